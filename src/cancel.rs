@@ -1,0 +1,38 @@
+//! A flag by which one thread asks the others to stop.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+
+/// The longest that anything may block without looking at its [`Cancel`].
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Clones share one flag.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_requested() { Err(Error::interrupted()) } else { Ok(()) }
+    }
+
+    /// Sleeps in real time, and wakes early with an error when asked to stop.
+    pub fn sleep(&self, duration: Duration) -> Result<()> {
+        let start = Instant::now();
+        while let Some(left) = duration.checked_sub(start.elapsed()) {
+            self.check()?;
+            std::thread::sleep(left.min(POLL_INTERVAL));
+        }
+        Ok(())
+    }
+}
