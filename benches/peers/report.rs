@@ -1,0 +1,3 @@
+//! The report benchmark.
+
+pub fn run() {}

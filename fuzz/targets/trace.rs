@@ -1,0 +1,5 @@
+//! Feeds arbitrary bytes to the trace parser that this target is named after.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| ssdlab::fuzz_trace(env!("CARGO_BIN_NAME"), data));

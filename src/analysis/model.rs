@@ -1,0 +1,315 @@
+//! What analysis hands to reports: metrics, findings, warnings, charts and tables, with no markup.
+
+use serde::Serialize;
+
+use crate::result::{Review, Status};
+
+/// A review with its analysis.
+#[derive(Debug, Clone)]
+pub(crate) struct Analysed {
+    pub review: Review,
+    /// In the plan's order.
+    pub tests: Vec<TestAnalysis>,
+}
+
+/// One test over all its repeats: metrics are their means, and the rest is of the first finished run.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TestAnalysis {
+    pub name: String,
+    pub title: String,
+    pub status: Status,
+    pub metrics: Vec<Metric>,
+    pub findings: Vec<Finding>,
+    /// Each distinct warning of its measurements.
+    pub warnings: Vec<Warning>,
+    /// The audit's checks that could not be made, each as a sentence.
+    pub not_checked: Vec<String>,
+    /// Shown wherever its figures are: `file-based`, `synthesised trace`.
+    pub labels: Vec<String>,
+    /// Sentences on the drive's state, what was written and what was skipped.
+    pub notes: Vec<String>,
+    pub charts: Vec<Chart>,
+    pub tables: Vec<Table>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Metric {
+    /// The JSON key, with its unit in its name.
+    pub key: String,
+    pub label: String,
+    pub value: Value,
+    pub unit: Unit,
+    pub better: Better,
+    /// Belongs on the report's first screen.
+    pub headline: bool,
+    /// Of the measurements that it came from.
+    pub warnings: Vec<WarningCode>,
+    /// Its value in each finished repeat.
+    pub repeats: Vec<f64>,
+    /// Where it is the mean of one measurement: that figure second by second, in the first repeat.
+    pub series: Vec<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Value {
+    Number(f64),
+    Flag(bool),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unit {
+    MbPerS,
+    Iops,
+    Microseconds,
+    Seconds,
+    Bytes,
+    Percent,
+    Celsius,
+    Watts,
+    Joules,
+    MbPerSPerWatt,
+    Ratio,
+    /// A count, a depth or a score.
+    #[default]
+    Plain,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Better {
+    Higher,
+    Lower,
+    Neither,
+}
+
+/// What the data says about the drive, in a sentence.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Finding {
+    pub tone: Tone,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Tone {
+    Strength,
+    Weakness,
+    Neutral,
+    /// The text says "inconclusive" and why.
+    Inconclusive,
+}
+
+/// A reason to doubt a figure. The message says what to do.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Warning {
+    pub code: WarningCode,
+    pub message: String,
+    /// The labels of the measurements that it concerns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub measurements: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum WarningCode {
+    Cached,
+    Unwritten,
+    FilesystemCompression,
+    HostLimited,
+    DepthNotReached,
+    ForeignIo,
+    NotSteady,
+    Thermal,
+    EngineFallback,
+    /// The drive's own SMART warning.
+    DriveHealth,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Chart {
+    /// Unique in its test, and the same for every drive, so that drives can be overlaid.
+    pub id: String,
+    pub title: String,
+    pub kind: ChartKind,
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    pub marks: Vec<Mark>,
+    /// Of the measurements that it draws.
+    pub warnings: Vec<WarningCode>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) enum ChartKind {
+    #[default]
+    Line,
+    Scatter,
+    /// A point's `x` is an index into these categories.
+    Bars(Vec<String>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Axis {
+    /// Without the unit.
+    pub label: String,
+    pub unit: Unit,
+    pub scale: Scale,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Scale {
+    #[default]
+    Linear,
+    /// Zeros are still drawn, on the floor of the chart.
+    Log,
+    /// For sizes and depths, which double.
+    Log2,
+}
+
+/// Never thinned here; a report thins what it draws.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Series {
+    pub name: String,
+    pub points: Vec<(f64, f64)>,
+}
+
+/// A finding's place on its chart.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Mark {
+    pub label: String,
+    pub shape: MarkShape,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum MarkShape {
+    AtX(f64),
+    AtY(f64),
+    BetweenX(f64, f64),
+    BetweenY(f64, f64),
+}
+
+/// The first column names the row; the others are figures.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Table {
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// It is the test's main display, which the terminal shows in place of the metrics.
+    pub primary: bool,
+}
+
+impl Metric {
+    pub fn number(key: impl Into<String>, label: impl Into<String>, value: f64, unit: Unit) -> Self {
+        let better = match unit {
+            Unit::MbPerS | Unit::Iops | Unit::MbPerSPerWatt => Better::Higher,
+            Unit::Microseconds | Unit::Watts | Unit::Joules => Better::Lower,
+            _ => Better::Neither,
+        };
+        Self {
+            key: key.into(),
+            label: label.into(),
+            value: Value::Number(value),
+            unit,
+            better,
+            headline: false,
+            warnings: Vec::new(),
+            repeats: Vec::new(),
+            series: Vec::new(),
+        }
+    }
+
+    pub fn flag(key: impl Into<String>, label: impl Into<String>, value: bool) -> Self {
+        Self { value: Value::Flag(value), ..Self::number(key, label, 0.0, Unit::Plain) }
+    }
+
+    pub fn headline(self) -> Self {
+        Self { headline: true, ..self }
+    }
+
+    pub fn better(self, better: Better) -> Self {
+        Self { better, ..self }
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        match self.value {
+            Value::Number(number) => Some(number),
+            Value::Flag(_) => None,
+        }
+    }
+
+    /// The value with its unit, for people.
+    pub fn display(&self) -> String {
+        match self.value {
+            Value::Number(number) => self.unit.display(number),
+            Value::Flag(flag) => if flag { "yes" } else { "no" }.to_owned(),
+        }
+    }
+}
+
+impl Unit {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::MbPerS => "MB/s",
+            Self::Iops => "IOPS",
+            Self::Microseconds => "µs",
+            Self::Seconds => "s",
+            Self::Bytes => "B",
+            Self::Percent => "%",
+            Self::Celsius => "°C",
+            Self::Watts => "W",
+            Self::Joules => "J",
+            Self::MbPerSPerWatt => "MB/s per W",
+            Self::Ratio => "×",
+            Self::Plain => "",
+        }
+    }
+
+    pub fn display(self, value: f64) -> String {
+        use crate::units::{Bytes, Nanos, figure, thousands};
+        match self {
+            Self::Microseconds if value > 0.0 => Nanos::from_secs_f64(value / 1e6).to_string(),
+            Self::Seconds if value >= 0.0 => Nanos::from_secs_f64(value).to_string(),
+            Self::Bytes if value >= 0.0 => Bytes(value as u64).to_string(),
+            Self::Plain if value.fract() == 0.0 => thousands(value as i64),
+            Self::Plain | Self::Percent | Self::Ratio => format!("{}{}", figure(value), self.symbol()),
+            _ => format!("{} {}", figure(value), self.symbol()),
+        }
+    }
+}
+
+impl WarningCode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cached => "cached",
+            Self::Unwritten => "unwritten",
+            Self::FilesystemCompression => "filesystem-compression",
+            Self::HostLimited => "host-limited",
+            Self::DepthNotReached => "depth-not-reached",
+            Self::ForeignIo => "foreign-io",
+            Self::NotSteady => "not-steady",
+            Self::Thermal => "thermal",
+            Self::EngineFallback => "engine-fallback",
+            Self::DriveHealth => "drive-health",
+        }
+    }
+}
+
+impl Axis {
+    pub fn new(label: impl Into<String>, unit: Unit, scale: Scale) -> Self {
+        Self { label: label.into(), unit, scale }
+    }
+}
+
+impl Analysed {
+    pub fn test(&self, name: &str) -> Option<&TestAnalysis> {
+        self.tests.iter().find(|test| test.name == name)
+    }
+}
+
+impl TestAnalysis {
+    pub fn metric(&self, key: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.key == key)
+    }
+}

@@ -1,0 +1,114 @@
+//! The command line: arguments, progress and exit statuses.
+
+mod compare;
+mod demo;
+mod drives;
+mod export;
+mod import;
+mod output;
+mod plans;
+mod power;
+mod report;
+mod resume;
+mod review;
+mod run;
+mod show;
+mod trace;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::cancel::Cancel;
+use crate::error::{ErrorKind, Result};
+
+/// Review an SSD as the best hardware reviewers do, in one command.
+#[derive(Debug, Parser)]
+#[command(name = "ssdlab", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Start with:
+  ssdlab review .    review the drive that holds this folder; your files are safe
+  ssdlab demo        see a whole report, from simulated drives
+
+Exit status: 0 done, 1 failed while running, 2 bad input or refused, 130 interrupted.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Run a plan of tests on a drive and write a report
+    Review(review::Args),
+    /// Run one workload and print its figures
+    Run(run::Args),
+    /// Go on with a review that was interrupted
+    Resume(resume::Args),
+    /// Print a result
+    Show(show::Args),
+    /// Write one HTML report from one or more results
+    Report(report::Args),
+    /// Print the differences between results, with confidence intervals
+    Compare(compare::Args),
+    /// Write results as tables or pictures
+    Export(export::Args),
+    /// Turn another tool's output into a result
+    Import(import::Args),
+    /// Attach a power meter's log to a result
+    Power(power::Args),
+    /// Review simulated drives, to see what a report looks like
+    Demo(demo::Args),
+    /// List the built-in plans, or print one
+    Plans(plans::Args),
+    /// List this machine's drives, and whether each may be tested
+    Drives(drives::Args),
+    /// Describe, convert, record, synthesise and replay block traces
+    Trace(trace::Args),
+}
+
+/// What every command shares.
+struct Session {
+    cancel: Cancel,
+}
+
+impl Session {
+    /// From here on, Ctrl-C asks the command to stop instead of killing it.
+    fn catch_interrupts(&self) -> &Cancel {
+        let cancel = self.cancel.clone();
+        // Fails only if a handler is already there, which is then this one.
+        let _ = ctrlc::set_handler(move || cancel.request());
+        &self.cancel
+    }
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let Err(error) = dispatch(Cli::parse().command, &Session { cancel: Cancel::default() }) else {
+        return ExitCode::SUCCESS;
+    };
+    output::error(&error);
+    ExitCode::from(match error.kind() {
+        ErrorKind::Failed => 1,
+        ErrorKind::Input => 2,
+        ErrorKind::Interrupted => 130,
+    })
+}
+
+fn dispatch(command: Command, session: &Session) -> Result<()> {
+    match command {
+        Command::Review(args) => review::run(args, session),
+        Command::Run(args) => run::run(args, session),
+        Command::Resume(args) => resume::run(args, session),
+        Command::Show(args) => show::run(args, session),
+        Command::Report(args) => report::run(args, session),
+        Command::Compare(args) => compare::run(args, session),
+        Command::Export(args) => export::run(args, session),
+        Command::Import(args) => import::run(args, session),
+        Command::Power(args) => power::run(args, session),
+        Command::Demo(args) => demo::run(args, session),
+        Command::Plans(args) => plans::run(args, session),
+        Command::Drives(args) => drives::run(args, session),
+        Command::Trace(args) => trace::run(args, session),
+    }
+}

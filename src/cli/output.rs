@@ -1,0 +1,38 @@
+//! The two output streams. Colour is dropped off a terminal and under `NO_COLOR`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::report::style::{BAD, STRONG};
+use crate::text::printable;
+
+/// Prints a command's result. A reader that has gone away, as `head` does, is no error.
+pub(super) fn print(text: &str) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match writeln!(stdout, "{}", text.trim_end_matches('\n')).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::failed(format!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print_json(document: &impl Serialize) -> Result<()> {
+    print(&serde_json::to_string_pretty(document).map_err(Error::failed)?)
+}
+
+/// Tells the user something on standard error.
+pub(super) fn note(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", printable(text));
+}
+
+pub(super) fn error(error: &Error) {
+    let mut stderr = anstream::stderr().lock();
+    let heading = if error.kind() == ErrorKind::Interrupted { "stopped" } else { "error" };
+    let _ = writeln!(stderr, "{BAD}{heading}:{BAD:#} {}", printable(error.cause()));
+    if let Some(advice) = error.advice() {
+        let _ = writeln!(stderr, "{STRONG}help:{STRONG:#} {}", printable(advice));
+    }
+}

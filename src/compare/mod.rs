@@ -1,0 +1,1 @@
+//! Differences between drives, with confidence intervals, and whether results are alike.

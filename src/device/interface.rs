@@ -1,0 +1,59 @@
+//! What a real or simulated drive offers besides I/O.
+
+use std::ops::Range;
+
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::hardware::{EraseMethod, Health, Identity, KernelCounters, Sensors, Truth};
+use crate::units::Bytes;
+
+/// One member of a target: a block device, a file on one, or a simulated drive.
+pub(crate) trait Device: Send + Sync {
+    fn identity(&self) -> Identity;
+
+    /// The bytes that can be addressed: of a file, its length.
+    fn capacity(&self) -> Bytes;
+
+    /// What the offset and length of direct I/O must be multiples of.
+    fn sector(&self) -> Bytes;
+
+    /// Returns the drive to its fresh state. `tell` shows a message to the user before it returns.
+    fn erase(&self, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod>;
+
+    fn counters(&self) -> Option<KernelCounters> {
+        None
+    }
+
+    /// Whether the data lives in memory with no drive behind it, as on tmpfs.
+    fn is_memory(&self) -> bool {
+        false
+    }
+
+    /// The bytes of `range` that were never written, where that can be known without I/O.
+    fn unwritten(&self, _range: Range<u64>) -> Option<Bytes> {
+        None
+    }
+
+    fn health(&self) -> Option<Health> {
+        None
+    }
+
+    /// Called once a second during a test, so it must not disturb one.
+    fn sensors(&self) -> Sensors {
+        Sensors::default()
+    }
+
+    /// Turns the drive's volatile write cache on or off; `false` if it has no such switch.
+    fn set_write_cache(&self, _on: bool) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Zeroes both ends of a written block device, where random data could pass for a partition table.
+    fn clear_ends(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn truth(&self) -> Option<Truth> {
+        None
+    }
+}

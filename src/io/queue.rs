@@ -1,0 +1,103 @@
+//! The interface between the engine and every back end, real or simulated.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use crate::request::{Data, Op};
+use crate::units::Nanos;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Request {
+    pub op: Op,
+    pub data: Data,
+    /// Which of the back end's files or drives; always 0 above a stripe.
+    pub member: u8,
+    /// Below the queue's depth, and unique among the requests in flight.
+    pub tag: u32,
+    pub offset: u64,
+    pub length: u64,
+    /// Where a read's or a write's bytes lie in the queue's memory.
+    pub buffer: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Completion {
+    pub tag: u32,
+    /// The bytes transferred or trimmed (0 for a flush), or the system's error number.
+    pub outcome: Result<u64, i32>,
+}
+
+/// Requests in, completions out, in any order.
+pub(crate) trait Queue: Send {
+    /// The target's clock, which all queues of one back end share.
+    fn now(&self) -> Nanos;
+
+    /// Part of the queue's memory, which no request in flight may cover. `None` if no bytes are moved.
+    fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]>;
+
+    /// Submits `requests`, waits for a first completion or for `deadline`, and appends all that are ready.
+    ///
+    /// A deadline in the past never blocks. A real queue may return early with nothing. A virtual one
+    /// moves its clock to the first completion or to the deadline, also with nothing in flight.
+    fn exchange(
+        &mut self,
+        requests: &[Request],
+        deadline: Nanos,
+        completions: &mut Vec<Completion>,
+    ) -> io::Result<()>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct QueueSpec {
+    /// The most requests in flight at once.
+    pub depth: u32,
+    /// The bytes of buffer that requests may refer to.
+    pub memory: usize,
+    /// The longest read or write.
+    pub largest: u64,
+    /// Go through the page cache.
+    pub buffered: bool,
+}
+
+/// A clock and a source of queues over one or more members.
+pub(crate) trait Backend: Send + Sync {
+    fn engine(&self) -> Engine;
+
+    fn now(&self) -> Nanos;
+
+    /// Called on the thread that will use the queue. A virtual back end has one queue at a time.
+    fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>>;
+
+    /// Lets time pass with no I/O.
+    fn sleep(&self, duration: Nanos) {
+        std::thread::sleep(duration.into());
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Engine {
+    IoUring,
+    Aio,
+    Threads,
+    Null,
+    Simulator,
+}
+
+impl Engine {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::IoUring => "io_uring",
+            Self::Aio => "aio",
+            Self::Threads => "threads",
+            Self::Null => "null",
+            Self::Simulator => "simulator",
+        }
+    }
+
+    /// Whether time passes only when the queue is asked to wait.
+    pub fn is_virtual(self) -> bool {
+        self == Self::Simulator
+    }
+}

@@ -1,0 +1,5 @@
+//! The `ssdlab` command.
+
+fn main() -> std::process::ExitCode {
+    ssdlab::cli::main()
+}

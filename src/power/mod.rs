@@ -1,0 +1,1 @@
+//! Power meters and their logs.

@@ -1,0 +1,1 @@
+//! Results as CSV, xlsx, Markdown and JSON for other tools.

@@ -1,0 +1,5 @@
+//! Analysed results as pages, files and terminal text.
+
+pub(crate) mod export;
+pub(crate) mod html;
+pub(crate) mod style;

@@ -1,0 +1,175 @@
+//! A whole review of one target, as folded from its journal.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Measurement, Outcome};
+use crate::hardware::{EraseMethod, Health, Identity, System};
+use crate::plan::{Judge, Plan, Test};
+use crate::units::Bytes;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Review {
+    pub header: Header,
+    /// Every test of the plan for each repeat, in running order, pending ones included.
+    pub runs: Vec<TestRun>,
+    /// Meter logs attached afterwards.
+    pub power_logs: Vec<PowerLog>,
+    /// How many times it was resumed.
+    pub resumes: u32,
+}
+
+/// All that is known before the first I/O.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Header {
+    /// The version of ssdlab that wrote it.
+    pub ssdlab: String,
+    /// The drive's name in reports.
+    pub label: String,
+    /// In seconds since 1970.
+    pub started: f64,
+    pub origin: Origin,
+    pub target: TargetInfo,
+    pub system: System,
+    /// The user's own remarks: heatsink, room temperature.
+    pub notes: Vec<String>,
+    pub seed: u64,
+    pub plan: Plan,
+    /// Where the watts come from, as the user gave it.
+    pub meter: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Origin {
+    #[default]
+    Real,
+    Simulated,
+    /// From another tool, named with its version.
+    Imported {
+        tool: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct TargetInfo {
+    /// As the user wrote it.
+    pub spec: String,
+    pub kind: TargetKind,
+    /// The bytes under test: of a folder, the test file.
+    pub capacity: Bytes,
+    pub sector: Bytes,
+    pub read_only: bool,
+    /// The back end's name.
+    pub engine: String,
+    /// One, or those of a stripe.
+    pub members: Vec<Member>,
+    pub stripe: Option<Bytes>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Member {
+    /// An absolute path, or a `sim:` or `null:` target.
+    pub spec: String,
+    pub kind: TargetKind,
+    pub identity: Identity,
+}
+
+/// A stripe has the kind of its members, or `File` if they differ.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum TargetKind {
+    Folder,
+    #[default]
+    File,
+    Device,
+    Null,
+    Simulated,
+}
+
+impl TargetKind {
+    /// Whether the test went through a filesystem, and so could not control the drive's state.
+    pub fn is_file_based(self) -> bool {
+        matches!(self, Self::Folder | Self::File)
+    }
+}
+
+/// One run of one test.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct TestRun {
+    /// Its index in the plan.
+    pub test: usize,
+    /// From 0.
+    pub repeat: u32,
+    pub status: Status,
+    pub measurements: Vec<Measurement>,
+    pub events: Vec<Event>,
+    /// Of each member.
+    pub health_before: Vec<Option<Health>>,
+    pub health_after: Vec<Option<Health>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    /// Not begun, or not finished.
+    #[default]
+    Pending,
+    Done,
+    Skipped(String),
+    Failed(String),
+}
+
+/// Something done to the drive that is not a measurement.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Event {
+    /// The method used on each member.
+    Erased { methods: Vec<EraseMethod> },
+    /// The judged figure of each round, and whether SNIA's rule held at the end.
+    Rounds { judge: Judge, values: Vec<f64>, steady: bool },
+    /// Anything else that the reader should know, as a sentence.
+    Note { text: String },
+}
+
+/// A meter's log, on the clock of [`Measurement::started`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct PowerLog {
+    pub source: String,
+    /// How the two clocks were aligned.
+    pub alignment: String,
+    /// Time in seconds, and the joules used since the first point.
+    pub energy: Vec<(f64, f64)>,
+}
+
+impl Review {
+    pub fn is_complete(&self) -> bool {
+        !self.runs.is_empty()
+            && self.runs.iter().all(|run| matches!(run.status, Status::Done | Status::Skipped(_)))
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.header.origin == Origin::Simulated
+    }
+
+    pub fn test_of(&self, run: &TestRun) -> &Test {
+        &self.header.plan.tests[run.test]
+    }
+}
+
+impl TestRun {
+    /// The finished measurements with this id, in running order.
+    pub fn done<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Measurement> {
+        self.measurements.iter().filter(move |m| m.outcome == Outcome::Done && m.tag.id == id)
+    }
+
+    /// The last finished measurement with this id at these coordinates.
+    pub fn find(&self, id: &str, at: &BTreeMap<String, f64>) -> Option<&Measurement> {
+        self.measurements.iter().rfind(|m| m.outcome == Outcome::Done && m.tag.matches(id, at))
+    }
+}

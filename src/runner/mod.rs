@@ -1,0 +1,1 @@
+//! Takes a target through a plan.

@@ -1,0 +1,14 @@
+//! End-to-end tests of the `ssdlab` command, in one binary.
+
+#![allow(dead_code)]
+
+mod compare;
+mod devices;
+mod findings;
+mod import;
+mod plans;
+mod report;
+mod review;
+mod simulator;
+mod support;
+mod traces;
