@@ -13,6 +13,8 @@ pub(crate) struct Identity {
     pub serial: Option<String>,
     /// Tells apart the namespaces of one NVMe drive, and names a drive that has no serial number.
     pub unique_id: Option<String>,
+    /// The number of the partition, where only that is tested.
+    pub partition: Option<u32>,
     pub firmware: Option<String>,
     pub capacity: Option<Bytes>,
     pub logical_sector: Option<Bytes>,
