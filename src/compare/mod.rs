@@ -1,1 +1,17 @@
-//! Differences between drives, with confidence intervals, and whether results are alike.
+//! Several results side by side: which may be ranked together, and what their differences can bear.
+
+mod anonymise;
+mod difference;
+mod find;
+#[cfg(test)]
+pub(crate) mod fixtures;
+mod interval;
+mod likeness;
+mod scaling;
+
+pub(crate) use anonymise::anonymise;
+pub(crate) use difference::{Difference, Verdict, difference};
+pub(crate) use find::{find_folders, find_results, names, origin_label};
+pub(crate) use interval::{Basis, Interval, interval};
+pub(crate) use likeness::{Group, Likeness, likeness, unlike};
+pub(crate) use scaling::{Scaling, ScalingRow, member_drives, scalings};

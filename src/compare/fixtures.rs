@@ -1,0 +1,1 @@
+//! Small results for tests.

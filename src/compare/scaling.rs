@@ -1,0 +1,184 @@
+//! An array's figures divided by those of one of its drives.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use super::{difference, origin_label, unlike};
+use crate::analysis::{Analysed, Better, Unit, WarningCode};
+use crate::hardware::Identity;
+use crate::report::style::{CAUTION, FAINT, STRONG};
+use crate::result::Review;
+use crate::text::printable;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Scaling {
+    /// The two results' labels.
+    pub array: String,
+    pub single: String,
+    pub members: usize,
+    /// `simulated`, or the tool that it was imported from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    pub rows: Vec<ScalingRow>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct ScalingRow {
+    pub test: String,
+    #[serde(skip)]
+    pub test_title: String,
+    pub key: String,
+    pub label: String,
+    pub unit: Unit,
+    pub better: Better,
+    pub headline: bool,
+    pub single: f64,
+    pub array: f64,
+    /// Array ÷ single.
+    pub ratio: f64,
+    /// The 95% confidence interval of the ratio.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<(f64, f64)>,
+    /// How the array's conditions differed from the single drive's.
+    pub unlike: Vec<String>,
+    /// Of either figure.
+    pub warnings: Vec<WarningCode>,
+}
+
+/// The drives behind a result: one, or those of a stripe or an md array.
+pub(crate) fn member_drives(review: &Review) -> Vec<&Identity> {
+    let identities = review.header.target.members.iter().map(|member| &member.identity);
+    identities
+        .flat_map(|identity| match &identity.array {
+            Some(array) if !array.members.is_empty() => array.members.iter().collect(),
+            _ => vec![identity],
+        })
+        .collect()
+}
+
+/// For each array among `results` whose member was also reviewed alone: its index, that member's, and the ratios.
+pub(crate) fn scalings(results: &[Analysed]) -> Vec<(usize, usize, Scaling)> {
+    let scaling = |(index, array): (usize, &Analysed)| {
+        let kinships = results.iter().enumerate().rev();
+        let (single, _) = kinships
+            .filter_map(|(single, result)| Some((single, kinship(&array.review, &result.review)?)))
+            .max_by_key(|(_, kinship)| *kinship)?;
+        let scaling = Scaling::between(array, &results[single]);
+        (!scaling.rows.is_empty()).then_some((index, single, scaling))
+    };
+    results.iter().enumerate().filter_map(scaling).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kinship {
+    SameModel,
+    Member,
+}
+
+fn kinship(array: &Review, single: &Review) -> Option<Kinship> {
+    let members = member_drives(array);
+    let [drive] = member_drives(single)[..] else { return None };
+    if members.len() < 2 || array.header.origin != single.header.origin {
+        return None;
+    }
+    let same_model = |member: &&Identity| member.model == drive.model && member.capacity == drive.capacity;
+    let same_serial = |member: &&Identity| drive.serial.is_some() && member.serial == drive.serial;
+    let same_place = array.header.system.host == single.header.system.host
+        && array.header.target.members.iter().any(|member| {
+            let alone = &single.header.target.members[0];
+            !member.spec.is_empty()
+                && member.spec == alone.spec
+                && member.identity.serial == alone.identity.serial
+        });
+    if members.iter().any(same_model) && (same_place || members.iter().any(same_serial)) {
+        Some(Kinship::Member)
+    } else {
+        (drive.model.is_some() && members.iter().all(same_model)).then_some(Kinship::SameModel)
+    }
+}
+
+impl Scaling {
+    /// Every figure that both have, and of which more or less is better.
+    pub fn between(array: &Analysed, single: &Analysed) -> Self {
+        let mut rows = Vec::new();
+        for test in &array.tests {
+            let Some(alone) = single.test(&test.name) else { continue };
+            let unlike = unlike(&single.review, &array.review, &test.name);
+            for metric in test.metrics.iter().filter(|metric| metric.better != Better::Neither) {
+                let Some(base) = alone.metric(&metric.key) else { continue };
+                let (Some(single), Some(array)) = (base.as_number().filter(|n| *n > 0.0), metric.as_number())
+                else {
+                    continue;
+                };
+                let mut warnings = [&metric.warnings[..], &base.warnings].concat();
+                warnings.sort();
+                warnings.dedup();
+                let interval = difference(base, metric).interval;
+                rows.push(ScalingRow {
+                    test: test.name.clone(),
+                    test_title: test.title.clone(),
+                    key: metric.key.clone(),
+                    label: metric.label.clone(),
+                    unit: metric.unit,
+                    better: metric.better,
+                    headline: metric.headline,
+                    single,
+                    array,
+                    ratio: array / single,
+                    interval: interval.map(|(low, high)| (1.0 + low / 100.0, 1.0 + high / 100.0)),
+                    unlike: unlike.clone(),
+                    warnings,
+                });
+            }
+        }
+        Self {
+            array: array.review.header.label.clone(),
+            single: single.review.header.label.clone(),
+            members: member_drives(&array.review).len(),
+            origin: origin_label(&array.review),
+            rows,
+        }
+    }
+
+    /// For a terminal: each test's headline figures, or all of a test that has none.
+    pub fn render(&self) -> String {
+        let origin = self.origin.as_ref().map(|origin| format!(" ({origin})")).unwrap_or_default();
+        let title = format!("Scaling over {} drives{origin}: {} ÷ {}", self.members, self.array, self.single);
+        let mut text = format!("{STRONG}{}{STRONG:#}\n", printable(&title));
+        for rows in self.rows.chunk_by(|a, b| a.test == b.test) {
+            let _ = writeln!(text, "\n{STRONG}{}{STRONG:#}", printable(&rows[0].test_title));
+            if !rows[0].unlike.is_empty() {
+                let reasons = printable(&rows[0].unlike.join("; "));
+                let _ = writeln!(text, "  {CAUTION}Not like with like: {reasons}{CAUTION:#}");
+            }
+            let has_headline = rows.iter().any(|row| row.headline);
+            let shown = || rows.iter().filter(|row| row.headline || !has_headline);
+            let width = shown().map(|row| row.label.chars().count()).max().unwrap_or(0);
+            let _ = writeln!(
+                text,
+                "  {FAINT}{:width$}  {:>14}  {:>14}  {:>6}{FAINT:#}",
+                "", "single", "array", "ratio"
+            );
+            for row in shown() {
+                let [single, array] = [row.single, row.array].map(|value| row.unit.display(value));
+                let label = printable(&row.label);
+                let _ = write!(text, "  {label:width$}  {single:>14}  {array:>14}  {:>5.2}×", row.ratio);
+                if let Some((low, high)) = row.interval {
+                    let _ = write!(text, "  {FAINT}{low:.2} to {high:.2}{FAINT:#}");
+                }
+                if row.better == Better::Lower {
+                    let _ = write!(text, "  {FAINT}lower is better{FAINT:#}");
+                }
+                for warning in &row.warnings {
+                    let _ = write!(text, "  {CAUTION}{}{CAUTION:#}", warning.name());
+                }
+                text.push('\n');
+            }
+        }
+        if self.rows.is_empty() {
+            text.push_str("The two results have no figure in common.\n");
+        }
+        text
+    }
+}
