@@ -40,7 +40,8 @@ mod tests {
     #[test]
     fn names_are_plain_and_unique() {
         let mut names = UniqueNames::default();
-        let claimed = ["4 KiB; 100% Read", "a", "a-2", "A", "../..", "seq_read"].map(|t| names.claim(&slug(t)));
+        let claimed =
+            ["4 KiB; 100% Read", "a", "a-2", "A", "../..", "seq_read"].map(|t| names.claim(&slug(t)));
         assert_eq!(claimed, ["4-kib-100-read", "a", "a-2", "a-3", "job", "seq_read"]);
     }
 }

@@ -113,7 +113,14 @@ impl Builder {
             .fix("use fewer jobs or block sizes, or split the file"))
     }
 
-    fn test(&mut self, name: &str, title: String, method: String, params: Params, runs: Vec<(Tag, Workload)>) {
+    fn test(
+        &mut self,
+        name: &str,
+        title: String,
+        method: String,
+        params: Params,
+        runs: Vec<(Tag, Workload)>,
+    ) {
         self.tests.push(Test {
             name: self.names.claim(&super::names::slug(name)),
             title,
@@ -126,7 +133,8 @@ impl Builder {
     }
 
     fn finish(self, title: &str, file_size: Option<Bytes>) -> Job {
-        let plan = Plan { title: title.to_owned(), repeats: 1, file_size, tests: self.tests, ..Plan::default() };
+        let plan =
+            Plan { title: title.to_owned(), repeats: 1, file_size, tests: self.tests, ..Plan::default() };
         Job { plan, notices: self.notices }
     }
 }

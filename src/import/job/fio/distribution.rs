@@ -35,12 +35,20 @@ pub(super) fn parse(text: &str, base: Base) -> Result<Option<Distribution>> {
                 .fix("remove the second number, or use zoned"));
         }
         let number = fraction(rest)?;
-        if is_valid(number) { Ok(number) } else { Err(Error::input("the number is out of range").fix(advice)) }
+        if is_valid(number) {
+            Ok(number)
+        } else {
+            Err(Error::input("the number is out of range").fix(advice))
+        }
     };
     Ok(Some(match choose(name.trim(), &models)? {
         Model::Random => return Ok(None),
-        Model::Zipf => Distribution::Zipf { theta: parameter(|t| t > 0.0 && t != 1.0, "use more than 0, but not 1")? },
-        Model::Pareto => Distribution::Pareto { h: parameter(|h| h > 0.0 && h < 1.0, "use between 0 and 1")? },
+        Model::Zipf => {
+            Distribution::Zipf { theta: parameter(|t| t > 0.0 && t != 1.0, "use more than 0, but not 1")? }
+        }
+        Model::Pareto => {
+            Distribution::Pareto { h: parameter(|h| h > 0.0 && h < 1.0, "use between 0 and 1")? }
+        }
         Model::Normal => Distribution::Normal {
             deviation_percent: parameter(|d| d > 0.0 && d < 100.0, "use between 0 and 100")?,
         },
@@ -64,12 +72,17 @@ fn zones(text: &str, base: Base, extent: fn(u64) -> Extent) -> Result<Distributi
     }
     let total_size: f64 = parts.iter().map(|(size, _)| *size as f64).sum();
     let is_relative = matches!(extent(0), Extent::Percent(_));
-    if parts.len() > MAX_ZONES || parts.iter().any(|(size, _)| *size == 0) || is_relative && total_size > 100.0 {
+    if parts.len() > MAX_ZONES
+        || parts.iter().any(|(size, _)| *size == 0)
+        || is_relative && total_size > 100.0
+    {
         return Err(Error::input("the zones do not fit the target")
             .fix(format!("give up to {MAX_ZONES}, none of them empty, that together cover at most 100%")));
     }
     let zones = complete_shares(parts)?.into_iter();
-    Ok(Distribution::Zoned(zones.map(|(size, request_percent)| Zone { request_percent, size: extent(size) }).collect()))
+    Ok(Distribution::Zoned(
+        zones.map(|(size, request_percent)| Zone { request_percent, size: extent(size) }).collect(),
+    ))
 }
 
 /// Blank percentages share what the others leave.
@@ -80,5 +93,8 @@ pub(super) fn complete_shares<T>(parts: Vec<(T, Option<f64>)>) -> Result<Vec<(T,
         return Err(Error::input(format!("the percentages add up to {given}"))
             .fix("make them add up to 100, or leave one blank to take the rest"));
     }
-    Ok(parts.into_iter().map(|(item, percent)| (item, percent.unwrap_or((100.0 - given) / blanks as f64))).collect())
+    Ok(parts
+        .into_iter()
+        .map(|(item, percent)| (item, percent.unwrap_or((100.0 - given) / blanks as f64)))
+        .collect())
 }

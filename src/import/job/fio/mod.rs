@@ -62,7 +62,8 @@ pub(super) fn read(
         }
     }
     if jobs.is_empty() {
-        let what = if sections.is_empty() { "is empty" } else { "has only [global] options, so it is a fragment" };
+        let what =
+            if sections.is_empty() { "is empty" } else { "has only [global] options, so it is a fragment" };
         return Err(Error::input(format!("{} {what}, and holds no job", path.display()))
             .fix("add a section like [name] for each job"));
     }
@@ -141,25 +142,37 @@ fn workload(group: &[FioJob], builder: &mut Builder) -> Result<Workload> {
             return Err(at_section(Error::input(cause).fix("lower `numjobs`, or add `stonewall`")));
         }
         streams.extend(streams::streams(job.name, settings, builder)?);
-        if settings.base == value::Base::Legacy && settings.entries.iter().any(|(name, e)| has_iec_unit(name, e)) {
+        if settings.base == value::Base::Legacy
+            && settings.entries.iter().any(|(name, e)| has_iec_unit(name, e))
+        {
             builder.notice("as in fio, KiB, MiB and GiB are powers of 1000 and k, m and g of 1024, unless `kb_base=1000`");
         }
     }
     end_together(group, &mut streams)?;
     if threads > 1 && files_named(group) != 1 {
-        builder.notice("fio would spread these jobs over several files; here they share the target, as with --filename");
+        builder.notice(
+            "fio would spread these jobs over several files; here they share the target, as with --filename",
+        );
     }
     if threads > 1 && first.settle().is_some() {
-        builder.notice("`steadystate` is judged on all the jobs that run together, as with `group_reporting`");
+        builder
+            .notice("`steadystate` is judged on all the jobs that run together, as with `group_reporting`");
     }
     if !first.direct {
         builder.notice("as in fio, a job without `direct=1` goes through the page cache");
     }
-    Ok(Workload { streams, ramp: first.ramp, buffered: !first.direct, settle: first.settle(), ..Workload::default() })
+    Ok(Workload {
+        streams,
+        ramp: first.ramp,
+        buffered: !first.direct,
+        settle: first.settle(),
+        ..Workload::default()
+    })
 }
 
 fn has_iec_unit(name: &str, entry: &Entry) -> bool {
-    ["size", "io_size", "filesize", "offset", "bs", "rate"].contains(&name) && entry.value.to_lowercase().contains("ib")
+    ["size", "io_size", "filesize", "offset", "bs", "rate"].contains(&name)
+        && entry.value.to_lowercase().contains("ib")
 }
 
 fn files_named(group: &[FioJob]) -> usize {
@@ -183,8 +196,10 @@ fn end_together(group: &[FioJob], streams: &mut [Stream]) -> Result<()> {
         }
         _ => Err(asking.settings.blame(
             &["exitall"],
-            Error::input("ssdlab can end jobs together only if all of them are `time_based` and have `exitall`")
-                .fix("set both, and a `runtime`, in [global]"),
+            Error::input(
+                "ssdlab can end jobs together only if all of them are `time_based` and have `exitall`",
+            )
+            .fix("set both, and a `runtime`, in [global]"),
         )),
     }
 }
@@ -206,13 +221,15 @@ fn describe(group: &[FioJob], workload: Workload, builder: &mut Builder) {
             if options::is_ignored(name) || ["name", "description", "stonewall"].contains(name) {
                 continue;
             }
-            let is_shared =
-                group.iter().all(|other| other.settings.entries.get(name).is_some_and(|e| e.value == entry.value));
+            let is_shared = group
+                .iter()
+                .all(|other| other.settings.entries.get(name).is_some_and(|e| e.value == entry.value));
             let key = if is_shared { (*name).to_owned() } else { format!("{} {name}", job.section.name) };
             params.insert(key, if entry.value.is_empty() { "1".to_owned() } else { entry.value.clone() });
         }
     }
-    let description = group[0].settings.text("description").map(|text| format!("{}. ", text.trim_end_matches('.')));
+    let description =
+        group[0].settings.text("description").map(|text| format!("{}. ", text.trim_end_matches('.')));
     let method = format!("{}Follows a fio job file.", description.unwrap_or_default());
     let runs = vec![(tag(&title), workload)];
     builder.test(names[0], title, method, params, runs);

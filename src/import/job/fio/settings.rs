@@ -182,13 +182,18 @@ pub(super) fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T> {
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
     found.map(|(_, choice)| *choice).ok_or_else(|| {
         value::placeholder(text).unwrap_or_else(|| {
-            Error::input("ssdlab cannot follow this value").fix(text::suggest(text, choices.iter().map(|c| c.0)))
+            Error::input("ssdlab cannot follow this value")
+                .fix(text::suggest(text, choices.iter().map(|c| c.0)))
         })
     })
 }
 
 fn single<T: PartialEq>((low, high): (T, T)) -> Result<T> {
-    if low == high { Ok(low) } else { Err(Error::input("ssdlab cannot draw this from a range").fix("give one value")) }
+    if low == high {
+        Ok(low)
+    } else {
+        Err(Error::input("ssdlab cannot draw this from a range").fix("give one value"))
+    }
 }
 
 fn direction(text: &str) -> Result<(&'static [Op], bool)> {
@@ -233,7 +238,9 @@ fn size_split(text: &str, base: Base) -> Result<Vec<(Bytes, f64)>> {
         parts.push((block_size(base.number(size)?)?, percent.map(|percent| percent as f64)));
     }
     if !(1..=MAX_SPLITS).contains(&parts.len()) {
-        return Err(Error::input(format!("this needs 1 to {MAX_SPLITS} sizes")).fix("write it like 4k/60:64k/40"));
+        return Err(
+            Error::input(format!("this needs 1 to {MAX_SPLITS} sizes")).fix("write it like 4k/60:64k/40")
+        );
     }
     distribution::complete_shares(parts)
 }
@@ -249,8 +256,12 @@ fn pattern(text: &str) -> Result<Pattern> {
 /// `iops_slope:0.1%` or `bw:4m`.
 fn steady_rule(text: &str, base: Base) -> Result<Settle> {
     let (criterion, limit) = text.split_once(':').unwrap_or((text, ""));
-    let criteria =
-        [("iops", (false, false)), ("iops_slope", (false, true)), ("bw", (true, false)), ("bw_slope", (true, true))];
+    let criteria = [
+        ("iops", (false, false)),
+        ("iops_slope", (false, true)),
+        ("bw", (true, false)),
+        ("bw_slope", (true, true)),
+    ];
     let (bandwidth, slope) = choose(criterion.trim(), &criteria)?;
     let tolerance = match limit.strip_suffix('%') {
         Some(percent) => value::fraction(percent)?,

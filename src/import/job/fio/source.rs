@@ -110,7 +110,9 @@ impl Reader<'_> {
                 Some((word, name)) if word.eq_ignore_ascii_case("include") => {
                     self.include(name.trim(), &place, depth)?;
                 }
-                _ if line.starts_with('[') => self.section(line, &place, depth).map_err(|e| e.context(&place))?,
+                _ if line.starts_with('[') => {
+                    self.section(line, &place, depth).map_err(|e| e.context(&place))?
+                }
                 _ => self.option(line, &place).map_err(|error| error.context(&place))?,
             }
         }
@@ -145,7 +147,8 @@ impl Reader<'_> {
                 Error::input(format!("{cause}, so this is a fragment and not a job"))
                     .fix("name the job file that includes it, or put a line like [name] above it")
             } else {
-                Error::input(format!("{cause}, so this is not a fio job")).fix("check that it is the right file")
+                Error::input(format!("{cause}, so this is not a fio job"))
+                    .fix("check that it is the right file")
             });
         }
         // An ignored option, such as `filename=${DISK}`, needs none of its variables.
@@ -195,8 +198,10 @@ impl Reader<'_> {
         if self.bytes as u64 <= MAX_JOB_SIZE.0 {
             return Ok(());
         }
-        Err(Error::input(format!("with its includes and variables, the job passes the limit of {MAX_JOB_SIZE}"))
-            .fix("move shared options into a [global] section"))
+        Err(Error::input(format!(
+            "with its includes and variables, the job passes the limit of {MAX_JOB_SIZE}"
+        ))
+        .fix("move shared options into a [global] section"))
     }
 
     /// Replaces `${NAME}` and fio's keywords. What a variable holds is not expanded again.

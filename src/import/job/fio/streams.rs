@@ -32,7 +32,8 @@ pub(super) fn streams(name: &str, job: &Settings, builder: &mut Builder) -> Resu
         cursor_per_op: directions.len() > 1,
         depth,
         data: if writes { data(job, builder) } else { Data::Random },
-        pause: (job.think_time > Nanos::ZERO).then(|| Pause { time: job.think_time, every: job.think_blocks.max(1) }),
+        pause: (job.think_time > Nanos::ZERO)
+            .then(|| Pause { time: job.think_time, every: job.think_blocks.max(1) }),
         start_delay: job.start_delay,
         flush_every: if writes { flush_every(job, depth, builder)? } else { None },
         flush_at_end: writes && (job.end_fsync || job.fsync_on_close),
@@ -67,8 +68,10 @@ fn directions(job: &Settings) -> Result<Vec<Direction>> {
         _ => 100.0 - reads,
     };
     let used = ops.iter().filter(|op| weight(**op) > 0.0);
-    used.map(|&op| sizes(job, op).map(|(smallest, sizes)| Direction { op, weight: weight(op), sizes, smallest }))
-        .collect()
+    used.map(|&op| {
+        sizes(job, op).map(|(smallest, sizes)| Direction { op, weight: weight(op), sizes, smallest })
+    })
+    .collect()
 }
 
 /// The smallest size, of which fio makes every other a multiple, and the share of each.
@@ -76,13 +79,17 @@ fn sizes(job: &Settings, op: Op) -> Result<(Bytes, Vec<(Bytes, f64)>)> {
     if let Some(split) = &job.bssplit[op as usize] {
         let smallest = split.iter().map(|(size, _)| *size).min().unwrap_or_default();
         let used = split.iter().filter(|(_, percent)| *percent > 0.0);
-        return Ok((smallest, used.map(|(size, percent)| (size.round_down(smallest), percent / 100.0)).collect()));
+        return Ok((
+            smallest,
+            used.map(|(size, percent)| (size.round_down(smallest), percent / 100.0)).collect(),
+        ));
     }
     let fixed = job.bs[op as usize].unwrap_or(Bytes::kib(4));
     let (smallest, largest) = job.bsrange[op as usize].unwrap_or((fixed, fixed));
     let count = largest.0 / smallest.0;
     if count > MAX_SIZES_IN_RANGE {
-        let error = Error::input(format!("the range holds more than the limit of {MAX_SIZES_IN_RANGE} sizes"));
+        let error =
+            Error::input(format!("the range holds more than the limit of {MAX_SIZES_IN_RANGE} sizes"));
         return Err(job.blame(&["bsrange"], error.fix("raise its lower end, or use bssplit")));
     }
     Ok((smallest, (1..=count).map(|step| (Bytes(step * smallest.0), 1.0 / count as f64)).collect()))
@@ -95,7 +102,9 @@ fn cap_rates(job: &Settings, directions: &mut [Direction], builder: &mut Builder
     for direction in directions.iter() {
         let mean_size: f64 = direction.sizes.iter().map(|(size, share)| size.0 as f64 * share).sum();
         caps.push(match (job.rate[direction.op as usize], job.rate_iops[direction.op as usize]) {
-            (Some(_), Some(_)) => return Err(refusal("`rate` and `rate_iops` exclude each other", "remove one")),
+            (Some(_), Some(_)) => {
+                return Err(refusal("`rate` and `rate_iops` exclude each other", "remove one"));
+            }
             (Some(bytes), None) => bytes as f64 / mean_size,
             (None, Some(iops)) => iops as f64 * (direction.smallest.0 as f64 / mean_size),
             (None, None) => continue,
@@ -105,7 +114,10 @@ fn cap_rates(job: &Settings, directions: &mut [Direction], builder: &mut Builder
         return Ok(None);
     }
     if caps.len() < directions.len() {
-        return Err(refusal("ssdlab cannot cap only one direction of a mixed job", "make its reads and writes two jobs"));
+        return Err(refusal(
+            "ssdlab cannot cap only one direction of a mixed job",
+            "make its reads and writes two jobs",
+        ));
     }
     let total: f64 = caps.iter().sum();
     for (direction, cap) in directions.iter_mut().zip(&caps) {
@@ -114,7 +126,8 @@ fn cap_rates(job: &Settings, directions: &mut [Direction], builder: &mut Builder
     if caps.len() > 1 {
         builder.notice("as in fio, a rate applies to reads and to writes separately, and so decides the mix");
     }
-    builder.notice("under a rate, latency counts from when a request was due; fio counts from when it was sent");
+    builder
+        .notice("under a rate, latency counts from when a request was due; fio counts from when it was sent");
     Ok(Some(total))
 }
 
@@ -122,7 +135,8 @@ fn mix(job: &Settings, directions: &[Direction]) -> Vec<Access> {
     let mut mix = Vec::new();
     for direction in directions {
         let index = direction.op as usize;
-        let random_share = if job.random { f64::from(job.random_percent[index].unwrap_or(100)) / 100.0 } else { 0.0 };
+        let random_share =
+            if job.random { f64::from(job.random_percent[index].unwrap_or(100)) / 100.0 } else { 0.0 };
         let align = job.align[index].unwrap_or(direction.smallest);
         for (random, share) in [(true, random_share), (false, 1.0 - random_share)] {
             mix.extend(direction.sizes.iter().filter(|_| share > 0.0).map(|&(size, size_share)| Access {
@@ -143,7 +157,9 @@ fn distribution(job: &Settings, mix: &[Access], builder: &mut Builder) -> Distri
     }
     if let Some(distribution) = &job.distribution {
         if !matches!(distribution, Distribution::Zoned(_)) {
-            builder.notice("`random_distribution` has the skew that fio documents, but its hot blocks lie elsewhere");
+            builder.notice(
+                "`random_distribution` has the skew that fio documents, but its hot blocks lie elsewhere",
+            );
         }
         return distribution.clone();
     }
@@ -165,7 +181,9 @@ fn distribution(job: &Settings, mix: &[Access], builder: &mut Builder) -> Distri
 fn depth(job: &Settings, builder: &mut Builder) -> u32 {
     let depth = job.depth.unwrap_or(1);
     let reason = match job.engine {
-        Engine::Synchronous if depth > 1 => "fio's default and other synchronous engines send one request at a time",
+        Engine::Synchronous if depth > 1 => {
+            "fio's default and other synchronous engines send one request at a time"
+        }
         Engine::Libaio if depth > 1 && !job.direct => "libaio sends one request at a time without `direct=1`",
         _ => return depth,
     };
@@ -178,13 +196,17 @@ fn data(job: &Settings, builder: &mut Builder) -> Data {
         _ if job.compress_percent > 0 => Data::Compressible(job.compress_percent as u8),
         Some(Pattern::Zeros) => Data::Zeros,
         Some(Pattern::Repeating) => {
-            builder.notice(format!("`buffer_pattern` is written as `{REPEATING_DATA}` data, which compresses as well"));
+            builder.notice(format!(
+                "`buffer_pattern` is written as `{REPEATING_DATA}` data, which compresses as well"
+            ));
             REPEATING_DATA
         }
         None if job.zero_buffers => Data::Zeros,
         None if job.refill_buffers => Data::Random,
         None => {
-            builder.notice("as in fio, writes reuse their buffers; add `refill_buffers` for data that never repeats");
+            builder.notice(
+                "as in fio, writes reuse their buffers; add `refill_buffers` for data that never repeats",
+            );
             Data::Reused
         }
     }
@@ -203,7 +225,8 @@ fn flush_every(job: &Settings, depth: u32, builder: &mut Builder) -> Result<Opti
 }
 
 fn offset(job: &Settings, clone: u32) -> Result<Extent> {
-    let refusal = |cause: &str, fix: &str| job.blame(&["offset_increment", "offset"], Error::input(cause).fix(fix));
+    let refusal =
+        |cause: &str, fix: &str| job.blame(&["offset_increment", "offset"], Error::input(cause).fix(fix));
     let step = job.offset_increment.filter(|_| clone > 0).map(|step| times(step, clone.into()));
     let offset = match (job.offset, step) {
         (None, None) => Extent::NOTHING,
@@ -212,7 +235,12 @@ fn offset(job: &Settings, clone: u32) -> Result<Extent> {
         (Some(Extent::Exactly(start)), Some(Extent::Exactly(step))) => {
             Extent::Exactly(Bytes(start.0.saturating_add(step.0)))
         }
-        _ => return Err(refusal("ssdlab cannot add a percentage to a size", "write both offsets in the same way")),
+        _ => {
+            return Err(refusal(
+                "ssdlab cannot add a percentage to a size",
+                "write both offsets in the same way",
+            ));
+        }
     };
     match offset {
         Extent::Percent(percent) if percent >= 100.0 => {
@@ -252,7 +280,11 @@ fn limit(job: &Settings, span: Extent, block: Bytes, threads: u32) -> Limit {
         (Some(amount), _) => Extent::Exactly(amount.of(size.of(Bytes(0))).max(block)),
     };
     let passes = u64::from(job.loops.max(1)) * u64::from(threads);
-    Limit { time, ios: (job.ios > 0).then(|| job.ios.saturating_mul(passes)), bytes: Some(times(pass, passes)) }
+    Limit {
+        time,
+        ios: (job.ios > 0).then(|| job.ios.saturating_mul(passes)),
+        bytes: Some(times(pass, passes)),
+    }
 }
 
 fn times(extent: Extent, count: u64) -> Extent {

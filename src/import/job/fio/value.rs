@@ -1,7 +1,7 @@
 //! fio's numbers: its units, which are not ours, and its arithmetic.
 
 use crate::error::{Error, Result};
-use crate::units::{Extent, Bytes, Nanos};
+use crate::units::{Bytes, Extent, Nanos};
 
 const MAX_NESTING: usize = 32;
 
@@ -61,7 +61,10 @@ pub(super) fn flag(text: &str) -> Result<bool> {
     match text.to_lowercase().as_str() {
         "" | "1" | "true" => Ok(true),
         "0" | "false" => Ok(false),
-        _ => Err(placeholder(text).unwrap_or_else(|| Error::input("this is neither on nor off").fix("use 1 or 0"))),
+        _ => {
+            Err(placeholder(text)
+                .unwrap_or_else(|| Error::input("this is neither on nor off").fix("use 1 or 0")))
+        }
     }
 }
 
@@ -93,7 +96,10 @@ pub(super) fn range<T: Ord + Copy>(text: &str, parse: impl Fn(&str) -> Result<T>
 }
 
 /// A value for reads, writes and trims. The last one carries on, and an empty one leaves the default.
-pub(super) fn per_direction<T: Clone>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<[Option<T>; 3]> {
+pub(super) fn per_direction<T: Clone>(
+    text: &str,
+    parse: impl Fn(&str) -> Result<T>,
+) -> Result<[Option<T>; 3]> {
     let parts = split(text, &[',']);
     if parts.len() > 3 || parts.iter().all(|part| part.is_empty()) {
         return Err(Error::input("this needs one to three values").fix("write them like READ,WRITE,TRIM"));
@@ -119,13 +125,17 @@ fn evaluate(text: &str, unit: &dyn Fn(&str) -> Option<f64>, advice: &str) -> Res
     let text = text.trim();
     // fio stops reading at the point, and would take `1.5g` for one byte.
     if text.contains('.') && !text.starts_with('(') {
-        return Err(Error::input("fio reads only whole numbers here").fix("use a smaller unit, like 1536m for 1.5g"));
+        return Err(
+            Error::input("fio reads only whole numbers here").fix("use a smaller unit, like 1536m for 1.5g")
+        );
     }
     let lower = text.to_lowercase();
     let mut expression = Expression { rest: &lower, unit, depth: 0 };
     let value = expression.sum().filter(|_| expression.rest.trim().is_empty());
     if expression.depth > MAX_NESTING {
-        return Err(Error::input(format!("this nests deeper than the limit of {MAX_NESTING}")).fix("simplify it"));
+        return Err(
+            Error::input(format!("this nests deeper than the limit of {MAX_NESTING}")).fix("simplify it")
+        );
     }
     match value {
         Some(value) if (0.0..=2f64.powi(62)).contains(&value) => Ok(value as u64),
@@ -212,9 +222,13 @@ mod tests {
     /// The figures are those that `fio --parse-only --debug=parse` prints.
     #[test]
     fn units_are_those_of_fio() {
-        for (text, bytes) in
-            [("50MB", 52_428_800), ("50MiB", 50_000_000), ("50mi", 52_428_800), ("0x1000", 4096), ("010k", 10_240)]
-        {
+        for (text, bytes) in [
+            ("50MB", 52_428_800),
+            ("50MiB", 50_000_000),
+            ("50mi", 52_428_800),
+            ("0x1000", 4096),
+            ("010k", 10_240),
+        ] {
             assert_eq!(Base::Legacy.number(text), Ok(bytes), "{text}");
         }
         assert_eq!(Base::Standard.number("50MB"), Ok(50_000_000));
@@ -235,7 +249,8 @@ mod tests {
 
     #[test]
     fn a_bare_time_is_in_microseconds_only_in_parentheses() {
-        let times = ["90", "2m", "250ms", "(1000*3)", "(1m+2*15s)"].map(|text| time(text, Nanos::SECOND).unwrap());
+        let times =
+            ["90", "2m", "250ms", "(1000*3)", "(1m+2*15s)"].map(|text| time(text, Nanos::SECOND).unwrap());
         assert_eq!(times, [90_000, 120_000, 250, 3, 90_000].map(Nanos::millis));
     }
 

@@ -105,9 +105,9 @@ pub(super) fn parse(content: &str) -> Result<Configuration> {
                 }
             }
             None if line.is_empty() || label.is_empty() => {}
-            None => configuration.take(&label, line, index + 1).map_err(|error| {
-                error.context(format!("line {}: `{}`", index + 1, excerpt(line)))
-            })?,
+            None => configuration
+                .take(&label, line, index + 1)
+                .map_err(|error| error.context(format!("line {}: `{}`", index + 1, excerpt(line))))?,
         }
     }
     match open_section {
@@ -135,12 +135,14 @@ impl Configuration {
             "access specification name" => {
                 limit(self.specifications.len(), MAX_JOBS, "access specifications")?;
                 let (name, assignment) = text.rsplit_once(',').unwrap_or((text, ""));
-                let is_default = ["ALL", "DISK", "1", "2"].contains(&assignment.trim().to_uppercase().as_str());
+                let is_default =
+                    ["ALL", "DISK", "1", "2"].contains(&assignment.trim().to_uppercase().as_str());
                 let name = name.trim().to_owned();
                 self.specifications.push(Specification { name, line, is_default, rows: Vec::new() });
             }
             "size" => {
-                let rows = &mut self.specifications.last_mut().ok_or_else(|| misplaced("specification"))?.rows;
+                let rows =
+                    &mut self.specifications.last_mut().ok_or_else(|| misplaced("specification"))?.rows;
                 limit(rows.len(), MAX_ROWS, "rows in a specification")?;
                 rows.push(fields.row(line)?);
             }
@@ -161,7 +163,8 @@ impl Configuration {
                 worker.size = Bytes(fields.number(0)?.saturating_mul(SECTOR));
                 worker.start = Bytes(fields.number(1)?.saturating_mul(SECTOR));
                 if fields.0.len() > 2 {
-                    let patterns = [DataPattern::RepeatingBytes, DataPattern::PseudoRandom, DataPattern::FullRandom];
+                    let patterns =
+                        [DataPattern::RepeatingBytes, DataPattern::PseudoRandom, DataPattern::FullRandom];
                     worker.data = patterns[fields.count(2, 0, 2)? as usize];
                 }
             }

@@ -30,8 +30,10 @@ pub(super) fn is_configuration(content: &str) -> bool {
 pub(super) fn read(content: &str, variables: &[(String, String)]) -> Result<Job> {
     let mut configuration = file::parse(content)?;
     if configuration.specifications.is_empty() {
-        return Err(Error::input("there is no access specification, so this is not a whole Iometer configuration")
-            .fix("save it from Iometer with its access specifications"));
+        return Err(Error::input(
+            "there is no access specification, so this is not a whole Iometer configuration",
+        )
+        .fix("save it from Iometer with its access specifications"));
     }
     let mut builder = Builder::default();
     let had_workers = choose_workers(&mut configuration, &mut builder)?;
@@ -67,7 +69,8 @@ fn choose_workers(configuration: &mut Configuration, builder: &mut Builder) -> R
         builder.notice("ignored, as the target comes only from the command line: the workers' targets");
     }
     for worker in workers.iter() {
-        let refusal = |line: usize, cause: &str, fix: &str| Err(Error::input(format!("line {line}: {cause}")).fix(fix));
+        let refusal =
+            |line: usize, cause: &str, fix: &str| Err(Error::input(format!("line {line}: {cause}")).fix(fix));
         if worker.is_network {
             return refusal(worker.line, "ssdlab has no network workers", "remove this one");
         }
@@ -76,7 +79,9 @@ fn choose_workers(configuration: &mut Configuration, builder: &mut Builder) -> R
         }
     }
     if *managers > 1 || workers.iter().any(|worker| worker.targets > 1) {
-        builder.notice("the file has several managers or targets; here each worker has one queue, on the one target");
+        builder.notice(
+            "the file has several managers or targets; here each worker has one queue, on the one target",
+        );
     }
     if !workers.is_empty() {
         return Ok(true);
@@ -92,13 +97,18 @@ fn choose_workers(configuration: &mut Configuration, builder: &mut Builder) -> R
 fn override_with(variables: &[(String, String)], configuration: &mut Configuration) -> Result<()> {
     for (name, value) in variables {
         let depth = || {
-            let number = value.trim().parse().map_err(|_| Error::input("this is not a number").fix("write it like 32"));
+            let number = value
+                .trim()
+                .parse()
+                .map_err(|_| Error::input("this is not a number").fix("write it like 32"));
             within(number?, 1, MAX_DEPTH)
         };
         match name.to_lowercase().as_str() {
             "time" => value.parse().map(|time| configuration.time = time),
             "ramp" => value.parse().map(|time| configuration.ramp = time),
-            "depth" => depth().map(|depth| configuration.workers.iter_mut().for_each(|worker| worker.depth = depth)),
+            "depth" => {
+                depth().map(|depth| configuration.workers.iter_mut().for_each(|worker| worker.depth = depth))
+            }
             other => Err(Error::input("an Iometer file has no such variable")
                 .fix(text::suggest(other, ["time", "ramp", "depth"]))),
         }
@@ -114,21 +124,32 @@ fn cycling(configuration: &Configuration) -> Result<Cycling> {
         "NORMAL" | "CYCLE_TARGETS" | "0" | "1" => Ok(Cycling::Nothing),
         "CYCLE_WORKERS" | "CYCLE_WORKERS_AND_TARGETS" | "2" | "5" => Ok(Cycling::Workers),
         "CYCLE_OUTSTANDING_IOS" | "CYCLE_OUTSTANDING_IOS_AND_TARGETS" | "6" | "7" => Ok(Cycling::Depth),
-        _ => Err(Error::input(format!("line {line}: ssdlab cannot follow the test type `{}`", excerpt(kind)))
-            .fix("use NORMAL, CYCLE_WORKERS or CYCLE_OUTSTANDING_IOS")),
+        _ => {
+            Err(Error::input(format!("line {line}: ssdlab cannot follow the test type `{}`", excerpt(kind)))
+                .fix("use NORMAL, CYCLE_WORKERS or CYCLE_OUTSTANDING_IOS"))
+        }
     }
 }
 
 /// From the start to the end, which is always the last.
 fn steps(cycle: Cycle, end: u32) -> Vec<u32> {
     let next = |&value: &u32| {
-        let next = if cycle.exponential { value.saturating_mul(cycle.step) } else { value.saturating_add(cycle.step) };
+        let next = if cycle.exponential {
+            value.saturating_mul(cycle.step)
+        } else {
+            value.saturating_add(cycle.step)
+        };
         (next > value && value < end).then_some(next.min(end))
     };
     std::iter::successors(Some(cycle.start.clamp(1, end)), next).collect()
 }
 
-fn add_test(configuration: &Configuration, position: usize, cycling: &Cycling, builder: &mut Builder) -> Result<()> {
+fn add_test(
+    configuration: &Configuration,
+    position: usize,
+    cycling: &Cycling,
+    builder: &mut Builder,
+) -> Result<()> {
     let mut names: Vec<&str> = Vec::new();
     let mut streams = Vec::new();
     for worker in &configuration.workers {
@@ -138,8 +159,11 @@ fn add_test(configuration: &Configuration, position: usize, cycling: &Cycling, b
             Some(specification) => streams.push(stream(worker, specification, configuration.time, builder)?),
             None if name.eq_ignore_ascii_case("idle") => continue,
             None => {
-                return Err(Error::input(format!("line {line}: there is no access specification `{}`", excerpt(name)))
-                    .fix(text::suggest(name, known.iter().map(|specification| specification.name.as_str()))));
+                return Err(Error::input(format!(
+                    "line {line}: there is no access specification `{}`",
+                    excerpt(name)
+                ))
+                .fix(text::suggest(name, known.iter().map(|specification| specification.name.as_str()))));
             }
         }
         if !names.contains(&name.as_str()) {
@@ -147,7 +171,8 @@ fn add_test(configuration: &Configuration, position: usize, cycling: &Cycling, b
         }
     }
     let Some(first) = streams.first() else { return Ok(()) };
-    let workers = within(streams.len() as u64, 1, MAX_THREADS).map_err(|error| error.context("the workers"))?;
+    let workers =
+        within(streams.len() as u64, 1, MAX_THREADS).map_err(|error| error.context("the workers"))?;
     let title = names.join(" + ");
     let mut params = Params::from([
         ("time".to_owned(), configuration.time.to_string()),
@@ -161,7 +186,11 @@ fn add_test(configuration: &Configuration, position: usize, cycling: &Cycling, b
         Cycling::Workers => ("workers", "workers", steps(configuration.worker_cycle, workers)),
         Cycling::Depth => {
             let end = within(configuration.depth_cycle.end.into(), 1, MAX_DEPTH);
-            ("qd", "depth", steps(configuration.depth_cycle, end.map_err(|e| e.context("Queue Depth Cycling"))?))
+            (
+                "qd",
+                "depth",
+                steps(configuration.depth_cycle, end.map_err(|e| e.context("Queue Depth Cycling"))?),
+            )
         }
     };
     params.insert(param.to_owned(), values.iter().map(u32::to_string).collect::<Vec<_>>().join(", "));
@@ -177,19 +206,27 @@ fn add_test(configuration: &Configuration, position: usize, cycling: &Cycling, b
     };
     let runs = values.iter().map(run).collect();
     let description = Some(configuration.description.trim_end_matches('.')).filter(|text| !text.is_empty());
-    let method = description.map(|text| format!("{text}. ")).unwrap_or_default() + "Follows an Iometer configuration.";
+    let method =
+        description.map(|text| format!("{text}. ")).unwrap_or_default() + "Follows an Iometer configuration.";
     builder.test(names[0], title, method, params, runs);
     Ok(())
 }
 
-fn stream(worker: &Worker, specification: &Specification, time: Nanos, builder: &mut Builder) -> Result<Stream> {
+fn stream(
+    worker: &Worker,
+    specification: &Specification,
+    time: Nanos,
+    builder: &mut Builder,
+) -> Result<Stream> {
     let mix = mix(specification)?;
     builder.reserve(mix.len())?;
     let writes = mix.iter().any(|access| access.op == Op::Write);
     let data = match worker.data {
         _ if !writes => Data::Random,
         DataPattern::RepeatingBytes => {
-            builder.notice(format!("repeating bytes are written as `{REPEATING_DATA}` data, which compresses as well"));
+            builder.notice(format!(
+                "repeating bytes are written as `{REPEATING_DATA}` data, which compresses as well"
+            ));
             REPEATING_DATA
         }
         DataPattern::PseudoRandom => Data::Reused,
