@@ -1,9 +1,26 @@
 //! A simulated SSD behind the same traits as a real drive, in virtual time.
+//!
+//! `map` decides where data lies and what must be moved; `drive` decides how long that takes.
+
+mod device;
+mod drive;
+mod layout;
+mod map;
+mod memory;
+mod profile;
+mod queue;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
+use self::device::SimulatedDevice;
+use self::drive::Drive;
+use self::layout::Layout;
+pub(crate) use self::profile::profiles;
+use self::queue::{Bay, SimulatedBackend};
 use crate::device::Device;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::io::Backend;
 
 /// Drives that share one virtual clock. A request's `member` picks the drive.
@@ -13,6 +30,21 @@ pub(crate) struct Simulation {
 }
 
 /// Each spec is what follows `sim:`, such as `reference,capacity=4GiB`.
-pub(crate) fn open(_specs: &[&str], _seed: u64) -> Result<Simulation> {
-    Err(Error::input("the simulator is not available"))
+pub(crate) fn open(specs: &[&str], seed: u64) -> Result<Simulation> {
+    let mut designs = Vec::new();
+    for spec in specs {
+        let profile = profile::resolve(spec)?;
+        let layout = Layout::of(&profile).map_err(|error| error.context(format_args!("sim:{spec}")))?;
+        designs.push((profile, layout));
+    }
+    memory::check(designs.iter().map(|(_, layout)| layout.memory()).sum())?;
+    let drives = designs
+        .into_iter()
+        .zip(0u64..)
+        .map(|((profile, layout), member)| Drive::new(profile, layout, seed ^ (member << 56)));
+    let bay = Arc::new(Bay::new(drives.collect()));
+    let devices = (0..specs.len())
+        .map(|member| Arc::new(SimulatedDevice { bay: bay.clone(), member }) as Arc<dyn Device>)
+        .collect();
+    Ok(Simulation { backend: Arc::new(SimulatedBackend(bay)), devices })
 }
