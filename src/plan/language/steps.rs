@@ -1,0 +1,359 @@
+//! Reads a test's steps, unrolled and with drive states spelled out.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::fields::{Fields, parse_share};
+use super::node::{Entry, Value};
+use super::quantity::Quantity;
+use super::streams::{self, STREAM_KEYS, WORKLOAD_KEYS};
+use super::unroll::{self, Turn, unroll};
+use super::{MAX_STEPS, too_many_steps};
+use crate::error::{Error, Result};
+use crate::plan::validate::check_span;
+use crate::plan::{Access, CopySource, Judge, Limit, Replay, Step, Stream, Tag, Timing, Workload};
+use crate::request::Op;
+use crate::text::suggest;
+use crate::units::{Bytes, Extent, Nanos};
+
+const MAX_NESTING: usize = 8;
+const SNIA_MAX_ROUNDS: u32 = 25;
+const COMMON_KEYS: &[&str] = &["do", "repeat", "at", "preparation"];
+/// A default label already shows these.
+const DESCRIBED: [&str; 5] = ["bs", "qd", "threads", "read_percent", "random_percent"];
+
+type Reader = fn(&mut Steps, &Fields, &Context) -> Result<Vec<Step>>;
+
+/// Each value of `do`, with its own keys.
+const KINDS: [(&str, (&[&str], Reader)); 13] = [
+    ("workload", (&["id", "label"], Steps::workload)),
+    ("group", (&["steps"], Steps::list)),
+    ("until-steady", (&["steps", "judge", "max_rounds"], Steps::until_steady)),
+    ("state", (&["state", "data", "time", "qd", "steps", "judge", "max_rounds"], Steps::state)),
+    ("erase", (&[], |_, _, _| Ok(vec![Step::Erase]))),
+    ("trim", (&[], |_, _, _| Ok(vec![Step::Trim]))),
+    ("fill", (&["span", "data", "passes"], Steps::fill)),
+    ("idle", (&["id", "label", "time"], Steps::idle)),
+    ("cool", (&["celsius", "timeout"], Steps::cool)),
+    ("write-cache", (&["on"], Steps::write_cache)),
+    ("replay", (&["id", "label", "trace", "timing", "span", "data"], Steps::replay)),
+    ("copy", (&["id", "label", "source", "bytes", "files", "folders", "largest"], Steps::copy)),
+    ("verify", (&["id", "label", "span"], Steps::verify)),
+];
+
+/// What the groups around a step hand down to it.
+#[derive(Clone, Default)]
+struct Context {
+    swept: Vec<(String, Quantity)>,
+    at: BTreeMap<String, f64>,
+    branch: Vec<usize>,
+    preparation: bool,
+    nesting: usize,
+    in_rounds: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Steps {
+    /// Of the measurements so far.
+    pub ids: BTreeSet<String>,
+    /// Of the whole plan so far.
+    pub count: usize,
+    /// The id made up for each step, as written, and variant.
+    default_ids: HashMap<(*const Entry, Vec<usize>), String>,
+    suffixes: HashMap<String, usize>,
+}
+
+impl Steps {
+    pub fn after(count: usize) -> Self {
+        Self { count, ..Self::default() }
+    }
+
+    pub fn read(&mut self, test: &Fields) -> Result<Vec<Step>> {
+        self.list(test, &Context::default())
+    }
+
+    pub fn check_id(&self, id: &str) -> Result<()> {
+        if self.ids.contains(id) {
+            return Ok(());
+        }
+        let advice = match self.ids.is_empty() {
+            true => format!("add a step with id = \"{id}\" before this"),
+            false => suggest(id, self.ids.iter().map(String::as_str)),
+        };
+        Err(Error::input(format!("no earlier step has the id `{id}`")).fix(advice))
+    }
+
+    fn list(&mut self, group: &Fields, outer: &Context) -> Result<Vec<Step>> {
+        if outer.nesting > MAX_NESTING {
+            let cause = format!("steps are nested deeper than the limit of {MAX_NESTING}");
+            return Err(group.place.error(cause, "flatten them"));
+        }
+        if !group.has("steps") {
+            return Err(group.missing("steps", "[{ rw = \"randread\", bs = \"4k\", time = \"10s\" }]"));
+        }
+        let mut steps = Vec::new();
+        for table in group.tables("steps")? {
+            let (kind, read) = kind_of(&table)?;
+            for turn in unroll(&table)? {
+                let unrolled = read(self, &turn.fields, &outer.enter(&turn)?)?;
+                self.count += if kind == "group" { 0 } else { 1 };
+                if self.count > MAX_STEPS {
+                    return Err(too_many_steps(&table.place));
+                }
+                steps.extend(unrolled);
+            }
+        }
+        Ok(steps)
+    }
+
+    fn tag(&mut self, fields: &Fields, context: &Context, usual_id: &str, what: String) -> Result<Tag> {
+        let id = fields.name("id")?.unwrap_or_else(|| self.default_id(fields, context, usual_id));
+        let label = fields.prose("label")?.unwrap_or_else(|| {
+            let places = context.swept.iter().filter(|(name, _)| !DESCRIBED.contains(&name.as_str()));
+            places.fold(what, |label, (name, value)| format!("{label}, {name} {}", value.for_people()))
+        });
+        self.ids.insert(id.clone());
+        Ok(Tag { id, label, at: context.at.clone(), preparation: context.preparation })
+    }
+
+    /// The points of one sweep share an id; another step or variant gets a numbered one.
+    fn default_id(&mut self, fields: &Fields, context: &Context, usual: &str) -> String {
+        let step = (Rc::as_ptr(&fields.entries).cast(), context.branch.clone());
+        let fresh = || {
+            let suffix = self.suffixes.entry(usual.to_owned()).or_default();
+            loop {
+                *suffix += 1;
+                let id = if *suffix == 1 { usual.to_owned() } else { format!("{usual}_{suffix}") };
+                if !self.ids.contains(&id) {
+                    return id;
+                }
+            }
+        };
+        self.default_ids.entry(step).or_insert_with(fresh).clone()
+    }
+
+    fn workload(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let workload = streams::workload(fields, &|id| self.check_id(id))?;
+        let rw = fields.name("rw")?.map(|rw| rw.trim().to_lowercase());
+        let tag = self.tag(fields, context, rw.as_deref().unwrap_or("workload"), workload.describe())?;
+        Ok(vec![Step::Workload { tag, workload }])
+    }
+
+    fn until_steady(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        if context.in_rounds {
+            return Err(fields
+                .place
+                .error("rounds until steady cannot be nested", "move this step out of them"));
+        }
+        let steps = self.list(fields, &Context { in_rounds: true, ..context.clone() })?;
+        let workloads =
+            steps.iter().filter(|step| matches!(step, Step::Workload { .. } | Step::Replay { .. }));
+        let tags: Vec<&Tag> = workloads.filter_map(Step::tag).collect();
+        let first =
+            tags.first().ok_or_else(|| fields.place.error("a round measures nothing", "add a workload"))?;
+        let judge = match fields.node("judge")? {
+            None => Judge { id: first.id.clone(), at: first.at.clone(), latency: false },
+            Some(node) if matches!(node.value, Value::Text(_)) => {
+                Judge { id: node.display(), ..Judge::default() }
+            }
+            Some(node) => {
+                let judge = Fields::of(&node, &fields.scope)?;
+                judge.allow("`judge`", &[&["of", "at", "latency"]])?;
+                let id = judge.name("of")?.unwrap_or_else(|| first.id.clone());
+                Judge { id, at: judge.coordinates()?, latency: judge.is_set("latency")? }
+            }
+        };
+        if !tags.iter().any(|tag| tag.matches(&judge.id, &judge.at)) {
+            let ids: BTreeSet<&str> = tags.iter().map(|tag| tag.id.as_str()).collect();
+            let advice = match ids.contains(judge.id.as_str()) {
+                true => "give coordinates that the round's sweeps reach".to_owned(),
+                false => suggest(&judge.id, ids),
+            };
+            return Err(fields.place_of("judge").error("no workload of the round matches `judge`", advice));
+        }
+        Ok(vec![Step::UntilSteady { steps, judge, max_rounds: max_rounds(fields)? }])
+    }
+
+    fn state(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let state =
+            fields.read("state", parse_state)?.ok_or_else(|| fields.missing("state", "\"75% full\""))?;
+        let data = fields.get("data")?.unwrap_or_default();
+        let (span, passes) = match state {
+            State::AsFound => return Ok(Vec::new()),
+            State::Full(0.0) | State::Steady(0.0) => return Ok(vec![Step::Erase]),
+            State::Full(percent) => (Extent::Percent(percent), 1),
+            State::Steady(percent) => (Extent::Percent(percent), 2),
+        };
+        self.ids.insert("fill".to_owned());
+        let mut steps = vec![Step::Erase, Step::Fill { span, data, passes }];
+        if let State::Steady(_) = state {
+            let context = Context { preparation: true, ..context.clone() };
+            steps.extend(match fields.has("steps") {
+                true => self.until_steady(fields, &context)?,
+                false => vec![self.random_write_rounds(
+                    fields,
+                    &context,
+                    Stream { span, data, ..Stream::default() },
+                )?],
+            });
+        }
+        Ok(steps)
+    }
+
+    fn random_write_rounds(&mut self, fields: &Fields, context: &Context, base: Stream) -> Result<Step> {
+        let stream = Stream {
+            mix: vec![Access::new(Op::Write, Bytes::kib(4), true)],
+            depth: fields.count("qd")?.unwrap_or(32),
+            limit: Limit { time: fields.get("time")?.or(Some(Nanos::secs(60))), ..Limit::default() },
+            ..base
+        };
+        stream.check().map_err(|fault| streams::locate(fields, fault))?;
+        let id = "steady".to_owned();
+        self.ids.insert(id.clone());
+        let label = format!("Towards steady state: {}", stream.describe());
+        let tag = Tag { id: id.clone(), label, at: context.at.clone(), preparation: true };
+        Ok(Step::UntilSteady {
+            steps: vec![Step::Workload { tag, workload: Workload::single(stream) }],
+            judge: Judge { id, at: context.at.clone(), latency: false },
+            max_rounds: max_rounds(fields)?,
+        })
+    }
+
+    fn fill(&mut self, fields: &Fields, _: &Context) -> Result<Vec<Step>> {
+        self.ids.insert("fill".to_owned());
+        let passes = fields.count_up_to("passes", 100)?.unwrap_or(1);
+        Ok(vec![Step::Fill { span: span(fields)?, data: fields.get("data")?.unwrap_or_default(), passes }])
+    }
+
+    fn idle(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let time: Nanos = fields.get("time")?.ok_or_else(|| fields.missing("time", "\"5s\""))?;
+        let is_recorded = fields.has("id") || fields.has("label");
+        let tag = is_recorded.then(|| self.tag(fields, context, "idle", "Idle".to_owned())).transpose()?;
+        Ok(vec![Step::Idle { tag, time }])
+    }
+
+    fn cool(&mut self, fields: &Fields, _: &Context) -> Result<Vec<Step>> {
+        let timeout = fields.get("timeout")?.unwrap_or(Nanos::secs(600));
+        Ok(vec![Step::Cool { celsius: fields.number("celsius")?, timeout }])
+    }
+
+    fn write_cache(&mut self, fields: &Fields, _: &Context) -> Result<Vec<Step>> {
+        Ok(vec![Step::WriteCache { on: fields.flag("on")?.ok_or_else(|| fields.missing("on", "false"))? }])
+    }
+
+    fn replay(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let timings = [("original", Timing::Original), ("no-idle", Timing::NoIdle), ("asap", Timing::Asap)];
+        let trace = fields.read("trace", |trace| Ok(trace.to_owned()))?;
+        let replay = Replay {
+            trace: trace.ok_or_else(|| fields.missing("trace", "\"light-2010\""))?,
+            timing: fields.choice("timing", &timings)?.unwrap_or(Timing::NoIdle),
+            span: span(fields)?,
+            data: fields.get("data")?.unwrap_or_default(),
+        };
+        let tag = self.tag(fields, context, "replay", format!("Replay of {}", replay.trace))?;
+        Ok(vec![Step::Replay { tag, replay }])
+    }
+
+    fn copy(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let source = match fields.read("source", |path| Ok(path.into()))? {
+            Some(folder) => CopySource::Folder(folder),
+            None => {
+                let bytes: Bytes = fields.get("bytes")?.ok_or_else(|| fields.missing("bytes", "\"4GB\""))?;
+                if bytes.0 == 0 {
+                    return Err(fields
+                        .place_of("bytes")
+                        .error("a copy of no bytes measures nothing", "raise it"));
+                }
+                let files = fields.count_up_to("files", 1_000_000)?.unwrap_or(1);
+                let largest = fields.get("largest")?.unwrap_or(Bytes(bytes.0.div_ceil(files.into())));
+                CopySource::Generated {
+                    bytes,
+                    files,
+                    folders: fields.count("folders")?.unwrap_or(1),
+                    largest,
+                }
+            }
+        };
+        let tag = self.tag(fields, context, "copy", "Directory copy".to_owned())?;
+        self.record_both_halves(&tag);
+        Ok(vec![Step::Copy { tag, source }])
+    }
+
+    fn verify(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let tag = self.tag(fields, context, "verify", "Verification".to_owned())?;
+        self.record_both_halves(&tag);
+        Ok(vec![Step::Verify { tag, span: span(fields)? }])
+    }
+
+    fn record_both_halves(&mut self, tag: &Tag) {
+        self.ids.extend(["write", "read"].map(|half| format!("{}_{half}", tag.id)));
+    }
+}
+
+impl Context {
+    fn enter(&self, turn: &Turn) -> Result<Self> {
+        let mut inner = Self { nesting: self.nesting + 1, ..self.clone() };
+        inner.swept.extend(turn.coordinates.iter().cloned());
+        inner.at.extend(turn.coordinates.iter().map(|(name, quantity)| (name.clone(), quantity.value)));
+        inner.at.extend(turn.fields.coordinates()?);
+        inner.branch.extend(&turn.branch);
+        inner.preparation = turn.fields.flag("preparation")?.unwrap_or(self.preparation);
+        let size = inner.at.keys().map(|name| 1 + name.len() / 32).sum();
+        turn.fields.scope.spend(size, &turn.fields.place)?;
+        Ok(inner)
+    }
+}
+
+/// Finds what a step does, and checks its keys, whether or not it is switched on.
+fn kind_of(step: &Fields) -> Result<(&'static str, Reader)> {
+    let implied = ["state", "steps"].into_iter().find(|key| step.has(key));
+    let implied = implied.map_or("workload", |key| if key == "steps" { "group" } else { key });
+    let name = step.name("do")?.unwrap_or_else(|| implied.to_owned());
+    if let "sweep" | "repeat" = name.as_str() {
+        let advice = format!("remove this line, and give `{name}` as a key of any step or group of `steps`");
+        return Err(step.place_of("do").error(format!("`{name}` is not a kind of step"), advice));
+    }
+    let kinds = KINDS.map(|(name, rest)| (name, (name, rest)));
+    let (kind, (keys, read)) =
+        super::fields::choose(&name, "do", &kinds).map_err(|error| step.place_of("do").locate(error))?;
+    let (what, more): (String, [&[&str]; 2]) = match kind {
+        "workload" if step.has("streams") => ("a workload with `streams`".into(), [WORKLOAD_KEYS, &[]]),
+        "workload" => ("a workload".into(), [STREAM_KEYS, WORKLOAD_KEYS]),
+        _ => (format!("the step `{kind}`"), [&[], &[]]),
+    };
+    step.allow(&what, &[more[0], more[1], keys, COMMON_KEYS, unroll::KEYS])?;
+    Ok((kind, read))
+}
+
+fn span(fields: &Fields) -> Result<Extent> {
+    let span = fields.get("span")?.unwrap_or(Extent::WHOLE);
+    check_span(span).map_err(|fault| streams::locate(fields, fault))?;
+    Ok(span)
+}
+
+fn max_rounds(fields: &Fields) -> Result<u32> {
+    Ok(fields.count_up_to("max_rounds", 10_000)?.unwrap_or(SNIA_MAX_ROUNDS))
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    AsFound,
+    Full(f64),
+    Steady(f64),
+}
+
+fn parse_state(text: &str) -> Result<State> {
+    let (share, word) = text
+        .rsplit_once(['%', ' '])
+        .filter(|_| text.starts_with(|c: char| c.is_ascii_digit()))
+        .unwrap_or(("100", text));
+    let percent = parse_share(share)?;
+    let states = [
+        ("fresh", State::Full(0.0)),
+        ("empty", State::Full(0.0)),
+        ("full", State::Full(percent)),
+        ("steady", State::Steady(percent)),
+        ("as found", State::AsFound),
+    ];
+    super::fields::choose(word.trim(), "state", &states)
+}

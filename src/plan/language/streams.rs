@@ -1,0 +1,179 @@
+//! Reads a workload step.
+
+use super::fields::{Fields, choose, parse_number};
+use super::node::Value;
+use crate::error::{Error, Result};
+use crate::plan::validate::Fault;
+use crate::plan::{
+    Access, Distribution, Limit, Pause, Rate, Rw, Settle, Stream, Workload, Zone, mix, parse_sizes,
+};
+use crate::request::Op;
+use crate::units::{Bytes, Extent, parse_percent};
+
+pub(super) const WORKLOAD_KEYS: &[&str] = &["ramp", "buffered", "settle", "streams"];
+const PATTERN_KEYS: [&str; 5] = ["rw", "bs", "read_percent", "random_percent", "align"];
+#[rustfmt::skip]
+pub(super) const STREAM_KEYS: &[&str] = &[
+    "rw", "bs", "read_percent", "random_percent", "align", "mix", "qd", "threads", "offset", "span",
+    "distribution", "cursor_per_op", "data", "time", "ios", "bytes", "background", "rate", "pause",
+    "start_delay", "flush_every", "flush_at_end", "name",
+];
+
+/// `earlier` are the ids of the workloads before it, of which a rate may be a share.
+pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Workload> {
+    let mut streams = Vec::new();
+    if fields.has("streams") {
+        for table in fields.tables("streams")? {
+            table.allow("a stream", &[STREAM_KEYS])?;
+            streams.push(stream(&table, earlier)?);
+        }
+    } else {
+        streams.push(stream(fields, earlier)?);
+    }
+    let workload = Workload {
+        streams,
+        ramp: fields.get("ramp")?.unwrap_or_default(),
+        buffered: fields.is_set("buffered")?,
+        settle: fields.table("settle")?.as_ref().map(settle).transpose()?,
+    };
+    workload.check_whole().map_err(|fault| locate(fields, fault))?;
+    Ok(workload)
+}
+
+pub(super) fn locate(fields: &Fields, (key, error): Fault) -> Error {
+    fields.place_of(key).locate(error)
+}
+
+fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Stream> {
+    let stream = Stream {
+        name: fields.name("name")?.unwrap_or_default(),
+        mix: if fields.has("mix") { listed_mix(fields)? } else { pattern(fields)? },
+        depth: fields.count("qd")?.unwrap_or(1),
+        threads: fields.count("threads")?.unwrap_or(1),
+        offset: fields.get("offset")?.unwrap_or(Extent::NOTHING),
+        span: fields.get("span")?.unwrap_or(Extent::WHOLE),
+        distribution: distribution(fields)?,
+        cursor_per_op: fields.is_set("cursor_per_op")?,
+        data: fields.get("data")?.unwrap_or_default(),
+        limit: Limit { time: fields.get("time")?, ios: fields.count("ios")?, bytes: fields.get("bytes")? },
+        background: fields.is_set("background")?,
+        rate: fields.read("rate", |text| rate(text, earlier))?,
+        pause: fields.table("pause")?.as_ref().map(pause).transpose()?,
+        start_delay: fields.get("start_delay")?.unwrap_or_default(),
+        flush_every: fields.count("flush_every")?,
+        flush_at_end: fields.is_set("flush_at_end")?,
+    };
+    fields.scope.spend(stream.mix.len(), &fields.place)?;
+    stream.check().map_err(|fault| locate(fields, fault))?;
+    Ok(stream)
+}
+
+fn pattern(fields: &Fields) -> Result<Vec<Access>> {
+    let rw = fields.choice("rw", &Rw::NAMES)?.ok_or_else(|| fields.missing("rw", "\"randread\""))?;
+    let sizes = fields.read("bs", parse_sizes)?.ok_or_else(|| fields.missing("bs", "\"4k\""))?;
+    let reads = fields.percent("read_percent")?;
+    if reads.is_some() && !rw.is_mixed() {
+        let cause = "`read_percent` needs a workload that both reads and writes";
+        return Err(fields.place_of("read_percent").error(cause, "set rw to randrw or readwrite"));
+    }
+    Ok(mix(rw, &sizes, reads, fields.percent("random_percent")?, fields.read("align", Bytes::parse_block)?))
+}
+
+fn listed_mix(fields: &Fields) -> Result<Vec<Access>> {
+    if let Some(key) = PATTERN_KEYS.into_iter().find(|key| fields.has(key)) {
+        return Err(fields
+            .place_of(key)
+            .error(format!("`{key}` cannot stand beside `mix`"), "remove one of them"));
+    }
+    let access = |item: &Fields| {
+        item.allow("a mix", &[&["op", "bs", "align", "random", "weight"]])?;
+        let ops = [Op::Read, Op::Write, Op::Trim].map(|op| (op.name(), op));
+        let size = item.read("bs", Bytes::parse_block)?.ok_or_else(|| item.missing("bs", "\"4k\""))?;
+        Ok(Access {
+            weight: item.number("weight")?.unwrap_or(1.0),
+            op: item.choice("op", &ops)?.ok_or_else(|| item.missing("op", "\"read\""))?,
+            size,
+            align: item.read("align", Bytes::parse_block)?.unwrap_or(size),
+            random: item.is_set("random")?,
+        })
+    };
+    fields.tables("mix")?.iter().map(access).collect()
+}
+
+fn distribution(fields: &Fields) -> Result<Distribution> {
+    let Some(node) = fields.node("distribution")? else { return Ok(Distribution::Uniform) };
+    if !matches!(node.value, Value::Text(_)) {
+        let zone = |zone: &Fields| {
+            zone.allow("a zone", &[&["requests", "size"]])?;
+            Ok(Zone {
+                request_percent: zone
+                    .percent("requests")?
+                    .ok_or_else(|| zone.missing("requests", "\"80%\""))?,
+                size: zone.get("size")?.ok_or_else(|| zone.missing("size", "\"20%\""))?,
+            })
+        };
+        return fields
+            .tables("distribution")?
+            .iter()
+            .map(zone)
+            .collect::<Result<_>>()
+            .map(Distribution::Zoned);
+    }
+    node.read(|text| {
+        type Make = fn(f64) -> Distribution;
+        let kinds: [(&str, Make); 5] = [
+            ("uniform", |_| Distribution::Uniform),
+            ("permutation", |_| Distribution::Permutation),
+            ("zipf", |theta| Distribution::Zipf { theta }),
+            ("pareto", |h| Distribution::Pareto { h }),
+            ("normal", |deviation_percent| Distribution::Normal { deviation_percent }),
+        ];
+        let (name, figure) = text.split_once(':').unwrap_or((text, "0"));
+        Ok(choose(name.trim(), "distribution", &kinds)?(parse_percent(figure)?))
+    })
+}
+
+/// `2000`, `100MB/s` or `50% of ID`.
+fn rate(text: &str, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Rate> {
+    if let Some((percent, id)) = text.split_once(" of ") {
+        earlier(id.trim())?;
+        return Ok(Rate::PercentOf { id: id.trim().to_owned(), percent: parse_percent(percent)? });
+    }
+    let lower = text.to_lowercase();
+    let rate = match lower.strip_suffix("/s") {
+        Some(size) => parse_number(size.trim_end_matches('b'))
+            .or_else(|_| size.parse::<Bytes>().map(|size| size.0 as f64))
+            .map(Rate::BytesPerSecond),
+        None => parse_number(lower.trim_end_matches("iops")).map(Rate::Iops),
+    };
+    rate.map_err(|_| {
+        Error::input(format!("`{text}` is not a rate"))
+            .fix("write it like 2000 (IOPS), \"100MB/s\" or \"50% of ID\"")
+    })
+}
+
+fn pause(fields: &Fields) -> Result<Pause> {
+    fields.allow("a pause", &[&["time", "every"]])?;
+    Ok(Pause {
+        time: fields.get("time")?.ok_or_else(|| fields.missing("time", "\"10ms\""))?,
+        every: fields.count("every")?.unwrap_or(1),
+    })
+}
+
+fn settle(fields: &Fields) -> Result<Settle> {
+    fields.allow("`settle`", &[&["tolerance", "window", "after", "bandwidth", "slope"]])?;
+    let (tolerance, relative) = fields
+        .read("tolerance", |text| match text.strip_suffix('%') {
+            Some(percent) => Ok((parse_number(percent)?, true)),
+            None => Ok((parse_number(text)?, false)),
+        })?
+        .ok_or_else(|| fields.missing("tolerance", "\"2%\""))?;
+    Ok(Settle {
+        bandwidth: fields.is_set("bandwidth")?,
+        slope: fields.is_set("slope")?,
+        tolerance,
+        relative,
+        window: fields.get("window")?.ok_or_else(|| fields.missing("window", "\"30s\""))?,
+        after: fields.get("after")?.unwrap_or_default(),
+    })
+}

@@ -1,0 +1,126 @@
+//! One test as written, and its resolution with the parameters that a suite and the user gave.
+
+use super::fields::{Fields, parse_flag};
+use super::node::{Entry, Node, Place};
+use super::quantity::Quantity;
+use super::scope::Audience;
+use super::steps::Steps;
+use super::{figures, unroll};
+use crate::error::Result;
+use crate::plan::{CoordinateUnit, Needs, Test};
+use crate::text::suggest;
+use crate::units::Bytes;
+
+pub(super) const KEYS: &[&str] =
+    &["name", "title", "method", "needs", "params", "steps", "analysis", "metrics", "charts", "file_size"];
+
+pub(super) struct Draft {
+    pub name: String,
+    pub file_size: Option<Bytes>,
+    fields: Fields,
+    /// In the order written, since one may use those before it.
+    params: Vec<Entry>,
+    /// The suite entries that use it, innermost first. They may reword it.
+    users: Vec<Fields>,
+}
+
+impl Draft {
+    pub fn new(fields: Fields, usual_name: &str) -> Result<Self> {
+        let params = fields.table("params")?.map(|params| params.entries.to_vec()).unwrap_or_default();
+        unroll::check_parameters(&params)?;
+        let name = fields.name("name")?.unwrap_or_else(|| usual_name.to_owned());
+        Ok(Self { name, file_size: fields.get("file_size")?, fields, params, users: Vec::new() })
+    }
+
+    pub fn used_by(&mut self, entry: &Fields) {
+        self.users.push(entry.clone());
+    }
+
+    fn parameters(&self) -> impl Iterator<Item = &str> {
+        self.params.iter().map(|param| param.key.as_str())
+    }
+
+    fn set(&mut self, key: &str, node: &Node) -> Result<()> {
+        let Some(param) = self.params.iter_mut().find(|param| param.key == key) else { return Ok(()) };
+        let usual = param.node.display();
+        if matches!(usual.as_str(), "true" | "false") {
+            node.read(parse_flag)?;
+        }
+        let first = usual.split([',', '.']).next().unwrap_or_default();
+        let is_time = Quantity::parse(first, key).is_some_and(|first| first.unit == CoordinateUnit::Seconds);
+        param.node = match node.as_text() {
+            Ok(text) if is_time && !text.contains('$') => Node::text(spell_minutes(text), &node.place),
+            _ => node.clone(),
+        };
+        Ok(())
+    }
+
+    /// `count` is the number of steps in the plan so far.
+    pub fn resolve(&self, count: &mut usize) -> Result<Test> {
+        let mut test = Test { name: self.name.clone(), title: self.name.clone(), ..Test::default() };
+        let mut scope = self.fields.scope.clone();
+        for param in &self.params {
+            let node = scope.expand(&param.node, Audience::Parser)?;
+            test.params.insert(param.key.clone(), node.display());
+            scope = scope.with(&param.key, node);
+        }
+        let fields = self.fields.within(scope.clone());
+        for wording in
+            [&self.fields].into_iter().chain(&self.users).map(|fields| fields.within(scope.clone()))
+        {
+            test.title = wording.prose("title")?.unwrap_or(test.title);
+            test.method = wording.prose("method")?.map_or(test.method, |method| method.trim().to_owned());
+        }
+        let needs = [
+            ("anything", Needs::Anything),
+            ("whole-drive", Needs::WholeDrive),
+            ("power-meter", Needs::PowerMeter),
+        ];
+        test.needs = fields.choice("needs", &needs)?.unwrap_or_default();
+        let mut reader = Steps::after(*count);
+        test.steps = reader.read(&fields)?;
+        if test.steps.is_empty() {
+            let cause = format!("the test `{}` has no steps to run", self.name);
+            return Err(fields
+                .place_of("steps")
+                .error(cause, "add one, or check the parameters that switch them on"));
+        }
+        test.presentation = figures::presentation(&fields, &reader, &test.steps)?;
+        *count = reader.count;
+        Ok(test)
+    }
+}
+
+/// Changes a parameter in each of these tests that has it. At least one must.
+pub(super) fn set_parameter(
+    drafts: &mut [&mut Draft],
+    key: &str,
+    key_place: &Place,
+    node: &Node,
+) -> Result<()> {
+    let mut known: Vec<&str> = drafts.iter().flat_map(|draft| draft.parameters()).collect();
+    if known.contains(&key) {
+        return drafts.iter_mut().try_for_each(|draft| draft.set(key, node));
+    }
+    known.sort_unstable();
+    known.dedup();
+    let cause = match &*drafts {
+        [only] => format!("the test `{}` has no parameter `{key}`", only.name),
+        _ => format!("no test has a parameter `{key}`"),
+    };
+    let advice = if known.is_empty() { "declare it under [params]".to_owned() } else { suggest(key, known) };
+    Err(key_place.error(cause, advice))
+}
+
+/// `10m` as `10min`, since in sums and sweeps it would be 10 MiB.
+fn spell_minutes(text: &str) -> String {
+    let mut spelled = String::new();
+    for (at, c) in text.char_indices() {
+        spelled.push(c);
+        let follows_number = text[..at].trim_end().ends_with(|c: char| c.is_ascii_digit());
+        if c == 'm' && follows_number && !text[at + 1..].starts_with(char::is_alphabetic) {
+            spelled.push_str("in");
+        }
+    }
+    spelled
+}

@@ -1,0 +1,178 @@
+//! What makes a workload impossible on any target.
+
+use super::{Access, Distribution, MAX_BLOCK, MAX_DEPTH, MAX_THREADS, MIN_BLOCK, Rate, Stream, Workload};
+use crate::error::{Error, Result};
+use crate::request::Op;
+use crate::units::{Bytes, Extent, Nanos};
+
+const MAX_STREAMS: usize = 256;
+const MAX_TRIM: Bytes = Bytes::gib(1);
+
+/// An error, and the key of a plan that it concerns.
+pub(super) type Fault = (&'static str, Error);
+
+fn require(holds: bool, key: &'static str, error: impl FnOnce() -> (String, String)) -> Result<(), Fault> {
+    if holds {
+        return Ok(());
+    }
+    let (cause, fix) = error();
+    Err((key, Error::input(cause).fix(fix)))
+}
+
+fn demand(holds: bool, key: &'static str, cause: &str, fix: &str) -> Result<(), Fault> {
+    require(holds, key, || (cause.to_owned(), fix.to_owned()))
+}
+
+fn is_positive(value: f64) -> bool {
+    value.is_finite() && value > 0.0
+}
+
+pub(super) fn is_empty(extent: Extent) -> bool {
+    match extent {
+        Extent::Exactly(bytes) | Extent::UpTo(bytes) => bytes.0 == 0,
+        Extent::Percent(percent) => !is_positive(percent),
+    }
+}
+
+pub(super) fn check_span(span: Extent) -> Result<(), Fault> {
+    require(!is_empty(span) && !matches!(span, Extent::Percent(percent) if percent > 100.0), "span", || {
+        (format!("a span of {span} is not possible"), "give a size above zero, or a share up to 100%".into())
+    })
+}
+
+impl Workload {
+    pub fn validate(&self) -> Result<()> {
+        let streams = || self.streams.iter().try_for_each(Stream::check);
+        streams().and_then(|()| self.check_whole()).map_err(|(_, error)| error)
+    }
+
+    /// What no stream shows on its own.
+    pub(super) fn check_whole(&self) -> Result<(), Fault> {
+        require((1..=MAX_STREAMS).contains(&self.streams.len()), "streams", || {
+            (
+                format!("the workload has {} streams", self.streams.len()),
+                format!("give it 1 to {MAX_STREAMS}"),
+            )
+        })?;
+        demand(
+            self.streams.iter().any(|stream| !stream.background),
+            "background",
+            "every stream is in the background, so the workload would never end",
+            "give one stream a limit instead",
+        )?;
+        demand(
+            self.settle.is_none_or(|rule| {
+                rule.tolerance.is_finite() && rule.tolerance >= 0.0 && rule.window >= Nanos::SECOND
+            }),
+            "settle",
+            "the rule for settling can never hold",
+            "give it a tolerance of zero or more, and a window of at least 1s",
+        )
+    }
+}
+
+impl Stream {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        self.mix.iter().try_for_each(Access::check)?;
+        demand(
+            is_positive(self.mix.iter().map(|access| access.weight).sum()),
+            "mix",
+            "the stream has no requests to make",
+            "give it `rw` and `bs`, or a `mix`",
+        )?;
+        require((1..=MAX_DEPTH).contains(&self.depth), "qd", || {
+            (
+                format!("a queue depth of {} is not possible", self.depth),
+                format!("choose from 1 to {MAX_DEPTH}"),
+            )
+        })?;
+        require((1..=MAX_THREADS).contains(&self.threads), "threads", || {
+            (format!("{} threads are not possible", self.threads), format!("choose from 1 to {MAX_THREADS}"))
+        })?;
+        check_span(self.span)?;
+        let is_inside = !matches!(self.offset, Extent::Percent(percent) if !(0.0..100.0).contains(&percent));
+        demand(is_inside, "offset", "the offset is at or past the end of the target", "keep it under 100%")?;
+        self.check_limit()?;
+        let rate_is_possible = match self.rate {
+            Some(Rate::Iops(rate) | Rate::BytesPerSecond(rate) | Rate::PercentOf { percent: rate, .. }) => {
+                is_positive(rate)
+            }
+            None => true,
+        };
+        demand(rate_is_possible, "rate", "the rate is not above zero", "raise it, or leave it out")?;
+        let pauses_after_work = self.pause.is_none_or(|pause| pause.every > 0);
+        demand(pauses_after_work, "pause", "a pause cannot come every 0 requests", "use 1 or more")?;
+        let flushes_after_work = self.flush_every != Some(0);
+        demand(flushes_after_work, "flush_every", "a flush cannot come every 0 writes", "use 1 or more")?;
+        self.distribution.check()
+    }
+
+    fn check_limit(&self) -> Result<(), Fault> {
+        let limit = self.limit;
+        demand(
+            self.background || limit.time.is_some() || limit.ios.is_some() || limit.bytes.is_some(),
+            "time",
+            "the workload has no limit, so it would never end",
+            "give it a `time`, a number of `ios` or an amount of `bytes`",
+        )?;
+        for (key, is_zero) in [
+            ("time", limit.time == Some(Nanos::ZERO)),
+            ("ios", limit.ios == Some(0)),
+            ("bytes", limit.bytes.is_some_and(is_empty)),
+        ] {
+            require(!is_zero, key, || {
+                (format!("a limit of zero `{key}` measures nothing"), "raise it".into())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Access {
+    fn check(&self) -> Result<(), Fault> {
+        demand(self.op != Op::Flush, "mix", "a flush cannot be part of a mix", "use `flush_every`")?;
+        let has_weight = self.weight.is_finite() && self.weight >= 0.0;
+        demand(has_weight, "mix", "a weight in the mix is below zero", "use weights of zero or more")?;
+        let largest = if self.op == Op::Trim { MAX_TRIM } else { MAX_BLOCK };
+        let is_whole_sectors = |size: Bytes| size.0 > 0 && size.0.is_multiple_of(MIN_BLOCK.0);
+        require(is_whole_sectors(self.size) && self.size <= largest, "bs", || {
+            (
+                format!("a block size of {} is not possible", self.size),
+                format!("choose a multiple of {MIN_BLOCK}, from {MIN_BLOCK} to {largest}"),
+            )
+        })?;
+        require(is_whole_sectors(self.align), "align", || {
+            (
+                format!("an alignment of {} is not possible", self.align),
+                format!("choose a multiple of {MIN_BLOCK}"),
+            )
+        })
+    }
+}
+
+impl Distribution {
+    fn check(&self) -> Result<(), Fault> {
+        let (holds, fix) = match self {
+            Self::Uniform | Self::Permutation => return Ok(()),
+            Self::Zipf { theta } => (is_positive(*theta), "give zipf an exponent above zero, like zipf:1.2"),
+            Self::Pareto { h } => {
+                (*h > 0.0 && *h < 1.0, "give pareto a share between 0 and 1, like pareto:0.2")
+            }
+            Self::Normal { deviation_percent } => {
+                (is_positive(*deviation_percent), "give normal a deviation above zero, like normal:10%")
+            }
+            Self::Zoned(zones) => {
+                let requests: f64 = zones.iter().map(|zone| zone.request_percent).sum();
+                let share = |size| if let Extent::Percent(percent) = size { percent } else { 0.0 };
+                let covered: f64 = zones.iter().map(|zone| share(zone.size)).sum();
+                (
+                    (requests - 100.0).abs() < 0.01
+                        && covered < 100.01
+                        && !zones.iter().any(|z| is_empty(z.size)),
+                    "make the zones' requests add up to 100%, and their sizes to no more than that",
+                )
+            }
+        };
+        demand(holds, "distribution", "this distribution is not possible", fix)
+    }
+}
