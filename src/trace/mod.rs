@@ -1,5 +1,124 @@
 //! Block traces: reading, writing, recording, describing and synthesising them.
+//!
+//! Everything is streamed. A format's parser yields events; [`reader`] sorts them, pairs each request
+//! with its completion and yields [`Record`]s, in memory that does not grow with the trace.
 
-/// Runs the named parser on arbitrary bytes.
+mod concurrency;
+mod events;
+mod footprint;
+mod formats;
+#[cfg(any(test, fuzzing))]
+mod fuzzing;
+mod input;
+mod layout;
+mod lines;
+mod numbers;
+mod ordering;
+mod output;
+mod reader;
+#[cfg(target_os = "linux")]
+mod recorder;
+mod spool;
+mod stats;
+mod synth;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use concurrency::Outstanding;
+pub(crate) use events::Stage;
+pub(crate) use formats::{Format, TimeUnit};
 #[cfg(fuzzing)]
-pub fn fuzz(_parser: &str, _data: &[u8]) {}
+pub use fuzzing::fuzz;
+pub(crate) use layout::{Layout, Mapping, Placed};
+pub(crate) use output::{Output, OutputFormat};
+pub(crate) use reader::Selection;
+#[cfg(target_os = "linux")]
+pub(crate) use recorder::Recorder;
+pub(crate) use spool::{Spool, Totals};
+pub(crate) use stats::TraceStats;
+pub(crate) use synth::Profile;
+
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::request::Op;
+use crate::units::Nanos;
+
+/// One request, as it was issued to the device.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Record {
+    /// Since the trace began. Never less than the previous record's.
+    pub at: Nanos,
+    pub op: Op,
+    /// Which of the trace's devices or files, numbered from 0 as they appear.
+    pub device: u32,
+    pub offset: u64,
+    /// 0 for a flush, and only for a flush.
+    pub length: u64,
+    /// From issue to completion, where the source has it.
+    pub service: Option<Nanos>,
+}
+
+/// What is known of a trace besides its requests. Complete once they have all been read.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Description {
+    pub name: String,
+    pub format: &'static str,
+    pub synthesised: bool,
+    /// From its start to its last request, or to the end of a final wait.
+    pub length: Nanos,
+    /// What was assumed or left out, as sentences.
+    pub notes: Vec<String>,
+}
+
+/// A stream of requests in the order of their issue.
+pub(crate) trait Trace {
+    /// Replaces `batch` with the next requests; leaves it empty at the end.
+    fn read(&mut self, batch: &mut Vec<Record>) -> Result<()>;
+
+    fn description(&self) -> Description;
+}
+
+/// How many records a [`Trace`] aims to give at once.
+const BATCH: usize = 1024;
+
+/// Reads a trace to its end.
+pub(crate) fn for_each(
+    trace: &mut dyn Trace,
+    cancel: &Cancel,
+    mut visit: impl FnMut(&Record) -> Result<()>,
+) -> Result<()> {
+    let mut batch = Vec::new();
+    loop {
+        cancel.check()?;
+        trace.read(&mut batch)?;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        batch.iter().try_for_each(&mut visit)?;
+    }
+}
+
+/// Opens what the user named: a trace, the per-CPU files of one blktrace run, or a profile to synthesise.
+pub(crate) fn open(names: &[PathBuf], selection: &Selection, cancel: &Cancel) -> Result<Box<dyn Trace>> {
+    if let [name] = names
+        && Profile::is_named_by(name)
+    {
+        if *selection != Selection::default() {
+            return Err(Error::input("a profile is synthesised whole, so nothing can be selected from it")
+                .fix("write it with `ssdlab trace synth`, and select from that file"));
+        }
+        return Ok(Box::new(Profile::load(name)?.synthesise(Profile::DEFAULT_SEED)));
+    }
+    let inputs =
+        files(names).iter().map(|path| input::Input::open(path, cancel)).collect::<Result<Vec<_>>>()?;
+    Ok(Box::new(reader::Reader::open(&inputs, selection, cancel)?))
+}
+
+/// The files that `names` stand for: `sda` means `sda.blktrace.0`, `sda.blktrace.1` and so on.
+pub(crate) fn files(names: &[PathBuf]) -> Vec<PathBuf> {
+    let expand = |name: &Path| match input::per_cpu_files(name) {
+        run if !name.exists() && !run.is_empty() => run,
+        _ => vec![name.to_owned()],
+    };
+    names.iter().flat_map(|name| expand(name)).collect()
+}

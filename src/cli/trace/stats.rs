@@ -1,0 +1,93 @@
+//! `ssdlab trace stats`.
+
+use std::collections::BTreeMap;
+
+use super::InputArgs;
+use crate::cli::{Session, output};
+use crate::error::Result;
+use crate::report::style::{CAUTION, FAINT, STRONG};
+use crate::text::printable;
+use crate::trace::{self, TraceStats};
+use crate::units::{Bytes, Nanos, figure, thousands};
+
+const SIZES_SHOWN: usize = 8;
+const BAR_WIDTH: f64 = 40.0;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub(super) fn run(args: Args, session: &Session) -> Result<()> {
+    let cancel = session.catch_interrupts();
+    let mut trace = trace::open(&args.input.files, &args.input.selection.into(), cancel)?;
+    let stats = TraceStats::of(&mut *trace, cancel)?;
+    if args.json {
+        output::print_json(&stats)
+    } else {
+        output::print(&describe(&trace.description().name, &stats))
+    }
+}
+
+fn describe(name: &str, stats: &TraceStats) -> String {
+    let mark = if stats.synthesised { format!(", {CAUTION}synthesised{CAUTION:#}") } else { String::new() };
+    let mut lines = vec![format!("{STRONG}{}{STRONG:#} ({}{mark})\n", printable(name), stats.format)];
+    let mut row = |label: &str, value: String| lines.push(format!("  {label:<13}{value}"));
+    let traffic = |count: u64, bytes: u64| format!("{:<13}{}", thousands(count), Bytes(bytes).decimal());
+    row("reads", traffic(stats.reads, stats.bytes_read));
+    row("writes", traffic(stats.writes, stats.bytes_written));
+    row("trims", traffic(stats.trims, stats.bytes_trimmed));
+    row("flushes", thousands(stats.flushes));
+    row("length", Nanos::from_secs_f64(stats.seconds).to_string());
+    row("sequential", format!("{:.1}%", stats.sequential_percent));
+    let about = if stats.footprint_is_estimate { "about " } else { "" };
+    row("footprint", format!("{about}{}", stats.footprint_bytes.decimal()));
+    match &stats.queue {
+        Some(queue) => {
+            let idle = 100.0 * queue.idle_seconds / (queue.idle_seconds + queue.busy_seconds);
+            row("busy", Nanos::from_secs_f64(queue.busy_seconds).to_string());
+            row("idle", format!("{} ({idle:.1}%)", Nanos::from_secs_f64(queue.idle_seconds)));
+            row("queue depth", format!("{} on average while busy", figure(queue.mean_queue_depth)));
+        }
+        None => row("queue depth", "unknown, as is idle time: the trace has no completions".to_owned()),
+    }
+    lines.extend(bars("Reads and writes by size", commonest_sizes(&stats.size_percent)));
+    if let Some(queue) = &stats.queue {
+        lines.extend(bars("Requests by queue depth", depth_ranges(&queue.queue_depth_percent)));
+    }
+    lines.push(String::new());
+    lines.extend(stats.notes.iter().map(|note| format!("{FAINT}note:{FAINT:#} {}", printable(note))));
+    lines.join("\n")
+}
+
+fn commonest_sizes(shares: &BTreeMap<u64, f64>) -> Vec<(String, f64)> {
+    let mut sizes: Vec<(u64, f64)> = shares.iter().map(|(size, share)| (*size, *share)).collect();
+    sizes.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let others = sizes.split_off(sizes.len().min(SIZES_SHOWN));
+    sizes.sort_by_key(|(size, _)| *size);
+    let rest =
+        (!others.is_empty()).then(|| ("other".to_owned(), others.iter().map(|(_, share)| share).sum()));
+    sizes.into_iter().map(|(size, share)| (Bytes(size).to_string(), share)).chain(rest).collect()
+}
+
+fn depth_ranges(shares: &BTreeMap<u32, f64>) -> Vec<(String, f64)> {
+    let mut ranges: BTreeMap<u32, f64> = BTreeMap::new();
+    for (depth, share) in shares {
+        *ranges.entry(depth.next_power_of_two()).or_default() += share;
+    }
+    let label = |top: u32| if top <= 2 { top.to_string() } else { format!("{}-{top}", top / 2 + 1) };
+    ranges.into_iter().map(|(top, share)| (label(top), share)).collect()
+}
+
+fn bars(title: &str, rows: Vec<(String, f64)>) -> Vec<String> {
+    let heading = (!rows.is_empty()).then(|| format!("\n{STRONG}{title}{STRONG:#}"));
+    let bar = |(label, percent): (String, f64)| {
+        let bar = "█".repeat((percent / 100.0 * BAR_WIDTH).round() as usize);
+        format!("  {label:>9} {percent:>6.1}%  {bar}").trim_end().to_owned()
+    };
+    heading.into_iter().chain(rows.into_iter().map(bar)).collect()
+}

@@ -1,0 +1,136 @@
+//! `ssdlab trace convert`, `record` and `synth`, which write a trace, and `profiles`.
+
+use std::path::{Path, PathBuf};
+
+use super::InputArgs;
+use crate::cancel::Cancel;
+use crate::cli::{Session, output};
+use crate::error::{Error, Result};
+use crate::request::Op;
+use crate::text::{printable, suggest};
+use crate::trace::{self, Output, OutputFormat, Profile, Trace};
+use crate::units::{Bytes, Nanos, thousands};
+
+#[derive(Debug, clap::Args)]
+struct OutputArgs {
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Its format [default: iolog if its name ends in .iolog or .log, else ssdlab]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<OutputFormat>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct ConvertArgs {
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct RecordArgs {
+    /// A drive or a partition, which is only watched
+    device: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// How long to record [default: until Ctrl-C]
+    #[arg(long, value_name = "DURATION")]
+    time: Option<Nanos>,
+    /// The kernel's buffer for each CPU; raise it if events are lost
+    #[arg(long, value_name = "SIZE", default_value = "16MiB")]
+    buffer: Bytes,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct SynthArgs {
+    /// A built-in profile (`ssdlab trace profiles` lists them) or a TOML file
+    profile: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// The same seed gives the same trace
+    #[arg(long, value_name = "N", default_value_t = Profile::DEFAULT_SEED)]
+    seed: u64,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct ProfilesArgs {
+    /// The profile to print
+    name: Option<String>,
+}
+
+pub(super) fn convert(args: ConvertArgs, session: &Session) -> Result<()> {
+    let cancel = session.catch_interrupts();
+    let file = args.output.create(&trace::files(&args.input.files))?;
+    let mut trace = trace::open(&args.input.files, &args.input.selection.into(), cancel)?;
+    args.output.write(file, &mut *trace, cancel)
+}
+
+pub(super) fn synth(args: SynthArgs, session: &Session) -> Result<()> {
+    let cancel = session.catch_interrupts();
+    let profile = Profile::load(&args.profile)?;
+    let file = args.output.create(&[args.profile])?;
+    args.output.write(file, &mut profile.synthesise(args.seed), cancel)
+}
+
+#[cfg(target_os = "linux")]
+pub(super) fn record(args: RecordArgs, session: &Session) -> Result<()> {
+    if args.time == Some(Nanos::ZERO) {
+        return Err(Error::input("--time is zero")
+            .fix("give a time such as 30s, or leave it out and stop with Ctrl-C"));
+    }
+    if !(Bytes::kib(4)..=Bytes::gib(1)).contains(&args.buffer) {
+        return Err(
+            Error::input(format!("a --buffer of {} is not possible", args.buffer)).fix("give 4KiB to 1GiB")
+        );
+    }
+    let stop = session.catch_interrupts();
+    let file = args.output.create(&[])?;
+    let mut recorder = trace::Recorder::start(&args.device, args.time, args.buffer, stop)?;
+    let how_long = args.time.map_or_else(|| "until Ctrl-C".to_owned(), |time| format!("for {time}"));
+    output::note(&format!("Recording {} {how_long}.", args.device.display()));
+    // Ctrl-C ends the recording, which is then saved.
+    args.output.write(file, &mut recorder, &Cancel::default())?;
+    match recorder.lost_events() {
+        0 => output::note("No events were lost."),
+        _ => output::note(
+            "warning: events were lost, so the trace has gaps; record again with a larger --buffer.",
+        ),
+    }
+    if args.time.is_some() { stop.check() } else { Ok(()) }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn record(_args: RecordArgs, _session: &Session) -> Result<()> {
+    Err(Error::input("recording needs Linux")
+        .fix("on Windows, record with xperf or Process Monitor; ssdlab reads both"))
+}
+
+pub(super) fn profiles(args: ProfilesArgs) -> Result<()> {
+    let Some(name) = args.name else {
+        let row = |name: &str| Ok(format!("{name:<15}{}\n", Profile::load(Path::new(name))?.title));
+        return output::print(&Profile::built_in_names().map(row).collect::<Result<String>>()?);
+    };
+    output::print(Profile::built_in(Path::new(&name)).ok_or_else(|| {
+        Error::input(format!("there is no profile `{name}`")).fix(suggest(&name, Profile::built_in_names()))
+    })?)
+}
+
+impl OutputArgs {
+    fn create(&self, inputs: &[PathBuf]) -> Result<Output> {
+        Output::create(&self.out, self.to, inputs)
+    }
+
+    fn write(&self, file: Output, trace: &mut dyn Trace, cancel: &Cancel) -> Result<()> {
+        let (description, totals) = file.write(trace, cancel)?;
+        description.notes.iter().for_each(|note| output::note(&format!("note: {note}")));
+        let [reads, writes, trims, flushes] = Op::ALL.map(|op| thousands(totals.requests(op)));
+        output::print(&printable(&format!(
+            "Wrote {}{}: {reads} reads, {writes} writes, {trims} trims and {flushes} flushes in {}.",
+            self.out.display(),
+            if description.synthesised { " (synthesised)" } else { "" },
+            description.length
+        )))
+    }
+}

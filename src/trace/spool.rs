@@ -1,0 +1,125 @@
+//! A trace read once, checked, and kept in our own format.
+//!
+//! A replay then parses and decompresses nothing, meets no damage halfway, and runs exactly the
+//! requests that the guard was told about, whatever happens to the file meanwhile.
+
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tempfile::SpooledTempFile;
+
+use super::formats::native::{NativeReader, NativeWriter};
+use super::{Description, Layout, Record, Trace, for_each};
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::request::Op;
+
+/// More than this goes to a temporary file that has no name.
+const IN_MEMORY: usize = 8 << 20;
+const BUFFER: usize = 64 << 10;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Totals {
+    /// By `Op`.
+    requests: [u64; 4],
+    bytes: [u64; 4],
+    /// The longest read or write.
+    pub largest: u64,
+    pub with_service: u64,
+}
+
+impl Totals {
+    #[inline]
+    pub(super) fn add(&mut self, record: &Record) {
+        let op = record.op as usize;
+        self.requests[op] += 1;
+        self.bytes[op] = self.bytes[op].saturating_add(record.length);
+        self.with_service += u64::from(record.service.is_some());
+        if record.op.moves_data() {
+            self.largest = self.largest.max(record.length);
+        }
+    }
+
+    pub fn requests(&self, op: Op) -> u64 {
+        self.requests[op as usize]
+    }
+
+    pub fn bytes(&self, op: Op) -> u64 {
+        self.bytes[op as usize]
+    }
+
+    pub fn all_requests(&self) -> u64 {
+        self.requests.iter().sum()
+    }
+
+    pub fn changes_data(&self) -> bool {
+        self.requests(Op::Write) + self.requests(Op::Trim) > 0
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Spool {
+    pub description: Description,
+    pub totals: Totals,
+    pub layout: Layout,
+    store: Arc<Mutex<SpooledTempFile>>,
+}
+
+impl Spool {
+    pub fn of(trace: &mut dyn Trace, cancel: &Cancel) -> Result<Self> {
+        let no_room = |cause: io::Error| {
+            Error::failed(format!("cannot keep a working copy of the trace: {cause}"))
+                .fix("set TMPDIR to a folder with 20 bytes free for each request")
+        };
+        let store = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
+        let mut writer = NativeWriter::new(store, false).map_err(no_room)?;
+        let (mut totals, mut layout) = (Totals::default(), Layout::default());
+        for_each(trace, cancel, |record| {
+            totals.add(record);
+            layout.add(record);
+            writer.push(record).map_err(no_room)
+        })?;
+        let description = trace.description();
+        let store = writer.finish(&description).and_then(|store| Ok(store.into_inner()?)).map_err(no_room)?;
+        Ok(Self { description, totals, layout, store: Arc::new(Mutex::new(store)) })
+    }
+
+    /// From the start.
+    pub fn play(&self) -> Result<impl Trace + Send + use<>> {
+        let cursor = Cursor { store: self.store.clone(), position: 0 };
+        let reader = NativeReader::open(BufReader::with_capacity(BUFFER, cursor))?;
+        Ok(Playback { reader, description: self.description.clone() })
+    }
+}
+
+struct Cursor {
+    store: Arc<Mutex<SpooledTempFile>>,
+    position: u64,
+}
+
+impl Read for Cursor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
+        store.seek(SeekFrom::Start(self.position))?;
+        let count = store.read(buffer)?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+struct Playback {
+    reader: NativeReader<BufReader<Cursor>>,
+    description: Description,
+}
+
+impl Trace for Playback {
+    fn read(&mut self, batch: &mut Vec<Record>) -> Result<()> {
+        self.reader
+            .read(batch)
+            .map_err(|error| Error::failed(format!("the trace's working copy: {}", error.cause())))
+    }
+
+    fn description(&self) -> Description {
+        self.description.clone()
+    }
+}
