@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Drive, Time, later, touched};
-use crate::sim::layout::{Layout, UNIT, UNIT_GRAINS};
+use crate::sim::layout::{GRAIN, Layout, UNIT, UNIT_GRAINS};
 use crate::sim::profile::Profile;
 
 /// The units that one 4 KiB page of the map describes.
@@ -38,6 +38,7 @@ impl Drive {
             _ => located,
         };
         let (mut first, mut last, mut last_units) = (Time::INFINITY, located, 0);
+        let mut grains = 0;
         while !units.is_empty() {
             let run = self.map.locate(units.clone());
             let ready = run.page.map_or(start, |page| self.flash.read(start, page, run.grains));
@@ -48,6 +49,13 @@ impl Drive {
                 (last, last_units) = (ready, run.units);
             }
             units.start += run.units;
+            grains += u64::from(run.grains);
+        }
+        if let Some(rate) = self.profile.decompress_rate {
+            let unpacked = self.command((grains * GRAIN) as f64 * rate.nanos_per_byte());
+            if unpacked > last {
+                (last, last_units) = (unpacked, 0);
+            }
         }
         // The link carries each page as it arrives, so it is done no sooner than any of these.
         let link = self.transfer(now, self.reads, length);

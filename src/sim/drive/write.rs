@@ -60,7 +60,7 @@ impl Drive {
         self.read_ahead.0 = None;
         let mut units = touched(&bytes);
         let grains = self.stored_grains(data);
-        let packing = self.profile.compression_rate.map_or(0.0, |rate| {
+        let packing = self.profile.compress_rate.map_or(0.0, |rate| {
             length as f64 * f64::from(grains) / f64::from(UNIT_GRAINS) * rate.nanos_per_byte()
         });
         let begun = self.controller_free;

@@ -1,1 +1,13 @@
-//! Tests of simulator.
+//! The simulated SSD, through the command.
+
+mod amplification;
+mod closed_form;
+mod profiles;
+
+use serde_json::Value;
+
+use crate::support::{Expect, ssdlab};
+
+fn run(target: &str, arguments: &str) -> Value {
+    ssdlab("run").arg(target).args(arguments.split_whitespace()).arg("--json").json()
+}
