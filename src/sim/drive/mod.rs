@@ -170,6 +170,7 @@ impl Drive {
             power_on_hours: Some(now.0 / Nanos::secs(3600).0),
             throttle_events: Some(self.heat.throttle_events),
             throttled_time: Some(Nanos(self.heat.throttled_time as u64)),
+            ..Health::default()
         }
     }
 
