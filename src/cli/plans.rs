@@ -1,11 +1,92 @@
 //! `ssdlab plans`.
 
-use super::Session;
+use std::path::Path;
+
+use anstyle::Style;
+
+use super::{Session, output};
 use crate::error::{Error, Result};
+use crate::import;
+use crate::plan::{self, Needs, Plan, Selection, builtin};
+use crate::report::style::{FAINT, STRONG};
+use crate::report::terminal::Page;
+use crate::text::printable;
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  ssdlab plans                            list the built-in suites and tests
+  ssdlab plans queue-depth > mine.toml    start a plan of your own from one
+  ssdlab plans mine.toml                  check a plan, and print every step that it runs
+  ssdlab plans job.fio                    print a fio or Iometer job as a plan")]
+pub(super) struct Args {
+    /// A built-in suite or test, a plan file, or a fio or Iometer job file
+    name: Option<String>,
+    /// Print a built-in plan with its parameters substituted and its loops unrolled
+    #[arg(long, requires = "name")]
+    resolved: bool,
+    /// Change a parameter first; implies --resolved
+    #[arg(long, value_name = "TEST.KEY=VALUE", requires = "name")]
+    set: Vec<String>,
+    /// Give a value to a variable of a job file
+    #[arg(long, value_name = "NAME=VALUE", requires = "name", value_parser = parse_variable)]
+    var: Vec<(String, String)>,
+}
 
-pub(super) fn run(_args: Args, _session: &Session) -> Result<()> {
-    Err(Error::input("this command is not available"))
+fn parse_variable(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or("write it as NAME=VALUE")
+}
+
+pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
+    let Some(name) = args.name else { return output::print(&list()?) };
+    let plan = match builtin::text(&name) {
+        Some(text) if !args.resolved && args.set.is_empty() => return output::print(text),
+        None if import::is_job_file(Path::new(&name)) => {
+            if !args.set.is_empty() {
+                return Err(
+                    Error::input("a job file has no parameters to --set").fix("use --var for its variables")
+                );
+            }
+            let job = import::load_job(Path::new(&name), &args.var)?;
+            job.notices.iter().for_each(|notice| output::note(notice));
+            job.plan
+        }
+        _ => plan::load(&Selection { plan: Some(name), set: args.set, ..Selection::default() })?,
+    };
+    output::print(&printable(&plan::to_toml(&plan)))
+}
+
+fn list() -> Result<String> {
+    let load = |name: &str| plan::load(&Selection { plan: Some(name.to_owned()), ..Selection::default() });
+    let plans = builtin::names().map(load).collect::<Result<Vec<Plan>>>()?;
+    let (tests, suites): (Vec<&Plan>, Vec<&Plan>) =
+        plans.iter().partition(|plan| matches!(&plan.tests[..], [only] if only.name == plan.name));
+    let mut page = Page::default();
+    page.line(&[(STRONG, "Suites")]);
+    for suite in suites {
+        let tests: Vec<&str> = suite.tests.iter().map(|test| test.name.as_str()).collect();
+        let default = if suite.name == "quick" { " (the default)" } else { "" };
+        page.paragraph("  ", Style::new(), &format!("{}: {}{default}", suite.name, suite.title));
+        page.paragraph("    ", FAINT, &tests.join(", "));
+    }
+    page.blank();
+    page.line(&[(STRONG, "Tests")]);
+    let row = |plan: &Plan| {
+        let needs = match plan.tests[0].needs {
+            Needs::Anything => "",
+            Needs::WholeDrive => "needs a whole drive",
+            Needs::PowerMeter => "needs a power meter",
+        };
+        vec![(Style::new(), plan.name.clone()), (Style::new(), plan.title.clone()), (FAINT, needs.to_owned())]
+    };
+    page.columns(&tests.into_iter().map(row).collect::<Vec<_>>(), |_| false);
+    page.blank();
+    page.paragraph(
+        "",
+        FAINT,
+        "Run one with `ssdlab review TARGET --plan NAME`; print one with `ssdlab plans NAME`.",
+    );
+    Ok(page.finish())
 }

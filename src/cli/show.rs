@@ -1,11 +1,27 @@
 //! `ssdlab show`.
 
-use super::Session;
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use super::{Session, output};
+use crate::analysis::analyse;
+use crate::error::Result;
+use crate::report::{json, terminal};
+use crate::result;
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// The folder that --out named
+    result: PathBuf,
+    /// Print one JSON document, with every measurement
+    #[arg(long)]
+    json: bool,
+}
 
-pub(super) fn run(_args: Args, _session: &Session) -> Result<()> {
-    Err(Error::input("this command is not available"))
+pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
+    let analysed = analyse(result::read(&args.result)?);
+    if args.json {
+        output::print_json(&json::review_json(&analysed))
+    } else {
+        output::print(&terminal::review_text(&analysed))
+    }
 }

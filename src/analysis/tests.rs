@@ -1,0 +1,1 @@
+//! Analysis of reviews whose measurements are made up, so that every figure is known.

@@ -1,0 +1,27 @@
+//! Results as text for a terminal of 80 columns.
+
+mod measurement;
+mod page;
+mod review;
+
+pub(crate) use measurement::measurement_text;
+pub(crate) use page::Page;
+pub(crate) use review::review_text;
+
+use crate::result::{TargetInfo, TargetKind};
+
+/// What was tested, and through what.
+fn describe_target(target: &TargetInfo) -> String {
+    let filesystem = target.members.first().and_then(|member| member.identity.filesystem.as_deref());
+    let on = filesystem.map(|filesystem| format!(" on {filesystem}")).unwrap_or_default();
+    let what = match (target.stripe, target.kind) {
+        (Some(stripe), _) => {
+            format!("{} over {} members in {stripe} stripes", target.capacity, target.members.len())
+        }
+        (None, TargetKind::Folder) => format!("{} test file{on}", target.capacity),
+        (None, TargetKind::File) => format!("{} file{on}", target.capacity),
+        (None, TargetKind::Null) => "no drive: this measures ssdlab's own cost".to_owned(),
+        (None, TargetKind::Device | TargetKind::Simulated) => target.capacity.decimal(),
+    };
+    format!("{} ({what}), {}", target.spec, target.engine)
+}

@@ -1,0 +1,160 @@
+//! A whole review: each test's figures, then what the warnings mean.
+
+use anstyle::Style;
+
+use super::describe_target;
+use super::page::{Cell, Page};
+use crate::analysis::{Analysed, Metric, Table, TestAnalysis, Tone, Warning, WarningCode};
+use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::result::{Origin, Review, Status};
+
+pub(crate) fn review_text(analysed: &Analysed) -> String {
+    let mut page = Page::default();
+    heading(&analysed.review, &mut page);
+    let is_untouched = |test: &&TestAnalysis| {
+        test.status == Status::Pending && test.metrics.is_empty() && test.charts.is_empty()
+    };
+    for test in analysed.tests.iter().filter(|test| !is_untouched(test)) {
+        page.blank();
+        section(test, &mut page);
+    }
+    let waiting: Vec<&str> =
+        analysed.tests.iter().filter(is_untouched).map(|test| test.name.as_str()).collect();
+    if !waiting.is_empty() {
+        page.blank();
+        page.paragraph("", CAUTION, &format!("Pending: {}.", waiting.join(", ")));
+    }
+    audit(analysed, &mut page);
+    page.finish()
+}
+
+fn heading(review: &Review, page: &mut Page) {
+    let header = &review.header;
+    let origin = match &header.origin {
+        Origin::Real => String::new(),
+        Origin::Simulated => "SIMULATED".to_owned(),
+        Origin::Imported { tool } => format!("IMPORTED from {tool}"),
+    };
+    let progress = if review.is_complete() { "" } else { "INCOMPLETE" };
+    page.line(&[(STRONG, &header.label), (CAUTION, &origin), (CAUTION, progress)]);
+    if review.runs.is_empty() {
+        page.paragraph("", FAINT, "The review ended before it had recorded anything.");
+    } else if !matches!(header.origin, Origin::Imported { .. }) {
+        page.paragraph("", FAINT, &format!("{} of {}", header.plan.title, describe_target(&header.target)));
+    }
+    for note in &header.notes {
+        page.paragraph("", FAINT, note);
+    }
+}
+
+fn section(test: &TestAnalysis, page: &mut Page) {
+    let name = if test.name == test.title { "" } else { &test.name };
+    let labels: Vec<String> = test.labels.iter().map(|label| format!("[{label}]")).collect();
+    page.line(&[(STRONG, &test.title), (FAINT, name), (CAUTION, &labels.join(" "))]);
+    match &test.status {
+        Status::Done => {}
+        Status::Pending => page.paragraph("  ", CAUTION, "not finished"),
+        Status::Skipped(reason) => page.paragraph("  ", CAUTION, &format!("skipped: {reason}")),
+        Status::Failed(reason) => page.paragraph("  ", BAD, &format!("failed: {reason}")),
+    }
+    let tables: Vec<&Table> =
+        test.tables.iter().filter(|table| table.primary && !table.rows.is_empty()).collect();
+    let mut shown: Vec<WarningCode> = Vec::new();
+    if tables.is_empty() {
+        page.columns(&test.metrics.iter().map(metric_row).collect::<Vec<_>>(), |column| column == 1);
+        shown.extend(test.metrics.iter().flat_map(|metric| &metric.warnings));
+    }
+    for table in &tables {
+        if tables.len() > 1 {
+            page.paragraph("  ", Style::new(), &table.title);
+        }
+        let row = |style: Style, cells: &[String]| {
+            cells.iter().map(|cell| (style, cell.clone())).collect::<Vec<Cell>>()
+        };
+        let mut rows = vec![row(FAINT, &table.columns)];
+        rows.extend(table.rows.iter().map(|cells| row(Style::new(), cells)));
+        page.columns(&rows, |column| column > 0);
+    }
+    for warning in test.warnings.iter().filter(|warning| !shown.contains(&warning.code)) {
+        page.warning(warning.code.name(), &concerned(warning));
+    }
+    for finding in &test.findings {
+        let (bullet, style) = match finding.tone {
+            Tone::Strength => ("  + ", GOOD),
+            Tone::Weakness => ("  - ", CAUTION),
+            Tone::Neutral => ("  * ", Style::new()),
+            Tone::Inconclusive => ("  ? ", Style::new()),
+        };
+        page.paragraph(bullet, style, &finding.text);
+    }
+    for note in &test.notes {
+        page.paragraph("  ", FAINT, note);
+    }
+}
+
+fn metric_row(metric: &Metric) -> Vec<Cell> {
+    let codes: Vec<&str> = metric.warnings.iter().map(|code| code.name()).collect();
+    let range = match (
+        metric.repeats.iter().copied().reduce(f64::min),
+        metric.repeats.iter().copied().reduce(f64::max),
+    ) {
+        (Some(least), Some(most)) if metric.repeats.len() > 1 => {
+            format!("{} to {}", metric.unit.display(least), metric.unit.display(most))
+        }
+        _ => String::new(),
+    };
+    vec![
+        (Style::new(), metric.label.clone()),
+        (if metric.headline { STRONG } else { Style::new() }, metric.display()),
+        (FAINT, range),
+        (CAUTION, if codes.is_empty() { String::new() } else { format!("! {}", codes.join(", ")) }),
+    ]
+}
+
+fn concerned(warning: &Warning) -> String {
+    match &warning.measurements[..] {
+        [] => "see below".to_owned(),
+        [only] => only.clone(),
+        [first, rest @ ..] => format!("{first}, and {} more", rest.len()),
+    }
+}
+
+/// Each kind of warning is explained once.
+fn audit(analysed: &Analysed, page: &mut Page) {
+    let mut warnings: Vec<&Warning> = Vec::new();
+    let mut not_checked: Vec<&String> = Vec::new();
+    for test in &analysed.tests {
+        for warning in &test.warnings {
+            let is_alert = warning.code == WarningCode::DriveHealth;
+            if !warnings
+                .iter()
+                .any(|known| known.code == warning.code && (!is_alert || known.message == warning.message))
+            {
+                warnings.push(warning);
+            }
+        }
+        for sentence in &test.not_checked {
+            if !not_checked.contains(&sentence) {
+                not_checked.push(sentence);
+            }
+        }
+    }
+    let has_figures = analysed.tests.iter().any(|test| !test.metrics.is_empty());
+    if warnings.is_empty()
+        && not_checked.is_empty()
+        && (!has_figures || analysed.review.header.origin != Origin::Real)
+    {
+        return;
+    }
+    page.blank();
+    page.line(&[(STRONG, "Audit")]);
+    if warnings.is_empty() && not_checked.is_empty() {
+        page.paragraph("  ", GOOD, "No warnings.");
+    }
+    for warning in warnings {
+        let example =
+            warning.measurements.first().map(|label| format!(" (As seen in: {label}.)")).unwrap_or_default();
+        page.warning(warning.code.name(), &format!("{}{example}", warning.message));
+    }
+    not_checked.into_iter().for_each(|sentence| page.not_checked(sentence));
+}
