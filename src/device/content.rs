@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use super::protocol::little_endian;
 use crate::units::Bytes;
 
 /// Reads exactly this many bytes at this offset.
@@ -82,11 +83,6 @@ pub(super) fn recognise(read: ReadAt, size: Bytes) -> Content {
     whole.gpt().or_else(|| whole.volume()).or_else(|| whole.mbr()).unwrap_or_else(|| whole.raw())
 }
 
-/// A little-endian number of up to eight bytes.
-fn number(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
-}
-
 impl Region<'_> {
     fn bytes(&self, offset: u64, length: usize) -> Option<Vec<u8>> {
         let inside = offset.checked_add(length as u64)? <= self.size;
@@ -124,7 +120,7 @@ impl Region<'_> {
     fn ext(&self) -> Option<Content> {
         let block = self.bytes(1024, 104)?;
         // Two bytes of magic turn up in random data, so the block size must be possible too.
-        if block[56..58] != [0x53, 0xef] || number(&block[24..28]) > 6 {
+        if block[56..58] != [0x53, 0xef] || little_endian(&block[24..28]) > 6 {
             return None;
         }
         let (has_journal, has_extents) = (block[92] & 0x04 != 0, block[96] & 0x40 != 0);
@@ -155,11 +151,11 @@ impl Region<'_> {
         let places = [512, 4096].map(|sector| [(sector, sector), (sector, self.size.saturating_sub(sector))]);
         let (sector, at) = places.into_iter().flatten().find(|(_, at)| self.has(*at, b"EFI PART"))?;
         let header = self.bytes(at, 92)?;
-        let table = number(&header[72..80]).saturating_mul(sector);
-        let (count, stride) = (number(&header[80..84]) as usize, number(&header[84..88]));
+        let table = little_endian(&header[72..80]).saturating_mul(sector);
+        let (count, stride) = (little_endian(&header[80..84]) as usize, little_endian(&header[84..88]));
         let partitions = (0..count.min(MAX_PARTITIONS)).filter_map(|index| {
             let entry = self.bytes(table.checked_add(index as u64 * stride)?, 48)?;
-            let (first, last) = (number(&entry[32..40]), number(&entry[40..48]));
+            let (first, last) = (little_endian(&entry[32..40]), little_endian(&entry[40..48]));
             let sectors = last.checked_sub(first)?.checked_add(1)?;
             (entry[..16] != [0; 16]).then(|| self.partition(index, first, sectors, sector))
         });
@@ -177,7 +173,7 @@ impl Region<'_> {
             .map(|sector| {
                 let used = entries().enumerate().filter(|(_, entry)| entry[4] != 0);
                 used.map(|(index, entry)| {
-                    self.partition(index, number(&entry[8..12]), number(&entry[12..16]), sector)
+                    self.partition(index, little_endian(&entry[8..12]), little_endian(&entry[12..16]), sector)
                 })
                 .collect::<Vec<_>>()
             })

@@ -1,9 +1,12 @@
 //! Real drives: identity, the guard, erasing, health and the kernel's counters.
 
+mod ata;
 mod content;
 mod interface;
 #[cfg(target_os = "linux")]
 mod linux;
+mod nvme;
+mod protocol;
 
 use std::fs::File;
 use std::path::Path;
@@ -11,7 +14,9 @@ use std::sync::Arc;
 
 pub(crate) use interface::Device;
 #[cfg(target_os = "linux")]
-pub(crate) use linux::{claim, create_file, create_scratch, find, free_space, open_read_only, system};
+pub(crate) use linux::{claim, create_file, create_scratch, find, free_space, list, open_read_only, system};
+
+use crate::hardware::{EraseMethod, Health, Identity};
 
 /// An open file or block device.
 pub(crate) struct Opened {
@@ -34,4 +39,30 @@ pub(crate) struct Consent<'a> {
     pub prompt: Option<Prompt<'a>>,
     /// Where the results go, which may not exist yet.
     pub results: Option<&'a Path>,
+}
+
+/// One of this machine's drives.
+pub(crate) struct Listing {
+    pub identity: Identity,
+    /// What `--destroy` needs.
+    pub id: String,
+    /// False if the drive could say more of its health and erase commands, but is in use or needs root.
+    pub was_asked: bool,
+    /// Best first.
+    pub erase_methods: Vec<EraseMethod>,
+    pub erase_obstacle: Option<&'static str>,
+    pub health: Option<Health>,
+    pub contents: Option<String>,
+    /// Why it may not be written to.
+    pub refusal: Option<String>,
+}
+
+/// An ID as it follows `--destroy`, so that it can be pasted into a shell.
+pub(crate) fn as_argument(id: &str) -> String {
+    let separator = if id.starts_with('-') { '=' } else { ' ' };
+    if id.chars().all(|c| c.is_alphanumeric() || "-_.+:@".contains(c)) {
+        format!("{separator}{id}")
+    } else {
+        format!("{separator}'{}'", id.replace('\'', r"'\''"))
+    }
 }

@@ -69,6 +69,8 @@ pub(crate) struct Health {
     pub host_read: Option<Bytes>,
     pub host_written: Option<Bytes>,
     pub flash_written: Option<Bytes>,
+    /// The step in which the counts of written bytes rise. On some drives it is a whole GiB.
+    pub written_step: Option<Bytes>,
     pub media_errors: Option<u64>,
     pub power_on_hours: Option<u64>,
     pub throttle_events: Option<u64>,

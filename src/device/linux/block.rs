@@ -1,25 +1,25 @@
 //! A block device as a target.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::counters::Counters;
+use super::erase::Eraser;
 use super::guard::Hold;
 use super::identity::identify;
-use super::sysfs::{Block, KERNEL_SECTOR};
+use super::sysfs::{Block, KERNEL_SECTOR, entries, text};
 use super::thermometer::Thermometer;
-use super::{extents, ioctl};
+use super::{extents, ioctl, transport};
 use crate::cancel::Cancel;
+use crate::device::protocol::Protocol;
 use crate::device::{Device, Opened};
 use crate::error::{Error, Result};
-use crate::hardware::{EraseMethod, Identity, KernelCounters, Sensors};
+use crate::hardware::{EraseMethod, Health, Identity, KernelCounters, Sensors};
 use crate::units::Bytes;
 
 /// Covers every partition table and the superblocks that are looked for at either end.
 const END: Bytes = Bytes::mib(1);
-/// Small enough that Ctrl-C is noticed between two discards.
-const DISCARD_STEP: Bytes = Bytes::mib(512);
 
 pub(super) struct BlockDevice {
     file: Arc<File>,
@@ -30,6 +30,9 @@ pub(super) struct BlockDevice {
     thermometer: Thermometer,
     /// Root can send a drive any command through a read-only handle, so each change asks for this.
     hold: Option<Hold>,
+    protocol: OnceLock<Mutex<Option<Box<dyn Protocol>>>>,
+    /// Put back when we are done.
+    original_write_cache: OnceLock<bool>,
 }
 
 impl BlockDevice {
@@ -42,32 +45,41 @@ impl BlockDevice {
             thermometer: Thermometer::of(&block),
             block,
             hold,
+            protocol: OnceLock::new(),
+            original_write_cache: OnceLock::new(),
         };
         Opened { file, device: Arc::new(device), is_block_device: true }
     }
 
-    fn failure(&self, action: &str, cause: std::io::Error) -> Error {
-        Error::failed(format!("cannot {action} {}: {cause}", self.block.path().display()))
+    /// Connects on first use. One command at a time, as nothing may come between those of an erase.
+    fn protocol(&self) -> MutexGuard<'_, Option<Box<dyn Protocol>>> {
+        let protocol =
+            self.protocol.get_or_init(|| Mutex::new(transport::connect(self.file.clone(), &self.block)));
+        protocol.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn discard_all(&self, cancel: &Cancel) -> Result<EraseMethod> {
-        if !self.block.can_discard() {
-            let path = self.block.path();
-            return Err(Error::input(format!(
-                "{} has no way to be erased: it does not accept TRIM",
-                path.display()
-            ))
-            .fix(
-                "connect it directly, not through USB or a RAID adapter, or choose tests that need no erase",
-            ));
+    /// Returns the setting it had before; `None` if there is no switch.
+    fn switch_write_cache(&self, on: bool) -> Result<Option<bool>> {
+        if self.block.is_nvme() {
+            return self.protocol().as_mut().map_or(Ok(None), |protocol| protocol.set_write_cache(on));
         }
-        let size = self.capacity().0;
-        for start in (0..size).step_by(DISCARD_STEP.0 as usize) {
-            cancel.check()?;
-            ioctl::discard(&self.file, start..size.min(start + DISCARD_STEP.0))
-                .map_err(|cause| self.failure("discard", cause))?;
+        // Through the driver, which must know whether to send flushes.
+        let scsi = entries(self.block.folder.join("device/scsi_disk"));
+        let switch = scsi.first().unwrap_or(&self.block.folder).join("cache_type");
+        let is_on = || text(&switch).map(|mode| mode.starts_with("write back"));
+        let Some(before) = is_on() else { return Ok(None) };
+        if before != on {
+            let _ = fs::write(&switch, if on { "write back\n" } else { "write through\n" });
         }
-        Ok(EraseMethod::Discard)
+        Ok((is_on() == Some(on)).then_some(before))
+    }
+}
+
+impl Drop for BlockDevice {
+    fn drop(&mut self) {
+        if let Some(original) = self.original_write_cache.get() {
+            let _ = self.switch_write_cache(*original);
+        }
     }
 }
 
@@ -84,9 +96,9 @@ impl Device for BlockDevice {
         self.identity.logical_sector.unwrap_or(Bytes(KERNEL_SECTOR))
     }
 
-    fn erase(&self, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
-        self.hold.as_ref().ok_or_else(|| Error::input("the drive was opened only for reading"))?;
-        self.discard_all(cancel)
+    fn erase(&self, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+        let hold = self.hold.as_ref().ok_or_else(|| Error::input("the drive was opened only for reading"))?;
+        Eraser { file: &self.file, block: &self.block, hold, cancel, tell }.erase(self.protocol().as_mut())
     }
 
     fn counters(&self) -> Option<KernelCounters> {
@@ -107,8 +119,25 @@ impl Device for BlockDevice {
         )
     }
 
+    fn health(&self) -> Option<Health> {
+        self.protocol().as_mut()?.health()
+    }
+
     fn sensors(&self) -> Sensors {
-        Sensors { celsius: self.thermometer.celsius(), ..Sensors::default() }
+        // Held over hwmon's reading too, which also sends the drive a command.
+        let mut protocol = self.protocol();
+        self.thermometer.read(|| protocol.as_mut().map(|protocol| protocol.sensors()).unwrap_or_default())
+    }
+
+    fn set_write_cache(&self, on: bool) -> Result<bool> {
+        // The cache is the whole drive's, so its other partitions and namespaces would feel it.
+        let owns_drive =
+            |hold: &Hold| !self.block.is_partition() && hold.siblings == self.block.sibling_namespaces();
+        if !self.hold.as_ref().is_some_and(owns_drive) {
+            return Ok(false);
+        }
+        let before = self.switch_write_cache(on)?;
+        Ok(before.map(|before| self.original_write_cache.get_or_init(|| before)).is_some())
     }
 
     fn clear_ends(&self) -> Result<()> {
@@ -120,7 +149,9 @@ impl Device for BlockDevice {
         ioctl::zero_out(&self.file, 0..end)
             .and_then(|()| ioctl::zero_out(&self.file, size - end..size))
             .and_then(|()| self.file.sync_all())
-            .map_err(|cause| self.failure("clear the ends of", cause))?;
+            .map_err(|cause| {
+                Error::failed(format!("cannot clear the ends of {}: {cause}", self.block.path().display()))
+            })?;
         if !self.block.partitions().is_empty() {
             // They are gone from the drive; if the kernel keeps listing them, nothing is harmed.
             let _ = ioctl::reread_partitions(&self.file);

@@ -129,6 +129,6 @@ impl Device for FileDevice {
     }
 
     fn sensors(&self) -> Sensors {
-        Sensors { celsius: self.thermometer.as_ref().and_then(Thermometer::celsius), ..Sensors::default() }
+        self.thermometer.as_ref().map(|thermometer| thermometer.read(Sensors::default)).unwrap_or_default()
     }
 }

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::sysfs::{self, Block, entries, last_part, selected, text, trimmed};
+use super::sysfs::{Block, entries, last_part, selected, text, trimmed, usb_device};
 use super::system::joined;
+use crate::device::ata::Identify;
 use crate::error::{Error, Result};
 use crate::hardware::{Array, Identity};
 use crate::units::Bytes;
@@ -21,7 +22,7 @@ pub(super) fn identify(block: &Block) -> Identity {
         serial: serial(&drive),
         unique_id: unique_id(&disk),
         partition: block.partition_number(),
-        firmware: ata_text(&drive, 23..27).or_else(|| {
+        firmware: ata_identify(&drive).and_then(|data| data.firmware()).or_else(|| {
             ["device/firmware_rev", "device/rev", "device/fwrev"].iter().find_map(|name| drive.text(name))
         }),
         capacity: Some(block.size()),
@@ -72,15 +73,9 @@ fn pick(wanted: &Identity, present: impl Iterator<Item = Identity>) -> Result<Pa
     }
 }
 
-/// The drive's answer to IDENTIFY DEVICE, as the kernel kept it.
-pub(super) fn ata_identify(drive: &Block) -> Option<[u8; 512]> {
-    fs::read(drive.folder.join("device/vpd_pg89")).ok()?.get(60..572)?.try_into().ok()
-}
-
-/// The SCSI translation cuts these strings short; the drive's own are whole, with bytes swapped.
-fn ata_text(drive: &Block, words: std::ops::Range<usize>) -> Option<String> {
-    let data = ata_identify(drive)?;
-    trimmed(&words.flat_map(|word| [data[2 * word + 1], data[2 * word]]).collect::<Vec<_>>())
+/// The drive's answer to IDENTIFY DEVICE, as the kernel kept it. The SCSI strings are cut short.
+pub(super) fn ata_identify(drive: &Block) -> Option<Identify> {
+    fs::read(drive.folder.join("device/vpd_pg89")).ok()?.get(60..572)?.try_into().ok().map(Identify)
 }
 
 fn model(drive: &Block) -> Option<String> {
@@ -88,7 +83,8 @@ fn model(drive: &Block) -> Option<String> {
         return Some(format!("md {level} of {} drives", drive.members().len()));
     }
     let vendor = drive.text("device/vendor").filter(|vendor| vendor != "ATA" && !vendor.starts_with("0x"));
-    ata_text(drive, 27..47)
+    ata_identify(drive)
+        .and_then(|data| data.model())
         .or_else(|| joined([vendor, Some(drive.text("device/model")?)], " "))
         .or_else(|| drive.text("device/name"))
 }
@@ -110,10 +106,6 @@ fn unique_id(disk: &Block) -> Option<String> {
     ["wwid", "device/wwid", "md/uuid", "dm/uuid", "dm/name", "device/cid"]
         .iter()
         .find_map(|name| disk.text(name))
-}
-
-fn usb_device(hardware: &Path) -> Option<&Path> {
-    hardware.ancestors().find(|folder| folder.join("idVendor").exists())
 }
 
 /// The nearest folder above the hardware that is called like `ata3` or `host2`.
@@ -194,8 +186,7 @@ fn link_power(drive: &Block, hardware: &Path) -> Option<String> {
     let on_or_off = |value: String| if value == "0" { "off" } else { "on" };
     let apst = text(hardware.join("power/pm_qos_latency_tolerance_us")).filter(|_| drive.is_nvme());
     let parts = [
-        sysfs::text("/sys/module/pcie_aspm/parameters/policy")
-            .map(|all| format!("ASPM policy {}", selected(&all))),
+        text("/sys/module/pcie_aspm/parameters/policy").map(|all| format!("ASPM policy {}", selected(&all))),
         text(pci.join("link/l1_aspm")).map(|state| format!("L1 {}", on_or_off(state))),
         text(pci.join("link/l1_2_aspm")).map(|state| format!("L1.2 {}", on_or_off(state))),
         apst.map(|limit| match limit.parse::<u64>() {

@@ -178,6 +178,12 @@ impl Block {
         self.disk().text("device/vendor").as_deref() == Some("ATA")
     }
 
+    /// Whether we send it NVMe or ATA commands. USB bridges are not asked: some hang on them, and
+    /// some leave a drive locked after a secure erase.
+    pub fn takes_commands(&self) -> bool {
+        self.is_nvme() || self.is_ata() && usb_device(&self.folder).is_none()
+    }
+
     pub fn backing_file(&self) -> Option<PathBuf> {
         self.disk().text("loop/backing_file").map(PathBuf::from)
     }
@@ -201,7 +207,10 @@ impl Block {
 
     /// The other namespaces of the same NVMe drive.
     pub fn sibling_namespaces(&self) -> Vec<Self> {
-        let Ok(device) = fs::canonicalize(self.folder.join("device")) else { return Vec::new() };
+        let Some(device) = fs::canonicalize(self.folder.join("device")).ok().filter(|_| self.is_nvme())
+        else {
+            return Vec::new();
+        };
         // Shared namespaces hang below the subsystem, private ones below a controller.
         let subsystem = entries("/sys/class/nvme-subsystem")
             .into_iter()
@@ -212,6 +221,10 @@ impl Block {
         siblings.retain(|other| other != self && other.text("nsid").is_some() && !other.flag("hidden"));
         siblings
     }
+}
+
+pub(super) fn usb_device(hardware: &Path) -> Option<&Path> {
+    hardware.ancestors().find(|folder| folder.join("idVendor").exists())
 }
 
 /// The controllers of an NVMe subsystem; none for any other folder.

@@ -4,8 +4,8 @@ use super::super::identity::{identify, serial};
 use super::super::node::Node;
 use super::super::sysfs::{Block, last_part};
 use super::super::system::joined;
-use crate::device::Consent;
 use crate::device::content::Content;
+use crate::device::{Consent, as_argument};
 use crate::error::{Error, Result};
 use crate::text::printable;
 
@@ -19,7 +19,7 @@ fn own_serial(block: &Block, disks: &[Block]) -> Option<String> {
     let disk = block.disk();
     let number =
         serial(&disk).filter(|number| !number.contains(|c: char| c.is_control() || c == '\u{fffd}'))?;
-    let namespaces = if disk.is_nvme() { disk.sibling_namespaces() } else { Vec::new() };
+    let namespaces = disk.sibling_namespaces();
     let mut others = disks.iter().filter(|other| **other != disk && !namespaces.contains(other));
     others.all(|other| serial(other).as_ref() != Some(&number)).then_some(number)
 }
@@ -70,14 +70,4 @@ fn describe(node: &Node) -> String {
         Some(node.size().decimal()),
     ];
     joined(parts, ", ").unwrap_or_default()
-}
-
-/// What follows an option's name, so that it can be pasted into a shell.
-fn as_argument(id: &str) -> String {
-    let separator = if id.starts_with('-') { '=' } else { ' ' };
-    if id.chars().all(|c| c.is_alphanumeric() || "-_.+:@".contains(c)) {
-        format!("{separator}{id}")
-    } else {
-        format!("{separator}'{}'", id.replace('\'', r"'\''"))
-    }
 }

@@ -50,7 +50,7 @@ pub(crate) fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
     if !consent::is_given(&node, consent) {
         // Nobody should be asked for an ID, only to be refused after giving it.
         drop(seize(&node, OFlags::RDONLY)?);
-        consent::ask(&node, &content_of(&reader, node.size()), consent)?;
+        consent::ask(&node, &content_of(&reader, 0, node.size()), consent)?;
     }
 
     let file = seize(&node, OFlags::RDWR)?;
@@ -68,10 +68,10 @@ pub(crate) fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
     }
 }
 
-pub(super) fn content_of(file: &File, size: Bytes) -> Content {
-    let read = |offset, length| {
+pub(super) fn content_of(file: &File, start: u64, size: Bytes) -> Content {
+    let read = |offset: u64, length| {
         let mut bytes = vec![0; length];
-        file.read_exact_at(&mut bytes, offset).ok().map(|()| bytes)
+        file.read_exact_at(&mut bytes, offset.checked_add(start)?).ok().map(|()| bytes)
     };
     recognise(&read, size)
 }
@@ -88,7 +88,7 @@ fn hold_around(block: &Block, consent: &Consent) -> Result<Hold> {
         }
         backing = below.block.and_then(|block| block.backing_file());
     }
-    let mut siblings = if block.is_nvme() { block.sibling_namespaces() } else { Vec::new() };
+    let mut siblings = block.sibling_namespaces();
     siblings.retain(|sibling| consent.ids.contains(&sibling.name()));
     for sibling in &siblings {
         let node = Node::at(&sibling.path())?;
@@ -112,7 +112,7 @@ fn seize(node: &Node, access: OFlags) -> Result<File> {
         };
         if start.elapsed() >= PATIENCE {
             // A ZFS pool shows in no table of the kernel's, so only its label can name the holder.
-            let content = || Some(content_of(&node.open(OFlags::RDONLY).ok()?, node.size()).to_string());
+            let content = || Some(content_of(&node.open(OFlags::RDONLY).ok()?, 0, node.size()).to_string());
             let reason = if reason == Reason::Held(None) { Reason::Held(content()) } else { reason };
             return Err(Refusal::of(&node.path, reason).into_error(&node.path));
         }

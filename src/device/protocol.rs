@@ -1,0 +1,70 @@
+//! What the NVMe and ATA command sets have in common.
+
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::hardware::{EraseMethod, Health, Sensors};
+
+/// A drive that takes commands besides reads and writes.
+pub(super) trait Protocol: Send {
+    fn health(&mut self) -> Option<Health>;
+
+    fn sensors(&mut self) -> Sensors;
+
+    /// The drive's own ways to erase itself, best first.
+    fn erase_methods(&self) -> Vec<EraseMethod>;
+
+    /// Why none of those can be used now.
+    fn erase_obstacle(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn erase(&mut self, request: &EraseRequest) -> Result<Erasure>;
+
+    /// Returns the setting it had before; `None` if these commands are not the way to switch it.
+    fn set_write_cache(&mut self, _on: bool) -> Result<Option<bool>> {
+        Ok(None)
+    }
+}
+
+pub(super) struct EraseRequest<'a> {
+    pub path: &'a str,
+    /// The drive's other NVMe namespaces that the guard holds.
+    pub guarded_namespaces: &'a [u32],
+    pub cancel: &'a Cancel,
+    pub tell: &'a dyn Fn(&str),
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Erasure {
+    Done(EraseMethod),
+    /// The drive has no such command.
+    Unsupported,
+    /// Nothing was changed, for this reason.
+    Declined(String),
+}
+
+/// A little-endian number; one too large for 64 bits reads as the largest.
+pub(super) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |sum: u64, byte| sum.saturating_mul(256).saturating_add((*byte).into()))
+}
+
+/// Erases through a fake transport, and returns what the user was told.
+#[cfg(test)]
+pub(super) fn rehearse(
+    drive: &mut dyn Protocol,
+    guarded: &[u32],
+    cancel: &Cancel,
+) -> (Result<Erasure>, String) {
+    let told = std::cell::RefCell::new(String::new());
+    let tell = |text: &str| told.borrow_mut().push_str(text);
+    let result =
+        drive.erase(&EraseRequest { path: "/dev/fake", guarded_namespaces: guarded, cancel, tell: &tell });
+    (result, told.take())
+}
+
+/// What smartctl reported of a real drive.
+#[cfg(test)]
+pub(super) fn smartctl_sample(name: &str) -> serde_json::Value {
+    let path = format!("{}/../shared/samples/smartctl/{name}.json", env!("CARGO_MANIFEST_DIR"));
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
