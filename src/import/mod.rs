@@ -1,10 +1,14 @@
 //! Other tools' job files and results.
 
+mod fio_export;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod job;
 mod names;
+mod result;
 
-pub(crate) use job::{Job, is_job_file, load_job};
-
-/// Runs the named parser on arbitrary bytes.
+pub(crate) use fio_export::{fio_json_document, fio_json_of};
 #[cfg(fuzzing)]
-pub fn fuzz(_parser: &str, _data: &[u8]) {}
+pub use fuzz::fuzz;
+pub(crate) use job::{Job, is_job_file, load_job, load_job_with};
+pub(crate) use result::load_results;

@@ -13,6 +13,15 @@ pub(super) fn slug(title: &str) -> String {
     if name.is_empty() { "job".to_owned() } else { name.trim_end_matches('-').to_owned() }
 }
 
+/// The name and the title of one of Iometer's tests.
+pub(super) fn iometer_name(specification: &str, depth: Option<u32>, workers: u32) -> (String, String) {
+    let depth = depth.map(|depth| format!(", QD{depth}")).unwrap_or_default();
+    let workers = if workers > 1 { format!(", {workers} workers") } else { String::new() };
+    let ending = format!("{depth}{workers}");
+    let name = slug(specification) + &ending.to_lowercase().replace(", ", "-").replace(' ', "-");
+    (name, format!("{specification}{ending}"))
+}
+
 /// Numbers a name from its second use on.
 #[derive(Default)]
 pub(super) struct UniqueNames {

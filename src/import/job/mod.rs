@@ -45,16 +45,26 @@ pub(crate) fn is_job_file(path: &Path) -> bool {
     let mut start = Vec::new();
     path.is_file()
         && text::open_file(path).is_ok_and(|file| file.take(64 << 10).read_to_end(&mut start).is_ok())
-        && dialect_of(&text::decode(&start)).is_some()
+        && is_job(&text::decode(&start))
 }
 
 /// `variables` come before the environment's.
 pub(crate) fn load_job(path: &Path, variables: &[(String, String)]) -> Result<Job> {
+    load_job_with(path, variables, &[])
+}
+
+/// A setting's key is `OPTION` or `global.OPTION` for every job, or `JOB.OPTION`. It overrides the file.
+pub(crate) fn load_job_with(
+    path: &Path,
+    variables: &[(String, String)],
+    settings: &[(String, String)],
+) -> Result<Job> {
     let content = text::read_text(path, MAX_JOB_SIZE)?;
     let by_name = if extension(path) == "icf" { Dialect::Iometer } else { Dialect::Fio };
     let mut job = match dialect_of(&content).unwrap_or(by_name) {
-        Dialect::Fio => fio::read(&content, path, variables, fio::Surroundings::Real),
-        Dialect::Iometer => iometer::read(&content, variables).map_err(|error| error.context(path.display())),
+        Dialect::Fio => fio::read(&content, path, variables, settings, fio::Surroundings::Real),
+        Dialect::Iometer => iometer::read(&content, &[variables, settings].concat())
+            .map_err(|error| error.context(path.display())),
     }?;
     let name = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
     job.plan.name = super::names::slug(&name(path.file_stem()));
@@ -65,12 +75,16 @@ pub(crate) fn load_job(path: &Path, variables: &[(String, String)]) -> Result<Jo
 /// Reads a fio job that may not reach the filesystem or the environment.
 #[cfg(any(test, fuzzing))]
 pub(super) fn read_sealed_fio(content: &str) -> Result<Job> {
-    fio::read(content, Path::new("job.fio"), &[], fio::Surroundings::Sealed)
+    fio::read(content, Path::new("job.fio"), &[], &[], fio::Surroundings::Sealed)
 }
 
 #[cfg(any(test, fuzzing))]
 pub(super) fn read_iometer(content: &str) -> Result<Job> {
     iometer::read(content, &[])
+}
+
+pub(super) fn is_job(content: &str) -> bool {
+    dialect_of(content).is_some()
 }
 
 fn extension(path: &Path) -> String {
@@ -113,23 +127,19 @@ impl Builder {
             .fix("use fewer jobs or block sizes, or split the file"))
     }
 
-    fn test(
-        &mut self,
-        name: &str,
-        title: String,
-        method: String,
-        params: Params,
-        runs: Vec<(Tag, Workload)>,
-    ) {
+    fn test(&mut self, name: &str, test: Test, tag: Tag, workload: Workload) -> Result<()> {
+        if self.tests.len() >= MAX_JOBS {
+            return Err(Error::input(format!("the file makes more than the limit of {MAX_JOBS} tests"))
+                .fix("split it"));
+        }
+        workload.validate().map_err(|error| error.context(format!("`{}`", excerpt(&test.title))))?;
         self.tests.push(Test {
-            name: self.names.claim(&super::names::slug(name)),
-            title,
-            method,
-            params,
-            steps: runs.into_iter().map(|(tag, workload)| Step::Workload { tag, workload }).collect(),
+            name: self.names.claim(name),
+            steps: vec![Step::Workload { tag: Tag { id: "job".to_owned(), ..tag }, workload }],
             presentation: Presentation { analysis: Some(Analysis::Imported), ..Presentation::default() },
-            ..Test::default()
+            ..test
         });
+        Ok(())
     }
 
     fn finish(self, title: &str, file_size: Option<Bytes>) -> Job {
@@ -141,8 +151,12 @@ impl Builder {
 
 type Params = BTreeMap<String, String>;
 
-fn tag(label: &str) -> Tag {
-    Tag { id: "job".to_owned(), label: label.to_owned(), ..Tag::default() }
+/// The file's own description, if it has one, and where the test came from.
+fn method(description: &str, source: &str) -> String {
+    match description.trim_end_matches('.') {
+        "" => format!("Follows {source}."),
+        description => format!("{description}. Follows {source}."),
+    }
 }
 
 /// The user's text, short enough to quote in a message.

@@ -15,11 +15,13 @@ use std::path::Path;
 use options::Treatment;
 use settings::Settings;
 pub(super) use source::Surroundings;
-use source::{Entry, Section};
+use source::{Entry, Place, Section};
 
-use super::{Builder, Job, Params, tag};
+use super::{Builder, Job, Params, excerpt, method};
 use crate::error::{Error, Result};
-use crate::plan::{MAX_THREADS, Stream, Workload};
+use crate::import::names::slug;
+use crate::plan::{MAX_THREADS, Stream, Tag, Test, Workload};
+use crate::text::suggest;
 use crate::units::{Bytes, Extent};
 
 struct FioJob<'a> {
@@ -46,9 +48,11 @@ pub(super) fn read(
     content: &str,
     path: &Path,
     variables: &[(String, String)],
+    overrides: &[(String, String)],
     surroundings: Surroundings,
 ) -> Result<Job> {
     let sections = source::read(content, path, variables, surroundings)?;
+    let overrides: Vec<Section> = overrides.iter().map(|(key, value)| overriding(key, value)).collect();
     let mut ignored = Ignored::new();
     let mut defaults = Settings::default();
     let mut jobs = Vec::new();
@@ -68,13 +72,17 @@ pub(super) fn read(
             .fix("add a section like [name] for each job"));
     }
 
+    for section in &overrides {
+        apply_override(section, &mut jobs, &mut ignored)?;
+    }
+
     let mut builder = Builder::default();
     list_ignored(&ignored, path, &mut builder);
     let mut file_size = None;
     for group in jobs.chunk_by(|_, next| !next.settings.stonewall) {
         let workload = workload(group, &mut builder)?;
         file_size = workload.streams.iter().map(end_of).max().flatten().max(file_size);
-        describe(group, workload, &mut builder);
+        add_test(group, workload, &mut builder).map_err(|error| error.context(&group[0].section.place))?;
     }
     Ok(builder.finish("fio job", file_size))
 }
@@ -89,7 +97,7 @@ fn apply<'a>(section: &'a Section, settings: &mut Settings<'a>, ignored: &mut Ig
             Some((name, Treatment::Lacking)) if options::is_off(name, &entry.value) => Ok(()),
             Some((name, Treatment::Lacking)) => Err(options::lacking(name)),
             Some((name, treatment)) => {
-                if treatment == Treatment::Target {
+                if ["filename", "group_reporting", "new_group"].contains(&name) {
                     settings.entries.insert(name, entry);
                 }
                 let listed = ignored.entry(treatment).or_default();
@@ -104,6 +112,36 @@ fn apply<'a>(section: &'a Section, settings: &mut Settings<'a>, ignored: &mut Ig
     Ok(())
 }
 
+/// One `--set`, as a section of its own.
+fn overriding(key: &str, value: &str) -> Section {
+    let (job, option) = key.rsplit_once('.').unwrap_or(("global", key));
+    // Our own plans call these `time` and `qd`.
+    let key = match option.trim().to_lowercase().replace('-', "_").as_str() {
+        "time" => "runtime".to_owned(),
+        "qd" => "iodepth".to_owned(),
+        "ramp" => "ramp_time".to_owned(),
+        other => other.to_owned(),
+    };
+    let place = Place { file: Path::new("--set").into(), line: None };
+    let entry = Entry { place: place.clone(), key, value: value.trim().to_owned() };
+    Section { name: slug(job), place, entries: vec![entry] }
+}
+
+fn apply_override<'a>(
+    section: &'a Section,
+    jobs: &mut [FioJob<'a>],
+    ignored: &mut Ignored<'a>,
+) -> Result<()> {
+    let is_meant =
+        |job: &FioJob| ["global", &slug(job.name), &slug(&job.section.name)].contains(&&*section.name);
+    if !jobs.iter().any(is_meant) {
+        let names: Vec<String> = jobs.iter().map(|job| slug(job.name)).collect();
+        return Err(Error::input(format!("--set: there is no job `{}`", excerpt(&section.name)))
+            .fix(suggest(&section.name, names.iter().map(String::as_str))));
+    }
+    jobs.iter_mut().filter(|job| is_meant(job)).try_for_each(|job| apply(section, &mut job.settings, ignored))
+}
+
 fn list_ignored(ignored: &Ignored, path: &Path, builder: &mut Builder) {
     for (treatment, entries) in ignored {
         let reason = match treatment {
@@ -111,9 +149,9 @@ fn list_ignored(ignored: &Ignored, path: &Path, builder: &mut Builder) {
             Treatment::Command => "a job's commands are never run",
             _ => "the workload is the same without",
         };
-        let named = entries.iter().map(|Entry { key, place, .. }| match *place.file == *path {
-            true => format!("`{key}` (line {})", place.line),
-            false => format!("`{key}` ({place})"),
+        let named = entries.iter().map(|Entry { key, place, .. }| match place.line {
+            Some(line) if *place.file == *path => format!("`{key}` (line {line})"),
+            _ => format!("`{key}` ({place})"),
         });
         builder.notice(format!("ignored, as {reason}: {}", named.collect::<Vec<_>>().join(", ")));
     }
@@ -211,7 +249,7 @@ fn end_of(stream: &Stream) -> Option<Bytes> {
     }
 }
 
-fn describe(group: &[FioJob], workload: Workload, builder: &mut Builder) {
+fn add_test(group: &[FioJob], workload: Workload, builder: &mut Builder) -> Result<()> {
     let mut names: Vec<&str> = group.iter().map(|job| job.name).collect();
     names.dedup();
     let title = names.join(" + ");
@@ -228,9 +266,12 @@ fn describe(group: &[FioJob], workload: Workload, builder: &mut Builder) {
             params.insert(key, if entry.value.is_empty() { "1".to_owned() } else { entry.value.clone() });
         }
     }
-    let description =
-        group[0].settings.text("description").map(|text| format!("{}. ", text.trim_end_matches('.')));
-    let method = format!("{}Follows a fio job file.", description.unwrap_or_default());
-    let runs = vec![(tag(&title), workload)];
-    builder.test(names[0], title, method, params, runs);
+    let method = method(group[0].settings.text("description").unwrap_or_default(), "a fio job file");
+    // The first job's name stands for the whole group only where it does in fio's own output.
+    let is_on = |job: &FioJob, name| job.settings.entries.get(name).is_some_and(|entry| entry.value != "0");
+    let is_one_report =
+        is_on(&group[0], "group_reporting") && !group[1..].iter().any(|job| is_on(job, "new_group"));
+    let name = slug(if is_one_report { names[0] } else { &title });
+    let tag = Tag { label: title.clone(), ..Tag::default() };
+    builder.test(&name, Test { title, method, params, ..Test::default() }, tag, workload)
 }

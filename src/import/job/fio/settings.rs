@@ -242,6 +242,13 @@ fn size_split(text: &str, base: Base) -> Result<Vec<(Bytes, f64)>> {
             Error::input(format!("this needs 1 to {MAX_SPLITS} sizes")).fix("write it like 4k/60:64k/40")
         );
     }
+    // What a split leaves unassigned goes to its largest share, as in fio.
+    if let Some(given) =
+        parts.iter().map(|(_, percent)| *percent).sum::<Option<f64>>().filter(|sum| *sum < 100.0)
+    {
+        let shares = parts.iter_mut().filter_map(|(_, percent)| percent.as_mut());
+        shares.max_by(|a, b| a.total_cmp(b)).into_iter().for_each(|largest| *largest += 100.0 - given);
+    }
     distribution::complete_shares(parts)
 }
 

@@ -27,12 +27,13 @@ pub(in crate::import::job) enum Surroundings {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Place {
     pub file: Rc<Path>,
-    pub line: usize,
+    pub line: Option<usize>,
 }
 
 impl Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, line {}", self.file.display(), self.line)
+        write!(f, "{}", self.file.display())?;
+        self.line.map_or(Ok(()), |line| write!(f, ", line {line}"))
     }
 }
 
@@ -101,7 +102,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read_file(&mut self, content: &str, file: Rc<Path>, depth: usize) -> Result<()> {
         for (index, line) in content.lines().enumerate() {
-            let place = Place { file: file.clone(), line: index + 1 };
+            let place = Place { file: file.clone(), line: Some(index + 1) };
             let line = code_of(line);
             if line.is_empty() {
                 continue;

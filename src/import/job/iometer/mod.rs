@@ -1,4 +1,5 @@
-//! Iometer configurations. Each assigned access specification is a test, and each worker a stream.
+//! Iometer configurations. Each assigned access specification is a test at each step of a cycle, and each worker
+//! is a stream.
 
 mod file;
 #[cfg(test)]
@@ -6,9 +7,10 @@ mod tests;
 
 use file::{Configuration, Cycle, DataPattern, Specification, Worker};
 
-use super::{Builder, Job, Params, REPEATING_DATA, excerpt, tag, within};
+use super::{Builder, Job, Params, REPEATING_DATA, excerpt, method, within};
 use crate::error::{Error, Result};
-use crate::plan::{Access, Limit, MAX_DEPTH, MAX_THREADS, Stream, Tag, Workload};
+use crate::import::names::iometer_name;
+use crate::plan::{Access, Limit, MAX_DEPTH, MAX_THREADS, Stream, Tag, Test, Workload};
 use crate::request::{Data, Op};
 use crate::text;
 use crate::units::{Bytes, Extent, Nanos};
@@ -50,7 +52,7 @@ pub(super) fn read(content: &str, variables: &[(String, String)]) -> Result<Job>
     let cycling = cycling(&configuration)?;
     let positions = configuration.workers.iter().map(|worker| worker.assigned.len()).max().unwrap_or(0);
     for position in 0..positions {
-        add_test(&configuration, position, &cycling, &mut builder)?;
+        add_tests(&configuration, position, &cycling, &mut builder)?;
     }
     if builder.tests.is_empty() {
         return Err(Error::input("every worker is idle").fix("assign an access specification to one"));
@@ -103,16 +105,16 @@ fn override_with(variables: &[(String, String)], configuration: &mut Configurati
                 .map_err(|_| Error::input("this is not a number").fix("write it like 32"));
             within(number?, 1, MAX_DEPTH)
         };
-        match name.to_lowercase().as_str() {
+        match name.to_lowercase().trim_start_matches("global.") {
             "time" => value.parse().map(|time| configuration.time = time),
             "ramp" => value.parse().map(|time| configuration.ramp = time),
-            "depth" => {
+            "depth" | "qd" => {
                 depth().map(|depth| configuration.workers.iter_mut().for_each(|worker| worker.depth = depth))
             }
             other => Err(Error::input("an Iometer file has no such variable")
                 .fix(text::suggest(other, ["time", "ramp", "depth"]))),
         }
-        .map_err(|error| error.context(format!("--var {}", excerpt(name))))?;
+        .map_err(|error| error.context(format!("`{}`", excerpt(name))))?;
     }
     Ok(())
 }
@@ -144,7 +146,7 @@ fn steps(cycle: Cycle, end: u32) -> Vec<u32> {
     std::iter::successors(Some(cycle.start.clamp(1, end)), next).collect()
 }
 
-fn add_test(
+fn add_tests(
     configuration: &Configuration,
     position: usize,
     cycling: &Cycling,
@@ -173,42 +175,37 @@ fn add_test(
     let Some(first) = streams.first() else { return Ok(()) };
     let workers =
         within(streams.len() as u64, 1, MAX_THREADS).map_err(|error| error.context("the workers"))?;
-    let title = names.join(" + ");
-    let mut params = Params::from([
-        ("time".to_owned(), configuration.time.to_string()),
-        ("ramp".to_owned(), configuration.ramp.to_string()),
-        ("workers".to_owned(), workers.to_string()),
-        ("depth".to_owned(), first.depth.to_string()),
-        ("span".to_owned(), first.span.to_string()),
-    ]);
-    let (axis, param, values) = match cycling {
-        Cycling::Nothing => ("", "workers", vec![workers]),
-        Cycling::Workers => ("workers", "workers", steps(configuration.worker_cycle, workers)),
+    let points: Vec<(Option<u32>, u32)> = match cycling {
+        Cycling::Nothing => vec![(None, workers)],
+        Cycling::Workers => {
+            steps(configuration.worker_cycle, workers).into_iter().map(|count| (None, count)).collect()
+        }
         Cycling::Depth => {
             let end = within(configuration.depth_cycle.end.into(), 1, MAX_DEPTH);
-            (
-                "qd",
-                "depth",
-                steps(configuration.depth_cycle, end.map_err(|e| e.context("Queue Depth Cycling"))?),
-            )
+            let depths = steps(configuration.depth_cycle, end.map_err(|e| e.context("Queue Depth Cycling"))?);
+            depths.into_iter().map(|depth| (Some(depth), workers)).collect()
         }
     };
-    params.insert(param.to_owned(), values.iter().map(u32::to_string).collect::<Vec<_>>().join(", "));
-    builder.reserve((values.len() - 1) * streams.iter().map(|stream| stream.mix.len()).sum::<usize>())?;
-    let run = |&value: &u32| {
-        let mut streams = streams.clone();
-        match cycling {
-            Cycling::Depth => streams.iter_mut().for_each(|stream| stream.depth = value),
-            _ => streams.truncate(value as usize),
-        }
-        let at = (!axis.is_empty()).then(|| (axis.to_owned(), f64::from(value))).into_iter().collect();
-        (Tag { at, ..tag(&title) }, Workload { streams, ramp: configuration.ramp, ..Workload::default() })
-    };
-    let runs = values.iter().map(run).collect();
-    let description = Some(configuration.description.trim_end_matches('.')).filter(|text| !text.is_empty());
-    let method =
-        description.map(|text| format!("{text}. ")).unwrap_or_default() + "Follows an Iometer configuration.";
-    builder.test(names[0], title, method, params, runs);
+    builder.reserve((points.len() - 1) * streams.iter().map(|stream| stream.mix.len()).sum::<usize>())?;
+    let specification = names.join(" + ");
+    for (cycled_depth, workers) in points {
+        let deepened =
+            |stream: &Stream| Stream { depth: cycled_depth.unwrap_or(stream.depth), ..stream.clone() };
+        let streams: Vec<Stream> = streams[..workers as usize].iter().map(deepened).collect();
+        let depth =
+            Some(streams[0].depth).filter(|depth| streams.iter().all(|stream| stream.depth == *depth));
+        let (name, title) = iometer_name(&specification, depth, workers);
+        let params = Params::from([
+            ("time".to_owned(), configuration.time.to_string()),
+            ("ramp".to_owned(), configuration.ramp.to_string()),
+            ("span".to_owned(), first.span.to_string()),
+        ]);
+        let method = method(&configuration.description, "an Iometer configuration");
+        let at = depth.map(|depth| ("qd".to_owned(), f64::from(depth))).into_iter().collect();
+        let tag = Tag { label: iometer_name(&specification, None, workers).1, at, ..Tag::default() };
+        let workload = Workload { streams, ramp: configuration.ramp, ..Workload::default() };
+        builder.test(&name, Test { title, method, params, ..Test::default() }, tag, workload)?;
+    }
     Ok(())
 }
 

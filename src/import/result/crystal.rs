@@ -1,0 +1,147 @@
+//! The text that CrystalDiskMark 3 to 8 saves or copies.
+
+use super::pasted::{digits_before, integers, moment, number, phrase};
+use super::row::{Row, Shape, Sheet};
+use crate::error::{Error, Result};
+use crate::import::names::slug;
+use crate::units::Bytes;
+
+const PATTERNS: [(&str, bool); 4] = [("sequential", false), ("seq", false), ("random", true), ("rnd", true)];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Read,
+    Write,
+    Mix { read_percent: u32 },
+}
+
+pub(super) fn recognises(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    lower.contains("crystaldiskmark") || lower.lines().any(|line| split_row(line).is_some())
+}
+
+pub(super) fn read(text: &str) -> Result<Sheet> {
+    let mut sheet = Sheet { tool: "CrystalDiskMark".to_owned(), ..Sheet::default() };
+    let mut section = None;
+    // The lines under a result describe the rows above them.
+    let mut undescribed = 0;
+    for line in text.lines().flat_map(unjoined).map(str::trim) {
+        let lower = line.to_ascii_lowercase();
+        if let Some((random, workload, figures)) = split_row(&lower) {
+            match row(random, workload, figures, section)? {
+                Some(row) => sheet.rows.push(row),
+                None => sheet.notes.push(format!("This line holds no measured figure: {}", phrase(line))),
+            }
+            super::check_rows(sheet.rows.len() + sheet.notes.len())?;
+        } else if let Some(side) = heading(&lower) {
+            section = Some(side);
+        } else if let Some(version) = version(&lower) {
+            sheet.tool = format!("CrystalDiskMark {version}");
+            section = None;
+        } else if let Some((key, value)) = line.split_once(':').filter(|_| !sheet.rows.is_empty()) {
+            let value = phrase(value);
+            match key.trim().to_lowercase().as_str() {
+                "test" => {
+                    sheet.rows[undescribed..].iter_mut().for_each(|row| row.param("test", Some(&value)));
+                    undescribed = sheet.rows.len();
+                }
+                "date" => sheet.started = sheet.started.or(moment(&value)),
+                "os" => sheet.system.os = Some(value),
+                "comment" if !value.is_empty() => sheet.drive = Some(value),
+                _ => {}
+            }
+        }
+    }
+    Ok(sheet)
+}
+
+/// Where a page has run the rows together on one line, parts them again.
+fn unjoined(line: &str) -> Vec<&str> {
+    if line.matches("MB/s").count() < 2 {
+        return vec![line];
+    }
+    let starts = [
+        "[Read]",
+        "[Write]",
+        "[Mix]",
+        "SEQ ",
+        "RND ",
+        "Sequential ",
+        "Random ",
+        "Test",
+        "Date",
+        "OS",
+        "Comm",
+    ];
+    let mut cuts: Vec<usize> =
+        starts.iter().flat_map(|start| line.match_indices(start)).map(|(at, _)| at).collect();
+    cuts.extend([0, line.len()]);
+    cuts.sort_unstable();
+    cuts.windows(2).map(|cut| &line[cut[0]..cut[1]]).collect()
+}
+
+fn heading(line: &str) -> Option<Side> {
+    let read_percent = || integers(line).next().filter(|percent| *percent <= 100).unwrap_or(70);
+    match line.trim_matches(['*', '`', ' ']) {
+        line if line.ends_with("[read]") => Some(Side::Read),
+        line if line.ends_with("[write]") => Some(Side::Write),
+        line => line.starts_with("[mix]").then(|| Side::Mix { read_percent: read_percent() }),
+    }
+}
+
+fn version(line: &str) -> Option<String> {
+    let word = line.split_once("crystaldiskmark")?.1.split_whitespace().next()?;
+    (word.starts_with(|c: char| c.is_ascii_digit()) && word.matches('.').count() == 2).then(|| phrase(word))
+}
+
+/// A row as whether it is random, the rest of its workload, and its figures.
+fn split_row(line: &str) -> Option<(bool, &str, &str)> {
+    // Three decimals tell a row from a sentence that quotes a datasheet.
+    let rate = digits_before(line, "mb/s")?;
+    rate.rsplit_once(['.', ',']).filter(|(_, decimals)| decimals.len() == 3)?;
+    let colon = line[..line.find("mb/s")?].rfind(':')?;
+    let (label, figures) = (&line[..colon], &line[colon + 1..]);
+    PATTERNS.iter().find_map(|(word, random)| Some((*random, label.rsplit_once(word)?.1, figures)))
+}
+
+fn row(random: bool, workload: &str, figures: &str, section: Option<Side>) -> Result<Option<Row>> {
+    let named =
+        [("read", Side::Read), ("write", Side::Write)].into_iter().find(|(word, _)| workload.contains(word));
+    let side = named.map(|(_, side)| side).or(section).ok_or_else(|| {
+        Error::input("a row has no [Read] or [Write] heading above it").fix("copy the whole of the result")
+    })?;
+    let figure = |unit| digits_before(figures, unit).and_then(number);
+    if figure("mb/s") == Some(0.0) {
+        return Ok(None);
+    }
+    let (key, word, read_percent) = match side {
+        Side::Read => ("read", "read".to_owned(), 100),
+        Side::Write => ("write", "write".to_owned(), 0),
+        Side::Mix { read_percent } => ("total", format!("mix {read_percent}%"), read_percent),
+    };
+    let Some(shape) = shape(random, workload, read_percent) else { return Ok(None) };
+    let title = format!("{} {word}", shape.title());
+    let mut row = Row { name: slug(&title), title, shape: Some(shape), ..Row::default() };
+    row.figures.set(key, "mb_per_s", figure("mb/s"));
+    row.figures.set(key, "iops", figure("iops"));
+    row.figures.set_latency(key, "mean", figure("us"));
+    row.notes.push("CrystalDiskMark prints the best of its runs.".to_owned());
+    Ok(Some(row))
+}
+
+/// From `1mib (q= 8, t= 1)`, `read 4kb (qd=32)` or just `read`.
+fn shape(random: bool, workload: &str, read_percent: u32) -> Option<Shape> {
+    let workload = workload.replace(char::is_whitespace, "");
+    let (name, queues) = workload.split_once('(').unwrap_or((&workload, ""));
+    let count = |key: &str| queues.split_once(key).and_then(|(_, rest)| integers(rest).next());
+    let depth = count("q=").or(count("qd="));
+    let size = match name.find(|c: char| c.is_ascii_digit()) {
+        Some(start) => Bytes::parse_block(&name[start..]).ok()?,
+        None if random => return None,
+        // Versions 3 to 6 do not print the size of their sequential rows.
+        None if depth.is_some() => Bytes::kib(128),
+        None => Bytes::mib(1),
+    };
+    let (depth, threads) = (depth.unwrap_or(1), count("t=").unwrap_or(1));
+    Some(Shape { random, read_percent: read_percent.into(), size, depth, threads })
+}

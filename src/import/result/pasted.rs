@@ -1,0 +1,76 @@
+//! Numbers, dates and text as they arrive from forums, spreadsheets and other locales.
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+/// Undoes what web pages and mail do to text: odd spaces, typographic quotes and `> ` in front of lines.
+pub(super) fn tidy(text: &str) -> String {
+    let mut tidied = String::with_capacity(text.len());
+    for line in text.lines() {
+        let mut rest = line;
+        while let Some(quoted) = rest.trim_start().strip_prefix('>') {
+            rest = quoted;
+        }
+        tidied.extend(rest.chars().filter_map(|c| match c {
+            '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' => Some(' '),
+            '\u{200b}' | '\u{feff}' => None,
+            '“' | '”' => Some('"'),
+            '‘' | '’' => Some('\''),
+            other => Some(other),
+        }));
+        tidied.push('\n');
+    }
+    tidied
+}
+
+/// These tools never group thousands, so a comma on its own is a decimal one.
+pub(super) fn number(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let plain = match (text.rfind(','), text.rfind('.')) {
+        (Some(comma), Some(point)) if comma < point => text.replace(',', ""),
+        (Some(_), _) => text.replace('.', "").replace(',', "."),
+        _ => text.to_owned(),
+    };
+    plain.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0)
+}
+
+/// The digits that stand just before `unit`, as in `[ 509.6 IOPS]`.
+pub(super) fn digits_before<'a>(text: &'a str, unit: &str) -> Option<&'a str> {
+    let before = text[..text.find(unit)?].trim_end();
+    let rest = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
+    Some(&before[rest.len()..]).filter(|digits| !digits.is_empty())
+}
+
+/// Every whole number in the text.
+pub(super) fn integers(text: &str) -> impl Iterator<Item = u32> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok())
+}
+
+/// `2021/06/22 16:34:54` with any separators, taken as UTC, in seconds since 1970.
+pub(super) fn moment(text: &str) -> Option<f64> {
+    let parts: Vec<u32> = integers(text).take(6).collect();
+    let small = |index: usize| i8::try_from(*parts.get(index)?).ok();
+    let year = i16::try_from(*parts.first()?).ok().filter(|year| *year >= 1990)?;
+    let moment = DateTime::new(year, small(1)?, small(2)?, small(3)?, small(4)?, small(5)?, 0).ok()?;
+    Some(moment.to_zoned_datetime(TimeZone::UTC).ok()?.timestamp().as_second() as f64)
+}
+
+/// With single spaces, and cut to a length fit for a name or a note.
+pub(super) fn phrase(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_the_same_in_any_locale() {
+        for text in ["3500.125", "3500,125", "3,500.125", "3.500,125", " 3500.125 "] {
+            assert_eq!(number(text), Some(3500.125), "{text}");
+        }
+        for text in ["", "N/A", "nan", "inf", "-1", "1,2,3"] {
+            assert_eq!(number(text), None, "{text}");
+        }
+    }
+}
