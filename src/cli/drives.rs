@@ -89,10 +89,12 @@ fn card(drive: &Listing) -> String {
     let labelled =
         |label: &str, value: &Option<String>| value.as_ref().map(|value| format!("{label} {value}"));
     let name = identity.model.clone().or(identity.unique_id.clone());
+    let is_in_link = |name: &String| identity.link.as_ref().is_some_and(|link| link.starts_with(name));
+    let interface = identity.interface.clone().filter(|name| !is_in_link(name));
     let verdict = match &drive.refusal {
-        Some(reason) => format!("{CAUTION}no{CAUTION:#}, {}", line([Some(reason.clone())])),
+        Some(reason) => format!("{CAUTION}no{CAUTION:#}: {}", line([Some(reason.clone())])),
         None => {
-            format!("{GOOD}yes{GOOD:#}, and to write to it, give --destroy{}", device::as_argument(&drive.id))
+            format!("{GOOD}yes{GOOD:#}; writing needs --destroy{}", device::as_argument(&drive.id))
         }
     };
     let rows = [
@@ -100,7 +102,7 @@ fn card(drive: &Listing) -> String {
             "Drive",
             line([labelled("serial number", &identity.serial), labelled("firmware", &identity.firmware)]),
         ),
-        ("Interface", line([identity.interface.clone(), identity.link.clone(), sectors(identity)])),
+        ("Interface", line([interface, identity.link.clone(), sectors(identity)])),
         ("Array", members(identity)),
         ("Erase", erase(drive)),
         ("Health", health(drive)),

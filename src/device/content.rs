@@ -205,3 +205,40 @@ impl Display for Content {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn describe(image: &[u8]) -> String {
+        let read =
+            |at: u64, length: usize| Some(image.get(usize::try_from(at).ok()?..)?.get(..length)?.to_vec());
+        recognise(&read, Bytes(image.len() as u64)).to_string()
+    }
+
+    #[test]
+    fn a_table_for_4_kib_sectors_leads_to_its_partitions() {
+        let mut image = vec![0; 1 << 16];
+        image[446..462].copy_from_slice(&[0x80, 0, 0, 0, 0x83, 0, 0, 0, 2, 0, 0, 0, 8, 0, 0, 0]);
+        image[510..512].copy_from_slice(&[0x55, 0xaa]);
+        image[8192..8198].copy_from_slice(b"LUKS\xba\xbe");
+        assert_eq!(describe(&image), "an MBR partition table (partition 1, 32 KiB: a LUKS encrypted volume)");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_corrupt_table_is_still_named(
+            mut image in prop::collection::vec(prop_oneof![Just(0), Just(1), Just(0xff)], 1024..4096),
+            entries_at in prop_oneof![Just(2), any::<u64>()],
+        ) {
+            image[512..520].copy_from_slice(b"EFI PART");
+            image[584..592].copy_from_slice(&entries_at.to_le_bytes());
+            prop_assert!(describe(&image).starts_with("a GPT partition table"));
+        }
+    }
+}

@@ -52,7 +52,7 @@ pub(crate) fn find(wanted: &Identity) -> Result<PathBuf> {
     pick(wanted, present)
 }
 
-fn pick(wanted: &Identity, present: impl Iterator<Item = Identity>) -> Result<PathBuf> {
+pub(super) fn pick(wanted: &Identity, present: impl Iterator<Item = Identity>) -> Result<PathBuf> {
     let marks = |drive: &Identity| {
         (drive.model.clone(), drive.serial.clone(), drive.unique_id.clone(), drive.partition, drive.capacity)
     };

@@ -22,10 +22,10 @@ pub(crate) fn list() -> Vec<Listing> {
     // Optical and floppy drives are no candidates, and opening one moves its tray or its motor.
     disks.retain(|disk| !["sr", "fd"].iter().any(|kind| disk.name().starts_with(kind)));
     disks.sort_by_key(|disk| disk.hardware().is_none());
-    disks.iter().map(|disk| describe(disk, &usage, &mounts)).collect()
+    disks.iter().map(|disk| describe(disk, &disks, &usage, &mounts)).collect()
 }
 
-fn describe(disk: &Block, usage: &Usage, mounts: &[Mount]) -> Listing {
+fn describe(disk: &Block, all: &[Block], usage: &Usage, mounts: &[Mount]) -> Listing {
     let in_memory = || disk.is_memory().then(|| format!("{} is memory, not a drive", disk.path().display()));
     let refusal = usage.refusal(disk).map(|refusal| refusal.to_string()).or_else(in_memory);
     let file = refusal.is_none().then(|| open(disk)).flatten().map(Arc::new);
@@ -43,7 +43,7 @@ fn describe(disk: &Block, usage: &Usage, mounts: &[Mount]) -> Listing {
     let start = disk.value("loop/offset").unwrap_or(0);
     Listing {
         identity: identify(disk),
-        id: id_of(disk),
+        id: id_of(disk, all),
         was_asked: protocol.is_some() || !disk.takes_commands(),
         erase_methods: commands
             .into_iter()

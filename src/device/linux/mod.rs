@@ -14,6 +14,8 @@ mod mounts;
 mod node;
 mod sysfs;
 mod system;
+#[cfg(test)]
+mod tests;
 mod thermometer;
 mod transport;
 mod udev;

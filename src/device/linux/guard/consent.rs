@@ -9,9 +9,9 @@ use crate::device::{Consent, as_argument};
 use crate::error::{Error, Result};
 use crate::text::printable;
 
-/// The ID that `--destroy` needs for a block device.
-pub(in super::super) fn id_of(block: &Block) -> String {
-    own_serial(block, &Block::disks()).filter(|_| !block.is_partition()).unwrap_or_else(|| block.name())
+/// The ID that `--destroy` needs for `block`, on a machine with these `disks`.
+pub(in super::super) fn id_of(block: &Block, disks: &[Block]) -> String {
+    own_serial(block, disks).filter(|_| !block.is_partition()).unwrap_or_else(|| block.name())
 }
 
 /// The disk's serial number, unless another drive has it too, as cheap USB enclosures do.
@@ -27,8 +27,9 @@ fn own_serial(block: &Block, disks: &[Block]) -> Option<String> {
 /// The first is the one that messages name.
 fn accepted_ids(node: &Node) -> Vec<String> {
     let Some(block) = &node.block else { return vec![last_part(&node.path)] };
+    let disks = Block::disks();
     // Whoever gives up a whole drive has given up its partitions.
-    [Some(id_of(block)), own_serial(block, &Block::disks()), block.text("dm/name")]
+    [Some(id_of(block, &disks)), own_serial(block, &disks), block.text("dm/name")]
         .into_iter()
         .flatten()
         .collect()
