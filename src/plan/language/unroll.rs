@@ -33,9 +33,9 @@ pub(super) fn unroll(fields: &Fields) -> Result<Vec<Turn>> {
     }
     if fields.has("repeat") {
         turns = multiply(turns, "run", |turn| {
-            let times = turn.fields.count::<u32>("repeat")?.unwrap_or(1) as usize;
+            let times = turn.fields.count_up_to("repeat", MAX_STEPS as u32)?.unwrap_or(1);
             let place = &turn.fields.place;
-            Ok((1..=times.min(MAX_STEPS + 1)).map(|run| Node::text(run.to_string(), place)).collect())
+            Ok((1..=times).map(|run| Node::text(run.to_string(), place)).collect())
         })?;
     }
     let mut kept = Vec::new();
