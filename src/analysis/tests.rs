@@ -17,9 +17,11 @@ fn measured(step: &Step, iops: u64) -> Measurement {
     let Step::Workload { workload, .. } = step else { return measurement };
     let access = workload.streams[0].mix[0];
     let (ios, each) = (3 * iops, Nanos(1_000_000_000 / iops.max(1)));
-    let latency = Latency { total_ns: (ios * each.0) as f64, min: each, max: each, buckets: vec![(each, ios)] };
+    let latency =
+        Latency { total_ns: (ios * each.0) as f64, min: each, max: each, buckets: vec![(each, ios)] };
     measurement.stats.elapsed = Nanos::secs(3);
-    *measurement.stats.op_mut(access.op) = OpStats { ios, bytes: ios * access.size.0, busy: Nanos::secs(3), latency };
+    *measurement.stats.op_mut(access.op) =
+        OpStats { ios, bytes: ios * access.size.0, busy: Nanos::secs(3), latency };
     let mut sample = Sample { length: Nanos::SECOND, ..Sample::default() };
     match access.op {
         Op::Read => (sample.read_ios, sample.read_bytes) = (iops, iops * access.size.0),
@@ -51,7 +53,8 @@ fn number(test: &TestAnalysis, key: &str) -> Option<f64> {
     test.metric(key)?.as_number()
 }
 
-const STEPS: &str = r#"steps = [{ sweep = { qd = "1,2,4" }, id = "r", rw = "randread", bs = "4k", qd = "$qd", time = 3 }]"#;
+const STEPS: &str =
+    r#"steps = [{ sweep = { qd = "1,2,4" }, id = "r", rw = "randread", bs = "4k", qd = "$qd", time = 3 }]"#;
 const DECLARED: &str = r#"
 metrics = [
   { key = "qd1_mb_per_s", of = "r", at = { qd = 1 } },
@@ -73,7 +76,8 @@ fn sweep(rates: &[&[u64]]) -> Review {
 #[test]
 fn declared_figures_are_picked_pooled_and_ranked() {
     let test = only_test(sweep(&[&[1000, 4000, 2500]]));
-    let figures: Vec<_> = test.metrics.iter().map(|metric| (metric.key.as_str(), metric.as_number().unwrap())).collect();
+    let figures: Vec<_> =
+        test.metrics.iter().map(|metric| (metric.key.as_str(), metric.as_number().unwrap())).collect();
     // 22,500 requests bear p99.9 but not p99.99, and there were no writes.
     let expected = [
         ("qd1_mb_per_s", 4.096),
@@ -94,11 +98,19 @@ fn declared_figures_are_picked_pooled_and_ranked() {
 fn a_skipped_step_is_a_note_and_never_a_zero() {
     let mut review = sweep(&[&[1000, 4000, 2500]]);
     let first = &mut review.runs[0].measurements[0];
-    *first = Measurement { tag: first.tag.clone(), outcome: Outcome::Skipped("too small".into()), ..Default::default() };
+    *first = Measurement {
+        tag: first.tag.clone(),
+        outcome: Outcome::Skipped("too small".into()),
+        ..Default::default()
+    };
     let test = only_test(review);
     assert_eq!((number(&test, "qd1_mb_per_s"), number(&test, "worst_percent")), (None, Some(62.5)));
     assert_eq!(test.charts[0].series[0].points.len(), 2);
-    assert!(test.notes.contains(&"Skipped 4 KiB random read, QD1: too small.".to_owned()), "{:?}", test.notes);
+    assert!(
+        test.notes.contains(&"Skipped 4 KiB random read, QD1: too small.".to_owned()),
+        "{:?}",
+        test.notes
+    );
 }
 
 #[test]
@@ -123,7 +135,11 @@ fn repeats_are_averaged_without_the_one_that_failed() {
 
 #[test]
 fn repeats_that_disagree_give_no_verdict() {
-    let run = |flag| TestAnalysis { status: Status::Done, metrics: vec![Metric::flag("a", "A", flag)], ..Default::default() };
+    let run = |flag| TestAnalysis {
+        status: Status::Done,
+        metrics: vec![Metric::flag("a", "A", flag)],
+        ..Default::default()
+    };
     let merge = |flags: [bool; 2]| repeats::merge(&Default::default(), flags.map(run).to_vec());
     assert_eq!(merge([true, true]).metrics[0].value, Value::Flag(true));
     assert!(merge([true, false]).metrics.is_empty());
@@ -149,15 +165,21 @@ fn with_nothing_declared_every_measurement_has_figures_and_a_chart() {
     assert_eq!((test.charts[0].id.as_str(), test.charts[0].y.unit), ("by-qd", Unit::Iops));
     assert_eq!(test.tables[0].rows[0][..3], ["4 KiB random read, QD1", "4.10", "1,000"]);
 
-    let single = only_test(review("steps = [{ rw = 'write', bs = '1m', time = 3, repeat = 2 }]", &[&[100, 300]]));
+    let single =
+        only_test(review("steps = [{ rw = 'write', bs = '1m', time = 3, repeat = 2 }]", &[&[100, 300]]));
     assert_eq!(number(&single, "write_iops"), Some(200.0));
     assert!(single.metric("write_mb_per_s").unwrap().headline && !single.charts.is_empty());
 }
 
 #[test]
 fn erasing_a_file_is_labelled_and_unsteady_rounds_are_doubted() {
-    let mut review = review("steps = [{ state = 'steady' }, { rw = 'read', bs = '4k', time = 3 }]", &[&[10, 20]]);
-    review.runs[0].events.push(Event::Rounds { judge: Default::default(), values: vec![1.0; 25], steady: false });
+    let mut review =
+        review("steps = [{ state = 'steady' }, { rw = 'read', bs = '4k', time = 3 }]", &[&[10, 20]]);
+    review.runs[0].events.push(Event::Rounds {
+        judge: Default::default(),
+        values: vec![1.0; 25],
+        steady: false,
+    });
     let on = |kind| {
         let mut review = review.clone();
         review.header.target.kind = kind;
@@ -171,8 +193,10 @@ fn erasing_a_file_is_labelled_and_unsteady_rounds_are_doubted() {
 
 #[test]
 fn speed_by_position_survives_checkpoints_at_one_instant() {
-    let checkpoints = [(1, 1), (1, 2), (2, 4), (4, 5)]
-        .map(|(second, megabytes)| Checkpoint { at: Nanos::secs(second), bytes: Bytes(megabytes * 1_000_000) });
+    let checkpoints = [(1, 1), (1, 2), (2, 4), (4, 5)].map(|(second, megabytes)| Checkpoint {
+        at: Nanos::secs(second),
+        bytes: Bytes(megabytes * 1_000_000),
+    });
     let measurement = Measurement { checkpoints: checkpoints.to_vec(), ..Measurement::default() };
     assert_eq!(series::by_position(&measurement), [(1e6, 1.0), (4e6, 3.0), (5e6, 0.5)]);
 }

@@ -51,6 +51,10 @@ impl Place {
         self.locate(Error::input(cause).fix(fix))
     }
 
+    pub fn is_in_file_of(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::File(ours, _), Self::File(theirs, _)) if Rc::ptr_eq(ours, theirs))
+    }
+
     /// Adds the file, the line and an excerpt to an error.
     pub fn locate(&self, error: Error) -> Error {
         let (source, span) = match self {

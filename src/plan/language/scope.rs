@@ -49,10 +49,11 @@ impl Scope {
     pub fn expand(&self, node: &Node, audience: Audience) -> Result<Node> {
         let node = match &node.value {
             Value::Template(template) => {
-                let locate = |error| node.place.locate(error);
+                let place = self.blame(template, &node.place);
+                let locate = |error| place.locate(error);
                 match sole_variable(template).filter(|_| audience == Audience::Parser) {
                     Some(name) => self.variable(name).map_err(locate)?.clone(),
-                    None => Node::text(self.interpolate(template, audience).map_err(locate)?, &node.place),
+                    None => Node::text(self.interpolate(template, audience).map_err(locate)?, place),
                 }
             }
             _ => node.clone(),
@@ -64,6 +65,20 @@ impl Scope {
         };
         self.spend(1 + size, &node.place)?;
         Ok(node)
+    }
+
+    /// If a value goes wrong, the likely cause is a parameter that was changed from outside the template's file.
+    fn blame<'a>(&'a self, template: &str, written: &'a Place) -> &'a Place {
+        const MAX_WORDS: usize = 16;
+        let expressions = template.split_once('$').map_or("", |(_, rest)| rest);
+        let words = expressions
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .filter(|word| !word.is_empty());
+        let used =
+            words.take(MAX_WORDS).filter_map(|word| self.variables().find(|variable| variable.name == word));
+        used.map(|variable| &variable.node.place)
+            .find(|place| !place.is_in_file_of(written))
+            .unwrap_or(written)
     }
 
     fn variables(&self) -> impl Iterator<Item = &Variable> {

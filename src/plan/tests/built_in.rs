@@ -7,7 +7,8 @@ use crate::units::{Bytes, Extent, Nanos};
 
 #[track_caller]
 fn built_in(name: &str) -> Plan {
-    load(&Selection { plan: Some(name.to_owned()), ..Selection::default() }).unwrap_or_else(|error| panic!("{error}"))
+    load(&Selection { plan: Some(name.to_owned()), ..Selection::default() })
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 #[test]
@@ -67,7 +68,10 @@ fn the_classic_tests_follow_their_published_methods() {
     );
     let sizes = summary("transfer-size");
     assert_eq!(sizes.len(), 36);
-    assert!(sizes[0].starts_with("512 B sequential read, QD4") && sizes[35].starts_with("64 MiB sequential write"));
+    assert!(
+        sizes[0].starts_with("512 B sequential read, QD4")
+            && sizes[35].starts_with("64 MiB sequential write")
+    );
     assert!(summary("queue-depth")[17].starts_with("4 KiB random write, QD256"));
     assert_eq!(summary("mixed").len(), 22);
 }
@@ -75,6 +79,7 @@ fn the_classic_tests_follow_their_published_methods() {
 #[test]
 fn the_manuals_whole_examples_load() {
     let blocks = include_str!("../../../docs/plans.md").split("```toml\n").skip(1);
-    let examples = blocks.filter_map(|rest| rest.split("```").next()).filter(|text| text.starts_with("version"));
+    let examples =
+        blocks.filter_map(|rest| rest.split("```").next()).filter(|text| text.starts_with("version"));
     assert_eq!(examples.map(|text| valid(text, &[]).name).collect::<Vec<_>>(), ["database", "nightly"]);
 }

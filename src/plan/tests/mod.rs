@@ -9,7 +9,11 @@ use super::{Plan, Selection, Step, Stream, Tag, parse};
 use crate::error::Result;
 
 fn read(text: &str, set: &[&str]) -> Result<Plan> {
-    parse(text, "mine.toml", &Selection { set: set.iter().map(ToString::to_string).collect(), ..Selection::default() })
+    parse(
+        text,
+        "mine.toml",
+        &Selection { set: set.iter().map(ToString::to_string).collect(), ..Selection::default() },
+    )
 }
 
 #[track_caller]

@@ -86,13 +86,18 @@ fn a_bad_setting_is_quoted() {
 #[test]
 fn nothing_unrolls_without_bound() {
     let nested = |depth: usize, keys: &str| {
-        let inner = (0..depth).fold("{ do = 'trim' }".to_owned(), |inner, _| format!("{{ {keys} steps = [{inner}] }}"));
+        let inner = (0..depth)
+            .fold("{ do = 'trim' }".to_owned(), |inner, _| format!("{{ {keys} steps = [{inner}] }}"));
         format!("steps = [{inner}]")
     };
     assert!(read(&nested(8, ""), &[]).is_ok());
     assert_refused(&nested(9, ""), &[], &["limit of 8"]);
     assert_refused(&nested(4, "repeat = 100,"), &[], &["limit of 50000 steps"]);
-    assert_refused(&format!("{STEP}sweep = {{ a = '1..9999', b = '1..9999' }}"), &[], &["limit of 50000 steps"]);
+    assert_refused(
+        &format!("{STEP}sweep = {{ a = '1..9999', b = '1..9999' }}"),
+        &[],
+        &["limit of 50000 steps"],
+    );
     assert_refused("params.own = [{ steps = '$own' }]\nsteps = '$own'", &[], &["limit of 8"]);
     let doubling: String = (0..40).map(|n| format!("p{} = '$p{n}$p{n}'\n", n + 1)).collect();
     assert_refused(&format!("[params]\np0 = 'xx'\n{doubling}{STEP}"), &[], &["limit"]);

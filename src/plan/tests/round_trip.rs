@@ -34,7 +34,10 @@ fn extent() -> impl Strategy<Value = Extent> {
 }
 
 fn data() -> impl Strategy<Value = Data> {
-    prop_oneof![select(vec![Data::Random, Data::Zeros, Data::Reused]), (0..=100u8).prop_map(Data::Compressible)]
+    prop_oneof![
+        select(vec![Data::Random, Data::Zeros, Data::Reused]),
+        (0..=100u8).prop_map(Data::Compressible)
+    ]
 }
 
 fn requests() -> impl Strategy<Value = Vec<Access>> {
@@ -106,13 +109,15 @@ fn tag() -> impl Strategy<Value = Tag> {
 
 fn step() -> impl Strategy<Value = Step> {
     let timings = select(vec![Timing::Original, Timing::NoIdle, Timing::Asap]);
-    let generated = (block(), 1..99u32, 0..9u32, block())
-        .prop_map(|(bytes, files, folders, largest)| CopySource::Generated { bytes, files, folders, largest });
-    let source = prop_oneof![generated, "/[a-z$ ]{1,5}x".prop_map(|path| CopySource::Folder(path.into()))];
-    let rounds = (tag(), workload(), any::<bool>(), 1..99u32).prop_map(|(tag, workload, latency, max_rounds)| {
-        let judge = Judge { id: tag.id.clone(), at: tag.at.clone(), latency };
-        Step::UntilSteady { steps: vec![Step::Trim, Step::Workload { tag, workload }], judge, max_rounds }
+    let generated = (block(), 1..99u32, 0..9u32, block()).prop_map(|(bytes, files, folders, largest)| {
+        CopySource::Generated { bytes, files, folders, largest }
     });
+    let source = prop_oneof![generated, "/[a-z$ ]{1,5}x".prop_map(|path| CopySource::Folder(path.into()))];
+    let rounds =
+        (tag(), workload(), any::<bool>(), 1..99u32).prop_map(|(tag, workload, latency, max_rounds)| {
+            let judge = Judge { id: tag.id.clone(), at: tag.at.clone(), latency };
+            Step::UntilSteady { steps: vec![Step::Trim, Step::Workload { tag, workload }], judge, max_rounds }
+        });
     prop_oneof![
         5 => (tag(), workload()).prop_map(|(tag, workload)| Step::Workload { tag, workload }),
         1 => rounds,

@@ -17,16 +17,24 @@ fn sweeps_give_coordinates_and_words_give_separate_curves() {
         &[],
     );
     let tags: Vec<_> = workloads(&plan).into_iter().map(|(tag, _)| tag).collect();
-    let places: Vec<_> = tags.iter().map(|tag| (tag.id.as_str(), tag.at["bs"] as u64 >> 20, tag.at["run"])).collect();
-    assert_eq!(places[..5], [("read", 1, 1.0), ("read", 1, 2.0), ("read", 2, 1.0), ("read", 2, 2.0), ("write", 1, 1.0)]);
+    let places: Vec<_> =
+        tags.iter().map(|tag| (tag.id.as_str(), tag.at["bs"] as u64 >> 20, tag.at["run"])).collect();
+    assert_eq!(
+        places[..5],
+        [("read", 1, 1.0), ("read", 1, 2.0), ("read", 2, 1.0), ("read", 2, 2.0), ("write", 1, 1.0)]
+    );
     assert_eq!(tags[7].label, "2 MiB sequential write, QD1, run 2");
     assert_eq!(plan.name, "mine");
 }
 
 #[test]
 fn two_like_steps_get_different_ids() {
-    let plan = valid(r#"steps = [{ rw = "read", bs = "4k", ios = 1 }, { rw = "read", bs = "8k", ios = 1 }]"#, &[]);
-    assert_eq!(workloads(&plan).iter().map(|(tag, _)| tag.id.as_str()).collect::<Vec<_>>(), ["read", "read_2"]);
+    let plan =
+        valid(r#"steps = [{ rw = "read", bs = "4k", ios = 1 }, { rw = "read", bs = "8k", ios = 1 }]"#, &[]);
+    assert_eq!(
+        workloads(&plan).iter().map(|(tag, _)| tag.id.as_str()).collect::<Vec<_>>(),
+        ["read", "read_2"]
+    );
 }
 
 const SPARE: &str = r#"
@@ -67,7 +75,8 @@ fn set_takes_values_as_people_type_them() {
 
 #[test]
 fn a_value_from_the_command_line_is_never_substituted() {
-    let plan = valid("params.trace = 'x'\nsteps = [{ do = 'replay', trace = '$trace' }]", &["trace=/a/$b=c.csv"]);
+    let plan =
+        valid("params.trace = 'x'\nsteps = [{ do = 'replay', trace = '$trace' }]", &["trace=/a/$b=c.csv"]);
     assert!(matches!(&plan.tests[0].steps[0], Step::Replay { replay, .. } if replay.trace == "/a/$b=c.csv"));
 }
 
@@ -102,7 +111,10 @@ fn rates_are_in_iops_bytes_or_shares() {
     );
     let rates: Vec<_> = workloads(&plan).iter().filter_map(|(_, stream)| stream.rate.clone()).collect();
     let share = Rate::PercentOf { id: "first".to_owned(), percent: 50.0 };
-    assert_eq!(rates, [Rate::Iops(2000.0), Rate::BytesPerSecond(1e8), Rate::BytesPerSecond(1_048_576.0), share]);
+    assert_eq!(
+        rates,
+        [Rate::Iops(2000.0), Rate::BytesPerSecond(1e8), Rate::BytesPerSecond(1_048_576.0), share]
+    );
 }
 
 #[test]
@@ -112,7 +124,8 @@ fn a_metrics_key_implies_its_figure() {
            metrics = [{ sweep = { unit = "mb_per_s, iops, us, p99.9_us, max_us" }, key = "a_$unit", of = "read" }]"#,
         &[],
     );
-    let figures: Vec<_> = plan.tests[0].presentation.metrics.iter().map(|metric| metric.pick.figure).collect();
+    let figures: Vec<_> =
+        plan.tests[0].presentation.metrics.iter().map(|metric| metric.pick.figure).collect();
     use Figure::*;
     assert_eq!(figures, [MbPerS, Iops, MeanLatency, Percentile(99.9), MaxLatency]);
 }
