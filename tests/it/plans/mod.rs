@@ -1,1 +1,4 @@
-//! Tests of plans.
+//! Plans from the outside: listed, printed, mistyped, run and shown.
+
+mod files;
+mod running;
