@@ -44,12 +44,11 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let plan = match builtin::text(&name) {
         Some(text) if !args.resolved && args.set.is_empty() => return output::print(text),
         None if import::is_job_file(Path::new(&name)) => {
-            if !args.set.is_empty() {
-                return Err(
-                    Error::input("a job file has no parameters to --set").fix("use --var for its variables")
-                );
-            }
-            let job = import::load_job(Path::new(&name), &args.var)?;
+            let set = args.set.iter().map(|typed| {
+                parse_variable(typed)
+                    .map_err(|fix| Error::input(format!("--set {typed} gives no value")).fix(fix))
+            });
+            let job = import::load_job_with(Path::new(&name), &args.var, &set.collect::<Result<Vec<_>>>()?)?;
             job.notices.iter().for_each(|notice| output::note(notice));
             job.plan
         }
@@ -86,7 +85,7 @@ fn list() -> Result<String> {
     page.paragraph(
         "",
         FAINT,
-        "Run one with `ssdlab review TARGET --plan NAME`; print one with `ssdlab plans NAME`.",
+        "`ssdlab review TARGET --plan NAME` runs one, and `ssdlab plans NAME` prints it.",
     );
     Ok(page.finish())
 }

@@ -81,10 +81,10 @@ impl Node {
     pub fn parse(text: &str, name: &str) -> Result<Self> {
         let source = Rc::new(Source { name: name.to_owned(), text: text.to_owned() });
         let table = DeTable::parse(text).map_err(|error| {
-            Place::File(source.clone(), error.span().unwrap_or_default()).error(
-                format!("this is not valid TOML: {}", error.message()),
-                "sizes, times and words need straight quotes, like bs = \"4k\", and a key is given once",
-            )
+            let span = error.span().unwrap_or_default();
+            let advice = syntax_advice(text, span.start);
+            Place::File(source.clone(), span)
+                .error(format!("this is not valid TOML: {}", error.message()), advice)
         })?;
         Ok(convert(&DeValue::Table(table.into_inner()), 0..0, &source))
     }
@@ -123,6 +123,16 @@ impl Node {
         read(self.as_text()?.trim()).map_err(|error| self.place.locate(error))
     }
 
+    /// Whether any text in it may name a variable.
+    pub fn substitutes(&self) -> bool {
+        match &self.value {
+            Value::Template(text) => text.replace("$$", "").contains('$'),
+            Value::Text(_) => false,
+            Value::List(items) => items.iter().any(Self::substitutes),
+            Value::Table(entries) => entries.iter().any(|entry| entry.node.substitutes()),
+        }
+    }
+
     /// As a report prints a parameter.
     pub fn display(&self) -> String {
         match &self.value {
@@ -134,6 +144,17 @@ impl Node {
                 format!("({})", pairs.join(", "))
             }
         }
+    }
+}
+
+/// Names the usual causes, some of which cannot be seen in an excerpt.
+fn syntax_advice(text: &str, at: usize) -> &'static str {
+    let start = text[..text.floor_char_boundary(at)].rfind('\n').map_or(0, |newline| newline + 1);
+    match text[start..].lines().next().unwrap_or_default() {
+        line if line.contains('\u{a0}') => "the line has a no-break space; type an ordinary one instead",
+        line if line.starts_with("```") => "remove the Markdown fence around the plan",
+        line if line.contains('\\') => "put a path with backslashes in single quotes",
+        _ => "sizes, times and words need straight quotes, like bs = \"4k\", and a key is given once",
     }
 }
 

@@ -42,6 +42,14 @@ impl Draft {
 
     fn set(&mut self, key: &str, node: &Node) -> Result<()> {
         let Some(param) = self.params.iter_mut().find(|param| param.key == key) else { return Ok(()) };
+        // As in a plan that was printed resolved: the report would show a value that was not used.
+        if !self.fields.entries.iter().any(|entry| entry.node.substitutes()) {
+            let cause =
+                format!("the steps of `{}` use no parameter, so this would change nothing", self.name);
+            return Err(node
+                .place
+                .error(cause, format!("edit the steps, or write \"${key}\" where they should use it")));
+        }
         let usual = param.node.display();
         if matches!(usual.as_str(), "true" | "false") {
             node.read(parse_flag)?;

@@ -80,7 +80,9 @@ fn a_bad_setting_is_quoted() {
     assert_refused(suite, &["flush.time=soon"], &["--set flush.time=soon", "`soon`"]);
     assert_refused(suite, &["flush.bs=100"], &["--set flush.bs=100", "block size"]);
     assert_refused(suite, &["flush.time"], &["TEST.KEY=VALUE"]);
-    assert_refused(&format!("params.extra = false\n{STEP}"), &["extra=flase"], &["neither true nor false"]);
+    let unused = format!("params.extra = false\n{STEP}");
+    assert_refused(&unused, &["extra=true"], &["would change nothing"]);
+    assert_refused(&format!("{unused}unless = '$extra'"), &["extra=flase"], &["neither true nor false"]);
 }
 
 #[test]

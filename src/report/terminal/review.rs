@@ -14,7 +14,16 @@ pub(crate) fn review_text(analysed: &Analysed) -> String {
     let is_untouched = |test: &&TestAnalysis| {
         test.status == Status::Pending && test.metrics.is_empty() && test.charts.is_empty()
     };
-    for test in analysed.tests.iter().filter(|test| !is_untouched(test)) {
+    let mut sections: Vec<&TestAnalysis> = analysed.tests.iter().filter(|test| !is_untouched(test)).collect();
+    if let Some(overview) = analysed.overview() {
+        page.blank();
+        page.line(&[(STRONG, &overview.title)]);
+        table(&overview, &mut page);
+        let rows: Vec<_> =
+            sections.extract_if(.., |test| test.status == Status::Done && test.findings.is_empty()).collect();
+        notes_on_rows(&rows, &mut page);
+    }
+    for test in sections {
         page.blank();
         section(test, &mut page);
     }
@@ -64,16 +73,11 @@ fn section(test: &TestAnalysis, page: &mut Page) {
         page.columns(&test.metrics.iter().map(metric_row).collect::<Vec<_>>(), |column| column == 1);
         shown.extend(test.metrics.iter().flat_map(|metric| &metric.warnings));
     }
-    for table in &tables {
+    for primary in &tables {
         if tables.len() > 1 {
-            page.paragraph("  ", Style::new(), &table.title);
+            page.paragraph("  ", Style::new(), &primary.title);
         }
-        let row = |style: Style, cells: &[String]| {
-            cells.iter().map(|cell| (style, cell.clone())).collect::<Vec<Cell>>()
-        };
-        let mut rows = vec![row(FAINT, &table.columns)];
-        rows.extend(table.rows.iter().map(|cells| row(Style::new(), cells)));
-        page.columns(&rows, |column| column > 0);
+        table(primary, page);
     }
     for warning in test.warnings.iter().filter(|warning| !shown.contains(&warning.code)) {
         page.warning(warning.code.name(), &concerned(warning));
@@ -90,6 +94,29 @@ fn section(test: &TestAnalysis, page: &mut Page) {
     for note in &test.notes {
         page.paragraph("  ", FAINT, note);
     }
+}
+
+/// What holds for every row is said once.
+fn notes_on_rows(rows: &[&TestAnalysis], page: &mut Page) {
+    let is_common = |note: &&String| rows.iter().all(|test| test.notes.contains(note));
+    for note in rows.iter().take(1).flat_map(|first| &first.notes).filter(is_common) {
+        page.paragraph("  ", FAINT, note);
+    }
+    for test in rows {
+        for note in test.notes.iter().filter(|note| !is_common(note)) {
+            page.paragraph("  ", FAINT, &format!("{}: {note}", test.title));
+        }
+    }
+}
+
+fn table(table: &Table, page: &mut Page) {
+    let is_of_warnings = |column: usize| table.columns.get(column).is_some_and(|name| name == "Warnings");
+    let cell = |(column, text): (usize, &String)| {
+        (if is_of_warnings(column) { CAUTION } else { Style::new() }, text.clone())
+    };
+    let mut rows = vec![table.columns.iter().map(|name| (FAINT, name.clone())).collect()];
+    rows.extend(table.rows.iter().map(|row| row.iter().enumerate().map(cell).collect()));
+    page.columns(&rows, |column| column > 0 && !is_of_warnings(column));
 }
 
 fn metric_row(metric: &Metric) -> Vec<Cell> {

@@ -62,14 +62,21 @@ fn the_stored_sample_runs_in_a_folder_and_shows_the_same_again() {
     let pages = &result["tests"]["pages"];
     assert_eq!(pages["labels"], serde_json::json!(["file-based"]));
     let repeats = pages["metric_repeats"]["best_iops"].as_array().unwrap();
-    assert_within(1e-6, number(&pages["metrics"]["best_iops"]), (number(&repeats[0]) + number(&repeats[1])) / 2.0);
+    assert_within(
+        1e-6,
+        number(&pages["metrics"]["best_iops"]),
+        (number(&repeats[0]) + number(&repeats[1])) / 2.0,
+    );
     let counts = measurements(pages, "pages").map(|m| number(&m["read"]["ios"]) + number(&m["write"]["ios"]));
     assert_eq!(counts.collect::<Vec<_>>(), [200.0; 6]);
     assert_eq!(measurements(pages, "log").next().unwrap()["streams"][0]["read"]["ios"], 100);
 
     assert_eq!(ssdlab("show result --json").current_dir(&folder).json(), result);
     let text = ssdlab("show result").current_dir(&folder).succeeds();
-    assert!(text.contains("Größe und Tiefe") && text.contains("Pages, best depth") && !text.contains('\x1b'), "{text}");
+    assert!(
+        text.contains("Größe und Tiefe") && text.contains("Pages, best depth") && !text.contains('\x1b'),
+        "{text}"
+    );
     ssdlab("show elsewhere").current_dir(&folder).fails(2, &["there is no result at elsewhere"]);
 }
 
