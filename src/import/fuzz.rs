@@ -37,3 +37,57 @@ fn storable<T: serde::Serialize + serde::de::DeserializeOwned>(value: Option<T>)
     let stored = serde_json::to_vec(&value).expect("it can be written");
     serde_json::from_slice::<Option<T>>(&stored).expect("what was stored can be read");
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+
+    const SEEDS: [(&str, &str); 8] = [
+        ("fio_job", "job.fio"),
+        ("iometer_icf", "job.icf"),
+        ("fio_json", "fio-3.json"),
+        ("fio_log", "a_bw.log"),
+        ("crystal_text", "crystal-8.txt"),
+        ("iometer_csv", "iometer.csv"),
+        ("diskspd_xml", "diskspd.xml"),
+        ("diskspd_text", "diskspd.txt"),
+    ];
+    const PIECES: [&str; 14] = [
+        "",
+        "0",
+        "-1",
+        "1e308",
+        "18446744073709551615",
+        "99999999999",
+        "é",
+        "İ",
+        "\n",
+        ",",
+        ":",
+        "(",
+        "%",
+        "\"",
+    ];
+
+    #[test]
+    fn no_parser_panics_on_a_mutated_file() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
+        for (parser, file) in SEEDS {
+            let seed =
+                std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/import").join(file));
+            let seed = seed.unwrap();
+            for _ in 0..150 {
+                let mut data = seed.clone();
+                for _ in 0..random.random_range(1..5) {
+                    let start = random.random_range(0..data.len());
+                    let end = data.len().min(start + random.random_range(0..6));
+                    data.splice(start..end, PIECES[random.random_range(0..PIECES.len())].bytes());
+                }
+                fuzz(parser, &data);
+            }
+        }
+    }
+}

@@ -96,9 +96,11 @@ fn version(line: &str) -> Option<String> {
 
 /// A row as whether it is random, the rest of its workload, and its figures.
 fn split_row(line: &str) -> Option<(bool, &str, &str)> {
-    // Three decimals tell a row from a sentence that quotes a datasheet.
-    let rate = digits_before(line, "mb/s")?;
-    rate.rsplit_once(['.', ',']).filter(|(_, decimals)| decimals.len() == 3)?;
+    // Decimals tell a row from a sentence that quotes a datasheet. CrystalDiskMark prints three.
+    let (_, decimals) = digits_before(line, "mb/s")?.rsplit_once(['.', ','])?;
+    if decimals.len() != 3 && !PATTERNS.iter().any(|(word, _)| line.trim_start().starts_with(word)) {
+        return None;
+    }
     let colon = line[..line.find("mb/s")?].rfind(':')?;
     let (label, figures) = (&line[..colon], &line[colon + 1..]);
     PATTERNS.iter().find_map(|(word, random)| Some((*random, label.rsplit_once(word)?.1, figures)))

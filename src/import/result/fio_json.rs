@@ -59,7 +59,7 @@ fn documents(text: &str) -> Result<Vec<Value>> {
     let mut position = 0;
     while let Some(mark) = text[position..].find(MARK) {
         let start = position + text[position..position + mark].rfind('{').unwrap_or(mark);
-        let mut stream = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>();
+        let mut stream = serde_json::Deserializer::from_str(text[start..].trim_end()).into_iter::<Value>();
         let Some(document) = stream.next() else { break };
         documents.push(document.map_err(|cause| {
             let line = text[..start].matches('\n').count() + cause.line();
