@@ -122,3 +122,27 @@ pub(crate) fn files(names: &[PathBuf]) -> Vec<PathBuf> {
     };
     names.iter().flat_map(|name| expand(name)).collect()
 }
+
+/// Requests that the program itself lists, as a trace.
+pub(crate) struct Listed<I> {
+    name: &'static str,
+    records: I,
+}
+
+impl<I: Iterator<Item = Record>> Listed<I> {
+    pub fn new(name: &'static str, records: I) -> Self {
+        Self { name, records }
+    }
+}
+
+impl<I: Iterator<Item = Record>> Trace for Listed<I> {
+    fn read(&mut self, batch: &mut Vec<Record>) -> Result<()> {
+        batch.clear();
+        batch.extend(self.records.by_ref().take(BATCH));
+        Ok(())
+    }
+
+    fn description(&self) -> Description {
+        Description { name: self.name.to_owned(), ..Description::default() }
+    }
+}

@@ -154,6 +154,12 @@ fn unknown(head: &[u8], lines: &[&[u8]]) -> Error {
     if head.get(257..262) == Some(b"ustar") {
         return Error::input("it is a tar archive").fix("unpack it, and name a trace inside");
     }
+    let is_rounded =
+        |line: &&[u8]| line.windows(3).any(|part| matches!(part, [b'0'..=b'9', b'E' | b'e', b'+']));
+    if let Some(index) = lines.iter().take(3).position(is_rounded) {
+        return Error::input(format!("line {} has a number that a spreadsheet rounded", index + 1))
+            .fix("use the original file, or save the columns with all their digits");
+    }
     let cause = match lines.first() {
         None => return Error::input("it is empty").fix("check that it is the right file"),
         Some(_) if head.contains(&0) => "byte 0 does not start a trace in any known format".to_owned(),

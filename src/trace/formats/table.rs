@@ -108,16 +108,11 @@ impl Table {
                     ),
                 )
             }
-            Format::Alibaba => (
-                5,
-                a,
-                seen(
-                    time(e, Nanos::micros(1), "time")?,
-                    lettered(b)?,
-                    whole(c, "offset")?,
-                    whole(d, "length")?,
-                ),
-            ),
+            Format::Alibaba => {
+                whole(a, "device number")?;
+                let at = time(e, Nanos::micros(1), "time")?;
+                (5, a, seen(at, lettered(b)?, whole(c, "offset")?, whole(d, "length")?))
+            }
             Format::Tencent => {
                 let op = numbered(d, [Op::Read, Op::Write])?;
                 whole(e, "volume")?;
@@ -149,7 +144,10 @@ impl Table {
 
     /// Comments, empty rows, and the titles and header above the first request.
     fn passes_over(&mut self, line: &[u8], row: &Row, sink: &mut Sink) -> bool {
-        if line[0] == b'#' || row.iter().all(|field| field.is_empty()) || line == self.header {
+        // `#N/A` is a spreadsheet's error, not a comment.
+        let is_comment =
+            line[0] == b'#' && !(row[0] == b"#N/A" || row[0].ends_with(b"!") || row[0].ends_with(b"?"));
+        if is_comment || row.iter().all(|field| field.is_empty()) || line == self.header {
             return true;
         }
         let numbers = row.iter().filter(|field| time(field, Nanos(1), "").is_ok()).count();
@@ -180,9 +178,9 @@ impl LineParser for Table {
     fn line(&mut self, line: &Line, sink: &mut Sink) -> Result<()> {
         let row = self.split(line.text);
         let (device, seen) = match self.parse(&row) {
-            Ok(parsed) if line.text[0] != b'#' => parsed,
+            Ok(parsed) => parsed,
             Err(error) if !self.passes_over(line.text, &row, sink) => return Err(error),
-            _ => return Ok(()),
+            Err(_) => return Ok(()),
         };
         match self.previous.replace(seen.at) {
             None => self.note_assumptions(sink),
