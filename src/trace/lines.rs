@@ -1,6 +1,6 @@
 //! Text as lines and fields, without copying.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -65,8 +65,9 @@ impl Lines {
     pub fn next(&mut self) -> Result<Option<Line<'_>>> {
         self.number += 1;
         loop {
-            // The standard library's byte search is reachable only through this call.
-            let length = (&self.buffer[self.start..self.end]).skip_until(self.terminator).unwrap_or(0);
+            let unread = &self.buffer[self.start..self.end];
+            let terminator = position(unread, self.terminator + 1, |byte| byte == self.terminator);
+            let (ended, length) = (terminator.is_some(), terminator.map_or(unread.len(), |at| at + 1));
             if length > MAX_LINE {
                 let limit = Bytes(MAX_LINE as u64);
                 return Err(Error::input(format!(
@@ -75,7 +76,6 @@ impl Lines {
                 ))
                 .fix("check that the file is a trace, and that it is not damaged"));
             }
-            let ended = length > 0 && self.buffer[self.start + length - 1] == self.terminator;
             if ended || !self.refill()? {
                 let text = trim(&self.buffer[self.start..self.start + length]);
                 self.start += length;
@@ -100,10 +100,51 @@ impl Lines {
     }
 }
 
+/// Finds the first byte that is `wanted`, all of which are below `bound` (at most 128), eight bytes at a time.
+#[inline(always)]
+fn position(text: &[u8], bound: u8, wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let mut at = 0;
+    while let Some(eight) = text[at..].first_chunk().copied().map(u64::from_le_bytes) {
+        // The lowest bit set marks the first byte below the bound.
+        let below = eight.wrapping_sub(EACH * u64::from(bound)) & !eight & (EACH << 7);
+        at += below.trailing_zeros() as usize / 8;
+        if below != 0 {
+            if wanted(text[at]) {
+                return Some(at);
+            }
+            at += 1;
+        }
+    }
+    text[at..].iter().position(|byte| wanted(*byte)).map(|found| at + found)
+}
+
 /// The words of a line.
-#[inline]
-pub(super) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+#[inline(always)]
+pub(super) fn words(line: &[u8]) -> Words<'_> {
+    Words(line)
+}
+
+pub(super) struct Words<'a>(&'a [u8]);
+
+impl<'a> Words<'a> {
+    /// The next word; empty at the end.
+    #[inline(always)]
+    pub fn word(&mut self) -> &'a [u8] {
+        let rest = self.0.trim_ascii_start();
+        let end = position(rest, b' ' + 1, |byte| byte.is_ascii_whitespace());
+        self.0 = end.map_or(&[], |end| &rest[end + 1..]);
+        &rest[..end.unwrap_or(rest.len())]
+    }
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        Some(self.word()).filter(|word| !word.is_empty())
+    }
 }
 
 /// The separators that tables are saved with. A space stands for any run of blanks.
@@ -153,9 +194,9 @@ pub(super) fn find(text: &[u8], needle: &str) -> Option<usize> {
     text.windows(needle.len()).position(|window| window.eq_ignore_ascii_case(needle.as_bytes()))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn is(field: &[u8], word: &str) -> bool {
-    field.eq_ignore_ascii_case(word.as_bytes())
+    field == word.as_bytes() || field.eq_ignore_ascii_case(word.as_bytes())
 }
 
 /// A field as an error message may show it.

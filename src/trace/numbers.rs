@@ -12,7 +12,12 @@ pub(super) fn digits(field: &[u8]) -> Option<u64> {
     if field.is_empty() || field.len() > 19 {
         return long_digits(field);
     }
-    field.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0')))
+    let (mut value, mut largest) = (0u64, 0);
+    for digit in field.iter().map(|byte| byte.wrapping_sub(b'0')) {
+        value = value.wrapping_mul(10).wrapping_add(digit.into());
+        largest = largest.max(digit);
+    }
+    (largest <= 9).then_some(value)
 }
 
 #[cold]

@@ -58,9 +58,8 @@ impl LineParser for Iolog {
         }
         let Some(stamped) = self.stamped.filter(|_| line.text[0] != b'#') else { return Ok(()) };
         let mut words = words(line.text);
-        let mut next = || words.next().unwrap_or_default();
-        let at = if stamped { time(next(), MICROSECOND, "time")? } else { self.waited };
-        let (file, action, offset, length) = (next(), next(), next(), next());
+        let at = if stamped { time(words.word(), MICROSECOND, "time")? } else { self.waited };
+        let (file, action, offset, length) = (words.word(), words.word(), words.word(), words.word());
         let op = match action {
             _ if is(action, "read") => Op::Read,
             _ if is(action, "write") => Op::Write,
@@ -79,7 +78,7 @@ impl LineParser for Iolog {
         };
         let (offset, length) =
             if op == Op::Flush { (0, 0) } else { (whole(offset, "offset")?, whole(length, "length")?) };
-        if !next().is_empty() {
+        if !words.word().is_empty() {
             return Err(damaged(format!("`{}` has too many fields", shown(line.text))));
         }
         if !line.ended && !length.is_multiple_of(512) {
