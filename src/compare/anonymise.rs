@@ -27,8 +27,11 @@ pub(crate) fn anonymise(review: &mut Review) {
             secrets.scrub(&mut measurement.evidence.fallback);
         }
     }
+    let mut sources = Vec::new();
     for log in &mut review.power_logs {
-        log.source = PATH.to_owned();
+        // A log replaces an earlier one of the same name, so different names must stay different.
+        let number = sources.iter().position(|source| *source == log.source).unwrap_or(sources.len()) + 1;
+        sources.push(std::mem::replace(&mut log.source, format!("log {number}")));
         secrets.scrub(&mut log.alignment);
     }
 }

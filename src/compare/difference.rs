@@ -33,6 +33,8 @@ pub(crate) enum Verdict {
     Tie,
     /// One run cannot say whether the difference is more than noise.
     TooLittle,
+    /// Measured under different conditions. [`difference`] cannot know that; its caller does.
+    Unlike,
 }
 
 impl Verdict {
@@ -43,6 +45,7 @@ impl Verdict {
             Self::Differs => "differs",
             Self::Tie => "tie",
             Self::TooLittle => "too little to tell",
+            Self::Unlike => "not ranked",
         }
     }
 

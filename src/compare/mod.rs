@@ -1,6 +1,7 @@
 //! Several results side by side: which may be ranked together, and what their differences can bear.
 
 mod anonymise;
+mod comparison;
 mod difference;
 mod find;
 #[cfg(test)]
@@ -8,8 +9,10 @@ pub(crate) mod fixtures;
 mod interval;
 mod likeness;
 mod scaling;
+mod terminal;
 
 pub(crate) use anonymise::anonymise;
+pub(crate) use comparison::{Comparison, Filter};
 pub(crate) use difference::{Difference, Verdict, difference};
 pub(crate) use find::{find_folders, find_results, names, origin_label};
 pub(crate) use interval::{Basis, Interval, interval};

@@ -1,7 +1,140 @@
-//! Watts, joules and efficiency.
+//! Watts, joules and efficiency, wherever a meter covers a measurement.
 
-use super::TestAnalysis;
-use crate::result::{Review, TestRun};
+mod charts;
+
+use super::{Better, Finding, Metric, Table, TestAnalysis, Tone, Unit};
+use crate::plan::Analysis;
+use crate::power::{self, Draw};
+use crate::result::{Activity, Measurement, Outcome, Review, TestRun};
+use crate::units::figure;
+
+/// A longer table would only repeat a sweep's charts.
+const MAX_ROWS: usize = 40;
+
+/// A measurement that the meter covers.
+struct Metered<'a> {
+    measurement: &'a Measurement,
+    draw: Draw<'a>,
+    /// Not a point of a sweep, nor one of several rounds.
+    stands_alone: bool,
+}
 
 /// Adds to `out` what this run shows. It is called for every run, finished or not.
-pub(super) fn analyse(_review: &Review, _run: &TestRun, _out: &mut TestAnalysis) {}
+pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    let logs = power::current_logs(review);
+    let measured: Vec<&Measurement> =
+        run.measurements.iter().filter(|m| m.outcome == Outcome::Done && !m.tag.preparation).collect();
+    let metered: Vec<Metered> = (measured.iter())
+        .filter_map(|measurement| {
+            let draw = power::draw(measurement, &logs)?;
+            Some(Metered { measurement, draw, stands_alone: run.done(&measurement.tag.id).nth(1).is_none() })
+        })
+        .collect();
+    let is_power_test = review.test_of(run).presentation.analysis == Some(Analysis::Power);
+    if metered.is_empty() {
+        if is_power_test && !measured.is_empty() {
+            out.notes.push("No meter's readings cover this test. Attach a log with `ssdlab power RESULT LOG`.".to_owned());
+        }
+        return;
+    }
+    if is_power_test {
+        add_idle_and_load(&metered, metered.len() == measured.len(), out);
+        out.charts.extend(charts::all(&metered));
+        if metered.iter().any(|m| matches!(&m.measurement.activity, Activity::Replay(facts) if facts.synthesised)) {
+            super::warnings::add_new(&mut out.labels, ["synthesised trace".to_owned()]);
+        }
+    }
+    for alone in metered.iter().filter(|metered| metered.stands_alone) {
+        add_workload(alone, is_power_test, out);
+    }
+    let primary = is_power_test && review.header.plan.repeats <= 1;
+    out.tables.extend(table(&metered, primary));
+    add_sources(&metered, measured.len(), out);
+}
+
+impl Metered<'_> {
+    fn is_idle(&self) -> bool {
+        self.measurement.activity == Activity::Idle
+    }
+
+    fn mb_per_s(&self) -> Option<f64> {
+        (self.measurement.stats.bytes() > 0).then(|| self.measurement.stats.mb_per_s())
+    }
+
+    fn mb_per_s_per_watt(&self) -> Option<f64> {
+        Some(self.mb_per_s()? / self.draw.watts)
+    }
+
+    fn watts(&self, key: &str, label: &str) -> Metric {
+        let series = self.draw.by_time.iter().map(|(_, watts)| *watts).collect();
+        Metric { series, ..Metric::number(key, label, self.draw.watts, Unit::Watts).audited(self.measurement) }
+    }
+
+    /// Joules compare drives only over the same work, not over the same time.
+    fn is_fixed_work(&self) -> bool {
+        match &self.measurement.activity {
+            Activity::Workload(workload) => workload.streams.iter().all(|stream| stream.limit.time.is_none()),
+            activity => *activity != Activity::Idle,
+        }
+    }
+}
+
+fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalysis) {
+    let idle = metered.iter().find(|metered| metered.is_idle());
+    // The highest of some loads is not the highest of all.
+    let loads = metered.iter().filter(|metered| !metered.is_idle() && covers_all);
+    let load = loads.max_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts));
+    out.metrics.extend(idle.map(|idle| idle.watts("idle_watts", "Idle power").headline()));
+    out.metrics.extend(load.map(|load| load.watts("load_watts", "Power under the heaviest load").headline()));
+    if let (Some(idle), Some(load)) = (idle, load) {
+        let [at_idle, at_most] = [idle, load].map(|metered| Unit::Watts.display(metered.draw.watts));
+        let text = format!("Draws {at_idle} when idle, and {at_most} under its heaviest load ({}).", load.measurement.tag.label);
+        out.findings.push(Finding { tone: Tone::Neutral, text });
+    }
+}
+
+fn add_workload(metered: &Metered, is_power_test: bool, out: &mut TestAnalysis) {
+    let tag = &metered.measurement.tag;
+    let id = tag.id.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
+    if out.metric(&format!("{id}_watts")).is_some() {
+        return;
+    }
+    out.metrics.push(metered.watts(&format!("{id}_watts"), &format!("{}: power", tag.label)));
+    if metered.is_idle() {
+        return;
+    }
+    let metric = |suffix: &str, name: &str, value: f64, unit: Unit| {
+        Metric::number(format!("{id}_{suffix}"), format!("{}: {name}", tag.label), value, unit).audited(metered.measurement)
+    };
+    let better = if metered.is_fixed_work() { Better::Lower } else { Better::Neither };
+    out.metrics.push(metric("joules", "energy", metered.draw.joules(), Unit::Joules).better(better));
+    if let Some(efficiency) = metered.mb_per_s_per_watt() {
+        let headline = is_power_test && id == "sequential_write";
+        out.metrics.push(Metric { headline, ..metric("mb_per_s_per_watt", "efficiency", efficiency, Unit::MbPerSPerWatt) });
+    }
+}
+
+fn table(metered: &[Metered], primary: bool) -> Option<Table> {
+    let is_shown = |one: &&Metered| one.stands_alone || (!primary && metered.len() <= MAX_ROWS);
+    let row = |one: &Metered| {
+        let figures = [Some(one.draw.watts), Some(one.draw.joules()), one.mb_per_s(), one.mb_per_s_per_watt()];
+        let cells = figures.map(|value| value.map_or_else(|| "–".to_owned(), figure));
+        [one.measurement.tag.label.clone()].into_iter().chain(cells).collect()
+    };
+    let rows: Vec<Vec<String>> = metered.iter().filter(is_shown).map(row).collect();
+    let columns = ["Workload", "Watts", "Joules", "MB/s", "MB/s per W"].map(String::from).to_vec();
+    (!rows.is_empty()).then(|| Table { title: "Power".to_owned(), columns, rows, primary })
+}
+
+fn add_sources(metered: &[Metered], measured: usize, out: &mut TestAnalysis) {
+    for log in metered.iter().filter_map(|metered| metered.draw.log) {
+        let note = format!("Power is from {}. Its alignment was {}.", log.source, log.alignment);
+        super::warnings::add_new(&mut out.notes, [note]);
+        if log.alignment.starts_with(power::ASSUMED) {
+            super::warnings::add_new(&mut out.labels, ["power log's alignment assumed".to_owned()]);
+        }
+    }
+    if metered.len() < measured {
+        out.notes.push(format!("The meter covers {} of {measured} measurements; the others have no power figures.", metered.len()));
+    }
+}
