@@ -33,10 +33,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    let mut results: Vec<Analysed> = compare::find_results(&args.results)?.into_iter().map(analysis::analyse).collect();
+    let mut results: Vec<Analysed> =
+        compare::find_results(&args.results)?.into_iter().map(analysis::analyse).collect();
     if results.len() == 1 {
         if args.results.len() == 1 {
-            return Err(Error::input("there is only one result to compare").fix("name the baseline, then the results to set against it"));
+            return Err(Error::input("there is only one result to compare")
+                .fix("name the baseline, then the results to set against it"));
         }
         results.push(results[0].clone());
     }
@@ -56,7 +58,10 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     }
     let (Some(threshold), Some(regressions)) = (args.threshold, regressions) else { return Ok(()) };
     if !regressions.is_empty() {
-        return Err(Error::failed(format!("regression past the threshold of {threshold}%:\n  {}", regressions.join("\n  "))));
+        return Err(Error::failed(format!(
+            "regression past the threshold of {threshold}%:\n  {}",
+            regressions.join("\n  ")
+        )));
     }
     if !comparison.has_like_figures() {
         return Err(Error::input("a result has no figure that was measured like the baseline's, so the threshold cannot be checked")
@@ -69,10 +74,12 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
 fn check_names(filter: &Filter, results: &[Analysed]) -> Result<()> {
     let tests = || results.iter().flat_map(|result| &result.tests);
     let names: BTreeSet<&str> = tests().map(|test| test.name.as_str()).collect();
-    let keys: BTreeSet<&str> = tests().flat_map(|test| &test.metrics).map(|metric| metric.key.as_str()).collect();
+    let keys: BTreeSet<&str> =
+        tests().flat_map(|test| &test.metrics).map(|metric| metric.key.as_str()).collect();
     for (what, wanted, known) in [("test", &filter.tests, names), ("metric", &filter.metrics, keys)] {
         if let Some(unknown) = wanted.iter().find(|name| !known.contains(name.as_str())) {
-            return Err(Error::input(format!("no result has the {what} `{unknown}`")).fix(text::suggest(unknown, known)));
+            return Err(Error::input(format!("no result has the {what} `{unknown}`"))
+                .fix(text::suggest(unknown, known)));
         }
     }
     Ok(())

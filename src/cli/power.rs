@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::{Session, output};
 use crate::analysis;
+use crate::compare::table::{DecimalMark, parse_number};
 use crate::error::{Error, Result};
 use crate::power::{self, Alignment, Log, LogOptions};
 use crate::report::html;
 use crate::report::style::{FAINT, STRONG};
 use crate::result::{self, Journal, PowerLog, Record, Review};
-use crate::table::{DecimalMark, parse_number};
 use crate::text::printable;
 use crate::units::{Nanos, figure, thousands};
 
@@ -52,9 +52,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let mut review = result::read(&args.result)?;
-    let folder = if args.result.is_dir() { &args.result } else { args.result.parent().unwrap_or(Path::new("")) };
+    let folder =
+        if args.result.is_dir() { &args.result } else { args.result.parent().unwrap_or(Path::new("")) };
     if !args.result.is_dir() && !args.result.ends_with(result::JOURNAL_FILE) {
-        return Err(Error::input(format!("{} is not a result's folder", args.result.display())).fix("give the folder that --out named"));
+        return Err(Error::input(format!("{} is not a result's folder", args.result.display()))
+            .fix("give the folder that --out named"));
     }
     let near = review.header.started;
     let alignment = match (&args.offset, &args.start) {
@@ -64,7 +66,8 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
         _ => Alignment::Automatic,
     };
     let volts = args.volts.as_deref().map(volts).transpose()?;
-    let log = Log::read(&args.log, &LogOptions { volts, columns: args.columns, interval: args.interval, near })?;
+    let log =
+        Log::read(&args.log, &LogOptions { volts, columns: args.columns, interval: args.interval, near })?;
     let source = args.log.file_name().unwrap_or_default().to_string_lossy();
     let attached = power::attach(&review, &log, &source, alignment).map_err(|error| {
         log.notes.iter().for_each(|note| output::note(note));
@@ -80,14 +83,23 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
 
     let (review, alignment) = (&analysed.review, &attached[0].alignment);
     if alignment.starts_with(power::ASSUMED) {
-        output::note("warning: nothing shows how the clocks align. Unless the log began with the review, attach it again with --offset or --start.");
+        output::note(
+            "warning: nothing shows how the clocks align. Unless the log began with the review, attach it again with --offset or --start.",
+        );
     }
     let covered = covered(review, &attached);
     if args.json {
         let simulated = review.is_simulated();
-        return output::print_json(&json!({ "simulated": simulated, "alignment": alignment, "notes": log.notes, "measurements": covered }));
+        return output::print_json(
+            &json!({ "simulated": simulated, "alignment": alignment, "notes": log.notes, "measurements": covered }),
+        );
     }
-    let mut text = format!("Read {} rows over {}. {}\n", thousands(log.rows), Nanos::from_secs_f64(log.seconds()), log.notes.join(" "));
+    let mut text = format!(
+        "Read {} rows over {}. {}\n",
+        thousands(log.rows),
+        Nanos::from_secs_f64(log.seconds()),
+        log.notes.join(" ")
+    );
     let _ = writeln!(text, "The alignment was {alignment}.\n");
     let text = printable(&text) + &render(review, &covered);
     output::print(&format!("{text}\nReport: {}", printable(&report.to_string_lossy())))
@@ -117,7 +129,11 @@ fn covered<'a>(review: &'a Review, attached: &[PowerLog]) -> Vec<Covered<'a>> {
 fn render(review: &Review, covered: &[Covered]) -> String {
     let simulated = if review.is_simulated() { " (simulated)" } else { "" };
     let mut text = format!("{STRONG}{}{simulated}{STRONG:#}\n", printable(&review.header.label));
-    let names: Vec<String> = covered.iter().take(MAX_LINES).map(|one| printable(&format!("{}: {}", one.test, one.label))).collect();
+    let names: Vec<String> = covered
+        .iter()
+        .take(MAX_LINES)
+        .map(|one| printable(&format!("{}: {}", one.test, one.label)))
+        .collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     for (name, one) in names.iter().zip(covered) {
         let _ = writeln!(text, "  {name:width$}  {:>8} W  {:>8} J", figure(one.watts), figure(one.joules));

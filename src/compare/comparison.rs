@@ -92,7 +92,10 @@ impl Comparison {
             origin: origin_label(&result.review),
         };
         let first = drive(baseline);
-        let comparisons = others.iter().map(|other| Against::new((baseline, &first.drive), other, drive(other), filter)).collect();
+        let comparisons = others
+            .iter()
+            .map(|other| Against::new((baseline, &first.drive), other, drive(other), filter))
+            .collect();
         Self { baseline: first, comparisons }
     }
 
@@ -109,18 +112,27 @@ impl Comparison {
             let drive = &against.drive.drive;
             let broken = against.not_compared.iter().filter(|test| test.broke);
             found.extend(broken.map(|test| format!("{drive}: {}: {}", test.test, test.reason)));
-            for (test, metric) in against.tests.iter().flat_map(|test| test.metrics.iter().map(move |m| (test, m))) {
+            for (test, metric) in
+                against.tests.iter().flat_map(|test| test.metrics.iter().map(move |m| (test, m)))
+            {
                 let Difference { percent, verdict, .. } = metric.difference;
-                let loss = percent.map(|percent| if metric.better == Better::Higher { -percent } else { percent });
-                let is_watched = metric.better != Better::Neither && (metric.headline || !filter.metrics.is_empty());
+                let loss =
+                    percent.map(|percent| if metric.better == Better::Higher { -percent } else { percent });
+                let is_watched =
+                    metric.better != Better::Neither && (metric.headline || !filter.metrics.is_empty());
                 let doubt = match verdict {
                     Verdict::Worse if loss.is_none_or(|loss| loss > threshold) => "",
-                    Verdict::TooLittle if is_watched && loss.is_some_and(|loss| loss > threshold) => " (in one run, whose noise is unknown)",
+                    Verdict::TooLittle if is_watched && loss.is_some_and(|loss| loss > threshold) => {
+                        " (in one run, whose noise is unknown)"
+                    }
                     _ => continue,
                 };
                 let change = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();
                 let (before, after) = (&metric.baseline.display, &metric.other.display);
-                found.push(format!("{drive}: {}.{}: from {before} to {after}{change}{doubt}", test.test, metric.key));
+                found.push(format!(
+                    "{drive}: {}.{}: from {before} to {after}{change}{doubt}",
+                    test.test, metric.key
+                ));
             }
         }
         found
@@ -128,23 +140,38 @@ impl Comparison {
 }
 
 impl Against {
-    fn new((baseline, baseline_name): (&Analysed, &str), other: &Analysed, drive: Drive, filter: &Filter) -> Self {
+    fn new(
+        (baseline, baseline_name): (&Analysed, &str),
+        other: &Analysed,
+        drive: Drive,
+        filter: &Filter,
+    ) -> Self {
         let mut against = Self { drive, remarks: Vec::new(), tests: Vec::new(), not_compared: Vec::new() };
         let only_in_other = other.tests.iter().filter(|test| baseline.test(&test.name).is_none());
         let tests = baseline.tests.iter().chain(only_in_other).map(|test| &test.name);
         for name in tests.filter(|name| filter.tests.is_empty() || filter.tests.contains(name)) {
             let mut likeness = likeness([&baseline.review, &other.review], name);
-            let finished: Vec<usize> = likeness.groups.iter().flat_map(|group| group.members.clone()).collect();
+            let finished: Vec<usize> =
+                likeness.groups.iter().flat_map(|group| group.members.clone()).collect();
             let (before, after) = (baseline.test(name), other.test(name));
             let status = after.map(|test| &test.status);
             let broke = finished.contains(&0) && matches!(status, Some(Status::Failed(_) | Status::Pending));
             if broke || finished.len() == 1 {
-                let (drive, test) = if finished.contains(&0) { (against.drive.drive.as_str(), after) } else { (baseline_name, before) };
-                against.not_compared.push(NotCompared { test: name.clone(), reason: absence(drive, test), broke });
+                let (drive, test) = if finished.contains(&0) {
+                    (against.drive.drive.as_str(), after)
+                } else {
+                    (baseline_name, before)
+                };
+                against.not_compared.push(NotCompared {
+                    test: name.clone(),
+                    reason: absence(drive, test),
+                    broke,
+                });
             }
             let (Some(before), Some(after), 2) = (before, after, finished.len()) else { continue };
             let unlike = likeness.groups.pop().map(|group| group.differences).unwrap_or_default();
-            let test = TestDifference::new([before, after], [baseline_name, &against.drive.drive], unlike, filter);
+            let test =
+                TestDifference::new([before, after], [baseline_name, &against.drive.drive], unlike, filter);
             against.tests.extend(Some(test).filter(|test| !test.metrics.is_empty()));
             likeness.remarks.retain(|remark| !against.remarks.contains(remark));
             against.remarks.extend(likeness.remarks);
@@ -164,9 +191,15 @@ fn absence(drive: &str, test: Option<&TestAnalysis>) -> String {
 }
 
 impl TestDifference {
-    fn new([before, after]: [&TestAnalysis; 2], drives: [&str; 2], unlike: Vec<String>, filter: &Filter) -> Self {
+    fn new(
+        [before, after]: [&TestAnalysis; 2],
+        drives: [&str; 2],
+        unlike: Vec<String>,
+        filter: &Filter,
+    ) -> Self {
         let is_wanted = |metric: &&Metric| {
-            (filter.metrics.is_empty() || filter.metrics.contains(&metric.key)) && (metric.headline || !filter.headline)
+            (filter.metrics.is_empty() || filter.metrics.contains(&metric.key))
+                && (metric.headline || !filter.headline)
         };
         let compare = |baseline: &Metric| {
             let other = after.metric(&baseline.key)?;
@@ -174,7 +207,8 @@ impl TestDifference {
             if !unlike.is_empty() {
                 difference.verdict = Verdict::Unlike;
             }
-            let winner = [Verdict::Worse, Verdict::Better].iter().position(|verdict| *verdict == difference.verdict);
+            let winner =
+                [Verdict::Worse, Verdict::Better].iter().position(|verdict| *verdict == difference.verdict);
             Some(MetricDifference {
                 key: baseline.key.clone(),
                 label: baseline.label.clone(),

@@ -9,7 +9,10 @@ pub(crate) mod fixtures;
 mod interval;
 mod likeness;
 mod scaling;
+pub(crate) mod table;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use anonymise::anonymise;
 pub(crate) use comparison::{Comparison, Filter};

@@ -18,10 +18,19 @@ impl Comparison {
         }
         let differences = || self.comparisons.iter().flat_map(metrics).map(|metric| metric.difference);
         for basis in differences().filter_map(|difference| difference.basis).collect::<BTreeSet<Basis>>() {
-            let _ = writeln!(text, "{FAINT}Intervals in {}: {}.{FAINT:#}", brackets(basis, " "), basis.explanation());
+            let _ = writeln!(
+                text,
+                "{FAINT}Intervals in {}: {}.{FAINT:#}",
+                brackets(basis, " "),
+                basis.explanation()
+            );
         }
-        if differences().any(|difference| difference.verdict == Verdict::TooLittle || difference.basis == Some(Basis::OneRun)) {
-            text.push_str("One run is too little to tell a small difference from noise: review with --repeats 5.\n");
+        if differences().any(|difference| {
+            difference.verdict == Verdict::TooLittle || difference.basis == Some(Basis::OneRun)
+        }) {
+            text.push_str(
+                "One run is too little to tell a small difference from noise: review with --repeats 5.\n",
+            );
         }
         text
     }
@@ -37,8 +46,13 @@ fn brackets(basis: Basis, inside: &str) -> String {
 
 fn write_against(text: &mut String, baseline: &Drive, against: &Against) {
     for (letter, drive, role) in [("A", baseline, ", the baseline"), ("B", &against.drive, "")] {
-        let origin = drive.origin.as_ref().map(|origin| format!(" ({})", printable(origin))).unwrap_or_default();
-        let _ = writeln!(text, "{letter}: {STRONG}{}{STRONG:#}{CAUTION}{origin}{CAUTION:#}{role}", printable(&drive.drive));
+        let origin =
+            drive.origin.as_ref().map(|origin| format!(" ({})", printable(origin))).unwrap_or_default();
+        let _ = writeln!(
+            text,
+            "{letter}: {STRONG}{}{STRONG:#}{CAUTION}{origin}{CAUTION:#}{role}",
+            printable(&drive.drive)
+        );
     }
     for remark in &against.remarks {
         let _ = writeln!(text, "{CAUTION}{}{CAUTION:#}", printable(remark));
@@ -48,27 +62,52 @@ fn write_against(text: &mut String, baseline: &Drive, against: &Against) {
     }
     text.push('\n');
     for test in &against.not_compared {
-        let _ = writeln!(text, "{}", printable(&format!("Not compared: {}, since {}.", test.test, test.reason.trim_end_matches('.'))));
+        let _ = writeln!(
+            text,
+            "{}",
+            printable(&format!("Not compared: {}, since {}.", test.test, test.reason.trim_end_matches('.')))
+        );
     }
-    let verdicts = [Verdict::Better, Verdict::Worse, Verdict::Tie, Verdict::Differs, Verdict::TooLittle, Verdict::Unlike];
-    let counts = verdicts.map(|verdict| (verdict, metrics(against).filter(|m| m.difference.verdict == verdict).count()));
-    let counts: Vec<String> = counts.iter().filter(|(_, count)| *count > 0).map(|(verdict, count)| format!("{count} {}", verdict.words())).collect();
+    let verdicts = [
+        Verdict::Better,
+        Verdict::Worse,
+        Verdict::Tie,
+        Verdict::Differs,
+        Verdict::TooLittle,
+        Verdict::Unlike,
+    ];
+    let counts = verdicts
+        .map(|verdict| (verdict, metrics(against).filter(|m| m.difference.verdict == verdict).count()));
+    let counts: Vec<String> = counts
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(verdict, count)| format!("{count} {}", verdict.words()))
+        .collect();
     let summary = if counts.is_empty() { "no figure in common".to_owned() } else { counts.join(", ") };
     let _ = writeln!(text, "{STRONG}B against A: {summary}.{STRONG:#}\n");
 }
 
 fn write_test(text: &mut String, test: &TestDifference) {
-    let labels = if test.labels.is_empty() { String::new() } else { format!(" ({})", test.labels.join(", ")) };
+    let labels =
+        if test.labels.is_empty() { String::new() } else { format!(" ({})", test.labels.join(", ")) };
     let title = if test.title.is_empty() { &test.test } else { &test.title };
     let _ = writeln!(text, "\n{STRONG}{}{STRONG:#}{}", printable(title), printable(&labels));
     if !test.unlike.is_empty() {
-        let _ = writeln!(text, "  {CAUTION}Not like with like. B: {}.{CAUTION:#}", printable(&test.unlike.join("; ")));
+        let _ = writeln!(
+            text,
+            "  {CAUTION}Not like with like. B: {}.{CAUTION:#}",
+            printable(&test.unlike.join("; "))
+        );
     }
     let heading = ["", "A", "B", "change", "95% interval"].map(String::from);
     let rows: Vec<[String; 5]> = test.metrics.iter().map(cells).collect();
-    let width = |column: usize| rows.iter().chain([&heading]).map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter().chain([&heading]).map(|row| row[column].chars().count()).max().unwrap_or(0)
+    };
     let [w0, w1, w2, w3, w4] = [0, 1, 2, 3, 4].map(width);
-    let line = |[label, a, b, change, interval]: &[String; 5]| format!("  {label:w0$}  {a:>w1$}  {b:>w2$}  {change:>w3$}  {interval:w4$}");
+    let line = |[label, a, b, change, interval]: &[String; 5]| {
+        format!("  {label:w0$}  {a:>w1$}  {b:>w2$}  {change:>w3$}  {interval:w4$}")
+    };
     let _ = writeln!(text, "{FAINT}{}{FAINT:#}", line(&heading).trim_end());
     for (row, metric) in rows.iter().zip(&test.metrics) {
         let verdict = metric.difference.verdict;
@@ -90,7 +129,8 @@ fn write_test(text: &mut String, test: &TestDifference) {
 }
 
 fn cells(metric: &MetricDifference) -> [String; 5] {
-    let percent = |value: f64| if value.abs() < 999.5 { format!("{value:+.1}%") } else { format!("{value:+.0}%") };
+    let percent =
+        |value: f64| if value.abs() < 999.5 { format!("{value:+.1}%") } else { format!("{value:+.0}%") };
     let difference = &metric.difference;
     let interval = difference.interval.zip(difference.basis);
     [
@@ -98,6 +138,8 @@ fn cells(metric: &MetricDifference) -> [String; 5] {
         metric.baseline.display.clone(),
         metric.other.display.clone(),
         difference.percent.map(percent).unwrap_or_default(),
-        interval.map(|((low, high), basis)| brackets(basis, &format!("{} to {}", percent(low), percent(high)))).unwrap_or_default(),
+        interval
+            .map(|((low, high), basis)| brackets(basis, &format!("{} to {}", percent(low), percent(high))))
+            .unwrap_or_default(),
     ]
 }

@@ -22,7 +22,12 @@ pub(crate) enum Alignment {
 }
 
 /// The records that attach `log` to `review`: one for each stretch of it that the review needs.
-pub(crate) fn attach(review: &Review, log: &Log, source: &str, alignment: Alignment) -> Result<Vec<PowerLog>> {
+pub(crate) fn attach(
+    review: &Review,
+    log: &Log,
+    source: &str,
+    alignment: Alignment,
+) -> Result<Vec<PowerLog>> {
     let measurements: Vec<&Measurement> = (review.runs.iter().flat_map(|run| &run.measurements))
         .filter(|measurement| measurement.outcome == Outcome::Done && measurement.stats.elapsed > Nanos::ZERO)
         .collect();
@@ -33,8 +38,13 @@ pub(crate) fn attach(review: &Review, log: &Log, source: &str, alignment: Alignm
     let began = if review.is_simulated() { 0.0 } else { review.header.started };
     let (first_row, how) = first_row(review, log, alignment, began)?;
     let lead = began - first_row;
-    let alignment = format!("{how}: the log begins {:.3} s {} the review", lead.abs(), if lead < 0.0 { "after" } else { "before" });
-    let mut edges: Vec<f64> = measurements.iter().flat_map(|m| [m.started, m.started + m.stats.elapsed.as_secs()]).collect();
+    let alignment = format!(
+        "{how}: the log begins {:.3} s {} the review",
+        lead.abs(),
+        if lead < 0.0 { "after" } else { "before" }
+    );
+    let mut edges: Vec<f64> =
+        measurements.iter().flat_map(|m| [m.started, m.started + m.stats.elapsed.as_secs()]).collect();
     edges.sort_by(f64::total_cmp);
     let stored = |stretch: &Vec<(f64, f64)>| {
         let energy = resample(stretch, first_row, &edges)?;
@@ -43,7 +53,8 @@ pub(crate) fn attach(review: &Review, log: &Log, source: &str, alignment: Alignm
     let logs: Vec<PowerLog> = log.stretches.iter().filter_map(stored).collect();
     let borrowed: Vec<&PowerLog> = logs.iter().collect();
     if !measurements.iter().any(|m| super::draw(m, &borrowed).is_some_and(|draw| draw.log.is_some())) {
-        let [length, from, to] = [log.seconds(), edges[0] - began, edges[edges.len() - 1] - began].map(Nanos::from_secs_f64);
+        let [length, from, to] =
+            [log.seconds(), edges[0] - began, edges[edges.len() - 1] - began].map(Nanos::from_secs_f64);
         return Err(Error::input(format!(
             "the log covers no measurement from start to end: it lasts {length}, the measurements run from {from} to \
              {to} into the review, and the clocks were aligned as follows ({alignment})"
@@ -55,16 +66,24 @@ pub(crate) fn attach(review: &Review, log: &Log, source: &str, alignment: Alignm
 
 /// When the first row was taken, on the review's clock, and how that is known.
 fn first_row(review: &Review, log: &Log, alignment: Alignment, began: f64) -> Result<(f64, String)> {
-    let by_load = || pattern::first_row(review, log, began).map(|time| (time, "by the pattern of idle and load".to_owned()));
+    let by_load = || {
+        pattern::first_row(review, log, began)
+            .map(|time| (time, "by the pattern of idle and load".to_owned()))
+    };
     // A simulated drive's time is not the wall's.
     let stamped = log.began.filter(|_| !review.is_simulated());
     match (alignment, stamped) {
         (Alignment::Offset(lead), _) => Ok((began - lead, "by the offset given".to_owned())),
-        (Alignment::Start(time), _) => Ok((began + time - review.header.started, "by the start time given".to_owned())),
+        (Alignment::Start(time), _) => {
+            Ok((began + time - review.header.started, "by the start time given".to_owned()))
+        }
         (Alignment::Automatic, Some(time)) => Ok((time, "by the log's time stamps".to_owned())),
-        (Alignment::Automatic, None) => Ok(by_load().unwrap_or_else(|why| (began, format!("{ASSUMED}, since {why}")))),
+        (Alignment::Automatic, None) => {
+            Ok(by_load().unwrap_or_else(|why| (began, format!("{ASSUMED}, since {why}"))))
+        }
         (Alignment::ByLoad, _) => by_load().map_err(|why| {
-            Error::input(format!("the clocks cannot be aligned by the load, since {why}")).fix("give --offset or --start")
+            Error::input(format!("the clocks cannot be aligned by the load, since {why}"))
+                .fix("give --offset or --start")
         }),
     }
 }
@@ -78,7 +97,8 @@ fn resample(stretch: &[(f64, f64)], first_row: f64, edges: &[f64]) -> Option<Vec
         return None;
     }
     let step = ((to - from) / MAX_STORED_POINTS).max(0.5);
-    let mut times: Vec<f64> = (0..((to - from) / step).ceil() as u32).map(|count| from + f64::from(count) * step).collect();
+    let mut times: Vec<f64> =
+        (0..((to - from) / step).ceil() as u32).map(|count| from + f64::from(count) * step).collect();
     times.extend(inside.iter().take_while(|edge| **edge < to).chain([&to]));
     times.sort_by(f64::total_cmp);
     times.dedup();

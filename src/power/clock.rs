@@ -3,21 +3,22 @@
 use jiff::civil::{Date, Time};
 use jiff::tz::{Offset, TimeZone};
 
+use crate::compare::table::{DateReading, find_date};
 use crate::error::{Error, Result};
-use crate::table::{DateReading, find_date};
 
 /// Seconds since 1970 of `2025-03-01 14:05:09.5`, with a zone or in local time; of a bare `14:05:09`, on
 /// the nearest day; or of such a count itself. Whatever is left open is taken as near as can be to `near`.
 pub(crate) fn parse_instant(text: &str, near: f64) -> Result<f64> {
     let text = text.trim();
     let today = || {
-        let zoned = jiff::Timestamp::from_second(near as i64).ok()?.to_zoned(TimeZone::system());
-        let days = [zoned.date().yesterday().ok()?, zoned.date(), zoned.date().tomorrow().ok()?];
+        let day = TimeZone::system().to_datetime(jiff::Timestamp::from_second(near as i64).ok()?).date();
+        let days = [day.yesterday().ok()?, day, day.tomorrow().ok()?];
         nearest(&days, text, near)
     };
     let counted = text.parse::<f64>().ok().filter(|seconds| (1e9..1e10).contains(seconds));
     counted.or_else(|| dated(text, near)).or_else(today).ok_or_else(|| {
-        Error::input(format!("`{text}` is not a time")).fix("write it like 2025-03-01T14:05:09Z, or 14:05:09 in local time")
+        Error::input(format!("`{text}` is not a time"))
+            .fix("write it like 2025-03-01T14:05:09Z, or 14:05:09 in local time")
     })
 }
 
@@ -38,7 +39,9 @@ fn nearest(days: &[Date], time: &str, near: f64) -> Option<f64> {
     let whole = seconds as i32;
     let time = Time::new((whole / 3600) as i8, (whole / 60 % 60) as i8, (whole % 60) as i8, 0).ok()?;
     let instants = days.iter().filter_map(|day| zone.to_timestamp(day.to_datetime(time)).ok());
-    instants.map(|instant| instant.as_second() as f64 + seconds.fract()).min_by(|a, b| (a - near).abs().total_cmp(&(b - near).abs()))
+    instants
+        .map(|instant| instant.as_second() as f64 + seconds.fract())
+        .min_by(|a, b| (a - near).abs().total_cmp(&(b - near).abs()))
 }
 
 fn offset(zone: &str) -> Option<Offset> {
@@ -56,7 +59,9 @@ pub(super) fn time_of_day(text: &str) -> Option<f64> {
     let [hours, minutes, seconds] = match clock.split(':').collect::<Vec<_>>()[..] {
         [hours, minutes, seconds] => [hours, minutes, seconds],
         [hours, minutes] => [hours, minutes, "0"],
-        _ if clock.split(['.', ',']).next()?.len() == 6 => [clock.get(..2)?, clock.get(2..4)?, clock.get(4..)?],
+        _ if clock.split(['.', ',']).next()?.len() == 6 => {
+            [clock.get(..2)?, clock.get(2..4)?, clock.get(4..)?]
+        }
         _ => return None,
     };
     let hours = match (half_day.as_str(), hours.parse::<u16>().ok()?) {
@@ -66,7 +71,8 @@ pub(super) fn time_of_day(text: &str) -> Option<f64> {
         _ => return None,
     };
     let minutes = minutes.parse::<u8>().ok().filter(|minutes| *minutes < 60)?;
-    let seconds = seconds.replace(',', ".").parse::<f64>().ok().filter(|seconds| (0.0..60.0).contains(seconds))?;
+    let seconds =
+        seconds.replace(',', ".").parse::<f64>().ok().filter(|seconds| (0.0..60.0).contains(seconds))?;
     Some(f64::from(hours) * 3600.0 + f64::from(minutes) * 60.0 + seconds)
 }
 

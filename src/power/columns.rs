@@ -21,7 +21,8 @@ pub(super) fn unit(word: &str) -> Option<(Quantity, f64)> {
         "v" | "volt" | "volts" => Some(Quantity::Voltage),
         _ => None,
     };
-    let prefixes = [("", 1.0), ("m", 1e-3), ("u", 1e-6), ("n", 1e-9), ("k", 1e3), ("milli", 1e-3), ("micro", 1e-6)];
+    let prefixes =
+        [("", 1.0), ("m", 1e-3), ("u", 1e-6), ("n", 1e-9), ("k", 1e3), ("milli", 1e-3), ("micro", 1e-6)];
     prefixes.into_iter().find_map(|(prefix, scale)| Some((base(word.strip_prefix(prefix)?)?, scale)))
 }
 
@@ -39,8 +40,11 @@ pub(super) struct Column {
 impl Column {
     fn of(index: usize, heading: &str) -> Option<Self> {
         let lower = heading.to_lowercase();
-        let mut words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
-        if words.iter().any(|word| ["min", "max", "peak", "std", "stdev", "p2p", "shunt", "factor", "range"].contains(word)) {
+        let mut words: Vec<&str> =
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
+        if words.iter().any(|word| {
+            ["min", "max", "peak", "std", "stdev", "p2p", "shunt", "factor", "range"].contains(word)
+        }) {
             return None;
         }
         let mut given = words.last().and_then(|word| unit(word));
@@ -49,7 +53,9 @@ impl Column {
         words.retain(|word| {
             let is_hwmon = lower.contains("_input") || lower.contains("_average");
             let (quantity, hwmon_scale) = match word.trim_end_matches(|c: char| c.is_ascii_digit()) {
-                "time" | "timestamp" | "datetime" | "elapsed" | "t" | "tick" | "zeit" | "epoch" => (Quantity::Time, 1.0),
+                "time" | "timestamp" | "datetime" | "elapsed" | "t" | "tick" | "zeit" | "epoch" => {
+                    (Quantity::Time, 1.0)
+                }
                 "date" => (Quantity::Date, 1.0),
                 "power" | "p" | "pwr" => (Quantity::Power, 1e-6),
                 "current" | "curr" | "i" => (Quantity::Current, 1e-3),
@@ -62,7 +68,13 @@ impl Column {
             false
         });
         let quantity = given.map(|(quantity, _)| quantity).or(named)?;
-        Some(Self { index, heading: heading.to_owned(), scale: given.map(|(_, scale)| scale), quantity, rail: words.join(" ") })
+        Some(Self {
+            index,
+            heading: heading.to_owned(),
+            scale: given.map(|(_, scale)| scale),
+            quantity,
+            rail: words.join(" "),
+        })
     }
 
     fn is_total(&self) -> bool {
@@ -105,13 +117,15 @@ impl Columns {
 
     pub fn of(headings: &[String], volts: Option<f64>) -> Result<Self> {
         let found = classify(headings);
-        let all = |quantity| found.iter().filter(|column| column.quantity == quantity).cloned().collect::<Vec<_>>();
+        let all =
+            |quantity| found.iter().filter(|column| column.quantity == quantity).cloned().collect::<Vec<_>>();
         let mut time = all(Quantity::Time).into_iter().next();
         let mut date = all(Quantity::Date).into_iter().next();
         if time.is_none() {
             time = date.take();
         }
-        let (powers, currents, voltages) = (all(Quantity::Power), all(Quantity::Current), all(Quantity::Voltage));
+        let (powers, currents, voltages) =
+            (all(Quantity::Power), all(Quantity::Current), all(Quantity::Voltage));
         // Quarch's short heading leaves the unit off its time alone.
         let is_quarch = found.iter().any(|column| column.is_rail() && column.scale == Some(1e-6))
             || powers.iter().any(|column| column.rail == "tot" && column.scale == Some(1e-6));
@@ -123,8 +137,11 @@ impl Columns {
             match (own.or(voltages.first().filter(|_| voltages.len() == 1 && currents.len() == 1)), volts) {
                 (Some(voltage), _) => Ok(Term::Product { current, voltage: voltage.clone() }),
                 (None, Some(volts)) if currents.len() == 1 => Ok(Term::AtVolts { current, volts }),
-                _ => Err(Error::input(format!("`{}` is a current, and the log has no voltage for it", current.heading))
-                    .fix("give the supply's voltage, as in --volts 3.3")),
+                _ => Err(Error::input(format!(
+                    "`{}` is a current, and the log has no voltage for it",
+                    current.heading
+                ))
+                .fix("give the supply's voltage, as in --volts 3.3")),
             }
         };
         let terms = match (powers.is_empty(), currents.is_empty()) {
@@ -158,10 +175,13 @@ fn whole(columns: Vec<Column>) -> Result<Vec<Column>> {
     if let Some(total) = columns.iter().find(|column| column.is_total()) {
         return Ok(vec![total.clone()]);
     }
-    let is_first = |(place, column): (usize, &Column)| columns[..place].iter().all(|other| other.rail != column.rail);
-    if columns.len() == 1 || (columns.iter().all(Column::is_rail) && columns.iter().enumerate().all(is_first)) {
+    let is_first =
+        |(place, column): (usize, &Column)| columns[..place].iter().all(|other| other.rail != column.rail);
+    if columns.len() == 1 || (columns.iter().all(Column::is_rail) && columns.iter().enumerate().all(is_first))
+    {
         return Ok(columns);
     }
     let headings: Vec<&str> = columns.iter().map(|column| column.heading.as_str()).take(8).collect();
-    Err(Error::input(format!("it is unclear which of these is the drive's: {}", headings.join(", "))).fix(NAME_THEM))
+    Err(Error::input(format!("it is unclear which of these is the drive's: {}", headings.join(", ")))
+        .fix(NAME_THEM))
 }

@@ -29,7 +29,11 @@ impl Draw<'_> {
 pub(crate) fn current_logs(review: &Review) -> Vec<&PowerLog> {
     let mut current: Vec<&PowerLog> = Vec::new();
     for log in review.power_logs.iter().rev() {
-        if current.iter().find(|newer| newer.source == log.source).is_none_or(|newer| newer.alignment == log.alignment) {
+        if current
+            .iter()
+            .find(|newer| newer.source == log.source)
+            .is_none_or(|newer| newer.alignment == log.alignment)
+        {
             current.push(log);
         }
     }
@@ -54,7 +58,8 @@ fn from_log(log: &PowerLog, start: f64, seconds: f64) -> Option<Draw<'_>> {
     let mean = |from: f64, to: f64| (joules_at(&log.energy, to) - joules_at(&log.energy, from)) / (to - from);
     let steps = (to - from).clamp(1.0, 100_000.0).floor();
     let edge = |step: u32| from + (to - from) * f64::from(step) / steps;
-    let by_time = (1..=steps as u32).map(|step| (edge(step) - start, mean(edge(step - 1), edge(step)))).collect();
+    let by_time =
+        (1..=steps as u32).map(|step| (edge(step) - start, mean(edge(step - 1), edge(step)))).collect();
     Some(Draw { watts: mean(from, to), seconds, by_time, log: Some(log) })
 }
 

@@ -44,7 +44,8 @@ impl Integral {
         }
         match &mut self.instant {
             Some(instant) if instant.time == time => {
-                (instant.last, instant.sum, instant.count) = (watts, instant.sum + watts, instant.count + 1.0);
+                (instant.last, instant.sum, instant.count) =
+                    (watts, instant.sum + watts, instant.count + 1.0);
             }
             _ => {
                 self.close_instant();
@@ -64,7 +65,8 @@ impl Integral {
 
     fn learn_interval(&mut self) {
         let samples = std::mem::take(&mut self.first_samples);
-        let mut intervals: Vec<f64> = samples.windows(2).map(|two| two[1].0 - two[0].0).filter(|time| *time > 0.0).collect();
+        let mut intervals: Vec<f64> =
+            samples.windows(2).map(|two| two[1].0 - two[0].0).filter(|time| *time > 0.0).collect();
         intervals.sort_by(f64::total_cmp);
         let usual = intervals.get(intervals.len() * 3 / 4).copied().unwrap_or(1.0);
         self.longest_silence = Some((usual * GAP_INTERVALS).max(1.0));
@@ -76,7 +78,10 @@ impl Integral {
         let Some(Instant { time, first, last, sum, count }) = self.instant.take() else { return };
         // Two samples at one time are a step; more are a clock that ticks less often than the meter.
         let (before, after) = if count > 2.0 { (sum / count, sum / count) } else { (first, last) };
-        let previous = self.previous.replace((time, after)).filter(|(then, _)| Some(time - then) <= self.longest_silence);
+        let previous = self
+            .previous
+            .replace((time, after))
+            .filter(|(then, _)| Some(time - then) <= self.longest_silence);
         match (previous, self.stretches.last_mut()) {
             (Some((then, watts)), Some(stretch)) => {
                 self.joules += (watts + before) / 2.0 * (time - then);

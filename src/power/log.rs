@@ -5,8 +5,8 @@ use std::path::Path;
 use super::clock;
 use super::columns::{Column, Columns, NAME_THEM, Quantity, Term, unit};
 use super::integral::Integral;
+use crate::compare::table::{DecimalMark, Row, Rows, is_missing, parse_number};
 use crate::error::{Error, Result};
-use crate::table::{DecimalMark, Row, Rows, is_missing, parse_number};
 use crate::units::{Nanos, figure};
 
 /// The rows in which the heading and the decimal mark are looked for.
@@ -87,7 +87,9 @@ impl<'a> Reader<'a> {
             (Some(given), _) => given.clone(),
             (None, Some((index, row))) => with_units(row, &head[index..first]),
             (None, None) => {
-                notes.push("The log has no heading, so its columns were guessed; --columns names them.".to_owned());
+                notes.push(
+                    "The log has no heading, so its columns were guessed; --columns names them.".to_owned(),
+                );
                 guess_headings(&head[first..], first > 0)?
             }
         };
@@ -104,10 +106,14 @@ impl<'a> Reader<'a> {
         let numbers = head[first..].iter().flat_map(|row| &row.cells).map(|cell| split_unit(cell).0);
         let usual = if comma_separated { DecimalMark::Point } else { DecimalMark::Comma };
         let has_comma = numbers.clone().any(|number| number.contains(','));
-        let mark = DecimalMark::shown_by(numbers).unwrap_or(if has_comma { usual } else { DecimalMark::Point });
+        let mark =
+            DecimalMark::shown_by(numbers).unwrap_or(if has_comma { usual } else { DecimalMark::Point });
         let log = Log { notes, ..Log::default() };
         let (width, integral) = (head[first].cells.len(), Integral::default());
-        Ok((Self { options, columns, mark, log, origin: None, midnights: 0.0, width, held: None, integral }, first))
+        Ok((
+            Self { options, columns, mark, log, origin: None, midnights: 0.0, width, held: None, integral },
+            first,
+        ))
     }
 
     fn take(&mut self, row: &Row) -> Result<()> {
@@ -132,7 +138,9 @@ impl<'a> Reader<'a> {
         self.log.rows += 1;
         let origin = *self.origin.get_or_insert(time);
         if time - origin < self.integral.latest {
-            return Err(Error::input("the time goes backwards").fix("give one recording, in the order it was taken"));
+            return Err(
+                Error::input("the time goes backwards").fix("give one recording, in the order it was taken")
+            );
         }
         let mut watts = 0.0;
         for term in &self.columns.terms {
@@ -156,9 +164,12 @@ impl<'a> Reader<'a> {
         let cell = row.cell(column.index);
         let (digits, own_unit) = split_unit(cell);
         match parse_number(digits, self.mark) {
-            Some(number) => Ok(Some(number * own_unit.map(|(_, scale)| scale).or(column.scale).unwrap_or(1.0))),
+            Some(number) => {
+                Ok(Some(number * own_unit.map(|(_, scale)| scale).or(column.scale).unwrap_or(1.0)))
+            }
             None if is_missing(cell) => Ok(None),
-            None => Err(Error::input(format!("`{cell}` under `{}` is not a number", column.heading)).fix("correct or delete that row")),
+            None => Err(Error::input(format!("`{cell}` under `{}` is not a number", column.heading))
+                .fix("correct or delete that row")),
         }
     }
 
@@ -167,7 +178,10 @@ impl<'a> Reader<'a> {
             return Ok(Some(self.log.rows as f64 * self.options.interval.unwrap_or_default().as_secs()));
         };
         let cell = row.cell(column.index);
-        if ["total", "sum", "average", "mean", "min", "max"].iter().any(|word| cell.eq_ignore_ascii_case(word)) {
+        if ["total", "sum", "average", "mean", "min", "max"]
+            .iter()
+            .any(|word| cell.eq_ignore_ascii_case(word))
+        {
             return Ok(None);
         }
         let is_first = self.origin.is_none();
@@ -213,11 +227,17 @@ impl<'a> Reader<'a> {
             return Err(Error::input("it has no two readings at different times").fix("give a longer log"));
         }
         if joules <= 0.0 {
-            return Err(Error::input(format!("it adds up to {} J, so it shows no power being drawn", figure(joules)))
-                .fix("check that the meter was in the drive's supply, and the right way round"));
+            return Err(Error::input(format!(
+                "it adds up to {} J, so it shows no power being drawn",
+                figure(joules)
+            ))
+            .fix("check that the meter was in the drive's supply, and the right way round"));
         }
         if self.log.stretches.len() > 1 {
-            self.log.notes.push(format!("Gaps in the log: {}. Nothing is filled in for them.", self.log.stretches.len() - 1));
+            self.log.notes.push(format!(
+                "Gaps in the log: {}. Nothing is filled in for them.",
+                self.log.stretches.len() - 1
+            ));
         }
         Ok(self.log)
     }
@@ -236,17 +256,22 @@ fn split_unit(cell: &str) -> (&str, Option<(Quantity, f64)>) {
 fn is_readings(row: &Row) -> bool {
     let is_figure = |cell: &&String| {
         let mut bytes = split_unit(cell).0.bytes();
-        bytes.clone().any(|byte| byte.is_ascii_digit()) && bytes.all(|byte| !byte.is_ascii_alphabetic() || b"eETZAPM".contains(&byte))
+        bytes.clone().any(|byte| byte.is_ascii_digit())
+            && bytes.all(|byte| !byte.is_ascii_alphabetic() || b"eETZAPM".contains(&byte))
     };
     let figures = row.cells.iter().filter(is_figure).take(2).count();
-    !row.cell(0).starts_with('#') && (figures > 1 || (figures == 1 && row.cells.first().as_ref().is_some_and(is_figure)))
+    !row.cell(0).starts_with('#')
+        && (figures > 1 || (figures == 1 && row.cells.first().as_ref().is_some_and(is_figure)))
 }
 
 /// The headings, joined with the row of units under them if there is one.
 fn with_units(heading: &Row, below: &[Row]) -> Vec<String> {
     let is_unit = |cell: &String| unit(cell.trim_matches(['(', ')', '[', ']'])).is_some();
     let units = below.iter().skip(1).find(|row| row.cells.iter().any(is_unit));
-    let joined = |(index, cell): (usize, &String)| match units.and_then(|units| units.cells.get(index)).filter(|cell| is_unit(cell)) {
+    let joined = |(index, cell): (usize, &String)| match units
+        .and_then(|units| units.cells.get(index))
+        .filter(|cell| is_unit(cell))
+    {
         Some(unit) => format!("{cell} {unit}"),
         None => cell.clone(),
     };

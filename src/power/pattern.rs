@@ -38,10 +38,15 @@ pub(super) fn first_row(review: &Review, log: &Log, began: f64) -> Result<f64, &
 fn windows<'a>(runs: impl Iterator<Item = &'a TestRun>) -> Vec<Window> {
     let mut all: Vec<Window> = (runs.flat_map(|run| &run.measurements))
         .filter(|m| m.outcome == Outcome::Done && m.stats.elapsed.as_secs() >= 0.2)
-        .map(|m| Window { start: m.started, length: m.stats.elapsed.as_secs(), is_load: m.activity != Activity::Idle })
+        .map(|m| Window {
+            start: m.started,
+            length: m.stats.elapsed.as_secs(),
+            is_load: m.activity != Activity::Idle,
+        })
         .collect();
     all.sort_by(|a, b| b.length.total_cmp(&a.length));
-    let longest = |is_load| all.iter().copied().filter(move |window| window.is_load == is_load).take(MAX_WINDOWS);
+    let longest =
+        |is_load| all.iter().copied().filter(move |window| window.is_load == is_load).take(MAX_WINDOWS);
     longest(true).chain(longest(false)).collect()
 }
 
@@ -53,22 +58,30 @@ fn search(windows: &[Window], log: &Log) -> Result<f64, &'static str> {
     let shortest = windows.iter().map(|window| window.length).fold(f64::INFINITY, f64::min);
     let grid = Grid::new(log, (shortest / 20.0).min(0.25));
     let steps = |seconds: f64| (seconds / grid.step).round() as usize;
-    let spans: Vec<Span> = windows.iter().map(|w| (steps(w.start - start), steps(w.length).max(1), w.is_load)).collect();
+    let spans: Vec<Span> =
+        windows.iter().map(|w| (steps(w.start - start), steps(w.length).max(1), w.is_load)).collect();
     let extent = spans.iter().map(|(from, length, _)| from.saturating_add(*length)).max().unwrap_or(0);
-    let last_shift = (grid.sums.len() - 1).checked_sub(extent).ok_or("the log is too short to hold the review and its idle time")?;
+    let last_shift = (grid.sums.len() - 1)
+        .checked_sub(extent)
+        .ok_or("the log is too short to hold the review and its idle time")?;
     let misfits: Vec<f64> = (0..=last_shift).map(|shift| grid.misfit(&spans, shift)).collect();
     let least = misfits.iter().copied().fold(f64::INFINITY, f64::min);
     if least > MOST_UNEXPLAINED {
         return Err("the log does not show the review's pattern of idle and load");
     }
-    let within = |limit: f64| misfits.iter().enumerate().filter(move |(_, misfit)| **misfit <= limit).map(|(shift, _)| shift);
+    let within = |limit: f64| {
+        misfits.iter().enumerate().filter(move |(_, misfit)| **misfit <= limit).map(|(shift, _)| shift)
+    };
     let best: Vec<usize> = within(least * 1.001 + 1e-7).collect();
     let chosen = best[best.len() / 2];
     let tolerance = AGREEMENT * spans.iter().map(|span| grid.mean(span, chosen)).fold(0.0, f64::max);
-    let agrees = |shift| spans.iter().all(|span| (grid.mean(span, shift) - grid.mean(span, chosen)).abs() <= tolerance);
+    let agrees = |shift| {
+        spans.iter().all(|span| (grid.mean(span, shift) - grid.mean(span, chosen)).abs() <= tolerance)
+    };
     // A close neighbour is the same answer, blurred; a distant fit is another.
     let near = steps(shortest / 2.0);
-    let is_rival = |shift: usize| (shift.abs_diff(chosen) > near || misfits[shift] <= least * 1.02) && !agrees(shift);
+    let is_rival =
+        |shift: usize| (shift.abs_diff(chosen) > near || misfits[shift] <= least * 1.02) && !agrees(shift);
     let repeats = within(least * 1.25 + 0.002).any(|shift| shift.abs_diff(chosen) > extent / 2);
     if repeats || within(least * 1.25 + 0.002).any(is_rival) {
         return Err("the log fits the review in more than one place");
@@ -121,6 +134,10 @@ impl Grid {
         }
         let variance = squares - (sums[0] + sums[1]).powi(2) / (counts[0] + counts[1]);
         let is_higher_under_load = sums[1] / counts[1] > LEAST_LOAD_OVER_IDLE * sums[0] / counts[0];
-        if is_higher_under_load && variance > 0.0 { ((squares - explained) / variance).max(0.0) } else { f64::INFINITY }
+        if is_higher_under_load && variance > 0.0 {
+            ((squares - explained) / variance).max(0.0)
+        } else {
+            f64::INFINITY
+        }
     }
 }

@@ -6,8 +6,8 @@ use jiff::ToSpan;
 use jiff::civil::{Date, date};
 
 use super::PriceDate;
+use crate::compare::table::{DateReading, DayOrder, find_date};
 use crate::error::{Error, Result};
-use crate::table::{DateReading, DayOrder, find_date};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct WrittenDate {
@@ -40,15 +40,18 @@ pub(super) struct FileDates<'a> {
 impl FileDates<'_> {
     /// The order that its other dates, or the date in its name, show.
     fn order(&self) -> Option<DayOrder> {
-        let named = find_date(self.name.rsplit(['/', '\\']).next().unwrap_or_default()).map(|(reading, _)| reading);
-        agreed(self.dates.iter().flatten().filter_map(|date| match (date.reading, named) {
-            (DateReading::Day(_, order), _) => order,
-            (DateReading::Either { day_first, month_first }, Some(DateReading::Day(day, _))) => {
-                [(day_first, DayOrder::DayFirst), (month_first, DayOrder::MonthFirst)]
-                    .into_iter()
-                    .find_map(|(reading, order)| (reading == day).then_some(order))
+        let named =
+            find_date(self.name.rsplit(['/', '\\']).next().unwrap_or_default()).map(|(reading, _)| reading);
+        agreed(self.dates.iter().flatten().filter_map(|date| {
+            match (date.reading, named) {
+                (DateReading::Day(_, order), _) => order,
+                (DateReading::Either { day_first, month_first }, Some(DateReading::Day(day, _))) => {
+                    [(day_first, DayOrder::DayFirst), (month_first, DayOrder::MonthFirst)]
+                        .into_iter()
+                        .find_map(|(reading, order)| (reading == day).then_some(order))
+                }
+                _ => None,
             }
-            _ => None,
         }))
     }
 }
@@ -83,9 +86,14 @@ pub(super) fn settle(files: &[FileDates], notes: &mut Vec<String>) -> Result<Vec
                     ((day, day), true)
                 }
                 (DateReading::Either { day_first, month_first }, None) => {
-                    let cause = format!("{}: the date {text} is ambiguous: it may be {day_first} or {month_first}", file.name);
+                    let cause = format!(
+                        "{}: the date {text} is ambiguous: it may be {day_first} or {month_first}",
+                        file.name
+                    );
                     if !std::mem::replace(&mut told, true) {
-                        notes.push(format!("{cause}. It is shown as written; write it as YYYY-MM-DD to settle it."));
+                        notes.push(format!(
+                            "{cause}. It is shown as written; write it as YYYY-MM-DD to settle it."
+                        ));
                     }
                     doubt.get_or_insert(cause);
                     ((day_first, month_first), false)

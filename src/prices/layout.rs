@@ -2,7 +2,7 @@
 
 use super::money::currency_in;
 use super::{Capacity, Currency};
-use crate::table::{Row, find_date};
+use crate::compare::table::{Row, find_date};
 
 const DRIVE: [&str; 10] =
     ["drive", "model", "product", "name", "ssd", "label", "item", "device", "modell", "laufwerk"];
@@ -42,12 +42,24 @@ impl Layout {
         let (mut named, mut sized, mut dated) = (Vec::new(), Vec::new(), Vec::new());
         for (index, heading) in row.cells.iter().enumerate() {
             let lower = heading.to_lowercase();
-            let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
+            let words: Vec<&str> =
+                lower.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
             let has = |known: &[&str]| words.len() <= 5 && words.iter().any(|word| known.contains(word));
-            let column = PriceColumn { index, heading: heading.clone(), capacity: None, currency: currency_in(heading) };
+            let column = PriceColumn {
+                index,
+                heading: heading.clone(),
+                capacity: None,
+                currency: currency_in(heading),
+            };
             let (beside, capacity) = Capacity::split_from(heading);
-            let is_derived = has(&["per", "change", "pro"]) || lower.replace(' ', "").contains("/gb") || lower.replace(' ', "").contains("/tb");
-            let only_currency = |text: &str| !text.contains(' ') && !text.contains(|c: char| c.is_ascii_digit()) && column.currency.is_some();
+            let is_derived = has(&["per", "change", "pro"])
+                || lower.replace(' ', "").contains("/gb")
+                || lower.replace(' ', "").contains("/tb");
+            let only_currency = |text: &str| {
+                !text.contains(' ')
+                    && !text.contains(|c: char| c.is_ascii_digit())
+                    && column.currency.is_some()
+            };
             if capacity.is_some() && (beside.is_empty() || has(&PRICE) || only_currency(&beside)) {
                 sized.push(PriceColumn { capacity, ..column });
             } else if is_derived {
@@ -60,7 +72,8 @@ impl Layout {
                 named.push(column);
             } else if has(&CAPACITY) && layout.capacity.is_none() {
                 layout.capacity = Some(index);
-                layout.capacity_unit = words.iter().find_map(|word| Capacity::unit(word).filter(|_| word.len() > 1));
+                layout.capacity_unit =
+                    words.iter().find_map(|word| Capacity::unit(word).filter(|_| word.len() > 1));
             } else if has(&MAKER) {
                 layout.maker.get_or_insert(index);
             } else if let Some(rank) = DRIVE.iter().position(|word| has(&[word])) {
@@ -70,13 +83,20 @@ impl Layout {
                 }
             } else if find_date(heading).is_some_and(|(_, place)| place.len() == heading.len()) {
                 dated.push(column);
-            } else if heading.contains(|c: char| c.is_ascii_digit()) && super::money::split_money(heading).is_some() {
+            } else if heading.contains(|c: char| c.is_ascii_digit())
+                && super::money::split_money(heading).is_some()
+            {
                 // An amount: this is a row of prices.
                 return None;
             }
         }
         let is_list = layout.drive.is_some() || layout.capacity.is_some();
-        let is_grid = sized.len() > 1 || (sized.len() == 1 && named.is_empty() && dated.is_empty() && sized[0].index > 0 && (layout.drive.is_some() || row.cell(0).is_empty()));
+        let is_grid = sized.len() > 1
+            || (sized.len() == 1
+                && named.is_empty()
+                && dated.is_empty()
+                && sized[0].index > 0
+                && (layout.drive.is_some() || row.cell(0).is_empty()));
         layout.prices = match () {
             () if is_grid => sized,
             () if !is_list || !sized.is_empty() => return None,

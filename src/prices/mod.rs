@@ -9,9 +9,11 @@ mod money;
 mod read;
 pub(crate) mod specs;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use capacity::Capacity;
 pub(crate) use matching::{capacity_of, family_of};
 pub(crate) use model::{Currency, Price, PriceDate, Prices};
-pub(crate) use tables::{Offer, PriceRow, PriceTable};
 pub(crate) use read::read;
+pub(crate) use tables::{Offer, PriceRow, PriceTable};

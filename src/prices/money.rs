@@ -33,13 +33,15 @@ pub(super) fn split_money(cell: &str) -> Option<(&str, Option<Currency>)> {
 
 pub(super) fn currency(word: &str) -> Option<Currency> {
     let upper = word.to_uppercase();
-    if let Some((sign, _)) = SIGNS.iter().find(|(sign, codes)| *sign == word || codes.contains(&upper.as_str())) {
+    if let Some((sign, _)) =
+        SIGNS.iter().find(|(sign, codes)| *sign == word || codes.contains(&upper.as_str()))
+    {
         return Some(Currency((*sign).to_owned()));
     }
     let is_sign = |c: char| c == '$' || ('\u{20a0}'..='\u{20c0}').contains(&c) || c == '฿';
-    let is_marked_sign = upper.strip_suffix(is_sign).is_some_and(|country| {
-        country.len() <= 3 && country.chars().all(|c| c.is_ascii_uppercase())
-    });
+    let is_marked_sign = upper
+        .strip_suffix(is_sign)
+        .is_some_and(|country| country.len() <= 3 && country.chars().all(|c| c.is_ascii_uppercase()));
     if is_marked_sign || CODES.split(' ').any(|code| code == upper) {
         return Some(Currency(upper));
     }
@@ -52,7 +54,9 @@ pub(super) fn currency_in(text: &str) -> Option<Currency> {
     let words = text.split(|c: char| c.is_whitespace() || "()[],:_/".contains(c));
     // In a sentence, `try` and `ft` are only words.
     let named = words.filter(|word| {
-        !word.contains(|c: char| c.is_ascii_lowercase()) || ["usd", "eur", "euro", "euros", "gbp", "chf", "cad", "aud"].contains(&word.to_lowercase().as_str())
+        !word.contains(|c: char| c.is_ascii_lowercase())
+            || ["usd", "eur", "euro", "euros", "gbp", "chf", "cad", "aud"]
+                .contains(&word.to_lowercase().as_str())
     });
     named.filter_map(currency).reduce(|first, next| first.within(Some(&next)))
 }

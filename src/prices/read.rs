@@ -7,8 +7,8 @@ use super::dating::{self, FileDates, WrittenDate};
 use super::layout::{Layout, PriceColumn};
 use super::money::{currency, currency_in, split_money};
 use super::{Capacity, Currency, Price, PriceDate, Prices};
+use crate::compare::table::{self, DecimalMark, Row, Sheet, is_ambiguous_number, is_missing, parse_number};
 use crate::error::{Error, Result};
-use crate::table::{self, DecimalMark, Row, Sheet, is_ambiguous_number, is_missing, parse_number};
 use crate::units::Bytes;
 
 const MAX_SIZE: Bytes = Bytes::mib(8);
@@ -34,14 +34,20 @@ pub(super) fn from_sheets(files: &[(String, Vec<Sheet>)]) -> Result<Prices> {
         found.push(reader.prices);
     }
     let dates: Vec<FileDates> = (files.iter().zip(&found))
-        .map(|((name, _), prices)| FileDates { name, dates: prices.iter().map(|(_, date)| date.as_ref()).collect() })
+        .map(|((name, _), prices)| FileDates {
+            name,
+            dates: prices.iter().map(|(_, date)| date.as_ref()).collect(),
+        })
         .collect();
     let dates = dating::settle(&dates, &mut notes)?;
     if dates.len() > MAX_PRICES || dates.iter().collect::<BTreeSet<_>>().len() > MAX_DATES {
-        return Err(Error::input(format!("there are more than the limit of {MAX_PRICES} prices or {MAX_DATES} dates"))
-            .fix("keep the drives and dates that the report is about"));
+        return Err(Error::input(format!(
+            "there are more than the limit of {MAX_PRICES} prices or {MAX_DATES} dates"
+        ))
+        .fix("keep the drives and dates that the report is about"));
     }
-    let prices = found.into_iter().flatten().zip(dates).map(|((price, _), date)| Price { date, ..price }).collect();
+    let prices =
+        found.into_iter().flatten().zip(dates).map(|((price, _), date)| Price { date, ..price }).collect();
     Ok(Prices { prices, notes })
 }
 
@@ -73,7 +79,8 @@ impl Reader {
                 })?;
             }
             if sheets.len() > 1 && self.prices.len() == before && !sheet.rows.is_empty() {
-                self.notes.push(format!("the sheet `{}` has no table of prices, and was left out.", sheet.name));
+                self.notes
+                    .push(format!("the sheet `{}` has no table of prices, and was left out.", sheet.name));
             }
         }
         if self.prices.is_empty() {
@@ -83,7 +90,8 @@ impl Reader {
             ));
         }
         // One currency throughout covers the amounts that leave it out.
-        let stated: BTreeSet<Currency> = self.prices.iter().map(|(price, _)| price.currency.clone()).collect();
+        let stated: BTreeSet<Currency> =
+            self.prices.iter().map(|(price, _)| price.currency.clone()).collect();
         if let [none, only] = &Vec::from_iter(stated)[..]
             && none.0.is_empty()
         {
@@ -99,9 +107,11 @@ impl Reader {
             self.read_title(row.cell(0));
             return Ok(());
         }
-        let has_amount = |layout: &Layout| layout.prices.iter().any(|column| !row.cell(column.index).is_empty());
+        let has_amount =
+            |layout: &Layout| layout.prices.iter().any(|column| !row.cell(column.index).is_empty());
         let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
-        let is_title = filled == 1 && row.cells.iter().all(|cell| split_money(cell).is_none() && currency(cell).is_none());
+        let is_title = filled == 1
+            && row.cells.iter().all(|cell| split_money(cell).is_none() && currency(cell).is_none());
         match self.layout.take() {
             Some(mut layout) if has_amount(&layout) && !is_title => {
                 self.read_prices(row, &mut layout)?;
@@ -131,12 +141,21 @@ impl Reader {
         };
         let unnamed = || (0..row.cells.len()).find(|index| is_other(*index) && !row.cell(*index).is_empty());
         let name = layout.drive.or_else(unnamed).map_or("", |index| row.cell(index));
-        let is_sum = |cell: &str| ["total", "sum", "average", "mean"].iter().any(|word| cell.eq_ignore_ascii_case(word));
+        let is_sum = |cell: &str| {
+            ["total", "sum", "average", "mean"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+        };
         if is_sum(name) || is_sum(row.cell(0)) {
             return Ok(());
         }
-        let maker = layout.maker.filter(|_| layout.drive.is_some() && !name.is_empty()).map_or("", |index| row.cell(index));
-        let name = if name.to_lowercase().starts_with(&maker.to_lowercase()) { name.to_owned() } else { format!("{maker} {name}") };
+        let maker = layout
+            .maker
+            .filter(|_| layout.drive.is_some() && !name.is_empty())
+            .map_or("", |index| row.cell(index));
+        let name = if name.to_lowercase().starts_with(&maker.to_lowercase()) {
+            name.to_owned()
+        } else {
+            format!("{maker} {name}")
+        };
         for index in 0..layout.prices.len() {
             let column = &layout.prices[index];
             let cell = row.cell(column.index);
@@ -151,19 +170,33 @@ impl Reader {
         Ok(())
     }
 
-    fn price(&mut self, name: &str, row: &Row, layout: &Layout, column: &PriceColumn) -> Result<(Price, Option<WrittenDate>)> {
-        let given = |index: Option<usize>| index.map(|index| row.cell(index)).filter(|cell| !is_missing(cell));
+    fn price(
+        &mut self,
+        name: &str,
+        row: &Row,
+        layout: &Layout,
+        column: &PriceColumn,
+    ) -> Result<(Price, Option<WrittenDate>)> {
+        let given =
+            |index: Option<usize>| index.map(|index| row.cell(index)).filter(|cell| !is_missing(cell));
         let (amount, sign) = self.amount(row.cell(column.index))?;
         let name = match (name, &self.last_drive) {
             ("", Some(above)) if given(layout.capacity).is_some() => above.clone(),
-            ("", _) => return Err(Error::input("a price has no drive beside it").fix("name the drive, or delete the row")),
+            ("", _) => {
+                return Err(
+                    Error::input("a price has no drive beside it").fix("name the drive, or delete the row")
+                );
+            }
             _ => name.to_owned(),
         };
         let (bare_name, in_name) = Capacity::split_from(&name);
         let capacity = match (&column.capacity, given(layout.capacity)) {
             (Some(capacity), _) => capacity.clone(),
             (_, Some(cell)) => capacity(cell, layout.capacity_unit)?,
-            _ => in_name.ok_or_else(|| Error::input(format!("`{name}` has no capacity")).fix("give it in a column headed capacity, like 512GB"))?,
+            _ => in_name.ok_or_else(|| {
+                Error::input(format!("`{name}` has no capacity"))
+                    .fix("give it in a column headed capacity, like 512GB")
+            })?,
         };
         let date = match given(layout.date) {
             Some(cell) => Some(WrittenDate::of_cell(cell).ok_or_else(|| {
@@ -171,7 +204,8 @@ impl Reader {
             })?),
             None => WrittenDate::within(&column.heading).or_else(|| self.date.clone()),
         };
-        let in_row = given(layout.currency).map(|cell| currency(cell).unwrap_or_else(|| Currency(cell.to_uppercase())));
+        let in_row = given(layout.currency)
+            .map(|cell| currency(cell).unwrap_or_else(|| Currency(cell.to_uppercase())));
         let stated = in_row.as_ref().or(column.currency.as_ref()).or(self.currency.as_ref());
         let currency = sign.map(|sign| sign.within(stated)).or_else(|| stated.cloned()).unwrap_or_default();
         let drive = if bare_name.is_empty() { name.clone() } else { bare_name };
@@ -180,15 +214,22 @@ impl Reader {
     }
 
     fn amount(&mut self, cell: &str) -> Result<(f64, Option<Currency>)> {
-        let refusal = || Error::input(format!("`{cell}` is not a price")).fix("write it like $129.99 or 129,99 €, or leave the cell empty");
+        let refusal = || {
+            Error::input(format!("`{cell}` is not a price"))
+                .fix("write it like $129.99 or 129,99 €, or leave the cell empty")
+        };
         let (digits, sign) = split_money(cell).ok_or_else(refusal)?;
         // No price has three decimals, so such a mark groups thousands.
         let as_thousands = if digits.contains('.') { DecimalMark::Comma } else { DecimalMark::Point };
-        let amount = parse_number(digits, as_thousands).filter(|amount| (0.01..1e12).contains(amount)).ok_or_else(refusal)?;
+        let amount = parse_number(digits, as_thousands)
+            .filter(|amount| (0.01..1e12).contains(amount))
+            .ok_or_else(refusal)?;
         if is_ambiguous_number(digits) && self.mark.unwrap_or(DecimalMark::Point) != as_thousands {
             if self.mark.is_some() {
-                return Err(Error::input(format!("`{cell}` is ambiguous: elsewhere in the file that mark stands before the cents"))
-                    .fix(format!("write {amount}, or round it to two decimals")));
+                return Err(Error::input(format!(
+                    "`{cell}` is ambiguous: elsewhere in the file that mark stands before the cents"
+                ))
+                .fix(format!("write {amount}, or round it to two decimals")));
             }
             self.notes.push(format!("`{cell}` was read as {amount}, and others like it in the same way."));
             self.mark = Some(as_thousands);
@@ -199,7 +240,8 @@ impl Reader {
 
 /// A bare number is gigabytes, unless it is too small for that.
 fn capacity(cell: &str, unit: Option<f64>) -> Result<Capacity> {
-    let in_gigabytes = || Capacity::parse(cell, Some(1e9)).filter(|capacity| capacity.smallest().0 > 30_000_000_000);
+    let in_gigabytes =
+        || Capacity::parse(cell, Some(1e9)).filter(|capacity| capacity.smallest().0 > 30_000_000_000);
     Capacity::parse(cell, unit).or_else(in_gigabytes).ok_or_else(|| {
         Error::input(format!("`{cell}` is not a capacity")).fix("write it with its unit, like 512GB or 2TB")
     })

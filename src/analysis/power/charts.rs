@@ -17,7 +17,10 @@ pub(super) fn all(metered: &[Metered]) -> Vec<Chart> {
         bars("joules", "Energy", Unit::Joules, &alone, energy),
         by_time(&alone),
     ];
-    charts.into_iter().map(|chart| metered.iter().fold(chart, |chart, one| chart.audited(one.measurement))).collect()
+    charts
+        .into_iter()
+        .map(|chart| metered.iter().fold(chart, |chart, one| chart.audited(one.measurement)))
+        .collect()
 }
 
 fn against_power(metered: &[Metered]) -> Chart {
@@ -31,7 +34,9 @@ fn against_power(metered: &[Metered]) -> Chart {
         };
         match curves.iter_mut().find(|(known, _)| *known == id) {
             Some((_, series)) => series.points.push((one.draw.watts, speed)),
-            None => curves.push((id, Series { name: name.to_owned(), points: vec![(one.draw.watts, speed)] })),
+            None => {
+                curves.push((id, Series { name: name.to_owned(), points: vec![(one.draw.watts, speed)] }))
+            }
         }
     }
     curves.iter_mut().for_each(|(_, series)| series.points.sort_by(|a, b| a.0.total_cmp(&b.0)));
@@ -46,7 +51,13 @@ fn against_power(metered: &[Metered]) -> Chart {
     }
 }
 
-fn bars(id: &str, name: &str, unit: Unit, alone: &[&Metered], value: impl Fn(&Metered) -> Option<f64>) -> Chart {
+fn bars(
+    id: &str,
+    name: &str,
+    unit: Unit,
+    alone: &[&Metered],
+    value: impl Fn(&Metered) -> Option<f64>,
+) -> Chart {
     let (labels, values): (Vec<String>, Vec<f64>) =
         alone.iter().filter_map(|one| Some((one.measurement.tag.label.clone(), value(one)?))).unzip();
     let points = values.into_iter().enumerate().map(|(index, value)| (index as f64, value)).collect();
@@ -62,7 +73,8 @@ fn bars(id: &str, name: &str, unit: Unit, alone: &[&Metered], value: impl Fn(&Me
 
 fn by_time(alone: &[&Metered]) -> Chart {
     let timed = alone.iter().filter(|one| !one.is_fixed_work() && one.draw.by_time.len() > 2);
-    let series = |one: &&Metered| Series { name: one.measurement.tag.label.clone(), points: one.draw.by_time.clone() };
+    let series =
+        |one: &&Metered| Series { name: one.measurement.tag.label.clone(), points: one.draw.by_time.clone() };
     Chart {
         id: "watts-by-time".to_owned(),
         title: "Power by time".to_owned(),

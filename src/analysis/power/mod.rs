@@ -33,14 +33,20 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let is_power_test = review.test_of(run).presentation.analysis == Some(Analysis::Power);
     if metered.is_empty() {
         if is_power_test && !measured.is_empty() {
-            out.notes.push("No meter's readings cover this test. Attach a log with `ssdlab power RESULT LOG`.".to_owned());
+            out.notes.push(
+                "No meter's readings cover this test. Attach a log with `ssdlab power RESULT LOG`."
+                    .to_owned(),
+            );
         }
         return;
     }
     if is_power_test {
         add_idle_and_load(&metered, metered.len() == measured.len(), out);
         out.charts.extend(charts::all(&metered));
-        if metered.iter().any(|m| matches!(&m.measurement.activity, Activity::Replay(facts) if facts.synthesised)) {
+        if metered
+            .iter()
+            .any(|m| matches!(&m.measurement.activity, Activity::Replay(facts) if facts.synthesised))
+        {
             super::warnings::add_new(&mut out.labels, ["synthesised trace".to_owned()]);
         }
     }
@@ -67,7 +73,10 @@ impl Metered<'_> {
 
     fn watts(&self, key: &str, label: &str) -> Metric {
         let series = self.draw.by_time.iter().map(|(_, watts)| *watts).collect();
-        Metric { series, ..Metric::number(key, label, self.draw.watts, Unit::Watts).audited(self.measurement) }
+        Metric {
+            series,
+            ..Metric::number(key, label, self.draw.watts, Unit::Watts).audited(self.measurement)
+        }
     }
 
     /// Joules compare drives only over the same work, not over the same time.
@@ -88,7 +97,10 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
     out.metrics.extend(load.map(|load| load.watts("load_watts", "Power under the heaviest load").headline()));
     if let (Some(idle), Some(load)) = (idle, load) {
         let [at_idle, at_most] = [idle, load].map(|metered| Unit::Watts.display(metered.draw.watts));
-        let text = format!("Draws {at_idle} when idle, and {at_most} under its heaviest load ({}).", load.measurement.tag.label);
+        let text = format!(
+            "Draws {at_idle} when idle, and {at_most} under its heaviest load ({}).",
+            load.measurement.tag.label
+        );
         out.findings.push(Finding { tone: Tone::Neutral, text });
     }
 }
@@ -104,20 +116,25 @@ fn add_workload(metered: &Metered, is_power_test: bool, out: &mut TestAnalysis) 
         return;
     }
     let metric = |suffix: &str, name: &str, value: f64, unit: Unit| {
-        Metric::number(format!("{id}_{suffix}"), format!("{}: {name}", tag.label), value, unit).audited(metered.measurement)
+        Metric::number(format!("{id}_{suffix}"), format!("{}: {name}", tag.label), value, unit)
+            .audited(metered.measurement)
     };
     let better = if metered.is_fixed_work() { Better::Lower } else { Better::Neither };
     out.metrics.push(metric("joules", "energy", metered.draw.joules(), Unit::Joules).better(better));
     if let Some(efficiency) = metered.mb_per_s_per_watt() {
         let headline = is_power_test && id == "sequential_write";
-        out.metrics.push(Metric { headline, ..metric("mb_per_s_per_watt", "efficiency", efficiency, Unit::MbPerSPerWatt) });
+        out.metrics.push(Metric {
+            headline,
+            ..metric("mb_per_s_per_watt", "efficiency", efficiency, Unit::MbPerSPerWatt)
+        });
     }
 }
 
 fn table(metered: &[Metered], primary: bool) -> Option<Table> {
     let is_shown = |one: &&Metered| one.stands_alone || (!primary && metered.len() <= MAX_ROWS);
     let row = |one: &Metered| {
-        let figures = [Some(one.draw.watts), Some(one.draw.joules()), one.mb_per_s(), one.mb_per_s_per_watt()];
+        let figures =
+            [Some(one.draw.watts), Some(one.draw.joules()), one.mb_per_s(), one.mb_per_s_per_watt()];
         let cells = figures.map(|value| value.map_or_else(|| "–".to_owned(), figure));
         [one.measurement.tag.label.clone()].into_iter().chain(cells).collect()
     };
@@ -135,6 +152,9 @@ fn add_sources(metered: &[Metered], measured: usize, out: &mut TestAnalysis) {
         }
     }
     if metered.len() < measured {
-        out.notes.push(format!("The meter covers {} of {measured} measurements; the others have no power figures.", metered.len()));
+        out.notes.push(format!(
+            "The meter covers {} of {measured} measurements; the others have no power figures.",
+            metered.len()
+        ));
     }
 }

@@ -27,9 +27,10 @@ impl Rows {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = text::open_file(path)?;
         let mut head = Vec::new();
-        (&mut file).take(HEAD.0).read_to_end(&mut head).map_err(|cause| {
-            Error::input(format!("cannot read {}: {cause}", path.display()))
-        })?;
+        (&mut file)
+            .take(HEAD.0)
+            .read_to_end(&mut head)
+            .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
         Ok(Self::new(head, Box::new(file)))
     }
 
@@ -56,7 +57,8 @@ impl Rows {
             self.reader.get_mut().in_row = 0;
             let line = self.reader.position().line();
             let more = self.reader.read_byte_record(&mut self.record).map_err(|cause| {
-                Error::input(format!("line {line}: {cause}")).fix("check that it is a table saved as text, with every quote closed")
+                Error::input(format!("line {line}: {cause}"))
+                    .fix("check that it is a table saved as text, with every quote closed")
             })?;
             if !more {
                 return Ok(false);
@@ -68,7 +70,9 @@ impl Rows {
                 tidy(&String::from_utf8_lossy(field), &mut row.cells[count]);
                 count += 1;
             }
-            row.cells.truncate(row.cells[..count].iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+            row.cells.truncate(
+                row.cells[..count].iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
+            );
             // A table pasted from a chat or a wiki keeps its fence.
             if !row.cells.is_empty() && !row.cells[0].starts_with("```") {
                 return Ok(true);
@@ -92,7 +96,9 @@ fn encoding_of(head: &[u8]) -> &'static Encoding {
 }
 
 fn separator_of(head: &str) -> u8 {
-    if let Some(stated) = head.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next()) {
+    if let Some(stated) =
+        head.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next())
+    {
         return stated;
     }
     let rows_split_by = |separator: u8| {
@@ -101,11 +107,16 @@ fn separator_of(head: &str) -> u8 {
     };
     let counts = SEPARATORS.map(rows_split_by);
     let most = counts.into_iter().max().unwrap_or(0);
-    let is_spaced = |line: &&str| line.split_whitespace().filter(|word| word.parse::<f64>().is_ok()).count() > 1;
+    let is_spaced =
+        |line: &&str| line.split_whitespace().filter(|word| word.parse::<f64>().is_ok()).count() > 1;
     if head.lines().take(500).filter(is_spaced).count() > most * 2 {
         return b' ';
     }
-    SEPARATORS.into_iter().zip(counts).find(|(_, count)| count * 4 >= most * 3).map_or(b',', |(separator, _)| separator)
+    SEPARATORS
+        .into_iter()
+        .zip(counts)
+        .find(|(_, count)| count * 4 >= most * 3)
+        .map_or(b',', |(separator, _)| separator)
 }
 
 /// Makes every line end a `\n`, so that lines are counted alike, and bounds the length of a row.

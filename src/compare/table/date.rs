@@ -5,7 +5,18 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,7 +118,10 @@ mod tests {
         let ways = "2012-12-18|2012/12/18|18.12.2012|Prices (12/18/2012)|18/12/12|18 Dec 2012|18-Dec-12|\
                     as of December 18th, 2012|20121218T0612|2012-12-18T10:00:00Z";
         for text in ways.split('|') {
-            assert!(matches!(find_date(text), Some((DateReading::Day(day, _), _)) if day == date(2012, 12, 18)), "{text}");
+            assert!(
+                matches!(find_date(text), Some((DateReading::Day(day, _), _)) if day == date(2012, 12, 18)),
+                "{text}"
+            );
         }
     }
 

@@ -66,7 +66,8 @@ fn check_cells(count: usize) -> Result<()> {
     if count <= MAX_CELLS {
         return Ok(());
     }
-    Err(Error::input(format!("it has more than the limit of {MAX_CELLS} cells")).fix("check that it is the right file"))
+    Err(Error::input(format!("it has more than the limit of {MAX_CELLS} cells"))
+        .fix("check that it is the right file"))
 }
 
 /// A cell's text with single plain spaces, plain digits and no control characters.
@@ -90,7 +91,19 @@ fn tidy(raw: &str, cell: &mut String) {
 
 /// Whether a cell says that there is no value.
 pub(crate) fn is_missing(cell: &str) -> bool {
-    const WORDS: [&str; 12] =
-        ["n/a", "na", "n.a.", "#n/a", "nan", "none", "null", "tba", "tbd", "sold out", "out of stock", "unavailable"];
+    const WORDS: [&str; 12] = [
+        "n/a",
+        "na",
+        "n.a.",
+        "#n/a",
+        "nan",
+        "none",
+        "null",
+        "tba",
+        "tbd",
+        "sold out",
+        "out of stock",
+        "unavailable",
+    ];
     cell.chars().all(|c| "-–—?".contains(c)) || WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }

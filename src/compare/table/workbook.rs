@@ -14,10 +14,14 @@ const MAX_UNPACKED: Bytes = Bytes::mib(64);
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<Sheet>> {
     check_unpacked_size(bytes)?;
     let damaged = |cause: XlsxError| {
-        Error::input(format!("cannot read it as an xlsx workbook: {cause}")).fix("save it again as xlsx or CSV")
+        Error::input(format!("cannot read it as an xlsx workbook: {cause}"))
+            .fix("save it again as xlsx or CSV")
     };
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
-    let shown = workbook.sheets_metadata().iter().filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible);
+    let shown = workbook
+        .sheets_metadata()
+        .iter()
+        .filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible);
     let names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
     let (mut sheets, mut cells) = (Vec::new(), 0);
     for name in names {
@@ -47,7 +51,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Sheet>> {
 /// Unpacks every part once, to nowhere, since the sizes that an archive states need not be true.
 fn check_unpacked_size(bytes: &[u8]) -> Result<()> {
     let mut left = MAX_UNPACKED.0;
-    for (at, header) in bytes.windows(30).enumerate().filter(|(_, header)| header.starts_with(b"PK\x03\x04")) {
+    for (at, header) in bytes.windows(30).enumerate().filter(|(_, header)| header.starts_with(b"PK\x03\x04"))
+    {
         let field = |at: usize| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
         let packed = bytes.get(at + 30 + field(26) + field(28)..).unwrap_or_default();
         let mut part = flate2::bufread::DeflateDecoder::new(packed).take(left);

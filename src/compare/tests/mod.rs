@@ -1,0 +1,3 @@
+mod anonymise;
+mod likeness;
+mod statistics;

@@ -1,0 +1,3 @@
+mod logs;
+#[cfg(unix)]
+mod meters;
