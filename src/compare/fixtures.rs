@@ -54,6 +54,7 @@ pub(crate) fn idle(id: &str, start: f64, seconds: f64) -> Measurement {
 pub(crate) fn load(id: &str, start: f64, seconds: f64) -> Measurement {
     let mut measurement =
         Measurement { activity: Activity::Workload(workload(Extent::WHOLE)), ..idle(id, start, seconds) };
+    measurement.stats.busy = measurement.stats.elapsed;
     measurement.stats.read.bytes = (500e6 * seconds) as u64;
     measurement.stats.read.ios = measurement.stats.read.bytes >> 20;
     measurement

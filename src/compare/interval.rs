@@ -76,15 +76,15 @@ impl Spread {
         }
         let batches: Vec<f64> = series.chunks_exact(series.len().div_ceil(MAX_SAMPLES)).map(mean).collect();
         let variance = variance(&batches);
-        // Samples that hardly move leave no doubt, however slowly they wander.
-        if variance.sqrt() <= mean(&batches).abs() * ASSUMED_RUN_TO_RUN / 2.0 {
-            let independent =
-                (batches.len() as f64 / correlation_time(&batches)).max(MIN_INDEPENDENT_SAMPLES);
-            return Some(Self { variance: variance / (independent - 1.0), freedom: independent - 1.0 });
-        }
         let independent = batches.len() as f64 / correlation_time(&batches);
-        (independent >= MIN_INDEPENDENT_SAMPLES)
-            .then(|| Self { variance: variance / (independent - 1.0), freedom: independent - 1.0 })
+        // Samples that hardly move leave no doubt, however slowly they wander.
+        let is_level = variance.sqrt() <= mean(&batches).abs() * ASSUMED_RUN_TO_RUN / 2.0;
+        if independent < MIN_INDEPENDENT_SAMPLES && !is_level {
+            return None;
+        }
+        let spare = independent.max(MIN_INDEPENDENT_SAMPLES) - 1.0;
+        // Half the freedom goes to the correlation, which was estimated from the same samples.
+        Some(Self { variance: variance / spare, freedom: (spare / 2.0).max(2.0) })
     }
 
     /// Of the sum or difference of two independent estimates (Welch and Satterthwaite).

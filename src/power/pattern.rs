@@ -12,7 +12,8 @@ const FINEST_STEP: f64 = 0.005;
 const MAX_WINDOWS: usize = 24;
 /// The share of the log's variance that may be left within measurements.
 const MOST_UNEXPLAINED: f64 = 0.35;
-const LEAST_LOAD_OVER_IDLE: f64 = 1.15;
+/// Of every load: one that may sit at the idle level would also fit in the time before the review.
+const LEAST_LOAD_OVER_IDLE: f64 = 1.1;
 /// Of the mean power under load.
 const AGREEMENT: f64 = 0.02;
 
@@ -38,6 +39,8 @@ pub(super) fn first_row(review: &Review, log: &Log, began: f64) -> Result<f64, &
 fn windows<'a>(runs: impl Iterator<Item = &'a TestRun>) -> Vec<Window> {
     let mut all: Vec<Window> = (runs.flat_map(|run| &run.measurements))
         .filter(|m| m.outcome == Outcome::Done && m.stats.elapsed.as_secs() >= 0.2)
+        // A workload that mostly waits is neither idle nor a load.
+        .filter(|m| m.activity == Activity::Idle || m.stats.busy.0 >= m.stats.elapsed.0 / 2)
         .map(|m| Window {
             start: m.started,
             length: m.stats.elapsed.as_secs(),
@@ -56,10 +59,13 @@ fn search(windows: &[Window], log: &Log) -> Result<f64, &'static str> {
     }
     let start = windows.iter().map(|window| window.start).fold(f64::INFINITY, f64::min);
     let shortest = windows.iter().map(|window| window.length).fold(f64::INFINITY, f64::min);
-    let grid = Grid::new(log, (shortest / 20.0).min(0.25));
+    let blur = (shortest / 20.0).min(0.25);
+    let grid = Grid::new(log, blur);
     let steps = |seconds: f64| (seconds / grid.step).round() as usize;
-    let spans: Vec<Span> =
-        windows.iter().map(|w| (steps(w.start - start), steps(w.length).max(1), w.is_load)).collect();
+    let spans: Vec<Span> = windows
+        .iter()
+        .map(|w| (steps(w.start - start + blur), steps(w.length - 2.0 * blur).max(1), w.is_load))
+        .collect();
     let extent = spans.iter().map(|(from, length, _)| from.saturating_add(*length)).max().unwrap_or(0);
     let last_shift = (grid.sums.len() - 1)
         .checked_sub(extent)
@@ -125,15 +131,19 @@ impl Grid {
     /// The share of the variance that a level for each window leaves unexplained.
     fn misfit(&self, spans: &[Span], shift: usize) -> f64 {
         let (mut sums, mut counts, mut squares, mut explained) = ([0.0; 2], [0.0; 2], 0.0, 0.0);
+        let mut lightest_load = f64::INFINITY;
         for span in spans {
             let (sum, square) = self.totals(span, shift);
+            if span.2 {
+                lightest_load = lightest_load.min(sum / span.1 as f64);
+            }
             sums[usize::from(span.2)] += sum;
             counts[usize::from(span.2)] += span.1 as f64;
             squares += square;
             explained += sum * sum / span.1 as f64;
         }
         let variance = squares - (sums[0] + sums[1]).powi(2) / (counts[0] + counts[1]);
-        let is_higher_under_load = sums[1] / counts[1] > LEAST_LOAD_OVER_IDLE * sums[0] / counts[0];
+        let is_higher_under_load = lightest_load > LEAST_LOAD_OVER_IDLE * sums[0] / counts[0];
         if is_higher_under_load && variance > 0.0 {
             ((squares - explained) / variance).max(0.0)
         } else {

@@ -2,6 +2,9 @@
 
 use std::f64::consts::TAU;
 
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
 use crate::analysis::analyse;
 use crate::compare::fixtures::{BEGAN, idle, load, review};
 use crate::compare::table::Rows;
@@ -180,6 +183,41 @@ fn a_flat_or_repeating_log_is_not_aligned_by_its_load() {
         review.power_logs = attach(&review, &log, "log.csv", Alignment::Automatic).unwrap();
         assert!(analyse(review).tests[0].labels.contains(&"power log's alignment assumed".to_owned()));
     }
+}
+
+#[test]
+fn alignment_by_load_is_right_or_declines() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(6);
+    let mut answered = 0;
+    for _ in 0..40 {
+        let mut review = power_review();
+        let (mut end, mut steps) = (1.0, Vec::new());
+        for index in 0..random.random_range(2..6) {
+            let start = end + [0.0, random.random_range(0.0..2.0)][random.random_range(0..2)];
+            let level = if index == 0 { 0.5 } else { random.random_range(1.0..6.0) };
+            steps.push((start, random.random_range(2.0..6.0), level));
+            end = start + steps[index].1;
+        }
+        let kind = |level: f64| if level == 0.5 { idle } else { load };
+        review.runs[0].measurements =
+            steps.iter().map(|(start, length, level)| kind(*level)("step", *start, *length)).collect();
+        let lead = random.random_range(0.0..15.0);
+        let row = |tick: u32| {
+            let time = f64::from(tick) / 50.0;
+            let step =
+                steps.iter().find(|(start, length, _)| (*start..start + length).contains(&(time - lead)));
+            format!("{time},{}\n", step.map_or(0.5, |step| step.2) * random.random_range(0.95..1.05))
+        };
+        let text: String = (0..((lead + end + 8.0) * 50.0) as u32).map(row).collect();
+        let log = parse(text, &LogOptions::default()).unwrap();
+        let Ok(logs) = attach(&review, &log, "log.csv", Alignment::ByLoad) else { continue };
+        answered += 1;
+        for (measurement, (.., level)) in review.runs[0].measurements.iter().zip(&steps) {
+            let found = draw(measurement, &[&logs[0]]).unwrap().watts;
+            assert!((found - level).abs() < 0.06, "{found} W for {level} W in {steps:?}");
+        }
+    }
+    assert!(answered >= 36, "{answered}");
 }
 
 #[test]
