@@ -63,6 +63,7 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
         Some(Crystal | AsSsd | Atto | Anvil | Hdtach | Imported) => familiar::analyse(review, run, &mut out),
         Some(Verify | Power) => {}
     }
+    traces::describe(run, &mut out);
     monitoring::analyse(review, run, &mut out);
     power::analyse(review, run, &mut out);
     warnings::doubt_unsteady(run, &mut out);

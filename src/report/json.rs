@@ -150,7 +150,9 @@ fn figures_json(measurement: &Measurement) -> Value {
             });
             document["streams"] = streams.collect();
         }
-        Activity::Replay(facts) => document["replay"] = json!(facts),
+        Activity::Replay(facts) => {
+            extend(&mut document, json!({ "synthesised": facts.synthesised, "replay": facts }))
+        }
         Activity::Copy(facts) => document["copy"] = json!(facts),
         Activity::Verify(facts) => document["verify"] = json!(facts),
         _ => {}
@@ -176,6 +178,7 @@ fn figures_json(measurement: &Measurement) -> Value {
 fn stats_json(stats: &Stats) -> Value {
     let seconds = stats.elapsed.as_secs();
     let mut document = json!({ "seconds": seconds, "busy_seconds": stats.busy.as_secs(), "mean_queue_depth": stats.mean_queue_depth });
+    document["data_rate_mb_per_s"] = json!(mb_per_s(stats.bytes(), stats.busy.as_secs()));
     for op in Op::ALL {
         document[op.name()] = op_json(stats.op(op), seconds);
     }
@@ -192,6 +195,7 @@ fn rates(ios: u64, bytes: u64, seconds: f64) -> Value {
 fn op_json(stats: &OpStats, seconds: f64) -> Value {
     let mut document = rates(stats.ios, stats.bytes, seconds);
     document["busy_seconds"] = json!(stats.busy.as_secs());
+    document["data_rate_mb_per_s"] = json!(mb_per_s(stats.bytes, stats.busy.as_secs()));
     document["latency_us"] = latency_json(&stats.latency);
     let rough = PERCENTILES.into_iter().filter(|percent| percentile_us(&stats.latency, *percent).is_none());
     if stats.ios > 0 {

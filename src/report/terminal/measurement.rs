@@ -46,8 +46,6 @@ fn figures(measurement: &Measurement, target: &TargetInfo, page: &mut Page) {
     let stats = &measurement.stats;
     let seconds = stats.elapsed.as_secs();
     let plain = |text: String| (Style::new(), text);
-    let heading =
-        |names: &[&str]| names.iter().map(|name| (FAINT, (*name).to_owned())).collect::<Vec<Cell>>();
     let rate_row = |name: String, ios: u64, bytes: u64, seconds: f64| {
         let moved = |text: String| if bytes > 0 { text } else { String::new() };
         vec![
@@ -74,12 +72,38 @@ fn figures(measurement: &Measurement, target: &TargetInfo, page: &mut Page) {
         rates.push(rate_row(name, ios, bytes, seconds));
     }
     latencies.extend(stats.lateness.iter().map(|lateness| latency_row("lateness".to_owned(), lateness)));
-    for rows in [rates, latencies] {
+    let is_replay = matches!(measurement.activity, Activity::Replay(_));
+    for rows in [Some(rates), is_replay.then(|| busy_rows(stats)), Some(latencies)].into_iter().flatten() {
         page.blank();
         page.columns(&rows, |column| column > 0);
     }
     page.blank();
     page.paragraph("  ", FAINT, &conditions(measurement));
+    if let Activity::Replay(facts) = &measurement.activity {
+        facts.notes.iter().for_each(|note| page.paragraph("  ", FAINT, note));
+    }
+}
+
+/// A trace is judged by the time that it kept the drive busy, since it may hold idle time.
+fn busy_rows(stats: &Stats) -> Vec<Vec<Cell>> {
+    let kinds = [
+        ("read", stats.read.ios, stats.read.bytes, stats.read.busy),
+        ("write", stats.write.ios, stats.write.bytes, stats.write.busy),
+        ("all", stats.ios(), stats.bytes(), stats.busy),
+    ];
+    let rows = kinds.into_iter().filter(|(_, ios, ..)| *ios > 0).map(|(name, ios, bytes, busy)| {
+        vec![
+            (Style::new(), name.to_owned()),
+            (STRONG, figure(mb_per_s(bytes, busy.as_secs()))),
+            (STRONG, figure(per_second(ios, busy.as_secs()))),
+            (Style::new(), busy.to_string()),
+        ]
+    });
+    [heading(&["while busy", "MB/s", "IOPS", "busy time"])].into_iter().chain(rows).collect()
+}
+
+fn heading(names: &[&str]) -> Vec<Cell> {
+    names.iter().map(|name| (FAINT, (*name).to_owned())).collect()
 }
 
 /// The whole, then each stream.
@@ -113,12 +137,6 @@ fn conditions(measurement: &Measurement) -> String {
         stats.busy,
         figure(stats.mean_queue_depth)
     );
-    if let Activity::Replay(_) = measurement.activity {
-        text += &format!(
-            " Data rate while busy: {} MB/s.",
-            figure(mb_per_s(stats.bytes(), stats.busy.as_secs()))
-        );
-    }
     if let Some(span) = measurement.span() {
         text += &format!(" Touched at most {} of a span of {span}.", measurement.touched());
     }
