@@ -58,7 +58,7 @@ fn documents(text: &str) -> Result<Vec<Value>> {
     let mut documents = Vec::new();
     let mut position = 0;
     while let Some(mark) = text[position..].find(MARK) {
-        let start = position + text[position..position + mark].rfind('{').unwrap_or(mark);
+        let start = position + open_brace(&text[position..position + mark]).unwrap_or(mark);
         let mut stream = serde_json::Deserializer::from_str(text[start..].trim_end()).into_iter::<Value>();
         let Some(document) = stream.next() else { break };
         documents.push(document.map_err(|cause| {
@@ -71,6 +71,15 @@ fn documents(text: &str) -> Result<Vec<Value>> {
         super::check_rows(documents.len() / 16)?;
     }
     Ok(documents)
+}
+
+/// The last brace that is still open. Other keys come before the version once a tool has sorted them.
+fn open_brace(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    text.bytes().rposition(|byte| {
+        depth += i64::from(byte == b'}') - i64::from(byte == b'{');
+        depth < 0
+    })
 }
 
 /// fio puts a space or a line end after each comma of its own.

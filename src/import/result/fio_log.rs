@@ -205,6 +205,11 @@ fn averaged_latencies(entries: &[Entry], kind: Kind, row: &mut Row) {
 fn requests(entries: &[Entry], kind: Kind, row: &mut Row) {
     let end = end_of(entries);
     let (mut samples, step) = timeline(end, 0);
+    let is_timed = entries.iter().any(|entry| entry.ms > 0);
+    if end < 100 {
+        row.notes
+            .push(format!("The log covers only {end} ms in whole milliseconds, so its rates are rough."));
+    }
     let last = samples.len() - 1;
     for entry in entries {
         let sample = &mut samples[last.min((entry.ms / step) as usize)];
@@ -214,8 +219,7 @@ fn requests(entries: &[Entry], kind: Kind, row: &mut Row) {
         stats.bytes += u64::from(entry.size);
     }
     for op in OPS {
-        // Times are in whole milliseconds, which is too coarse for a rate over only a few.
-        let per_second = |count: u64| (end >= 20).then(|| count as f64 / end as f64 * 1e3);
+        let per_second = |count: u64| is_timed.then(|| count as f64 / end as f64 * 1e3);
         row.figures.set(op.name(), "iops", per_second(row.stats.op(op).ios));
         row.figures.set(op.name(), "mb_per_s", per_second(row.stats.op(op).bytes).map(|rate| rate / 1e6));
         if matches!(kind, Kind::Latency | Kind::Submission) {

@@ -7,6 +7,8 @@ use crate::import::names::iometer_name;
 use crate::request::Op;
 use crate::units::Bytes;
 
+/// Iometer writes under a hundred.
+const MAX_FIELDS: usize = 1024;
 const MIB: f64 = (1 << 20) as f64;
 
 pub(super) fn recognises(text: &str) -> bool {
@@ -56,6 +58,14 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             (_, "size") if first.starts_with(|c: char| c.is_ascii_digit()) => accesses.push(fields),
             (_, "version") => sheet.tool = format!("Iometer {}", phrase(&fields[0])),
             (_, "time stamp") => sheet.started = sheet.started.or(moment(&first)),
+            ("processor" | "worker" | "network", _) => {}
+            _ if !columns.is_empty() && fields.iter().filter(|field| number(field).is_some()).count() > 8 => {
+                return Err(Error::input(format!(
+                    "line {}: `{first}` is no target type of Iometer's",
+                    index + 1
+                ))
+                .fix("a row starts with ALL, MANAGER, PROCESSOR, WORKER, DISK or NETWORK"));
+            }
             _ => {}
         }
         if label != "size" && label != name_of(line.split(char::from(delimiter)).next().unwrap_or_default()) {
@@ -72,10 +82,14 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
 /// Line by line, so that a stray quote in the text around the table cannot swallow it.
 fn fields(line: &str, delimiter: u8, parser: &csv::ReaderBuilder) -> Vec<String> {
     if !line.contains('"') {
-        return line.split(char::from(delimiter)).map(|field| field.trim().to_owned()).collect();
+        return line
+            .split(char::from(delimiter))
+            .take(MAX_FIELDS)
+            .map(|field| field.trim().to_owned())
+            .collect();
     }
     let record = parser.from_reader(line.as_bytes()).into_records().next().and_then(Result::ok);
-    record.iter().flatten().map(str::to_owned).collect()
+    record.iter().flatten().take(MAX_FIELDS).map(str::to_owned).collect()
 }
 
 fn name_of(field: &str) -> String {

@@ -3,11 +3,12 @@
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-/// Undoes what web pages and mail do to text: odd spaces, typographic quotes and `> ` in front of lines.
+/// Undoes what pages, mail and terminals do to text: odd spaces and quotes, colours, and `> ` before lines.
 pub(super) fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());
     for line in text.lines() {
-        let mut rest = line;
+        let plain = line.contains('\u{1b}').then(|| anstream::adapter::strip_str(line).to_string());
+        let mut rest = plain.as_deref().unwrap_or(line);
         while let Some(quoted) = rest.trim_start().strip_prefix('>') {
             rest = quoted;
         }

@@ -154,6 +154,7 @@ fn pasted_results_read_the_same() {
             assert_eq!(figures(&change(text), "a_bw.log"), figures(text, "a_bw.log"), "{}", change(text));
         }
     }
+    assert_eq!(figures(&FIO.replacen('{', r#"{"disk_util": [{"name": "a"}],"#, 1), ""), figures(FIO, ""));
     assert_eq!(figures(&CRYSTAL.replace('\n', " "), ""), figures(CRYSTAL, ""));
 }
 
@@ -170,6 +171,7 @@ fn what_is_no_whole_result_is_refused_with_the_cause() {
         (&DISKSPD_XML[..900], "cut short"),
         (&IOMETER[..IOMETER.len() - 40], "line 17: the row is cut short"),
         (&DISKSPD_TEXT[..DISKSPD_TEXT.find("Write IO").unwrap()], "copy the whole"),
+        (&IOMETER.replacen("ALL,", "AL,", 1), "line 15: `al` is no target type"),
         (&deep, "limit of 64"),
         (BANDWIDTH_LOG, "NAME_bw.log"),
         ("1, 1, 0, 4096\noops\n2, 1, 0, 4096", "line 2 is not"),

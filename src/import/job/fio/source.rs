@@ -248,7 +248,10 @@ impl Reader<'_> {
 
 fn split(line: &str) -> (String, String) {
     let (key, value) = line.split_once('=').unwrap_or((line, ""));
-    (key.trim().to_lowercase(), value.trim().to_owned())
+    let (key, value) = (key.trim().to_lowercase(), value.trim());
+    // Quotes mean something only in a pattern.
+    let value = if key == "buffer_pattern" { value } else { value.trim_matches('"') };
+    (key, value.to_owned())
 }
 
 const KEYWORDS: [&str; 3] = ["pagesize", "mb_memory", "ncpus"];

@@ -104,7 +104,8 @@ pub(super) fn parse(content: &str) -> Result<Configuration> {
                     label = text;
                 }
             }
-            None if line.is_empty() || label.is_empty() => {}
+            None if line.is_empty()
+                || open_section.as_deref().is_none_or(|name| name == "results display") => {}
             None => configuration
                 .take(&label, line, index + 1)
                 .map_err(|error| error.context(format!("line {}: `{}`", index + 1, excerpt(line))))?,
@@ -118,6 +119,20 @@ pub(super) fn parse(content: &str) -> Result<Configuration> {
 }
 
 const SECTIONS: [&str; 4] = ["test setup", "results display", "access specifications", "manager list"];
+
+/// Labels whose values do not change what a disk worker does.
+const HARMLESS: [&str; 10] = [
+    "default disk workers to spawn",
+    "default network workers to spawn",
+    "default workers to spawn",
+    "record results",
+    "disk cycling",
+    "manager network address",
+    "local network interface",
+    "vi outstanding ios",
+    "target type",
+    "target manager id",
+];
 
 impl Configuration {
     fn take(&mut self, label: &str, text: &str, line: usize) -> Result<()> {
@@ -174,7 +189,14 @@ impl Configuration {
                 assigned.push((line, text.to_owned()));
             }
             "target" => self.worker()?.targets += 1,
-            _ => {}
+            name if HARMLESS.contains(&name) => {}
+            name => {
+                return Err(Error::input(format!(
+                    "ssdlab does not know the label `{}` above this",
+                    excerpt(name)
+                ))
+                .fix("remove both lines, or save the file again from Iometer"));
+            }
         }
         Ok(())
     }

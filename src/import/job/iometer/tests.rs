@@ -69,7 +69,8 @@ fn what_cannot_be_followed_is_refused_by_line() {
         ("\tDISK", "\tNETWORK,TCP", "line 34: ssdlab has no network workers"),
         ("\tIdle", "\tLgo", "there is no access specification `Lgo`"),
         ("NORMAL", "INCREMENT_TARGETS_SERIAL", "line 17: ssdlab cannot follow the test type"),
-        ("'END manager list", "", "cut short"),
+        ("'Number of", "'Count of", "line 39: `4,DISABLED,1,DISABLED,0`: ssdlab does not know the label"),
+        ("'END manager list\nVersion 1.1.0", "", "cut short"),
     ] {
         let message = read(&MAIL.replace(from, to), &[]).unwrap_err().to_string();
         assert!(message.contains(phrase), "`{phrase}` is not in: {message}");
