@@ -42,7 +42,7 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             let value = phrase(value);
             match key.trim().to_lowercase().as_str() {
                 "test" => {
-                    sheet.rows[undescribed..].iter_mut().for_each(|row| row.param("test", Some(&value)));
+                    sheet.rows[undescribed..].iter_mut().for_each(|row| describe(row, &value));
                     undescribed = sheet.rows.len();
                 }
                 "date" => sheet.started = sheet.started.or(moment(&value)),
@@ -53,6 +53,15 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
         }
     }
     Ok(sheet)
+}
+
+/// From `1 GiB (x5) <0Fill> [C: 98% (109/111GiB)]`. Version 3's `MB` is binary too.
+fn describe(row: &mut Row, test: &str) {
+    let size = test.split(['(', '[', '<']).next().and_then(|size| Bytes::parse_block(size).ok());
+    row.param("span", size);
+    row.param("runs", test.split_once("(x").and_then(|(_, rest)| integers(rest).next()));
+    row.param("data", Some(if test.contains("0Fill") { "zeros" } else { "random" }));
+    row.notes.push(format!("Test: {test}"));
 }
 
 /// Where a page has run the rows together on one line, parts them again.

@@ -60,7 +60,7 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
                 std::mem::take(&mut span).finish(&mut sheet)?;
                 let index = integers(&key).next().unwrap_or(1).saturating_sub(1);
                 span.parameters = parameters.get(index as usize).copied().unwrap_or_default();
-                span.row.param("command", command.as_ref());
+                span.row.notes.extend(command.as_ref().map(|command| format!("Command: {command}")));
             }
             _ if is_summary => {}
             _ => {

@@ -112,7 +112,6 @@ fn row(span: Node, profile: Option<Node>) -> Result<Row> {
         [only] => Some(only),
         _ => None,
     });
-    row.param("path", target.and_then(|target| text_at(target, "Path")).map(phrase));
     row.param(
         "file size",
         target.and_then(|target| figure(target, "FileSize")).map(|size| Bytes(size as u64)),

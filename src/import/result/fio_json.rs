@@ -13,7 +13,7 @@ use crate::units::{Bytes, Nanos};
 const MARK: &str = "\"fio version\"";
 /// fio's key for each side, and ours. `mixed` is from `unified_rw_reporting`.
 const SIDES: [(&str, &str); 4] = [("read", "read"), ("write", "write"), ("trim", "trim"), ("mixed", "total")];
-const OPTIONS: [&str; 12] = [
+const OPTIONS: [&str; 11] = [
     "rw",
     "bs",
     "bssplit",
@@ -25,7 +25,6 @@ const OPTIONS: [&str; 12] = [
     "runtime",
     "direct",
     "ioengine",
-    "filename",
 ];
 
 pub(super) fn recognises(text: &str) -> bool {

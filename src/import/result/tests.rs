@@ -47,6 +47,7 @@ fn crystal_rows_are_named_by_their_workload() {
         (sheet.tool.as_str(), sheet.drive.as_deref()),
         ("CrystalDiskMark 8.0.4", Some("Invented 500"))
     );
+    assert_eq!([&sheet.rows[0].params["span"], &sheet.rows[0].params["runs"]], ["1 GiB", "5"]);
     assert_eq!(sheet.started, Some(1_709_971_500.0));
     let older = "Sequential Read : 1.000 MB/s\nSequential Write (Q= 32,T= 1) : 2.000 MB/s\n\
                  Random Read 4KB (QD=32) : 3.000 MB/s\nSequential Write (T= 1) : 0.000 MB/s";

@@ -55,7 +55,6 @@ pub(super) struct Settings<'a> {
     pub size: Option<Extent>,
     pub io_size: Option<Extent>,
     pub file_size: Option<Bytes>,
-    pub fill_device: bool,
     pub offset: Option<Extent>,
     pub offset_increment: Option<Extent>,
     pub ios: u64,
@@ -101,7 +100,8 @@ impl<'a> Settings<'a> {
         };
         let rates = || Ok(per_direction(text, |part| base.number(part))?.map(|rate| rate.filter(|r| *r > 0)));
         match name {
-            "name" | "description" => {}
+            // Our target never grows, so `fill_device` is what a job without a size does anyway.
+            "name" | "description" | "fill_device" => {}
             "kb_base" => self.base = choose(text, &[("1024", Base::Legacy), ("1000", Base::Standard)])?,
             "rw" => (self.ops, self.random) = direction(text).map(|(ops, random)| (Some(ops), random))?,
             "rwmixread" => self.read_percent = Some(count(text, 0, 100)?),
@@ -125,7 +125,6 @@ impl<'a> Settings<'a> {
             "size" => self.size = share()?,
             "io_size" => self.io_size = extent()?,
             "filesize" => self.file_size = Some(Bytes(single(range(text, |part| base.number(part))?)?)),
-            "fill_device" => self.fill_device = flag(text)?,
             "offset" => self.offset = share()?,
             "offset_increment" => self.offset_increment = share()?,
             "number_ios" => self.ios = base.number(text)?,

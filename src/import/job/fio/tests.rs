@@ -87,14 +87,15 @@ fn limits_and_regions_follow_fio() {
     let mib = |count| Some(Extent::Exactly(Bytes::mib(count)));
     let limit = |options| streams(options)[0].limit;
     assert_eq!(limit("size=4m loops=2 io_size=1m").bytes, mib(2));
-    assert_eq!(limit("size=4m io_size=50%").bytes, mib(2));
+    assert_eq!(limit("filesize=8m size=4m io_size=50%").bytes, mib(2));
+    assert_eq!(limit("size=4m").bytes, Some(Extent::WHOLE), "one pass, on a smaller target too");
     assert_eq!(limit("size=10% loops=3").bytes, Some(Extent::Percent(300.0)));
     assert_eq!(limit("loops=2 number_ios=10").ios, Some(20));
     assert_eq!(
         limit("time_based runtime=1 number_ios=10"),
         Limit { time: Some(Nanos::SECOND), ..Limit::default() }
     );
-    assert_eq!(limit("rw=randread norandommap size=4m numjobs=3").bytes, mib(12));
+    assert_eq!(limit("rw=randread norandommap size=4m numjobs=3").bytes, Some(Extent::Percent(300.0)));
     assert_eq!(streams("filesize=8m size=1m offset=2m")[0].span, Extent::UpTo(Bytes::mib(6)));
     let offsets: Vec<_> =
         streams("numjobs=3 offset=1m offset_increment=2m").iter().map(|s| Some(s.offset)).collect();
