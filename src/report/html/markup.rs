@@ -1,0 +1,46 @@
+//! Keeps text text, in SVG and in the JSON of a script element. The templates escape on their own.
+
+use serde::Serialize;
+
+/// Also replaces the characters that XML forbids.
+pub(super) fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            '\u{fffe}' | '\u{ffff}' => escaped.push('\u{fffd}'),
+            c if c.is_control() => escaped.push(' '),
+            c => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+/// With no `<`, nothing in it can end the element.
+pub(super) fn script_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
+}
+
+/// Lower-case letters, digits and hyphens: fit for an anchor or a file name.
+pub(super) fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_ascii_lowercase().chars().take(100).collect()
+}
+
+/// `stem`, or `stem-2` and so on if it is taken.
+pub(super) fn unique(stem: String, taken: &mut std::collections::HashSet<String>) -> String {
+    let mut names = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
+    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+/// `a`, `a and b`, `a, b and c`, or the first few and a count of the rest.
+pub(super) fn listed(items: &[&str], most: usize) -> String {
+    match items {
+        _ if items.len() > most => format!("{} and {} more", items[..most].join(", "), items.len() - most),
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -1,0 +1,127 @@
+// The table of all drives, and any two of them side by side.
+
+import { all, badges, figure, make, one } from "./dom.js";
+
+/**
+ * @typedef {[text: string, value: number | boolean, margin: number | null, flags: number[]]} Figure
+ * @typedef {{drive: number, group: number | null, flags: number[], system: (string | null)[], figures: (Figure | null)[]}} Entry
+ * @typedef {{title: string, metrics: [label: string, better: string][], groups: string[], entries: Entry[]}} Test
+ * @typedef {{drives: string[], flags: import("./dom.js").Flag[], tests: Test[]}} Figures
+ */
+
+const NEGLIGIBLE = 0.005;
+
+/** @param {HTMLElement} table */
+export function makeSortable(table) {
+  const body = one(table, "tbody");
+  const headings = all(table, "thead th");
+  headings.forEach((heading, column) => {
+    const button = make("button", "", heading.firstChild ?? "");
+    heading.prepend(button);
+    button.addEventListener("click", () => {
+      const before = heading.getAttribute("aria-sort");
+      const ascending = before ? before === "descending" : column === 0 || heading.classList.contains("lower");
+      for (const other of headings) other.removeAttribute("aria-sort");
+      heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+      const rows = all(body, "tr").map((row) => {
+        const cell = /** @type {HTMLElement} */ (row.children[column]);
+        return { row, name: cell.firstChild?.textContent ?? "", group: Number(cell.dataset.group ?? 1e6), value: Number(cell.dataset.value ?? 0) };
+      });
+      const sign = ascending ? 1 : -1;
+      rows.sort((a, b) => a.group - b.group || sign * (column === 0 ? a.name.localeCompare(b.name, "en", { numeric: true }) : a.value - b.value));
+      body.append(...rows.map(({ row }) => row));
+    });
+  });
+  const filter = /** @type {HTMLInputElement} */ (one(document, "#filter"));
+  filter.addEventListener("input", () => {
+    const words = filter.value.toLowerCase().split(/\s+/);
+    const rows = all(body, "tr");
+    for (const row of rows) row.hidden = !words.every((word) => row.children[0].textContent?.toLowerCase().includes(word));
+    one(document, "#matches").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} drives`;
+  });
+}
+
+/**
+ * What can be said of the second figure against the first, and which is ahead: 0, 1 or neither.
+ * @param {Figure} first
+ * @param {Figure} second
+ * @param {string} better
+ * @returns {[string, number | undefined]}
+ */
+function judge([, a, marginA], [, b, marginB], better) {
+  if (a === b) return ["tie", undefined];
+  const ahead = better === "neither" ? undefined : Number(b > a === (better === "higher"));
+  if (typeof a === "boolean" || typeof b === "boolean") return ["differs", ahead];
+  const change = a > 0 ? `${b > a ? "+" : "−"}${figure(Math.abs(b / a - 1) * 100, 3)}%` : "differs";
+  if (Math.abs(b - a) < Math.abs(a) * NEGLIGIBLE) return ["tie", undefined];
+  if (marginA === null || marginB === null) return [`${change}, too little to tell`, undefined];
+  return Math.abs(b - a) > Math.hypot(marginA, marginB) ? [change, ahead] : [`${change}, too close to call`, undefined];
+}
+
+/**
+ * @param {Figures} data
+ * @param {Test} test
+ * @param {number[]} pair
+ */
+function pairRows(data, test, pair) {
+  const entries = pair.map((drive) => test.entries.find((entry) => entry.drive === drive));
+  const [first, second] = entries;
+  if (!first && !second) return [];
+  const flags = (/** @type {number[]} */ places = []) => badges(places.map((place) => data.flags[place]));
+  const areAlike = typeof first?.group === "number" && first.group === second?.group;
+  const title = make("th", "", test.title);
+  if (typeof first?.group === "number" && typeof second?.group === "number" && !areAlike) {
+    const reasons = [first, second].filter((entry) => entry.group).map((entry) => `${data.drives[entry.drive]}: ${test.groups[entry.group ?? 0]}`);
+    title.append(...badges([{ text: "not like with like", kind: "caution", detail: "" }]), make("small", "", reasons.join(". ")));
+  }
+  if (first?.system.some((fact, index) => fact && second?.system[index] && fact !== second.system[index])) {
+    title.append(make("small", "", "On different hosts or operating systems."));
+  }
+  const labels = entries.map((entry) => make("td", "", make("span", "flags", ...flags(entry?.flags))));
+  const rows = test.metrics.flatMap(([label, better], index) => {
+    const [a, b] = entries.map((entry) => entry?.figures[index]);
+    if (!a && !b) return [];
+    const [text, ahead] = !a || !b ? ["–", undefined] : areAlike ? judge(a, b, better) : ["not compared", undefined];
+    const cells = [a, b].map((own, side) => {
+      const mark = side === ahead ? [make("span", "unseen", " (ahead)")] : [];
+      return make("td", side === ahead ? "good" : "", own?.[0] ?? "–", ...mark, make("span", "flags", ...flags(own?.[3])));
+    });
+    return [make("tr", "", make("th", "", label), ...cells, make("td", ahead === undefined ? "soft" : "", text))];
+  });
+  return [make("tr", "heading", title, ...labels, make("td")), ...rows];
+}
+
+/** The chosen pair lives in the address, by name, so that a link to it survives a new drive in the report. */
+export function addSideBySide(/** @type {HTMLElement} */ card) {
+  /** @type {Figures} */
+  const data = JSON.parse(one(card, "script").textContent ?? "");
+  const menus = /** @type {HTMLSelectElement[]} */ (all(card, "select"));
+  const link = one(card, "a");
+  const show = () => {
+    const pair = menus.map((menu) => menu.selectedIndex);
+    const headings = ["Figure", ...pair.map((drive) => data.drives[drive]), "Second against first"];
+    const head = make("thead", "", make("tr", "", ...headings.map((text) => make("th", "", text))));
+    const body = make("tbody", "", ...data.tests.flatMap((test) => pairRows(data, test, pair)));
+    one(card, ".scroll").replaceChildren(make("table", "grid-table", head, body));
+    link.setAttribute("href", `#${new URLSearchParams({ a: data.drives[pair[0]], b: data.drives[pair[1]] })}`);
+  };
+  const follow = () => {
+    const address = new URLSearchParams(location.hash.slice(1));
+    const pair = ["a", "b"].map((side) => data.drives.indexOf(address.get(side) ?? ""));
+    if (pair.includes(-1)) return;
+    menus.forEach((menu, side) => (menu.selectedIndex = pair[side]));
+    show();
+    card.scrollIntoView();
+  };
+  menus.forEach((menu, side) => {
+    menu.append(...data.drives.map((name) => make("option", "", name)));
+    menu.selectedIndex = side;
+    menu.addEventListener("change", () => {
+      show();
+      history.replaceState(null, "", link.getAttribute("href"));
+    });
+  });
+  addEventListener("hashchange", follow);
+  show();
+  follow();
+}

@@ -1,0 +1,61 @@
+// Opens reports in the Chromium on PATH, or in $CHROMIUM, with no network.
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+export function launch() {
+  const places = (process.env.PATH ?? "").split(delimiter);
+  const found = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => places.map((place) => join(place, name))).find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? found;
+  if (!executablePath) throw new Error("Chromium is not on PATH: install it, or set CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/**
+ * `problems` collects console errors, exceptions, dialogs and requests for anything but the file itself.
+ * @param {import("playwright-core").Browser} browser
+ * @param {string} file
+ * @param {import("playwright-core").BrowserContextOptions} options
+ */
+export async function open(browser, file, options = {}) {
+  const page = await browser.newPage({ offline: true, viewport: { width: 1280, height: 900 }, ...options });
+  page.setDefaultTimeout(120_000);
+  const url = pathToFileURL(file).href;
+  /** @type {string[]} */
+  const problems = [];
+  page.on("console", (message) => ["error", "warning"].includes(message.type()) && problems.push(message.text()));
+  page.on("pageerror", (error) => problems.push(String(error.stack)));
+  page.on("request", (request) => request.url().startsWith(url) || problems.push(`requested ${request.url()}`));
+  page.on("dialog", (dialog) => {
+    problems.push(`dialog: ${dialog.message()}`);
+    dialog.dismiss();
+  });
+  await page.goto(url);
+  return { page, problems };
+}
+
+/**
+ * The texts of charts that cover each other or leave their card, and a page wider than its window.
+ * @param {import("playwright-core").Page} page
+ */
+export function layoutFaults(page) {
+  return page.evaluate(() => {
+    const faults = document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : [];
+    for (const chart of document.querySelectorAll("figure")) {
+      const card = chart.getBoundingClientRect();
+      const texts = [...chart.querySelectorAll("svg text, .bars b")].map((text) => ({ text: text.textContent, box: text.getBoundingClientRect() }));
+      texts.filter(({ box }) => box.width > 0).forEach(({ text, box }, index, shown) => {
+        const name = `${chart.querySelector("h3")?.textContent}: ${text}`;
+        if (box.left < card.left || box.right > card.right) faults.push(`${name} is cut off`);
+        for (const other of shown.slice(index + 1)) {
+          const across = Math.min(box.right, other.box.right) - Math.max(box.left, other.box.left);
+          const down = Math.min(box.bottom, other.box.bottom) - Math.max(box.top, other.box.top);
+          if (across > 1 && down > 2) faults.push(`${name} covers ${other.text}`);
+        }
+      });
+    }
+    return faults;
+  });
+}
