@@ -1,9 +1,9 @@
 //! The interface between the engine and every back end, real or simulated.
 
 use std::io;
+use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
+use crate::hardware::Traffic;
 use crate::request::{Data, Op};
 use crate::units::Nanos;
 
@@ -35,6 +35,9 @@ pub(crate) trait Queue: Send {
 
     /// Part of the queue's memory, which no request in flight may cover. `None` if no bytes are moved.
     fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]>;
+
+    /// Makes all of the memory resident now, and registers it with the kernel where that is allowed.
+    fn pin_memory(&mut self) {}
 
     /// Submits `requests`, waits for a first completion or for `deadline`, and appends all that are ready.
     ///
@@ -69,14 +72,53 @@ pub(crate) trait Backend: Send + Sync {
     /// Called on the thread that will use the queue. A virtual back end has one queue at a time.
     fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>>;
 
+    /// Why a lesser engine than the best is in use.
+    fn fallback(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether even I/O that asks to be direct goes through the page cache.
+    fn is_always_buffered(&self) -> bool {
+        false
+    }
+
+    /// Whether submitting waits for the request, so that a queue is never deeper than one.
+    fn is_synchronous(&self, _buffered: bool) -> bool {
+        false
+    }
+
+    /// Of a stripe: what closed queues have read from and written to each member.
+    fn member_traffic(&self) -> Vec<[Traffic; 2]> {
+        Vec::new()
+    }
+
     /// Lets time pass with no I/O.
     fn sleep(&self, duration: Nanos) {
         std::thread::sleep(duration.into());
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Real time since the back end was opened.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Clock(Instant);
+
+impl Clock {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    #[inline]
+    pub fn now(self) -> Nanos {
+        self.0.elapsed().into()
+    }
+
+    /// Zero once the deadline has passed, without reading the clock if it is [`Nanos::ZERO`].
+    pub fn until(self, deadline: Nanos) -> Duration {
+        if deadline == Nanos::ZERO { Duration::ZERO } else { (deadline - self.now()).into() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Engine {
     IoUring,
     Aio,
@@ -99,5 +141,13 @@ impl Engine {
     /// Whether time passes only when the queue is asked to wait.
     pub fn is_virtual(self) -> bool {
         self == Self::Simulator
+    }
+}
+
+impl std::ops::AddAssign for Traffic {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.ios += other.ios;
+        self.bytes += other.bytes;
     }
 }

@@ -1,0 +1,109 @@
+//! A pool of threads making blocking calls: one thread for each request in flight. Works everywhere.
+
+#![allow(unsafe_code)]
+
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+
+use super::memory::Memory;
+use super::queue::Clock;
+use super::{Completion, Member, Queue, QueueSpec, Request, system};
+use crate::units::Nanos;
+
+const STACK_BYTES: usize = 64 << 10;
+
+struct Task {
+    request: Request,
+    buffer: *mut u8,
+}
+
+// SAFETY: a request in flight has its buffer to itself, whichever thread performs it.
+unsafe impl Send for Task {}
+
+pub(super) struct ThreadQueue {
+    members: Arc<[Member]>,
+    memory: Memory,
+    clock: Clock,
+    in_flight: usize,
+    /// By tag; each is started when its tag is first used.
+    threads: Vec<Option<SyncSender<Task>>>,
+    report: Sender<Completion>,
+    reports: Receiver<Completion>,
+}
+
+impl ThreadQueue {
+    pub fn open(members: Arc<[Member]>, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
+        let (report, reports) = mpsc::channel();
+        let threads = vec![None; spec.depth as usize];
+        Ok(Self { members, memory: Memory::new(spec.memory)?, clock, in_flight: 0, threads, report, reports })
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn in_flight(&self) -> usize {
+        self.in_flight
+    }
+
+    fn thread(&mut self, tag: u32) -> io::Result<&SyncSender<Task>> {
+        let slot = &mut self.threads[tag as usize];
+        if let Some(thread) = slot {
+            return Ok(thread);
+        }
+        let (sender, tasks) = mpsc::sync_channel::<Task>(1);
+        let (members, report) = (Arc::clone(&self.members), self.report.clone());
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            for Task { request, buffer } in tasks {
+                // SAFETY: the buffer was checked against the memory, which is leaked while a request is in flight.
+                let result =
+                    unsafe { system::perform(&members[usize::from(request.member)], &request, buffer) };
+                let outcome = result.map_err(|cause| cause.raw_os_error().unwrap_or_default());
+                let _ = report.send(Completion { tag: request.tag, outcome });
+            }
+        })?;
+        Ok(slot.insert(sender))
+    }
+}
+
+impl Queue for ThreadQueue {
+    fn now(&self) -> Nanos {
+        self.clock.now()
+    }
+
+    fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]> {
+        Some(self.memory.slice(start, length))
+    }
+
+    fn pin_memory(&mut self) {
+        self.memory.make_resident();
+    }
+
+    fn exchange(
+        &mut self,
+        requests: &[Request],
+        deadline: Nanos,
+        completions: &mut Vec<Completion>,
+    ) -> io::Result<()> {
+        for request in requests {
+            let buffer = match request.op.moves_data() {
+                true => self.memory.pointer(request.buffer, request.length as usize),
+                false => std::ptr::null_mut(),
+            };
+            let task = Task { request: *request, buffer };
+            self.thread(request.tag)?.send(task).map_err(|_| io::Error::other("an I/O thread has ended"))?;
+            self.in_flight += 1;
+        }
+        let before = completions.len();
+        completions.extend(self.reports.recv_timeout(self.clock.until(deadline)));
+        completions.extend(self.reports.try_iter());
+        self.in_flight -= completions.len() - before;
+        Ok(())
+    }
+}
+
+impl Drop for ThreadQueue {
+    fn drop(&mut self) {
+        if self.in_flight > 0 {
+            self.memory.leak();
+        }
+    }
+}
