@@ -1,1 +1,20 @@
-//! The I/O loop.
+//! The I/O loop. A [`Source`] says what to ask for and when; the engine keeps the queue full and measures.
+//!
+//! A worker drives one source. A lane is one queue with its workers: on a real target each worker has a
+//! lane and a thread of its own, and on a simulated one all share a single lane in virtual time.
+
+mod buffers;
+mod coordinator;
+mod lane;
+mod offsets;
+mod recorder;
+mod source;
+mod synthetic;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod worker;
+
+pub(crate) use coordinator::{Observer, Run, Settings, run};
+pub(crate) use source::{Job, Next, Planned, Source};
+pub(crate) use synthetic::jobs;
