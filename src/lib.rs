@@ -21,6 +21,7 @@ mod request;
 mod result;
 mod runner;
 mod sim;
+mod target;
 mod text;
 mod trace;
 mod units;

@@ -1,7 +1,28 @@
 //! Checks a measurement against the kernel's counters and our own CPU use.
 
-use super::Warning;
-use crate::result::Measurement;
+use super::{Warning, WarningCode};
+use crate::hardware::KernelCounters;
+use crate::request::Op;
+use crate::result::{Activity, Evidence, Measurement};
+use crate::units::{Bytes, Nanos, figure};
+
+/// Less of our bytes than this reaching the drive means that something else served the rest.
+const LEAST_REACHING_DRIVE: f64 = 0.9;
+const MOST_UNWRITTEN_PERCENT: f64 = 1.0;
+
+/// A thread that is this busy has no time left to wait for the drive.
+const SATURATED: f64 = 0.9;
+
+/// Of the depth asked. The drive's side is allowed less, as completions wait there for us to collect them.
+const LEAST_DEPTH: f64 = 0.5;
+const LEAST_DEPTH_AT_DRIVE: f64 = 0.125;
+
+/// Others' traffic below either of these is a filesystem's housekeeping.
+const FOREIGN_SHARE: f64 = 0.05;
+const FOREIGN_FLOOR: Bytes = Bytes::mib(2);
+
+/// CPU and queue times are too coarse to judge anything shorter.
+const SHORTEST_JUDGED: Nanos = Nanos::millis(100);
 
 #[derive(Debug, Default)]
 pub(crate) struct Audit {
@@ -10,6 +31,185 @@ pub(crate) struct Audit {
     pub not_checked: Vec<String>,
 }
 
-pub(crate) fn audit(_measurement: &Measurement) -> Audit {
-    Audit::default()
+pub(crate) fn audit(measurement: &Measurement) -> Audit {
+    let evidence = &measurement.evidence;
+    let unwritten = unwritten(evidence);
+    // Holes explain why reads did not reach the drive; blaming a cache too would be wrong.
+    let cached =
+        cached(evidence).filter(|_| unwritten.is_none() || evidence.in_memory || evidence.through_page_cache);
+    let is_all_at_drive = cached.is_none() && unwritten.is_none();
+    let host_limited = host_limited(measurement);
+    let findings = [
+        (WarningCode::Cached, cached),
+        (WarningCode::Unwritten, unwritten),
+        (WarningCode::FilesystemCompression, compression(measurement)),
+        (WarningCode::DepthNotReached, shallow(measurement, is_all_at_drive && host_limited.is_none())),
+        (WarningCode::HostLimited, host_limited),
+        (WarningCode::ForeignIo, evidence.kernel.and_then(|kernel| foreign(measurement, &kernel))),
+        (WarningCode::Thermal, thermal(measurement)),
+        (WarningCode::EngineFallback, fallback(evidence)),
+    ];
+    let warning = |(code, message): (_, Option<String>)| {
+        Some(Warning { code, message: message?, measurements: Vec::new() })
+    };
+    Audit { warnings: findings.into_iter().filter_map(warning).collect(), not_checked: not_checked(evidence) }
+}
+
+fn not_checked(evidence: &Evidence) -> Vec<String> {
+    let mut missing = Vec::new();
+    let did_io = evidence.sent_read.ios + evidence.sent_write.ios + evidence.sent_trim.ios > 0;
+    if evidence.has_no_drive || evidence.in_memory || !did_io {
+        return missing;
+    }
+    if evidence.kernel.is_none() {
+        missing.push(
+            "Caching and other programs' I/O were not checked: the kernel's counters for this drive cannot be read."
+                .to_owned(),
+        );
+    }
+    if evidence.sent_read.ios > 0 && evidence.unwritten_percent.is_none() {
+        missing.push(
+            "Unwritten blocks were not checked: this filesystem does not say where they are.".to_owned(),
+        );
+    }
+    missing
+}
+
+fn cached(evidence: &Evidence) -> Option<String> {
+    if evidence.has_no_drive {
+        return None;
+    }
+    if evidence.in_memory {
+        return Some(
+            "The target is in memory, so this measures RAM and not a drive. Test a folder on the drive."
+                .to_owned(),
+        );
+    }
+    let advice = match evidence.through_page_cache {
+        true => "Use direct I/O: leave out --buffered, or test on a filesystem that supports it.",
+        false => {
+            "Something below us caches direct I/O: test the device itself, or a filesystem such as ext4 or XFS."
+        }
+    };
+    let Some(kernel) = evidence.kernel else {
+        return evidence.through_page_cache.then(|| format!("The I/O went through the page cache. {advice}"));
+    };
+    let mut sides =
+        [("read", evidence.sent_read, kernel.read), ("written", evidence.sent_write, kernel.write)]
+            .into_iter();
+    let (verb, sent, seen) =
+        sides.find(|(_, sent, seen)| (seen.bytes as f64) < LEAST_REACHING_DRIVE * sent.bytes as f64)?;
+    let percent = 100.0 * seen.bytes as f64 / sent.bytes as f64;
+    Some(format!(
+        "Only {percent:.0}% of the bytes {verb} reached the drive, so this measures a cache. {advice}"
+    ))
+}
+
+fn unwritten(evidence: &Evidence) -> Option<String> {
+    let percent = evidence.unwritten_percent.filter(|percent| *percent > MOST_UNWRITTEN_PERCENT)?;
+    Some(format!(
+        "{percent:.0}% of what was read appears never to have been written, and such reads are answered without \
+         touching the flash. Write the span first, or test a folder, where ssdlab fills its own file."
+    ))
+}
+
+fn compression(measurement: &Measurement) -> Option<String> {
+    measurement.evidence.filesystem_compresses.then(|| {
+        "The filesystem may compress this file, so the drive may see less than was sent. Test a file without \
+         compression (on Btrfs, one made in a folder with `chattr +C`), or the device itself."
+            .to_owned()
+    })
+}
+
+fn host_limited(measurement: &Measurement) -> Option<String> {
+    let evidence = &measurement.evidence;
+    // A thread with a timetable polls while it waits, and its lateness tells whether it kept up.
+    let keeps_up =
+        |late: &crate::result::Latency| late.percentile(50.0).is_some_and(|median| median < Nanos::millis(1));
+    if evidence.elapsed < SHORTEST_JUDGED || measurement.stats.lateness.as_ref().is_some_and(keeps_up) {
+        return None;
+    }
+    let elapsed = evidence.elapsed.as_secs();
+    let (threads, cores) = (evidence.thread_cpu.len() as u32, evidence.cpu_threads.max(1));
+    let busiest = evidence.thread_cpu.iter().max()?.as_secs() / elapsed;
+    let of_machine = evidence.process_cpu?.as_secs() / elapsed / f64::from(cores);
+    if busiest < SATURATED && of_machine < SATURATED {
+        return None;
+    }
+    let advice = match (threads * 2).min(cores) {
+        more if more > threads && of_machine < SATURATED => {
+            format!("{more} threads would help: use --threads {more}, or a plan's `threads`.")
+        }
+        _ => {
+            format!("All {cores} CPU threads are in use, so more threads would not help: use a faster host.")
+        }
+    };
+    let percent = (100.0 * busiest.max(of_machine)).min(100.0);
+    Some(format!(
+        "The CPU was {percent:.0}% busy issuing I/O, so the host may be the limit rather than the drive. {advice}"
+    ))
+}
+
+fn shallow(measurement: &Measurement, trust_kernel: bool) -> Option<String> {
+    let evidence = &measurement.evidence;
+    let asked = f64::from(evidence.depth_asked.filter(|asked| *asked > 1)?);
+    let reached = measurement.stats.mean_queue_depth;
+    if reached < LEAST_DEPTH * asked && measurement.stats.ios() > 0 {
+        return Some(format!(
+            "The queue depth was {} on average, not the {asked} asked. Run longer, use direct I/O with io_uring, \
+             or spread the depth over more threads.",
+            figure(reached)
+        ));
+    }
+    let kernel = evidence.kernel.filter(|_| trust_kernel && evidence.elapsed >= SHORTEST_JUDGED)?;
+    // Merged requests count once in the kernel's time, and only sequential ones merge.
+    let is_random = matches!(&measurement.activity, Activity::Workload(workload)
+        if workload.streams.iter().flat_map(|stream| &stream.mix).all(|access| access.random && access.op != Op::Trim));
+    let at_drive = kernel.time_in_queue.as_secs() / evidence.elapsed.as_secs();
+    (is_random && kernel.time_in_queue > Nanos::ZERO && at_drive < LEAST_DEPTH_AT_DRIVE * asked).then(|| {
+        format!(
+            "The drive's queue depth was {} on average, not the {asked} asked: the filesystem or a throttle held \
+             requests back. Test the device itself, or spread the depth over more threads.",
+            figure(at_drive)
+        )
+    })
+}
+
+fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<String> {
+    let evidence = &measurement.evidence;
+    // Read-ahead, write-back and a filesystem's journal are our own doing, but cannot be told from others'.
+    let causes_writes = measurement.stats.flush.ios > 0 || matches!(measurement.activity, Activity::Copy(_));
+    let reads = if evidence.through_page_cache && evidence.sent_read.ios > 0 {
+        Default::default()
+    } else {
+        kernel.read - evidence.sent_read
+    };
+    let hides_writes = (evidence.through_page_cache && evidence.sent_write.ios > 0) || causes_writes;
+    let writes = if hides_writes { Default::default() } else { kernel.write - evidence.sent_write };
+    let bytes = reads.bytes + writes.bytes;
+    let ours = evidence.sent_read.bytes + evidence.sent_write.bytes;
+    (ours > 0 && bytes > FOREIGN_FLOOR.0 && bytes as f64 > FOREIGN_SHARE * ours as f64).then(|| {
+        format!(
+            "The drive also moved {} that was not ours, beside our {}. Close programs that use it, and run again.",
+            Bytes(bytes),
+            Bytes(ours)
+        )
+    })
+}
+
+fn thermal(measurement: &Measurement) -> Option<String> {
+    let throttled = measurement.readings.iter().find(|reading| reading.sensors.throttled == Some(true))?;
+    let heat = throttled.sensors.celsius.map(|celsius| format!(", at {celsius:.0} °C")).unwrap_or_default();
+    Some(format!(
+        "The drive slowed itself for heat after {}{heat}. For its unthrottled speed, add a heatsink or airflow.",
+        Nanos::secs(throttled.at.as_secs().round() as u64)
+    ))
+}
+
+fn fallback(evidence: &Evidence) -> Option<String> {
+    let reason = evidence.fallback.as_ref()?;
+    Some(format!(
+        "{reason}, which costs more CPU for each request. Allow io_uring (containers often block it), or choose \
+         with --engine."
+    ))
 }

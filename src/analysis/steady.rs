@@ -1,5 +1,8 @@
 //! Rules for when a series has stopped changing.
 
+use crate::plan::Settle;
+use crate::result::Sample;
+
 /// SNIA's rule looks at this many rounds.
 pub(crate) const SNIA_WINDOW: usize = 5;
 
@@ -10,6 +13,21 @@ pub(crate) fn snia_steady(rounds: &[f64]) -> bool {
     let range =
         window.iter().copied().fold(f64::MIN, f64::max) - window.iter().copied().fold(f64::MAX, f64::min);
     mean > 0.0 && range <= 0.2 * mean && slope(window).abs() * (SNIA_WINDOW - 1) as f64 <= 0.1 * mean
+}
+
+/// fio's rule, over the latest window of one-second samples.
+pub(crate) fn has_settled(rule: &Settle, samples: &[Sample]) -> bool {
+    let judged = &samples[samples.partition_point(|sample| sample.end <= rule.after)..];
+    let Some(first) = judged.len().checked_sub((rule.window.as_secs() as usize).max(2)) else { return false };
+    let rate = |sample: &Sample| if rule.bandwidth { sample.mb_per_s() * 1e6 } else { sample.iops() };
+    let rates: Vec<f64> = judged[first..].iter().map(rate).collect();
+    let mean = mean(&rates);
+    let movement = if rule.slope {
+        slope(&rates).abs()
+    } else {
+        rates.iter().map(|rate| (rate - mean).abs()).fold(0.0, f64::max)
+    };
+    mean > 0.0 && movement <= if rule.relative { rule.tolerance / 100.0 * mean } else { rule.tolerance }
 }
 
 pub(crate) fn mean(values: &[f64]) -> f64 {

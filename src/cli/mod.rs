@@ -8,11 +8,13 @@ mod import;
 mod output;
 mod plans;
 mod power;
+mod progress;
 mod report;
 mod resume;
 mod review;
 mod run;
 mod show;
+mod target;
 mod trace;
 
 use std::process::ExitCode;

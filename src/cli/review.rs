@@ -1,11 +1,297 @@
-//! `ssdlab review`.
+//! `ssdlab review`: a plan on a target, a result folder and a report.
 
-use super::Session;
-use crate::error::{Error, Result};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+
+use super::progress::Progress;
+use super::target::{SafetyArgs, TARGET_HELP, TargetArgs};
+use super::{Session, output};
+use crate::analysis::{Analysed, analyse};
+use crate::compare::Scaling;
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::{self, Plan, Selection, Step};
+use crate::power::Meter;
+use crate::report::html::{self, Extras};
+use crate::report::json::review_json;
+use crate::report::terminal::review_text;
+use crate::result::{self, Header, Journal, Origin, TargetKind};
+use crate::runner::{self, Controls, Ended, Estimate};
+use crate::target::{Options, Target};
+use crate::{device, import};
+
+const EXAMPLES: &str = "\
+Examples:
+  ssdlab review .                                   two minutes, on the drive that holds this folder
+  ssdlab review . --only mixed --set mixed.time=5s  one test, shortened
+  ssdlab review /dev/nvme1n1 --plan full --destroy SERIAL
+  ssdlab review sim:tlc-nvme-1tb,capacity=16GiB --only write-cache";
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[arg(help = TARGET_HELP.lines().next(), long_help = TARGET_HELP)]
+    target: String,
+    /// A built-in plan (see `ssdlab plans`), a TOML plan, a fio job or an Iometer file [default: quick]
+    #[arg(long, value_name = "NAME|FILE")]
+    plan: Option<String>,
+    /// Run only these tests; without --plan they come from the plan `full`
+    #[arg(long, value_name = "TEST,...", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Change one parameter, such as consistency.time=20s
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Give a fio job one of its variables
+    #[arg(long, value_name = "NAME=VALUE")]
+    var: Vec<String>,
+    /// Run the plan this many times, for error bars
+    #[arg(long, value_name = "N")]
+    repeats: Option<u32>,
+    /// The drive's name in reports [default: its model]
+    #[arg(long, value_name = "LABEL")]
+    name: Option<String>,
+    /// A remark for the report, such as the heatsink or the room's temperature
+    #[arg(long, value_name = "TEXT")]
+    note: Vec<String>,
+    /// The result folder, which must be new or empty [default: ssdlab-DATE-TIME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Where watts come from: hwmon:PATH, command:COMMAND, or `log` to attach a meter's log afterwards
+    #[arg(long)]
+    meter: Option<String>,
+    /// Skip whatever writes, so that an existing file or device is left as it is
+    #[arg(long, conflicts_with = "destroy")]
+    read_only: bool,
+    /// Run the plan on a stripe's first member alone and then on the stripe, and report the scaling
+    #[arg(long)]
+    scaling: bool,
+    /// Say how long it would take and how much it may write, and stop
+    #[arg(long)]
+    dry_run: bool,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    access: TargetArgs,
+}
 
-pub(super) fn run(_args: Args, _session: &Session) -> Result<()> {
-    Err(Error::input("this command is not available"))
+pub(super) fn run(args: Args, session: &Session) -> Result<()> {
+    let plan = load_plan(&args)?;
+    if args.scaling && !args.target.starts_with("raid0:") {
+        return Err(
+            Error::input("--scaling compares a stripe with one of its members").fix("use a raid0:A+B target")
+        );
+    }
+    let out = args.out.clone().unwrap_or_else(unused_folder);
+    result::check_unused(&out)?;
+    let writes = !args.read_only && plan.tests.iter().flat_map(|test| &test.steps).any(Step::changes_data);
+    let options = Options {
+        default_size: plan.file_size,
+        dry_run: args.dry_run,
+        ..args.access.options(&args.target, writes, Some(&out))
+    };
+    let meter = if args.dry_run { None } else { open_meter(args.meter.as_deref())? };
+    let target = Target::open(&args.target, &options)?;
+    let header = |target: &Target, label: Option<String>| Header {
+        notes: args.note.clone(),
+        meter: args.meter.clone(),
+        ..header_for(target, plan.clone(), label, options.seed)
+    };
+    let single = args.scaling.then(|| target.first_member());
+    let estimates = runner::estimate(&plan, &target, args.meter.is_some());
+    let of_single = single.iter().flat_map(|single| runner::estimate(&plan, single, args.meter.is_some()));
+    let total = estimates.iter().copied().chain(of_single).sum();
+    if args.dry_run {
+        return print_dry_run(&args, &plan, &target, &estimates, total);
+    }
+    output::note(&forecast(&plan, &target, total));
+    let perform = |target: &Target, label, out: &Path| {
+        perform(target, header(target, label), out, meter.clone(), &args.access.safety, session)
+    };
+    let Some(single) = single else {
+        let (analysed, failure) = perform(&target, args.name.clone(), &out)?;
+        return conclude(&analysed, failure, &out, args.json);
+    };
+    let (alone, failure) =
+        perform(&single, args.name.as_ref().map(|name| format!("{name}, one member")), &out.join("single"))?;
+    if failure.is_some() {
+        return conclude(&alone, failure, &out.join("single"), args.json);
+    }
+    // A simulated stripe starts with new drives, as the single one did.
+    let target = if target.info.kind == TargetKind::Simulated {
+        Target::open(&args.target, &options)?
+    } else {
+        target
+    };
+    let (array, failure) = perform(&target, args.name.clone(), &out.join("stripe"))?;
+    conclude_scaling([array, alone], failure, &out, args.json)
+}
+
+fn load_plan(args: &Args) -> Result<Plan> {
+    let selection = Selection {
+        plan: args.plan.clone(),
+        only: args.only.clone(),
+        set: args.set.clone(),
+        repeats: args.repeats,
+    };
+    let Some(path) =
+        args.plan.as_deref().map(Path::new).filter(|path| path.is_file() && import::is_job_file(path))
+    else {
+        return plan::load(&selection);
+    };
+    let pair = |text: &String| match text.split_once('=') {
+        Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+        None => Err(Error::input(format!("`{text}` has no value")).fix("write it as NAME=VALUE")),
+    };
+    let pairs = |texts: &[String]| texts.iter().map(pair).collect::<Result<Vec<_>>>();
+    let job = import::load_job_with(path, &pairs(&args.var)?, &pairs(&args.set)?)?;
+    job.notices.iter().for_each(|notice| output::note(notice));
+    selection.narrow(job.plan)
+}
+
+fn unused_folder() -> PathBuf {
+    let name = jiff::ZonedDateTime::now().strftime("ssdlab-%Y-%m-%d-%H%M%S").to_string();
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    std::iter::once(name.clone())
+        .chain(numbered)
+        .map(PathBuf::from)
+        .find(|path| !path.exists())
+        .unwrap_or_default()
+}
+
+pub(super) fn open_meter(spec: Option<&str>) -> Result<Option<Arc<Mutex<Meter>>>> {
+    spec.map(|spec| Ok(Arc::new(Mutex::new(Meter::open(spec)?)))).transpose()
+}
+
+pub(super) fn header_for(target: &Target, plan: Plan, label: Option<String>, seed: u64) -> Header {
+    Header {
+        ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
+        label: label.unwrap_or_else(|| target.label()),
+        started: runner::wall_clock(),
+        origin: if target.info.kind == TargetKind::Simulated { Origin::Simulated } else { Origin::Real },
+        target: target.info.clone(),
+        system: device::system(),
+        seed,
+        plan,
+        ..Header::default()
+    }
+}
+
+fn forecast(plan: &Plan, target: &Target, total: Estimate) -> String {
+    let (info, time) = (&target.info, crate::units::Nanos::secs(total.time.as_secs().ceil() as u64));
+    let place = match info.kind {
+        TargetKind::Folder => format!("through a temporary file of {}", info.capacity),
+        _ => info.capacity.to_string(),
+    };
+    let cost = match (info.kind, total.writes.0) {
+        (TargetKind::Simulated, _) => {
+            format!("It covers about {time} of simulated time, and writes to no real drive.")
+        }
+        (TargetKind::Null, _) | (_, 0) => format!("It will take about {time}, and writes nothing."),
+        _ => format!(
+            "It will take about {time}, and may write up to {} on the fastest of drives.",
+            total.writes.decimal()
+        ),
+    };
+    let fallback = target.backend.fallback().map(|reason| format!("\nNote: {reason}.")).unwrap_or_default();
+    format!("Plan `{}` on {} ({place}).\n{cost}{fallback}", plan.name, target.label())
+}
+
+fn print_dry_run(
+    args: &Args,
+    plan: &Plan,
+    target: &Target,
+    estimates: &[Estimate],
+    total: Estimate,
+) -> Result<()> {
+    let needs_destroy = !target.is_ours && !target.info.read_only;
+    let mut text = forecast(plan, target, total) + "\n\n";
+    let mut tests = serde_json::Map::new();
+    for (test, Estimate { time, writes }) in plan.tests.iter().zip(estimates) {
+        let reason = runner::skip_reason(test, &target.info, args.meter.is_some());
+        let cost = format!("{:>12}   writes up to {}", time, writes.decimal());
+        text += &format!(
+            "  {:<20} {}\n",
+            test.name,
+            reason.as_ref().map_or(cost, |reason| format!("skipped: {reason}"))
+        );
+        let status = if reason.is_some() { "skipped" } else { "pending" };
+        let entry = json!({ "status": status, "reason": reason, "estimated_seconds": time.as_secs(), "max_bytes_written": writes });
+        tests.insert(test.name.clone(), entry);
+    }
+    if needs_destroy {
+        text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
+    }
+    if !args.json {
+        return output::print(&crate::text::printable(&text));
+    }
+    output::print_json(&json!({
+        "drive": args.name.clone().unwrap_or_else(|| target.label()),
+        "simulated": target.info.kind == TargetKind::Simulated,
+        "complete": false,
+        "dry_run": true,
+        "estimated_seconds": total.time.as_secs(),
+        "max_bytes_written": total.writes,
+        "needs_destroy": needs_destroy,
+        "tests": tests,
+    }))
+}
+
+/// Runs the header's plan into the new result folder `out`. The error beside the result says why it ended early.
+pub(super) fn perform(
+    target: &Target,
+    header: Header,
+    out: &Path,
+    meter: Option<Arc<Mutex<Meter>>>,
+    safety: &SafetyArgs,
+    session: &Session,
+) -> Result<(Analysed, Option<Error>)> {
+    let journal = Journal::create(out, &header)?;
+    let progress = Progress::new(target);
+    let ended = runner::review(
+        target,
+        header,
+        Some(journal),
+        &Controls { meter, ..safety.controls(session, &progress) },
+    );
+    Ok(write_report(ended, out))
+}
+
+pub(super) fn write_report(Ended { review, failure }: Ended, out: &Path) -> (Analysed, Option<Error>) {
+    let analysed = analyse(review);
+    let written = html::write(std::slice::from_ref(&analysed), &Extras::default(), &out.join("report.html"));
+    (analysed, failure.or(written.err()))
+}
+
+/// Prints all that was measured, however the review ended.
+pub(super) fn conclude(analysed: &Analysed, failure: Option<Error>, out: &Path, json: bool) -> Result<()> {
+    if json { output::print_json(&review_json(analysed)) } else { output::print(&review_text(analysed)) }?;
+    point_to_report(failure, out, out)
+}
+
+fn conclude_scaling(results: [Analysed; 2], failure: Option<Error>, out: &Path, json: bool) -> Result<()> {
+    let scaling = Scaling::between(&results[0], &results[1]);
+    let written = html::write(&results, &Extras::default(), &out.join("report.html"));
+    if json {
+        let mut document = review_json(&results[0]);
+        document["single"] = review_json(&results[1]);
+        document["scaling"] = json!(scaling);
+        output::print_json(&document)?;
+    } else {
+        output::print(&format!("{}\n{}", review_text(&results[0]), scaling.render()))?;
+    }
+    point_to_report(failure.or(written.err()), out, &out.join("stripe"))
+}
+
+fn point_to_report(failure: Option<Error>, out: &Path, resumable: &Path) -> Result<()> {
+    let report = out.join("report.html");
+    if report.metadata().is_ok_and(|file| file.len() > 0) {
+        output::note(&format!("\nReport: {}", report.display()));
+    }
+    match failure {
+        Some(error) if error.kind() == ErrorKind::Interrupted => Err(error
+            .fix(format!("what was measured is kept; go on with `ssdlab resume {}`", resumable.display()))),
+        other => other.map_or(Ok(()), Err),
+    }
 }

@@ -13,8 +13,10 @@ mod synthetic;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod verifier;
 mod worker;
 
 pub(crate) use coordinator::{Observer, Run, Settings, run};
 pub(crate) use source::{Job, Next, Planned, Source};
 pub(crate) use synthetic::jobs;
+pub(crate) use verifier::Verifier;

@@ -87,6 +87,15 @@ impl Backend for FileBackend {
         })
     }
 
+    #[cfg(target_os = "linux")]
+    fn drop_cache(&self) {
+        for member in self.members.iter() {
+            // If either fails, the audit sees the reads that the cache answers.
+            let _ = member.file.sync_data();
+            let _ = rustix::fs::fadvise(&*member.file, 0, None, rustix::fs::Advice::DontNeed);
+        }
+    }
+
     fn fallback(&self) -> Option<String> {
         self.fallback.clone()
     }

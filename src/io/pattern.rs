@@ -48,9 +48,15 @@ impl Instructions {
 
 impl Pattern {
     pub fn new(seed: u64) -> Self {
+        let instructions = Instructions::available().pop().unwrap_or(Instructions::Portable);
+        let mut pattern = Self { state: State::default(), instructions };
+        pattern.reseed(seed);
+        pattern
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
         let mut seeder = SplitMix64::seed_from_u64(seed);
-        let state = std::array::from_fn(|_| std::array::from_fn(|_| seeder.next_u64()));
-        Self { state, instructions: Instructions::available().pop().unwrap_or(Instructions::Portable) }
+        self.state.as_flattened_mut().fill_with(|| seeder.next_u64());
     }
 
     pub fn fill(&mut self, buffer: &mut [u8], data: Data) {

@@ -92,6 +92,9 @@ pub(crate) trait Backend: Send + Sync {
         Vec::new()
     }
 
+    /// Writes out and forgets whatever the page cache holds of the members.
+    fn drop_cache(&self) {}
+
     /// Lets time pass with no I/O.
     fn sleep(&self, duration: Nanos) {
         std::thread::sleep(duration.into());
@@ -149,5 +152,13 @@ impl std::ops::AddAssign for Traffic {
     fn add_assign(&mut self, other: Self) {
         self.ios += other.ios;
         self.bytes += other.bytes;
+    }
+}
+
+impl std::ops::Sub for Traffic {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { ios: self.ios.saturating_sub(other.ios), bytes: self.bytes.saturating_sub(other.bytes) }
     }
 }

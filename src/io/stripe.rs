@@ -111,6 +111,10 @@ impl Backend for StripeBackend {
         self.traffic.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    fn drop_cache(&self) {
+        self.inner.drop_cache();
+    }
+
     fn sleep(&self, duration: Nanos) {
         self.inner.sleep(duration);
     }

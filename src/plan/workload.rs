@@ -18,6 +18,8 @@ pub(crate) struct Workload {
     pub ramp: Nanos,
     /// Go through the page cache.
     pub buffered: bool,
+    /// Empties the page cache of the target first.
+    pub drop_cache: bool,
     /// Ends the workload early once its rate has settled.
     pub settle: Option<Settle>,
 }

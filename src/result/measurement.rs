@@ -227,8 +227,8 @@ pub(crate) struct Evidence {
     pub cpu_threads: u32,
     /// The mean depth that the workload should hold; `None` if it pauses, flushes or has a set rate.
     pub depth_asked: Option<u32>,
-    /// The share of the time that the I/O threads spent inside the call that submits, before it could wait.
-    pub submit_blocked_percent: Option<f64>,
+    /// The target is simulated or `null:`, so there are no kernel counters to miss.
+    pub has_no_drive: bool,
     /// The share of the span read that was never written; `None` if unknown.
     pub unwritten_percent: Option<f64>,
     pub in_memory: bool,

@@ -1,1 +1,188 @@
-//! Takes a target through a plan.
+//! Takes a target through a plan, and journals what it measures as it goes.
+
+mod contents;
+mod copy;
+mod estimate;
+mod fit;
+mod log;
+mod measure;
+mod monitor;
+mod replay;
+mod schedule;
+mod steps;
+mod verify;
+mod workload;
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub(crate) use estimate::{Estimate, estimate, estimate_step};
+use measure::Drive;
+pub(crate) use schedule::skip_reason;
+
+use self::contents::Contents;
+use self::log::Log;
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::plan::{Step, Tag, Test};
+use crate::power::Meter;
+use crate::result::{
+    Activity, DriveState, Event, Header, Journal, Measurement, Outcome, Record, Review, Sample, Status,
+    TargetKind,
+};
+use crate::target::Target;
+use crate::units::{Bytes, Nanos};
+
+pub(crate) const DEFAULT_IO_TIMEOUT: Nanos = Nanos::secs(120);
+
+/// Hears what a run is doing, to show it.
+pub(crate) trait Watcher {
+    /// `left` is the estimate for this test and all after it.
+    fn test_began(&self, _test: &Test, _number: usize, _count: usize, _left: &[Estimate]) {}
+
+    fn activity(&self, _label: &str) {}
+
+    fn sample(&self, _sample: &Sample) {}
+
+    fn test_ended(&self, _test: &Test, _status: &Status) {}
+
+    /// Must reach the user before it returns.
+    fn tell(&self, _text: &str) {}
+}
+
+/// Shows nothing.
+impl Watcher for () {}
+
+pub(crate) struct Controls<'a> {
+    pub cancel: &'a Cancel,
+    pub watcher: &'a dyn Watcher,
+    pub io_timeout: Nanos,
+    pub meter: Option<Arc<Mutex<Meter>>>,
+}
+
+/// All that was measured, and why the run ended early if it did.
+pub(crate) struct Ended {
+    pub review: Review,
+    pub failure: Option<Error>,
+}
+
+struct Runner<'a> {
+    target: &'a Target,
+    controls: &'a Controls<'a>,
+    log: Log,
+    contents: Contents,
+    state: DriveState,
+    written_since_erase: Bytes,
+    /// Whether a region that is about to be read may be written first.
+    may_prepare: bool,
+    /// Marks every measurement as preparation, while a drive's state is restored.
+    is_restoring: bool,
+    seed: u64,
+}
+
+/// Runs the header's plan from its start.
+pub(crate) fn review(
+    target: &Target,
+    header: Header,
+    journal: Option<Journal>,
+    controls: &Controls,
+) -> Ended {
+    Runner::new(target, Log::start(header, journal), controls, !target.info.read_only).run_plan()
+}
+
+/// Runs the tests of a stored review that are not finished.
+pub(crate) fn resume(target: &Target, stored: Review, journal: Journal, controls: &Controls) -> Ended {
+    let mut runner = Runner::new(target, Log::resume(stored, journal), controls, !target.info.read_only);
+    match runner.log.add(Record::Resumed { at: wall_clock() }) {
+        Ok(()) => runner.run_plan(),
+        Err(error) => Ended { review: runner.log.into_review(), failure: Some(error) },
+    }
+}
+
+/// Runs one workload or replay with no journal, and returns its measurement, which may be of a failed run.
+///
+/// A workload sends an existing target exactly what it asks for; only a target of our own is filled first.
+pub(crate) fn single(
+    target: &Target,
+    step: &Step,
+    seed: u64,
+    controls: &Controls,
+) -> Result<(Measurement, Option<Error>)> {
+    let mut header = Header { seed, ..Header::default() };
+    header.plan.tests.push(Test::default());
+    let may_prepare = target.is_ours || (!target.info.read_only && !matches!(step, Step::Workload { .. }));
+    let mut runner = Runner::new(target, Log::start(header, None), controls, may_prepare);
+    runner.log.add(Record::TestBegan { test: 0, repeat: 0, health: Vec::new() })?;
+    let failure = runner.step(step).err();
+    let last = runner.log.into_review().runs.pop().and_then(|mut run| run.measurements.pop());
+    match (last.filter(|measurement| !measurement.tag.preparation), failure) {
+        (Some(Measurement { outcome: Outcome::Skipped(reason), .. }), _) => {
+            Err(Error::input(reason).fix("change the block size, the span or the target"))
+        }
+        (Some(measurement), failure) if failure.is_none() || measurement.stats.elapsed > Nanos::ZERO => {
+            Ok((measurement, failure))
+        }
+        (_, failure) => Err(failure.unwrap_or_else(|| Error::failed("nothing was measured"))),
+    }
+}
+
+/// A new one for each run, so that no drive sees the same data twice; a simulation repeats exactly.
+pub(crate) fn default_seed(target: &str) -> u64 {
+    // Small enough to survive as a JSON number.
+    if crate::target::is_simulated(target) { 1 } else { RandomState::new().hash_one(()) >> 16 }
+}
+
+/// In seconds since 1970.
+pub(crate) fn wall_clock() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
+
+impl<'a> Runner<'a> {
+    fn new(target: &'a Target, log: Log, controls: &'a Controls<'a>, may_prepare: bool) -> Self {
+        Self {
+            target,
+            controls,
+            contents: Contents::new(&target.info, target.is_ours),
+            state: if target.info.kind == TargetKind::Simulated && log.review().resumes == 0 {
+                DriveState::Fresh
+            } else {
+                DriveState::AsFound
+            },
+            written_since_erase: Bytes(0),
+            may_prepare,
+            is_restoring: false,
+            seed: log.review().header.seed,
+            log,
+        }
+    }
+
+    fn next_seed(&mut self) -> u64 {
+        self.seed = twox_hash::XxHash3_64::oneshot(&self.seed.to_le_bytes());
+        self.seed
+    }
+
+    fn note(&mut self, text: impl Into<String>) -> Result<()> {
+        self.log.add(Record::Event(Event::Note { text: text.into() }))
+    }
+
+    /// Records a measurement that cannot be made on this target.
+    fn skip(&mut self, tag: &Tag, activity: Activity, reason: impl Into<String>) -> Result<()> {
+        let outcome = Outcome::Skipped(reason.into());
+        self.log.add(Record::MeasurementEnded(Box::new(Measurement { outcome, ..self.blank(tag, activity) })))
+    }
+
+    fn blank(&self, tag: &Tag, activity: Activity) -> Measurement {
+        let mut tag = tag.clone();
+        if self.is_restoring {
+            (tag.id, tag.preparation) = (format!("restore_{}", tag.id), true);
+        }
+        Measurement {
+            tag,
+            activity,
+            state: self.state,
+            written_before: self.written_since_erase,
+            ..Measurement::default()
+        }
+    }
+}

@@ -31,6 +31,7 @@ pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) ->
         streams.push(stream(fields, earlier)?);
     }
     let workload = Workload {
+        drop_cache: false,
         streams,
         ramp: fields.get("ramp")?.unwrap_or_default(),
         buffered: fields.is_set("buffered")?,

@@ -1,0 +1,111 @@
+//! Reads temperature, throttling and power once a second, off the I/O threads.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use crate::device::Device;
+use crate::hardware::Sensors;
+use crate::io::Backend;
+use crate::power::Meter;
+use crate::result::Reading;
+use crate::target::Target;
+use crate::units::Nanos;
+
+/// A drive that does not answer must not hold up the test.
+const LAST_READING_WAIT: Duration = Duration::from_millis(200);
+
+pub(super) struct Probe {
+    backend: Arc<dyn Backend>,
+    devices: Vec<Arc<dyn Device>>,
+    meter: Option<Arc<Mutex<Meter>>>,
+    start: Nanos,
+}
+
+pub(super) enum Monitor {
+    /// In virtual time the caller reads between steps.
+    Stepped {
+        probe: Probe,
+        last: Nanos,
+    },
+    Threaded {
+        stop: Sender<()>,
+        readings: Receiver<Reading>,
+    },
+}
+
+/// Of a stripe: the hottest member, whether any throttled, and the watts of all.
+pub(super) fn read_sensors(devices: &[Arc<dyn Device>]) -> Sensors {
+    let all: Vec<Sensors> = devices.iter().map(|device| device.sensors()).collect();
+    Sensors {
+        celsius: all.iter().filter_map(|sensors| sensors.celsius).reduce(f64::max),
+        throttled: all.iter().filter_map(|sensors| sensors.throttled).max(),
+        watts: all.iter().map(|sensors| sensors.watts).reduce(|a, b| Some(a? + b?)).flatten(),
+    }
+}
+
+impl Probe {
+    fn read(&self) -> Option<Reading> {
+        let mut sensors = read_sensors(&self.devices);
+        if let Some(meter) = &self.meter {
+            // A failing meter leaves a gap, and analysis gives no figure for what is not covered.
+            sensors.watts = meter.lock().unwrap_or_else(PoisonError::into_inner).watts().ok().flatten();
+        }
+        (sensors != Sensors::default()).then(|| Reading { at: self.backend.now() - self.start, sensors })
+    }
+}
+
+impl Monitor {
+    pub fn start(
+        target: &Target,
+        meter: Option<Arc<Mutex<Meter>>>,
+        ramp: Nanos,
+        lets_drive_sleep: bool,
+    ) -> Self {
+        let backend = Arc::clone(&target.backend);
+        let is_virtual = backend.engine().is_virtual();
+        let devices = if lets_drive_sleep && !is_virtual { Vec::new() } else { target.devices.clone() };
+        let probe = Probe { start: backend.now() + ramp, backend, devices, meter };
+        if is_virtual {
+            // A reading covers the time since the one before, so the first only draws the line.
+            probe.read();
+            return Self::Stepped { last: probe.backend.now(), probe };
+        }
+        let (stop, stopped) = mpsc::channel();
+        let (report, readings) = mpsc::channel();
+        std::thread::spawn(move || {
+            for second in 0.. {
+                let wait = probe.start + Nanos::secs(second) - probe.backend.now();
+                let is_last = stopped.recv_timeout(wait.into()) != Err(RecvTimeoutError::Timeout);
+                if let Some(reading) = probe.read().filter(|_| second > 0) {
+                    let _ = report.send(reading);
+                }
+                if is_last {
+                    return;
+                }
+            }
+        });
+        Self::Threaded { stop, readings }
+    }
+
+    pub fn take(&mut self) -> Vec<Reading> {
+        match self {
+            Self::Stepped { probe, last } => {
+                let now = probe.backend.now();
+                if std::mem::replace(last, now) < now {
+                    probe.read().into_iter().collect()
+                } else {
+                    Vec::new()
+                }
+            }
+            Self::Threaded { readings, .. } => readings.try_iter().collect(),
+        }
+    }
+
+    /// Takes a last reading.
+    pub fn finish(mut self) -> Vec<Reading> {
+        let Self::Threaded { stop, readings } = self else { return self.take() };
+        drop(stop);
+        std::iter::from_fn(|| readings.recv_timeout(LAST_READING_WAIT).ok()).collect()
+    }
+}

@@ -1,0 +1,186 @@
+//! What each step of a test does.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use super::monitor::read_sensors;
+use super::{Drive, Runner, fit};
+use crate::analysis::steady::snia_steady;
+use crate::cancel::POLL_INTERVAL;
+use crate::engine::Observer;
+use crate::error::Result;
+use crate::plan::{Judge, Step, Tag};
+use crate::request::{Data, Op};
+use crate::result::{Activity, DriveState, Event, Record};
+use crate::units::{Bytes, Nanos};
+
+const COOLING_POLL: Nanos = Nanos::secs(5);
+
+/// A drive has stopped cooling when it has lost less than `COOLING_DEGREES` over this many polls.
+const COOLING_POLLS: usize = 12;
+const COOLING_DEGREES: f64 = 0.5;
+
+impl Runner<'_> {
+    pub(super) fn step(&mut self, step: &Step) -> Result<()> {
+        self.controls.cancel.check()?;
+        let target = &self.target.info;
+        match step {
+            Step::Erase => self.erase(),
+            Step::Fill { span, data, passes } => self.fill(
+                0..fit::bytes_of(*span, target.capacity, target.sector).min(target.capacity).0,
+                *data,
+                *passes,
+            ),
+            Step::Trim => self.trim(),
+            Step::Workload { tag, workload } => self.workload(tag, workload),
+            Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
+            Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
+            Step::WriteCache { on } => self.set_write_cache(*on),
+            Step::UntilSteady { steps, judge, max_rounds } => self.until_steady(steps, judge, *max_rounds),
+            Step::Replay { tag, replay } => self.replay(tag, replay),
+            Step::Copy { tag, source } => self.copy(tag, source),
+            Step::Verify { tag, span } => self.verify(tag, *span),
+        }
+    }
+
+    fn erase(&mut self) -> Result<()> {
+        let watcher = self.controls.watcher;
+        watcher.activity("Erasing");
+        let told = RefCell::new(Vec::new());
+        let tell = |text: &str| {
+            watcher.tell(text);
+            told.borrow_mut().push(text.to_owned());
+        };
+        let methods: Result<Vec<_>> =
+            self.target.devices.iter().map(|device| device.erase(self.controls.cancel, &tell)).collect();
+        self.contents.emptied();
+        if methods.is_err() {
+            // What the user was told may be the only way to unlock the drive.
+            told.into_inner().into_iter().try_for_each(|text| self.note(text))?;
+        }
+        self.log.add(Record::Event(Event::Erased { methods: methods? }))?;
+        (self.state, self.written_since_erase) = (DriveState::Fresh, Bytes(0));
+        Ok(())
+    }
+
+    fn trim(&mut self) -> Result<()> {
+        let tag = Tag {
+            id: "trim_all".to_owned(),
+            label: "Trimming everything".to_owned(),
+            preparation: true,
+            ..Tag::default()
+        };
+        self.run_fitted(&tag, fit::pass(Op::Trim, 0..self.target.info.capacity.0, Data::Random, 1))?;
+        self.contents.emptied();
+        self.state = DriveState::Trimmed;
+        Ok(())
+    }
+
+    fn idle(&mut self, tag: Option<&Tag>, time: Nanos) -> Result<()> {
+        let Some(tag) = tag else {
+            self.controls.watcher.activity(&format!("Idle for {time}"));
+            return self.wait(time);
+        };
+        let drive = Drive { lets_drive_sleep: true, ..Drive::default() };
+        let backend = &self.target.backend;
+        self.record(tag, Activity::Idle, &drive, |recording| {
+            recording.began()?;
+            let start = backend.now();
+            while backend.now() - start < time {
+                recording.runner.wait(Nanos::SECOND.min(start + time - backend.now()))?;
+                recording.measurement.stats.elapsed = backend.now() - start;
+                recording.take_readings()?;
+            }
+            Ok(())
+        })
+        .map(drop)
+    }
+
+    /// Lets the target's time pass.
+    fn wait(&self, time: Nanos) -> Result<()> {
+        let backend = &self.target.backend;
+        let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
+        let end = backend.now() + time;
+        while backend.now() < end {
+            self.controls.cancel.check()?;
+            backend.sleep(slice.min(end - backend.now()));
+        }
+        Ok(())
+    }
+
+    fn cool(&mut self, goal: Option<f64>, timeout: Nanos) -> Result<()> {
+        self.controls.watcher.activity("Waiting for the drive to cool");
+        let start = self.target.backend.now();
+        let mut recent = VecDeque::new();
+        loop {
+            let Some(celsius) = read_sensors(&self.target.devices).celsius else {
+                return self
+                    .note("The drive's temperature cannot be read, so there was no wait for it to cool.");
+            };
+            recent.push_back(celsius);
+            let has_levelled = recent.len() > COOLING_POLLS
+                && recent.pop_front().is_some_and(|then| then - celsius < COOLING_DEGREES);
+            let waited = self.target.backend.now() - start;
+            if goal.map_or(has_levelled, |goal| celsius <= goal) {
+                return self.note(format!("The drive cooled to {celsius:.0} °C in {waited}."));
+            }
+            if waited >= timeout {
+                return self.note(format!(
+                    "The drive had not finished cooling after {waited}: it was at {celsius:.0} °C."
+                ));
+            }
+            self.wait(COOLING_POLL.min(timeout - waited))?;
+        }
+    }
+
+    fn set_write_cache(&mut self, on: bool) -> Result<()> {
+        let switched: Result<Vec<bool>> =
+            self.target.devices.iter().map(|device| device.set_write_cache(on)).collect();
+        let state = if on { "on" } else { "off" };
+        self.note(match switched?.contains(&false) {
+            false => format!("The drive's write cache was turned {state}."),
+            true => {
+                format!("The write cache could not be turned {state} on this target, and was left as it was.")
+            }
+        })
+    }
+
+    fn until_steady(&mut self, steps: &[Step], judge: &Judge, max_rounds: u32) -> Result<()> {
+        let mut values = Vec::new();
+        for round in 1..=max_rounds {
+            let first = self.log.current().map_or(0, |run| run.measurements.len());
+            for step in steps {
+                self.step(&in_round(step, round))?;
+            }
+            let id = self.blank(&Tag { id: judge.id.clone(), ..Tag::default() }, Activity::Idle).tag.id;
+            let judged = self
+                .log
+                .current()
+                .and_then(|run| run.find(&id, &judge.at).filter(|_| run.measurements.len() > first));
+            let Some(stats) = judged.map(|measurement| &measurement.stats) else {
+                return self.note(
+                    "The measurement by which steadiness is judged was skipped, so only one round ran.",
+                );
+            };
+            values.push(if judge.latency { stats.latency().mean_us().unwrap_or(0.0) } else { stats.iops() });
+            if snia_steady(&values) {
+                break;
+            }
+        }
+        let steady = snia_steady(&values);
+        if steady {
+            self.state = DriveState::Steady { percent: self.percent_written() };
+        }
+        self.log.add(Record::Event(Event::Rounds { judge: judge.clone(), values, steady }))
+    }
+}
+
+fn in_round(step: &Step, round: u32) -> Step {
+    let mut step = step.clone();
+    if let Step::Workload { tag, .. } | Step::Replay { tag, .. } | Step::Idle { tag: Some(tag), .. } =
+        &mut step
+    {
+        tag.at.insert("round".to_owned(), round.into());
+    }
+    step
+}

@@ -1,0 +1,95 @@
+//! Runs synthetic workloads, and the fills that they need.
+
+use std::ops::Range;
+
+use super::contents::region;
+use super::{Drive, Runner, fit};
+use crate::engine;
+use crate::error::{Error, Result};
+use crate::plan::{Stream, Tag, Workload};
+use crate::request::{Data, Op};
+use crate::result::{Activity, DriveState, Stats};
+use crate::units::Bytes;
+
+impl Runner<'_> {
+    pub(super) fn workload(&mut self, tag: &Tag, workload: &Workload) -> Result<()> {
+        let iops_of = |id: &str| Some(self.log.current()?.done(id).last()?.stats.iops());
+        let fitted = match fit::fit(workload, &self.target.info, &iops_of) {
+            Ok(fitted) => fitted,
+            Err(reason) => return self.skip(tag, Activity::Workload(workload.clone()), reason),
+        };
+        for stream in &fitted.streams {
+            if let Some((end, data)) = self.contents.needs(stream) {
+                self.prepare(end, data, stream.data)?;
+            }
+        }
+        self.run_fitted(tag, fitted).map(drop)
+    }
+
+    /// Makes sure that the first `end` bytes hold data of this kind, where the target may be written.
+    pub(super) fn ensure_written(&mut self, end: u64, data: Data) -> Result<()> {
+        self.prepare(end, Some(data), data)
+    }
+
+    fn prepare(&mut self, end: u64, wanted: Option<Data>, data: Data) -> Result<()> {
+        let sector = self.target.info.sector;
+        let end = end.next_multiple_of(sector.0).min(self.target.info.capacity.0);
+        match self.contents.gap(end, wanted).filter(|_| self.may_prepare) {
+            Some(start) => self.fill(Bytes(start).round_down(sector).0..end, data, 1),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn fill(&mut self, range: Range<u64>, data: Data, passes: u32) -> Result<()> {
+        if range.is_empty() {
+            return Ok(());
+        }
+        let length = Bytes(range.end - range.start);
+        let tag = Tag {
+            id: "fill".to_owned(),
+            label: format!("Filling {length}"),
+            preparation: true,
+            ..Tag::default()
+        };
+        let stats = self.run_fitted(&tag, fit::pass(Op::Write, range, data, passes))?;
+        if stats.write.bytes < length.0 {
+            return Err(Error::failed(format!("a fill of {length} wrote only {}", Bytes(stats.write.bytes))));
+        }
+        if matches!(self.state, DriveState::Fresh | DriveState::Trimmed | DriveState::Filled { .. }) {
+            self.state = DriveState::Filled { percent: self.percent_written() };
+        }
+        Ok(())
+    }
+
+    pub(super) fn percent_written(&self) -> f64 {
+        (1000.0 * self.contents.written() as f64 / self.target.info.capacity.0 as f64).round() / 10.0
+    }
+
+    pub(super) fn run_fitted(&mut self, tag: &Tag, workload: Workload) -> Result<Stats> {
+        let streams = &workload.streams;
+        let holds_depth = |stream: &Stream| {
+            stream.rate.is_none()
+                && stream.pause.is_none()
+                && stream.flush_every.is_none()
+                && stream.limit == streams[0].limit
+        };
+        let drive = Drive {
+            ramp: workload.ramp,
+            buffered: workload.buffered,
+            settle: workload.settle,
+            reads: streams.iter().filter(|stream| stream.does(Op::Read)).map(region).collect(),
+            depth_asked: streams
+                .iter()
+                .map(|stream| holds_depth(stream).then_some(stream.depth * stream.threads))
+                .sum(),
+            lets_drive_sleep: streams.iter().all(|stream| stream.pause.is_some()),
+        };
+        if workload.drop_cache {
+            self.target.backend.drop_cache();
+        }
+        let jobs = engine::jobs(&workload, self.next_seed());
+        let stats = self.drive(tag, Activity::Workload(workload.clone()), jobs, drive, |_, _| {})?;
+        self.contents.ran(&workload, stats.write.bytes);
+        Ok(stats)
+    }
+}
