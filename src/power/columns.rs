@@ -47,8 +47,11 @@ impl Column {
         }) {
             return None;
         }
-        let mut given = words.last().and_then(|word| unit(word));
-        words.truncate(words.len() - usize::from(given.is_some()));
+        // A prefix may stand apart from its unit.
+        let length = if matches!(words[..], [.., "m" | "u" | "µ" | "milli" | "micro", _]) { 2 } else { 1 };
+        let last = words.len().checked_sub(length)?;
+        let mut given = unit(&words[last..].concat());
+        words.truncate(if given.is_some() { last } else { words.len() });
         let mut named = None;
         words.retain(|word| {
             let is_hwmon = lower.contains("_input") || lower.contains("_average");

@@ -13,6 +13,8 @@ use crate::units::{Nanos, figure};
 const HEAD_ROWS: usize = 300;
 /// No drive, and no machine around one, draws more.
 const MAX_WATTS: f64 = 5000.0;
+/// With no unit in the heading, more than this is likelier milliwatts.
+const MAX_BARE_WATTS: f64 = 100.0;
 const DAY: f64 = 86_400.0;
 
 /// What a log does not say itself.
@@ -154,7 +156,9 @@ impl<'a> Reader<'a> {
             let Some(value) = value else { return Ok(None) };
             watts += value;
         }
-        if watts.abs() > MAX_WATTS {
+        let has_unit = |term: &Term| !matches!(term, Term::Power(Column { scale: None, .. }));
+        let most = if self.columns.terms.iter().all(has_unit) { MAX_WATTS } else { MAX_BARE_WATTS };
+        if watts.abs() > most {
             return Err(Error::input(format!("{} W is not a drive's power", figure(watts))).fix(NAME_THEM));
         }
         Ok(Some((time - origin, watts)))
@@ -259,7 +263,8 @@ fn is_readings(row: &Row) -> bool {
         bytes.clone().any(|byte| byte.is_ascii_digit())
             && bytes.all(|byte| !byte.is_ascii_alphabetic() || b"eETZAPM".contains(&byte))
     };
-    let figures = row.cells.iter().filter(is_figure).take(2).count();
+    let is_time = |cell: &&String| cell.contains(':') && clock::dated(cell, 0.0).is_some();
+    let figures = row.cells.iter().filter(|cell| is_figure(cell) || is_time(cell)).take(2).count();
     !row.cell(0).starts_with('#')
         && (figures > 1 || (figures == 1 && row.cells.first().as_ref().is_some_and(is_figure)))
 }
@@ -281,9 +286,9 @@ fn with_units(heading: &Row, below: &[Row]) -> Vec<String> {
 /// The layouts in which an INA219 or a hwmon sensor is usually logged.
 fn guess_headings(rows: &[Row], has_title: bool) -> Result<Vec<String>> {
     let last = |row: &Row| row.cells.last().and_then(|cell| cell.parse::<i64>().ok());
-    let in_microwatts = rows.iter().filter_map(last).max().is_some_and(|most| most as f64 > MAX_WATTS);
+    let in_microwatts = rows.iter().filter_map(last).max().is_some_and(|most| most as f64 > MAX_WATTS * 10.0);
     let has_fraction = rows.iter().any(|row| last(row).is_none());
-    let power = if in_microwatts { "power uW" } else { "power W" };
+    let power = if in_microwatts { "power uW" } else { "power" };
     let headings: &[&str] = match &rows[0].cells[..] {
         [_, chip, _, _, _] if chip.to_uppercase().starts_with("INA") => &["time", "-", "-", "-", "power W"],
         [_, _] if in_microwatts || (has_fraction && !has_title) => &["time", power],

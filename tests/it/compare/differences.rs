@@ -14,7 +14,7 @@ fn a_slower_drive_is_a_regression_and_an_equal_one_a_tie() {
     let run = |arguments| within(folder.path(), arguments);
     simulate(folder.path(), "all/a", "old", " --repeats 3");
     simulate(folder.path(), "all/b", "same", " --repeats 3");
-    simulate(folder.path(), "slow", "new", ",link=100MB/s --repeats 3");
+    simulate(folder.path(), "slow", "new", ",link_read=100MB/s --repeats 3");
 
     let equal = run("compare all --threshold 5% --json").json();
     assert_eq!(metric(&equal, "read_mean_us")["verdict"], "tie");
@@ -39,8 +39,8 @@ fn unlike_results_get_no_winner_and_pass_no_threshold() {
     let folder = scratch();
     let run = |arguments| within(folder.path(), arguments);
     simulate(folder.path(), "a", "long", "");
-    simulate(folder.path(), "b", "short", ",link=100MB/s --set reads.time=2s");
-    simulate(folder.path(), "c", "slow", ",link=100MB/s");
+    simulate(folder.path(), "b", "short", ",link_read=100MB/s --set reads.time=2s");
+    simulate(folder.path(), "c", "slow", ",link_read=100MB/s");
     assert!(run("compare a b").succeeds().contains("Not like with like. B: time 2s, not 10s"));
     assert_eq!(metric(&run("compare a b --json").json(), "read_mean_us")["verdict"], "unlike");
     run("compare a b --threshold 5").fails(2, &["cannot be checked"]);
