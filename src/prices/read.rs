@@ -101,7 +101,10 @@ impl Reader {
     }
 
     fn read_row(&mut self, row: &Row) -> Result<()> {
-        if let Some(layout) = Layout::of(row) {
+        // `Acme SSD, 512GB, N/A` in a list looks like the heading of a grid with one column.
+        let in_list = self.layout.as_ref().and_then(|layout| layout.capacity);
+        let is_entry = |new: &Layout| matches!(&new.prices[..], [only] if only.capacity.is_some() && Some(only.index) == in_list);
+        if let Some(layout) = Layout::of(row).filter(|layout| !is_entry(layout)) {
             (self.layout, self.last_drive) = (Some(layout), None);
             // A grid's corner may hold its title.
             self.read_title(row.cell(0));

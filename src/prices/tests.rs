@@ -63,6 +63,11 @@ fn a_list_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_drive_without_a_price_is_not_a_heading() {
+    assert_eq!(listed("Drive,Size,Price\nAcme SSD,1TB,N/A\n=2+3,2TB,$5"), ["=2+3|2 TB|$5|undated"]);
+}
+
+#[test]
 fn a_workbook_gives_its_dates_and_the_currency_of_its_format() {
     let (euros, day) =
         (Format::new().set_num_format("#,##0.00 [$€-407]"), Format::new().set_num_format("dd/mm/yyyy"));
