@@ -22,6 +22,7 @@ mod result;
 mod runner;
 mod sim;
 mod target;
+mod table;
 mod text;
 mod trace;
 mod units;

@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::{Session, output};
 use crate::analysis;
-use crate::compare::table::{DecimalMark, parse_number};
 use crate::error::{Error, Result};
 use crate::power::{self, Alignment, Log, LogOptions};
 use crate::report::html;
 use crate::report::style::{FAINT, STRONG};
 use crate::result::{self, Journal, PowerLog, Record, Review};
+use crate::table::{DecimalMark, parse_number};
 use crate::text::printable;
 use crate::units::{Nanos, figure, thousands};
 

@@ -9,7 +9,6 @@ pub(crate) mod fixtures;
 mod interval;
 mod likeness;
 mod scaling;
-pub(crate) mod table;
 mod terminal;
 #[cfg(test)]
 mod tests;

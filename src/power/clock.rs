@@ -3,8 +3,8 @@
 use jiff::civil::{Date, Time};
 use jiff::tz::{Offset, TimeZone};
 
-use crate::compare::table::{DateReading, find_date};
 use crate::error::{Error, Result};
+use crate::table::{DateReading, find_date};
 
 /// Seconds since 1970 of `2025-03-01 14:05:09.5`, with a zone or in local time; of a bare `14:05:09`, on
 /// the nearest day; or of such a count itself. Whatever is left open is taken as near as can be to `near`.

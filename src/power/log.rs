@@ -5,8 +5,8 @@ use std::path::Path;
 use super::clock;
 use super::columns::{Column, Columns, NAME_THEM, Quantity, Term, unit};
 use super::integral::Integral;
-use crate::compare::table::{DecimalMark, Row, Rows, is_missing, parse_number};
 use crate::error::{Error, Result};
+use crate::table::{DecimalMark, Row, Rows, is_missing, parse_number};
 use crate::units::{Nanos, figure};
 
 /// The rows in which the heading and the decimal mark are looked for.

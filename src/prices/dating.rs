@@ -6,8 +6,8 @@ use jiff::ToSpan;
 use jiff::civil::{Date, date};
 
 use super::PriceDate;
-use crate::compare::table::{DateReading, DayOrder, find_date};
 use crate::error::{Error, Result};
+use crate::table::{DateReading, DayOrder, find_date};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct WrittenDate {

@@ -2,7 +2,7 @@
 
 use super::money::currency_in;
 use super::{Capacity, Currency};
-use crate::compare::table::{Row, find_date};
+use crate::table::{Row, find_date};
 
 const DRIVE: [&str; 10] =
     ["drive", "model", "product", "name", "ssd", "label", "item", "device", "modell", "laufwerk"];

@@ -7,8 +7,8 @@ use super::dating::{self, FileDates, WrittenDate};
 use super::layout::{Layout, PriceColumn};
 use super::money::{currency, currency_in, split_money};
 use super::{Capacity, Currency, Price, PriceDate, Prices};
-use crate::compare::table::{self, DecimalMark, Row, Sheet, is_ambiguous_number, is_missing, parse_number};
 use crate::error::{Error, Result};
+use crate::table::{self, DecimalMark, Row, Sheet, is_ambiguous_number, is_missing, parse_number};
 use crate::units::Bytes;
 
 const MAX_SIZE: Bytes = Bytes::mib(8);

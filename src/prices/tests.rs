@@ -6,8 +6,8 @@ use super::read::from_sheets;
 use super::*;
 use crate::analysis::analyse;
 use crate::compare::fixtures::review;
-use crate::compare::table::sheets_of;
 use crate::error::Result;
+use crate::table::sheets_of;
 
 const LIST: &str =
     "Drive,Capacity,Price,Date\nAcme X1,500GB,€59.90,2024-11-18\nAcme Größe,8TB,€1099.50,2024-11-18\n";

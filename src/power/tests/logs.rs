@@ -7,12 +7,12 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::analysis::analyse;
 use crate::compare::fixtures::{BEGAN, idle, load, review};
-use crate::compare::table::Rows;
 use crate::error::Result;
 use crate::hardware::Sensors;
 use crate::plan::Analysis;
 use crate::power::{Alignment, Log, LogOptions, attach, current_logs, draw};
 use crate::result::{Reading, Review};
+use crate::table::Rows;
 use crate::units::Nanos;
 
 /// The log has run this long when the review begins.
