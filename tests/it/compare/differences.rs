@@ -40,12 +40,12 @@ fn unlike_results_get_no_winner_and_pass_no_threshold() {
     let run = |arguments| within(folder.path(), arguments);
     simulate(folder.path(), "a", "long", "");
     simulate(folder.path(), "b", "short", ",link_read=100MB/s --set reads.time=2s");
-    simulate(folder.path(), "c", "slow", ",link_read=100MB/s");
+    simulate(folder.path(), "c", "fast", " --set reads.time=2s");
     assert!(run("compare a b").succeeds().contains("Not like with like. B: time 2s, not 10s"));
     assert_eq!(metric(&run("compare a b --json").json(), "read_mean_us")["verdict"], "unlike");
     run("compare a b --threshold 5").fails(2, &["cannot be checked"]);
-    assert!(run("compare a c").succeeds().contains("One run is too little"));
-    run("compare a c --threshold 5 --metric read_p99_us,read_mean_us").fails(1, &["read_mean_us"]);
+    assert!(run("compare c b").succeeds().contains("One run is too little"));
+    run("compare c b --threshold 5 --metric read_mean_us").fails(1, &["noise is unknown"]);
     run("compare a").fails(2, &["only one result"]);
     run("compare a nowhere").fails(2, &["no result at nowhere"]);
     run("compare a c --only raeds").fails(2, &["did you mean `reads`"]);
