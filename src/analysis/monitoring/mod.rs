@@ -1,7 +1,13 @@
 //! What the drive said of itself during a test, and what verification found.
 
+mod health;
+mod verification;
+
 use super::TestAnalysis;
 use crate::result::{Review, TestRun};
 
 /// Adds to `out` what this run shows. It is called for every run, finished or not.
-pub(super) fn analyse(_review: &Review, _run: &TestRun, _out: &mut TestAnalysis) {}
+pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    verification::add(run, out);
+    health::add(review, run, out);
+}
