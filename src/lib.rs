@@ -1,8 +1,31 @@
 //! Reviews an SSD as the best hardware reviewers do.
+//!
+//! Most people want the `ssdlab` command. This library runs one [`Workload`] on the same engine, behind the
+//! same guard and with the same audit, and opens a stored [`Review`].
+//!
+//! ```
+//! use std::time::Duration;
+//! use ssdlab::{Pattern, Workload};
+//!
+//! let workload = Workload::new(Pattern::RandomRead, 4096).queue_depth(32).time(Duration::from_millis(200));
+//! // A folder such as "." tests the real drive that holds it.
+//! let measured = workload.run("sim:reference,capacity=256MiB")?;
+//! assert!(measured.simulated && measured.read.iops > 1000.0);
+//! assert!(measured.warnings.is_empty());
+//! # Ok::<(), ssdlab::Error>(())
+//! ```
+//!
+//! ```no_run
+//! for test in ssdlab::Review::open("my-result")?.tests {
+//!     println!("{}: {:?}", test.name, test.metrics);
+//! }
+//! # Ok::<(), ssdlab::Error>(())
+//! ```
 
 #![allow(dead_code, unused_imports)]
 
 mod analysis;
+mod api;
 mod cancel;
 #[doc(hidden)]
 pub mod cli;
@@ -27,6 +50,7 @@ mod text;
 mod trace;
 mod units;
 
+pub use api::{Figures, Measured, Pattern, Review, Status, Test, Warning, Workload};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(fuzzing)]
 pub use {import::fuzz as fuzz_import, trace::fuzz as fuzz_trace};

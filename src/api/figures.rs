@@ -1,0 +1,87 @@
+//! What one workload measured.
+
+use std::time::Duration;
+
+use crate::analysis::{self, audit::audit};
+use crate::result::{Latency, Measurement, OpStats};
+use crate::units::{mb_per_s, per_second};
+
+/// The figures of one workload, with its audit.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Measured {
+    /// Whether the figures come from the simulator. Say so wherever you show them.
+    pub simulated: bool,
+    /// The measured time.
+    pub elapsed: Duration,
+    /// Weighted by time, over the time with any request outstanding.
+    pub mean_queue_depth: f64,
+    /// Of the reads.
+    pub read: Figures,
+    /// Of the writes.
+    pub write: Figures,
+    /// Reasons to doubt the figures. A clean run has none.
+    pub warnings: Vec<Warning>,
+    /// The audit's checks that could not be made, each as a sentence.
+    pub not_checked: Vec<String>,
+}
+
+/// The figures of one kind of request.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Figures {
+    /// Requests completed.
+    pub ios: u64,
+    /// Bytes transferred.
+    pub bytes: u64,
+    /// Requests a second.
+    pub iops: f64,
+    /// Millions of bytes a second.
+    pub mb_per_s: f64,
+    latency: Latency,
+}
+
+/// A reason to doubt a figure.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// Such as `cached` or `host-limited`.
+    pub code: &'static str,
+    /// What happened, and what to do.
+    pub message: String,
+}
+
+impl Measured {
+    pub(super) fn new(measurement: &Measurement, simulated: bool) -> Self {
+        let (stats, audit) = (&measurement.stats, audit(measurement));
+        let figures = |op: &OpStats| Figures {
+            ios: op.ios,
+            bytes: op.bytes,
+            iops: per_second(op.ios, stats.elapsed.as_secs()),
+            mb_per_s: mb_per_s(op.bytes, stats.elapsed.as_secs()),
+            latency: op.latency.clone(),
+        };
+        Self {
+            simulated,
+            elapsed: stats.elapsed.into(),
+            mean_queue_depth: stats.mean_queue_depth,
+            read: figures(&stats.read),
+            write: figures(&stats.write),
+            warnings: audit.warnings.iter().map(Warning::new).collect(),
+            not_checked: audit.not_checked,
+        }
+    }
+}
+
+impl Figures {
+    /// The latency that `percent` of the requests did not exceed, within 0.4%. `None` if there were none.
+    pub fn latency_percentile(&self, percent: f64) -> Option<Duration> {
+        self.latency.percentile(percent).map(Duration::from)
+    }
+}
+
+impl Warning {
+    pub(super) fn new(warning: &analysis::Warning) -> Self {
+        Self { code: warning.code.name(), message: warning.message.clone() }
+    }
+}

@@ -1,0 +1,132 @@
+//! Describing and running one workload.
+
+use std::time::Duration;
+
+use super::Measured;
+use crate::cancel::Cancel;
+use crate::device::Consent;
+use crate::error::Result;
+use crate::plan::{self, Limit, Rate, Rw, Step, Stream, Tag};
+use crate::runner::{self, Controls};
+use crate::target::{Options, Target};
+use crate::units::Bytes;
+
+/// The kind of request and where it falls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pattern {
+    /// Reads, each starting where the last one ended.
+    SequentialRead,
+    /// Writes, each starting where the last one ended.
+    SequentialWrite,
+    /// Reads at uniformly random offsets.
+    RandomRead,
+    /// Writes at uniformly random offsets.
+    RandomWrite,
+    /// Reads and writes at uniformly random offsets, with this percentage of reads.
+    RandomMix(u8),
+}
+
+/// Direct I/O with incompressible data, as `ssdlab run` does it. It needs a [time](Self::time) or a
+/// [number of requests](Self::ios).
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Workload {
+    stream: Stream,
+    size: Option<Bytes>,
+    seed: Option<u64>,
+    destroy: Vec<String>,
+}
+
+impl Workload {
+    /// One thread with one request of `block_bytes` in flight.
+    pub fn new(pattern: Pattern, block_bytes: u64) -> Self {
+        let (rw, read_percent) = match pattern {
+            Pattern::SequentialRead => (Rw::Read, None),
+            Pattern::SequentialWrite => (Rw::Write, None),
+            Pattern::RandomRead => (Rw::Randread, None),
+            Pattern::RandomWrite => (Rw::Randwrite, None),
+            Pattern::RandomMix(reads) => (Rw::Randrw, Some(reads.min(100).into())),
+        };
+        let mix = plan::mix(rw, &[(Bytes(block_bytes), 1.0)], read_percent, None, None);
+        Self {
+            stream: Stream { mix, limit: Limit::default(), ..Stream::default() },
+            size: None,
+            seed: None,
+            destroy: Vec::new(),
+        }
+    }
+
+    /// Requests in flight on each thread, up to 1,024.
+    pub fn queue_depth(mut self, depth: u32) -> Self {
+        self.stream.depth = depth;
+        self
+    }
+
+    /// I/O threads, each with its own queue.
+    pub fn threads(mut self, threads: u32) -> Self {
+        self.stream.threads = threads;
+        self
+    }
+
+    /// Stops after this long.
+    pub fn time(mut self, time: Duration) -> Self {
+        self.stream.limit.time = Some(time.into());
+        self
+    }
+
+    /// Stops after this many requests, over all threads.
+    pub fn ios(mut self, ios: u64) -> Self {
+        self.stream.limit.ios = Some(ios);
+        self
+    }
+
+    /// Offers this many requests a second. Latency then counts from when each was due.
+    pub fn rate(mut self, iops: f64) -> Self {
+        self.stream.rate = Some(Rate::Iops(iops));
+        self
+    }
+
+    /// The size of the test file, or how much of an existing target to use.
+    pub fn size(mut self, bytes: u64) -> Self {
+        self.size = Some(Bytes(bytes));
+        self
+    }
+
+    /// Makes the offsets and the data repeat from run to run.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// Allows everything on the drive or file with this ID to be destroyed, as `--destroy` does.
+    pub fn destroy(mut self, id: impl Into<String>) -> Self {
+        self.destroy.push(id.into());
+        self
+    }
+
+    /// Runs on a target, written as on the command line: a folder, a file, a device, `null:`, `sim:PROFILE`
+    /// or `raid0:A+B`.
+    ///
+    /// # Errors
+    /// If the workload is impossible, the target cannot be opened or is refused, or a request fails.
+    pub fn run(&self, target: &str) -> Result<Measured> {
+        let workload = plan::Workload::single(self.stream.clone());
+        workload.validate()?;
+        let seed = self.seed.unwrap_or_else(|| runner::default_seed(target));
+        let consent = Consent { ids: &self.destroy, ..Consent::default() };
+        let options =
+            Options { size: self.size, writes: workload.changes_data(), consent, seed, ..Options::default() };
+        let target = Target::open(target, &options)?;
+        let controls = Controls {
+            cancel: &Cancel::default(),
+            watcher: &(),
+            io_timeout: runner::DEFAULT_IO_TIMEOUT,
+            meter: None,
+        };
+        match runner::single(&target, &Step::Workload { tag: Tag::default(), workload }, seed, &controls)? {
+            (measurement, None) => Ok(Measured::new(&measurement, target.backend.engine().is_virtual())),
+            (_, Some(failure)) => Err(failure),
+        }
+    }
+}
