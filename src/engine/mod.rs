@@ -8,6 +8,7 @@ mod coordinator;
 mod lane;
 mod offsets;
 mod recorder;
+pub(crate) mod replay;
 mod source;
 mod synthetic;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::hardware::Traffic;
 use crate::plan::Timing;
 use crate::units::{Bytes, Nanos};
 
@@ -16,6 +17,8 @@ pub(crate) struct ReplayFacts {
     pub length: Nanos,
     /// The part of the target that it was mapped onto.
     pub span: Bytes,
+    /// What was written first so that it could be read, besides any fill of our own file.
+    pub prepared: Traffic,
     /// What was assumed, left out or changed to fit the target, as sentences.
     pub notes: Vec<String>,
 }

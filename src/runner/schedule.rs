@@ -30,6 +30,7 @@ pub(crate) fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> 
         {
             "this target keeps no data that could be read back"
         }
+        _ if target.kind == TargetKind::Simulated => return None,
         _ if target.members.len() > 1 || target.kind != TargetKind::Folder => {
             let only_copies = !steps.is_empty() && steps.iter().all(|step| matches!(step, Step::Copy { .. }));
             only_copies.then_some("it copies files, so it needs a folder as its target")?

@@ -74,10 +74,6 @@ impl Mapping {
         let length = ((record.length + self.mask) & !self.mask).min(self.span);
         Placed { offset: (offset & !self.mask).min(self.span - length), length }
     }
-
-    pub fn is_aligned(&self, record: &Record) -> bool {
-        (record.offset | record.length) & self.mask == 0
-    }
 }
 
 #[cfg(test)]

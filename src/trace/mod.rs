@@ -18,6 +18,7 @@ mod output;
 mod reader;
 #[cfg(target_os = "linux")]
 mod recorder;
+mod shelf;
 mod spool;
 mod stats;
 mod synth;
@@ -34,6 +35,7 @@ pub(crate) use output::{Output, OutputFormat};
 pub(crate) use reader::Selection;
 #[cfg(target_os = "linux")]
 pub(crate) use recorder::Recorder;
+pub(crate) use shelf::{load, shelve};
 pub(crate) use spool::{Spool, Totals};
 pub(crate) use stats::TraceStats;
 pub(crate) use synth::Profile;
@@ -41,6 +43,7 @@ pub(crate) use synth::Profile;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::request::Op;
+use crate::text::closest;
 use crate::units::Nanos;
 
 /// One request, as it was issued to the device.
@@ -108,6 +111,14 @@ pub(crate) fn open(names: &[PathBuf], selection: &Selection, cancel: &Cancel) ->
                 .fix("write it with `ssdlab trace synth`, and select from that file"));
         }
         return Ok(Box::new(Profile::load(name)?.synthesise(Profile::DEFAULT_SEED)));
+    }
+    if let [name] = &files(names)[..]
+        && name.extension().is_none()
+        && !name.exists()
+        && let Some(profile) = closest(&name.to_string_lossy(), Profile::built_in_names())
+    {
+        return Err(Error::input(format!("`{}` is neither a file nor a built-in profile", name.display()))
+            .fix(format!("did you mean `{profile}`?")));
     }
     let inputs =
         files(names).iter().map(|path| input::Input::open(path, cancel)).collect::<Result<Vec<_>>>()?;

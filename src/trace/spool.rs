@@ -13,6 +13,7 @@ use super::{Description, Layout, Record, Trace, for_each};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::request::Op;
+use crate::units::Bytes;
 
 /// More than this goes to a temporary file that has no name.
 const IN_MEMORY: usize = 8 << 20;
@@ -26,6 +27,8 @@ pub(crate) struct Totals {
     /// The longest read or write.
     pub largest: u64,
     pub with_service: u64,
+    /// Every offset and length, joined by OR.
+    bits: u64,
 }
 
 impl Totals {
@@ -35,6 +38,7 @@ impl Totals {
         self.requests[op] += 1;
         self.bytes[op] = self.bytes[op].saturating_add(record.length);
         self.with_service += u64::from(record.service.is_some());
+        self.bits |= record.offset | record.length;
         if record.op.moves_data() {
             self.largest = self.largest.max(record.length);
         }
@@ -50,6 +54,10 @@ impl Totals {
 
     pub fn all_requests(&self) -> u64 {
         self.requests.iter().sum()
+    }
+
+    pub fn is_aligned_to(&self, sector: Bytes) -> bool {
+        self.bits.is_multiple_of(sector.0)
     }
 
     pub fn changes_data(&self) -> bool {

@@ -1,5 +1,6 @@
 //! `ssdlab trace`.
 
+mod replay;
 mod stats;
 mod write;
 
@@ -26,6 +27,8 @@ enum Command {
     Record(write::RecordArgs),
     /// Synthesise a trace from a built-in profile or from your own
     Synth(write::SynthArgs),
+    /// Replay a trace on a target and print its figures
+    Replay(replay::Args),
     /// List the built-in profiles, or print one to start your own from
     Profiles(write::ProfilesArgs),
 }
@@ -74,6 +77,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         Command::Convert(args) => write::convert(args, session),
         Command::Record(args) => write::record(args, session),
         Command::Synth(args) => write::synth(args, session),
+        Command::Replay(args) => replay::run(args, session),
         Command::Profiles(args) => write::profiles(args),
     }
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::generator::Generator;
 use super::mix::Mix;
 use crate::error::{Error, Result};
+use crate::request::Op;
 use crate::text::{read_text, suggest};
 use crate::trace::Trace;
 use crate::units::{Bytes, Nanos, parse_percent};
@@ -40,8 +41,8 @@ pub(crate) struct Profile {
     pub name: String,
     pub title: String,
     pub(super) mix: Mix,
-    pub(super) span: Bytes,
-    pub(super) duration: Nanos,
+    pub span: Bytes,
+    pub duration: Nanos,
     /// Shares from 0 to 1.
     pub(super) sequential: f64,
     pub(super) at_depth_one: Option<f64>,
@@ -127,6 +128,11 @@ impl Profile {
             None => Self::parse(&label, &read_text(name, MAX_FILE)?)
                 .map_err(|error| error.context(name.display())),
         }
+    }
+
+    /// What its trace will read or write.
+    pub fn bytes(&self, op: Op) -> Bytes {
+        Bytes(self.mix.0.iter().filter(|class| class.op == op).map(|class| class.count * class.size).sum())
     }
 
     pub fn synthesise(&self, seed: u64) -> impl Trace + use<> {

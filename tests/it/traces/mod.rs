@@ -1,10 +1,13 @@
 //! Reading, writing, synthesising, recording and replaying traces.
 
 mod convert;
+mod copy;
 mod damage;
 mod reading;
 #[cfg(target_os = "linux")]
 mod recording;
+mod replay;
+mod reviews;
 mod samples;
 mod synthesis;
 

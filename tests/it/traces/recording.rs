@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, ChildStderr, Stdio};
 
 use super::*;
-use crate::support::loop_device::{LoopDevice, Mount};
+use crate::support::loop_device::{Counts, LoopDevice, Mount};
 use crate::support::tool;
 
 struct Recording {
@@ -108,4 +108,33 @@ fn only_a_block_device_can_be_recorded() {
         .arg("--out")
         .arg(&file.path)
         .fails(2, &["not a block device"]);
+}
+
+#[test]
+#[ignore = "needs root and fio"]
+fn a_recorded_workload_replays_with_the_same_kernel_counts() {
+    let (source, target) = (LoopDevice::random(64, ""), LoopDevice::random(64, ""));
+    for device in [&source, &target] {
+        fs::write(format!("/sys/block/{}/queue/nomerges", device.name), "2").unwrap();
+    }
+    let before = source.counts();
+    let mut recording = Recording::start(&source.path, "");
+    let job = format!("--name=job --filename={} --direct=1 --ioengine=libaio --iodepth=8", source.path);
+    tool("fio", format!("{job} --rw=randrw --bsrange=4k-64k --number_ios=2000 --end_fsync=1").split(' '));
+    tool("fio", format!("{job} --rw=randtrim --bs=64k --number_ios=20").split(' '));
+    recording.stop();
+    let recorded = source.counts_since(before);
+    assert!(recorded.reads > 500 && recorded.trims == 20 && recorded.flushes > 0, "{recorded:?}");
+
+    for timing in ["original", "no-idle", "asap"] {
+        let before = target.counts();
+        let options = format!("--timing {timing} --destroy {}", target.name);
+        let document = super::replay::replay(&recording.file.path, &target.path, &options).json();
+        let sent = target.counts_since(before);
+        assert_eq!(super::replay::replayed(&document), counts(&stats(&recording.file.path)));
+        let [ios, bytes] = ["ios", "bytes"].map(|key| document["replay"]["prepared"][key].as_u64().unwrap());
+        let replayed =
+            Counts { writes: sent.writes - ios, bytes_written: sent.bytes_written - bytes, ..sent };
+        assert_eq!(replayed, recorded, "{timing}");
+    }
 }

@@ -1,0 +1,68 @@
+//! Times a transfer on a thread of its own, and samples it each second.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Instant;
+
+use super::transfer::Progress;
+use crate::cancel::POLL_INTERVAL;
+use crate::engine::Observer;
+use crate::error::{Error, Result};
+use crate::hardware::Traffic;
+use crate::request::Op;
+use crate::result::{OpStats, Sample};
+use crate::runner::measure::Recording;
+use crate::units::Nanos;
+
+/// Fills in the measurement's figures, also when `transfer` fails. Its requests are the calls that it made.
+pub(super) fn watch<T: Send>(
+    recording: &mut Recording,
+    op: Op,
+    transfer: impl FnOnce(&Progress) -> Result<T> + Send,
+) -> Result<T> {
+    let (progress, cancel) = (&Progress::default(), recording.runner.controls.cancel);
+    recording.began()?;
+    let start = Instant::now();
+    let (mut sampled_until, mut sampled) = (Nanos::ZERO, Traffic::default());
+    let mut sample = |recording: &mut Recording, end: Nanos| {
+        let total = progress.so_far();
+        let Traffic { ios, bytes } = total - std::mem::replace(&mut sampled, total);
+        let mut sample =
+            Sample { end, length: end - std::mem::replace(&mut sampled_until, end), ..Sample::default() };
+        match op {
+            Op::Read => (sample.read_ios, sample.read_bytes) = (ios, bytes),
+            _ => (sample.write_ios, sample.write_bytes) = (ios, bytes),
+        }
+        recording.second(sample, Vec::new()).map(drop)
+    };
+    let mut journal = Ok(());
+    let (outcome, elapsed) = std::thread::scope(|scope| {
+        let (sender, ended) = mpsc::channel();
+        scope.spawn(move || sender.send((transfer(progress), Nanos::from(start.elapsed()))).is_ok());
+        let mut next = Nanos::SECOND;
+        loop {
+            match ended.recv_timeout(POLL_INTERVAL.min((next - start.elapsed().into()).into())) {
+                Ok(ended) => return ended,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return (Err(Error::failed("the copy ended unexpectedly")), next);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if Nanos::from(start.elapsed()) >= next && journal.is_ok() {
+                journal = sample(recording, next);
+                next += Nanos::SECOND;
+            }
+            if cancel.is_requested() || journal.is_err() {
+                progress.stop.request();
+            }
+        }
+    });
+    let journal = journal.and_then(|()| sample(recording, elapsed));
+
+    let (moved, measurement) = (progress.so_far(), &mut recording.measurement);
+    (measurement.stats.elapsed, measurement.stats.busy) = (elapsed, elapsed);
+    *measurement.stats.op_mut(op) =
+        OpStats { ios: moved.ios, bytes: moved.bytes, busy: elapsed, ..OpStats::default() };
+    let evidence = &mut measurement.evidence;
+    *(if op == Op::Read { &mut evidence.sent_read } else { &mut evidence.sent_write }) = moved;
+    journal.and(outcome)
+}
