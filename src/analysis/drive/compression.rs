@@ -1,0 +1,103 @@
+//! `compressibility`: whether the controller compresses what it stores.
+
+use super::level::deviation;
+use super::{inconclusive, is_file_based, mark, say};
+use crate::analysis::steady::mean;
+use crate::analysis::{MarkShape, Metric, TestAnalysis, Tone, Unit};
+use crate::result::{Measurement, Review, TestRun};
+
+const QUESTION: &str = "Whether the controller compresses";
+/// Random data at under this share of the speed is a yes, and at over the second a no.
+const SLOWER: f64 = 0.85;
+const SAME: f64 = 0.92;
+/// Writes this close to the speed of reads are held back by the link, which would hide compression.
+const AT_THE_LINK: f64 = 0.88;
+
+pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    let pass = |id| run.done(id).last().filter(|pass| pass.stats.mb_per_s() > 0.0);
+    let (Some(easy), Some(hard)) =
+        (pass("sequential_write_compressible"), pass("sequential_write_incompressible"))
+    else {
+        return;
+    };
+    let (best, random) = (easy.stats.mb_per_s(), hard.stats.mb_per_s());
+    let share = random / best;
+    let figures = format!(
+        "random data is written at {}, {:.0}% of the {} for compressible data",
+        Unit::MbPerS.display(random),
+        100.0 * share,
+        Unit::MbPerS.display(best)
+    );
+    let sweep = Sweep::of(run);
+    let read = pass("sequential_read_compressible").map_or(0.0, |pass| pass.stats.mb_per_s());
+    // The sweep runs from random to compressible data, the pair the other way round, so a drive that only
+    // tires as it is written cannot pass both.
+    let compresses = if share < SLOWER && sweep.is_some_and(|sweep| sweep.rises) {
+        true
+    } else if share < SAME && sweep.is_none_or(|sweep| sweep.share < SAME)
+        || sweep.is_some_and(|sweep| sweep.rises)
+    {
+        return inconclusive(out, QUESTION, &format!("{figures}, which the sweep does not clearly bear out"));
+    } else if best.min(random) > AT_THE_LINK * read && is_a_known_link(best.max(random)) {
+        return inconclusive(
+            out,
+            QUESTION,
+            &format!("{figures}, but both are at the limit of the interface"),
+        );
+    } else {
+        false
+    };
+    if compresses && (easy.evidence.filesystem_compresses || easy.evidence.in_memory) {
+        return inconclusive(out, QUESTION, &format!("{figures}, but the filesystem may be what compresses"));
+    }
+    let flag = Metric::flag("compresses", "Compresses data", compresses);
+    out.metrics.push([easy, hard].into_iter().fold(flag, Metric::audited));
+    let subject = if is_file_based(review) { "The drive, or a layer above it," } else { "The controller" };
+    match compresses {
+        true => say(out, Tone::Weakness, format!("{subject} compresses: {figures}.")),
+        false if share < SAME => {
+            let text =
+                format!("No compression shows: {figures}, but the sweep finds both kinds equally fast.");
+            say(out, Tone::Neutral, text);
+        }
+        false => say(out, Tone::Neutral, format!("No compression shows: {figures}.")),
+    }
+    if let Some(chart) = out.charts.iter_mut().find(|chart| chart.id == "sweep") {
+        let label = if compresses { "Random data" } else { "No compression" };
+        let level = sweep.map_or(random, |sweep| sweep.random);
+        chart.marks.push(mark(format!("{label}: {}", Unit::MbPerS.display(level)), MarkShape::AtY(level)));
+    }
+}
+
+/// What SATA at 3 and 6 Gb/s and four lanes of PCIe 3.0, 4.0 and 5.0 carry, in MB/s.
+fn is_a_known_link(mb_per_s: f64) -> bool {
+    [285.0, 565.0, 3600.0, 7400.0, 14_800.0]
+        .iter()
+        .any(|limit| (0.85 * limit..=1.02 * limit).contains(&mb_per_s))
+}
+
+/// The least compressible third of the sweep against the most.
+#[derive(Clone, Copy)]
+struct Sweep {
+    random: f64,
+    share: f64,
+    /// By more than the scatter of its points can explain.
+    rises: bool,
+}
+
+impl Sweep {
+    fn of(run: &TestRun) -> Option<Self> {
+        let points = run.done("sweep_write").filter_map(|m| Some((*m.tag.at.get("compressible")?, m)));
+        let mut points: Vec<(f64, &Measurement)> = points.collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let speeds: Vec<f64> = points.iter().map(|(_, m)| m.stats.mb_per_s()).collect();
+        let third = Some(speeds.len().div_ceil(3)).filter(|_| speeds.len() >= 2)?;
+        let (low, high) = (&speeds[..third], &speeds[speeds.len() - third..]);
+        // A controller may reach the link's limit with data that compresses only a little.
+        let random = low[0].min(mean(low));
+        let rises = random < SLOWER * mean(high)
+            && mean(high) - random > 3.0 * deviation(high)
+            && low[0] <= speeds.iter().copied().fold(f64::MAX, f64::min) / SLOWER;
+        Some(Self { random: low[0], share: mean(low) / mean(high), rises })
+    }
+}
