@@ -198,6 +198,7 @@ fn workload<'a>(table: &'a mut Table, workload: &Workload) -> &'a mut Table {
         .unless(workload.ramp == Nanos::ZERO)
         .text("ramp", workload.ramp.exact())
         .flag("buffered", workload.buffered)
+        .flag("drop_cache", workload.drop_cache)
 }
 
 fn stream(stream: &Stream) -> Table {

@@ -93,12 +93,12 @@ prop_compose! {
         mut streams in vec(stream(), 1..3),
         ramp in time(),
         settle in option::of((0.0..1e6, time())),
-        [buffered, bandwidth, slope, relative, background] in any::<[bool; 5]>(),
+        [buffered, drop_cache, bandwidth, slope, relative, background] in any::<[bool; 6]>(),
     ) -> Workload {
         streams.iter_mut().skip(1).for_each(|stream| stream.background = background);
         let window = Nanos::secs(5);
         let settle = settle.map(|(tolerance, after)| Settle { bandwidth, slope, tolerance, relative, window, after });
-        Workload { drop_cache: false, streams, ramp, buffered, settle }
+        Workload { drop_cache, streams, ramp, buffered, settle }
     }
 }
 
