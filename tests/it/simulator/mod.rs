@@ -3,6 +3,8 @@
 mod amplification;
 mod closed_form;
 mod profiles;
+mod published;
+mod real_drives;
 
 use serde_json::Value;
 
