@@ -1,11 +1,101 @@
-//! `ssdlab demo`.
+//! `ssdlab demo`: three small simulated drives in one report.
 
-use super::Session;
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use super::review::{header_for, write_report};
+use super::{Session, output};
+use crate::analysis::Analysed;
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
+use crate::plan::{self, Plan, Selection};
+use crate::report::html::{self, Extras};
+use crate::result::{self, Journal};
+use crate::runner::{self, Controls};
+use crate::target::{Options, Target};
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// The folder for the report and the results, which must be new or empty [default: ssdlab-demo]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Run only these tests of the plan `demo`
+    #[arg(long, value_name = "TEST,...", value_delimiter = ',')]
+    only: Vec<String>,
+}
 
-pub(super) fn run(_args: Args, _session: &Session) -> Result<()> {
-    Err(Error::input("this command is not available"))
+struct Specimen {
+    folder: &'static str,
+    label: &'static str,
+    target: &'static str,
+    character: &'static str,
+}
+
+/// The first is the reviewed drive. The labels name no product, since these drives are scaled and altered.
+const SPECIMENS: [Specimen; 3] = [
+    Specimen {
+        folder: "tlc-nvme",
+        label: "TLC NVMe",
+        target: "sim:tlc-nvme-1tb,capacity=16GB,slc=4GB,heat_time=15s,read_iops=250000,write_iops=150000",
+        character: "a modern drive: fast until its cache is full or it runs hot",
+    },
+    Specimen {
+        folder: "mlc-sata",
+        label: "MLC SATA",
+        target: "sim:neutron-240,capacity=16GB",
+        character: "a classic drive: no cache, and even once its spare area has run out",
+    },
+    Specimen {
+        folder: "compressing-sata",
+        label: "Compressing SATA",
+        target: "sim:sandforce-100,capacity=16GB,spare=14%,trim=off",
+        character: "an early drive: compresses its data, and ignores TRIM",
+    },
+];
+
+pub(super) fn run(args: Args, session: &Session) -> Result<()> {
+    let plan =
+        plan::load(&Selection { plan: Some("demo".to_owned()), only: args.only, ..Selection::default() })?;
+    let out = args.out.unwrap_or_else(unused_folder);
+    result::check_unused(&out)?;
+    output::note(&format!("Reviewing {} simulated drives. No real drive is tested.", SPECIMENS.len()));
+    for Specimen { label, character, .. } in &SPECIMENS {
+        output::note(&format!("  {label:<17} {character}"));
+    }
+
+    let (cancel, plan, out) = (session.catch_interrupts(), &plan, &out);
+    let results = thread::scope(|scope| {
+        let reviews = SPECIMENS.each_ref().map(|drive| scope.spawn(move || review(drive, plan, out, cancel)));
+        reviews.map(|review| review.join().unwrap_or_else(|_| Err(Error::failed("a simulation crashed"))))
+    });
+    let results = results.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let report = out.join("report.html");
+    html::write(&results, &Extras::default(), &report)?;
+    output::print(&crate::text::printable(&format!(
+        "Simulated report: {}\nOne drive in the terminal: ssdlab show {}\nYour own drive: ssdlab review .",
+        report.display(),
+        out.join(SPECIMENS[0].folder).display()
+    )))
+}
+
+fn review(drive: &Specimen, plan: &Plan, out: &Path, cancel: &Cancel) -> Result<Analysed> {
+    let seed = runner::default_seed(drive.target);
+    let target = Target::open(drive.target, &Options { writes: true, seed, ..Options::default() })?;
+    let mut header = header_for(&target, plan.clone(), Some(format!("{} (simulated)", drive.label)), seed);
+    header.notes.push(format!("A small simulation of {}.", drive.character));
+    let folder = out.join(drive.folder);
+    let journal = Journal::create(&folder, &header)?;
+    let controls = Controls { cancel, watcher: &(), io_timeout: runner::DEFAULT_IO_TIMEOUT, meter: None };
+    let (analysed, failure) =
+        write_report(runner::review(&target, header, Some(journal), &controls), &folder);
+    failure.map_or(Ok(()), |error| Err(error.context(drive.label)))?;
+    output::note(&format!("Reviewed {}.", drive.label));
+    Ok(analysed)
+}
+
+fn unused_folder() -> PathBuf {
+    let numbered = (2..).map(|number| PathBuf::from(format!("ssdlab-demo-{number}")));
+    let mut names = std::iter::once(PathBuf::from("ssdlab-demo")).chain(numbered);
+    names.find(|path| !path.exists()).unwrap_or_default()
 }

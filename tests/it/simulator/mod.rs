@@ -2,6 +2,7 @@
 
 mod amplification;
 mod closed_form;
+mod demo;
 mod profiles;
 mod published;
 mod real_drives;
