@@ -57,7 +57,9 @@ fn conditions(finished: &[&Measurement]) -> Option<String> {
     };
     let widest = measuring.iter().filter_map(|m| Some((m.touched(), m.span()?))).max();
     text += &match widest {
-        Some((touched, span)) if touched < span => format!(" Touched at most {touched} of a span of {span}."),
+        Some((touched, span)) if touched < span => {
+            format!(" A measurement touched at most {touched} of its {span} span.")
+        }
         Some((_, span)) => format!(" Ranged over {span}."),
         None => String::new(),
     };

@@ -92,9 +92,6 @@ fn drafts(file: &Fields, name: &str) -> Result<Vec<Draft>> {
     }
     let mut drafts: Vec<Draft> = Vec::new();
     for entry in file.node("tests")?.iter().flat_map(Node::items) {
-        if name == "full" && builtin::text(&entry.display()).is_none() && entry.as_text().is_ok() {
-            continue; // TEMPORARY: until every listed test has landed.
-        }
         for draft in suite_entry(entry, &file.scope, drafts.len())? {
             if drafts.iter().any(|earlier| earlier.name.eq_ignore_ascii_case(&draft.name)) {
                 let cause = format!("two tests are named `{}`", draft.name);

@@ -28,6 +28,7 @@ fn quick_is_the_default_and_only_picks_from_full() {
     assert_eq!(load(&Selection::default()), Ok(built_in("quick")));
     let only = load(&Selection { only: vec!["flush, peak".to_owned()], ..Selection::default() }).unwrap();
     assert_eq!(only.name, "full");
+    assert_eq!(built_in("full").tests.len(), 22);
     assert_eq!(only.tests, [built_in("peak").tests, built_in("flush").tests].concat());
 }
 

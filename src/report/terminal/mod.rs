@@ -20,7 +20,7 @@ fn describe_target(target: &TargetInfo) -> String {
         }
         (None, TargetKind::Folder) => format!("{} test file{on}", target.capacity),
         (None, TargetKind::File) => format!("{} file{on}", target.capacity),
-        (None, TargetKind::Null) => "no drive: this measures ssdlab's own cost".to_owned(),
+        (None, TargetKind::Null) => "no drive".to_owned(),
         (None, TargetKind::Device | TargetKind::Simulated) => target.capacity.decimal(),
     };
     format!("{} ({what}), {}", target.spec, target.engine)

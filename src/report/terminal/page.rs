@@ -22,6 +22,21 @@ fn width(text: &str) -> usize {
     text.chars().count()
 }
 
+/// The words of a text, each figure together with its unit.
+fn unbreakable(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        let unit = word.trim_end_matches(['.', ',', ';', ':', ')']);
+        let is_unit =
+            unit.ends_with('B') || ["MB/s", "IOPS", "µs", "ms", "s", "min", "h", "W", "°C"].contains(&unit);
+        match words.last_mut().filter(|last| is_unit && last.ends_with(|c: char| c.is_ascii_digit())) {
+            Some(figure) => *figure += &format!(" {word}"),
+            None => words.push(word.to_owned()),
+        }
+    }
+    words
+}
+
 impl Page {
     pub fn blank(&mut self) {
         self.0.push('\n');
@@ -39,10 +54,10 @@ impl Page {
     pub fn paragraph(&mut self, lead: &str, style: Style, text: &str) {
         let text = one_line(text);
         let mut lines: Vec<String> = Vec::new();
-        for word in text.split_whitespace() {
-            match lines.last_mut().filter(|line| width(lead) + width(line) + 1 + width(word) <= WIDTH) {
+        for word in unbreakable(&text) {
+            match lines.last_mut().filter(|line| width(lead) + width(line) + 1 + width(&word) <= WIDTH) {
                 Some(line) => *line += &format!(" {word}"),
-                None => lines.push(word.to_owned()),
+                None => lines.push(word),
             }
         }
         let indent = " ".repeat(width(lead));

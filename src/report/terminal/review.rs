@@ -4,7 +4,8 @@ use anstyle::Style;
 
 use super::describe_target;
 use super::page::{Cell, Page};
-use crate::analysis::{Analysed, Metric, Table, TestAnalysis, Tone, Warning, WarningCode};
+use crate::analysis::{Analysed, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
+use crate::plan::Analysis;
 use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::result::{Origin, Review, Status};
 
@@ -25,7 +26,10 @@ pub(crate) fn review_text(analysed: &Analysed) -> String {
     }
     for test in sections {
         page.blank();
-        section(test, &mut page);
+        let mut planned = analysed.review.header.plan.tests.iter();
+        let is_of_power = planned
+            .any(|known| known.name == test.name && known.presentation.analysis == Some(Analysis::Power));
+        section(test, is_of_power, &mut page);
     }
     let waiting: Vec<&str> =
         analysed.tests.iter().filter(is_untouched).map(|test| test.name.as_str()).collect();
@@ -49,14 +53,18 @@ fn heading(review: &Review, page: &mut Page) {
     if review.runs.is_empty() {
         page.paragraph("", FAINT, "The review ended before it had recorded anything.");
     } else if !matches!(header.origin, Origin::Imported { .. }) {
-        page.paragraph("", FAINT, &format!("{} of {}", header.plan.title, describe_target(&header.target)));
+        page.paragraph(
+            "",
+            FAINT,
+            &format!("Plan {} on {}", header.plan.name, describe_target(&header.target)),
+        );
     }
     for note in &header.notes {
         page.paragraph("", FAINT, note);
     }
 }
 
-fn section(test: &TestAnalysis, page: &mut Page) {
+fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
     let name = if test.name == test.title { "" } else { &test.name };
     let labels: Vec<String> = test.labels.iter().map(|label| format!("[{label}]")).collect();
     page.line(&[(STRONG, &test.title), (FAINT, name), (CAUTION, &labels.join(" "))]);
@@ -70,8 +78,13 @@ fn section(test: &TestAnalysis, page: &mut Page) {
         test.tables.iter().filter(|table| table.primary && !table.rows.is_empty()).collect();
     let mut shown: Vec<WarningCode> = Vec::new();
     if tables.is_empty() {
-        page.columns(&test.metrics.iter().map(metric_row).collect::<Vec<_>>(), |column| column == 1);
-        shown.extend(test.metrics.iter().flat_map(|metric| &metric.warnings));
+        // A meter adds three figures to every measurement. They would bury the test's own, and the report has them.
+        let is_aside = |metric: &Metric| {
+            !is_of_power && matches!(metric.unit, Unit::Watts | Unit::Joules | Unit::MbPerSPerWatt)
+        };
+        let metrics = || test.metrics.iter().filter(|metric| metric.headline || !is_aside(metric));
+        page.columns(&metrics().map(metric_row).collect::<Vec<_>>(), |column| column == 1);
+        shown.extend(metrics().flat_map(|metric| &metric.warnings));
     }
     for primary in &tables {
         if tables.len() > 1 {
