@@ -2,6 +2,7 @@
 
 use super::{Warning, WarningCode};
 use crate::hardware::KernelCounters;
+use crate::plan::Timing;
 use crate::request::Op;
 use crate::result::{Activity, Evidence, Measurement};
 use crate::units::{Bytes, Nanos, figure};
@@ -12,6 +13,8 @@ const MOST_UNWRITTEN_PERCENT: f64 = 1.0;
 
 /// A thread that is this busy has no time left to wait for the drive.
 const SATURATED: f64 = 0.9;
+
+const LEAST_BUSY: f64 = 0.8;
 
 /// Of the depth asked. The drive's side is allowed less, as completions wait there for us to collect them.
 const LEAST_DEPTH: f64 = 0.5;
@@ -126,7 +129,10 @@ fn host_limited(measurement: &Measurement) -> Option<String> {
     // A thread with a timetable polls while it waits, and its lateness tells whether it kept up.
     let keeps_up =
         |late: &crate::result::Latency| late.percentile(50.0).is_some_and(|median| median < Nanos::millis(1));
-    if evidence.elapsed < SHORTEST_JUDGED || measurement.stats.lateness.as_ref().is_some_and(keeps_up) {
+    let has_timetable =
+        !matches!(&measurement.activity, Activity::Replay(facts) if facts.timing != Some(Timing::Original));
+    let is_on_time = has_timetable && measurement.stats.lateness.as_ref().is_some_and(keeps_up);
+    if evidence.elapsed < SHORTEST_JUDGED || is_on_time {
         return None;
     }
     let elapsed = evidence.elapsed.as_secs();
@@ -134,7 +140,7 @@ fn host_limited(measurement: &Measurement) -> Option<String> {
     let busiest = evidence.thread_cpu.iter().max()?.as_secs() / elapsed;
     let of_machine = evidence.process_cpu?.as_secs() / elapsed / f64::from(cores);
     if busiest < SATURATED && of_machine < SATURATED {
-        return None;
+        return starved(measurement);
     }
     let advice = match (threads * 2).min(cores) {
         more if more > threads && of_machine < SATURATED => {
@@ -148,6 +154,19 @@ fn host_limited(measurement: &Measurement) -> Option<String> {
     Some(format!(
         "The CPU was {percent:.0}% busy issuing I/O, so the host may be the limit rather than the drive. {advice}"
     ))
+}
+
+/// A workload that should always have a request outstanding, and often had none.
+fn starved(measurement: &Measurement) -> Option<String> {
+    let (evidence, stats) = (&measurement.evidence, &measurement.stats);
+    let busy = stats.busy.as_secs() / stats.elapsed.as_secs();
+    (evidence.depth_asked.is_some() && !evidence.has_no_drive && busy < LEAST_BUSY).then(|| {
+        format!(
+            "The drive had nothing to do for {:.0}% of the time, waiting for the host. Close programs that use the \
+             CPU, or use 2 threads.",
+            100.0 * (1.0 - busy)
+        )
+    })
 }
 
 fn shallow(measurement: &Measurement, trust_kernel: bool) -> Option<String> {

@@ -51,6 +51,7 @@ fn go_on(args: &Args, session: &Session) -> Result<Ended> {
         }
         (given, stored) => open_meter(given.as_deref().or(stored.as_deref()))?,
     };
+    runner::check_inputs(&stored.header.plan, &session.cancel)?;
     let target = reopen(&stored.header, args)?;
     let progress = Progress::new(&target);
     Ok(runner::resume(
@@ -83,7 +84,8 @@ fn reopen(header: &Header, args: &Args) -> Result<Target> {
         seed: header.seed,
         ..Options::default()
     };
-    let target = Target::open_members(&stored.spec, &members, &options)?;
+    let mut target = Target::open_members(&stored.spec, &members, &options)?;
+    target.info.size_asked = stored.size_asked;
     for (then, now) in stored.members.iter().zip(&target.info.members) {
         if (then.kind, &then.identity.serial, &then.identity.model)
             != (now.kind, &now.identity.serial, &now.identity.model)

@@ -78,6 +78,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let plan = load_plan(&args)?;
+    runner::check_inputs(&plan, &session.cancel)?;
     if args.scaling && !args.target.starts_with("raid0:") {
         return Err(
             Error::input("--scaling compares a stripe with one of its members").fix("use a raid0:A+B target")

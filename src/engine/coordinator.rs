@@ -101,7 +101,7 @@ pub(crate) fn run<S: Source>(
         let lane =
             Lane::open(&**backend, jobs.into_iter().enumerate().collect(), settings, &collector.signals)?;
         collector.observer.began()?;
-        collector.finished = lane.run(backend.now(), |second| collector.add(second));
+        collector.finished = lane.run(backend.now(), |second| _ = collector.add(second));
     } else {
         check_memory(&jobs, settings.memory_limit)?;
         run_threads(backend, jobs, settings, &mut collector)?;
@@ -155,7 +155,7 @@ fn run_threads<S: Source>(
             }
             Ok(Message::Unable(error)) => return Err(error),
             Ok(Message::Second(second)) => {
-                if collector.add_and_pass_on(second) {
+                if collector.add(second) {
                     last_heard = Instant::now();
                 }
             }
@@ -206,12 +206,8 @@ fn lane_thread<S: Source>(
 }
 
 impl<S> Collector<'_, S> {
-    fn add(&mut self, second: Second) {
-        self.add_and_pass_on(second);
-    }
-
     /// Returns whether that completed a second for all workers.
-    fn add_and_pass_on(&mut self, second: Second) -> bool {
+    fn add(&mut self, second: Second) -> bool {
         self.timeline.add(second);
         let mut passed_on = false;
         while let Some((sample, checkpoints)) = self.timeline.take() {

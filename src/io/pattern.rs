@@ -13,7 +13,7 @@ const STEP: usize = LANES * 8;
 /// Drives and filesystems compress in units of this size, so each one gets its share of zeros.
 const COMPRESSION_UNIT: usize = 4096;
 
-/// Eight xoshiro256+ generators side by side, so that the compiler can keep each word in one vector.
+/// Eight xoshiro256+ generators side by side, so that each word of their state is one vector.
 type State = [[u64; LANES]; 4];
 
 /// An endless stream of bytes that depends only on its seed, whichever instructions make it.
@@ -74,56 +74,88 @@ impl Pattern {
     }
 
     fn fill_random(&mut self, buffer: &mut [u8]) {
+        let (steps, rest) = buffer.as_chunks_mut::<STEP>();
+        self.generate(steps);
+        if !rest.is_empty() {
+            let mut last = [[0; STEP]];
+            self.generate(&mut last);
+            rest.copy_from_slice(&last[0][..rest.len()]);
+        }
+    }
+
+    fn generate(&mut self, steps: &mut [[u8; STEP]]) {
         match self.instructions {
-            Instructions::Portable => generate(&mut self.state, buffer),
+            Instructions::Portable => generate_portable(&mut self.state, steps),
             // SAFETY: `Instructions::available` found AVX2 on this CPU.
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 => unsafe { generate_avx2(&mut self.state, buffer) },
+            Instructions::Avx2 => unsafe { x86::generate_avx2(&mut self.state, steps) },
             // SAFETY: `Instructions::available` found AVX-512F on this CPU.
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512 => unsafe { generate_avx512(&mut self.state, buffer) },
+            Instructions::Avx512 => unsafe { x86::generate_avx512(&mut self.state, steps) },
         }
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-fn generate_avx2(state: &mut State, buffer: &mut [u8]) {
-    generate(state, buffer);
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512f")]
-fn generate_avx512(state: &mut State, buffer: &mut [u8]) {
-    generate(state, buffer);
-}
-
-#[inline(always)]
-fn generate(state: &mut State, buffer: &mut [u8]) {
-    let mut local = *state;
-    let (steps, rest) = buffer.as_chunks_mut::<STEP>();
+fn generate_portable(state: &mut State, steps: &mut [[u8; STEP]]) {
+    let [mut a, mut b, mut c, mut d] = *state;
     for out in steps {
-        step(&mut local, out);
+        for (lane, word) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            *word = a[lane].wrapping_add(d[lane]).to_le_bytes();
+            let shifted = b[lane] << 17;
+            c[lane] ^= a[lane];
+            d[lane] ^= b[lane];
+            b[lane] ^= c[lane];
+            a[lane] ^= d[lane];
+            c[lane] ^= shifted;
+            d[lane] = d[lane].rotate_left(45);
+        }
     }
-    if !rest.is_empty() {
-        let mut last = [0; STEP];
-        step(&mut local, &mut last);
-        rest.copy_from_slice(&last[..rest.len()]);
-    }
-    *state = local;
+    *state = [a, b, c, d];
 }
 
-#[inline(always)]
-fn step([a, b, c, d]: &mut State, out: &mut [u8; STEP]) {
-    for (lane, word) in out.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        *word = a[lane].wrapping_add(d[lane]).to_le_bytes();
-        let shifted = b[lane] << 17;
-        c[lane] ^= a[lane];
-        d[lane] ^= b[lane];
-        b[lane] ^= c[lane];
-        a[lane] ^= d[lane];
-        c[lane] ^= shifted;
-        d[lane] = d[lane].rotate_left(45);
+/// The portable step in intrinsics, because the compiler does not vectorise it.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+
+    use super::{STEP, State};
+
+    #[target_feature(enable = "avx2")]
+    pub fn generate_avx2(state: &mut State, steps: &mut [[u8; STEP]]) {
+        // SAFETY: two vectors and eight words are both 64 bytes, for which every bit pattern is valid.
+        let [mut a, mut b, mut c, mut d] = unsafe { transmute::<State, [[__m256i; 2]; 4]>(*state) };
+        for out in steps {
+            let words = [_mm256_add_epi64(a[0], d[0]), _mm256_add_epi64(a[1], d[1])];
+            // SAFETY: as above.
+            *out = unsafe { transmute::<[__m256i; 2], [u8; STEP]>(words) };
+            for half in 0..2 {
+                let (ca, db) = (_mm256_xor_si256(c[half], a[half]), _mm256_xor_si256(d[half], b[half]));
+                c[half] = _mm256_xor_si256(ca, _mm256_slli_epi64::<17>(b[half]));
+                b[half] = _mm256_xor_si256(b[half], ca);
+                a[half] = _mm256_xor_si256(a[half], db);
+                d[half] = _mm256_or_si256(_mm256_slli_epi64::<45>(db), _mm256_srli_epi64::<19>(db));
+            }
+        }
+        // SAFETY: as above.
+        *state = unsafe { transmute::<[[__m256i; 2]; 4], State>([a, b, c, d]) };
+    }
+
+    #[target_feature(enable = "avx512f")]
+    pub fn generate_avx512(state: &mut State, steps: &mut [[u8; STEP]]) {
+        // SAFETY: a vector and eight words are both 64 bytes, for which every bit pattern is valid.
+        let [mut a, mut b, mut c, mut d] = unsafe { transmute::<State, [__m512i; 4]>(*state) };
+        for out in steps {
+            // SAFETY: `out` is 64 writable bytes, and the store needs no alignment.
+            unsafe { _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi64(a, d)) };
+            let (ca, db) = (_mm512_xor_si512(c, a), _mm512_xor_si512(d, b));
+            c = _mm512_xor_si512(ca, _mm512_slli_epi64::<17>(b));
+            b = _mm512_xor_si512(b, ca);
+            a = _mm512_xor_si512(a, db);
+            d = _mm512_rol_epi64::<45>(db);
+        }
+        // SAFETY: as above.
+        *state = unsafe { transmute::<[__m512i; 4], State>([a, b, c, d]) };
     }
 }
 

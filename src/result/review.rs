@@ -61,6 +61,8 @@ pub(crate) struct TargetInfo {
     pub kind: TargetKind,
     /// The bytes under test: of a folder, the test file.
     pub capacity: Bytes,
+    /// The user chose that capacity.
+    pub size_asked: bool,
     pub sector: Bytes,
     pub read_only: bool,
     /// The back end's name.

@@ -19,6 +19,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(crate) use estimate::{Estimate, estimate, estimate_step};
 use measure::Drive;
+pub(crate) use replay::check_inputs;
 pub(crate) use schedule::skip_reason;
 
 use self::contents::Contents;

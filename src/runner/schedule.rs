@@ -4,7 +4,7 @@ use super::{Ended, Runner, estimate};
 use crate::error::{ErrorKind, Result};
 use crate::hardware::Health;
 use crate::plan::{Needs, Step, Test};
-use crate::result::{DriveState, Header, Record, Status, TargetInfo, TargetKind};
+use crate::result::{DriveState, Header, Outcome, Record, Status, TargetInfo, TargetKind};
 
 /// Why a test cannot run on this target, if it cannot.
 pub(crate) fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<String> {
@@ -70,7 +70,7 @@ impl Runner<'_> {
             let began = self.log.add(Record::TestBegan { test: index, repeat, health });
             let result = began.and_then(|()| match reason {
                 Some(reason) => Ok(Status::Skipped(reason)),
-                None => self.run_test(test, &std::mem::take(&mut to_restore)).map(|()| Status::Done),
+                None => self.run_test(test, &std::mem::take(&mut to_restore)).map(|()| self.status_at_end()),
             });
             let (status, health) = match &result {
                 Ok(Status::Skipped(reason)) => (Status::Skipped(reason.clone()), Vec::new()),
@@ -106,6 +106,16 @@ impl Runner<'_> {
             self.state = DriveState::AsFound;
         }
         test.steps.iter().try_for_each(|step| self.step(step))
+    }
+
+    /// A test whose every measurement was skipped is skipped itself.
+    fn status_at_end(&self) -> Status {
+        let measured =
+            self.log.current().into_iter().flat_map(|run| &run.measurements).filter(|m| !m.tag.preparation);
+        let reasons: Option<Vec<&String>> = measured
+            .map(|m| if let Outcome::Skipped(reason) = &m.outcome { Some(reason) } else { None })
+            .collect();
+        reasons.and_then(|reasons| reasons.first().copied().cloned()).map_or(Status::Done, Status::Skipped)
     }
 
     fn health(&self) -> Vec<Option<Health>> {

@@ -18,6 +18,12 @@ impl Runner<'_> {
             Ok(fitted) => fitted,
             Err(reason) => return self.skip(tag, Activity::Workload(workload.clone()), reason),
         };
+        if self.target.info.read_only
+            && fitted.streams.iter().any(|stream| stream.data.compressible_percent() > 0)
+        {
+            let reason = "it reads compressible data, which cannot be written to this target first";
+            return self.skip(tag, Activity::Workload(fitted), reason);
+        }
         for stream in &fitted.streams {
             if let Some((end, data)) = self.contents.needs(stream) {
                 self.prepare(end, data, stream.data)?;
@@ -68,7 +74,8 @@ impl Runner<'_> {
     pub(super) fn run_fitted(&mut self, tag: &Tag, workload: Workload) -> Result<Stats> {
         let streams = &workload.streams;
         let holds_depth = |stream: &Stream| {
-            stream.rate.is_none()
+            stream.start_delay.0 == 0
+                && stream.rate.is_none()
                 && stream.pause.is_none()
                 && stream.flush_every.is_none()
                 && stream.limit == streams[0].limit

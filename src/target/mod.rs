@@ -106,7 +106,7 @@ impl Target {
                 open_paths(&paths, size, share(options.default_size.unwrap_or(DEFAULT_TEST_FILE)), options)?
             }
         };
-        Self::assemble(spec, backend, parts, stripe, options.writes)
+        Self::assemble(spec, backend, parts, stripe, options)
     }
 
     fn assemble(
@@ -114,7 +114,7 @@ impl Target {
         inner: Arc<dyn Backend>,
         parts: Vec<Part>,
         stripe: Option<Bytes>,
-        writes: bool,
+        options: &Options,
     ) -> Result<Self> {
         let sector = parts.iter().map(|part| part.device.sector()).max().unwrap_or(Bytes(512));
         let smallest = parts.iter().map(|part| part.capacity).min().unwrap_or_default();
@@ -141,7 +141,8 @@ impl Target {
                 },
                 capacity,
                 sector,
-                read_only: !is_ours && !writes,
+                size_asked: options.size.is_some(),
+                read_only: !is_ours && !options.writes,
                 engine: inner.engine().name().to_owned(),
                 members: parts.iter().map(member).collect(),
                 stripe,

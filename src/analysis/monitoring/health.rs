@@ -14,8 +14,8 @@ const LEAST_WRITTEN: Bytes = Bytes::mib(256);
 pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let temperatures =
         run.measurements.iter().flat_map(|m| &m.readings).filter_map(|reading| reading.sensors.celsius);
-    if let Some(hottest) = temperatures.reduce(f64::max).filter(|_| out.metric("max_celsius").is_none()) {
-        out.metrics.push(Metric::number("max_celsius", "Highest temperature", hottest, Unit::Celsius));
+    if let Some(hottest) = temperatures.reduce(f64::max).filter(|_| out.metric("peak_celsius").is_none()) {
+        out.metrics.push(Metric::number("peak_celsius", "Highest temperature", hottest, Unit::Celsius));
     }
     let pairs = pairs(&run.health_before, &run.health_after);
     if let Some(ratio) = write_amplification(&pairs).filter(|_| run.status == Status::Done) {
