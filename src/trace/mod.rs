@@ -30,7 +30,7 @@ pub(crate) use events::Stage;
 pub(crate) use formats::{Format, TimeUnit};
 #[cfg(fuzzing)]
 pub use fuzzing::fuzz;
-pub(crate) use layout::{Layout, Mapping, Placed};
+pub(crate) use layout::{Layout, Mapping};
 pub(crate) use output::{Output, OutputFormat};
 pub(crate) use reader::Selection;
 #[cfg(target_os = "linux")]

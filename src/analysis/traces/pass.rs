@@ -76,11 +76,8 @@ pub(super) fn metric(
     Some(passes.iter().fold(metric, |metric, pass| metric.audited(pass.measurement)))
 }
 
-/// Says in its title if it draws a synthesised trace, since a chart may be exported alone.
-pub(super) fn chart_of(mut chart: Chart, passes: &[Pass]) -> Chart {
-    if passes.iter().any(|pass| pass.facts.synthesised) {
-        chart.title += &format!(" ({})", super::SYNTHESISED);
-    }
+/// A chart of these passes, with their warnings.
+pub(super) fn chart_of(chart: Chart, passes: &[Pass]) -> Chart {
     passes.iter().fold(chart, |chart, pass| chart.audited(pass.measurement))
 }
 

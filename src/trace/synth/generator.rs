@@ -190,7 +190,7 @@ impl Trace for Generator {
     fn description(&self) -> Description {
         let Profile { name, queue_depth, duration, .. } = &self.profile;
         let mut notes =
-            vec![format!("Synthesised from the profile `{name}` with seed {}, not recorded.", self.seed)];
+            vec![format!("Synthesised from the profile {name} with seed {}, not recorded.", self.seed)];
         if let Some(depth) =
             self.occupancy.mean_depth().filter(|depth| (depth / queue_depth - 1.0).abs() > 0.05)
         {

@@ -114,15 +114,16 @@ fn only_a_block_device_can_be_recorded() {
 #[ignore = "needs root and fio"]
 fn a_recorded_workload_replays_with_the_same_kernel_counts() {
     let (source, target) = (LoopDevice::random(64, ""), LoopDevice::random(64, ""));
-    for device in [&source, &target] {
-        fs::write(format!("/sys/block/{}/queue/nomerges", device.name), "2").unwrap();
-    }
+    // The counters include merged requests, and a recording has only those that were issued.
+    let set_nomerges = |value| fs::write(format!("/sys/block/{}/queue/nomerges", source.name), value).unwrap();
+    set_nomerges("2");
     let before = source.counts();
     let mut recording = Recording::start(&source.path, "");
     let job = format!("--name=job --filename={} --direct=1 --ioengine=libaio --iodepth=8", source.path);
     tool("fio", format!("{job} --rw=randrw --bsrange=4k-64k --number_ios=2000 --end_fsync=1").split(' '));
     tool("fio", format!("{job} --rw=randtrim --bs=64k --number_ios=20").split(' '));
     recording.stop();
+    set_nomerges("0");
     let recorded = source.counts_since(before);
     assert!(recorded.reads > 500 && recorded.trims == 20 && recorded.flushes > 0, "{recorded:?}");
 
