@@ -3,15 +3,10 @@
 use statrs::statistics::{Data, Median};
 
 use super::warnings_of;
-use crate::analysis::{Axis, Chart, ChartKind, Finding, Metric, Scale, Series, TestAnalysis, Tone, Unit};
-use crate::plan::Test;
+use crate::analysis::{Axis, Chart, ChartKind, Metric, Scale, Series, TestAnalysis, Unit};
 use crate::result::{Measurement, Status, TestRun};
-use crate::units::figure;
 
-/// A best run this far above the median is no figure to expect again.
-const UNTYPICAL_PERCENT: f64 = 10.0;
-
-pub(super) fn analyse(test: &Test, run: &TestRun, out: &mut TestAnalysis) {
+pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
     let runs: Vec<&Measurement> = run.done("run").collect();
     let best = runs.iter().max_by(|a, b| a.stats.mb_per_s().total_cmp(&b.stats.mb_per_s()));
     // The best of only some of the runs would be another figure.
@@ -24,33 +19,23 @@ pub(super) fn analyse(test: &Test, run: &TestRun, out: &mut TestAnalysis) {
         ..Metric::number(format!("{side}_{key}"), format!("{name} {what}"), value, unit)
     };
     out.metrics.extend([
-        metric("mb_per_s", "speed", best.stats.mb_per_s(), Unit::MbPerS).headline(),
+        metric("mb_per_s", "speed, best run", best.stats.mb_per_s(), Unit::MbPerS).headline(),
         metric("median_mb_per_s", "speed, median run", median, Unit::MbPerS),
         metric("iops", "IOPS", best.stats.iops(), Unit::Iops),
     ]);
     let mean_us = |run: &Measurement| run.stats.latency().mean_us();
     out.metrics
         .extend(mean_us(best).map(|mean| metric("mean_us", "latency, mean", mean, Unit::Microseconds)));
-
-    let above = 100.0 * (best.stats.mb_per_s() / median - 1.0);
-    if above.is_finite() && above > UNTYPICAL_PERCENT {
-        let text = format!(
-            "The best run of {} is {above:.0}% above the median; expect about {} MB/s.",
-            test.title,
-            figure(median)
-        );
-        out.findings.push(Finding { tone: Tone::Neutral, text });
-    }
     if runs.len() > 1 {
-        out.charts.push(runs_chart(&test.title, &runs, median));
+        out.charts.push(runs_chart(&runs));
     }
 }
 
-fn runs_chart(title: &str, runs: &[&Measurement], median: f64) -> Chart {
+fn runs_chart(runs: &[&Measurement]) -> Chart {
     let points = runs.iter().enumerate().map(|(index, run)| (index as f64, run.stats.mb_per_s())).collect();
     Chart {
         id: "runs".to_owned(),
-        title: format!("{title}, each run (median {} MB/s)", figure(median)),
+        title: "Speed of each run".to_owned(),
         kind: ChartKind::Bars((1..=runs.len()).map(|number| format!("Run {number}")).collect()),
         y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
         series: vec![Series { name: "Speed".to_owned(), points }],

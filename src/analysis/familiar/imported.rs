@@ -137,7 +137,9 @@ fn streams_table(measurement: &Measurement) -> Option<Table> {
         [clones[0].0.clone()].into_iter().chain(rates).chain([cell(latency.mean_us())]).collect()
     };
     let rows: Vec<Vec<String>> = named.chunk_by(|a, b| a.0 == b.0).map(row).collect();
-    let columns = ["Job", "Read (MB/s)", "Write (MB/s)", "Read IOPS", "Write IOPS", "Mean latency (µs)"];
-    let table = Table { primary: false, ..layout("Each job, over its own running time", &columns, rows) };
-    (table.rows.len() > 1).then_some(table)
+    let columns = ["Job", "Read MB/s", "Write MB/s", "Read IOPS", "Write IOPS", "Mean (µs)"];
+    // Clones add up to the metrics, but different jobs are best read one by one.
+    let primary = matches!(measurement.activity, Activity::Workload(_));
+    (rows.len() > 1)
+        .then(|| Table { primary, ..layout("Each job, over its own running time", &columns, rows) })
 }

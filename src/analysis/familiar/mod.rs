@@ -17,9 +17,8 @@ use crate::units::figure;
 
 /// Adds to `out` what this run shows. It is called for every run, finished or not.
 pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    let test = review.test_of(run);
-    match test.presentation.analysis {
-        Some(Analysis::Crystal) => crystal::analyse(test, run, out),
+    match review.test_of(run).presentation.analysis {
+        Some(Analysis::Crystal) => crystal::analyse(run, out),
         Some(Analysis::AsSsd) => as_ssd::analyse(run, out),
         Some(Analysis::Atto) => atto::analyse(run, out),
         Some(Analysis::Anvil) => anvil::analyse(run, out),

@@ -133,6 +133,12 @@ fn row(random: bool, workload: &str, figures: &str, section: Option<Side>) -> Re
     let Some(shape) = shape(random, workload, read_percent) else { return Ok(None) };
     let title = format!("{} {word}", shape.title());
     let mut row = Row { name: slug(&title), title, shape: Some(shape), ..Row::default() };
+    // By the names of the plan `crystal-row`, so that a comparison finds them alike.
+    row.param("pattern", Some(if random { "RND" } else { "SEQ" }));
+    row.param("op", Some(word));
+    row.param("bs", Some(shape.size.exact()));
+    row.param("qd", Some(shape.depth));
+    row.param("threads", Some(shape.threads));
     row.figures.set(key, "mb_per_s", figure("mb/s"));
     row.figures.set(key, "iops", figure("iops"));
     row.figures.set_latency(key, "mean", figure("us"));

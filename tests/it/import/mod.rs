@@ -1,1 +1,18 @@
-//! Tests of import.
+//! Other tools' job files and results, and the familiar plans.
+
+#[cfg(target_os = "linux")]
+mod against_fio;
+mod familiar;
+mod jobs;
+mod results;
+
+/// The variables that the samples' jobs need.
+const VARIABLES: [(&str, &str); 7] = [
+    ("DIRECT", "1"),
+    ("RUNTIME", "10"),
+    ("IOENGINE", "libaio"),
+    ("NUM_JOBS", "2"),
+    ("BLOCK_SIZE", "8k"),
+    ("SIZE", "64m"),
+    ("RW_MIX_READ", "30"),
+];

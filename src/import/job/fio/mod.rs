@@ -204,7 +204,7 @@ fn workload(group: &[FioJob], builder: &mut Builder) -> Result<Workload> {
         ramp: first.ramp,
         buffered: !first.direct,
         settle: first.settle(),
-        ..Workload::default()
+        drop_cache: !first.direct && group.iter().any(|job| !job.settings.keep_cache),
     })
 }
 

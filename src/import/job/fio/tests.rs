@@ -43,7 +43,7 @@ fn an_empty_job_has_the_defaults_of_fio() {
     let job = read_sealed_fio("[a]").unwrap();
     let workload = workloads(&job)[0];
     assert_eq!(workload.describe(), "4 KiB sequential read, QD1");
-    assert!(workload.buffered);
+    assert!(workload.buffered && workload.drop_cache);
     assert_eq!(workload.streams[0].limit, Limit { bytes: Some(Extent::WHOLE), ..Limit::default() });
     assert_eq!(streams("rw=randwrite")[0].distribution, Distribution::Permutation);
     assert_eq!(streams("rw=randwrite")[0].data, Data::Reused);
