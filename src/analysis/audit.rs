@@ -232,3 +232,27 @@ fn fallback(evidence: &Evidence) -> Option<String> {
          with --engine."
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn host_warning(thread_millis: &[u64], cpu_threads: u32) -> Option<String> {
+        let thread_cpu: Vec<Nanos> = thread_millis.iter().copied().map(Nanos::millis).collect();
+        let process_cpu = Some(thread_cpu.iter().copied().sum());
+        let evidence =
+            Evidence { elapsed: Nanos::SECOND, thread_cpu, process_cpu, cpu_threads, ..Evidence::default() };
+        let warnings = audit(&Measurement { evidence, ..Measurement::default() }).warnings;
+        warnings
+            .into_iter()
+            .find(|warning| warning.code == WarningCode::HostLimited)
+            .map(|warning| warning.message)
+    }
+
+    #[test]
+    fn a_saturated_core_says_how_many_threads_would_help() {
+        assert_eq!(host_warning(&[600], 8), None);
+        assert!(host_warning(&[980], 8).unwrap().contains("2 threads would help"));
+        assert!(host_warning(&[480, 480, 480, 480], 2).unwrap().contains("would not help"));
+    }
+}

@@ -42,7 +42,12 @@ pub(crate) fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> 
 impl Runner<'_> {
     pub(super) fn run_plan(mut self) -> Ended {
         let mut failure = self.run_tests().err();
-        if self.written_since_erase.0 > 0 {
+        // A drive that has failed or hung is sent nothing more.
+        let is_sound = self
+            .log
+            .current()
+            .is_none_or(|run| run.measurements.iter().all(|m| !matches!(m.outcome, Outcome::Failed(_))));
+        if is_sound && self.written_since_erase.0 > 0 {
             for device in &self.target.devices {
                 failure = failure.or(device.clear_ends().err());
             }

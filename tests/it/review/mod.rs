@@ -1,1 +1,46 @@
-//! Tests of review.
+//! `run`, `review`, `show` and `resume`, on files and loop devices of the tests' own.
+
+mod errors;
+#[cfg(target_os = "linux")]
+mod fake_drive;
+#[cfg(target_os = "linux")]
+mod faults;
+#[cfg(target_os = "linux")]
+mod kernel_truth;
+#[cfg(target_os = "linux")]
+mod manners;
+mod results;
+#[cfg(target_os = "linux")]
+mod resume;
+#[cfg(target_os = "linux")]
+mod wrong_numbers;
+
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::{fixture, ssdlab};
+
+/// Three tests of a fifth of a second each, which `--set time=` lengthens.
+fn short_review(target: &str, out: &Path) -> Command {
+    let mut command = ssdlab(&format!("review {target} --json --plan"));
+    command.arg(fixture("review/short.toml")).arg("--out").arg(out);
+    command
+}
+
+fn start(command: &mut Command) -> Child {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+#[track_caller]
+fn wait_until(mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(90), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn journal(out: &Path) -> String {
+    String::from_utf8_lossy(&std::fs::read(out.join("journal.jsonl")).unwrap_or_default()).into_owned()
+}
