@@ -22,8 +22,6 @@
 //! # Ok::<(), ssdlab::Error>(())
 //! ```
 
-#![allow(dead_code, unused_imports)]
-
 mod analysis;
 mod api;
 mod cancel;

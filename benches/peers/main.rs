@@ -1,7 +1,5 @@
 //! Speed and memory, side by side with the peer. `cargo bench` runs all; `cargo bench -- engine` runs one.
 
-#![allow(dead_code)]
-
 mod engine;
 mod replay;
 mod report;

@@ -1,7 +1,5 @@
 //! End-to-end tests of the `ssdlab` command, in one binary.
 
-#![allow(dead_code)]
-
 mod compare;
 mod devices;
 mod findings;

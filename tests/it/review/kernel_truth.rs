@@ -134,10 +134,10 @@ fn a_one_second_stall_in_a_ten_second_run_shows_in_p95() {
     let subject = Freezable::new();
     let LoopDevice { path, name, .. } = &subject.device;
     let child = start(&mut ssdlab(&format!(
-        "run {path} --rw randwrite --rate 500 --time 10s --destroy {name} --json"
+        "run {path} --rw randwrite --rate 100 --time 10s --destroy {name} --json"
     )));
     let before = subject.device.counts();
-    wait_until(|| subject.device.counts_since(before).writes > 500);
+    wait_until(|| subject.device.counts_since(before).writes > 100);
     subject.frozen_while(|| std::thread::sleep(Duration::from_secs(1)));
     let run: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
     let latency = &run["write"]["latency_us"];

@@ -75,7 +75,7 @@ fn our_file_on_btrfs_is_not_compressed_and_another_warns() {
 fn written_data_neither_compresses_nor_repeats_and_compressible_data_is_as_asked() {
     let folder = scratch();
     let saved_percent = |bytes: &[u8]| {
-        let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::fast());
+        let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::default());
         encoder.write_all(bytes).unwrap();
         100.0 - 100.0 * encoder.finish().unwrap().len() as f64 / bytes.len() as f64
     };

@@ -115,7 +115,8 @@ fn only_a_block_device_can_be_recorded() {
 fn a_recorded_workload_replays_with_the_same_kernel_counts() {
     let (source, target) = (LoopDevice::random(64, ""), LoopDevice::random(64, ""));
     // The counters include merged requests, and a recording has only those that were issued.
-    let set_nomerges = |value| fs::write(format!("/sys/block/{}/queue/nomerges", source.name), value).unwrap();
+    let set_nomerges =
+        |value| fs::write(format!("/sys/block/{}/queue/nomerges", source.name), value).unwrap();
     set_nomerges("2");
     let before = source.counts();
     let mut recording = Recording::start(&source.path, "");
