@@ -67,7 +67,12 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
         return Err(Error::input("a result has no figure that was measured like the baseline's, so the threshold cannot be checked")
             .fix("run the same plan, with the same parameters, on the same kind of target"));
     }
-    output::note(&format!("No regression past {threshold}% among the figures that were measured alike."));
+    output::note(&format!("No regression past {threshold}% was found among the figures measured alike."));
+    if let unsure @ 1.. = comparison.unsure(threshold) {
+        output::note(&format!(
+            "warning: {unsure} of them are too noisy to rule one out. Use more repeats, or longer runs."
+        ));
+    }
     Ok(())
 }
 

@@ -104,6 +104,22 @@ impl Comparison {
         self.comparisons.iter().all(|against| against.tests.iter().any(|test| test.unlike.is_empty()))
     }
 
+    /// How many figures are too noisy to rule out a loss of more than `threshold` percent.
+    pub fn unsure(&self, threshold: f64) -> usize {
+        let tests = self.comparisons.iter().flat_map(|against| &against.tests);
+        let may_be_worse = |metric: &&MetricDifference| {
+            let Difference { verdict, interval, .. } = metric.difference;
+            match (metric.better, interval) {
+                (Better::Neither, _) => false,
+                _ if verdict == Verdict::Unlike => false,
+                (_, None) => verdict == Verdict::TooLittle,
+                (Better::Higher, Some((low, _))) => -low > threshold,
+                (Better::Lower, Some((_, high))) => high > threshold,
+            }
+        };
+        tests.flat_map(|test| &test.metrics).filter(may_be_worse).count()
+    }
+
     /// What got worse by more than `threshold` percent and by more than its noise, each as a sentence.
     /// Where the noise is unknown, a headline figure or one asked for by name is judged by its value alone.
     pub fn regressions(&self, threshold: f64, filter: &Filter) -> Vec<String> {

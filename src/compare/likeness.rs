@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::member_drives;
 use crate::plan::{Step, Test};
-use crate::result::{Activity, Measurement, Origin, Outcome, Review, Status, TargetKind};
+use crate::result::{Activity, DriveState, Measurement, Origin, Outcome, Review, Status, TargetKind};
 use crate::units::{Bytes, Extent, Nanos};
 
 /// The results that finished a test, sorted into those that may be ranked together.
@@ -56,7 +56,8 @@ struct Conditions<'a> {
     /// What was run, without the wording.
     steps: Value,
     spans: String,
-    states: String,
+    states: Vec<(&'a str, DriveState)>,
+    capacity: Bytes,
 }
 
 impl<'a> Conditions<'a> {
@@ -82,7 +83,15 @@ impl<'a> Conditions<'a> {
             (Origin::Real, _) => ("real".to_owned(), "on the whole drive"),
         };
         let (spans, states) = (spans(review, test), states(measured()));
-        Some(Self { origin, target, params: &test.params, steps, spans, states })
+        Some(Self {
+            origin,
+            target,
+            params: &test.params,
+            steps,
+            spans,
+            states,
+            capacity: review.header.target.capacity,
+        })
     }
 
     fn against(&self, first: &Self) -> Vec<String> {
@@ -103,11 +112,29 @@ impl<'a> Conditions<'a> {
             }
         }
         note("span ", &self.spans, &first.spans);
-        note("drive state ", &self.states, &first.states);
+        if let Some((own, first)) = self.other_state(first) {
+            note("drive state ", &own.to_string(), &first.to_string());
+        }
         if (same_params || differences.is_empty()) && self.steps != first.steps {
             differences.push("a different workload under the same name".to_owned());
         }
         differences
+    }
+
+    /// The first states that differ. Drives that hold the same share are alike, and so are those that hold
+    /// the same amount, as they do once a span of a fixed size has been written for reading.
+    fn other_state(&self, first: &Self) -> Option<(DriveState, DriveState)> {
+        let held = |side: &Self, state| match state {
+            DriveState::Filled { percent } => percent * side.capacity.0 as f64,
+            _ => f64::NAN,
+        };
+        let mut pairs = self.states.iter().filter_map(|(id, own)| {
+            first.states.iter().find(|(other, _)| other == id).map(|(_, theirs)| (*own, *theirs))
+        });
+        pairs.find(|(own, theirs)| {
+            let same_amount = (0.98..1.02).contains(&(held(self, *own) / held(first, *theirs)));
+            own.to_string() != theirs.to_string() && !same_amount
+        })
     }
 }
 
@@ -167,14 +194,10 @@ fn collect_spans(steps: &[Step], spans: &mut Vec<Extent>) {
     }
 }
 
-fn states<'a>(measurements: impl Iterator<Item = &'a Measurement>) -> String {
-    let mut states: Vec<String> = Vec::new();
-    for state in measurements.map(|measurement| measurement.state.to_string()) {
-        if !states.contains(&state) {
-            states.push(state);
-        }
-    }
-    states.join(" then ")
+/// The state in which each step began. How it changes along a sweep follows from the plan.
+fn states<'a>(measurements: impl Iterator<Item = &'a Measurement>) -> Vec<(&'a str, DriveState)> {
+    let mut seen = BTreeSet::new();
+    measurements.filter(|m| seen.insert(&m.tag.id)).map(|m| (m.tag.id.as_str(), m.state)).collect()
 }
 
 fn remarks(reviews: &[&Review]) -> Vec<String> {

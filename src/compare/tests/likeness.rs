@@ -50,6 +50,18 @@ fn a_span_that_shrank_to_a_small_target_is_another_span() {
 }
 
 #[test]
+fn the_same_share_or_the_same_amount_of_data_is_the_same_state() {
+    let filled = |gigabytes, percent| {
+        let mut review = review("A", gigabytes);
+        review.runs[0].measurements[0].state = DriveState::Filled { percent };
+        review
+    };
+    assert!(unlike(&filled(250, 75.0), &filled(500, 75.0), "reads").is_empty());
+    assert!(unlike(&filled(250, 4.0), &filled(500, 2.0), "reads").is_empty());
+    assert_eq!(unlike(&filled(250, 4.0), &filled(500, 75.0), "reads"), ["drive state 75% full, not 4% full"]);
+}
+
+#[test]
 fn capacity_and_host_split_nothing_and_unfinished_tests_are_left_out() {
     let results = [
         review("A", 250),
