@@ -128,11 +128,13 @@ impl<'a> Conditions<'a> {
             DriveState::Filled { percent } => percent * side.capacity.0 as f64,
             _ => f64::NAN,
         };
+        // A state is stored to a tenth of a percent.
+        let rounding = 0.051 * (self.capacity.0 as f64 + first.capacity.0 as f64);
         let mut pairs = self.states.iter().filter_map(|(id, own)| {
             first.states.iter().find(|(other, _)| other == id).map(|(_, theirs)| (*own, *theirs))
         });
         pairs.find(|(own, theirs)| {
-            let same_amount = (0.98..1.02).contains(&(held(self, *own) / held(first, *theirs)));
+            let same_amount = (held(self, *own) - held(first, *theirs)).abs() <= rounding;
             own.to_string() != theirs.to_string() && !same_amount
         })
     }

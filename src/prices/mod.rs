@@ -12,8 +12,9 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use capacity::Capacity;
+use capacity::Capacity;
 pub(crate) use matching::{capacity_of, family_of};
-pub(crate) use model::{Currency, Price, PriceDate, Prices};
+pub(crate) use model::Prices;
+use model::{Currency, Price, PriceDate};
 pub(crate) use read::read;
-pub(crate) use tables::{Offer, PriceRow, PriceTable};
+pub(crate) use tables::PriceTable;

@@ -26,7 +26,7 @@ pub(super) fn all(metered: &[Metered]) -> Vec<Chart> {
 fn against_power(metered: &[Metered]) -> Chart {
     let mut curves: Vec<(&str, Series)> = Vec::new();
     for one in metered {
-        let Some(speed) = one.mb_per_s() else { continue };
+        let speed = one.measurement.stats.mb_per_s();
         let tag = &one.measurement.tag;
         let (id, name) = match one.measurement.activity {
             Activity::Replay(_) => ("", "Traces"),

@@ -57,7 +57,7 @@ fn the_same_share_or_the_same_amount_of_data_is_the_same_state() {
         review
     };
     assert!(unlike(&filled(250, 75.0), &filled(500, 75.0), "reads").is_empty());
-    assert!(unlike(&filled(250, 4.0), &filled(500, 2.0), "reads").is_empty());
+    assert!(unlike(&filled(250, 3.4), &filled(2000, 0.4), "reads").is_empty());
     assert_eq!(unlike(&filled(250, 4.0), &filled(500, 75.0), "reads"), ["drive state 75% full, not 4% full"]);
 }
 
