@@ -69,10 +69,8 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let log =
         Log::read(&args.log, &LogOptions { volts, columns: args.columns, interval: args.interval, near })?;
     let source = args.log.file_name().unwrap_or_default().to_string_lossy();
-    let attached = power::attach(&review, &log, &source, alignment).map_err(|error| {
-        log.notes.iter().for_each(|note| output::note(note));
-        error
-    })?;
+    let attached = power::attach(&review, &log, &source, alignment)
+        .inspect_err(|_| output::note(&log.notes.join(" ")))?;
     let mut journal = Journal::reopen(folder)?;
     attached.iter().try_for_each(|stretch| journal.append(&Record::PowerLog(stretch.clone())))?;
     journal.sync()?;

@@ -33,7 +33,7 @@ pub(crate) fn find_results(paths: &[PathBuf]) -> Result<Vec<Review>> {
 }
 
 /// Where those results are. One that is reached twice is listed once, at its first place.
-pub(crate) fn find_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+fn find_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut search = Search::default();
     for path in paths {
         let found = if path.is_dir() { search.visit(path, 0)? } else { path.exists() && search.add(path)? };

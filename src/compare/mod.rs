@@ -16,7 +16,7 @@ mod tests;
 pub(crate) use anonymise::anonymise;
 pub(crate) use comparison::{Comparison, Filter};
 pub(crate) use difference::{Difference, Verdict, difference};
-pub(crate) use find::{find_folders, find_results, names, origin_label};
+pub(crate) use find::{find_results, names, origin_label};
 pub(crate) use interval::{Basis, Interval, interval};
 pub(crate) use likeness::{Group, Likeness, likeness, unlike};
 pub(crate) use scaling::{Scaling, ScalingRow, member_drives, scalings};

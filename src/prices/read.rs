@@ -123,7 +123,8 @@ impl Reader {
             layout => {
                 // A drive without a price is no title, even if its row has a date.
                 let is_entry = layout.as_ref().is_some_and(|layout| layout.date.is_some());
-                if !is_entry && !(row.cell(0).starts_with('#') && self.date.is_some()) {
+                let is_comment = row.cell(0).starts_with('#') && self.date.is_some();
+                if !is_entry && !is_comment {
                     self.read_title(&row.cells.join(" "));
                 }
                 self.layout = layout;
