@@ -125,7 +125,8 @@ fn covered<'a>(review: &'a Review, attached: &[PowerLog]) -> Vec<Covered<'a>> {
 }
 
 fn render(review: &Review, covered: &[Covered]) -> String {
-    let simulated = if review.is_simulated() { " (simulated)" } else { "" };
+    let is_unsaid = review.is_simulated() && !review.header.label.contains("simulated");
+    let simulated = if is_unsaid { " (simulated)" } else { "" };
     let mut text = format!("{STRONG}{}{simulated}{STRONG:#}\n", printable(&review.header.label));
     let names: Vec<String> = covered
         .iter()

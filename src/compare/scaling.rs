@@ -143,7 +143,8 @@ impl Scaling {
 
     /// For a terminal: each test's headline figures, or all of a test that has none.
     pub fn render(&self) -> String {
-        let origin = self.origin.as_ref().map(|origin| format!(" ({origin})")).unwrap_or_default();
+        let unsaid = self.origin.as_ref().filter(|origin| !self.array.contains(*origin));
+        let origin = unsaid.map(|origin| format!(" ({origin})")).unwrap_or_default();
         let title = format!("Scaling over {} drives{origin}: {} ÷ {}", self.members, self.array, self.single);
         let mut text = format!("{STRONG}{}{STRONG:#}\n", printable(&title));
         for rows in self.rows.chunk_by(|a, b| a.test == b.test) {

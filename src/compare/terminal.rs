@@ -46,8 +46,8 @@ fn brackets(basis: Basis, inside: &str) -> String {
 
 fn write_against(text: &mut String, baseline: &Drive, against: &Against) {
     for (letter, drive, role) in [("A", baseline, ", the baseline"), ("B", &against.drive, "")] {
-        let origin =
-            drive.origin.as_ref().map(|origin| format!(" ({})", printable(origin))).unwrap_or_default();
+        let unsaid = drive.origin.as_ref().filter(|origin| !drive.drive.contains(*origin));
+        let origin = unsaid.map(|origin| format!(" ({})", printable(origin))).unwrap_or_default();
         let _ = writeln!(
             text,
             "{letter}: {STRONG}{}{STRONG:#}{CAUTION}{origin}{CAUTION:#}{role}",
