@@ -18,6 +18,14 @@ impl Cancel {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// Ctrl-C and a polite kill. A hang-up is left alone, so that `nohup` still works.
+    pub fn request_on_signals(&self) {
+        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+            // If this fails, the signal ends the process, which loses nothing that is in the journal.
+            let _ = signal_hook::flag::register(signal, Arc::clone(&self.0));
+        }
+    }
+
     pub fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

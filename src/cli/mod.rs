@@ -77,9 +77,7 @@ struct Session {
 impl Session {
     /// From here on, Ctrl-C asks the command to stop instead of killing it.
     fn catch_interrupts(&self) -> &Cancel {
-        let cancel = self.cancel.clone();
-        // Fails only if a handler is already there, which is then this one.
-        let _ = ctrlc::set_handler(move || cancel.request());
+        self.cancel.request_on_signals();
         &self.cancel
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Runner<'a> {
             target,
             controls,
             contents: Contents::new(&target.info, target.is_ours),
-            state: if target.info.kind == TargetKind::Simulated && log.review().resumes == 0 {
+            state: if target.info.kind == TargetKind::Simulated {
                 DriveState::Fresh
             } else {
                 DriveState::AsFound
