@@ -38,7 +38,6 @@ pub fn scratch() -> TempDir {
     TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
 }
 
-#[expect(clippy::zombie_processes, reason = "wait4 reaps the child")]
 pub fn measure(command: &mut Command) -> Run {
     let start = Instant::now();
     let mut child = command

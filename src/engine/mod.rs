@@ -17,7 +17,7 @@ mod timeline;
 mod verifier;
 mod worker;
 
-pub(crate) use coordinator::{Observer, Run, Settings, run};
+pub(crate) use coordinator::{Observer, Settings, run};
 pub(crate) use source::{Job, Next, Planned, Source};
 pub(crate) use synthetic::jobs;
 pub(crate) use verifier::Verifier;
