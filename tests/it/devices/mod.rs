@@ -1,1 +1,11 @@
-//! Tests of devices.
+//! Real drives: the guard, erasing, `ssdlab drives`, and a virtual machine with NVMe and SATA.
+
+#![cfg(target_os = "linux")]
+
+mod consent;
+mod drives;
+mod erase;
+mod filesystems;
+mod fixtures;
+mod guest;
+mod refusals;

@@ -1,0 +1,104 @@
+//! Emulated NVMe and SATA drives, and the kernel's md and device mapper, in one boot of a guest.
+
+mod faults;
+mod guard;
+mod machine;
+mod reviews;
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use machine::Guest;
+use serde_json::Value;
+
+use super::drives::entry;
+use crate::support::Expect;
+use crate::support::loop_device::random_file;
+
+const DRIVE_MIB: u64 = 16;
+/// Reading the sector at this offset of the drive FAULTY fails.
+const BAD_OFFSET: u64 = 10 << 20;
+
+/// Each image is named after its drive's serial number.
+const IMAGES: [&str; 9] = ["N512", "N4K", "SATA", "LEFT", "RIGHT", "SHARED1", "SHARED2", "PULLED", "FAULTY"];
+const DEVICES: &str = "
+    -device nvme,drive=N512,serial=N512,id=N512
+    -device nvme,drive=N4K,serial=N4K,logical_block_size=4096,physical_block_size=4096
+    -device ide-hd,drive=SATA,serial=SATA,bus=ide.0,rotation_rate=1
+    -device nvme,drive=LEFT,serial=LEFT -device nvme,drive=RIGHT,serial=RIGHT
+    -device nvme-subsys,id=subsystem,nqn=shared -device nvme,serial=SHARED,subsys=subsystem,id=shared
+    -device nvme-ns,drive=SHARED1,bus=shared,nsid=1 -device nvme-ns,drive=SHARED2,bus=shared,nsid=2
+    -device pcie-root-port,id=bay,chassis=1 -device nvme,drive=PULLED,serial=PULLED,id=PULLED,bus=bay
+    -device nvme,drive=FAULTY,serial=FAULTY";
+
+type Scenario = fn(&mut Guest);
+
+fn boot() -> Guest {
+    // The system's folder has a short path, which the monitor's socket needs.
+    let folder = tempfile::tempdir().unwrap();
+    let fault =
+        format!("[inject-error]\nevent = \"read_aio\"\nerrno = \"5\"\nsector = \"{}\"\n", BAD_OFFSET / 512);
+    fs::write(folder.path().join("fault"), fault).unwrap();
+    let drives = IMAGES.map(|image| {
+        random_file(&folder.path().join(image), DRIVE_MIB);
+        let filter = if image == "FAULTY" { "blkdebug:fault:" } else { "" };
+        format!("-drive file={filter}{image},if=none,id={image},format=raw,discard=unmap,cache=unsafe ")
+    });
+    let mut guest = Guest::boot(folder, &(drives.concat() + DEVICES));
+    guest.sh("until [ $(ls /dev/nvme*n[12] /dev/sda | wc -l) = 9 ]; do sleep 0.2; done").succeeds();
+    guest
+}
+
+impl Guest {
+    fn drive(&mut self, serial: &str) -> Value {
+        entry(&self.sh("ssdlab drives --json").json(), "serial", serial)
+    }
+
+    /// From the kernel, as the order in which drives appear changes from boot to boot.
+    fn node(&mut self, serial: &str) -> String {
+        let found = self.sh(format!("grep -l '^{serial} ' /sys/block/nvme?n1/device/serial")).succeeds();
+        format!("/dev/{}", found.split('/').nth(3).unwrap())
+    }
+
+    /// Writes a plan of these tests, each a name and its steps, and returns the arguments of a review.
+    fn plan(&self, name: &str, tests: &[(&str, &str)]) -> String {
+        let tests =
+            tests.iter().map(|(name, steps)| format!("[[tests]]\nname = \"{name}\"\nsteps = [{steps}]\n"));
+        let plan = format!("version = 1\nname = \"{name}\"\n{}", tests.collect::<String>());
+        fs::write(self.path(&format!("{name}.toml")), plan).unwrap();
+        format!("--plan {name}.toml --out /tmp/{name} --json")
+    }
+
+    fn journal(&mut self, name: &str) -> String {
+        self.sh(format!("cat /tmp/{name}/journal*")).succeeds()
+    }
+}
+
+#[test]
+#[ignore = "needs the QEMU guest"]
+fn whole_drives_in_a_guest() {
+    let scenarios: [(&str, Scenario); _] = [
+        ("listing", reviews::listing),
+        ("NVMe and SATA", reviews::nvme_and_sata),
+        ("byte counts", reviews::byte_counts),
+        ("write cache", reviews::write_cache),
+        ("md array", reviews::md_array),
+        ("LVM and swap", guard::lvm_and_swap),
+        ("partition", guard::partition),
+        ("namespaces", guard::namespaces),
+        ("media error", faults::media_error),
+        ("SMART warning", faults::smart_warning),
+        ("resume", faults::resume_at_another_path),
+        ("unplug", faults::unplug),
+    ];
+    let mut guest = boot();
+    // A boot is slow, so one failure does not hide the others.
+    let failed = scenarios.into_iter().filter_map(|(name, scenario)| {
+        let start = Instant::now();
+        let outcome = catch_unwind(AssertUnwindSafe(|| scenario(&mut guest)));
+        println!("{name}: {:.1?}", start.elapsed());
+        outcome.is_err().then_some(name)
+    });
+    assert_eq!(failed.collect::<Vec<_>>(), [""; 0]);
+}
