@@ -11,7 +11,9 @@ use crate::text::printable;
 
 /// The ID that `--destroy` needs for `block`, on a machine with these `disks`.
 pub(in super::super) fn id_of(block: &Block, disks: &[Block]) -> String {
-    own_serial(block, disks).filter(|_| !block.is_partition()).unwrap_or_else(|| block.name())
+    let serial = own_serial(block, disks).filter(|_| !block.is_partition());
+    // A volume's name says more than `dm-3`, whose number changes from boot to boot.
+    serial.or_else(|| block.text("dm/name")).unwrap_or_else(|| block.name())
 }
 
 /// The disk's serial number, unless another drive has it too, as cheap USB enclosures do.
@@ -29,7 +31,7 @@ fn accepted_ids(node: &Node) -> Vec<String> {
     let Some(block) = &node.block else { return vec![last_part(&node.path)] };
     let disks = Block::disks();
     // Whoever gives up a whole drive has given up its partitions.
-    [Some(id_of(block, &disks)), own_serial(block, &disks), block.text("dm/name")]
+    [Some(id_of(block, &disks)), own_serial(block, &disks), block.text("dm/name").map(|_| block.name())]
         .into_iter()
         .flatten()
         .collect()
@@ -66,6 +68,7 @@ fn describe(node: &Node) -> String {
     let drive = identify(block);
     let parts = [
         drive.partition.map(|number| format!("partition {number}")),
+        block.text("dm/name").map(|name| format!("the volume {name}")),
         drive.model.or(drive.unique_id).or(drive.interface),
         drive.serial.map(|serial| format!("serial number {serial}")),
         Some(node.size().decimal()),

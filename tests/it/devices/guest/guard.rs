@@ -26,7 +26,7 @@ pub fn lvm_and_swap(guest: &mut Guest) {
     assert_refused(guest, "/dev/sda", "SATA", "SATA", "is a member of the LVM volume group-home");
     // The volume itself can be tested, but the drive's serial number does not name it.
     let volume = format!("ssdlab run /dev/mapper/group-home {WRITE} --destroy");
-    guest.sh(format!("{volume} SATA")).fails(2, &["does not name"]);
+    guest.sh(format!("{volume} SATA")).fails(2, &["does not name", "--destroy group-home"]);
     guest.sh(format!("{volume} group-home")).succeeds();
     guest.sh(lvm("vgchange -an group")).succeeds();
     guest
