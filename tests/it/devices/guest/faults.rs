@@ -57,7 +57,7 @@ pub fn smart_warning(guest: &mut Guest) {
 
 pub fn resume_at_another_path(guest: &mut Guest) {
     let path = guest.node("LEFT");
-    let slow = r#"{ state = "full" }, { rw = "randread", bs = "4k", rate = 200, time = "5s" }"#;
+    let slow = r#"{ state = "full" }, { rw = "randread", bs = "4k", rate = 200, ios = 1200 }"#;
     let arguments = guest.plan("moved", &[("first", SHORT), ("second", slow)]);
     start(guest, &path, &format!("{arguments} --destroy LEFT"));
     guest.sh(format!("kill -9 $(pidof ssdlab); {FINISH}")).exits(137);

@@ -38,7 +38,8 @@ impl Guest {
         ours.set_read_timeout(Some(PATIENCE)).unwrap();
         let qemu = Command::new(Path::new(cache.trim()).join("qemu"))
             .args(MACHINE.split_whitespace().chain(drives.split_whitespace()))
-            .args(["-append", "console=ttyS0 quiet panic=-1 mitigations=off"])
+            // On a busy host, the kernel would take a late timer for a broken one.
+            .args(["-append", "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check"])
             .current_dir(folder.path())
             .stdin(OwnedFd::from(theirs.try_clone().unwrap()))
             .stdout(OwnedFd::from(theirs))

@@ -64,6 +64,7 @@ pub fn byte_counts(guest: &mut Guest) {
         all.as_array().unwrap().iter().find(|drive| drive["device"] == "N4K").unwrap()["stats"].clone()
     };
     let path = guest.node("N4K");
+    let unlisted = emulated(guest);
     let before = (guest.drive("N4K"), emulated(guest));
     let ours = guest
         .sh(format!("ssdlab run {path} --rw randrw --bs 128k --qd 4 --ios 800 --destroy N4K --json"))
@@ -74,8 +75,9 @@ pub fn byte_counts(guest: &mut Guest) {
     {
         let bytes = number(&ours[op]["bytes"]);
         assert_eq!(number(&exact[exact_key]) - number(&before.1[exact_key]), bytes, "{op}");
-        // SMART counts in steps of 512,000 bytes.
-        let counted = number(&smart["health"][smart_key]) - number(&before.0["health"][smart_key]);
+        // SMART counts in steps of 512,000 bytes, and includes what the first listing went on to read.
+        let listed = number(&before.1[exact_key]) - number(&unlisted[exact_key]);
+        let counted = number(&smart["health"][smart_key]) - number(&before.0["health"][smart_key]) - listed;
         assert!(
             bytes > 40e6 && (counted - bytes).abs() <= 512e3,
             "{op}: {bytes} against the drive's {counted}"
