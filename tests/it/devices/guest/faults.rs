@@ -51,7 +51,8 @@ pub fn smart_warning(guest: &mut Guest) {
     assert_eq!(drive["health"]["alerts"], json!([alert]));
     let arguments = guest.plan("warned", &[("first", SHORT)]);
     guest.sh(format!("ssdlab review {} {arguments}", drive["path"].as_str().unwrap())).succeeds();
-    assert!(guest.sh("ssdlab show /tmp/warned").succeeds().contains(alert));
+    let shown = guest.sh("ssdlab show /tmp/warned").succeeds();
+    assert!(shown.split_whitespace().collect::<Vec<_>>().join(" ").contains(alert), "{shown}");
     assert!(guest.sh("cat /tmp/warned/report.html").succeeds().contains(alert));
 }
 
