@@ -124,7 +124,10 @@ impl Verdict {
             lists.insert(0, ("Findings", points(&[Tone::Neutral, Tone::Inconclusive], "")));
         }
         lists.retain(|(_, points)| !points.is_empty());
-        let (leads, trails) = (count(Tone::Strength), count(Tone::Weakness));
+        let [leads, trails] = [Tone::Strength, Tone::Weakness].map(|tone| match count(tone) {
+            0 => "none".to_owned(),
+            count => count.to_string(),
+        });
         let standing = match ranked {
             _ if !lineup.is_comparison() => String::new(),
             0 => "No other result here was measured under the same conditions, so nothing is ranked against this drive. ".to_owned(),

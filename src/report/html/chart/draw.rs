@@ -127,7 +127,16 @@ pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, points: &[(f64, f64)])
         };
         labels += &if is_level { label(&text, place, "y", centre) } else { label(&text, place, "x", 1.0) };
     }
-    (shapes + &labels, lines)
+    (shapes + &stalls(y, points) + &labels, lines)
+}
+
+/// A zero on a logarithmic axis lies on the axis's own line, where a plain point would be missed.
+fn stalls(y: &Ruler, points: &[(f64, f64)]) -> String {
+    let zeros = points.iter().filter(|point| y.floor > 0.0 && point.1 == 0.0);
+    let dot = |point: &(f64, f64)| {
+        format!(r#"<line class="stall" x1="{0}" x2="{0}" y1="99.9%" y2="100%" data-pin="xy"/>"#, across(point.0))
+    };
+    zeros.map(dot).collect()
 }
 
 /// Places inside the plot near a level or a band, the best first.
