@@ -8,7 +8,6 @@ use super::chart::Bars;
 use super::figures::{own_bars, repeat_interval};
 use super::flag::Flag;
 use super::lineup::{Contest, Entry, Lineup, direction};
-use super::markup::listed;
 use super::sheet::{Cell, Row, Sheet};
 use crate::analysis::{Finding, Metric, Tone, Warning};
 use crate::result::{MemberShare, Review, Status, TestRun};
@@ -123,7 +122,11 @@ impl<'a> Panel<'a> {
     }
 
     fn concerns(&self, warning: &Warning) -> String {
-        listed(&warning.measurements.iter().map(String::as_str).collect::<Vec<_>>(), 6)
+        const NAMED: usize = 4;
+        match warning.measurements.split_at_checked(NAMED) {
+            Some((named, rest)) if !rest.is_empty() => format!("{}; and {} more", named.join("; "), rest.len()),
+            _ => warning.measurements.join("; "),
+        }
     }
 }
 
