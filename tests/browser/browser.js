@@ -21,7 +21,7 @@ export function launch() {
  */
 export async function open(browser, file, options = {}) {
   const page = await browser.newPage({ offline: true, viewport: { width: 1280, height: 900 }, ...options });
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   const url = pathToFileURL(file).href;
   /** @type {string[]} */
   const problems = [];
