@@ -27,7 +27,8 @@ fn stretch_to_a_day(journal: &str) -> String {
     let lines: Vec<&str> = journal.lines().collect();
     let is_sample = |line: &&str| line.starts_with("{\"sample\"");
     let measurements = lines.split(|line| line.starts_with("{\"measurement_began\""));
-    let longest = measurements.max_by_key(|lines| lines.iter().filter(|line| is_sample(line)).count()).unwrap();
+    let longest =
+        measurements.max_by_key(|lines| lines.iter().filter(|line| is_sample(line)).count()).unwrap();
     let samples: Vec<&str> = longest.iter().copied().filter(is_sample).take(2000).collect();
     assert_eq!(samples.len(), 2000);
     let mut day = String::new();

@@ -241,7 +241,9 @@ fn system_facts(review: &Review) -> Facts {
 
 /// The line under the report's title.
 pub(super) fn byline(review: &Review) -> String {
-    let is_wanted = |name: &str| ["Model", "Array", "Capacity", "Interface"].contains(&name);
+    let is_wanted = |name: &str| {
+        ["Array", "Capacity", "Interface"].contains(&name) || name == "Model" && !review.is_simulated()
+    };
     let facts =
         drive_facts(review).into_iter().filter(|(name, _)| is_wanted(name)).filter_map(|(_, fact)| fact);
     let tested = tested(review)

@@ -22,6 +22,7 @@ pub(super) struct Tile {
     unit: String,
     pub details: Vec<String>,
     flags: Vec<Flag>,
+    pub rank: Option<String>,
     pub anchor: Option<String>,
 }
 
@@ -53,6 +54,7 @@ impl Tile {
             unit: unit.to_owned(),
             details: interval_text(metric).into_iter().collect(),
             flags: entry.flags_with(&metric.warnings).into_iter().chain(unchecked(entry)).collect(),
+            rank: None,
             anchor: None,
         }
     }
@@ -124,7 +126,9 @@ impl<'a> Panel<'a> {
     fn concerns(&self, warning: &Warning) -> String {
         const NAMED: usize = 4;
         match warning.measurements.split_at_checked(NAMED) {
-            Some((named, rest)) if !rest.is_empty() => format!("{}; and {} more", named.join("; "), rest.len()),
+            Some((named, rest)) if !rest.is_empty() => {
+                format!("{}; and {} more", named.join("; "), rest.len())
+            }
             _ => warning.measurements.join("; "),
         }
     }

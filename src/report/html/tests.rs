@@ -108,7 +108,7 @@ fn only_a_clear_lead_is_a_strength() {
         readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 400.0), drive("Gamma", 256, 300.0)]);
     assert_has(&clear, &["Strengths Read: 500 MB/s. Best of 3; the nearest is Beta, at 400 MB/s."]);
     let close = readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 496.0)]);
-    assert_has(&close, &["clearly best in none of 1", "1st of 2, tied with 1"]);
+    assert_has(&close, &["put none of those gaps beyond doubt", "1st of 2, tied with 1"]);
 }
 
 #[test]

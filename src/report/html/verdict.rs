@@ -44,10 +44,15 @@ impl<'a> Standing<'a> {
         (!rivals.is_empty()).then_some(Self { metric, rivals })
     }
 
-    fn rank(&self) -> String {
+    /// Its place, and how many are ranked.
+    fn place(&self) -> (usize, usize) {
         let own = self.metric.as_number().unwrap_or_default();
-        let ahead =
-            self.rivals.iter().filter(|rival| by_merit(self.metric.better, rival.2, own).is_lt()).count();
+        let ahead = self.rivals.iter().filter(|rival| by_merit(self.metric.better, rival.2, own).is_lt());
+        (ahead.count() + 1, self.rivals.len() + 1)
+    }
+
+    fn rank(&self) -> String {
+        let (place, count) = self.place();
         let is_level = |rival: &(&Entry, &Metric, f64)| {
             difference(rival.1, self.metric).verdict == compare::Verdict::Tie
         };
@@ -55,7 +60,7 @@ impl<'a> Standing<'a> {
             0 => String::new(),
             count => format!(", tied with {count}"),
         };
-        format!("{} of {}{level}", ordinal(ahead + 1), self.rivals.len() + 1)
+        format!("{} of {count}{level}", ordinal(place))
     }
 
     /// Only a clear lead or a clear last place among figures that carry no warning counts.
@@ -95,16 +100,15 @@ fn source(contest: &Contest) -> (String, String) {
 
 impl Verdict {
     pub fn new(lineup: &Lineup) -> Self {
-        let (mut standings, mut ranked) = (Vec::new(), 0);
+        let (mut standings, mut places) = (Vec::new(), Vec::new());
         for (contest, entry) in lineup.reviewed() {
             for standing in contest.key_metrics().iter().filter_map(|m| Standing::of(contest, entry, &m.key))
             {
-                ranked += 1;
+                places.push(standing.place());
                 standings.extend(standing.point(lineup).map(|point| (point, contest, entry)));
             }
         }
         standings.sort_by(|a, b| b.0.1.total_cmp(&a.0.1));
-        let count = |tone| standings.iter().filter(|standing| standing.0.0 == tone).count();
         let points = |tones: &[Tone], class| {
             let own = standings.iter().filter(|standing| tones.contains(&standing.0.0)).take(MOST_STANDINGS);
             let own = own.map(|((_, _, text), contest, entry)| Point {
@@ -124,17 +128,34 @@ impl Verdict {
             lists.insert(0, ("Findings", points(&[Tone::Neutral, Tone::Inconclusive], "")));
         }
         lists.retain(|(_, points)| !points.is_empty());
-        let [leads, trails] = [Tone::Strength, Tone::Weakness].map(|tone| match count(tone) {
-            0 => "none".to_owned(),
-            count => count.to_string(),
-        });
-        let standing = match ranked {
-            _ if !lineup.is_comparison() => String::new(),
-            0 => "No other result here was measured under the same conditions, so nothing is ranked against this drive. ".to_owned(),
-            _ => format!("Against the drives tested alike, it is clearly best in {leads} of {ranked} key figures and clearly last in {trails}. "),
-        };
-        Self { summary: standing + &trust(lineup), tiles: tiles(lineup), lists }
+        Self {
+            summary: standing(lineup, &places, standings.len()) + &trust(lineup),
+            tiles: tiles(lineup),
+            lists,
+        }
     }
+}
+
+/// `places` holds each key figure's rank and the number ranked; `clear` of the firsts and lasts are beyond doubt.
+fn standing(lineup: &Lineup, places: &[(usize, usize)], clear: usize) -> String {
+    if !lineup.is_comparison() {
+        return String::new();
+    }
+    if places.is_empty() {
+        return "No other result here has a key figure measured under the same conditions. ".to_owned();
+    }
+    let firsts = places.iter().filter(|(place, _)| *place == 1).count();
+    let lasts = places.iter().filter(|(place, of)| place == of).count();
+    let words = |count: usize| if count == 0 { "none".to_owned() } else { count.to_string() };
+    let (all, first, last) = (places.len(), words(firsts), words(lasts));
+    let sure = match firsts + lasts {
+        0 => String::new(),
+        ends if ends == clear => ", by gaps beyond the noise".to_owned(),
+        _ => format!("; the runs put {} of those gaps beyond doubt", words(clear)),
+    };
+    format!(
+        "Among the drives tested alike, it comes first in {first} of {all} key figures and last in {last}{sure}. "
+    )
 }
 
 fn findings(lineup: &Lineup, tones: &[Tone]) -> Vec<Point> {
@@ -240,7 +261,7 @@ fn tiles(lineup: &Lineup) -> Vec<Tile> {
     let tile = |(_, _, contest, entry, metric): (usize, usize, &Contest, &Entry, &Metric)| {
         let mut tile = Tile::new(entry, metric);
         tile.details.insert(0, contest.title().to_owned());
-        tile.details.extend(Standing::of(contest, entry, &metric.key).map(|standing| standing.rank()));
+        tile.rank = Standing::of(contest, entry, &metric.key).map(|standing| standing.rank());
         tile.anchor = Some(contest.anchor.clone());
         tile
     };

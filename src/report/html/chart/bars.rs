@@ -61,6 +61,11 @@ impl Bars {
         format!("{:.1}%", self.share(value) * 100.0)
     }
 
+    /// In pixels, for the value at the end of the longest bar.
+    fn room(&self) -> f64 {
+        (self.all().map(|bar| super::text_width(&bar.text)).fold(0.0, f64::max) * 1.1 + 6.0).round()
+    }
+
     /// Too long to show whole before the reader asks.
     fn is_long(&self) -> bool {
         self.all().count() > 40

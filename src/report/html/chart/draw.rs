@@ -134,7 +134,10 @@ pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, points: &[(f64, f64)])
 fn stalls(y: &Ruler, points: &[(f64, f64)]) -> String {
     let zeros = points.iter().filter(|point| y.floor > 0.0 && point.1 == 0.0);
     let dot = |point: &(f64, f64)| {
-        format!(r#"<line class="stall" x1="{0}" x2="{0}" y1="99.9%" y2="100%" data-pin="xy"/>"#, across(point.0))
+        format!(
+            r#"<line class="stall" x1="{0}" x2="{0}" y1="99.9%" y2="100%" data-pin="xy"/>"#,
+            across(point.0)
+        )
     };
     zeros.map(dot).collect()
 }
@@ -151,11 +154,11 @@ fn beside_level(from: f64, to: f64, width: f64, points: &[(f64, f64)]) -> Vec<Pl
                 let span = place.left(MEDIUM)..place.left(MEDIUM) + width;
                 let is_covered = |point: &&(f64, f64)| {
                     span.contains(&(point.0 * MEDIUM))
-                        && ((1.0 - point.1) * HEIGHT - middle).abs() < LINE * 0.55
+                        && ((1.0 - point.1) * HEIGHT - middle).abs() < LINE * 0.65
                 };
                 let covered = points.iter().filter(is_covered).count() as f64 / points.len().max(1) as f64;
                 if (LINE / 2.0..HEIGHT - LINE / 2.0).contains(&middle) {
-                    wishes.push((covered + f64::from(line) * 0.03, place));
+                    wishes.push((covered + f64::from(line) * 0.005, place));
                 }
             }
         }

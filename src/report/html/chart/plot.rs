@@ -301,7 +301,7 @@ impl Drawing {
 
     /// Deserves the page's whole width.
     fn is_dense(&self) -> bool {
-        self.layers[0].curves.iter().any(|curve| curve.points.len() > 200)
+        self.layers[0].curves.iter().any(|curve| curve.stroke == Stroke::Cloud || curve.points.len() > 200)
     }
 
     fn json(&self) -> String {
