@@ -210,6 +210,7 @@ fn trust(lineup: &Lineup) -> String {
         (_, 0) => return "This result holds no test.".to_owned(),
         (0, _) => return "No test finished.".to_owned(),
         (1, 1) => "Its one test finished".to_owned(),
+        (2, 2) => "Both tests finished".to_owned(),
         (done, all) if done == all => format!("All {all} tests finished"),
         (done, all) => format!("{done} of {all} tests finished"),
     };
