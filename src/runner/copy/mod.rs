@@ -33,7 +33,7 @@ fn room(target: &TargetInfo) -> Result<Bytes> {
         return Ok(target.capacity);
     };
     let free = free_space(Path::new(&member.spec))?.0;
-    let asked = target.capacity.0;
+    let asked = if target.size_asked { target.capacity.0 } else { u64::MAX };
     Ok(Bytes(asked.min(free - free / LEFT_FREE_ONE_IN)))
 }
 
