@@ -49,10 +49,7 @@ pub(crate) fn is_job_file(path: &Path) -> bool {
 }
 
 /// `variables` come before the environment's.
-pub(crate) fn load_job(path: &Path, variables: &[(String, String)]) -> Result<Job> {
-    load_job_with(path, variables, &[])
-}
-
+///
 /// A setting's key is `OPTION` or `global.OPTION` for every job, or `JOB.OPTION`. It overrides the file.
 pub(crate) fn load_job_with(
     path: &Path,

@@ -40,7 +40,8 @@ pub(super) enum Format {
 
 impl Format {
     fn of(text: &str) -> Option<Self> {
-        let tests: [(Self, fn(&str) -> bool); 6] = [
+        type Recogniser = fn(&str) -> bool;
+        let tests: [(Self, Recogniser); 6] = [
             (Self::FioLog, fio_log::recognises),
             (Self::FioJson, fio_json::recognises),
             (Self::DiskspdXml, diskspd_xml::recognises),

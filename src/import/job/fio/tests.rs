@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::import::job::{Job, is_job_file, load_job, load_job_with, read_sealed_fio};
+use crate::import::job::{Job, is_job_file, load_job_with, read_sealed_fio};
 use crate::plan::{self, Distribution, Limit, Pause, Rate, Step, Stream, Workload};
 use crate::request::{Data, Op};
 use crate::units::{Bytes, Extent, Nanos};
@@ -186,7 +186,7 @@ fn includes_variables_and_settings_are_read() {
         workloads(&job).iter().map(|w| (w.streams[0].mix[0].size.0, w.streams[0].limit.time)).collect();
     assert_eq!(seen, [(8192, Some(Nanos::secs(2))), (16_384, Some(Nanos::secs(2)))]);
 
-    let refusal = |text: &str| load_job(&write("bad.fio", text), &[]).unwrap_err().to_string();
+    let refusal = |text: &str| load_job_with(&write("bad.fio", text), &[], &[]).unwrap_err().to_string();
     write("loop", "include loop");
     assert!(refusal("[a]\ninclude loop").contains("limit of 8"));
     write("one", &"include empty\n".repeat(100));
@@ -201,7 +201,7 @@ fn the_printed_plan_runs_the_same_workloads() {
     let folder = tempfile::tempdir().unwrap();
     let (job_path, plan_path) = (folder.path().join("job.fio"), folder.path().join("job.toml"));
     fs::write(&job_path, DATABASE).unwrap();
-    let job = load_job(&job_path, &[]).unwrap();
+    let job = load_job_with(&job_path, &[], &[]).unwrap();
     fs::write(&plan_path, plan::to_toml(&job.plan)).unwrap();
     let selection = plan::Selection { plan: Some(plan_path.display().to_string()), ..Default::default() };
     let printed = Job { plan: plan::load(&selection).unwrap(), notices: Vec::new() };
