@@ -186,9 +186,17 @@ impl Target {
         }
     }
 
-    /// A name for reports: the drive's model, else what the user typed.
+    /// A name for reports: the drive's model, else the best that is known.
     pub fn label(&self) -> String {
-        let name = |member: &Member| member.identity.model.clone().unwrap_or_else(|| member.spec.clone());
+        let name = |member: &Member| match &member.identity {
+            Identity { model: Some(model), .. } => model.clone(),
+            Identity { capacity: Some(size), interface: Some(interface), .. }
+                if member.kind == TargetKind::Folder =>
+            {
+                format!("{} {interface} drive", size.decimal())
+            }
+            _ => member.spec.clone(),
+        };
         match &self.info.members[..] {
             [only] => name(only),
             all if all.iter().all(|member| name(member) == name(&all[0])) => {
