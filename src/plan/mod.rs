@@ -13,7 +13,9 @@ mod tests;
 mod validate;
 mod workload;
 
-pub(crate) use language::{MAX_STEPS, load, parse};
+pub(crate) use language::load;
+#[cfg(test)]
+pub(crate) use language::parse;
 pub(crate) use mix::{Rw, mix, parse_sizes};
 pub(crate) use model::*;
 pub(crate) use presentation::*;

@@ -25,7 +25,7 @@ use crate::units::Bytes;
 
 pub(super) const VERSION: u64 = 1;
 /// Of a whole plan, once its sweeps and repeats are unrolled.
-pub(crate) const MAX_STEPS: usize = 50_000;
+const MAX_STEPS: usize = 50_000;
 const MAX_TESTS: usize = 1000;
 const MAX_FILE: Bytes = Bytes::mib(4);
 
