@@ -57,9 +57,9 @@ impl Lab<'_> {
             .take()
     }
 
-    /// A small drive gets a small span, or its random writes would reach steady state.
+    /// The time and the span shrink with the drive, so that as much collection is needed.
     fn corners(&self, profile: &str) -> Value {
-        self.review(&[profile], "four-corners", "", "time=500ms span=16MiB sequential_span=128MiB")
+        self.review(&[profile], "four-corners", "", "time=800ms span=36MB")
     }
 
     pub fn sequential(&self) -> Vec<Row> {
