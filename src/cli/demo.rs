@@ -13,6 +13,7 @@ use crate::report::html::{self, Extras};
 use crate::result::{self, Journal};
 use crate::runner::{self, Controls};
 use crate::target::{Options, Target};
+use crate::{sim, text};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -72,8 +73,11 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
 
     let report = out.join("report.html");
     html::write(&results, &Extras::default(), &report)?;
-    output::print(&crate::text::printable(&format!(
-        "Simulated report: {}\nOne drive in the terminal: ssdlab show {}\nYour own drive: ssdlab review .",
+    let profiles: String =
+        sim::profiles().iter().map(|(name, about)| format!("  sim:{name:<17} {about}\n")).collect();
+    output::print(&text::printable(&format!(
+        "`ssdlab review .` reviews your own drive. It also takes these simulated ones:\n{profiles}\n\
+         One result in the terminal: ssdlab show {1}\nSimulated report: {0}",
         report.display(),
         out.join(SPECIMENS[0].folder).display()
     )))
