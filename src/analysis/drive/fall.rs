@@ -106,6 +106,7 @@ fn furthest_ahead(curve: &Curve, end: usize, rate: f64) -> Option<usize> {
 
 /// Moves a knee to where the rate crosses between the levels on its two sides, and gives their ratio.
 fn settle(curve: &Curve, knee: usize, rule: Rule) -> Option<(Fall, f64)> {
+    const MOST_MOVES: usize = 8;
     let end = curve.end().seconds;
     let levels = |index: usize| {
         let at = curve.point(index).seconds;
@@ -113,9 +114,16 @@ fn settle(curve: &Curve, knee: usize, rule: Rule) -> Option<(Fall, f64)> {
         let before = curve.rate(0.0, at).min(curve.rate(at / 2.0, at));
         (before, curve.rate(at, (3.0 * at).max(at + 3.0 * rule.least_seconds).min(end)))
     };
-    let (before, next) = levels(knee);
-    let horizon = (knee + 1..curve.len()).find(|&i| curve.point(i).seconds > 3.0 * curve.point(knee).seconds);
-    let index = furthest_ahead(curve, horizon.unwrap_or(curve.len()), (before + next) / 2.0)?;
+    let mut index = knee;
+    // A knee inside the first level needs several moves to reach its end.
+    for _ in 0..MOST_MOVES {
+        let ((before, next), reach) = (levels(index), 3.0 * curve.point(index).seconds);
+        let horizon = (index + 2..curve.len()).find(|&later| curve.point(later).seconds > reach);
+        let moved = furthest_ahead(curve, horizon.unwrap_or(curve.len()), (before + next) / 2.0)?;
+        if std::mem::replace(&mut index, moved) == moved {
+            break;
+        }
+    }
     let (before, next) = levels(index);
     let at = curve.point(index);
     let after = curve.rate(at.seconds, end);
@@ -133,7 +141,7 @@ fn judge(curve: &Curve, fall: Fall, ratio: f64, rule: Rule) -> Verdict {
     };
     // The fastest later stretch that is as long as the first level.
     let rival = fastest((end - at) / at);
-    let between = (fall.before + fall.after) / 2.0;
+    let between = (fall.before + fall.before / ratio) / 2.0;
     let is_clear = match rule.is_file_based {
         true => ratio >= STEEP && at >= LASTING_SECONDS && end - at >= at && rival < between,
         false if ratio >= STEEP => fastest(((end - at) / at).min(4.0)) < between,
