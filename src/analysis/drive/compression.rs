@@ -34,8 +34,8 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     // tires as it is written cannot pass both.
     let compresses = if share < SLOWER && sweep.is_some_and(|sweep| sweep.rises) {
         true
-    } else if share < SAME && sweep.is_none_or(|sweep| sweep.share < SAME)
-        || sweep.is_some_and(|sweep| sweep.rises)
+    } else if !(SLOWER..1.0 / SLOWER).contains(&share)
+        || sweep.map_or(share < SAME, |sweep| sweep.rises || share.max(sweep.share) < SAME)
     {
         return inconclusive(out, QUESTION, &format!("{figures}, which the sweep does not clearly bear out"));
     } else if best.min(random) > AT_THE_LINK * read && is_a_known_link(best.max(random)) {
@@ -55,11 +55,6 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let subject = if is_file_based(review) { "The drive, or a layer above it," } else { "The controller" };
     match compresses {
         true => say(out, Tone::Weakness, format!("{subject} compresses: {figures}.")),
-        false if share < SAME => {
-            let text =
-                format!("No compression shows: {figures}, but the sweep finds both kinds equally fast.");
-            say(out, Tone::Neutral, text);
-        }
         false => say(out, Tone::Neutral, format!("No compression shows: {figures}.")),
     }
     if let Some(chart) = out.charts.iter_mut().find(|chart| chart.id == "sweep") {
