@@ -30,11 +30,17 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     );
     let sweep = Sweep::of(run);
     let read = pass("sequential_read_compressible").map_or(0.0, |pass| pass.stats.mb_per_s());
+    // The first write of the test can meet an empty cache, which no later one does.
+    let had_head_start = share < SLOWER
+        && !is_file_based(review)
+        && sweep.and_then(|sweep| sweep.even_level).is_some_and(|level| is_alike(random / level));
     // The sweep runs from random to compressible data, the pair the other way round, so a drive that only
     // tires as it is written cannot pass both.
     let compresses = if share < SLOWER && sweep.is_some_and(|sweep| sweep.rises) {
         true
-    } else if !(SLOWER..1.0 / SLOWER).contains(&share)
+    } else if had_head_start {
+        false
+    } else if !is_alike(share)
         || sweep.map_or(share < SAME, |sweep| sweep.rises || share.max(sweep.share) < SAME)
     {
         return inconclusive(out, QUESTION, &format!("{figures}, which the sweep does not clearly bear out"));
@@ -55,6 +61,16 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let subject = if is_file_based(review) { "The drive, or a layer above it," } else { "The controller" };
     match compresses {
         true => say(out, Tone::Weakness, format!("{subject} compresses: {figures}.")),
+        false if had_head_start => {
+            let text = format!(
+                "No compression shows: the sweep writes every kind of data at about {}. Only the test's first \
+                 write was faster, at {}, as when it meets an empty cache, so its \"% of max\" says nothing of \
+                 compression.",
+                Unit::MbPerS.display(random),
+                Unit::MbPerS.display(best)
+            );
+            say(out, Tone::Neutral, text);
+        }
         false => say(out, Tone::Neutral, format!("No compression shows: {figures}.")),
     }
     if let Some(chart) = out.charts.iter_mut().find(|chart| chart.id == "sweep") {
@@ -62,6 +78,10 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         let level = sweep.map_or(random, |sweep| sweep.random);
         chart.marks.push(mark(format!("{label}: {}", Unit::MbPerS.display(level)), MarkShape::AtY(level)));
     }
+}
+
+fn is_alike(ratio: f64) -> bool {
+    (SLOWER..1.0 / SLOWER).contains(&ratio)
 }
 
 /// What SATA at 3 and 6 Gb/s and four lanes of PCIe 3.0, 4.0 and 5.0 carry, in MB/s.
@@ -78,6 +98,8 @@ struct Sweep {
     share: f64,
     /// By more than the scatter of its points can explain.
     rises: bool,
+    /// Its mean, if it is flat and its points lie close together.
+    even_level: Option<f64>,
 }
 
 impl Sweep {
@@ -93,6 +115,8 @@ impl Sweep {
         let rises = random < SLOWER * mean(high)
             && mean(high) - random > 3.0 * deviation(high)
             && low[0] <= speeds.iter().copied().fold(f64::MAX, f64::min) / SLOWER;
-        Some(Self { random: low[0], share: mean(low) / mean(high), rises })
+        let (share, level) = (mean(low) / mean(high), mean(&speeds));
+        let is_even = !rises && share >= SAME && deviation(&speeds) <= level / 10.0;
+        Some(Self { random: low[0], share, rises, even_level: is_even.then_some(level) })
     }
 }
