@@ -136,7 +136,7 @@ impl Recording<'_, '_> {
         measurement.evidence.in_memory = target.devices.iter().any(|device| device.is_memory());
         measurement.evidence.filesystem_compresses =
             target.info.members.iter().any(|member| member.identity.compresses_file);
-        measurement.evidence.fallback = target.backend.fallback();
+        measurement.evidence.fallback = runner.fallback.clone();
         measurement.outcome = match worked {
             Ok(()) => Outcome::Done,
             Err(error) if error.kind() == ErrorKind::Interrupted => Outcome::Unfinished,

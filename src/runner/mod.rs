@@ -79,6 +79,8 @@ struct Runner<'a> {
     may_prepare: bool,
     /// Marks every measurement as preparation, while a drive's state is restored.
     is_restoring: bool,
+    /// Why the best engine is not in use.
+    fallback: Option<String>,
     seed: u64,
 }
 
@@ -141,6 +143,10 @@ pub(crate) fn wall_clock() -> f64 {
 
 impl<'a> Runner<'a> {
     fn new(target: &'a Target, log: Log, controls: &'a Controls<'a>, may_prepare: bool) -> Self {
+        // A resumed review asks for its engine by name, so only the journal still knows why.
+        let mut earlier = log.review().runs.iter().flat_map(|run| &run.measurements);
+        let fallback =
+            target.backend.fallback().or_else(|| earlier.find_map(|m| m.evidence.fallback.clone()));
         Self {
             target,
             controls,
@@ -153,6 +159,7 @@ impl<'a> Runner<'a> {
             written_since_erase: Bytes(0),
             may_prepare,
             is_restoring: false,
+            fallback,
             seed: log.review().header.seed,
             log,
         }

@@ -167,7 +167,7 @@ fn a_clean_run_has_no_warning_and_a_busy_neighbour_gives_one() {
 #[ignore = "needs strace"]
 fn a_blocked_io_uring_falls_back_and_says_so() {
     let folder = crate::support::scratch();
-    let run = |blocked: &str, engine: &str| {
+    let without = |blocked: &str, arguments: &str| {
         let mut command = Command::new("strace");
         command.args([
             "-f",
@@ -177,14 +177,23 @@ fn a_blocked_io_uring_falls_back_and_says_so() {
             &format!("inject={blocked}:error=EPERM"),
             env!("CARGO_BIN_EXE_ssdlab"),
         ]);
+        command.args(arguments.split(' ')).current_dir(&folder);
         command
-            .args(format!("run . --size 1m --rw read --ios 9 --engine {engine} --json").split(' '))
-            .current_dir(&folder);
-        command
+    };
+    let run = |blocked: &str, engine: &str| {
+        without(blocked, &format!("run . --size 1m --rw read --ios 9 --engine {engine} --json"))
     };
     for (blocked, engine) in [("io_uring_setup", "aio"), ("io_uring_setup,io_setup", "threads")] {
         let run = run(blocked, "auto").json();
         assert!(run["engine"] == engine && warning_codes(&run).contains(&"engine-fallback"), "{run}");
     }
     run("io_uring_setup", "io_uring").fails(2, &["io_uring is not available", "--engine auto"]);
+
+    let (plan, out) = (crate::support::fixture("review/short.toml"), folder.path().join("out"));
+    without("io_uring_setup", "review . --out out --plan").arg(plan).succeeds();
+    let whole = super::journal(&out);
+    std::fs::write(out.join("journal.jsonl"), &whole[..whole.rfind("{\"test_began\"").unwrap()]).unwrap();
+    let resumed = ssdlab("resume --json").arg(&out).json();
+    let last = resumed["tests"].as_object().unwrap().values().next_back().unwrap();
+    assert!(warning_codes(last).contains(&"engine-fallback"), "{resumed}");
 }
