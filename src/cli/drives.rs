@@ -8,8 +8,8 @@ use super::{Session, output};
 use crate::device::{self, Listing};
 use crate::error::Result;
 use crate::hardware::{Health, Identity};
-use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::text::printable;
+use crate::text::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::units::{Bytes, thousands};
 
 #[derive(Debug, clap::Args)]

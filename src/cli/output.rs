@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::report::style::{BAD, STRONG};
 use crate::text::printable;
+use crate::text::style::{BAD, STRONG};
 
 /// Prints a command's result. A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(text: &str) -> Result<()> {

@@ -8,9 +8,9 @@ use super::{Session, output};
 use crate::error::{Error, Result};
 use crate::import;
 use crate::plan::{self, Needs, Plan, Selection, builtin};
-use crate::report::style::{FAINT, STRONG};
 use crate::report::terminal::Page;
 use crate::text::printable;
+use crate::text::style::{FAINT, STRONG};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\

@@ -10,10 +10,10 @@ use crate::analysis;
 use crate::error::{Error, Result};
 use crate::power::{self, Alignment, Log, LogOptions};
 use crate::report::html;
-use crate::report::style::{FAINT, STRONG};
 use crate::result::{self, Journal, PowerLog, Record, Review};
 use crate::table::{DecimalMark, parse_number};
 use crate::text::printable;
+use crate::text::style::{FAINT, STRONG};
 use crate::units::{Nanos, figure, thousands};
 
 const MAX_LINES: usize = 40;

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::member_drives;
 use crate::plan::{Step, Test};
 use crate::result::{Activity, DriveState, Measurement, Origin, Outcome, Review, Status, TargetKind};
 use crate::units::{Bytes, Extent, Nanos};
@@ -211,7 +210,7 @@ fn remarks(reviews: &[&Review]) -> Vec<String> {
         ("operating systems", |review| review.header.system.os.clone()),
         ("kernels", |review| review.header.system.kernel.clone()),
         ("I/O back ends", |review| Some(review.header.target.engine.clone())),
-        ("filesystems", |review| member_drives(review).first()?.filesystem.clone()),
+        ("filesystems", |review| review.member_drives().first()?.filesystem.clone()),
         ("versions of the tool", |review| match &review.header.origin {
             Origin::Imported { tool } => Some(tool.clone()),
             _ => None,

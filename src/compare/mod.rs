@@ -19,4 +19,4 @@ pub(crate) use difference::{Difference, Verdict, difference};
 pub(crate) use find::{find_results, names, origin_label};
 pub(crate) use interval::{Basis, Interval, interval};
 pub(crate) use likeness::{Group, Likeness, likeness, unlike};
-pub(crate) use scaling::{Scaling, ScalingRow, member_drives, scalings};
+pub(crate) use scaling::{Scaling, ScalingRow, scalings};

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::{difference, origin_label, unlike};
 use crate::analysis::{Analysed, Better, Unit, WarningCode};
 use crate::hardware::Identity;
-use crate::report::style::{CAUTION, FAINT, STRONG};
 use crate::result::Review;
 use crate::text::printable;
+use crate::text::style::{CAUTION, FAINT, STRONG};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Scaling {
@@ -46,17 +46,6 @@ pub(crate) struct ScalingRow {
     pub warnings: Vec<WarningCode>,
 }
 
-/// The drives behind a result: one, or those of a stripe or an md array.
-pub(crate) fn member_drives(review: &Review) -> Vec<&Identity> {
-    let identities = review.header.target.members.iter().map(|member| &member.identity);
-    identities
-        .flat_map(|identity| match &identity.array {
-            Some(array) if !array.members.is_empty() => array.members.iter().collect(),
-            _ => vec![identity],
-        })
-        .collect()
-}
-
 /// For each array among `results` whose member was also reviewed alone: its index, that member's, and the ratios.
 pub(crate) fn scalings(results: &[Analysed]) -> Vec<(usize, usize, Scaling)> {
     let scaling = |(index, array): (usize, &Analysed)| {
@@ -77,8 +66,8 @@ enum Kinship {
 }
 
 fn kinship(array: &Review, single: &Review) -> Option<Kinship> {
-    let members = member_drives(array);
-    let [drive] = member_drives(single)[..] else { return None };
+    let members = array.member_drives();
+    let [drive] = single.member_drives()[..] else { return None };
     if members.len() < 2 || array.header.origin != single.header.origin {
         return None;
     }
@@ -135,7 +124,7 @@ impl Scaling {
         Self {
             array: array.review.header.label.clone(),
             single: single.review.header.label.clone(),
-            members: member_drives(&array.review).len(),
+            members: array.review.member_drives().len(),
             origin: origin_label(&array.review),
             rows,
         }

@@ -7,8 +7,8 @@ use anstyle::Style;
 
 use super::comparison::{Against, Comparison, Drive, MetricDifference, TestDifference};
 use super::{Basis, Verdict};
-use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::text::printable;
+use crate::text::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 
 impl Comparison {
     pub fn render(&self) -> String {

@@ -1,7 +1,6 @@
 //! Whether a name and a capacity in a user's file mean the drive of a result. In doubt, they do not.
 
 use super::Capacity;
-use crate::compare::member_drives;
 use crate::result::Review;
 use crate::units::Bytes;
 
@@ -22,7 +21,7 @@ pub(super) struct Product {
 
 impl Product {
     pub fn of(review: &Review) -> Self {
-        let drives = member_drives(review);
+        let drives = review.member_drives();
         let alike = drives
             .windows(2)
             .all(|pair| (&pair[0].model, pair[0].capacity) == (&pair[1].model, pair[1].capacity));
@@ -41,7 +40,7 @@ impl Product {
 
 /// The capacity of one of a result's drives: as its label or model says, else as it reported.
 pub(crate) fn capacity_of(review: &Review) -> Option<Bytes> {
-    let drives = member_drives(review);
+    let drives = review.member_drives();
     let written = |name: &str| Capacity::split_from(name).1.map(|capacity| capacity.smallest());
     let label = written(&review.header.label).filter(|_| drives.len() < 2);
     label.or_else(|| written(drives.first()?.model.as_ref()?)).or_else(|| drives.first()?.capacity)
@@ -50,5 +49,5 @@ pub(crate) fn capacity_of(review: &Review) -> Option<Bytes> {
 /// The name that a drive's other capacities share, where no specifications say: its label without the capacity.
 pub(crate) fn family_of(review: &Review) -> Option<String> {
     let name = Capacity::split_from(&review.header.label).0;
-    (member_drives(review).len() < 2 && !name.is_empty()).then_some(name)
+    (review.member_drives().len() < 2 && !name.is_empty()).then_some(name)
 }

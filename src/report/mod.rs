@@ -3,5 +3,4 @@
 pub(crate) mod export;
 pub(crate) mod html;
 pub(crate) mod json;
-pub(crate) mod style;
 pub(crate) mod terminal;

@@ -155,6 +155,17 @@ impl Review {
             && self.runs.iter().all(|run| matches!(run.status, Status::Done | Status::Skipped(_)))
     }
 
+    /// The drives behind a result: one, or those of a stripe or an md array.
+    pub fn member_drives(&self) -> Vec<&Identity> {
+        let identities = self.header.target.members.iter().map(|member| &member.identity);
+        identities
+            .flat_map(|identity| match &identity.array {
+                Some(array) if !array.members.is_empty() => array.members.iter().collect(),
+                _ => vec![identity],
+            })
+            .collect()
+    }
+
     pub fn is_simulated(&self) -> bool {
         self.header.origin == Origin::Simulated
     }

@@ -1,5 +1,7 @@
 //! Text as people save and type it: any ordinary encoding, and near misses of known words.
 
+pub(crate) mod style;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;

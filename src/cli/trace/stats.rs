@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::InputArgs;
 use crate::cli::{Session, output};
 use crate::error::Result;
-use crate::report::style::{CAUTION, FAINT, STRONG};
 use crate::text::printable;
+use crate::text::style::{CAUTION, FAINT, STRONG};
 use crate::trace::{self, TraceStats};
 use crate::units::{Bytes, Nanos, figure, thousands};
 

@@ -143,7 +143,7 @@ impl<'a> Export<'a> {
 
     pub fn drives(&self) -> Sheet<'_> {
         let rows = self.results.iter().enumerate().map(|(index, result)| {
-            let (header, drives) = (&result.review.header, compare::member_drives(&result.review));
+            let (header, drives) = (&result.review.header, result.review.member_drives());
             let each = |fact: fn(&Identity) -> Option<String>| {
                 Some(drives.iter().filter_map(|drive| fact(drive)).collect::<Vec<_>>().join(" + "))
             };

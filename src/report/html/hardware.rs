@@ -5,7 +5,6 @@ use super::flag::Flag;
 use super::lineup::{Drive, Lineup, dotted};
 use super::sheet::{Cell, Row, Sheet};
 use crate::analysis::Better;
-use crate::compare::member_drives;
 use crate::hardware::{Health, Identity};
 use crate::prices::specs::Rated;
 use crate::result::{Origin, Review, TargetKind};
@@ -122,7 +121,7 @@ fn text(text: &str) -> Option<String> {
 }
 
 fn drive_facts(review: &Review) -> Facts {
-    let (drives, target) = (member_drives(review), &review.header.target);
+    let (drives, target) = (review.member_drives(), &review.header.target);
     let of = |fact: fn(&Identity) -> Option<String>| distinct(drives.iter().map(|drive| fact(drive)));
     let md = target.members.first().and_then(|member| member.identity.array.as_ref());
     let array = (drives.len() > 1).then(|| {

@@ -7,9 +7,9 @@ use super::page::{Cell, Page};
 use crate::analysis::figures::percentile_us;
 use crate::analysis::{Unit, warnings};
 use crate::report::json::PERCENTILES;
-use crate::report::style::{BAD, CAUTION, FAINT, STRONG};
 use crate::request::Op;
 use crate::result::{Activity, Latency, Measurement, Outcome, Stats, TargetInfo, TargetKind};
+use crate::text::style::{BAD, CAUTION, FAINT, STRONG};
 use crate::units::{Bytes, figure, mb_per_s, per_second, thousands};
 
 pub(crate) fn measurement_text(measurement: &Measurement, target: &TargetInfo) -> String {

@@ -2,8 +2,8 @@
 
 use anstyle::Style;
 
-use crate::report::style::{CAUTION, FAINT};
 use crate::text::printable;
+use crate::text::style::{CAUTION, FAINT};
 
 const WIDTH: usize = 80;
 /// A longer cell pushes its own row out of line, rather than widening every row.

@@ -6,8 +6,8 @@ use super::describe_target;
 use super::page::{Cell, Page};
 use crate::analysis::{Analysed, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
 use crate::plan::Analysis;
-use crate::report::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::result::{Origin, Review, Status};
+use crate::text::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 
 pub(crate) fn review_text(analysed: &Analysed) -> String {
     let mut page = Page::default();
