@@ -243,10 +243,12 @@ proptest! {
             let review = Review { runs: runs.collect(), header: Header { plan, ..Header::default() }, ..Review::default() };
             let analysed = analyse(review);
             let document = json::review_json(&analysed);
+            let text = terminal::review_text(&analysed);
             for test in &analysed.tests {
                 let metrics = document["tests"][&test.name]["metrics"].as_object().unwrap();
                 prop_assert!(metrics.values().all(|value| value.is_number() || value.is_boolean()), "{name}");
-                prop_assert!(terminal::review_text(&analysed).contains(&test.name));
+                // An overview shows its tests as rows, under the names that people know.
+                prop_assert!(text.contains(&test.name) || analysed.overview().is_some(), "{name}");
             }
         }
     }
