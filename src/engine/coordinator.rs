@@ -7,10 +7,11 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::buffers::Buffers;
+use super::failure::hung_io;
 use super::lane::Lane;
 use super::recorder::combine;
 use super::timeline::{Second, Timeline};
-use super::worker::{Finished, Signals, hung_io};
+use super::worker::{Finished, Signals};
 use super::{Job, Source};
 use crate::cancel::{Cancel, POLL_INTERVAL};
 use crate::error::{Error, Result};

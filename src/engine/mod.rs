@@ -5,6 +5,7 @@
 
 mod buffers;
 mod coordinator;
+mod failure;
 mod lane;
 mod offsets;
 mod recorder;

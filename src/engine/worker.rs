@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::buffers::Buffers;
+use super::failure::{describe, hung_io, io_failure};
 use super::recorder::Recorder;
 use super::timeline::Second;
 use super::{Job, Next, Planned, Settings, Source};
@@ -13,7 +14,7 @@ use crate::hardware::Traffic;
 use crate::io::{Completion, Queue, Request};
 use crate::request::Op;
 use crate::result::{Checkpoint, Stats};
-use crate::units::{Bytes, Nanos, thousands};
+use crate::units::{Bytes, Nanos};
 
 /// How soon a background stream notices that the others have ended.
 const BACKGROUND_POLL: Nanos = Nanos::millis(5);
@@ -350,38 +351,4 @@ impl<S: Source> Worker<S> {
             failure: self.failure,
         }
     }
-}
-
-fn describe(op: Op, offset: u64, length: u64) -> String {
-    match op {
-        Op::Flush => "a flush".to_owned(),
-        _ => format!("a {} of {} at offset {offset}", op.name(), Bytes(length)),
-    }
-}
-
-pub(super) fn hung_io(what: &str, timeout: Nanos) -> Error {
-    Error::failed(format!("{what} hung: it did not complete within {timeout}"))
-        .fix("check the drive, its cable and the kernel's log; if it is only slow, raise --io-timeout")
-}
-
-#[cold]
-fn io_failure(op: Op, offset: u64, length: u64, outcome: Result<u64, i32>) -> Error {
-    use std::io::ErrorKind::{QuotaExceeded, StorageFull, Unsupported};
-
-    let what = describe(op, offset, length);
-    let cause = match outcome {
-        Ok(bytes) => {
-            return Error::failed(format!("{what} was cut short after {} bytes", thousands(bytes)))
-                .fix("the target has shrunk, filled up or been unplugged: check it and the kernel's log");
-        }
-        Err(code) => std::io::Error::from_raw_os_error(code),
-    };
-    // Linux reports an unreadable sector as "no data available".
-    let is_media_error = cfg!(target_os = "linux") && outcome == Err(61);
-    let name = if is_media_error { "media error: " } else { "" };
-    Error::failed(format!("{what} failed: {name}{cause}")).fix(match cause.kind() {
-        StorageFull | QuotaExceeded => "the disk is full: free some space, or use a smaller --size",
-        Unsupported => "this target cannot do that kind of request",
-        _ => "check the drive's health, its connection and the kernel's log",
-    })
 }

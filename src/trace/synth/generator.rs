@@ -36,7 +36,7 @@ struct Run {
     region: u64,
 }
 
-pub(super) struct Generator {
+struct Generator {
     /// Its mix holds what is still to come.
     profile: Profile,
     seed: u64,
@@ -55,8 +55,14 @@ pub(super) struct Generator {
     at_depth_one: u64,
 }
 
+impl Profile {
+    pub fn synthesise(&self, seed: u64) -> impl Trace + use<> {
+        Generator::new(self.clone(), seed)
+    }
+}
+
 impl Generator {
-    pub fn new(profile: Profile, seed: u64) -> Self {
+    fn new(profile: Profile, seed: u64) -> Self {
         let total = profile.mix.requests();
         Self {
             seed,

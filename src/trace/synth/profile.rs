@@ -5,12 +5,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::generator::Generator;
 use super::mix::Mix;
 use crate::error::{Error, Result};
 use crate::request::Op;
 use crate::text::{read_text, suggest};
-use crate::trace::Trace;
 use crate::units::{Bytes, Nanos, parse_percent};
 
 const VERSION: u32 = 1;
@@ -133,10 +131,6 @@ impl Profile {
     /// What its trace will read or write.
     pub fn bytes(&self, op: Op) -> Bytes {
         Bytes(self.mix.0.iter().filter(|class| class.op == op).map(|class| class.count * class.size).sum())
-    }
-
-    pub fn synthesise(&self, seed: u64) -> impl Trace + use<> {
-        Generator::new(self.clone(), seed)
     }
 
     fn parse(name: &str, text: &str) -> Result<Self> {

@@ -1,7 +1,6 @@
 //! fio's `random_distribution`, and its lists of percentages.
 
-use super::settings::choose;
-use super::value::{self, Base, fraction};
+use super::value::{self, Base, choose, fraction};
 use crate::error::{Error, Result};
 use crate::plan::{Distribution, Zone};
 use crate::units::{Bytes, Extent};

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use super::super::{block_size, within};
 use super::distribution;
 use super::source::Entry;
-use super::value::{self, Base, flag, per_direction, range, time};
+use super::value::{self, Base, choose, flag, per_direction, range, time};
 use crate::error::{Error, Result};
 use crate::plan::{Distribution, MAX_DEPTH, MAX_THREADS, Settle};
 use crate::request::Op;
-use crate::text;
 use crate::units::{Bytes, Extent, Nanos};
 
 const MAX_SPLITS: usize = 64;
@@ -175,16 +174,6 @@ impl<'a> Settings<'a> {
         let rule = self.steady_rule.filter(|_| self.steady_window > Nanos::ZERO)?;
         Some(Settle { window: self.steady_window, after: self.steady_after, ..rule })
     }
-}
-
-pub(super) fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T> {
-    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-    found.map(|(_, choice)| *choice).ok_or_else(|| {
-        value::placeholder(text).unwrap_or_else(|| {
-            Error::input("ssdlab cannot follow this value")
-                .fix(text::suggest(text, choices.iter().map(|c| c.0)))
-        })
-    })
 }
 
 fn single<T: PartialEq>((low, high): (T, T)) -> Result<T> {

@@ -1,6 +1,7 @@
 //! fio's numbers: its units, which are not ours, and its arithmetic.
 
 use crate::error::{Error, Result};
+use crate::text::suggest;
 use crate::units::{Bytes, Extent, Nanos};
 
 const MAX_NESTING: usize = 32;
@@ -55,6 +56,15 @@ pub(super) fn time(text: &str, bare: Nanos) -> Result<Nanos> {
     };
     let value = evaluate(text, &micros, "write it like 30, 500ms, 10m or 2h")?;
     Ok(Nanos::micros(if has_unit { value } else { value.saturating_mul(bare as u64) }))
+}
+
+pub(super) fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T> {
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    found.map(|(_, choice)| *choice).ok_or_else(|| {
+        placeholder(text).unwrap_or_else(|| {
+            Error::input("ssdlab cannot follow this value").fix(suggest(text, choices.iter().map(|c| c.0)))
+        })
+    })
 }
 
 pub(super) fn flag(text: &str) -> Result<bool> {

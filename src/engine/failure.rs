@@ -1,0 +1,39 @@
+//! What the user is told of a request that failed or hung.
+
+use std::io::ErrorKind::{QuotaExceeded, StorageFull, Unsupported};
+
+use crate::error::Error;
+use crate::request::Op;
+use crate::units::{Bytes, Nanos, thousands};
+
+pub(super) fn describe(op: Op, offset: u64, length: u64) -> String {
+    match op {
+        Op::Flush => "a flush".to_owned(),
+        _ => format!("a {} of {} at offset {offset}", op.name(), Bytes(length)),
+    }
+}
+
+pub(super) fn hung_io(what: &str, timeout: Nanos) -> Error {
+    Error::failed(format!("{what} hung: it did not complete within {timeout}"))
+        .fix("check the drive, its cable and the kernel's log; if it is only slow, raise --io-timeout")
+}
+
+#[cold]
+pub(super) fn io_failure(op: Op, offset: u64, length: u64, outcome: Result<u64, i32>) -> Error {
+    let what = describe(op, offset, length);
+    let cause = match outcome {
+        Ok(bytes) => {
+            return Error::failed(format!("{what} was cut short after {} bytes", thousands(bytes)))
+                .fix("the target has shrunk, filled up or been unplugged: check it and the kernel's log");
+        }
+        Err(code) => std::io::Error::from_raw_os_error(code),
+    };
+    // Linux reports an unreadable sector as "no data available".
+    let is_media_error = cfg!(target_os = "linux") && outcome == Err(61);
+    let name = if is_media_error { "media error: " } else { "" };
+    Error::failed(format!("{what} failed: {name}{cause}")).fix(match cause.kind() {
+        StorageFull | QuotaExceeded => "the disk is full: free some space, or use a smaller --size",
+        Unsupported => "this target cannot do that kind of request",
+        _ => "check the drive's health, its connection and the kernel's log",
+    })
+}
