@@ -25,6 +25,7 @@
 mod analysis;
 mod api;
 mod cancel;
+// Public only for the binary and its tests, and no part of the promised API.
 #[doc(hidden)]
 pub mod cli;
 mod compare;

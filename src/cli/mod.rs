@@ -4,6 +4,7 @@ mod compare;
 mod demo;
 mod drives;
 mod export;
+mod help;
 mod import;
 mod output;
 mod plans;
@@ -19,7 +20,7 @@ mod trace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::cancel::Cancel;
 use crate::error::{ErrorKind, Result};
@@ -67,6 +68,10 @@ enum Command {
     Drives(drives::Args),
     /// Describe, convert, record, synthesise and replay block traces
     Trace(trace::Args),
+    /// Print a script that completes commands and flags in your shell
+    Completions(help::CompletionsArgs),
+    /// Print the man page, or write those of all commands
+    Man(help::ManArgs),
 }
 
 /// What every command shares.
@@ -80,6 +85,11 @@ impl Session {
         self.cancel.request_on_signals();
         &self.cancel
     }
+}
+
+/// Every command and flag.
+pub fn definition() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command line of this process.
@@ -110,5 +120,7 @@ fn dispatch(command: Command, session: &Session) -> Result<()> {
         Command::Plans(args) => plans::run(args, session),
         Command::Drives(args) => drives::run(args, session),
         Command::Trace(args) => trace::run(args, session),
+        Command::Completions(args) => help::completions(args),
+        Command::Man(args) => help::man(args),
     }
 }

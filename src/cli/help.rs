@@ -1,0 +1,58 @@
+//! `ssdlab completions` and `ssdlab man`, both made from the definition that `--help` prints.
+
+use std::path::PathBuf;
+
+use clap_complete::Shell;
+
+use super::{definition, output};
+use crate::error::{Error, Result};
+use crate::report::export;
+use crate::text::printable;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  ssdlab completions bash > ~/.local/share/bash-completion/completions/ssdlab
+  ssdlab completions fish > ~/.config/fish/completions/ssdlab.fish")]
+pub(super) struct CompletionsArgs {
+    /// The shell that will read the script
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  ssdlab man --out ~/.local/share/man/man1")]
+pub(super) struct ManArgs {
+    /// Write a page for every command into this folder, rather than print the first
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub(super) fn completions(args: CompletionsArgs) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut definition(), "ssdlab", &mut script);
+    output::print(&String::from_utf8_lossy(&script))
+}
+
+pub(super) fn man(args: ManArgs) -> Result<()> {
+    let mut ssdlab = definition().disable_help_subcommand(true);
+    ssdlab.build();
+    let Some(folder) = args.out else {
+        return output::print(&String::from_utf8_lossy(&page(&ssdlab)?.1));
+    };
+    let mut commands = vec![&ssdlab];
+    while let Some(command) = commands.pop() {
+        let (name, roff) = page(command)?;
+        export::write_file(&folder.join(name), &roff)?;
+        commands.extend(command.get_subcommands());
+    }
+    output::print(&printable(&format!("Wrote the man pages in {}", folder.display())))
+}
+
+/// The file name and the content.
+fn page(command: &clap::Command) -> Result<(String, Vec<u8>)> {
+    let page = clap_mangen::Man::new(command.clone()).source(concat!("ssdlab ", env!("CARGO_PKG_VERSION")));
+    let mut roff = Vec::new();
+    page.render(&mut roff).map_err(Error::failed)?;
+    Ok((page.get_filename(), roff))
+}
