@@ -42,6 +42,14 @@ impl Error {
         Self::new(ErrorKind::Interrupted, "interrupted")
     }
 
+    /// Refuses a stored file that a later ssdlab wrote.
+    pub(crate) fn newer_format(version: impl Display, newest_known: impl Display) -> Self {
+        Self::input(format!(
+            "it has format version {version}, newer than this ssdlab reads (up to {newest_known})"
+        ))
+        .fix("upgrade ssdlab")
+    }
+
     /// Says what the user can do about it.
     pub(crate) fn fix(mut self, fix: impl Display) -> Self {
         self.fix = Some(fix.to_string());

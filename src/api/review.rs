@@ -38,6 +38,8 @@ pub struct Test {
     pub labels: Vec<String>,
     /// Reasons to doubt its figures.
     pub warnings: Vec<Warning>,
+    /// The audit's checks that could not be made, each as a sentence.
+    pub not_checked: Vec<String>,
 }
 
 /// How far a [`Test`] got.
@@ -86,6 +88,14 @@ impl Test {
             result::Status::Failed(reason) => Status::Failed(reason),
         };
         let warnings = test.warnings.iter().map(Warning::new).collect();
-        Self { name: test.name.clone(), status, metrics, flags, labels: test.labels.clone(), warnings }
+        Self {
+            name: test.name.clone(),
+            status,
+            metrics,
+            flags,
+            labels: test.labels.clone(),
+            warnings,
+            not_checked: test.not_checked.clone(),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Measured;
 use crate::cancel::Cancel;
 use crate::device::Consent;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::{self, Limit, Rate, Rw, Step, Stream, Tag};
 use crate::runner::{self, Controls};
 use crate::target::{Options, Target};
@@ -23,7 +23,7 @@ pub enum Pattern {
     RandomRead,
     /// Writes at uniformly random offsets.
     RandomWrite,
-    /// Reads and writes at uniformly random offsets, with this percentage of reads.
+    /// Reads and writes at uniformly random offsets, with this percentage of reads, up to 100.
     RandomMix(u8),
 }
 
@@ -32,6 +32,7 @@ pub enum Pattern {
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Workload {
+    pattern: Pattern,
     stream: Stream,
     size: Option<Bytes>,
     seed: Option<u64>,
@@ -46,10 +47,11 @@ impl Workload {
             Pattern::SequentialWrite => (Rw::Write, None),
             Pattern::RandomRead => (Rw::Randread, None),
             Pattern::RandomWrite => (Rw::Randwrite, None),
-            Pattern::RandomMix(reads) => (Rw::Randrw, Some(reads.min(100).into())),
+            Pattern::RandomMix(reads) => (Rw::Randrw, Some(reads.into())),
         };
         let mix = plan::mix(rw, &[(Bytes(block_bytes), 1.0)], read_percent, None, None);
         Self {
+            pattern,
             stream: Stream { mix, limit: Limit::default(), ..Stream::default() },
             size: None,
             seed: None,
@@ -111,6 +113,11 @@ impl Workload {
     /// # Errors
     /// If the workload is impossible, the target cannot be opened or is refused, or a request fails.
     pub fn run(&self, target: &str) -> Result<Measured> {
+        if let Pattern::RandomMix(reads @ 101..) = self.pattern {
+            return Err(
+                Error::input(format!("{reads}% of the requests cannot be reads")).fix("give 0 to 100")
+            );
+        }
         let workload = plan::Workload::single(self.stream.clone());
         workload.validate()?;
         let seed = self.seed.unwrap_or_else(|| runner::default_seed(target));

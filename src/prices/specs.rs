@@ -111,10 +111,7 @@ fn parse(text: &str) -> Result<Vec<Family>> {
     match file.remove("ssdlab_specs") {
         Some(Value::Integer(1..=VERSION)) => {}
         Some(Value::Integer(newer)) if newer > VERSION => {
-            return Err(Error::input(format!(
-                "it has format version {newer}, and this ssdlab reads up to {VERSION}"
-            ))
-            .fix("upgrade ssdlab"));
+            return Err(Error::newer_format(newer, VERSION));
         }
         _ => {
             return Err(Error::input("this is not a specifications file")

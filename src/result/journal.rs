@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::hardware::Health;
 
 pub(crate) const JOURNAL_FILE: &str = "journal.jsonl";
+/// Rises with any change but a new field that older readers can do without.
 pub(super) const VERSION: u32 = 1;
 
 /// The first line, before any record.
@@ -43,7 +44,8 @@ pub(crate) enum Record {
         health: Vec<Option<Health>>,
     },
     Resumed {
-        at: f64,
+        /// In seconds since 1970. A copy of a result keeps only that it was resumed.
+        at: Option<f64>,
     },
     PowerLog(PowerLog),
 }
@@ -95,6 +97,9 @@ impl Journal {
                 status: run.status.clone(),
                 health: run.health_after.clone(),
             })?;
+        }
+        for _ in 0..review.resumes {
+            journal.append(&Record::Resumed { at: None })?;
         }
         for log in &review.power_logs {
             journal.append(&Record::PowerLog(log.clone()))?;

@@ -40,6 +40,13 @@ pub(super) fn fold(mut journal: impl BufRead) -> Result<Review> {
             match serde_json::from_slice(content.strip_suffix(TORN_MARK).unwrap_or(content)) {
                 Ok(record) => folded.apply(record),
                 Err(_) if is_last || content.ends_with(TORN_MARK) => {}
+                // A later ssdlab may have added to this journal, by resuming it or attaching a log.
+                Err(cause) if cause.to_string().starts_with("unknown variant") => {
+                    return Err(Error::input(format!(
+                        "line {number} holds what this ssdlab does not know: {cause}"
+                    ))
+                    .fix("upgrade ssdlab or, if this is the newest, restore the file from a copy"));
+                }
                 Err(cause) => {
                     return Err(Error::input(format!("line {number} is damaged: {cause}"))
                         .fix("restore the file from a copy, or delete that line to read the rest"));
@@ -57,10 +64,7 @@ fn check_version(line: &[u8], is_last: bool) -> Result<()> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     match serde_json::from_slice::<Preamble>(line) {
         Ok(Preamble { ssdlab_journal: ..=VERSION }) => Ok(()),
-        Ok(Preamble { ssdlab_journal: newer }) => {
-            Err(Error::input(format!("it has format version {newer}, and this ssdlab reads up to {VERSION}"))
-                .fix("upgrade ssdlab"))
-        }
+        Ok(Preamble { ssdlab_journal: newer }) => Err(Error::newer_format(newer, VERSION)),
         Err(_) if is_last && format!("{{\"ssdlab_journal\":{VERSION}}}").as_bytes().starts_with(line) => {
             Ok(())
         }

@@ -97,7 +97,7 @@ pub(crate) fn review(
 /// Runs the tests of a stored review that are not finished.
 pub(crate) fn resume(target: &Target, stored: Review, journal: Journal, controls: &Controls) -> Ended {
     let mut runner = Runner::new(target, Log::resume(stored, journal), controls, !target.info.read_only);
-    match runner.log.add(Record::Resumed { at: wall_clock() }) {
+    match runner.log.add(Record::Resumed { at: Some(wall_clock()) }) {
         Ok(()) => runner.run_plan(),
         Err(error) => Ended { review: runner.log.into_review(), failure: Some(error) },
     }

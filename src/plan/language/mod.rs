@@ -74,9 +74,11 @@ pub(crate) fn parse(text: &str, origin: &str, selection: &Selection) -> Result<P
 fn open(text: &str, origin: &str, scope: &Scope) -> Result<Fields> {
     let file = Fields::of(&Node::parse(text, origin)?, scope)?;
     if let Some(version) = file.count::<u64>("version")?.filter(|version| *version != VERSION) {
-        let cause = format!("the plan has format version {version}, and this ssdlab reads version {VERSION}");
-        let advice = if version > VERSION { "upgrade ssdlab" } else { "write version = 1" };
-        return Err(file.place_of("version").error(cause, advice));
+        let place = file.place_of("version");
+        return Err(match version {
+            0 => place.error("there is no format version 0", "write version = 1"),
+            _ => place.locate(Error::newer_format(version, VERSION)),
+        });
     }
     match file.has("tests") {
         true => file.allow("a suite", &[&["version", "repeats", "name", "title", "file_size", "tests"]])?,

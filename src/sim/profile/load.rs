@@ -136,10 +136,7 @@ fn scalar(value: &Value) -> Option<String> {
 fn check_version(version: Option<&Value>) -> Result<()> {
     match version.and_then(scalar).and_then(|text| text.trim().parse::<u32>().ok()) {
         Some(VERSION) => Ok(()),
-        Some(newer) if newer > VERSION => Err(Error::input(format!(
-            "the profile has version {newer}, which is newer than this ssdlab reads ({VERSION})"
-        ))
-        .fix("upgrade ssdlab")),
+        Some(newer) if newer > VERSION => Err(Error::newer_format(newer, VERSION)),
         _ => Err(Error::input("the profile does not give a known version")
             .fix(format!("begin it with the line `version = {VERSION}`"))),
     }

@@ -201,10 +201,7 @@ impl<R: Read> NativeReader<R> {
             return Err(reader.damaged("it does not start as an ssdlab trace"));
         }
         if version > VERSION {
-            return Err(Error::input(format!(
-                "its format is version {version}, newer than this ssdlab's {VERSION}"
-            ))
-            .fix("update ssdlab"));
+            return Err(Error::newer_format(version, VERSION));
         }
         let header =
             (reader.read_block()? == HEADER).then(|| serde_json::from_slice::<Header>(&reader.block).ok());

@@ -142,12 +142,9 @@ impl Profile {
         };
         let version =
             text.parse::<toml::Table>().map_err(misread)?.get("version").and_then(toml::Value::as_integer);
-        let version = version.unwrap_or(VERSION.into());
-        require(
-            version <= VERSION.into(),
-            format!("its format is version {version}, newer than this ssdlab's {VERSION}"),
-            "update ssdlab",
-        )?;
+        if let Some(newer) = version.filter(|version| *version > VERSION.into()) {
+            return Err(Error::newer_format(newer, VERSION));
+        }
         Self::check(name, toml::from_str(text).map_err(misread)?)
     }
 

@@ -84,7 +84,7 @@ fn a_users_profile_is_met_with_any_seed_and_stays_marked() {
 fn an_impossible_profile_is_refused_with_the_cause() {
     let good = fs::read_to_string(fixture("traces/profile-v1.toml")).unwrap();
     for (from, to, phrase) in [
-        ("version = 1", "version = 2\nnovelty = 1", "update ssdlab"),
+        ("version = 1", "version = 2\nnovelty = 1", "upgrade ssdlab"),
         ("reads =", "raeds =", "line 3: unknown field `raeds`"),
         ("60MB", "60GB", "give `written` from"),
         ("16k = 30", "16k = 10", "come to 80.0%"),
