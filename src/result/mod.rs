@@ -6,6 +6,8 @@ mod measurement;
 mod read;
 mod replay;
 mod review;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 pub(crate) use journal::{JOURNAL_FILE, Journal, Record, check_unused};
