@@ -40,9 +40,7 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         true
     } else if had_head_start {
         false
-    } else if !is_alike(share)
-        || sweep.map_or(share < SAME, |sweep| sweep.rises || share.max(sweep.share) < SAME)
-    {
+    } else if !sweep.map_or(is_alike(share) && share >= SAME, |sweep| sweep.shows_none(share)) {
         return inconclusive(out, QUESTION, &format!("{figures}, which the sweep does not clearly bear out"));
     } else if best.min(random) > AT_THE_LINK * read && is_a_known_link(best.max(random)) {
         return inconclusive(
@@ -62,10 +60,11 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     match compresses {
         true => say(out, Tone::Weakness, format!("{subject} compresses: {figures}.")),
         false if had_head_start => {
+            out.metrics.retain(|metric| metric.key != "sequential_write_percent_of_max");
             let text = format!(
                 "No compression shows: the sweep writes every kind of data at about {}. Only the test's first \
-                 write was faster, at {}, as when it meets an empty cache, so its \"% of max\" says nothing of \
-                 compression.",
+                 write was faster, at {}, as when it meets an empty cache, so there is no \"% of max\" for it. \
+                 A longer `rest` gives both writes the same start.",
                 Unit::MbPerS.display(random),
                 Unit::MbPerS.display(best)
             );
@@ -103,6 +102,12 @@ struct Sweep {
 }
 
 impl Sweep {
+    /// Random data that happened to be the faster of the pair leaves the answer to the sweep.
+    fn shows_none(&self, pair_share: f64) -> bool {
+        let best_share = if is_alike(pair_share) { pair_share.max(self.share) } else { self.share };
+        !self.rises && pair_share >= SLOWER && best_share >= SAME
+    }
+
     fn of(run: &TestRun) -> Option<Self> {
         let points = run.done("sweep_write").filter_map(|m| Some((*m.tag.at.get("compressible")?, m)));
         let mut points: Vec<(f64, &Measurement)> = points.collect();

@@ -100,3 +100,13 @@ fn each_power_state_shows_as_its_time_to_wake() {
     assert_eq!(tone(&test, "after 3 s of idle"), "weakness");
     assert!(review(SLOW, "idle-wake", "")["metrics"].get("sleep_after_seconds").is_none());
 }
+
+#[test]
+fn a_cache_is_not_taken_for_compression() {
+    let cached = "sim:reference,capacity=1GiB,slc=192MiB,link_write=400MB/s";
+    let rested = review(cached, "compressibility", "time=1s span=64MiB");
+    assert_within(3.0, number(&rested["metrics"]["sequential_write_percent_of_max"]), 100.0);
+    let hurried = review(cached, "compressibility", "time=1s rest=0s span=64MiB");
+    assert!(hurried["metrics"].get("sequential_write_percent_of_max").is_none(), "{hurried}");
+    assert!([rested, hurried].iter().all(|test| test["metrics"]["compresses"] == false));
+}
