@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::paths::{continued, file_name, path_at};
 use crate::hardware::Identity;
 use crate::plan::{CopySource, Step};
 use crate::result::{Header, Review};
@@ -204,13 +205,13 @@ impl Secrets {
                 let is_unmistakable = || secret.len() >= 8 && secret.contains(|c: char| c.is_ascii_digit());
                 lower[at..].starts_with(secret.as_str()) && (is_apart() || is_unmistakable())
             });
-            let path = before.is_none_or(opens_path).then(|| path_length(&text[at..])).flatten();
+            let path = path_at(&text[at..], before);
             at += match (known, path) {
                 (Some((secret, replacement)), path) if path.is_none_or(|path| path <= secret.len()) => {
                     scrubbed.push_str(replacement);
                     let rest = &text[at + secret.len()..];
                     let is_folder = replacement.starts_with("[path") && rest.starts_with(['/', '\\']);
-                    secret.len() + if is_folder { word_length(rest) } else { 0 }
+                    secret.len() + if is_folder { continued(rest, before) } else { 0 }
                 }
                 (_, Some(length)) => {
                     scrubbed.push_str(PATH);
@@ -228,32 +229,4 @@ impl Secrets {
 
 fn is_virtual(spec: &str) -> bool {
     spec.starts_with("sim:") || spec == "null:"
-}
-
-fn file_name(path: &str) -> &str {
-    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-fn opens_path(before: char) -> bool {
-    before.is_whitespace() || "`'\"([<=:+,;".contains(before)
-}
-
-fn word_length(text: &str) -> usize {
-    let word = text.split(|c: char| c.is_whitespace() || "`'\")]>,;".contains(c)).next().unwrap_or(text);
-    word.trim_end_matches(['.', ':']).len()
-}
-
-/// The length of the path that `text` starts with, if it does. `MB/s` and `read/write` are not paths.
-fn path_length(text: &str) -> Option<usize> {
-    let word = &text[..word_length(text)];
-    let has_drive_letter =
-        matches!(word.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
-    let is_rooted =
-        word.len() > 1 && ["/", "~/", "./", "../", "\\\\"].iter().any(|root| word.starts_with(root));
-    let names_a_file = word.contains(['/', '\\'])
-        && !word.contains([':', '='])
-        && file_name(word)
-            .rsplit_once('.')
-            .is_some_and(|(_, ending)| ending.starts_with(char::is_alphabetic));
-    (has_drive_letter || is_rooted || names_a_file).then_some(word.len())
 }

@@ -51,9 +51,9 @@ pub(crate) fn interval(metric: &Metric) -> Option<Interval> {
 
 /// The variance of an estimate, and the degrees of freedom with which that is known.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Spread {
-    variance: f64,
-    freedom: f64,
+pub(crate) struct Spread {
+    pub variance: f64,
+    pub freedom: f64,
 }
 
 impl Spread {
@@ -100,9 +100,20 @@ impl Spread {
 
     /// Half the width of the 95% interval.
     pub fn margin(self) -> f64 {
-        let student = StudentsT::new(0.0, 1.0, self.freedom.clamp(1.0, 1000.0));
-        student.map_or(f64::NAN, |student| student.inverse_cdf(0.975)) * self.variance.sqrt()
+        student(self.freedom) * self.variance.sqrt()
     }
+}
+
+/// How many standard errors make half of a 95% interval.
+fn student(freedom: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, freedom.clamp(1.0, 1000.0))
+        .map_or(f64::NAN, |student| student.inverse_cdf(0.975))
+}
+
+/// That factor at equal steps of 1 ÷ freedom from 0 to 1, for a script to interpolate.
+pub(crate) fn student_table() -> Vec<f32> {
+    const STEPS: u32 = 100;
+    (0..=STEPS).map(|step| student(f64::from(STEPS) / f64::from(step)) as f32).collect()
 }
 
 /// How many consecutive samples are worth one independent sample: the larger of two estimates,

@@ -50,6 +50,7 @@ pub(crate) fn unlike(baseline: &Review, other: &Review, test: &str) -> Vec<Strin
 
 struct Conditions<'a> {
     origin: String,
+    is_imported: bool,
     target: &'static str,
     params: &'a BTreeMap<String, String>,
     /// What was run, without the wording.
@@ -84,6 +85,7 @@ impl<'a> Conditions<'a> {
         let (spans, states) = (spans(review, test), states(measured()));
         Some(Self {
             origin,
+            is_imported: matches!(review.header.origin, Origin::Imported { .. }),
             target,
             params: &test.params,
             steps,
@@ -94,6 +96,10 @@ impl<'a> Conditions<'a> {
     }
 
     fn against(&self, first: &Self) -> Vec<String> {
+        // Another tool has no parameters or steps that could be set against ours.
+        if self.origin != first.origin && (self.is_imported || first.is_imported) {
+            return vec![format!("{}, not {}", self.origin, first.origin)];
+        }
         let mut differences = Vec::new();
         let mut note = |what: &str, own: &str, first: &str| {
             if own != first && !own.is_empty() && !first.is_empty() {

@@ -8,6 +8,7 @@ mod find;
 pub(crate) mod fixtures;
 mod interval;
 mod likeness;
+mod paths;
 mod scaling;
 mod terminal;
 #[cfg(test)]
@@ -17,6 +18,6 @@ pub(crate) use anonymise::anonymise;
 pub(crate) use comparison::{Comparison, Filter};
 pub(crate) use difference::{Difference, Verdict, difference};
 pub(crate) use find::{find_results, names, origin_label};
-pub(crate) use interval::{Basis, Interval, interval};
+pub(crate) use interval::{Basis, Interval, Spread, interval, student_table};
 pub(crate) use likeness::{Group, Likeness, likeness, unlike};
 pub(crate) use scaling::{Scaling, ScalingRow, scalings};

@@ -61,12 +61,11 @@ fn write_against(text: &mut String, baseline: &Drive, against: &Against) {
         write_test(text, test);
     }
     text.push('\n');
-    for test in &against.not_compared {
-        let _ = writeln!(
-            text,
-            "{}",
-            printable(&format!("Not compared: {}, since {}.", test.test, test.reason.trim_end_matches('.')))
-        );
+    for tests in against.not_compared.chunk_by(|a, b| a.reason == b.reason) {
+        let names: Vec<&str> = tests.iter().map(|test| test.test.as_str()).collect();
+        let line =
+            format!("Not compared, since {}: {}.", tests[0].reason.trim_end_matches('.'), names.join(", "));
+        let _ = writeln!(text, "{}", printable(&line));
     }
     let verdicts = [
         Verdict::Better,

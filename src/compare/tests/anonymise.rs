@@ -54,3 +54,20 @@ fn figures_words_and_differences_survive() {
     assert!(unlike(&first, &same, "reads").is_empty());
     assert!(!unlike(&first, &other, "reads").is_empty());
 }
+
+#[test]
+fn a_path_may_hold_spaces() {
+    let cases = [
+        ("see /home/Jane Doe/my old traces/a b.blk for more", "see [path] for more"),
+        (r"in C:\Program Files (x86)\Meter\log, twice", "in [path], twice"),
+        ("copied from `/srv/tax returns` today", "copied from `[path]` today"),
+        (r"(from C:\Users\Jane Doe) on Monday", "(from [path]) on Monday"),
+        ("/mnt/a ran at 500 MB/s beside /mnt/b", "[path] ran at 500 MB/s beside [path]"),
+    ];
+    for (note, expected) in cases {
+        let mut review = review("Acme X1", 500);
+        review.header.notes = vec![note.to_owned()];
+        anonymise(&mut review);
+        assert_eq!(review.header.notes, [expected]);
+    }
+}

@@ -35,6 +35,8 @@ fn each_difference_of_conditions_is_named() {
         assert_eq!(unlike(&review("A", 250), &other, "reads")[0], reason);
     }
     assert_eq!(unlike(&with_time("60s"), &with_time("20s"), "reads"), ["time 20s, not 60s"]);
+    let imported = changed(|b| b.header.origin = Origin::Imported { tool: "fio-3.41".to_owned() });
+    assert_eq!(unlike(&with_time("60s"), &imported, "reads"), ["imported from fio, not real"]);
     assert_eq!(unlike(&with_time("60s"), &with_time("1min"), "reads"), [""; 0]);
 }
 
