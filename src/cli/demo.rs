@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use super::review::{header_for, write_report};
+use super::review::{header_for, unused_folder, write_report};
 use super::{Session, output};
 use crate::analysis::Analysed;
 use crate::cancel::Cancel;
@@ -57,7 +57,7 @@ const SPECIMENS: [Specimen; 3] = [
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let plan =
         plan::load(&Selection { plan: Some("demo".to_owned()), only: args.only, ..Selection::default() })?;
-    let out = args.out.unwrap_or_else(unused_folder);
+    let out = args.out.unwrap_or_else(|| unused_folder("ssdlab-demo"));
     result::check_unused(&out)?;
     output::note(&format!("Reviewing {} simulated drives. No real drive is tested.", SPECIMENS.len()));
     for Specimen { label, character, .. } in &SPECIMENS {
@@ -86,7 +86,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
 fn review(drive: &Specimen, plan: &Plan, out: &Path, cancel: &Cancel) -> Result<Analysed> {
     let seed = runner::default_seed(drive.target);
     let target = Target::open(drive.target, &Options { writes: true, seed, ..Options::default() })?;
-    let mut header = header_for(&target, plan.clone(), Some(format!("{} (simulated)", drive.label)), seed);
+    let mut header = header_for(&target, plan.clone(), Some(drive.label.to_owned()), seed);
     header.notes.push(format!("A small simulation of {}.", drive.character));
     let folder = out.join(drive.folder);
     let journal = Journal::create(&folder, &header)?;
@@ -96,10 +96,4 @@ fn review(drive: &Specimen, plan: &Plan, out: &Path, cancel: &Cancel) -> Result<
     failure.map_or(Ok(()), |error| Err(error.context(drive.label)))?;
     output::note(&format!("Reviewed {}.", drive.label));
     Ok(analysed)
-}
-
-fn unused_folder() -> PathBuf {
-    let numbered = (2..).map(|number| PathBuf::from(format!("ssdlab-demo-{number}")));
-    let mut names = std::iter::once(PathBuf::from("ssdlab-demo")).chain(numbered);
-    names.find(|path| !path.exists()).unwrap_or_default()
 }

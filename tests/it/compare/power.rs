@@ -73,6 +73,18 @@ fn a_refused_log_changes_nothing_and_a_second_attempt_replaces_the_first() {
     }
 }
 
+#[test]
+fn a_log_reaches_the_page_that_a_stripe_shares_with_its_member() {
+    let scratch = scratch();
+    let (folder, drive) = (scratch.path(), "sim:reference,capacity=64MiB");
+    let review = format!("review raid0:{drive}+{drive} --scaling --only flush --set time=1s --out a");
+    within(folder, &review).succeeds();
+    let rows: String = (0..60).map(|second| format!("{second},7.25\n")).collect();
+    fs::write(folder.join("log.csv"), format!("Time (s),Power (W)\n{rows}")).unwrap();
+    within(folder, "power a/stripe log.csv --offset 1s").succeeds();
+    assert!(fs::read_to_string(folder.join("a/report.html")).unwrap().contains("7.25 W"));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_meters_command_dies_with_a_killed_review() {

@@ -1,0 +1,75 @@
+//! What a review will cost, said before it starts.
+
+use serde_json::json;
+
+use super::Args;
+use crate::cli::output;
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::result::TargetKind;
+use crate::runner::{self, Estimate};
+use crate::target::Target;
+
+pub(super) fn forecast(plan: &Plan, target: &Target, total: Estimate) -> String {
+    let (info, time) = (&target.info, crate::units::Nanos::secs(total.time.as_secs().ceil() as u64));
+    let place = match info.kind {
+        TargetKind::Folder => format!("through a temporary file of {}", info.capacity),
+        _ => info.capacity.to_string(),
+    };
+    let cost = match (info.kind, total.writes.0) {
+        (TargetKind::Simulated, _) => {
+            format!("It covers about {time} of simulated time, and writes to no real drive.")
+        }
+        (TargetKind::Null, _) | (_, 0) => format!("It will take about {time}, and writes nothing."),
+        _ => format!(
+            "It will take about {time}, and may write up to {} on the fastest of drives.",
+            total.writes.decimal()
+        ),
+    };
+    let fallback = target.backend.fallback().map(|reason| format!("\nNote: {reason}.")).unwrap_or_default();
+    format!("Plan `{}` on {} ({place}).\n{cost}{fallback}", plan.name, target.label())
+}
+
+pub(super) fn print_dry_run(
+    args: &Args,
+    plan: &Plan,
+    target: &Target,
+    estimates: &[Estimate],
+    total: Estimate,
+) -> Result<()> {
+    let needs_destroy = !target.is_ours && !target.info.read_only;
+    let mut text = forecast(plan, target, total) + "\n\n";
+    let mut tests = serde_json::Map::new();
+    for (test, Estimate { time, writes }) in plan.tests.iter().zip(estimates) {
+        let reason = runner::skip_reason(test, &target.info, args.meter.is_some());
+        let cost = match writes.0 {
+            _ if target.info.kind == TargetKind::Simulated => format!("{time:>12}"),
+            0 => format!("{time:>12}   writes nothing"),
+            _ => format!("{time:>12}   writes up to {}", writes.decimal()),
+        };
+        text += &format!(
+            "  {:<20} {}\n",
+            test.name,
+            reason.as_ref().map_or(cost, |reason| format!("skipped: {reason}"))
+        );
+        let status = if reason.is_some() { "skipped" } else { "pending" };
+        let entry = json!({ "status": status, "reason": reason, "estimated_seconds": time.as_secs(), "max_bytes_written": writes });
+        tests.insert(test.name.clone(), entry);
+    }
+    if needs_destroy {
+        text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
+    }
+    if !args.json {
+        return output::print(&crate::text::printable(&text));
+    }
+    output::print_json(&json!({
+        "drive": args.name.clone().unwrap_or_else(|| target.label()),
+        "simulated": target.info.kind == TargetKind::Simulated,
+        "complete": false,
+        "dry_run": true,
+        "estimated_seconds": total.time.as_secs(),
+        "max_bytes_written": total.writes,
+        "needs_destroy": needs_destroy,
+        "tests": tests,
+    }))
+}
