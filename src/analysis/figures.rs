@@ -85,6 +85,15 @@ impl Measurement {
         Pool::of([self], &Pick { op, ..Pick::default() }).figure(figure)
     }
 
+    pub fn is_synthesised(&self) -> bool {
+        matches!(&self.activity, Activity::Replay(facts) if facts.synthesised)
+    }
+
+    /// Its label, for where it stands among measurements that are not synthesised.
+    pub fn marked_label(&self) -> String {
+        format!("{}{}", self.tag.label, if self.is_synthesised() { " (synthesised)" } else { "" })
+    }
+
     /// From the lowest offset that a workload could reach to the highest.
     pub fn span(&self) -> Option<Bytes> {
         let Activity::Workload(workload) = &self.activity else { return None };

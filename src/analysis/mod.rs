@@ -78,6 +78,7 @@ fn drop_undetermined(out: &mut TestAnalysis) {
         for series in &mut chart.series {
             series.points.retain(|(x, y)| x.is_finite() && y.is_finite());
         }
+        chart.lost_series = chart.series.iter().any(|series| series.points.is_empty());
         chart.series.retain(|series| !series.points.is_empty());
     }
     out.charts.retain(|chart| !chart.series.is_empty());

@@ -136,6 +136,8 @@ pub(crate) struct Chart {
     pub x: Axis,
     pub y: Axis,
     pub series: Vec<Series>,
+    /// Some of its series had no points and are gone, so that a lone one needs its name.
+    pub lost_series: bool,
     pub marks: Vec<Mark>,
     /// Of the measurements that it draws.
     pub warnings: Vec<WarningCode>,
@@ -156,6 +158,8 @@ pub(crate) struct Axis {
     pub label: String,
     pub unit: Unit,
     pub scale: Scale,
+    /// It reaches at least this far, so that charts which are read together can share a scale.
+    pub reach: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -272,6 +276,7 @@ impl Unit {
             Self::Microseconds if value > 0.0 => Nanos::from_secs_f64(value / 1e6).to_string(),
             Self::Seconds if value >= 0.0 => Nanos::from_secs_f64(value).to_string(),
             Self::Bytes if value >= 0.0 => Bytes(value as u64).to_string(),
+            Self::Watts if value > 0.0 && value < 0.1 => format!("{} mW", figure(value * 1e3)),
             Self::Plain if value.fract() == 0.0 => thousands(value as i64),
             Self::Plain | Self::Percent | Self::Ratio => format!("{}{}", figure(value), self.symbol()),
             _ => format!("{} {}", figure(value), self.symbol()),
@@ -298,7 +303,7 @@ impl WarningCode {
 
 impl Axis {
     pub fn new(label: impl Into<String>, unit: Unit, scale: Scale) -> Self {
-        Self { label: label.into(), unit, scale }
+        Self { label: label.into(), unit, scale, reach: None }
     }
 }
 

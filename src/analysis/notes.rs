@@ -1,16 +1,30 @@
 //! What a reader needs to know about the conditions of a test's figures.
 
-use super::TestAnalysis;
 use super::warnings::add_new;
+use super::{Analysed, TestAnalysis};
 use crate::plan::Step;
 use crate::result::{Activity, Event, Measurement, Outcome, Review, TestRun};
 use crate::units::Bytes;
 
+const CONDITIONS: &str = "Drive state: ";
+
+impl Analysed {
+    /// For tests that are the rows of one table: their conditions taken together, and each other note once.
+    pub fn notes_on_rows(&self, rows: &[&TestAnalysis]) -> Vec<String> {
+        let mut notes: Vec<String> = conditions(&self.review.runs).into_iter().collect();
+        for test in rows {
+            let named = |note: &String| match rows.iter().all(|other| other.notes.contains(note)) {
+                true => note.clone(),
+                false => format!("{}: {note}", test.title),
+            };
+            add_new(&mut notes, test.notes.iter().filter(|note| !note.starts_with(CONDITIONS)).map(named));
+        }
+        notes
+    }
+}
+
 pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let sets_state = |step: &&Step| matches!(step, Step::Erase | Step::Trim | Step::Fill { .. });
-    let is_ours = |m: &&Measurement| !matches!(m.activity, Activity::Imported { .. } | Activity::Idle);
-    let finished: Vec<_> =
-        run.measurements.iter().filter(is_ours).filter(|m| m.outcome == Outcome::Done).collect();
     if review.header.target.kind.is_file_based()
         && Step::flatten(&review.test_of(run).steps).iter().any(sets_state)
     {
@@ -18,7 +32,7 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         out.notes
             .push("File-based: the states are those of the test file, not of the whole drive.".to_owned());
     }
-    out.notes.extend(conditions(&finished));
+    out.notes.extend(conditions(std::slice::from_ref(run)));
     add_new(&mut out.notes, run.events.iter().map(event));
     out.notes.extend(skipped(run));
     for measurement in &run.measurements {
@@ -36,9 +50,11 @@ fn sentence(text: &str) -> String {
 }
 
 /// The drive's state, and how much was written and touched: a short test may measure only a cache.
-fn conditions(finished: &[&Measurement]) -> Option<String> {
-    let (preparing, measuring): (Vec<&Measurement>, Vec<_>) =
-        finished.iter().partition(|m| m.tag.preparation);
+fn conditions(runs: &[TestRun]) -> Option<String> {
+    let is_ours = |m: &&Measurement| !matches!(m.activity, Activity::Imported { .. } | Activity::Idle);
+    let finished =
+        runs.iter().flat_map(|run| &run.measurements).filter(is_ours).filter(|m| m.outcome == Outcome::Done);
+    let (preparing, measuring): (Vec<&Measurement>, Vec<_>) = finished.partition(|m| m.tag.preparation);
     let written = |measurements: &[&Measurement]| {
         let with_ramp = |m: &&Measurement| m.stats.write.bytes.max(m.evidence.sent_write.bytes);
         Bytes(measurements.iter().map(with_ramp).fold(0, u64::saturating_add))
@@ -46,7 +62,7 @@ fn conditions(finished: &[&Measurement]) -> Option<String> {
     let mut states = Vec::new();
     add_new(&mut states, measuring.iter().map(|measurement| measurement.state.to_string()));
     let mut text =
-        format!("Drive state: {}.", Some(states.join(", then ")).filter(|states| !states.is_empty())?);
+        format!("{CONDITIONS}{}.", Some(states.join(", then ")).filter(|states| !states.is_empty())?);
     text += &match (written(&measuring), written(&preparing)) {
         (Bytes(0), Bytes(0)) => " Wrote nothing.".to_owned(),
         (Bytes(0), preparation) => format!(" Wrote {} in preparation.", preparation.decimal()),
@@ -55,10 +71,10 @@ fn conditions(finished: &[&Measurement]) -> Option<String> {
             format!(" Wrote {}, and {} in preparation.", measured.decimal(), preparation.decimal())
         }
     };
-    let widest = measuring.iter().filter_map(|m| Some((m.touched(), m.span()?))).max();
-    text += &match widest {
+    let ranges = || measuring.iter().filter_map(|m| Some((m.touched(), m.span()?)));
+    text += &match ranges().map(|range| range.0).max().zip(ranges().map(|range| range.1).max()) {
         Some((touched, span)) if touched < span => {
-            format!(" A measurement touched at most {touched} of its {span} span.")
+            format!(" Ranged over {span}; no measurement touched more than {}.", touched.decimal())
         }
         Some((_, span)) => format!(" Ranged over {span}."),
         None => String::new(),

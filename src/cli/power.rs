@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::review::write_pages;
 use super::{Session, output};
 use crate::analysis;
 use crate::error::{Error, Result};
 use crate::power::{self, Alignment, Log, LogOptions};
-use crate::report::html;
 use crate::result::{self, Journal, PowerLog, Record, Review};
 use crate::table::{DecimalMark, parse_number};
 use crate::text::printable;
@@ -77,7 +77,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     review.power_logs.extend(attached.iter().cloned());
     let analysed = analysis::analyse(review);
     let report = folder.join("report.html");
-    html::write(std::slice::from_ref(&analysed), &html::Extras::default(), &report)?;
+    write_pages(&analysed, folder)?;
 
     let (review, alignment) = (&analysed.review, &attached[0].alignment);
     if alignment.starts_with(power::ASSUMED) {
@@ -106,7 +106,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
 #[derive(serde::Serialize)]
 struct Covered<'a> {
     test: &'a str,
-    label: &'a str,
+    label: String,
     seconds: f64,
     watts: f64,
     joules: f64,
@@ -118,7 +118,7 @@ fn covered<'a>(review: &'a Review, attached: &[PowerLog]) -> Vec<Covered<'a>> {
     (measurements.filter(|(_, measurement)| !measurement.tag.preparation))
         .filter_map(|(run, measurement)| {
             let draw = power::draw(measurement, &logs).filter(|draw| draw.log.is_some())?;
-            let (test, label) = (&review.test_of(run).name, &measurement.tag.label);
+            let (test, label) = (&review.test_of(run).name, measurement.marked_label());
             Some(Covered { test, label, seconds: draw.seconds, watts: draw.watts, joules: draw.joules() })
         })
         .collect()

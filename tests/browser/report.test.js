@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { launch, layoutFaults, open } from "./browser.js";
 
@@ -35,6 +36,7 @@ test("drives switch on shared scales, with their findings", async () => {
   assert.deepEqual([await ticks("x"), await ticks("y")], scales);
   assert.notEqual(await cloud(), points);
   assert.ok((await summary.innerText()).includes(NAMES[1]));
+  assert.equal(await page.locator("h1").textContent(), NAMES[1]);
   assert.equal(await page.locator("img").count(), 0);
   await page.selectOption("#drive", "0");
   assert.equal(await summary.innerText(), findings);
@@ -86,6 +88,22 @@ test("the table of drives sorts and filters", async () => {
   }
   await page.fill("#filter", "2+3");
   assert.equal(await page.locator("#all-drives tbody tr:visible").count(), 1);
+});
+
+test("two drives are judged as `ssdlab compare` judges them", async () => {
+  const { comparisons } = JSON.parse(await readFile(join(dirname(file), "compared.json"), "utf8"));
+  /** @type {{verdict: string, interval_percent?: number[]}[]} */
+  const metrics = comparisons[0].tests.flatMap((/** @type {{metrics: unknown[]}} */ test) => test.metrics);
+  const cells = await page.locator("#side-by-side tr:not(.heading) td:last-child").allInnerTexts();
+  const shown = cells.filter((text) => text !== "–").map((text) => text.replaceAll("−", "-").split("\n"));
+  assert.equal(shown.length, metrics.length);
+  assert.ok(metrics.some((metric) => metric.interval_percent));
+  metrics.forEach(({ verdict, interval_percent: interval = [] }, index) => {
+    const [text, range = ""] = shown[index];
+    assert.ok(text.includes(verdict.replace("-", " ")), `${text} is not ${verdict}`);
+    const ends = range.split(" to ").map(parseFloat);
+    assert.ok(interval.every((end, side) => Math.abs(end - ends[side]) < 0.06 + Math.abs(end) / 500), `${range} is not ${interval}`);
+  });
 });
 
 test("a link keeps the two drives that are compared", async () => {

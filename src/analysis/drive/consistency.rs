@@ -180,7 +180,7 @@ fn steady(course: &Course, is_file_based: bool, out: &mut TestAnalysis) -> Vec<M
     let mut marks =
         vec![mark(format!("{} {shown}", if is_steady { "Steady" } else { "Ends at" }), MarkShape::AtY(mean))];
     let mut text = match is_steady {
-        true => format!("It settles at {shown}"),
+        true => format!("Under lasting random writes, it settles at {shown}"),
         false => format!("The test ends at {shown}"),
     };
     if let Verdict::Fell(fall) = course.cliff

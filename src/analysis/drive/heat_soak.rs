@@ -39,7 +39,7 @@ fn conclude(soak: &Measurement, heat: &Throttling, is_file_based: bool, out: &mu
     out.metrics.push(metric("initial_mb_per_s", "Read at the start", first, Unit::MbPerS, soak));
     out.metrics.push(metric("final_mb_per_s", "Read at the end", last, Unit::MbPerS, soak).headline());
     let peak = heat.peak_celsius();
-    let hottest = |celsius| metric("max_celsius", "Highest temperature", celsius, Unit::Celsius, soak);
+    let hottest = |celsius| metric("peak_celsius", "Highest temperature", celsius, Unit::Celsius, soak);
     out.metrics.extend(peak.map(|celsius| hottest(celsius).better(Better::Lower)));
     let throttles = |answer| Metric::flag("throttles", "Throttles for heat", answer).audited(soak);
     let [was, now] = [first, last].map(|speed| Unit::MbPerS.display(speed));

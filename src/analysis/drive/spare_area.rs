@@ -23,11 +23,12 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
     let mut by_time = Chart { kind: ChartKind::Scatter, ..by_time };
     let columns = ["Left erased", "Steady IOPS", "Spread", "Against the first"].map(String::from).to_vec();
     let mut table = Table { title: "Steady state by spare area".to_owned(), columns, ..Table::default() };
+    let mut spread_metrics = Vec::new();
     for (percent, Course { writes, level, .. }) in &courses {
         let label = |what| format!("{what}, {percent}% left erased");
         let key = format!("steady_iops_{percent}_percent");
         out.metrics.push(metric(&key, &label("Steady"), level.mean, Unit::Iops, writes));
-        out.metrics.extend(level.variation.map(|variation| {
+        spread_metrics.extend(level.variation.map(|variation| {
             let key = format!("steady_cv_{percent}_percent");
             metric(&key, &label("Spread"), variation, Unit::Plain, writes).better(Better::Lower)
         }));
@@ -42,6 +43,7 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
             Unit::Ratio.display(level.mean / base.level.mean),
         ]);
     }
+    out.metrics.extend(spread_metrics);
     levels.series.push(series("Steady", courses.iter().map(|(x, course)| (*x, course.level.mean)).collect()));
     let spread = courses.iter().filter_map(|(x, course)| Some((*x, 100.0 * course.level.variation?)));
     spreads.series.push(series("Spread", spread.collect()));

@@ -40,6 +40,9 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
         }
         out.charts.push(plot);
     }
+    let speeds = out.charts.iter().flat_map(|chart| &chart.series).flat_map(|series| &series.points);
+    let fastest = speeds.map(|point| point.1).reduce(f64::max);
+    out.charts.iter_mut().for_each(|chart| chart.y.reach = fastest);
     for metric in out.metrics.iter_mut().filter(|metric| metric.key == "dirty_write_mb_per_s") {
         metric.headline = true;
     }

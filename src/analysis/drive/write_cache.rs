@@ -13,8 +13,8 @@ use crate::plan::Figure;
 use crate::result::{Measurement, Outcome, Review, TestRun};
 use crate::units::Bytes;
 
-/// Less than this is what a drive's memory buffer takes.
-const LEAST_CACHE_MB: f64 = 12.0;
+/// A drive's memory buffer, which grows with its capacity, may take a hundredth of a pass, within these bounds.
+const BUFFER_MB: (f64, f64) = (12.0, 256.0);
 /// With this share of the rested cache back, it has recovered.
 const RECOVERED: f64 = 0.9;
 
@@ -29,7 +29,8 @@ struct Pass<'a> {
 impl<'a> Pass<'a> {
     fn of(measurement: &'a Measurement, is_file_based: bool) -> Self {
         let (curve, heat) = (Curve::of_megabytes(measurement), Throttling::of(measurement));
-        let rule = Rule { least_amount: LEAST_CACHE_MB, least_seconds: 0.0, is_file_based };
+        let least_amount = (curve.end().amount / 100.0).clamp(BUFFER_MB.0, BUFFER_MB.1);
+        let rule = Rule { least_amount, least_seconds: 0.0, is_file_based };
         let verdict = find_apart_from_heat(&curve, rule, &heat);
         Self { measurement, curve, heat, verdict }
     }

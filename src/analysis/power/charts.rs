@@ -29,6 +29,7 @@ fn against_power(metered: &[Metered]) -> Chart {
         let speed = one.measurement.stats.mb_per_s();
         let tag = &one.measurement.tag;
         let (id, name) = match one.measurement.activity {
+            _ if one.measurement.is_synthesised() => (" ", "Synthesised traces"),
             Activity::Replay(_) => ("", "Traces"),
             _ => (tag.id.strip_suffix(SWEEP).unwrap_or(&tag.id), tag.label.as_str()),
         };
@@ -59,7 +60,7 @@ fn bars(
     value: impl Fn(&Metered) -> Option<f64>,
 ) -> Chart {
     let (labels, values): (Vec<String>, Vec<f64>) =
-        alone.iter().filter_map(|one| Some((one.measurement.tag.label.clone(), value(one)?))).unzip();
+        alone.iter().filter_map(|one| Some((one.measurement.marked_label(), value(one)?))).unzip();
     let points = values.into_iter().enumerate().map(|(index, value)| (index as f64, value)).collect();
     Chart {
         id: id.to_owned(),
@@ -72,9 +73,11 @@ fn bars(
 }
 
 fn by_time(alone: &[&Metered]) -> Chart {
-    let timed = alone.iter().filter(|one| !one.is_fixed_work() && one.draw.by_time.len() > 2);
-    let series =
-        |one: &&Metered| Series { name: one.measurement.tag.label.clone(), points: one.draw.by_time.clone() };
+    let timed = alone.iter().filter(|one| !one.is_fixed_work());
+    let series = |one: &&Metered| Series {
+        name: one.measurement.tag.label.clone(),
+        points: if one.draw.by_time.len() > 2 { one.draw.by_time.clone() } else { Vec::new() },
+    };
     Chart {
         id: "watts-by-time".to_owned(),
         title: "Power by time".to_owned(),

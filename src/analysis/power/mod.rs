@@ -43,12 +43,8 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     if is_power_test {
         add_idle_and_load(&metered, metered.len() == measured.len(), out);
         out.charts.extend(charts::all(&metered));
-        if metered
-            .iter()
-            .any(|m| matches!(&m.measurement.activity, Activity::Replay(facts) if facts.synthesised))
-        {
-            super::warnings::add_new(&mut out.labels, ["synthesised trace".to_owned()]);
-        }
+        // Most of this test replays no trace, so each figure that does says so itself.
+        out.labels.retain(|label| label != super::traces::SYNTHESISED);
     }
     for alone in metered.iter().filter(|metered| metered.stands_alone) {
         add_workload(alone, is_power_test, out);
@@ -94,29 +90,32 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
     let loads = metered.iter().filter(|metered| !metered.is_idle() && covers_all);
     let load = loads.max_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts));
     out.metrics.extend(idle.map(|idle| idle.watts("idle_watts", "Idle power").headline()));
-    out.metrics.extend(load.map(|load| load.watts("load_watts", "Power under the heaviest load").headline()));
+    out.metrics.extend(load.map(|load| {
+        let mark = if load.measurement.is_synthesised() { " (a synthesised trace)" } else { "" };
+        load.watts("load_watts", &format!("Power under the heaviest load{mark}")).headline()
+    }));
     if let (Some(idle), Some(load)) = (idle, load) {
         let [at_idle, at_most] = [idle, load].map(|metered| Unit::Watts.display(metered.draw.watts));
         let text = format!(
-            "Draws {at_idle} when idle, and {at_most} under its heaviest load ({}).",
-            load.measurement.tag.label
+            "Draws {at_idle} when idle, and {at_most} under its heaviest load: {}.",
+            load.measurement.marked_label()
         );
         out.findings.push(Finding { tone: Tone::Neutral, text });
     }
 }
 
 fn add_workload(metered: &Metered, is_power_test: bool, out: &mut TestAnalysis) {
-    let tag = &metered.measurement.tag;
-    let id = tag.id.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
+    let label = metered.measurement.marked_label();
+    let id = metered.measurement.tag.id.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
     if out.metric(&format!("{id}_watts")).is_some() {
         return;
     }
-    out.metrics.push(metered.watts(&format!("{id}_watts"), &format!("{}: power", tag.label)));
+    out.metrics.push(metered.watts(&format!("{id}_watts"), &format!("{label}: power")));
     if metered.is_idle() {
         return;
     }
     let metric = |suffix: &str, name: &str, value: f64, unit: Unit| {
-        Metric::number(format!("{id}_{suffix}"), format!("{}: {name}", tag.label), value, unit)
+        Metric::number(format!("{id}_{suffix}"), format!("{label}: {name}"), value, unit)
             .audited(metered.measurement)
     };
     let better = if metered.is_fixed_work() { Better::Lower } else { Better::Neither };
@@ -136,7 +135,7 @@ fn table(metered: &[Metered], primary: bool) -> Option<Table> {
         let figures =
             [Some(one.draw.watts), Some(one.draw.joules()), one.mb_per_s(), one.mb_per_s_per_watt()];
         let cells = figures.map(|value| value.map_or_else(|| "–".to_owned(), figure));
-        [one.measurement.tag.label.clone()].into_iter().chain(cells).collect()
+        [one.measurement.marked_label()].into_iter().chain(cells).collect()
     };
     let rows: Vec<Vec<String>> = metered.iter().filter(is_shown).map(row).collect();
     let columns = ["Workload", "Watts", "Joules", "MB/s", "MB/s per W"].map(String::from).to_vec();

@@ -6,11 +6,12 @@ mod fill_states;
 mod pass;
 mod storage_bench;
 
+use super::warnings::add_new;
 use super::{Axis, Chart, ChartKind, Finding, Scale, Series, TestAnalysis, Tone, Unit};
 use crate::plan::Analysis;
 use crate::result::{Activity, Review, TestRun};
 
-const SYNTHESISED: &str = "synthesised trace";
+pub(super) const SYNTHESISED: &str = "synthesised trace";
 
 /// Adds to `out` what this run shows. It is called for every run, finished or not.
 pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
@@ -21,39 +22,28 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         Some(Analysis::DirectoryCopy) => copy::analyse(run, out),
         _ => {}
     }
-    describe(run, out);
 }
 
 /// Labels and notes that any test with a replay or a copy needs, whatever its analysis.
 pub(super) fn describe(run: &TestRun, out: &mut TestAnalysis) {
-    let add = |list: &mut Vec<String>, text: String| {
-        if !list.contains(&text) {
-            list.push(text);
-        }
-    };
     for measurement in &run.measurements {
         match &measurement.activity {
             Activity::Replay(facts) => {
                 if facts.synthesised {
-                    add(&mut out.labels, SYNTHESISED.to_owned());
+                    add_new(&mut out.labels, [SYNTHESISED.to_owned()]);
                 }
-                add_trace_note(&mut out.notes, facts);
+                if !facts.notes.is_empty() {
+                    add_new(&mut out.notes, [format!("{}: {}", facts.trace, facts.notes.join(" "))]);
+                }
             }
             Activity::Copy(facts) => {
                 if facts.modelled {
-                    add(&mut out.labels, "modelled copy".to_owned());
+                    add_new(&mut out.labels, ["modelled copy".to_owned()]);
                 }
-                facts.notes.iter().for_each(|note| add(&mut out.notes, note.clone()));
+                add_new(&mut out.notes, facts.notes.iter().cloned());
             }
             _ => {}
         }
-    }
-}
-
-fn add_trace_note(notes: &mut Vec<String>, facts: &crate::result::ReplayFacts) {
-    let note = format!("{}: {}", facts.trace, facts.notes.join(" "));
-    if !facts.notes.is_empty() && !notes.contains(&note) {
-        notes.push(note);
     }
 }
 

@@ -56,6 +56,7 @@ struct Figures<'a> {
     /// Everything else refers to these by index.
     flags: Vec<Flag>,
     tests: Vec<TestFigures<'a>>,
+    student: Vec<f32>,
 }
 
 #[derive(Serialize)]
@@ -76,8 +77,8 @@ struct EntryFigures<'a> {
     figures: Vec<Option<Figure>>,
 }
 
-/// Its text, its value, half the width of its 95% interval, and its warnings.
-type Figure = (String, Value, Option<f32>, Vec<usize>);
+/// Its text, its value, its standard error with 1 ÷ that error's degrees of freedom, and its warnings.
+type Figure = (String, Value, Option<[f32; 2]>, Vec<usize>);
 
 pub(super) fn json(lineup: &Lineup) -> String {
     let mut places: HashMap<Flag, usize> = HashMap::new();
@@ -89,7 +90,8 @@ pub(super) fn json(lineup: &Lineup) -> String {
     let mut flags: Vec<(Flag, usize)> = places.into_iter().collect();
     flags.sort_by_key(|(_, place)| *place);
     let drives = lineup.drives.iter().map(|drive| drive.name.as_str()).collect();
-    script_json(&Figures { drives, flags: flags.into_iter().map(|(flag, _)| flag).collect(), tests })
+    let flags = flags.into_iter().map(|(flag, _)| flag).collect();
+    script_json(&Figures { drives, flags, tests, student: compare::student_table() })
 }
 
 fn test_figures<'a>(
@@ -101,13 +103,12 @@ fn test_figures<'a>(
     let entry = |entry: &Entry| {
         let figure = |metric: &&Metric| {
             let own = entry.test.metric(&metric.key)?;
-            let margin = compare::interval(own)
-                .zip(own.as_number())
-                .map(|(interval, value)| (interval.high - value) as f32);
+            let spread = compare::Spread::of(own)
+                .map(|(spread, _)| [spread.variance.sqrt() as f32, spread.freedom.recip() as f32]);
             Some((
                 own.display(),
                 own.value,
-                margin,
+                spread,
                 Flag::warnings(entry.test, &own.warnings).map(&mut *place).collect(),
             ))
         };

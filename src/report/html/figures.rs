@@ -7,13 +7,15 @@ use super::chart::{Bar, BarGroup, Bars, Curve, Layer, Mode, Plot, Stroke, titled
 use super::flag::Flag;
 use super::lineup::{Contest, Entry, Lineup, by_merit, direction, dotted};
 use super::theme::series_class;
-use crate::analysis::{Chart, ChartKind, Metric, Scale, Series, Unit};
+use crate::analysis::{Axis, Chart, ChartKind, Metric, Scale, Series, Unit};
 use crate::compare::{self, Basis};
 
 /// Up to this many points, each is drawn as a dot of its own.
 const FEW_POINTS: usize = 40;
 /// More long curves than this hide each other.
 const MOST_DENSE_OVERLAID: usize = 6;
+/// Bars that would fill less of the scale that all drives share get their own.
+const LEAST_SHARE_OF_SCALE: f64 = 0.2;
 
 /// The drives by one metric, the best first, in groups of like results.
 pub(super) fn ranking(lineup: &Lineup, contest: &Contest, metric: &Metric) -> Bars {
@@ -68,7 +70,7 @@ pub(super) fn ranked(metric: &Metric, mut bars: Vec<(&Entry, Bar)>) -> Bars {
     Bars { title: metric.label.clone(), column, flags, groups, ..Bars::default() }.fitted()
 }
 
-/// One drive's bar charts, each on the scale that all drives share.
+/// One drive's bar charts.
 pub(super) fn own_bars(lineup: &Lineup, contest: &Contest, entry: &Entry) -> Vec<(String, Bars)> {
     let draw = |chart: &Chart| {
         let ChartKind::Bars(categories) = &chart.kind else { return None };
@@ -97,10 +99,11 @@ pub(super) fn own_bars(lineup: &Lineup, contest: &Contest, entry: &Entry) -> Vec
             vec![BarGroup { heading: String::new(), bars: (0..categories.len()).flat_map(bars_of).collect() }]
         };
         groups.retain(|group| !group.bars.is_empty());
-        let all = versions(contest, chart)
-            .into_iter()
-            .flat_map(|(_, chart)| &chart.series)
-            .flat_map(|one| &one.points);
+        let longest = |chart: &Chart| {
+            chart.series.iter().flat_map(|one| &one.points).map(|point| point.1).fold(0.0, f64::max)
+        };
+        let own = longest(chart);
+        let most = versions(contest, chart).into_iter().map(|(_, chart)| longest(chart)).fold(own, f64::max);
         let column = titled(&chart.y.label, chart.y.unit.symbol());
         let bars = Bars {
             title: chart.title.clone(),
@@ -108,7 +111,7 @@ pub(super) fn own_bars(lineup: &Lineup, contest: &Contest, entry: &Entry) -> Vec
             column,
             flags: entry.flags_among_others(&chart.warnings),
             groups,
-            full: all.map(|point| point.1).fold(0.0, f64::max),
+            full: if own >= most * LEAST_SHARE_OF_SCALE { most } else { own },
         };
         Some((chart.id.clone(), bars))
     };
@@ -142,7 +145,14 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String
         }
         seen.push(identity(chart));
         let versions = versions(contest, chart);
-        let plot = |title, mode, layers| Plot { title, mode, x: chart.x.clone(), y: chart.y.clone(), layers };
+        let reach = versions.iter().filter_map(|(_, chart)| chart.y.reach).reduce(f64::max);
+        let y = Axis { reach, ..chart.y.clone() };
+        let plot = |title, mode, layers| Plot { title, mode, x: chart.x.clone(), y: y.clone(), layers };
+        let names = series_names(&versions);
+        let title = |name: &str| match names.len() > 1 || chart.lost_series {
+            true => format!("{}: {name}", chart.title),
+            false => chart.title.clone(),
+        };
         let layer = |(entry, chart): &(&Entry, &'a Chart), curves| Layer {
             drive: entry.drive,
             name: &lineup.drives[entry.drive].name,
@@ -150,7 +160,7 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String
             curves,
             marks: &chart.marks,
         };
-        let Some(names) = overlaid_series(&versions) else {
+        if !can_overlay(&versions, names.len()) {
             let layers = versions.iter().map(|version| {
                 let curves = version.1.series.iter().enumerate();
                 layer(
@@ -158,38 +168,39 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String
                     curves.map(|(index, one)| curve(version.1, one, series_class(index))).collect(),
                 )
             });
-            plots.push((chart.id.clone(), plot(chart.title.clone(), Mode::Switch, layers.collect())));
+            let title = if let [only] = names[..] { title(only) } else { chart.title.clone() };
+            plots.push((chart.id.clone(), plot(title, Mode::Switch, layers.collect())));
             continue;
-        };
+        }
         for name in &names {
             let layers = versions.iter().filter_map(|version| {
                 let series = version.1.series.iter().find(|series| series.name == *name)?;
                 let dashed = if version.0.unlike.is_some() { " dashed" } else { "" };
                 Some(layer(version, vec![curve(version.1, series, lineup.colour(version.0.drive) + dashed)]))
             });
-            let (id, title) = match names.len() {
-                1 => (chart.id.clone(), chart.title.clone()),
-                _ => (format!("{}-{name}", chart.id), format!("{}: {name}", chart.title)),
-            };
-            plots.push((id, plot(title, Mode::Overlay, layers.collect())));
+            let id = if names.len() > 1 { format!("{}-{name}", chart.id) } else { chart.id.clone() };
+            plots.push((id, plot(title(name), Mode::Overlay, layers.collect())));
         }
     }
     plots
 }
 
-/// The names of the series, if each can have a chart of its own with all drives in it.
-fn overlaid_series<'a>(versions: &[(&Entry, &'a Chart)]) -> Option<Vec<&'a str>> {
-    let first = versions[0].1;
-    let series = || versions.iter().flat_map(|(_, chart)| &chart.series);
+fn series_names<'a>(versions: &[(&Entry, &'a Chart)]) -> Vec<&'a str> {
     let mut seen = HashSet::new();
-    let names: Vec<&str> =
-        series().map(|series| series.name.as_str()).filter(|name| seen.insert(*name)).collect();
-    let is_dense = series().any(|series| series.points.len() > FEW_POINTS);
+    let series = versions.iter().flat_map(|(_, chart)| &chart.series);
+    series.map(|series| series.name.as_str()).filter(|name| seen.insert(*name)).collect()
+}
+
+/// Whether each of so many names can have a chart of its own, with all drives in it.
+fn can_overlay(versions: &[(&Entry, &Chart)], names: usize) -> bool {
+    let first = versions[0].1;
+    let mut series = versions.iter().flat_map(|(_, chart)| &chart.series);
+    let is_dense = series.any(|series| series.points.len() > FEW_POINTS);
     let is_by_time = first.x.unit == Unit::Seconds && first.x.scale == Scale::Linear;
     let most_series = if is_dense || is_by_time { 1 } else { 2 };
-    let is_legible = names.len() <= most_series && (!is_dense || versions.len() <= MOST_DENSE_OVERLAID);
-    let are_named_apart = versions.iter().all(|(_, chart)| chart.series.len() <= names.len());
-    (versions.len() > 1 && first.kind == ChartKind::Line && is_legible && are_named_apart).then_some(names)
+    let is_legible = names <= most_series && (!is_dense || versions.len() <= MOST_DENSE_OVERLAID);
+    let are_named_apart = versions.iter().all(|(_, chart)| chart.series.len() <= names);
+    versions.len() > 1 && first.kind == ChartKind::Line && is_legible && are_named_apart
 }
 
 fn curve<'a>(chart: &Chart, series: &'a Series, class: String) -> Curve<'a> {

@@ -87,9 +87,8 @@ impl<'a> Lineup<'a> {
         }
     }
 
-    /// The reviewed drive's tests.
-    pub fn reviewed(&self) -> impl Iterator<Item = (&Contest<'a>, &Entry<'a>)> {
-        self.tests.iter().filter_map(|contest| Some((contest, contest.entry(0)?)))
+    pub fn tests_of(&self, drive: usize) -> impl Iterator<Item = (&Contest<'a>, &Entry<'a>)> {
+        self.tests.iter().filter_map(move |contest| Some((contest, contest.entry(drive)?)))
     }
 }
 

@@ -12,6 +12,7 @@ mod panel;
 mod picture;
 mod scaling;
 mod sheet;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod theme;

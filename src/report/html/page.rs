@@ -4,36 +4,37 @@ use askama::Template;
 
 use super::chart::{Bars, Drawing};
 use super::flag::Flag;
-use super::lineup::{Contest, Lineup, dotted};
+use super::lineup::{Contest, Lineup};
 use super::markup::listed;
-use super::panel::{Panel, Tile};
+use super::panel::Panel;
 use super::sheet::Sheet;
 use super::verdict::Verdict;
 use super::{Extras, bench, figures, hardware, scaling, theme, value};
 use crate::result::{Origin, TargetKind};
 
 /// In the order in which they need each other.
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("../../../templates/report/script/dom.js"),
     include_str!("../../../templates/report/script/data.js"),
     include_str!("../../../templates/report/script/view.js"),
     include_str!("../../../templates/report/script/plot.js"),
+    include_str!("../../../templates/report/script/difference.js"),
     include_str!("../../../templates/report/script/bench.js"),
     include_str!("../../../templates/report/script/page.js"),
 ];
 const STYLE: &str = include_str!("../../../templates/report/page.css");
 
-/// With more drives than this, the browser lays out only the sections in view.
+/// With more drives than this, the browser lays out only the sections in view, and only the reviewed drive
+/// gets a verdict, since each is a comparison with all the others.
 const CROWD: usize = 40;
 
 #[derive(Template)]
 #[template(path = "report/page.html")]
 struct Page<'a> {
     lineup: &'a Lineup<'a>,
-    eyebrow: String,
-    byline: String,
     notices: Vec<Flag>,
-    verdict: Verdict,
+    /// The reviewed drive's first.
+    verdicts: Vec<Verdict<'a>>,
     overviews: Vec<Sheet>,
     /// Before the tests, and after them.
     opening: Vec<Chapter>,
@@ -68,12 +69,8 @@ struct TestSection<'a> {
 }
 
 pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String> {
-    let review = &lineup.results[0].review;
-    let others = match lineup.drives.len() - 1 {
-        0 => String::new(),
-        1 => "against 1 other result".to_owned(),
-        count => format!("against {count} other results"),
-    };
+    let is_crowded = lineup.drives.len() > CROWD;
+    let judged = if is_crowded { 1 } else { lineup.drives.len() };
     let overviews = lineup.drives.iter().take(CROWD).filter_map(|drive| {
         let tests = &drive.result.tests;
         let warned =
@@ -93,10 +90,8 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
         |chapters: Vec<Chapter>| chapters.into_iter().filter(|chapter| !chapter.sheets.is_empty()).collect();
     Page {
         lineup,
-        eyebrow: dotted(&["SSD review", &others]),
-        byline: hardware::byline(review),
         notices: notices(lineup),
-        verdict: Verdict::new(lineup),
+        verdicts: (0..judged).map(|drive| Verdict::new(lineup, drive)).collect(),
         overviews: overviews.collect(),
         opening: filled(vec![tables("hardware", "Hardware", hardware::specifications(lineup, extras))]),
         tests: lineup.tests.iter().map(|contest| TestSection::new(lineup, contest)).collect(),
@@ -107,7 +102,7 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
         ]),
         bench: lineup.is_comparison().then(|| (bench::table(lineup), bench::json(lineup))),
         systems: hardware::systems(lineup),
-        is_crowded: lineup.drives.len() > CROWD,
+        is_crowded,
         style: [&theme::variables(), STYLE, theme::CHART_STYLE].concat(),
         script: script(),
     }

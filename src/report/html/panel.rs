@@ -92,7 +92,8 @@ impl<'a> Panel<'a> {
         let planned = review.header.plan.tests.iter().find(|planned| planned.name == test.name);
         let sheets = |primary: bool| {
             let tables = test.tables.iter().filter(move |table| table.primary == primary);
-            tables.map(|table| Sheet::of(table, entry.flags.clone()))
+            let note = if primary && lineup.is_comparison() { drive.name.as_str() } else { "" };
+            tables.map(|table| Sheet { note: note.to_owned(), ..Sheet::of(table, entry.flags.clone()) })
         };
         // In a comparison, the rankings show these figures.
         let keys = if contest.entries.len() > 1 { Vec::new() } else { contest.key_metrics() };

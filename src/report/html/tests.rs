@@ -31,7 +31,7 @@ fn scatter(speed: f64) -> Chart {
             mark("Cliff at 200 s", MarkShape::AtX(200.0)),
             mark("Steady level", MarkShape::AtY(speed * 26.0)),
         ],
-        warnings: Vec::new(),
+        ..Chart::default()
     }
 }
 
@@ -107,8 +107,12 @@ fn only_a_clear_lead_is_a_strength() {
     let clear =
         readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 400.0), drive("Gamma", 256, 300.0)]);
     assert_has(&clear, &["Strengths Read: 500 MB/s. Best of 3; the nearest is Beta, at 400 MB/s."]);
+    assert_has(&clear, &["Weaknesses Read: 300 MB/s. Last of 3; the nearest is Beta, at 400 MB/s."]);
     let close = readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 496.0)]);
-    assert_has(&close, &["put none of those gaps beyond doubt", "1st of 2, tied with 1"]);
+    assert_has(
+        &close,
+        &["first in 1 of 1 key figures", "Of those gaps, 1 is within the noise.", "1st of 2, tied with 1"],
+    );
 }
 
 #[test]

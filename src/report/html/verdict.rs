@@ -1,110 +1,54 @@
-//! The first screen: the reviewed drive's headline figures, strengths, weaknesses and warnings.
+//! The first screen: one drive's headline figures, strengths, weaknesses and warnings.
+
+use std::cmp::Reverse;
+
+use askama::Template;
 
 use super::flag::Flag;
-use super::lineup::{Contest, Entry, Lineup, by_merit};
+use super::hardware::byline;
+use super::lineup::{Contest, Drive, Entry, Lineup, dotted};
 use super::markup::listed;
 use super::panel::{Tile, tone_class};
-use crate::analysis::{Better, Metric, Tone, WarningCode};
-use crate::compare::{self, difference};
+use super::standing::Standing;
+use crate::analysis::{Metric, Tone, WarningCode};
+use crate::compare;
 use crate::result::{Origin, TargetKind};
 
 const MOST_TILES: usize = 12;
 /// Of the strengths, and of the weaknesses, that come from rankings.
 const MOST_STANDINGS: usize = 4;
 
-pub(super) struct Verdict {
-    pub summary: String,
-    pub tiles: Vec<Tile>,
+#[derive(Template)]
+#[template(path = "report/verdict.html", blocks = ["heading", "summary", "points"])]
+pub(super) struct Verdict<'a> {
+    pub drive: &'a Drive<'a>,
+    eyebrow: String,
+    byline: String,
+    summary: String,
+    tiles: Vec<Tile>,
     /// Each with its heading; none is empty.
-    pub lists: Vec<(&'static str, Vec<Point>)>,
+    lists: Vec<(&'static str, Vec<Point>)>,
 }
 
-pub(super) struct Point {
-    pub class: &'static str,
-    pub text: String,
-    pub flags: Vec<Flag>,
+struct Point {
+    class: &'static str,
+    text: String,
+    flags: Vec<Flag>,
     /// The anchors and titles of its tests.
-    pub sources: Vec<(String, String)>,
-}
-
-/// The reviewed drive against the like drives, by one metric.
-struct Standing<'a> {
-    metric: &'a Metric,
-    /// The best first.
-    rivals: Vec<(&'a Entry<'a>, &'a Metric, f64)>,
-}
-
-impl<'a> Standing<'a> {
-    fn of(contest: &'a Contest, entry: &Entry<'a>, key: &'a str) -> Option<Self> {
-        let metric =
-            entry.test.metric(key).filter(|metric| metric.better != Better::Neither && entry.is_done())?;
-        let is_rival = |other: &Entry| other.drive != 0 && other.group == entry.group && other.is_done();
-        let mut rivals: Vec<_> = contest.figures(key).filter(|(other, ..)| is_rival(other)).collect();
-        rivals.sort_by(|a, b| by_merit(metric.better, a.2, b.2));
-        (!rivals.is_empty()).then_some(Self { metric, rivals })
-    }
-
-    /// Its place, and how many are ranked.
-    fn place(&self) -> (usize, usize) {
-        let own = self.metric.as_number().unwrap_or_default();
-        let ahead = self.rivals.iter().filter(|rival| by_merit(self.metric.better, rival.2, own).is_lt());
-        (ahead.count() + 1, self.rivals.len() + 1)
-    }
-
-    fn rank(&self) -> String {
-        let (place, count) = self.place();
-        let is_level = |rival: &(&Entry, &Metric, f64)| {
-            difference(rival.1, self.metric).verdict == compare::Verdict::Tie
-        };
-        let level = match self.rivals.iter().filter(|rival| is_level(rival)).count() {
-            0 => String::new(),
-            count => format!(", tied with {count}"),
-        };
-        format!("{} of {count}{level}", ordinal(place))
-    }
-
-    /// Only a clear lead or a clear last place among figures that carry no warning counts.
-    fn point(&self, lineup: &Lineup) -> Option<(Tone, f64, String)> {
-        use compare::Verdict::{Better as Ahead, Worse as Behind};
-        if !self.metric.warnings.is_empty() || self.rivals.iter().any(|rival| !rival.1.warnings.is_empty()) {
-            return None;
-        }
-        let is =
-            |verdict| self.rivals.iter().all(|rival| difference(rival.1, self.metric).verdict == verdict);
-        let (tone, word, next) = match () {
-            () if is(Ahead) => (Tone::Strength, "Best", self.rivals.first()?),
-            () if is(Behind) => (Tone::Weakness, "Last", self.rivals.last()?),
-            () => return None,
-        };
-        let (label, name) = (&self.metric.label, &lineup.drives[next.0.drive].name);
-        let (own, theirs, count) = (self.metric.display(), next.1.display(), self.rivals.len() + 1);
-        let gap = (self.metric.as_number()? / next.2).ln().abs();
-        Some((tone, gap, format!("{label}: {own}. {word} of {count}; the nearest is {name}, at {theirs}.")))
-    }
-}
-
-fn ordinal(number: usize) -> String {
-    let suffix = match (number % 100, number % 10) {
-        (11..=13, _) => "th",
-        (_, 1) => "st",
-        (_, 2) => "nd",
-        (_, 3) => "rd",
-        _ => "th",
-    };
-    format!("{number}{suffix}")
+    sources: Vec<(String, String)>,
 }
 
 fn source(contest: &Contest) -> (String, String) {
     (contest.anchor.clone(), contest.title().to_owned())
 }
 
-impl Verdict {
-    pub fn new(lineup: &Lineup) -> Self {
+impl<'a> Verdict<'a> {
+    pub fn new(lineup: &'a Lineup, drive: usize) -> Self {
         let (mut standings, mut places) = (Vec::new(), Vec::new());
-        for (contest, entry) in lineup.reviewed() {
+        for (contest, entry) in lineup.tests_of(drive) {
             for standing in contest.key_metrics().iter().filter_map(|m| Standing::of(contest, entry, &m.key))
             {
-                places.push(standing.place());
+                places.push((standing.place(), standing.gap()));
                 standings.extend(standing.point(lineup).map(|point| (point, contest, entry)));
             }
         }
@@ -117,50 +61,70 @@ impl Verdict {
                 flags: Flag::labels(entry.test).collect(),
                 sources: vec![source(contest)],
             });
-            findings(lineup, tones).into_iter().chain(own).collect()
+            findings(lineup, drive, tones).into_iter().chain(own).collect()
         };
         let mut lists: Vec<(_, Vec<Point>)> = vec![
             ("Strengths", points(&[Tone::Strength], "strength")),
             ("Weaknesses", points(&[Tone::Weakness], "weakness")),
-            ("Warnings", warnings(lineup)),
+            ("Warnings", warnings(lineup, drive)),
         ];
         if lists[..2].iter().all(|(_, points)| points.is_empty()) {
             lists.insert(0, ("Findings", points(&[Tone::Neutral, Tone::Inconclusive], "")));
         }
         lists.retain(|(_, points)| !points.is_empty());
+        let others = match lineup.drives.len() - 1 {
+            0 => String::new(),
+            1 => "against 1 other result".to_owned(),
+            count => format!("against {count} other results"),
+        };
         Self {
-            summary: standing(lineup, &places, standings.len()) + &trust(lineup),
-            tiles: tiles(lineup),
+            drive: &lineup.drives[drive],
+            eyebrow: dotted(&["SSD review", &others]),
+            byline: byline(&lineup.results[drive].review),
+            summary: standing(lineup, &places) + &trust(lineup, drive),
+            tiles: tiles(lineup, drive),
             lists,
         }
     }
 }
 
-/// `places` holds each key figure's rank and the number ranked; `clear` of the firsts and lasts are beyond doubt.
-fn standing(lineup: &Lineup, places: &[(usize, usize)], clear: usize) -> String {
+/// `places` holds each key figure's rank with the number ranked, and the gap if it is at either end.
+fn standing(lineup: &Lineup, places: &[((usize, usize), Option<compare::Verdict>)]) -> String {
     if !lineup.is_comparison() {
         return String::new();
     }
     if places.is_empty() {
         return "No other result here has a key figure measured under the same conditions. ".to_owned();
     }
-    let firsts = places.iter().filter(|(place, _)| *place == 1).count();
-    let lasts = places.iter().filter(|(place, of)| place == of).count();
-    let words = |count: usize| if count == 0 { "none".to_owned() } else { count.to_string() };
-    let (all, first, last) = (places.len(), words(firsts), words(lasts));
-    let sure = match firsts + lasts {
-        0 => String::new(),
-        ends if ends == clear => ", by gaps beyond the noise".to_owned(),
-        _ => format!("; the runs put {} of those gaps beyond doubt", words(clear)),
-    };
+    let firsts = places.iter().filter(|((place, _), _)| *place == 1).count();
+    let lasts = places.iter().filter(|((place, of), _)| place == of).count();
+    let [first, last] =
+        [firsts, lasts].map(|count| if count == 0 { "none".to_owned() } else { count.to_string() });
+    let all = places.len();
+    let doubt =
+        |verdict, one: &str, many: &str| match places.iter().filter(|(_, gap)| *gap == Some(verdict)).count()
+        {
+            0 => None,
+            1 => Some(format!("1 {one}")),
+            count => Some(format!("{count} {many}")),
+        };
+    let doubts: Vec<String> = [
+        doubt(compare::Verdict::Tie, "is within the noise", "are within the noise"),
+        doubt(compare::Verdict::TooLittle, "needs repeats for an error bar", "need repeats for error bars"),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let doubts =
+        if doubts.is_empty() { String::new() } else { format!("Of those gaps, {}. ", doubts.join(" and ")) };
     format!(
-        "Among the drives tested alike, it comes first in {first} of {all} key figures and last in {last}{sure}. "
+        "Among the drives tested alike, it comes first in {first} of {all} key figures and last in {last}. {doubts}"
     )
 }
 
-fn findings(lineup: &Lineup, tones: &[Tone]) -> Vec<Point> {
+fn findings(lineup: &Lineup, drive: usize, tones: &[Tone]) -> Vec<Point> {
     let mut points = Vec::new();
-    for (contest, entry) in lineup.reviewed() {
+    for (contest, entry) in lineup.tests_of(drive) {
         let mut codes: Vec<WarningCode> = entry.test.warnings.iter().map(|warning| warning.code).collect();
         codes.sort();
         codes.dedup();
@@ -177,9 +141,9 @@ fn findings(lineup: &Lineup, tones: &[Tone]) -> Vec<Point> {
 }
 
 /// One point for each kind of trouble, with all the tests that it touches.
-fn warnings(lineup: &Lineup) -> Vec<Point> {
+fn warnings(lineup: &Lineup, drive: usize) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
-    for (contest, entry) in lineup.reviewed() {
+    for (contest, entry) in lineup.tests_of(drive) {
         let test = entry.test;
         let status = Flag::status(&test.status).filter(|flag| flag.kind != "plain");
         let warned =
@@ -201,11 +165,11 @@ fn warnings(lineup: &Lineup) -> Vec<Point> {
     points
 }
 
-/// How far the reviewed drive's figures can be trusted.
-fn trust(lineup: &Lineup) -> String {
-    let tests = &lineup.drives[0].result.tests;
-    let header = &lineup.drives[0].result.review.header;
-    let done = lineup.reviewed().filter(|(_, entry)| entry.is_done()).count();
+/// How far the drive's figures can be trusted.
+fn trust(lineup: &Lineup, drive: usize) -> String {
+    let tests = &lineup.drives[drive].result.tests;
+    let header = &lineup.drives[drive].result.review.header;
+    let done = lineup.tests_of(drive).filter(|(_, entry)| entry.is_done()).count();
     let ran = match (done, tests.len()) {
         (_, 0) => return "This result holds no test.".to_owned(),
         (0, _) => return "No test finished.".to_owned(),
@@ -236,30 +200,27 @@ fn trust(lineup: &Lineup) -> String {
 }
 
 /// Where there are too many, each test gets its first before any gets its second.
-fn tiles(lineup: &Lineup) -> Vec<Tile> {
+fn tiles(lineup: &Lineup, drive: usize) -> Vec<Tile> {
     let mut chosen = Vec::new();
     let has_headline =
-        lineup.reviewed().any(|(_, entry)| entry.test.metrics.iter().any(|metric| metric.headline));
-    for (order, (contest, entry)) in lineup.reviewed().enumerate() {
+        lineup.tests_of(drive).any(|(_, entry)| entry.test.metrics.iter().any(|metric| metric.headline));
+    for (order, (contest, entry)) in lineup.tests_of(drive).enumerate() {
         let keys = contest.key_metrics();
         let is_shown = |metric: &&Metric| {
             if has_headline { metric.headline } else { keys.iter().any(|key| key.key == metric.key) }
         };
         for (turn, metric) in entry.test.metrics.iter().filter(is_shown).enumerate() {
-            // The plan's first test leads the review, and is shown whole.
-            chosen.push((
-                if order == 0 && turn < 4 { 0 } else { turn },
-                chosen.len(),
-                contest,
-                entry,
-                metric,
-            ));
+            // The plan's first test leads the review, and is shown whole. Then come those with a finding, the
+            // later first, since the long tests end a plan.
+            let leads = order == 0 && turn < 4;
+            let claim = (!leads, turn, entry.test.findings.is_empty().then_some(order), Reverse(order));
+            chosen.push((claim, chosen.len(), contest, entry, metric));
         }
     }
-    chosen.sort_by_key(|(turn, ..)| *turn);
+    chosen.sort_by_key(|(claim, ..)| *claim);
     chosen.truncate(if chosen.len() > 9 { MOST_TILES.min(chosen.len() / 4 * 4) } else { MOST_TILES });
     chosen.sort_by_key(|(_, order, ..)| *order);
-    let tile = |(_, _, contest, entry, metric): (usize, usize, &Contest, &Entry, &Metric)| {
+    let tile = |(_, _, contest, entry, metric): (_, usize, &Contest, &Entry, &Metric)| {
         let mut tile = Tile::new(entry, metric);
         tile.details.insert(0, contest.title().to_owned());
         tile.rank = Standing::of(contest, entry, &metric.key).map(|standing| standing.rank());

@@ -22,7 +22,7 @@ pub(crate) fn review_text(analysed: &Analysed) -> String {
         table(&overview, &mut page);
         let rows: Vec<_> =
             sections.extract_if(.., |test| test.status == Status::Done && test.findings.is_empty()).collect();
-        notes_on_rows(&rows, &mut page);
+        analysed.notes_on_rows(&rows).iter().for_each(|note| page.paragraph("  ", FAINT, note));
     }
     for test in sections {
         page.blank();
@@ -87,7 +87,7 @@ fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
         shown.extend(metrics().flat_map(|metric| &metric.warnings));
     }
     for primary in &tables {
-        if tables.len() > 1 {
+        if primary.title != test.title {
             page.paragraph("  ", Style::new(), &primary.title);
         }
         table(primary, page);
@@ -106,19 +106,6 @@ fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
     }
     for note in &test.notes {
         page.paragraph("  ", FAINT, note);
-    }
-}
-
-/// What holds for every row is said once.
-fn notes_on_rows(rows: &[&TestAnalysis], page: &mut Page) {
-    let is_common = |note: &&String| rows.iter().all(|test| test.notes.contains(note));
-    for note in rows.iter().take(1).flat_map(|first| &first.notes).filter(is_common) {
-        page.paragraph("  ", FAINT, note);
-    }
-    for test in rows {
-        for note in test.notes.iter().filter(|note| !is_common(note)) {
-            page.paragraph("  ", FAINT, &format!("{}: {note}", test.title));
-        }
     }
 }
 

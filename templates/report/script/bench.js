@@ -1,15 +1,15 @@
 // The table of all drives, and any two of them side by side.
 
-import { all, badges, figure, make, one } from "./dom.js";
+import { judge } from "./difference.js";
+import { all, badges, make, one } from "./dom.js";
 
 /**
- * @typedef {[text: string, value: number | boolean, margin: number | null, flags: number[]]} Figure
+ * @typedef {import("./difference.js").Figure} Figure
+ * @typedef {import("./difference.js").Judgement} Judgement
  * @typedef {{drive: number, group: number | null, flags: number[], system: (string | null)[], figures: (Figure | null)[]}} Entry
  * @typedef {{title: string, metrics: [label: string, better: string][], groups: string[], entries: Entry[]}} Test
- * @typedef {{drives: string[], flags: import("./dom.js").Flag[], tests: Test[]}} Figures
+ * @typedef {{drives: string[], flags: import("./dom.js").Flag[], tests: Test[], student: number[]}} Figures
  */
-
-const NEGLIGIBLE = 0.005;
 
 /** @param {HTMLElement} table */
 export function makeSortable(table) {
@@ -42,23 +42,6 @@ export function makeSortable(table) {
 }
 
 /**
- * What can be said of the second figure against the first, and which is ahead: 0, 1 or neither.
- * @param {Figure} first
- * @param {Figure} second
- * @param {string} better
- * @returns {[string, number | undefined]}
- */
-function judge([, a, marginA], [, b, marginB], better) {
-  if (a === b) return ["tie", undefined];
-  const ahead = better === "neither" ? undefined : Number(b > a === (better === "higher"));
-  if (typeof a === "boolean" || typeof b === "boolean") return ["differs", ahead];
-  const change = a > 0 ? `${b > a ? "+" : "−"}${figure(Math.abs(b / a - 1) * 100, 3)}%` : "differs";
-  if (Math.abs(b - a) < Math.abs(a) * NEGLIGIBLE) return ["tie", undefined];
-  if (marginA === null || marginB === null) return [`${change}, too little to tell`, undefined];
-  return Math.abs(b - a) > Math.hypot(marginA, marginB) ? [change, ahead] : [`${change}, too close to call`, undefined];
-}
-
-/**
  * @param {Figures} data
  * @param {Test} test
  * @param {number[]} pair
@@ -81,12 +64,13 @@ function pairRows(data, test, pair) {
   const rows = test.metrics.flatMap(([label, better], index) => {
     const [a, b] = entries.map((entry) => entry?.figures[index]);
     if (!a && !b) return [];
-    const [text, ahead] = !a || !b ? ["–", undefined] : areAlike ? judge(a, b, better) : ["not compared", undefined];
+    /** @type {Judgement} */
+    const { text, range, ahead } = !a || !b ? { text: "–" } : areAlike ? judge(a, b, better, data.student) : { text: "not ranked" };
     const cells = [a, b].map((own, side) => {
       const mark = side === ahead ? [make("span", "unseen", " (ahead)")] : [];
       return make("td", side === ahead ? "good" : "", own?.[0] ?? "–", ...mark, make("span", "flags", ...flags(own?.[3])));
     });
-    return [make("tr", "", make("th", "", label), ...cells, make("td", ahead === undefined ? "soft" : "", text))];
+    return [make("tr", "", make("th", "", label), ...cells, make("td", ahead === undefined ? "soft" : "", text, make("small", "", range ?? "")))];
   });
   return [make("tr", "heading", title, ...labels, make("td")), ...rows];
 }

@@ -25,7 +25,7 @@ function addThemeButton() {
 }
 
 /**
- * Returns a function that puts a drive's findings, tables and parameters in a test's section.
+ * Returns a function that puts a drive's verdict, or its findings, tables and parameters, in a section.
  * @param {HTMLElement} section
  */
 function panelsOf(section) {
@@ -49,7 +49,7 @@ function panelsOf(section) {
 /** @param {HTMLSelectElement} menu */
 function addDriveSwitch(menu) {
   const names = [...menu.options].map((option) => option.textContent ?? "");
-  const panels = all(document, ".test").map(panelsOf);
+  const panels = all(document, ".test, body:not(.crowded) #verdict").map(panelsOf);
   /** @type {(drive: number, control?: HTMLElement) => void} */
   const choose = (drive, control) => {
     const top = control?.getBoundingClientRect().top ?? 0;

@@ -115,6 +115,8 @@ fn the_page_works_in_a_browser() {
     }
     let page = folder.path().join("page.html");
     ssdlab("report --out").args([&page, folder.path()]).succeeds();
+    let compared = ssdlab("compare --json").args(["result-0", "result-1"]).current_dir(&folder).succeeds();
+    fs::write(folder.path().join("compared.json"), compared).unwrap();
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser/report.test.js");
     let output = Command::new("node").arg(script).arg(&page).output().expect("Node.js on PATH");
     let said = [output.stdout, output.stderr].concat();

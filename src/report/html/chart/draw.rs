@@ -1,14 +1,12 @@
 //! The SVG of a plot. Text and rules are placed by percentages and the data is stretched, so one drawing
 //! fits any width without scaling its text.
 
-use super::labels::{HEIGHT, LINE, NARROWEST, Place, Taken, WIDTH, clip, text_width, tick_stride};
+use super::ink::Ink;
+use super::labels::{HEIGHT, LINE, MEDIUM, NARROWEST, Place, Taken, WIDTH, clip, text_width, tick_stride};
 use super::plot::Stroke;
 use super::ruler::Ruler;
 use crate::analysis::{Mark, MarkShape};
 use crate::report::html::markup::escape;
-
-/// The least plot width at which the page's style shows the class `medium`.
-const MEDIUM: f64 = 440.0;
 
 fn across(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
@@ -34,6 +32,7 @@ pub(super) fn area(grid: &str, paths: &str, marks: &str) -> String {
 
 pub(super) fn grid(x: &Ruler, y: &Ruler, headroom: f64) -> String {
     let mut svg = String::from(r#"<g class="y-ticks">"#);
+    svg.extend(y.fine.iter().map(|value| horizontal("rule faint", y.at(*value))));
     for (value, text) in &y.ticks {
         let share = y.at(*value);
         svg += &horizontal("rule", share);
@@ -91,8 +90,8 @@ fn label(text: &str, place: Place, pin: &str, level: f64) -> String {
 }
 
 /// The marks of findings, and how many lines of labels they need above the plot. Labels of levels go
-/// where they cover the fewest of the `points`.
-pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, points: &[(f64, f64)]) -> (String, usize) {
+/// where they cover the least of the `ink`.
+pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, ink: &Ink) -> (String, usize) {
     let (mut shapes, mut labels, mut taken, mut lines) = (String::new(), String::new(), Taken::default(), 0);
     for mark in marks {
         let text = clip(&mark.label, NARROWEST + 30.0);
@@ -108,7 +107,7 @@ pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, points: &[(f64, f64)])
         }
         let centre = (from + to) / 2.0;
         let above = (0..).map(|line| Place { x: centre, middle: -(f64::from(line) + 0.6) * LINE, width });
-        let beside = if is_level { beside_level(from, to, width, points) } else { Vec::new() };
+        let beside = if is_level { beside_level(from, to, width, ink) } else { Vec::new() };
         let Some(place) = taken.claim(beside.into_iter().chain(above)) else { continue };
         lines = lines.max((-place.middle / LINE).ceil() as usize);
         let size = across((to - from).max(0.002));
@@ -127,11 +126,11 @@ pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, points: &[(f64, f64)])
         };
         labels += &if is_level { label(&text, place, "y", centre) } else { label(&text, place, "x", 1.0) };
     }
-    (shapes + &stalls(y, points) + &labels, lines)
+    (shapes + &labels, lines)
 }
 
 /// A zero on a logarithmic axis lies on the axis's own line, where a plain point would be missed.
-fn stalls(y: &Ruler, points: &[(f64, f64)]) -> String {
+pub(super) fn stalls(y: &Ruler, points: &[(f64, f64)]) -> String {
     let zeros = points.iter().filter(|point| y.floor > 0.0 && point.1 == 0.0);
     let dot = |point: &(f64, f64)| {
         format!(
@@ -143,22 +142,16 @@ fn stalls(y: &Ruler, points: &[(f64, f64)]) -> String {
 }
 
 /// Places inside the plot near a level or a band, the best first.
-fn beside_level(from: f64, to: f64, width: f64, points: &[(f64, f64)]) -> Vec<Place> {
+fn beside_level(from: f64, to: f64, width: f64, ink: &Ink) -> Vec<Place> {
     let (top, bottom) = ((1.0 - to) * HEIGHT, (1.0 - from) * HEIGHT);
     let mut wishes = Vec::new();
     for line in 0..4 {
         let distance = (f64::from(line) + 0.65) * LINE;
-        for x in [0.99, 0.01, 0.5] {
+        for x in [0.99, 0.01, 0.5, 0.75, 0.25] {
             for middle in [top - distance, bottom + distance] {
                 let place = Place { x, middle, width };
-                let span = place.left(MEDIUM)..place.left(MEDIUM) + width;
-                let is_covered = |point: &&(f64, f64)| {
-                    span.contains(&(point.0 * MEDIUM))
-                        && ((1.0 - point.1) * HEIGHT - middle).abs() < LINE * 0.65
-                };
-                let covered = points.iter().filter(is_covered).count() as f64 / points.len().max(1) as f64;
                 if (LINE / 2.0..HEIGHT - LINE / 2.0).contains(&middle) {
-                    wishes.push((covered + f64::from(line) * 0.005, place));
+                    wishes.push((ink.under(&place) + f64::from(line) * 0.01, place));
                 }
             }
         }

@@ -6,6 +6,8 @@ pub(in crate::report::html) const WIDTH: f64 = 860.0;
 pub(in crate::report::html) const HEIGHT: f64 = 280.0;
 /// The plot's width on a small phone.
 pub(super) const NARROWEST: f64 = 240.0;
+/// The least plot width at which the page's style shows the class `medium`.
+pub(super) const MEDIUM: f64 = 440.0;
 pub(super) const LINE: f64 = 16.0;
 
 /// A generous estimate, for 12-pixel text.

@@ -3,6 +3,7 @@
 
 mod bars;
 mod draw;
+mod ink;
 mod labels;
 mod plot;
 mod ruler;

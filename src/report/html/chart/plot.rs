@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use askama::Template;
 use serde::Serialize;
 
+use super::ink::Ink;
 use super::labels::LINE;
 use super::ruler::{Fit, Ruler, extent, round};
 use super::{draw, thin};
@@ -131,6 +132,13 @@ impl Layer<'_> {
         self.curves.iter().flat_map(|curve| curve.points.iter().copied()).filter(is_finite)
     }
 
+    fn ink(&self, ink: &mut Ink, x: &Ruler, y: &Ruler) {
+        for curve in &self.curves {
+            let points = curve.points.iter().copied().filter(is_finite);
+            ink.add(&points.map(|point| (x.at(point.0), y.at(point.1))).collect::<Vec<_>>(), curve.stroke);
+        }
+    }
+
     fn xs(&self) -> impl Iterator<Item = f64> {
         self.points().map(|point| point.0)
     }
@@ -160,13 +168,22 @@ impl Plot<'_> {
             })
             .collect();
         let others = self.layers[1..].iter().map(|layer| layer.curves.len()).sum::<usize>().max(1);
+        // In an overlay, one drive's labels stand among all the drives' curves.
+        let mut shared_ink = Ink::default();
+        if self.mode == Mode::Overlay {
+            self.layers.iter().for_each(|layer| layer.ink(&mut shared_ink, &rulers[0], &y));
+        }
         let mut lines = 0;
         let mut layers = Vec::new();
         for (layer, frame) in self.layers.iter().zip(frame_of) {
             let limit =
                 if layers.is_empty() { DETAIL } else { (BUDGET / others).clamp(LEAST_DETAIL, DETAIL) };
-            let (drawn, used) = self.lay_out_layer(layer, limit, frame, &rulers[frame], &y);
+            let (x, mut ink) = (&rulers[frame], shared_ink.clone());
+            layer.ink(&mut ink, x, &y);
+            let (marks, used) = draw::marks(layer.marks, x, &y, &ink);
             lines = lines.max(used);
+            let mut drawn = self.lay_out_layer(layer, limit, frame, x, &y);
+            drawn.marks += &marks;
             layers.push(drawn);
         }
         let headroom = lines as f64 * LINE;
@@ -182,14 +199,7 @@ impl Plot<'_> {
         Drawing { title: self.title.clone(), mode: self.mode, headroom, frames: frames.collect(), y, layers }
     }
 
-    fn lay_out_layer(
-        &self,
-        layer: &Layer,
-        limit: usize,
-        frame: usize,
-        x: &Ruler,
-        y: &Ruler,
-    ) -> (DrawnLayer, usize) {
+    fn lay_out_layer(&self, layer: &Layer, limit: usize, frame: usize, x: &Ruler, y: &Ruler) -> DrawnLayer {
         let mut places = Vec::new();
         let curves: Vec<DrawnCurve> = (layer.curves.iter())
             .map(|curve| {
@@ -212,9 +222,9 @@ impl Plot<'_> {
             let (kept, all) = (thousands(kept), thousands(all));
             format!("{kept} of {all} points; the lowest and the highest of every stretch are kept.")
         });
-        let (marks, lines) = draw::marks(layer.marks, x, y, &places);
+        let marks = draw::stalls(y, &places);
         let (name, flags) = (layer.name.to_owned(), layer.flags.clone());
-        (DrawnLayer { drive: layer.drive, name, flags, curves, thinned, frame, marks }, lines)
+        DrawnLayer { drive: layer.drive, name, flags, curves, thinned, frame, marks }
     }
 
     /// Drives share the x axis too, unless one would be squeezed into a corner of it.

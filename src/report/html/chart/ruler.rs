@@ -7,6 +7,8 @@ use crate::units::thousands;
 
 /// The share of a logarithmic axis that is set aside for zeros.
 const FLOOR: f64 = 0.08;
+/// Over a smaller ratio, a logarithmic scale of heights would pass for a linear one that does not start at zero.
+const LEAST_LOG_RANGE: f64 = 10.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(super) struct Ruler {
@@ -24,6 +26,9 @@ pub(super) struct Ruler {
     /// The multiples of the unit in which single values are shown, ascending.
     pub units: Vec<(f64, &'static str)>,
     pub ticks: Vec<(f64, String)>,
+    /// Rules without a label, whose crowding shows that the scale is logarithmic.
+    #[serde(skip)]
+    pub fine: Vec<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +46,7 @@ pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)
 
 impl Ruler {
     pub fn new(axis: &Axis, fit: Fit, values: impl Iterator<Item = f64>) -> Self {
-        let values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+        let values: Vec<f64> = values.chain(axis.reach).filter(|value| value.is_finite()).collect();
         let positive = extent(values.iter().copied().filter(|value| *value > 0.0));
         let mut ruler = Self {
             title: axis.label.clone(),
@@ -53,10 +58,14 @@ impl Ruler {
             divisor: 1.0,
             units: multiples(axis.unit),
             ticks: Vec::new(),
+            fine: Vec::new(),
         };
         match positive.filter(|_| axis.scale != Scale::Linear) {
             Some(range) => ruler.fit_log(axis, fit, range, values.iter().any(|value| *value <= 0.0)),
-            None => ruler.fit_linear(axis, fit, extent(values).unwrap_or((0.0, 1.0))),
+            None => {
+                let counts = axis.unit == Unit::Plain && values.iter().all(|value| value.fract() == 0.0);
+                ruler.fit_linear(axis, fit, extent(values).unwrap_or((0.0, 1.0)), counts);
+            }
         }
         ruler
     }
@@ -71,7 +80,7 @@ impl Ruler {
         (self.floor + (1.0 - self.floor) * share).clamp(0.0, 1.0)
     }
 
-    fn fit_linear(&mut self, axis: &Axis, fit: Fit, (mut min, mut max): (f64, f64)) {
+    fn fit_linear(&mut self, axis: &Axis, fit: Fit, (mut min, mut max): (f64, f64), counts: bool) {
         let from_zero = fit == Fit::FromZero && axis.unit != Unit::Celsius;
         if from_zero || min <= (max - min) * 0.1 {
             min = min.min(0.0);
@@ -86,6 +95,7 @@ impl Ruler {
             _ => self.multiple_for(max / 2.0),
         };
         let step = round_step((max - min) / divisor / if fit == Fit::Tight { 7.0 } else { 5.0 }) * divisor;
+        let step = if counts && max - min >= 1.0 { step.max(1.0) } else { step };
         if fit == Fit::FromZero {
             (min, max) = ((min / step).floor() * step, ((max + (max - min) * 0.02) / step).ceil() * step);
         }
@@ -102,6 +112,8 @@ impl Ruler {
     fn fit_log(&mut self, axis: &Axis, fit: Fit, (low, high): (f64, f64), has_zeros: bool) {
         let base: f64 = if axis.scale == Scale::Log2 { 2.0 } else { 10.0 };
         let headroom = if fit == Fit::FromZero { 1.02 } else { 1.0 };
+        let is_tall = fit == Fit::FromZero && base == 10.0;
+        let low = if is_tall { low.min(high / LEAST_LOG_RANGE) } else { low };
         let first = (low.log(base) + 1e-9).floor() as i32;
         let last = (((high * headroom).log(base) - 1e-9).ceil() as i32).max(first + 1);
         let steps: &[f64] = if base == 10.0 && last - first <= 3 { &[1.0, 2.0, 5.0] } else { &[1.0] };
@@ -117,6 +129,11 @@ impl Ruler {
             ticks.drain(..start.min(ticks.len() - 2));
         }
         (self.log, self.min, self.max) = (true, ticks[0], ticks[ticks.len() - 1]);
+        if is_tall && stride == 1 && last - first <= 5 {
+            let multiples =
+                (first..last).flat_map(|power| (2..10).map(move |n| f64::from(n) * base.powi(power)));
+            self.fine = multiples.filter(|value| *value < self.max && !ticks.contains(value)).collect();
+        }
         let each_has_unit = self.units.len() > 1;
         let text = |value: f64| match self.multiple_for(value) {
             (size, symbol) if each_has_unit => format!("{} {symbol}", plain(round(value / size, 3))),
