@@ -5,6 +5,10 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=plans");
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc") {
+        // The main thread's stack as on Linux and macOS, instead of 1 MiB.
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    }
     let mut names = Vec::new();
     for entry in fs::read_dir("plans")? {
         let file = entry?.file_name();

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::error::{Error, Result};
 
@@ -20,7 +22,11 @@ impl Cancel {
 
     /// Ctrl-C and a polite kill. A hang-up is left alone, so that `nohup` still works.
     pub fn request_on_signals(&self) {
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+        #[cfg(unix)]
+        let signals = [SIGINT, SIGTERM];
+        #[cfg(windows)]
+        let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGBREAK];
+        for signal in signals {
             // If this fails, the signal ends the process, which loses nothing that is in the journal.
             let _ = signal_hook::flag::register(signal, Arc::clone(&self.0));
         }
@@ -35,8 +41,9 @@ impl Cancel {
     }
 
     /// Sleeps in real time, and wakes early with an error when asked to stop.
+    #[cfg(target_os = "linux")]
     pub fn sleep(&self, duration: Duration) -> Result<()> {
-        let start = Instant::now();
+        let start = std::time::Instant::now();
         while let Some(left) = duration.checked_sub(start.elapsed()) {
             self.check()?;
             std::thread::sleep(left.min(POLL_INTERVAL));

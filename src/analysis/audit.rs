@@ -55,18 +55,35 @@ pub(crate) fn audit(measurement: &Measurement) -> Audit {
     let warning = |(code, message): (_, Option<String>)| {
         Some(Warning { code, message: message?, measurements: Vec::new() })
     };
-    Audit { warnings: findings.into_iter().filter_map(warning).collect(), not_checked: not_checked(evidence) }
+    Audit {
+        warnings: findings.into_iter().filter_map(warning).collect(),
+        not_checked: not_checked(measurement),
+    }
 }
 
-fn not_checked(evidence: &Evidence) -> Vec<String> {
-    let mut missing = Vec::new();
+fn not_checked(measurement: &Measurement) -> Vec<String> {
+    let (evidence, mut missing) = (&measurement.evidence, Vec::new());
     let did_io = evidence.sent_read.ios + evidence.sent_write.ios + evidence.sent_trim.ios > 0;
     if evidence.has_no_drive || evidence.in_memory || !did_io {
         return missing;
     }
     if evidence.kernel.is_none() {
         missing.push(
-            "Caching and other programs' I/O were not checked: the kernel's counters for this drive cannot be read."
+            "Caching, other programs' I/O and the depth at the drive were not checked: the kernel's counters for \
+             this drive cannot be read."
+                .to_owned(),
+        );
+        if measurement.readings.iter().all(|reading| reading.sensors.throttled.is_none()) {
+            missing
+                .push("Throttling for heat was not checked: the drive's sensors cannot be read.".to_owned());
+        }
+    }
+    if evidence.process_cpu.is_none()
+        && !evidence.thread_cpu.is_empty()
+        && evidence.elapsed >= SHORTEST_JUDGED
+    {
+        missing.push(
+            "CPU use was not checked in the shortest measurements: this system counts it too coarsely."
                 .to_owned(),
         );
     }
@@ -119,7 +136,7 @@ fn unwritten(evidence: &Evidence) -> Option<String> {
 fn compression(measurement: &Measurement) -> Option<String> {
     measurement.evidence.filesystem_compresses.then(|| {
         "The filesystem may compress this file, so the drive may see less than was sent. Test a file without \
-         compression (on Btrfs, one made in a folder with `chattr +C`), or the device itself."
+         compression (on Btrfs, one made in a folder with `chattr +C`; on NTFS, after `compact /u`), or the device itself."
             .to_owned()
     })
 }
@@ -175,8 +192,8 @@ fn shallow(measurement: &Measurement, trust_kernel: bool) -> Option<String> {
     let reached = measurement.stats.mean_queue_depth;
     if reached < LEAST_DEPTH * asked && measurement.stats.ios() > 0 {
         return Some(format!(
-            "The queue depth was {} on average, not the {asked} asked. Run longer, use direct I/O with io_uring, \
-             or spread the depth over more threads.",
+            "The queue depth was {} on average, not the {asked} asked. Run longer, use direct I/O with --engine auto on a \
+             file that is neither compressed nor encrypted, or spread the depth over more threads.",
             figure(reached)
         ));
     }
@@ -228,8 +245,8 @@ fn thermal(measurement: &Measurement) -> Option<String> {
 fn fallback(evidence: &Evidence) -> Option<String> {
     let reason = evidence.fallback.as_ref()?;
     Some(format!(
-        "{reason}, which costs more CPU for each request. Allow io_uring (containers often block it), or choose \
-         with --engine."
+        "{reason}, which costs more CPU for each request. Allow the better engine (containers often block \
+         io_uring), or choose with --engine."
     ))
 }
 
@@ -247,6 +264,17 @@ mod tests {
             .into_iter()
             .find(|warning| warning.code == WarningCode::HostLimited)
             .map(|warning| warning.message)
+    }
+
+    #[test]
+    fn what_a_system_cannot_tell_is_not_checked_rather_than_passed() {
+        let sent_read = crate::hardware::Traffic { ios: 100, bytes: 409_600 };
+        let (elapsed, thread_cpu) = (Nanos::millis(200), vec![Nanos::millis(203)]);
+        let evidence = Evidence { elapsed, sent_read, thread_cpu, ..Evidence::default() };
+        let Audit { warnings, not_checked } = audit(&Measurement { evidence, ..Measurement::default() });
+        let subjects: Vec<_> =
+            not_checked.iter().filter_map(|sentence| sentence.split([' ', ',']).next()).collect();
+        assert_eq!((warnings.len(), subjects), (0, vec!["Caching", "Throttling", "CPU", "Unwritten"]));
     }
 
     #[test]

@@ -13,8 +13,8 @@ use crate::text::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::units::{Bytes, thousands};
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Nothing is written, and a drive that is in use is not even opened.\n\
-    As root, it also asks each idle drive for its health and its erase commands.")]
+#[command(after_help = "Nothing is written, and nothing is read from a drive that is in use.\n\
+    As root on Linux, it also asks each idle drive for its health and its erase commands.")]
 pub(super) struct Args {
     /// Print one JSON document
     #[arg(long)]
@@ -40,7 +40,7 @@ fn document(drive: &Listing) -> Value {
     let identity = &drive.identity;
     let health = drive.health.as_ref().map(|health| {
         json!({
-            "alerts": drive.was_asked.then_some(&health.alerts),
+            "alerts": drive.unasked.is_none().then_some(&health.alerts),
             "celsius": health.celsius,
             "wear_percent": health.wear_percent,
             "spare_percent": health.spare_percent,
@@ -71,7 +71,7 @@ fn document(drive: &Listing) -> Value {
         "trim": identity.supports_trim,
         "erase": drive.erase_methods,
         "erase_obstacle": drive.erase_obstacle,
-        "asked": drive.was_asked,
+        "asked": drive.unasked.is_none(),
         "health": health,
         "contents": drive.contents,
         "testable": drive.refusal.is_none(),
@@ -141,11 +141,10 @@ fn erase(drive: &Listing) -> String {
 
 fn health(drive: &Listing) -> String {
     let figures = drive.health.as_ref().map(figures).unwrap_or_default();
-    let verdict = match &drive.health {
-        _ if !drive.was_asked && drive.refusal.is_some() => "SMART is not read while it is in use".into(),
-        _ if !drive.was_asked => "SMART and the erase commands could not be read; that needs root".into(),
-        Some(health) if !health.alerts.is_empty() => format!("{BAD}{}{BAD:#}", health.alerts.join("; ")),
-        Some(health) if health.power_on_hours.is_some() => "no alerts".into(),
+    let verdict = match (drive.unasked, &drive.health) {
+        (Some(reason), _) => reason.to_owned(),
+        (_, Some(health)) if !health.alerts.is_empty() => format!("{BAD}{}{BAD:#}", health.alerts.join("; ")),
+        (_, Some(health)) if health.power_on_hours.is_some() => "no alerts".into(),
         _ => return figures,
     };
     if figures.is_empty() { verdict } else { format!("{verdict}; {figures}") }

@@ -76,7 +76,7 @@ fn reopen(header: &Header, args: &Args) -> Result<Target> {
     let options = Options {
         size: Some(stored.capacity),
         stripe: stored.stripe,
-        engine: [Engine::IoUring, Engine::Aio, Engine::Threads]
+        engine: [Engine::IoUring, Engine::Aio, Engine::Iocp, Engine::Threads]
             .into_iter()
             .find(|engine| engine.name() == stored.engine),
         writes: !stored.read_only,

@@ -29,6 +29,7 @@ enum EngineChoice {
     Auto,
     IoUring,
     Aio,
+    Iocp,
     Threads,
 }
 
@@ -41,7 +42,7 @@ pub(super) struct TargetArgs {
     /// The stripe size of a raid0: target [default: 64k, or 32k from four members]
     #[arg(long, value_name = "SIZE", value_parser = Bytes::parse_block)]
     stripe: Option<Bytes>,
-    /// How requests reach the kernel
+    /// How requests reach the kernel: io_uring and aio are Linux's, iocp is Windows's
     #[arg(long, value_enum, default_value_t)]
     engine: EngineChoice,
     /// Repeat an earlier run's offsets and data [default: a new one; 1 on a simulated drive]
@@ -79,6 +80,7 @@ impl TargetArgs {
             EngineChoice::Auto => None,
             EngineChoice::IoUring => Some(Engine::IoUring),
             EngineChoice::Aio => Some(Engine::Aio),
+            EngineChoice::Iocp => Some(Engine::Iocp),
             EngineChoice::Threads => Some(Engine::Threads),
         };
         let seed = self.seed.unwrap_or_else(|| runner::default_seed(spec));

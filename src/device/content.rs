@@ -1,12 +1,14 @@
 //! Recognises what a drive or an image holds, so that the user is told what would be lost.
 
 use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 
-use super::protocol::little_endian;
+use super::decode::little_endian;
 use crate::units::Bytes;
 
 /// Reads exactly this many bytes at this offset.
-pub(super) type ReadAt<'a> = &'a dyn Fn(u64, usize) -> Option<Vec<u8>>;
+type ReadAt<'a> = &'a dyn Fn(u64, usize) -> Option<Vec<u8>>;
 
 /// No real table lists more, and a corrupt one must not keep us reading.
 const MAX_PARTITIONS: usize = 128;
@@ -78,7 +80,17 @@ struct Region<'a> {
     size: u64,
 }
 
-pub(super) fn recognise(read: ReadAt, size: Bytes) -> Content {
+/// Of the `size` bytes from `start` on.
+pub(super) fn content_of(file: &File, start: u64, size: Bytes) -> Content {
+    let read = |offset: u64, length| {
+        let (mut file, mut bytes) = (file, vec![0; length]);
+        file.seek(SeekFrom::Start(offset.checked_add(start)?)).ok()?;
+        file.read_exact(&mut bytes).ok().map(|()| bytes)
+    };
+    recognise(&read, size)
+}
+
+fn recognise(read: ReadAt, size: Bytes) -> Content {
     let whole = Region { read, start: 0, size: size.0 };
     whole.gpt().or_else(|| whole.volume()).or_else(|| whole.mbr()).unwrap_or_else(|| whole.raw())
 }

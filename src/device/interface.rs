@@ -17,6 +17,11 @@ pub(crate) trait Device: Send + Sync {
     /// What the offset and length of direct I/O must be multiples of.
     fn sector(&self) -> Bytes;
 
+    /// Removes what would make the first writes before `end` unlike later ones, without changing any data.
+    fn ready_for_writes(&self, _end: Bytes) -> Result<()> {
+        Ok(())
+    }
+
     /// Returns the drive to its fresh state. `tell` shows a message to the user before it returns.
     fn erase(&self, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod>;
 

@@ -1,20 +1,57 @@
 //! Real drives: identity, the guard, erasing, health and the kernel's counters.
+//!
+//! One folder for each system gives `platform`. What lies beside them is shared.
 
+#[cfg(target_os = "linux")]
 mod ata;
+mod consent;
 mod content;
+mod decode;
+#[cfg(not(target_os = "linux"))]
+mod file_guard;
 mod interface;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(target_os = "linux")]
 mod nvme;
+#[cfg(any(target_os = "linux", windows))]
+mod nvme_health;
+mod place;
+#[cfg(target_os = "linux")]
 mod protocol;
+mod search;
+mod test_file;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+// No Mac runs the tests, so the reading of its reports is tested on the others.
+#[cfg(all(test, not(target_os = "macos")))]
+#[path = "macos/reports.rs"]
+mod macos_reports;
 
 use std::fs::File;
-use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use consent::{Consent, Prompt, as_argument};
+#[cfg(not(target_os = "linux"))]
+pub(crate) use file_guard::claim;
 pub(crate) use interface::Device;
 #[cfg(target_os = "linux")]
-pub(crate) use linux::{claim, create_file, create_scratch, find, free_space, list, open_read_only, system};
+use linux as platform;
+#[cfg(target_os = "linux")]
+pub(crate) use linux::claim;
+#[cfg(target_os = "macos")]
+use macos as platform;
+pub(crate) use place::Place;
+pub(crate) use platform::{available_memory, list, open_read_only, system};
+pub(crate) use search::find;
+pub(crate) use test_file::{create_file, create_scratch, folder_for, free_space};
+#[cfg(windows)]
+use windows as platform;
 
 use crate::hardware::{EraseMethod, Health, Identity};
 
@@ -27,27 +64,13 @@ pub(crate) struct Opened {
     pub is_block_device: bool,
 }
 
-/// Shows the user what would be lost, and returns what they typed.
-pub(crate) type Prompt<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-/// What the user has agreed to lose.
-#[derive(Default)]
-pub(crate) struct Consent<'a> {
-    /// The values of `--destroy`.
-    pub ids: &'a [String],
-    /// Present on a terminal.
-    pub prompt: Option<Prompt<'a>>,
-    /// Where the results go, which may not exist yet.
-    pub results: Option<&'a Path>,
-}
-
 /// One of this machine's drives.
 pub(crate) struct Listing {
     pub identity: Identity,
     /// What `--destroy` needs.
     pub id: String,
-    /// False if the drive could say more of its health and erase commands, but is in use or needs root.
-    pub was_asked: bool,
+    /// Why the drive was not asked for its health and its erase commands, if it could say more.
+    pub unasked: Option<&'static str>,
     /// Best first.
     pub erase_methods: Vec<EraseMethod>,
     pub erase_obstacle: Option<&'static str>,
@@ -57,12 +80,19 @@ pub(crate) struct Listing {
     pub refusal: Option<String>,
 }
 
-/// An ID as it follows `--destroy`, so that it can be pasted into a shell.
-pub(crate) fn as_argument(id: &str) -> String {
-    let separator = if id.starts_with('-') { '=' } else { ' ' };
-    if id.chars().all(|c| c.is_alphanumeric() || "-_.+:@".contains(c)) {
-        format!("{separator}{id}")
-    } else {
-        format!("{separator}'{}'", id.replace('\'', r"'\''"))
+#[cfg(not(target_os = "linux"))]
+impl Listing {
+    /// A drive that may be read, and whose folders may be tested.
+    fn read_only(identity: Identity, health: Option<Health>, contents: Option<String>) -> Self {
+        Self {
+            id: identity.serial.clone().or(identity.path.clone()).unwrap_or_default(),
+            identity,
+            unasked: health.is_none().then_some("SMART cannot be read from this drive on this system"),
+            erase_methods: Vec::new(),
+            erase_obstacle: None,
+            health,
+            contents,
+            refusal: Some("writing to a whole drive needs Linux; read it, or name a folder on it".to_owned()),
+        }
     }
 }

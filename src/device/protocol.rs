@@ -43,11 +43,6 @@ pub(super) enum Erasure {
     Declined(String),
 }
 
-/// A little-endian number; one too large for 64 bits reads as the largest.
-pub(super) fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |sum: u64, byte| sum.saturating_mul(256).saturating_add((*byte).into()))
-}
-
 /// Erases through a fake transport, and returns what the user was told.
 #[cfg(test)]
 pub(super) fn rehearse(

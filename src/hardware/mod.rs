@@ -117,6 +117,10 @@ pub(crate) enum EraseMethod {
     Discard,
     /// A file's blocks were given back to its filesystem; the drive itself was not erased.
     FileDeallocated,
+    /// The drive's blocks below a file were trimmed.
+    FileTrimmed,
+    /// A file could not be trimmed, and emptying it would have slowed the writes that follow.
+    FileKept,
     Simulated,
 }
 
@@ -128,6 +132,8 @@ impl EraseMethod {
             Self::AtaSecureErase => "ATA secure erase",
             Self::Discard => "discard",
             Self::FileDeallocated => "test file emptied (the drive was not erased)",
+            Self::FileTrimmed => "test file trimmed (the drive was not erased)",
+            Self::FileKept => "none (the test file cannot be trimmed, so its blocks still hold data)",
             Self::Simulated => "simulated erase",
         }
     }

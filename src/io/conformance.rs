@@ -1,6 +1,7 @@
 //! One suite of promises that every back end keeps.
 
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -76,7 +77,11 @@ fn on_files(writable: bool) -> Vec<Subject> {
         let length = CAPACITY / u64::from(members);
         let files =
             (0..members).map(|index| member(&folder.path().join(index.to_string()), length, writable));
-        let Ok(backend) = FileBackend::open(files.collect(), Some(engine)) else { continue };
+        let backend = match FileBackend::open(files.collect(), Some(engine)) {
+            // Containers block Linux's engines.
+            Err(_) if matches!(engine, Engine::IoUring | Engine::Aio) => continue,
+            other => other.unwrap(),
+        };
         let mut backend: Arc<dyn Backend> = Arc::new(backend);
         if members > 1 {
             backend = Arc::new(StripeBackend::new(backend, Layout { members, stripe: Bytes::kib(8) }));
@@ -103,7 +108,8 @@ fn all() -> Vec<Subject> {
 #[test]
 fn a_full_queue_of_every_kind_completes_once_with_its_length() {
     let kinds = [(Op::Read, 4096), (Op::Write, 4096), (Op::Flush, 0), (Op::Trim, 4096)];
-    let kinds = &kinds[..if cfg!(target_os = "linux") { 4 } else { 3 }];
+    // Whether Windows can trim depends on the drive.
+    let kinds = &kinds[..if cfg!(windows) { 3 } else { 4 }];
     let requests: Vec<_> = (0..u64::from(DEPTH))
         .zip(kinds.iter().cycle())
         .map(|(block, (op, length))| (*op, block * length, *length))
@@ -147,7 +153,7 @@ fn what_is_written_is_read_back_and_nothing_else_changes() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 fn a_trimmed_range_of_a_file_reads_as_zeros() {
     for mut subject in on_files(true) {
         subject.finish(&[(Op::Trim, 4096, 5 * 4096)]);
@@ -159,9 +165,46 @@ fn a_trimmed_range_of_a_file_reads_as_zeros() {
 }
 
 #[test]
+fn a_trim_completes_beside_reads_whether_or_not_it_is_possible() {
+    for mut subject in on_files(true) {
+        let outcomes = subject.finish(&[(Op::Read, 0, 4096), (Op::Trim, 4096, 4096), (Op::Read, 8192, 4096)]);
+        let is_unsupported = |code| std::io::Error::from_raw_os_error(code).kind() == ErrorKind::Unsupported;
+        assert!(outcomes.iter().all(|outcome| outcome.map_or_else(is_unsupported, |bytes| bytes == 4096)));
+        assert!(outcomes[0].is_ok() && outcomes[2].is_ok(), "{}: {outcomes:?}", subject.name);
+    }
+}
+
+#[test]
+fn two_queues_on_one_file_get_only_their_own_completions() {
+    for engine in ENGINES {
+        let folder = TempDir::new().unwrap();
+        let file = member(&folder.path().join("file"), CAPACITY, true);
+        let Ok(backend) = FileBackend::open(vec![file], Some(*engine)) else { continue };
+        std::thread::scope(|scope| {
+            for length in [4096, 8192] {
+                let backend = &backend;
+                scope.spawn(move || {
+                    let mut subject = Subject::new(engine.name().to_owned(), backend, None, false);
+                    for _ in 0..50 {
+                        assert_eq!(
+                            subject.finish(&[(Op::Read, 0, length)]),
+                            [Ok(length)],
+                            "{}",
+                            subject.name
+                        );
+                    }
+                });
+            }
+        });
+    }
+}
+
+#[test]
 fn a_read_across_the_end_completes_short() {
     for mut subject in on_files(true) {
         assert_eq!(subject.finish(&[(Op::Read, CAPACITY - 4096, 16384)]), [Ok(4096)], "{}", subject.name);
+        // Past 4 GiB, so that an offset cut to 32 bits would find data.
+        assert_eq!(subject.finish(&[(Op::Read, 1 << 33, 4096)]), [Ok(0)], "{}", subject.name);
     }
 }
 

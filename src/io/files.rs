@@ -13,7 +13,9 @@ use crate::units::Nanos;
 /// The best is first.
 #[cfg(target_os = "linux")]
 pub(super) const ENGINES: &[Engine] = &[Engine::IoUring, Engine::Aio, Engine::Threads];
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+pub(super) const ENGINES: &[Engine] = &[Engine::Iocp, Engine::Threads];
+#[cfg(target_os = "macos")]
 pub(super) const ENGINES: &[Engine] = &[Engine::Threads];
 
 #[derive(Clone)]
@@ -33,7 +35,14 @@ pub(crate) struct FileBackend {
 impl FileBackend {
     /// With no engine named, takes the best that works and remembers why the better ones did not.
     pub fn open(members: Vec<Member>, engine: Option<Engine>) -> Result<Self> {
-        let always_buffered = members.iter().any(|member| system::set_direct(&member.file, true).is_err());
+        if let Some(foreign) = engine.filter(|engine| !ENGINES.contains(engine)) {
+            let names: Vec<_> = ENGINES.iter().map(|engine| engine.name()).collect();
+            return Err(Error::input(format!("this system has no {} engine", foreign.name()))
+                .fix(format!("use --engine auto, or one of: {}", names.join(", "))));
+        }
+        #[cfg(windows)]
+        system::sharpen_timers();
+        let always_buffered = !members.iter().all(system::allows_direct);
         let mut backend = Self {
             members: members.into(),
             clock: Clock::start(),
@@ -67,33 +76,30 @@ impl Backend for FileBackend {
     }
 
     fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>> {
-        for member in self.members.iter() {
-            system::set_direct(&member.file, !spec.buffered && !self.always_buffered)?;
-        }
-        let (members, clock) = (Arc::clone(&self.members), self.clock);
-        #[cfg(target_os = "linux")]
-        let trimmer = || ThreadQueue::open(Arc::clone(&self.members), clock, QueueSpec { memory: 0, ..spec });
+        #[cfg(windows)]
+        use super::iocp::IocpQueue;
         #[cfg(target_os = "linux")]
         use super::{aio::AioQueue, trim_offload::TrimOffload, uring::UringQueue};
+
+        let members = || system::for_queue(&self.members, !spec.buffered && !self.always_buffered);
+        let clock = self.clock;
+        let threads = |memory| ThreadQueue::open(members()?, clock, QueueSpec { memory, ..spec });
         Ok(match self.engine {
             #[cfg(target_os = "linux")]
             Engine::IoUring => {
-                Box::new(TrimOffload::new(UringQueue::open(members, clock, spec)?, trimmer()?))
+                Box::new(TrimOffload::new(UringQueue::open(members()?, clock, spec)?, threads(0)?))
             }
             #[cfg(target_os = "linux")]
-            Engine::Aio => Box::new(TrimOffload::new(AioQueue::open(members, clock, spec)?, trimmer()?)),
-            Engine::Threads => Box::new(ThreadQueue::open(members, clock, spec)?),
-            _ => return Err(io::ErrorKind::Unsupported.into()),
+            Engine::Aio => Box::new(TrimOffload::new(AioQueue::open(members()?, clock, spec)?, threads(0)?)),
+            #[cfg(windows)]
+            Engine::Iocp => Box::new(IocpQueue::open(members()?, clock, spec, threads(0)?)?),
+            _ => Box::new(threads(spec.memory)?),
         })
     }
 
-    #[cfg(target_os = "linux")]
     fn drop_cache(&self) {
-        for member in self.members.iter() {
-            // If either fails, the audit sees the reads that the cache answers.
-            let _ = member.file.sync_data();
-            let _ = rustix::fs::fadvise(&*member.file, 0, None, rustix::fs::Advice::DontNeed);
-        }
+        // If this fails, the audit still sees that the reads went through the cache.
+        self.members.iter().for_each(|member| _ = system::drop_cache(member));
     }
 
     fn fallback(&self) -> Option<String> {
@@ -105,6 +111,11 @@ impl Backend for FileBackend {
     }
 
     fn is_synchronous(&self, buffered: bool) -> bool {
-        self.engine == Engine::Aio && (buffered || self.always_buffered)
+        match self.engine {
+            Engine::Aio => buffered || self.always_buffered,
+            #[cfg(windows)]
+            Engine::Iocp => self.members.iter().any(system::is_serialised),
+            _ => false,
+        }
     }
 }

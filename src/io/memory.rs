@@ -28,6 +28,7 @@ impl Memory {
         Ok(Self { map: Some(map), start, length })
     }
 
+    #[cfg(target_os = "linux")]
     pub fn len(&self) -> usize {
         self.length
     }

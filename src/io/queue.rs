@@ -3,6 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
+use super::system::TIMER_SLOP;
 use crate::hardware::Traffic;
 use crate::request::{Data, Op};
 use crate::units::Nanos;
@@ -26,6 +27,12 @@ pub(crate) struct Completion {
     pub tag: u32,
     /// The bytes transferred or trimmed (0 for a flush), or the system's error number.
     pub outcome: Result<u64, i32>,
+}
+
+impl Completion {
+    pub(super) fn of(tag: u32, result: io::Result<u64>) -> Self {
+        Self { tag, outcome: result.map_err(|cause| cause.raw_os_error().unwrap_or_default()) }
+    }
 }
 
 /// Requests in, completions out, in any order.
@@ -119,12 +126,28 @@ impl Clock {
     pub fn until(self, deadline: Nanos) -> Duration {
         if deadline == Nanos::ZERO { Duration::ZERO } else { (deadline - self.now()).into() }
     }
+
+    /// Lets `attempt` wait for the time that it is given, until it finds something or the deadline comes.
+    /// Where timers are coarse the last stretch is polled, as waking late would pass for the drive's latency.
+    pub fn wait(
+        self,
+        deadline: Nanos,
+        mut attempt: impl FnMut(Duration) -> io::Result<bool>,
+    ) -> io::Result<()> {
+        loop {
+            let left = self.until(deadline);
+            if attempt(left.saturating_sub(TIMER_SLOP))? || left.is_zero() || TIMER_SLOP.is_zero() {
+                return Ok(());
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Engine {
     IoUring,
     Aio,
+    Iocp,
     Threads,
     Null,
     Simulator,
@@ -135,6 +158,7 @@ impl Engine {
         match self {
             Self::IoUring => "io_uring",
             Self::Aio => "aio",
+            Self::Iocp => "iocp",
             Self::Threads => "threads",
             Self::Null => "null",
             Self::Simulator => "simulator",

@@ -13,6 +13,9 @@ use crate::units::Nanos;
 
 const STACK_BYTES: usize = 64 << 10;
 
+/// Called after each completion, for an owner that waits on something else.
+type Announce = Arc<dyn Fn() + Send + Sync>;
+
 struct Task {
     request: Request,
     buffer: *mut u8,
@@ -30,16 +33,24 @@ pub(super) struct ThreadQueue {
     threads: Vec<Option<SyncSender<Task>>>,
     report: Sender<Completion>,
     reports: Receiver<Completion>,
+    announce: Option<Announce>,
 }
 
 impl ThreadQueue {
     pub fn open(members: Arc<[Member]>, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
         let (report, reports) = mpsc::channel();
         let threads = vec![None; spec.depth as usize];
-        Ok(Self { members, memory: Memory::new(spec.memory)?, clock, in_flight: 0, threads, report, reports })
+        let memory = Memory::new(spec.memory)?;
+        Ok(Self { members, memory, clock, in_flight: 0, threads, report, reports, announce: None })
     }
 
-    #[cfg(target_os = "linux")]
+    #[cfg(windows)]
+    pub fn announcing(mut self, announce: Announce) -> Self {
+        self.announce = Some(announce);
+        self
+    }
+
+    #[cfg(any(target_os = "linux", windows))]
     pub fn in_flight(&self) -> usize {
         self.in_flight
     }
@@ -50,14 +61,15 @@ impl ThreadQueue {
             return Ok(thread);
         }
         let (sender, tasks) = mpsc::sync_channel::<Task>(1);
-        let (members, report) = (Arc::clone(&self.members), self.report.clone());
+        let (members, report, announce) =
+            (Arc::clone(&self.members), self.report.clone(), self.announce.clone());
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for Task { request, buffer } in tasks {
                 // SAFETY: the buffer was checked against the memory, which is leaked while a request is in flight.
                 let result =
                     unsafe { system::perform(&members[usize::from(request.member)], &request, buffer) };
-                let outcome = result.map_err(|cause| cause.raw_os_error().unwrap_or_default());
-                let _ = report.send(Completion { tag: request.tag, outcome });
+                let _ = report.send(Completion::of(request.tag, result));
+                announce.iter().for_each(|announce| announce());
             }
         })?;
         Ok(slot.insert(sender))
@@ -93,7 +105,10 @@ impl Queue for ThreadQueue {
             self.in_flight += 1;
         }
         let before = completions.len();
-        completions.extend(self.reports.recv_timeout(self.clock.until(deadline)));
+        self.clock.wait(deadline, |wait| {
+            completions.extend(self.reports.recv_timeout(wait));
+            Ok(completions.len() > before)
+        })?;
         completions.extend(self.reports.try_iter());
         self.in_flight -= completions.len() - before;
         Ok(())

@@ -2,16 +2,27 @@
 
 #![allow(unsafe_code)]
 
-use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 
+#[cfg(target_os = "linux")]
+use super::linux as kernel;
+#[cfg(target_os = "macos")]
+use super::macos as kernel;
 use super::{Member, Request};
 use crate::request::Op;
 use crate::units::Nanos;
+
+pub(super) use kernel::TIMER_SLOP;
+pub(crate) use kernel::evict;
+use kernel::{set_direct, trim};
+
+/// CPU time is exact.
+pub(crate) const CPU_CLOCK_STEP: Nanos = Nanos::ZERO;
 
 /// Carries out one request, and returns the bytes that it covered.
 ///
@@ -32,45 +43,19 @@ pub(super) unsafe fn perform(member: &Member, request: &Request, buffer: *mut u8
     u64::try_from(transferred).map_err(|_| io::Error::last_os_error())
 }
 
-#[cfg(target_os = "linux")]
-fn trim(member: &Member, offset: u64, length: u64) -> io::Result<()> {
-    use rustix::fs::{FallocateFlags, fallocate};
-    const BLKDISCARD: libc::Ioctl = 0x1277;
-
-    if !member.is_block_device {
-        return Ok(fallocate(
-            &*member.file,
-            FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE,
-            offset,
-            length,
-        )?);
-    }
-    // SAFETY: BLKDISCARD reads two 64-bit words, which live across the call.
-    match unsafe { libc::ioctl(member.file.as_raw_fd(), BLKDISCARD, &[offset, length]) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
+/// The members themselves, switched to or from direct I/O.
+pub(super) fn for_queue(members: &Arc<[Member]>, direct: bool) -> io::Result<Arc<[Member]>> {
+    members.iter().try_for_each(|member| set_direct(&member.file, direct))?;
+    Ok(Arc::clone(members))
 }
 
-#[cfg(not(target_os = "linux"))]
-fn trim(_member: &Member, _offset: u64, _length: u64) -> io::Result<()> {
-    Err(io::Error::from_raw_os_error(libc::ENOTSUP))
+pub(super) fn allows_direct(member: &Member) -> bool {
+    set_direct(&member.file, true).is_ok()
 }
 
-/// Fails where the filesystem has no direct I/O.
-#[cfg(target_os = "linux")]
-pub(super) fn set_direct(file: &File, direct: bool) -> io::Result<()> {
-    use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
-
-    let mut flags = fcntl_getfl(file)?;
-    flags.set(OFlags::DIRECT, direct);
-    // Only a file's owner may spare it the access-time updates, which cost CPU and cause writes.
-    Ok(fcntl_setfl(file, flags | OFlags::NOATIME).or_else(|_| fcntl_setfl(file, flags))?)
-}
-
-#[cfg(target_os = "macos")]
-pub(super) fn set_direct(file: &File, direct: bool) -> io::Result<()> {
-    Ok(rustix::fs::fcntl_nocache(file, direct)?)
+pub(super) fn drop_cache(member: &Member) -> io::Result<()> {
+    let _ = member.file.sync_data();
+    evict(&member.file)
 }
 
 pub(crate) fn thread_cpu_time() -> Nanos {

@@ -1,10 +1,16 @@
 //! A command that prints watts: a line now and then for as long as it runs, or once each time it is run.
 
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use super::meter::Feed;
+
+/// The command is killed when this closes.
+#[cfg(unix)]
+pub(super) type Lifeline = std::process::ChildStdin;
+#[cfg(windows)]
+pub(super) type Lifeline = std::os::windows::io::OwnedHandle;
 
 const BETWEEN_RUNS: Duration = Duration::from_millis(200);
 const MAX_LINE: u64 = 4096;
@@ -28,7 +34,7 @@ fn run(line: &str, feed: &Feed) -> Result<(), String> {
         .stderr(Stdio::piped())
         .spawn()
         .map_err(cannot_start)?;
-    feed.hold(child.stdin.take());
+    feed.hold(lifeline(&mut child));
     let (output, errors) = (child.stdout.take(), child.stderr.take());
     let (mut readings, mut unread) = (0, None);
     let complaint = std::thread::scope(|scope| {
@@ -64,11 +70,28 @@ fn shell(line: &str) -> Command {
     command
 }
 
-#[cfg(not(unix))]
+#[cfg(unix)]
+fn lifeline(child: &mut Child) -> Option<Lifeline> {
+    child.stdin.take()
+}
+
+/// In a group of its own too, so that Ctrl-C leaves it for the last reading.
+#[cfg(windows)]
 fn shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+
+    use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+
     let mut command = Command::new("cmd");
-    command.args(["/C", line]);
+    // cmd has its own rules for quotes: with /s it drops the outer two, and leaves the rest as typed.
+    command.raw_arg(format!(r#"/d /s /c "{line}""#)).creation_flags(CREATE_NEW_PROCESS_GROUP);
     command
+}
+
+#[cfg(windows)]
+fn lifeline(child: &mut Child) -> Option<Lifeline> {
+    drop(child.stdin.take());
+    crate::io::windows::tie_to_handle(child).ok()
 }
 
 /// The lines that are not blank, each cut to a bounded length.

@@ -84,8 +84,7 @@ struct State {
     failure: Option<String>,
     failures: u32,
     closed: bool,
-    /// The meter's command is killed when this closes.
-    lifeline: Option<std::process::ChildStdin>,
+    lifeline: Option<command::Lifeline>,
 }
 
 impl State {
@@ -116,7 +115,7 @@ impl Feed {
     }
 
     /// Keeps a command alive for as long as the meter is open, and ends the one before.
-    pub fn hold(&self, lifeline: Option<std::process::ChildStdin>) {
+    pub fn hold(&self, lifeline: Option<command::Lifeline>) {
         let mut state = self.state();
         state.lifeline = lifeline.filter(|_| !state.closed);
     }

@@ -62,8 +62,7 @@ impl Journal {
     pub fn create(folder: &Path, header: &Header) -> Result<Self> {
         check_unused(folder)?;
         let path = folder.join(JOURNAL_FILE);
-        let file = fs::create_dir_all(folder)
-            .and_then(|()| OpenOptions::new().append(true).create_new(true).open(&path));
+        let file = fs::create_dir_all(folder).and_then(|()| appending().create_new(true).open(&path));
         let mut journal = Self::locked(file, path)?;
         journal.write_line(&Preamble { ssdlab_journal: VERSION })?;
         journal.append(&Record::Header(Box::new(header.clone())))?;
@@ -76,7 +75,7 @@ impl Journal {
     /// Opens an existing journal to add to it.
     pub fn reopen(folder: &Path) -> Result<Self> {
         let path = folder.join(JOURNAL_FILE);
-        let mut journal = Self::locked(OpenOptions::new().read(true).append(true).open(&path), path)?;
+        let mut journal = Self::locked(appending().read(true).open(&path), path)?;
         journal.end_torn_line().map_err(|cause| journal.failure(&cause))?;
         Ok(journal)
     }
@@ -123,7 +122,14 @@ impl Journal {
     }
 
     fn locked(file: io::Result<File>, path: PathBuf) -> Result<Self> {
+        let busy = || {
+            Error::input(format!("another ssdlab is writing {}", path.display())).fix("wait for it to end")
+        };
         let file = file.map_err(|cause| {
+            #[cfg(windows)]
+            if cause.raw_os_error() == Some(windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION as i32) {
+                return busy();
+            }
             let text = format!("cannot open {} for writing: {cause}", path.display());
             let error = if cause.kind() == io::ErrorKind::StorageFull {
                 Error::failed(text)
@@ -132,9 +138,8 @@ impl Journal {
             };
             error.fix("keep results in a folder that you may write to and that has room")
         })?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::input(format!("another ssdlab is writing {}", path.display()))
-                .fix("wait for it to end"));
+        if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(busy());
         }
         Ok(Self { file, path, last_sync: Instant::now() })
     }
@@ -157,6 +162,18 @@ impl Journal {
         Error::failed(format!("cannot write the results to {}: {cause}", self.path.display()))
             .fix("make room there, or choose another folder with --out")
     }
+}
+
+fn appending() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.append(true);
+    // A lock on Windows would keep out readers too, so other writers are kept out this way.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(
+        &mut options,
+        windows_sys::Win32::Storage::FileSystem::FILE_SHARE_READ,
+    );
+    options
 }
 
 pub(super) const TORN_MARK: &[u8] = b" <torn>";

@@ -8,7 +8,7 @@ use crate::analysis::steady::has_settled;
 use crate::engine::{self, Job, Observer, Settings, Source};
 use crate::error::{ErrorKind, Result};
 use crate::hardware::{KernelCounters, Traffic, Truth};
-use crate::io::process_cpu_time;
+use crate::io::{CPU_CLOCK_STEP, process_cpu_time};
 use crate::plan::{Settle, Tag};
 use crate::request::Op;
 use crate::result::{
@@ -163,7 +163,8 @@ impl Recording<'_, '_> {
         });
         evidence.has_no_drive = matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated);
         if !target.backend.engine().is_virtual() {
-            evidence.process_cpu = Some(process_cpu_time() - before.cpu);
+            let is_exact_enough = evidence.elapsed >= Nanos(20 * CPU_CLOCK_STEP.0);
+            evidence.process_cpu = is_exact_enough.then(|| process_cpu_time() - before.cpu);
             evidence.cpu_threads = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
         }
         let share = |(after, before): ([Traffic; 2], [Traffic; 2])| MemberShare {

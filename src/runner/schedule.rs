@@ -12,7 +12,8 @@ pub(crate) fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> 
     let only_reads =
         |step: &&Step| matches!(step, Step::Workload { workload, .. } if !workload.changes_data());
     let sets_state = |step: &&Step| step.changes_data() && !matches!(step, Step::Workload { .. });
-    let lacks_trim = target.kind == TargetKind::Device
+    // On Linux, trimming a file makes a hole in it whatever the drive can do.
+    let lacks_trim = (target.kind == TargetKind::Device || !cfg!(target_os = "linux"))
         && target.members.iter().any(|member| member.identity.supports_trim == Some(false));
     Some(String::from(match test.needs {
         Needs::WholeDrive if target.kind.is_file_based() => {

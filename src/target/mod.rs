@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use self::spec::Members;
 use crate::cancel::Cancel;
-use crate::device::{Consent, Device};
+use crate::device::{Consent, Device, Place};
 use crate::error::{Error, Result};
 use crate::hardware::{EraseMethod, Identity, KernelCounters, Truth};
 use crate::io::{self, Backend, Engine, FileBackend, Layout, NullBackend, StripeBackend};
@@ -253,14 +253,20 @@ fn open_paths(
     default_size: Bytes,
     options: &Options,
 ) -> Result<(Arc<dyn Backend>, Vec<Part>)> {
+    let places = paths.iter().map(|path| Place::of(path, options.writes)).collect::<Result<Vec<_>>>()?;
     // What exists is opened first, so that a refusal leaves no new file behind.
     let mut order: Vec<usize> = (0..paths.len()).collect();
-    order.sort_by_key(|index| !paths[*index].exists());
-    let open = |index: usize| Ok((index, path::open(&paths[index], size, default_size, options)?));
+    order.sort_by_key(|index| places[*index] == Place::Missing);
+    let open =
+        |index: usize| Ok((index, path::open(&paths[index], places[index], size, default_size, options)?));
     let mut opened = order.into_iter().map(open).collect::<Result<Vec<_>>>()?;
     opened.sort_by_key(|(index, _)| *index);
     let (mut files, mut parts) = (Vec::new(), Vec::new());
     for (path, (_, path::OpenPath { opened, kind, capacity, is_ours })) in paths.iter().zip(opened) {
+        // Only now, when every member has passed the guard.
+        if options.writes && !options.dry_run && !is_ours {
+            opened.device.ready_for_writes(capacity)?;
+        }
         let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).display().to_string();
         files.push(io::Member { file: opened.file, is_block_device: opened.is_block_device });
         parts.push(Part { spec, kind, capacity, device: opened.device, is_ours });

@@ -1,10 +1,9 @@
 //! Opens a folder, a new file, an existing file or a block device.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use super::Options;
-use crate::device::{self, Opened};
+use crate::device::{self, Opened, Place};
 use crate::error::{Error, Result};
 use crate::result::TargetKind;
 use crate::units::Bytes;
@@ -25,21 +24,20 @@ pub(super) struct OpenPath {
 /// `size` and `default_size` are this member's share.
 pub(super) fn open(
     path: &Path,
+    place: Place,
     size: Option<Bytes>,
     default_size: Bytes,
     options: &Options,
 ) -> Result<OpenPath> {
-    match path.metadata() {
-        Ok(metadata) if metadata.is_dir() => {
+    match place {
+        Place::Folder => {
             let capacity = test_file_size(path, size, default_size)?;
             let opened =
                 device::create_scratch(path, if options.dry_run { FILE_ALIGNMENT } else { capacity })?;
             Ok(OpenPath { opened, kind: TargetKind::Folder, capacity, is_ours: true })
         }
-        Ok(_) => open_existing(path, size, options),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => create(path, size, options.dry_run),
-        Err(cause) => Err(Error::input(format!("cannot open {}: {cause}", path.display()))
-            .fix("check the path and its permissions")),
+        Place::Existing => open_existing(path, size, options),
+        Place::Missing => create(path, size, options.dry_run),
     }
 }
 
@@ -55,27 +53,17 @@ fn open_existing(path: &Path, size: Option<Bytes>, options: &Options) -> Result<
         ))
         .fix("use a smaller --size, or leave it out to test all of it"));
     }
+    let capacity = size.unwrap_or(whole);
     let kind = if opened.is_block_device { TargetKind::Device } else { TargetKind::File };
-    Ok(OpenPath { opened, kind, capacity: size.unwrap_or(whole), is_ours: false })
+    Ok(OpenPath { opened, kind, capacity, is_ours: false })
 }
 
 fn create(path: &Path, size: Option<Bytes>, dry_run: bool) -> Result<OpenPath> {
-    let folder = path
-        .parent()
-        .filter(|parent| parent.is_dir())
-        .or(path.parent().filter(|p| p.as_os_str().is_empty()).map(|_| Path::new(".")));
-    let (Some(folder), Some(_)) = (folder, size) else {
+    if size.is_none() {
         return Err(Error::input(format!("{} does not exist", path.display()))
             .fix("name an existing folder, file or device; to create a test file in an existing folder, add --size"));
-    };
-    if folder.canonicalize().is_ok_and(|folder| folder.starts_with("/dev") && !folder.starts_with("/dev/shm"))
-    {
-        return Err(Error::input(format!(
-            "{} does not exist, and no file is ever created under /dev",
-            path.display()
-        ))
-        .fix("see `ssdlab drives` for the drives that are there"));
     }
+    let folder = device::folder_for(path)?;
     let capacity = test_file_size(folder, size, Bytes(0))?;
     let opened = if dry_run {
         device::create_scratch(folder, FILE_ALIGNMENT)?

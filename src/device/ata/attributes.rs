@@ -1,7 +1,7 @@
 //! SMART attributes. Their units are each vendor's own, so a model that is not known gives no byte counts.
 
 use super::Sector;
-use crate::device::protocol::little_endian;
+use crate::device::decode::little_endian;
 use crate::hardware::Health;
 use crate::units::Bytes;
 

@@ -1,7 +1,7 @@
 //! The Device Statistics log, which means the same on every vendor's drives.
 
 use super::Sector;
-use crate::device::protocol::little_endian;
+use crate::device::decode::little_endian;
 use crate::hardware::Health;
 use crate::units::Bytes;
 

@@ -3,10 +3,8 @@
 use std::fs::File;
 use std::ops::Range;
 
-use rustix::fs::{SeekFrom, seek};
-use rustix::io::Errno;
-
 use super::ioctl;
+use crate::device::unix::written_by_seeking;
 use crate::units::Bytes;
 
 pub(super) fn unwritten(file: &File, range: Range<u64>) -> Option<Bytes> {
@@ -21,19 +19,6 @@ pub(super) fn unwritten(file: &File, range: Range<u64>) -> Option<Bytes> {
         (sought, mapped) => mapped.or(sought),
     };
     Some(Bytes((range.end - range.start).saturating_sub(written?)))
-}
-
-fn written_by_seeking(file: &File, range: &Range<u64>) -> Option<u64> {
-    let (mut at, mut written) = (range.start, 0);
-    while at < range.end {
-        let data = match seek(file, SeekFrom::Data(at)) {
-            Err(Errno::NXIO) => break,
-            found => found.ok()?,
-        };
-        at = seek(file, SeekFrom::Hole(data)).ok().filter(|hole| *hole > at)?;
-        written += at.min(range.end).saturating_sub(data);
-    }
-    Some(written)
 }
 
 fn written_by_map(file: &File, range: &Range<u64>, sync: bool) -> Option<u64> {

@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::hardware::{EraseMethod, Identity, KernelCounters, Sensors};
 use crate::units::Bytes;
 
-pub(super) struct FileDevice {
+pub(in crate::device) struct FileDevice {
     file: Arc<File>,
     length: Bytes,
     mount: Option<Mount>,

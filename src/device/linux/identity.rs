@@ -1,12 +1,11 @@
-//! What a drive is, from sysfs alone, and finding it again by that.
+//! What a drive is, from sysfs alone.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::sysfs::{Block, entries, last_part, selected, text, trimmed, usb_device};
-use super::system::joined;
+use super::sysfs::{Block, entries, selected, text, usb_device};
 use crate::device::ata::Identify;
-use crate::error::{Error, Result};
+use crate::device::decode::{joined, last_part, trimmed};
 use crate::hardware::{Array, Identity};
 use crate::units::Bytes;
 
@@ -45,32 +44,8 @@ pub(super) fn identify(block: &Block) -> Identity {
     }
 }
 
-/// The present path of the block device that a stored result describes.
-pub(crate) fn find(wanted: &Identity) -> Result<PathBuf> {
-    let present =
-        Block::disks().into_iter().flat_map(|disk| disk.with_partitions()).map(|block| identify(&block));
-    pick(wanted, present)
-}
-
-pub(super) fn pick(wanted: &Identity, present: impl Iterator<Item = Identity>) -> Result<PathBuf> {
-    let marks = |drive: &Identity| {
-        (drive.model.clone(), drive.serial.clone(), drive.unique_id.clone(), drive.partition, drive.capacity)
-    };
-    let paths: Vec<_> =
-        present.filter(|drive| marks(drive) == marks(wanted)).filter_map(|drive| drive.path).collect();
-    let mark =
-        wanted.serial.as_ref().map(|serial| format!("serial number {serial}")).or(wanted.unique_id.clone());
-    let last_seen = wanted.path.as_ref().map(|path| format!("last seen as {path}"));
-    let described =
-        joined([wanted.model.clone(), mark, wanted.capacity.map(Bytes::decimal), last_seen], ", ");
-    let described = described.unwrap_or_default();
-    match &paths[..] {
-        [only] => Ok(only.into()),
-        [] => Err(Error::input(format!("the drive of this review is not connected ({described})"))
-            .fix("connect it as it was before; `ssdlab drives` lists what is here")),
-        several => Err(Error::input(format!("{} cannot be told apart ({described})", several.join(" and ")))
-            .fix("disconnect all but the drive of this review")),
-    }
+pub(in crate::device) fn identities() -> Vec<Identity> {
+    Block::disks().into_iter().flat_map(|disk| disk.with_partitions()).map(|block| identify(&block)).collect()
 }
 
 /// The drive's answer to IDENTIFY DEVICE, as the kernel kept it. The SCSI strings are cut short.

@@ -5,14 +5,15 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::sync::Arc;
 
 use super::erase::may_use_commands;
-use super::guard::{Usage, content_of, id_of};
+use super::guard::{Usage, id_of};
 use super::identity::{ata_identify, identify};
 use super::mounts::Mount;
 use super::sysfs::Block;
-use super::system::joined;
 use super::thermometer::Thermometer;
 use super::{transport, udev};
 use crate::device::Listing;
+use crate::device::content::content_of;
+use crate::device::decode::joined;
 use crate::hardware::{EraseMethod, Health};
 
 pub(crate) fn list() -> Vec<Listing> {
@@ -44,7 +45,10 @@ fn describe(disk: &Block, all: &[Block], usage: &Usage, mounts: &[Mount]) -> Lis
     Listing {
         identity: identify(disk),
         id: id_of(disk, all),
-        was_asked: protocol.is_some() || !disk.takes_commands(),
+        unasked: (protocol.is_none() && disk.takes_commands()).then_some(match refusal {
+            Some(_) => "SMART is not read while it is in use",
+            None => "SMART and the erase commands could not be read; that needs root",
+        }),
         erase_methods: commands
             .into_iter()
             .flatten()

@@ -20,9 +20,12 @@ mod thermometer;
 mod transport;
 mod udev;
 
-pub(crate) use create::{create_file, create_scratch, free_space};
+pub(super) use create::{allocate, free_space, holds_device_nodes};
+pub(super) use file::FileDevice;
 pub(crate) use guard::claim;
-pub(crate) use identity::find;
+pub(super) use identity::identities;
 pub(crate) use inventory::list;
 pub(crate) use node::open_read_only;
-pub(crate) use system::system;
+pub(crate) use system::{available_memory, system};
+
+pub(super) use super::unix::{create_kept, create_vanishing};

@@ -10,8 +10,10 @@ use rustix::fs::{FlockOperation, Mode, OFlags, flock};
 
 use super::block::BlockDevice;
 use super::file::FileDevice;
-use super::sysfs::{Block, last_part};
+use super::sysfs::Block;
 use crate::device::Opened;
+use crate::device::decode::last_part;
+use crate::device::place::{cannot_open, not_a_target};
 use crate::error::{Error, Result};
 use crate::units::Bytes;
 
@@ -30,11 +32,11 @@ pub(super) struct Node {
 }
 
 impl Node {
-    pub fn at(path: &Path) -> Result<Self> {
-        let shown = path.display();
-        let handle = locate(path).map_err(|cause| cannot_open(path, &cause))?;
-        let metadata = handle.metadata().map_err(|cause| cannot_open(path, &cause))?;
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    pub fn at(named: &Path) -> Result<Self> {
+        let shown = named.display();
+        let handle = locate(named).map_err(|cause| cannot_open(named, &cause))?;
+        let metadata = handle.metadata().map_err(|cause| cannot_open(named, &cause))?;
+        let path = fs::canonicalize(named).unwrap_or_else(|_| named.to_owned());
         let block = if metadata.file_type().is_block_device() {
             Some(Block::numbered(metadata.rdev()).ok_or_else(|| {
                 Error::input(format!("the kernel lists no drive for {shown}"))
@@ -46,8 +48,7 @@ impl Node {
             return Err(Error::input(format!("{shown} is an NVMe controller, not a block device"))
                 .fix("name its namespace, such as /dev/nvme0n1; `ssdlab drives` lists them"));
         } else {
-            return Err(Error::input(format!("{shown} is neither a file nor a block device"))
-                .fix("name a folder, a file or a drive; `ssdlab drives` lists the drives"));
+            return Err(not_a_target(named));
         };
         let node = Self { path, metadata, block, handle };
         if node.block.is_some() && node.size().0 == 0 {
@@ -65,19 +66,6 @@ impl Node {
     pub fn open(&self, flags: OFlags) -> io::Result<File> {
         let pinned = format!("/proc/self/fd/{}", self.handle.as_raw_fd());
         Ok(rustix::fs::open(pinned, flags | OFlags::CLOEXEC, Mode::empty())?.into())
-    }
-}
-
-pub(super) fn cannot_open(path: &Path, cause: &io::Error) -> Error {
-    let shown = path.display();
-    match cause.kind() {
-        io::ErrorKind::NotFound => Error::input(format!("{shown} does not exist"))
-            .fix("check the path; `ssdlab drives` lists the drives"),
-        io::ErrorKind::PermissionDenied => Error::input(format!("no permission to open {shown}"))
-            .fix("run with sudo, or name a folder on the drive that you may write to"),
-        io::ErrorKind::ReadOnlyFilesystem => Error::input(format!("{shown} is on a read-only filesystem"))
-            .fix("run only tests that read, or mount it for writing"),
-        _ => Error::input(format!("cannot open {shown}: {cause}")),
     }
 }
 

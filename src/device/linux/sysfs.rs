@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use rustix::fs::{major, makedev, minor};
 
+use crate::device::decode::{last_part, trimmed};
 use crate::units::Bytes;
 
 /// The unit of sysfs's sizes and counters, whatever the drive's own sector.
@@ -14,12 +15,6 @@ pub(super) const KERNEL_SECTOR: u64 = 512;
 /// The trimmed text of a small file; `None` if it is missing or empty.
 pub(super) fn text(path: impl AsRef<Path>) -> Option<String> {
     fs::read(path).ok().and_then(|bytes| trimmed(&bytes))
-}
-
-pub(super) fn trimmed(bytes: &[u8]) -> Option<String> {
-    let text = String::from_utf8_lossy(bytes);
-    Some(text.trim_matches(|c: char| c.is_whitespace() || c == '\0').to_owned())
-        .filter(|text| !text.is_empty())
 }
 
 /// What a folder holds, with `sda` before `sdaa` and `loop2` before `loop10`.
@@ -31,10 +26,6 @@ pub(super) fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
         (name.chars().take(2).collect::<String>(), name.len(), name)
     });
     paths
-}
-
-pub(super) fn last_part(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// `mq-deadline` from `none [mq-deadline] kyber`.

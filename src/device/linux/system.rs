@@ -1,28 +1,37 @@
 //! The machine that runs a review.
 
+use std::path::Path;
+
 use super::sysfs::{entries, text};
+use crate::device::decode::joined;
+use crate::device::unix::bare_system;
 use crate::hardware::System;
 use crate::units::Bytes;
 
 const CPUS: &str = "/sys/devices/system/cpu";
 
 pub(crate) fn system() -> System {
-    let names = rustix::system::uname();
-    let kernel = [names.sysname(), names.release(), names.machine()].map(|name| name.to_string_lossy());
     let release = field("/etc/os-release", '=', "PRETTY_NAME")
         .or_else(|| field("/usr/lib/os-release", '=', "PRETTY_NAME"));
     System {
-        host: Some(names.nodename().to_string_lossy().into_owned()),
         cpu: ["model name", "cpu model", "cpu", "uarch", "Hardware"]
             .into_iter()
             .find_map(|key| field("/proc/cpuinfo", ':', key)),
-        cpu_threads: std::thread::available_parallelism().ok().map(|threads| threads.get() as u32),
         cpu_power: cpu_power(),
         memory: memory("MemTotal"),
         board: board(),
         os: release.map(|name| name.trim_matches(['"', '\'']).to_owned()),
-        kernel: Some(kernel.join(" ")),
+        ..bare_system()
     }
+}
+
+/// What a program can take, within the limits of its control groups.
+pub(crate) fn available_memory() -> Option<Bytes> {
+    let groups = text("/proc/self/cgroup").unwrap_or_default();
+    let group = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or_default();
+    let limit =
+        |group| text(Path::new("/sys/fs/cgroup").join(group).join("memory.max"))?.parse().ok().map(Bytes);
+    Path::new(group).ancestors().filter_map(limit).chain(memory("MemAvailable")).min()
 }
 
 /// A line of `/proc/meminfo`.
@@ -35,11 +44,6 @@ fn field(path: &str, separator: char, key: &str) -> Option<String> {
     let (_, value) =
         table.lines().filter_map(|line| line.split_once(separator)).find(|(name, _)| name.trim() == key)?;
     Some(value.trim().to_owned())
-}
-
-/// The parts that are known, or `None` if none is.
-pub(super) fn joined(parts: impl IntoIterator<Item = Option<String>>, separator: &str) -> Option<String> {
-    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(separator)).filter(|text| !text.is_empty())
 }
 
 fn board() -> Option<String> {

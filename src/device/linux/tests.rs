@@ -8,13 +8,13 @@ use tempfile::TempDir;
 
 use super::counters::Counters;
 use super::guard::id_of;
-use super::identity::{identify, pick};
+use super::identity::identify;
 use super::sysfs::Block;
 use super::thermometer::Thermometer;
-use super::{create_file, create_scratch, open_read_only};
 use crate::cancel::Cancel;
+use crate::device::{create_file, create_scratch, folder_for, open_read_only};
 use crate::error::ErrorKind;
-use crate::hardware::{Identity, Traffic};
+use crate::hardware::Traffic;
 use crate::units::{Bytes, Nanos};
 
 /// Each line is `path = text` or `path -> target`, from the tree's root.
@@ -98,25 +98,6 @@ fn a_serial_number_that_two_drives_share_is_no_id() {
     assert_eq!(ids, ["sda", "sdb", "S7", "sdc1"]);
 }
 
-#[test]
-fn a_drive_is_found_by_what_it_is_and_never_guessed() {
-    let drive = |path: &str, serial: &str, namespace: &str| Identity {
-        path: Some(path.into()),
-        serial: Some(serial.into()),
-        unique_id: Some(namespace.into()),
-        ..Identity::default()
-    };
-    let wanted = drive("/dev/a", "S1", "n1");
-    let partition = Identity { partition: Some(1), ..drive("/dev/d1", "S1", "n1") };
-    let mut present = vec![drive("/dev/a", "S2", "n1"), drive("/dev/b", "S1", "n2"), partition];
-    let found = |present: &[Identity]| pick(&wanted, present.iter().cloned());
-    assert!(found(&present).unwrap_err().cause().contains("is not connected"));
-    present.push(drive("/dev/d", "S1", "n1"));
-    assert_eq!(found(&present), Ok("/dev/d".into()));
-    present.push(drive("/dev/e", "S1", "n1"));
-    assert!(found(&present).unwrap_err().cause().contains("/dev/d and /dev/e cannot be told apart"));
-}
-
 /// Beside the test program, as the system's temporary folder may be in memory.
 fn folder() -> TempDir {
     TempDir::new_in(std::env::current_exe().unwrap().parent().unwrap()).or_else(|_| TempDir::new()).unwrap()
@@ -147,6 +128,13 @@ fn a_file_that_was_opened_for_reading_cannot_be_erased_or_made_again() {
     assert!(open_read_only(&path).unwrap().device.erase(&Cancel::default(), &|_| ()).is_err());
     assert!(create_file(&path, Bytes::mib(1)).is_err_and(|error| error.kind() == ErrorKind::Input));
     assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
+}
+
+#[test]
+fn no_file_is_kept_under_dev_even_in_shared_memory() {
+    for path in ["/dev/ssdlab-test", "/dev/shm/ssdlab-test"].map(Path::new) {
+        assert!(folder_for(path).is_err_and(|error| error.cause().contains("under /dev")), "{path:?}");
+    }
 }
 
 #[test]

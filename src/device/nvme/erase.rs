@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{Command, Failure, Nvme, Subject, identify};
-use crate::device::protocol::{EraseRequest, Erasure, little_endian};
+use crate::device::decode::little_endian;
+use crate::device::protocol::{EraseRequest, Erasure};
 use crate::error::{Error, Result};
 use crate::hardware::EraseMethod;
 
@@ -136,7 +137,7 @@ enum SanitizeState {
 
 fn wait_for_sanitize(drive: &mut Nvme, request: &EraseRequest) -> Result<Result<SanitizeState, Failure>> {
     loop {
-        match drive.log(SANITIZE_LOG).map(|log| log[2] & 0b111) {
+        match super::log(&mut *drive.transport, SANITIZE_LOG).map(|log| log[2] & 0b111) {
             Ok(2) => request.cancel.sleep(POLL)?,
             Ok(1 | 4) => return Ok(Ok(SanitizeState::Succeeded)),
             other => return Ok(other.map(|_| SanitizeState::NotErased)),

@@ -1,7 +1,6 @@
 //! NVMe admin commands, as the NVM Express Base Specification lays them out.
 
 mod erase;
-mod health;
 #[cfg(test)]
 mod tests;
 
@@ -9,7 +8,9 @@ use std::fmt::{self, Display};
 use std::io;
 use std::time::Duration;
 
-use super::protocol::{EraseRequest, Erasure, Protocol, little_endian};
+use super::decode::little_endian;
+use super::nvme_health::Smart;
+use super::protocol::{EraseRequest, Erasure, Protocol};
 use crate::error::{Error, Result};
 use crate::hardware::{EraseMethod, Health, Sensors};
 
@@ -76,7 +77,6 @@ struct Abilities {
     has_other_controllers: bool,
     can_format: bool,
     manages_namespaces: bool,
-    counts_throttling: bool,
     can_sanitize_key: bool,
     can_sanitize_blocks: bool,
     namespace_limit: u64,
@@ -90,7 +90,6 @@ impl Abilities {
             has_other_controllers: data[76] & 0b10 != 0,
             can_format: data[256] & 0b10 != 0,
             manages_namespaces: data[256] & 0b1000 != 0,
-            counts_throttling: data[322] & 1 != 0,
             can_sanitize_key: data[328] & 0b01 != 0,
             can_sanitize_blocks: data[328] & 0b10 != 0,
             namespace_limit: little_endian(&data[516..520]),
@@ -105,25 +104,27 @@ pub(super) struct Nvme {
     transport: Box<dyn Transport>,
     namespace: u32,
     abilities: Abilities,
-    /// Cleared once the drive has shown that it lacks the log, as asking adds to its error log.
-    may_have_ocp_log: bool,
-    last_heat: Option<health::Heat>,
+    smart: Smart,
 }
 
 impl Nvme {
     /// `None` if the drive does not answer, as without root.
     pub fn connect(mut transport: Box<dyn Transport>, namespace: u32) -> Option<Self> {
-        let abilities = Abilities::decode(&identify(&mut *transport, Subject::Controller, 0).ok()?);
-        Some(Self { transport, namespace, abilities, may_have_ocp_log: true, last_heat: None })
+        let controller = identify(&mut *transport, Subject::Controller, 0).ok()?;
+        Some(Self {
+            transport,
+            namespace,
+            abilities: Abilities::decode(&controller),
+            smart: Smart::new(&controller),
+        })
     }
+}
 
-    fn log(&mut self, page: u8) -> Result<[u8; 512], Failure> {
-        let mut data = [0; 512];
-        let dword10 = (data.len() as u32 / 4 - 1) << 16 | u32::from(page);
-        let command =
-            Command { opcode: GET_LOG_PAGE, namespace: ALL_NAMESPACES, dword10, ..Command::default() };
-        self.transport.send(command, &mut data).map(|_| data)
-    }
+fn log(transport: &mut dyn Transport, page: u8) -> Result<[u8; 512], Failure> {
+    let mut data = [0; 512];
+    let dword10 = (data.len() as u32 / 4 - 1) << 16 | u32::from(page);
+    let command = Command { opcode: GET_LOG_PAGE, namespace: ALL_NAMESPACES, dword10, ..Command::default() };
+    transport.send(command, &mut data).map(|_| data)
 }
 
 #[derive(Clone, Copy)]
@@ -142,21 +143,11 @@ fn identify(transport: &mut dyn Transport, subject: Subject, namespace: u32) -> 
 
 impl Protocol for Nvme {
     fn health(&mut self) -> Option<Health> {
-        let mut health = health::decode(&self.log(health::SMART_LOG).ok()?, self.abilities.counts_throttling);
-        if self.may_have_ocp_log {
-            health.flash_written = self.log(health::OCP_LOG).ok().and_then(|log| health::flash_written(&log));
-            self.may_have_ocp_log = health.flash_written.is_some();
-        }
-        Some(health)
+        self.smart.health(|page| log(&mut *self.transport, page).ok())
     }
 
     fn sensors(&mut self) -> Sensors {
-        let Ok(log) = self.log(health::SMART_LOG) else { return Sensors::default() };
-        let heat = health::Heat::decode(&log);
-        let rose = self.last_heat.replace(heat).map(|before| before != heat);
-        // A drive that does not count its throttling cannot say that there was none.
-        let throttled = rose.filter(|rose| *rose || self.abilities.counts_throttling);
-        Sensors { celsius: health::celsius(&log), throttled, watts: None }
+        self.smart.sensors(|page| log(&mut *self.transport, page).ok())
     }
 
     fn erase_methods(&self) -> Vec<EraseMethod> {

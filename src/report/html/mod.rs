@@ -48,6 +48,7 @@ pub(crate) fn render(results: &[Analysed], extras: &Extras) -> Result<String> {
 pub(crate) fn write(results: &[Analysed], extras: &Extras, path: &Path) -> Result<()> {
     let page = render(results, extras)?;
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

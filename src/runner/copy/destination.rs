@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Child;
+use std::process::{Child, Command, Stdio};
 
 const PREFIX: &str = ".ssdlab-copy-";
 /// Locked for as long as its folder is in use.
@@ -62,23 +62,26 @@ impl Drop for Destination {
 #[cfg(unix)]
 fn janitor(folder: &Path) -> Option<Child> {
     use std::os::unix::process::CommandExt;
-    use std::process::{Command, Stdio};
 
     // In a group of its own, so that what ends our group spares it.
-    Command::new("/bin/sh")
-        .args(["-c", r#"trap '' HUP INT TERM; read -r line; exec rm -rf -- "$1""#, "ssdlab-clean-up"])
-        .arg(folder)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()
-        .ok()
+    let script = r#"trap '' HUP INT TERM; read -r line; exec rm -rf -- "$1""#;
+    on_a_pipe(Command::new("/bin/sh").args(["-c", script, "ssdlab-clean-up"]).arg(folder).process_group(0))
 }
 
-#[cfg(not(unix))]
-fn janitor(_folder: &Path) -> Option<Child> {
-    None
+#[cfg(windows)]
+fn janitor(folder: &Path) -> Option<Child> {
+    use std::os::windows::process::CommandExt;
+
+    use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+
+    // With a console of its own, so that closing ours spares it. cmd finds no syntax in a quoted variable.
+    let mut shell = Command::new("cmd");
+    shell.raw_arg(r#"/d /v:off /s /c "set /p line= & rd /s /q "%SSDLAB_COPY%"""#).env("SSDLAB_COPY", folder);
+    on_a_pipe(shell.creation_flags(CREATE_NO_WINDOW))
+}
+
+fn on_a_pipe(shell: &mut Command) -> Option<Child> {
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 
 #[cfg(test)]

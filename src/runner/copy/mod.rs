@@ -7,7 +7,6 @@ mod transfer;
 mod tree;
 mod watch;
 
-use std::fs::File;
 use std::path::Path;
 
 use destination::Destination;
@@ -90,7 +89,10 @@ impl Runner<'_> {
                 .zip(folder.as_ref())
                 .is_some_and(|(a, b)| system::same_filesystem(a, b)),
             modelled: folder.is_none(),
-            notes: note.into_iter().collect(),
+            notes: note
+                .into_iter()
+                .chain(system::NOTE.filter(|_| folder.is_some()).map(str::to_owned))
+                .collect(),
         };
         if room < LEAST_ROOM || tree.space_needed() > room || tree.bytes() == Bytes(0) {
             let needed = tree.space_needed().max(LEAST_ROOM);
@@ -128,14 +130,13 @@ impl Runner<'_> {
         })?;
 
         let Some((name, size)) = tree.largest() else { return Ok(()) };
-        let file = File::open(root.join(name)).map_err(failure)?;
-        if !system::drop_from_cache(&file) {
+        let Some(file) = system::open_uncached(&root.join(name)).map_err(failure)? else {
             return self.skip(
                 read,
                 Activity::Copy(facts),
                 "the file could not be dropped from the system's cache",
             );
-        }
+        };
         self.record(read, Activity::Copy(facts), &Drive::default(), |recording| {
             recording.measurement.evidence.unwritten_percent = Some(0.0);
             watch::watch(recording, Op::Read, |progress| transfer::read_back(&file, *size, progress))

@@ -3,31 +3,30 @@
 //! It refuses from the kernel's tables before it opens anything, asks for consent with the target
 //! open only for reading, then takes an exclusive hold and looks at the tables once more.
 
-mod consent;
+mod naming;
 mod refusal;
 mod usage;
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{FlockOperation, OFlags, flock};
 use rustix::process::{Flock, FlockType, fcntl_getlk};
 
-pub(super) use consent::id_of;
+pub(super) use naming::id_of;
 use refusal::{Reason, Refusal};
 pub(super) use usage::Usage;
 
 use super::block::BlockDevice;
 use super::file::FileDevice;
-use super::node::{Node, cannot_open};
+use super::node::Node;
 use super::sysfs::Block;
-use crate::device::content::{Content, recognise};
+use crate::device::content::content_of;
+use crate::device::place::cannot_open;
 use crate::device::{Consent, Opened};
 use crate::error::{Error, Result};
-use crate::units::Bytes;
 
 /// udev locks a drive while it probes it, and the kernel takes a moment to release a killed run's.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -47,10 +46,11 @@ pub(crate) fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
     Usage::now(consent.results).check(&node)?;
 
     let reader = node.open(OFlags::RDONLY).map_err(|cause| cannot_open(&node.path, &cause))?;
-    if !consent::is_given(&node, consent) {
+    let stake = naming::stake(&node);
+    if !consent.covers(&stake) {
         // Nobody should be asked for an ID, only to be refused after giving it.
         drop(seize(&node, OFlags::RDONLY)?);
-        consent::ask(&node, &content_of(&reader, 0, node.size()), consent)?;
+        consent.ask(&stake, &content_of(&reader, 0, node.size()))?;
     }
 
     let file = seize(&node, OFlags::RDWR)?;
@@ -66,14 +66,6 @@ pub(crate) fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
         Some(block) => Ok(BlockDevice::opened(file, block.clone(), Some(hold_around(block, consent)?))),
         None => FileDevice::opened(file),
     }
-}
-
-pub(super) fn content_of(file: &File, start: u64, size: Bytes) -> Content {
-    let read = |offset: u64, length| {
-        let mut bytes = vec![0; length];
-        file.read_exact_at(&mut bytes, offset.checked_add(start)?).ok().map(|()| bytes)
-    };
-    recognise(&read, size)
 }
 
 /// Holds what lies below a loop device, and each sibling namespace that `--destroy` names.

@@ -9,9 +9,10 @@ use rustix::fs::makedev;
 
 use super::super::mounts::{Mount, unescape};
 use super::super::node::Node;
-use super::super::sysfs::{Block, entries, last_part, text};
+use super::super::sysfs::{Block, entries, text};
 use super::super::{ioctl, udev};
 use super::refusal::{Reason, Refusal};
+use crate::device::decode::last_part;
 use crate::error::{Error, Result};
 
 /// What a path names, whichever link or node led to it.
