@@ -4,8 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-
 use crate::error::{Error, Result};
 
 /// The longest that anything may block without looking at its [`Cancel`].
@@ -21,15 +19,20 @@ impl Cancel {
     }
 
     /// Ctrl-C and a polite kill. A hang-up is left alone, so that `nohup` still works.
+    #[cfg(unix)]
     pub fn request_on_signals(&self) {
-        #[cfg(unix)]
-        let signals = [SIGINT, SIGTERM];
-        #[cfg(windows)]
-        let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGBREAK];
-        for signal in signals {
+        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
             // If this fails, the signal ends the process, which loses nothing that is in the journal.
             let _ = signal_hook::flag::register(signal, Arc::clone(&self.0));
         }
+    }
+
+    /// Ctrl-C and Ctrl-Break, as console events: the C runtime's signals differ between toolchains.
+    #[cfg(windows)]
+    pub fn request_on_signals(&self) {
+        let flag = self.clone();
+        // A second call is turned down, and the first handler stays.
+        let _ = ctrlc::set_handler(move || flag.request());
     }
 
     pub fn is_requested(&self) -> bool {
