@@ -13,7 +13,6 @@ fn impossible_workloads_and_targets_are_refused() {
         ("null: --rw read --qd 0", "1024"),
         ("null: --rw read --rate 0", "rate"),
         ("null: --rw read --read-percent 70", "randrw"),
-        ("null: --rw read --size 4q", "not a possible size"),
         ("null: --rw read --size 8k --bs 1m", "larger than the span"),
         (". --rw read --size 4000t", "free space"),
         ("new --rw read --size 4000t", "free space"),
@@ -25,6 +24,7 @@ fn impossible_workloads_and_targets_are_refused() {
     ] {
         ssdlab(&format!("run {arguments} --ios 1")).current_dir(&folder).fails(2, &[phrase, "help:"]);
     }
+    ssdlab("run null: --rw read --ios 1 --size 4q").fails(2, &["not a possible size", "write it like"]);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
 
