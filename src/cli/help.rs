@@ -38,21 +38,23 @@ pub(super) fn man(args: ManArgs) -> Result<()> {
     let mut ssdlab = definition().disable_help_subcommand(true);
     ssdlab.build();
     let Some(folder) = args.out else {
-        return output::print(&String::from_utf8_lossy(&page(&ssdlab)?.1));
+        return output::print(&page(&ssdlab)?.1);
     };
     let mut commands = vec![&ssdlab];
     while let Some(command) = commands.pop() {
         let (name, roff) = page(command)?;
-        export::write_file(&folder.join(name), &roff)?;
+        export::write_file(&folder.join(name), roff.as_bytes())?;
         commands.extend(command.get_subcommands());
     }
     output::print(&printable(&format!("Wrote the man pages in {}", folder.display())))
 }
 
 /// The file name and the content.
-fn page(command: &clap::Command) -> Result<(String, Vec<u8>)> {
+fn page(command: &clap::Command) -> Result<(String, String)> {
     let page = clap_mangen::Man::new(command.clone()).source(concat!("ssdlab ", env!("CARGO_PKG_VERSION")));
     let mut roff = Vec::new();
     page.render(&mut roff).map_err(Error::failed)?;
+    // The examples are laid out in columns, which filling would destroy.
+    let roff = String::from_utf8_lossy(&roff).replace(".SH EXTRA\n", ".SH NOTES\n.nf\n");
     Ok((page.get_filename(), roff))
 }
