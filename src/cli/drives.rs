@@ -162,3 +162,32 @@ fn figures(health: &Health) -> String {
             .map(|count| format!("media errors: {}", thousands(count))),
     ])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hardware::Array;
+
+    /// Here, since what the command prints depends on the machine.
+    #[test]
+    fn the_json_keeps_its_promises() {
+        let drive = document(&Listing {
+            identity: Identity { array: Some(Array::default()), ..Identity::default() },
+            id: String::new(),
+            unasked: None,
+            erase_methods: Vec::new(),
+            erase_obstacle: None,
+            health: Some(Health::default()),
+            contents: None,
+            refusal: None,
+        });
+        let keys = "path id model serial unique_id firmware capacity_bytes logical_sector_bytes \
+            physical_sector_bytes interface link trim erase erase_obstacle asked contents testable reason \
+            array/level array/chunk_bytes array/members health/alerts health/celsius health/wear_percent \
+            health/spare_percent health/bytes_read health/bytes_written health/flash_bytes_written \
+            health/media_errors health/power_on_hours";
+        for key in keys.split_whitespace() {
+            assert!(drive.pointer(&format!("/{key}")).is_some(), "{key}");
+        }
+    }
+}

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use ssdlab::{Review, Status};
 
 use super::among_samples;
-use crate::support::{Expect, assert_within, fixture, number, scratch};
+use crate::support::{Expect, assert_within, fixture, number, scratch, warning_codes};
 
 fn show(result: impl AsRef<Path>) -> Value {
     among_samples("show --json").arg(result.as_ref()).json()
@@ -84,7 +84,11 @@ fn a_result_of_a_device_opens_whole() {
             "later": { "status": "pending" },
         },
     });
-    assert_holds(&show("device"), &expected, "");
+    let shown = show("device");
+    assert_holds(&shown, &expected, "");
+    let raised = warning_codes(&shown["tests"]["reads"]);
+    let codes = "cached unwritten filesystem-compression host-limited depth-not-reached thermal engine-fallback drive-health";
+    assert!(codes.split(' ').all(|code| raised.contains(&code)), "{raised:?}");
 }
 
 #[test]
