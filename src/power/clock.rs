@@ -32,6 +32,14 @@ pub(super) fn dated(text: &str, near: f64) -> Option<f64> {
     nearest(&days, text[place.end..].trim_start_matches(['T', 't', ' ', ',', '_']), near)
 }
 
+/// The instant of a spreadsheet's count of local days, if that falls within a few days of `near`.
+pub(super) fn spreadsheet_day(days: f64, near: f64) -> Option<f64> {
+    const DAYS_BEFORE_1970: f64 = 25_569.0;
+    let local = (days - DAYS_BEFORE_1970) * 86_400.0;
+    let offset = TimeZone::system().to_offset(jiff::Timestamp::from_second(near as i64).ok()?);
+    ((local - near).abs() < 4.0 * 86_400.0).then(|| local - f64::from(offset.seconds()))
+}
+
 fn nearest(days: &[Date], time: &str, near: f64) -> Option<f64> {
     let (clock, zone) = time.split_at(time.find(['Z', 'z', '+', '-', 'U', 'G']).unwrap_or(time.len()));
     let seconds = time_of_day(clock).filter(|seconds| *seconds < 86_400.0)?;

@@ -6,7 +6,7 @@ use super::clock;
 use super::columns::{Column, Columns, NAME_THEM, Quantity, Term, unit};
 use super::integral::Integral;
 use crate::error::{Error, Result};
-use crate::table::{DecimalMark, Row, Rows, is_missing, parse_number};
+use crate::table::{DecimalMark, Row, Rows, is_ambiguous_number, is_missing, parse_number};
 use crate::units::{Nanos, figure};
 
 /// The rows in which the heading and the decimal mark are looked for.
@@ -15,6 +15,8 @@ const HEAD_ROWS: usize = 300;
 const MAX_WATTS: f64 = 5000.0;
 /// With no unit in the heading, more than this is likelier milliwatts.
 const MAX_BARE_WATTS: f64 = 100.0;
+/// With less on average, numbers such as `1.500` were likelier meant as thousands.
+const LEAST_DOUBTED_WATTS: f64 = 0.05;
 const DAY: f64 = 86_400.0;
 
 /// What a log does not say itself.
@@ -67,6 +69,8 @@ struct Reader<'a> {
     options: &'a LogOptions,
     columns: Columns,
     mark: DecimalMark,
+    /// A number that reads two ways, where no other shows the decimal mark.
+    doubtful: Option<String>,
     log: Log,
     origin: Option<f64>,
     midnights: f64,
@@ -108,12 +112,25 @@ impl<'a> Reader<'a> {
         let numbers = head[first..].iter().flat_map(|row| &row.cells).map(|cell| split_unit(cell).0);
         let usual = if comma_separated { DecimalMark::Point } else { DecimalMark::Comma };
         let has_comma = numbers.clone().any(|number| number.contains(','));
-        let mark =
-            DecimalMark::shown_by(numbers).unwrap_or(if has_comma { usual } else { DecimalMark::Point });
+        let shown = DecimalMark::shown_by(numbers.clone());
+        let doubtful = numbers.clone().find(|number| shown.is_none() && is_ambiguous_number(number));
+        let doubtful = doubtful.map(str::to_owned);
+        let mark = shown.unwrap_or(if has_comma { usual } else { DecimalMark::Point });
         let log = Log { notes, ..Log::default() };
         let (width, integral) = (head[first].cells.len(), Integral::default());
         Ok((
-            Self { options, columns, mark, log, origin: None, midnights: 0.0, width, held: None, integral },
+            Self {
+                options,
+                columns,
+                mark,
+                doubtful,
+                log,
+                origin: None,
+                midnights: 0.0,
+                width,
+                held: None,
+                integral,
+            },
             first,
         ))
     }
@@ -217,7 +234,13 @@ impl<'a> Reader<'a> {
                 self.log.began = Some(time);
                 self.columns.time.iter_mut().for_each(|column| column.scale = column.scale.or(Some(*scale)));
             } else if column.scale.is_none() && split_unit(cell).1.is_none() {
-                self.log.notes.push(format!("`{}` has no unit, and was taken as seconds.", column.heading));
+                self.log.began = clock::spreadsheet_day(time, self.options.near);
+                let unit = if self.log.began.is_some() { "a spreadsheet's days" } else { "seconds" };
+                self.log.notes.push(format!("`{}` has no unit, and was taken as {unit}.", column.heading));
+                if self.log.began.is_some() {
+                    time *= DAY;
+                    self.columns.time.iter_mut().for_each(|column| column.scale = Some(DAY));
+                }
             }
         }
         Ok(Some(time))
@@ -236,6 +259,10 @@ impl<'a> Reader<'a> {
                 figure(joules)
             ))
             .fix("check that the meter was in the drive's supply, and the right way round"));
+        }
+        if let Some(number) = self.doubtful.filter(|_| joules < LEAST_DOUBTED_WATTS * self.log.seconds()) {
+            return Err(Error::input(format!("`{number}` may be a fraction or a number of thousands"))
+                .fix("save the log without thousands separators, or with other than three decimals"));
         }
         if self.log.stretches.len() > 1 {
             self.log.notes.push(format!(

@@ -221,6 +221,18 @@ fn alignment_by_load_is_right_or_declines() {
 }
 
 #[test]
+fn what_a_spreadsheet_does_to_a_log_is_read_or_refused() {
+    let grouped = parse("Time (s);Power (mW)\n0;1.500\n1;1.550\n", &LogOptions::default());
+    assert!(grouped.unwrap_err().cause().contains("`1.500`"));
+    assert!(parse("Time (s);Power (W)\n0;1.500\n1;1.550\n", &LogOptions::default()).is_ok());
+    let today = BEGAN / 86_400.0 + 25_569.0;
+    let rows = format!("Time,Power (W)\n{today:.8},2\n{:.8},2\n", today + 0.001);
+    let days = parse(rows, &LogOptions::default()).unwrap();
+    assert!((days.seconds() - 86.4).abs() < 0.01);
+    assert!((days.began.unwrap() - BEGAN).abs() <= 14.0 * 3600.0, "no time zone is further off");
+}
+
+#[test]
 fn a_gap_in_the_log_gives_no_figure() {
     let text =
         written(
