@@ -26,9 +26,12 @@ impl Product {
             .windows(2)
             .all(|pair| (&pair[0].model, pair[0].capacity) == (&pair[1].model, pair[1].capacity));
         let model = drives.first().and_then(|drive| drive.model.as_deref()).filter(|_| alike);
-        // An array's label names the array, not what it is built from.
-        let label = (drives.len() < 2).then_some(review.header.label.as_str());
-        let keys = label.into_iter().chain(model).map(name_key).filter(|key| !key.is_empty()).collect();
+        let keys = drive_label(review)
+            .into_iter()
+            .chain(model)
+            .map(name_key)
+            .filter(|key| !key.is_empty())
+            .collect();
         Self { keys, capacity: capacity_of(review), count: drives.len().max(1) }
     }
 
@@ -38,11 +41,20 @@ impl Product {
     }
 }
 
+/// What the label calls one drive. An array's label says that only in the form `2 × NAME in RAID 0`.
+fn drive_label(review: &Review) -> Option<&str> {
+    let label = review.header.label.as_str();
+    match review.member_drives().len() {
+        0 | 1 => Some(label),
+        count => label.strip_prefix(&format!("{count} × "))?.strip_suffix(" in RAID 0"),
+    }
+}
+
 /// The capacity of one of a result's drives: as its label or model says, else as it reported.
 pub(crate) fn capacity_of(review: &Review) -> Option<Bytes> {
     let drives = review.member_drives();
     let written = |name: &str| Capacity::split_from(name).1.map(|capacity| capacity.smallest());
-    let label = written(&review.header.label).filter(|_| drives.len() < 2);
+    let label = drive_label(review).and_then(written);
     label.or_else(|| written(drives.first()?.model.as_ref()?)).or_else(|| drives.first()?.capacity)
 }
 

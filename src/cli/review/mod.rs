@@ -49,7 +49,7 @@ pub(super) struct Args {
     /// Run the plan this many times, for error bars
     #[arg(long, value_name = "N")]
     repeats: Option<u32>,
-    /// The drive's name in reports [default: its model]
+    /// The drive's name in reports; with --scaling, that of a member [default: its model]
     #[arg(long, value_name = "LABEL")]
     name: Option<String>,
     /// A remark for the report, such as the heatsink or the room's temperature
@@ -116,8 +116,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         let (analysed, failure) = perform(&target, args.name.clone(), &out)?;
         return conclude(&analysed, failure, &out, args.json);
     };
-    let (alone, failure) =
-        perform(&single, args.name.as_ref().map(|name| format!("{name}, one member")), &out.join(SINGLE))?;
+    let (alone, failure) = perform(&single, args.name.clone(), &out.join(SINGLE))?;
     if failure.is_some() {
         return conclude(&alone, failure, &out.join(SINGLE), args.json);
     }
@@ -127,7 +126,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     } else {
         target
     };
-    let (array, failure) = perform(&target, args.name.clone(), &out.join(STRIPE))?;
+    let label = args.name.as_ref().map(|name| format!("{} × {name} in RAID 0", target.info.members.len()));
+    let (array, failure) = perform(&target, label, &out.join(STRIPE))?;
     conclude_scaling([array, alone], failure, &out, args.json)
 }
 

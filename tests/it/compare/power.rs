@@ -74,15 +74,28 @@ fn a_refused_log_changes_nothing_and_a_second_attempt_replaces_the_first() {
 }
 
 #[test]
-fn a_log_reaches_the_page_that_a_stripe_shares_with_its_member() {
+fn a_log_and_a_price_reach_a_stripe_and_its_member() {
     let scratch = scratch();
     let (folder, drive) = (scratch.path(), "sim:reference,capacity=64MiB");
-    let review = format!("review raid0:{drive}+{drive} --scaling --only flush --set time=1s --out a");
+    let review =
+        format!("review raid0:{drive}+{drive} --scaling --only flush --set time=1s --name Acme --out a");
     within(folder, &review).succeeds();
     let rows: String = (0..60).map(|second| format!("{second},7.25\n")).collect();
     fs::write(folder.join("log.csv"), format!("Time (s),Power (W)\n{rows}")).unwrap();
     within(folder, "power a/stripe log.csv --offset 1s").succeeds();
     assert!(fs::read_to_string(folder.join("a/report.html")).unwrap().contains("7.25 W"));
+    fs::write(folder.join("prices.csv"), "drive,capacity,price\nAcme,64MiB,$5\n").unwrap();
+    within(folder, "report a --prices prices.csv --out page.html").succeeds();
+    let page = fs::read_to_string(folder.join("page.html")).unwrap();
+    assert!(
+        page.split_once("for the money")
+            .unwrap()
+            .1
+            .split("</figure>")
+            .next()
+            .unwrap()
+            .contains("2 × Acme in RAID 0")
+    );
 }
 
 #[cfg(target_os = "linux")]
