@@ -56,6 +56,8 @@ struct Conditions<'a> {
     /// What was run, without the wording.
     steps: Value,
     spans: String,
+    /// A copy shrinks to the room that it finds.
+    copied: String,
     states: Vec<(&'a str, DriveState)>,
     capacity: Bytes,
 }
@@ -82,6 +84,8 @@ impl<'a> Conditions<'a> {
             (Origin::Real, kind) if kind.is_file_based() => ("real".to_owned(), "file-based"),
             (Origin::Real, _) => ("real".to_owned(), "on the whole drive"),
         };
+        let copies = measured().filter(|m| matches!(m.activity, Activity::Copy(_)));
+        let copied = copies.map(|m| Bytes(m.stats.write.bytes)).max().map(Bytes::decimal).unwrap_or_default();
         let (spans, states) = (spans(review, test), states(measured()));
         Some(Self {
             origin,
@@ -90,6 +94,7 @@ impl<'a> Conditions<'a> {
             params: &test.params,
             steps,
             spans,
+            copied,
             states,
             capacity: review.header.target.capacity,
         })
@@ -117,6 +122,7 @@ impl<'a> Conditions<'a> {
             }
         }
         note("span ", &self.spans, &first.spans);
+        note("a copy of ", &self.copied, &first.copied);
         if let Some((own, first)) = self.other_state(first) {
             note("drive state ", &own.to_string(), &first.to_string());
         }

@@ -92,7 +92,7 @@ fn copies(run: &TestRun, out: &mut TestAnalysis) {
         let Some((copy, seconds)) = copy.zip(seconds) else { continue };
         let time =
             Metric::number(format!("{id}_seconds"), format!("{name} copy, duration"), seconds, Unit::Seconds);
-        out.metrics.extend(speed(id, format!("{name} copy"), copy));
+        out.metrics.extend(speed(id, format!("{name} copy"), copy).map(Metric::headline));
         out.metrics.push(time.better(Better::Lower).audited(copy));
         points.push((index as f64, copy.stats.mb_per_s()));
     }

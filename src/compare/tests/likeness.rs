@@ -2,7 +2,7 @@ use crate::analysis::analyse;
 use crate::compare::fixtures::{review, step};
 use crate::compare::{likeness, names, scalings, unlike};
 use crate::hardware::Array;
-use crate::result::{DriveState, Origin, Review, Status, TargetKind};
+use crate::result::{Activity, DriveState, Origin, Review, Status, TargetKind};
 use crate::units::{Bytes, Extent};
 
 fn changed(change: impl FnOnce(&mut Review)) -> Review {
@@ -49,6 +49,18 @@ fn a_span_that_shrank_to_a_small_target_is_another_span() {
     };
     assert!(unlike(&capped(250), &capped(500), "reads").is_empty());
     assert_eq!(unlike(&capped(250), &capped(4), "reads"), ["span the whole drive, not 8 GiB"]);
+}
+
+#[test]
+fn a_copy_that_shrank_is_another_copy() {
+    let copy = |bytes| {
+        changed(|review| {
+            let measurement = &mut review.runs[0].measurements[0];
+            (measurement.activity, measurement.stats.write.bytes) =
+                (Activity::Copy(Default::default()), bytes);
+        })
+    };
+    assert_eq!(unlike(&copy(28_600_000_000), &copy(8_000_000_000), "reads"), ["a copy of 8 GB, not 28.6 GB"]);
 }
 
 #[test]

@@ -210,9 +210,9 @@ fn tiles(lineup: &Lineup, drive: usize) -> Vec<Tile> {
             if has_headline { metric.headline } else { keys.iter().any(|key| key.key == metric.key) }
         };
         for (turn, metric) in entry.test.metrics.iter().filter(is_shown).enumerate() {
-            // The plan's first test leads the review, and is shown whole. Then come those with a finding, the
-            // later first, since the long tests end a plan.
-            let leads = order == 0 && turn < 4;
+            // The first test and the four corners lead, and are shown whole. Then come tests with a finding,
+            // the later first, since the long tests end a plan.
+            let leads = (order == 0 || entry.test.name == "four-corners") && turn < 4;
             let claim = (!leads, turn, entry.test.findings.is_empty().then_some(order), Reverse(order));
             chosen.push((claim, chosen.len(), contest, entry, metric));
         }
