@@ -2,27 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
+use super::results::ResultArgs;
 use super::{Session, output};
 use crate::analysis::{self, Analysed};
 use crate::error::{Error, Result};
 use crate::report::{export, html};
 use crate::result::{self, Journal, Review};
-use crate::{compare, import, text};
+use crate::{import, text};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
-    /// Results, or folders of them
-    #[arg(required = true, value_name = "RESULT")]
-    results: Vec<PathBuf>,
+    #[command(flatten)]
+    chosen: ResultArgs,
     /// What to write
     #[arg(long, ignore_case = true)]
     format: Format,
     /// The file or folder to write
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// Strip serial numbers, host names and paths
-    #[arg(long, alias = "anonymize")]
-    anonymise: bool,
     /// For svg and png: only the charts whose file name contains this
     #[arg(long, value_name = "NAME")]
     chart: Option<String>,
@@ -51,10 +48,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     if args.chart.is_some() && !matches!(args.format, Format::Svg | Format::Png) {
         return Err(Error::input("--chart picks among pictures").fix("use it with --format svg or png"));
     }
-    let mut reviews = compare::find_results(&args.results)?;
-    if args.anonymise {
-        reviews.iter_mut().for_each(compare::anonymise);
-    }
+    let reviews = args.chosen.load()?;
     let analysed = |reviews: Vec<Review>| reviews.into_iter().map(analysis::analyse).collect::<Vec<_>>();
     let out = &args.out;
     let one_file = |content: &[u8]| export::write_file(out, content).map(|()| out.display().to_string());

@@ -11,6 +11,7 @@ mod plans;
 mod power;
 mod progress;
 mod report;
+mod results;
 mod resume;
 mod review;
 mod run;
