@@ -20,6 +20,9 @@ const F_NOCACHE_EXT: libc::c_int = 112;
 
 /// APFS makes holes of whole blocks; the other filesystems make none.
 pub(super) fn trim(member: &Member, offset: u64, length: u64) -> io::Result<()> {
+    if member.is_block_device {
+        return Err(io::Error::from_raw_os_error(libc::ENOSYS));
+    }
     let hole =
         libc::fpunchhole_t { fp_flags: 0, reserved: 0, fp_offset: offset as _, fp_length: length as _ };
     // SAFETY: it reads the one structure, which lives across the call.

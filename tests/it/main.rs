@@ -11,4 +11,5 @@ mod report;
 mod review;
 mod simulator;
 mod support;
+mod systems;
 mod traces;

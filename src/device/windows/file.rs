@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use memmap2::MmapMut;
-use windows_sys::Win32::Storage::FileSystem::{FILE_ATTRIBUTE_COMPRESSED, FILE_ATTRIBUTE_SPARSE_FILE};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_ATTRIBUTE_COMPRESSED, FILE_ATTRIBUTE_ENCRYPTED, FILE_ATTRIBUTE_SPARSE_FILE,
+};
 
 use super::drive::Drive;
 use super::{extents, volume};
@@ -82,7 +84,8 @@ impl FileDevice {
 impl Device for FileDevice {
     fn identity(&self) -> Identity {
         let drive = self.drive.as_ref().map(Drive::identity).unwrap_or_default();
-        let passes_trims = matches!(self.filesystem.as_deref(), Some("NTFS" | "ReFS"));
+        let passes_trims = matches!(self.filesystem.as_deref(), Some("NTFS" | "ReFS"))
+            && self.attributes & (FILE_ATTRIBUTE_COMPRESSED | FILE_ATTRIBUTE_ENCRYPTED) == 0;
         Identity {
             filesystem: self.filesystem.clone(),
             compresses_file: self.attributes & FILE_ATTRIBUTE_COMPRESSED != 0,

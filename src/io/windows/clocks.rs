@@ -28,10 +28,12 @@ pub(in crate::io) fn sharpen_timers() {
     static DONE: Once = Once::new();
     DONE.call_once(|| {
         // Windows 11 would undo that when the terminal is hidden, and move us to its slow cores too.
-        for habit in [PROCESS_POWER_THROTTLING_EXECUTION_SPEED, ALL_THROTTLING] {
+        // Windows 10 knows only the first setting.
+        let speed = PROCESS_POWER_THROTTLING_EXECUTION_SPEED;
+        for throttling in [speed, speed | PROCESS_POWER_THROTTLING_IGNORE_TIMER_RESOLUTION] {
             let off = PROCESS_POWER_THROTTLING_STATE {
                 Version: PROCESS_POWER_THROTTLING_CURRENT_VERSION,
-                ControlMask: habit,
+                ControlMask: throttling,
                 StateMask: 0,
             };
             let (setting, size) = ((&raw const off).cast(), size_of_val(&off) as u32);
@@ -42,9 +44,6 @@ pub(in crate::io) fn sharpen_timers() {
         unsafe { timeBeginPeriod(1) };
     });
 }
-
-const ALL_THROTTLING: u32 =
-    PROCESS_POWER_THROTTLING_EXECUTION_SPEED | PROCESS_POWER_THROTTLING_IGNORE_TIMER_RESOLUTION;
 
 type Times =
     unsafe extern "system" fn(HANDLE, *mut FILETIME, *mut FILETIME, *mut FILETIME, *mut FILETIME) -> BOOL;

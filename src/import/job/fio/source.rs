@@ -261,11 +261,9 @@ fn keyword(name: &str) -> Option<u64> {
         "ncpus" => std::thread::available_parallelism().ok().map(|count| count.get() as u64),
         #[cfg(unix)]
         "pagesize" => Some(rustix::param::page_size() as u64),
-        #[cfg(target_os = "linux")]
-        "mb_memory" => {
-            let system = rustix::system::sysinfo();
-            Some(((system.totalram as u128 * system.mem_unit as u128) >> 20) as u64)
-        }
+        #[cfg(windows)]
+        "pagesize" => Some(4096),
+        "mb_memory" => crate::device::system().memory.map(|memory| memory.0 >> 20),
         _ => None,
     }
 }
