@@ -37,10 +37,10 @@ pub(in crate::io) unsafe fn perform(member: &Member, request: &Request, buffer: 
     match request.op {
         Op::Trim => trim(file, request.offset, request.length).map(|()| request.length),
         Op::Flush => file.sync_data().map(|()| 0),
-        // SAFETY: the caller vouches for the buffer, and `wait_for` outlasts the request.
-        Op::Read | Op::Write => {
-            transferred(wait_for(file, |state| unsafe { start(file, request, buffer, state) }))
-        }
+        Op::Read | Op::Write => transferred(wait_for(file, |state| {
+            // SAFETY: the caller vouches for the buffer, and `wait_for` outlasts the request.
+            unsafe { start(file, request, buffer, state) }
+        })),
     }
 }
 
