@@ -2,7 +2,9 @@
 
 mod charts;
 
-use super::{Better, Finding, Metric, Table, TestAnalysis, Tone, Unit};
+use super::steady::mean;
+use super::warnings::{add_codes, add_new, merge};
+use super::{Better, Finding, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
 use crate::plan::Analysis;
 use crate::power::{self, Draw};
 use crate::result::{Activity, Measurement, Outcome, Review, TestRun};
@@ -10,6 +12,11 @@ use crate::units::figure;
 
 /// A longer table would only repeat a sweep's charts.
 const MAX_ROWS: usize = 40;
+/// An idle drive that draws this share of its heaviest load is probably not idle.
+const BUSY_SHARE: f64 = 0.8;
+/// The first half of the idle time may draw this many times the second, or this much more, and still be level.
+const SETTLING_RATIO: f64 = 1.5;
+const SETTLING_WATTS: f64 = 0.1;
 
 /// A measurement that the meter covers.
 struct Metered<'a> {
@@ -89,19 +96,44 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
     // The highest of some loads is not the highest of all.
     let loads = metered.iter().filter(|metered| !metered.is_idle() && covers_all);
     let load = loads.max_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts));
-    out.metrics.extend(idle.map(|idle| idle.watts("idle_watts", "Idle power").headline()));
+    if let Some(idle) = idle {
+        let mut metric = idle.watts("idle_watts", "Idle power").headline();
+        if let Some(warning) = still_settling(&metric.series, idle) {
+            add_codes(&mut metric.warnings, [warning.code]);
+            merge(&mut out.warnings, [warning]);
+        }
+        out.metrics.push(metric);
+    }
     out.metrics.extend(load.map(|load| {
         let mark = if load.measurement.is_synthesised() { " (a synthesised trace)" } else { "" };
         load.watts("load_watts", &format!("Power under the heaviest load{mark}")).headline()
     }));
     if let (Some(idle), Some(load)) = (idle, load) {
         let [at_idle, at_most] = [idle, load].map(|metered| Unit::Watts.display(metered.draw.watts));
-        let text = format!(
+        let mut text = format!(
             "Draws {at_idle} when idle, and {at_most} under its heaviest load: {}.",
             load.measurement.marked_label()
         );
+        if idle.draw.watts > BUSY_SHARE * load.draw.watts {
+            text += " With so little between them, it may still have been cleaning up after earlier writes; a longer `rest` would tell.";
+        }
         out.findings.push(Finding { tone: Tone::Neutral, text });
     }
+}
+
+/// A drive that was still folding its cache or collecting garbage draws less as it finishes.
+fn still_settling(watts: &[f64], idle: &Metered) -> Option<Warning> {
+    let (early, late) = watts.split_at(watts.len() / 2);
+    let (early, late) = (mean(Some(early).filter(|early| !early.is_empty())?), mean(late));
+    let [from, to] = [early, late].map(|watts| Unit::Watts.display(watts));
+    (early > (late * SETTLING_RATIO).max(late + SETTLING_WATTS)).then(|| Warning {
+        code: WarningCode::NotSteady,
+        message: format!(
+            "Idle power fell from {from} to {to} while it was measured, so the drive was still at work. Run the test \
+             with a longer `rest`."
+        ),
+        measurements: vec![idle.measurement.tag.label.clone()],
+    })
 }
 
 fn add_workload(metered: &Metered, is_power_test: bool, out: &mut TestAnalysis) {
@@ -145,9 +177,9 @@ fn table(metered: &[Metered], primary: bool) -> Option<Table> {
 fn add_sources(metered: &[Metered], measured: usize, out: &mut TestAnalysis) {
     for log in metered.iter().filter_map(|metered| metered.draw.log) {
         let note = format!("Power is from {}. Its alignment was {}.", log.source, log.alignment);
-        super::warnings::add_new(&mut out.notes, [note]);
+        add_new(&mut out.notes, [note]);
         if log.alignment.starts_with(power::ASSUMED) {
-            super::warnings::add_new(&mut out.labels, ["power log's alignment assumed".to_owned()]);
+            add_new(&mut out.labels, ["power log's alignment assumed".to_owned()]);
         }
     }
     if metered.len() < measured {

@@ -24,6 +24,25 @@ fn the_simulator_idles_at_the_watts_it_was_given() {
 }
 
 #[test]
+fn a_drive_that_is_still_folding_its_cache_is_not_idle() {
+    let folder = scratch();
+    let plan = r#"tests = [
+      { name = "fill", steps = [{ rw = "write", bs = "1m", qd = 4, bytes = "64MiB" }] },
+      { use = "power", params = { time = "50ms", idle_time = "10s", traces = "none", depths = 1, span = "16MiB" } },
+    ]"#;
+    fs::write(folder.path().join("plan.toml"), plan).unwrap();
+    for (rest, warnings) in [("1s", Value::from(["not-steady"])), ("1min", Value::Null)] {
+        let review = format!(
+            "review sim:reference,capacity=256MiB,slc=64MiB,program=4ms --plan plan.toml --set rest={rest} --json"
+        );
+        assert_eq!(
+            within(folder.path(), &review).json()["tests"]["power"]["metric_warnings"]["idle_watts"],
+            warnings
+        );
+    }
+}
+
+#[test]
 fn without_a_meter_it_is_skipped_and_with_a_sensor_it_is_measured() {
     let folder = scratch();
     let skipped = review_folder(folder.path(), "--out a");
@@ -82,6 +101,7 @@ fn a_log_and_a_price_reach_a_stripe_and_its_member() {
     within(folder, &review).succeeds();
     let rows: String = (0..60).map(|second| format!("{second},7.25\n")).collect();
     fs::write(folder.join("log.csv"), format!("Time (s),Power (W)\n{rows}")).unwrap();
+    within(folder, "power a log.csv").fails(2, &["two results", "stripe"]);
     within(folder, "power a/stripe log.csv --offset 1s").succeeds();
     assert!(fs::read_to_string(folder.join("a/report.html")).unwrap().contains("7.25 W"));
     fs::write(folder.join("prices.csv"), "drive,capacity,price\nAcme,64MiB,$5\n").unwrap();
