@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::review::write_pages;
+use super::review::{read_one, write_pages};
 use super::{Session, output};
 use crate::analysis;
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    let mut review = result::read(&args.result)?;
+    let mut review = read_one(&args.result)?;
     let folder =
         if args.result.is_dir() { &args.result } else { args.result.parent().unwrap_or(Path::new("")) };
     if !args.result.is_dir() && !args.result.ends_with(result::JOURNAL_FILE) {

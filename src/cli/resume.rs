@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Session;
 use super::progress::Progress;
-use super::review::{conclude, open_meter, write_report};
+use super::review::{conclude, open_meter, read_one, write_report};
 use super::target::SafetyArgs;
 use crate::device;
 use crate::error::{Error, Result};
@@ -29,7 +29,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
-    let stored = result::read(&args.result)?;
+    let stored = read_one(&args.result)?;
     let ended =
         if stored.is_complete() { Ended { review: stored, failure: None } } else { go_on(&args, session)? };
     let (analysed, failure) = write_report(ended, &args.result);

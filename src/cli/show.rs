@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::review::read_one;
 use super::{Session, output};
 use crate::analysis::analyse;
 use crate::error::Result;
 use crate::report::{json, terminal};
-use crate::result;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -18,7 +18,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    let analysed = analyse(result::read(&args.result)?);
+    let analysed = analyse(read_one(&args.result)?);
     if args.json {
         output::print_json(&json::review_json(&analysed))
     } else {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use forecast::{forecast, print_dry_run};
 use outcome::{SINGLE, STRIPE, conclude_scaling};
-pub(super) use outcome::{conclude, write_pages, write_report};
+pub(super) use outcome::{conclude, read_one, write_pages, write_report};
 
 use super::progress::Progress;
 use super::target::{SafetyArgs, TARGET_HELP, TargetArgs};

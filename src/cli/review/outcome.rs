@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::report::html::{self, Extras};
 use crate::report::json::review_json;
 use crate::report::terminal::review_text;
-use crate::result;
+use crate::result::{self, Review};
 use crate::runner::Ended;
 
 const PAGE: &str = "report.html";
@@ -35,6 +35,16 @@ pub(in crate::cli) fn write_pages(analysed: &Analysed, folder: &Path) -> Result<
         Some((page, pair)) => html::write(&pair, &Extras::default(), &page),
         None => Ok(()),
     }
+}
+
+/// Reads the one result in a folder.
+pub(in crate::cli) fn read_one(folder: &Path) -> Result<Review> {
+    let [single, stripe] = [SINGLE, STRIPE].map(|name| folder.join(name));
+    result::read(folder).map_err(|error| match single.join(result::JOURNAL_FILE).is_file() {
+        true => Error::input(format!("{} holds the two results of --scaling", folder.display()))
+            .fix(format!("give {} or {}", single.display(), stripe.display())),
+        false => error,
+    })
 }
 
 /// The page and the two results of a review with `--scaling`, if `folder` is one of those.
