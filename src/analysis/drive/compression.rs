@@ -3,7 +3,7 @@
 use super::level::deviation;
 use super::{inconclusive, is_file_based, mark, say};
 use crate::analysis::steady::mean;
-use crate::analysis::{MarkShape, Metric, TestAnalysis, Tone, Unit};
+use crate::analysis::{MarkShape, Metric, TestAnalysis, Tone, Unit, WarningCode, warnings};
 use crate::result::{Measurement, Review, TestRun};
 
 const QUESTION: &str = "Whether the controller compresses";
@@ -12,6 +12,8 @@ const SLOWER: f64 = 0.85;
 const SAME: f64 = 0.92;
 /// Writes this close to the speed of reads are held back by the link, which would hide compression.
 const AT_THE_LINK: f64 = 0.88;
+/// So many points of a sweep seldom stand in order by chance.
+const LEAST_CLIMB: usize = 5;
 
 pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let pass = |id| run.done(id).last().filter(|pass| pass.stats.mb_per_s() > 0.0);
@@ -34,6 +36,14 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let had_head_start = share < SLOWER
         && !is_file_based(review)
         && sweep.and_then(|sweep| sweep.even_level).is_some_and(|level| is_alike(random / level));
+    // Random data costs the host more to make, which would pass for compression.
+    if share < SLOWER && warnings::of(hard).warnings.iter().any(|w| w.code == WarningCode::HostLimited) {
+        return inconclusive(
+            out,
+            QUESTION,
+            &format!("{figures}, but the host was the limit for random data"),
+        );
+    }
     // The sweep runs from random to compressible data, the pair the other way round, so a drive that only
     // tires as it is written cannot pass both.
     let compresses = if share < SLOWER && sweep.is_some_and(|sweep| sweep.rises) {
@@ -117,8 +127,9 @@ impl Sweep {
         let (low, high) = (&speeds[..third], &speeds[speeds.len() - third..]);
         // A controller may reach the link's limit with data that compresses only a little.
         let random = low[0].min(mean(low));
+        let climbs = speeds.len() >= LEAST_CLIMB && speeds.is_sorted();
         let rises = random < SLOWER * mean(high)
-            && mean(high) - random > 3.0 * deviation(high)
+            && (climbs || mean(high) - random > 3.0 * deviation(high))
             && low[0] <= speeds.iter().copied().fold(f64::MAX, f64::min) / SLOWER;
         let (share, level) = (mean(low) / mean(high), mean(&speeds));
         let is_even = !rises && share >= SAME && deviation(&speeds) <= level / 10.0;
