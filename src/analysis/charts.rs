@@ -52,7 +52,7 @@ fn x_axis(plot: &Plot) -> Axis {
         }
         Plot::Time => Axis::new("Time", Unit::Seconds, Scale::Linear),
         Plot::Position => Axis::new("Position", Unit::Bytes, Scale::Linear),
-        Plot::Percentiles => Axis::new("One request in N is slower (100 is p99)", Unit::Plain, Scale::Log),
+        Plot::Percentiles => Axis::new("1 in N is slower (100 is p99)", Unit::Plain, Scale::Log),
         Plot::LatencyIops => Axis::new("Requests", Unit::Iops, Scale::Linear),
     }
 }

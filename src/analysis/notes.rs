@@ -72,11 +72,16 @@ fn conditions(runs: &[TestRun]) -> Option<String> {
         }
     };
     let ranges = || measuring.iter().filter_map(|m| Some((m.touched(), m.span()?)));
+    // A decimal capacity that was rounded to whole blocks is best known by its decimal name.
+    let name = |span: Bytes| match span.0.is_multiple_of(Bytes::mib(1).0) || span < Bytes::mib(1) {
+        true => span.to_string(),
+        false => span.decimal(),
+    };
     text += &match ranges().map(|range| range.0).max().zip(ranges().map(|range| range.1).max()) {
         Some((touched, span)) if touched < span => {
-            format!(" Ranged over {span}; no measurement touched more than {}.", touched.decimal())
+            format!(" Ranged over {}; no measurement touched more than {}.", name(span), touched.decimal())
         }
-        Some((_, span)) => format!(" Ranged over {span}."),
+        Some((_, span)) => format!(" Ranged over {}.", name(span)),
         None => String::new(),
     };
     Some(text)

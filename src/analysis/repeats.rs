@@ -38,9 +38,11 @@ pub(super) fn merge(test: &Test, mut runs: Vec<TestAnalysis>) -> TestAnalysis {
         }
     }
     if planned > 1 && finished > 0 {
-        merged.notes.push(format!(
-            "Figures are means of the {finished} of {planned} repeats that finished; all else is of the first."
-        ));
+        let which = match finished == planned {
+            true => format!("{planned} repeats"),
+            false => format!("the {finished} of {planned} repeats that finished"),
+        };
+        merged.notes.push(format!("Figures are means of {which}; all else is of the first."));
     }
     for repeats in samples {
         match average(repeats, finished > 0) {

@@ -19,6 +19,17 @@ pub(super) fn escape(text: &str) -> String {
     escaped
 }
 
+/// A sentence as markup, with what it has between backticks as code.
+pub(super) fn sentence(text: &str) -> String {
+    let parts: Vec<String> = text.split('`').map(escape).collect();
+    if parts.len().is_multiple_of(2) {
+        return escape(text);
+    }
+    let marked =
+        |(index, part): (usize, String)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part };
+    parts.into_iter().enumerate().map(marked).collect()
+}
+
 /// With no `<`, nothing in it can end the element.
 pub(super) fn script_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")

@@ -160,6 +160,7 @@ fn a_family_is_set_out_by_capacity() {
 fn hostile_names_stay_text() {
     let mut results = [drive(HOSTILE, 256, 500.0), drive(HOSTILE, 256, 400.0)];
     for test in results.iter_mut().flat_map(|result| &mut result.tests) {
+        test.findings.push(Finding { tone: Tone::Weakness, text: format!("{HOSTILE} `{HOSTILE}`") });
         let chart = &mut test.charts[0];
         for text in
             [&mut chart.id, &mut chart.title, &mut chart.x.label, &mut chart.marks[0].label, &mut test.title]

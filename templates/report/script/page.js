@@ -15,12 +15,14 @@ all(document, ".bar-chart").forEach(enhanceBars);
 
 function addThemeButton() {
   const button = one(document, "#theme");
-  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches);
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
   const relabel = () => (button.textContent = isDark() ? "Light" : "Dark");
   button.addEventListener("click", () => {
     root.dataset.theme = isDark() ? "light" : "dark";
     relabel();
   });
+  system.addEventListener("change", relabel);
   relabel();
 }
 

@@ -103,7 +103,7 @@ fn an_anonymised_page_names_no_path() {
 #[ignore = "needs chromium, and the tools that .ci/browser installs"]
 fn the_page_works_in_a_browser() {
     let folder = scratch();
-    let options = "--only four-corners,consistency --set four-corners.time=150ms --set consistency.time=60s \
+    let options = "--only four-corners,flush,consistency --set four-corners.time=150ms --set flush.time=1s --set consistency.time=60s \
                    --set consistency.bs=64KiB";
     let drives = [
         ("neutron-240", "<script>"),

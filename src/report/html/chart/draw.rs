@@ -93,6 +93,8 @@ fn label(text: &str, place: Place, pin: &str, level: f64) -> String {
 /// where they cover the least of the `ink`.
 pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, ink: &Ink) -> (String, usize) {
     let (mut shapes, mut labels, mut taken, mut lines) = (String::new(), String::new(), Taken::default(), 0);
+    let level = |mark: &Mark| if let MarkShape::AtY(at) = mark.shape { Some(y.at(at)) } else { None };
+    let levels: Vec<f64> = marks.iter().filter_map(level).collect();
     for mark in marks {
         let text = clip(&mark.label, NARROWEST + 30.0);
         let width = text_width(&text);
@@ -107,7 +109,7 @@ pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, ink: &Ink) -> (String,
         }
         let centre = (from + to) / 2.0;
         let above = (0..).map(|line| Place { x: centre, middle: -(f64::from(line) + 0.6) * LINE, width });
-        let beside = if is_level { beside_level(from, to, width, ink) } else { Vec::new() };
+        let beside = if is_level { beside_level(from, to, width, ink, &levels) } else { Vec::new() };
         let Some(place) = taken.claim(beside.into_iter().chain(above)) else { continue };
         lines = lines.max((-place.middle / LINE).ceil() as usize);
         let size = across((to - from).max(0.002));
@@ -141,8 +143,9 @@ pub(super) fn stalls(y: &Ruler, points: &[(f64, f64)]) -> String {
     zeros.map(dot).collect()
 }
 
-/// Places inside the plot near a level or a band, the best first.
-fn beside_level(from: f64, to: f64, width: f64, ink: &Ink) -> Vec<Place> {
+/// Places inside the plot near a level or a band, the best first. One that is nearer to another of the `levels`
+/// would pass for its label.
+fn beside_level(from: f64, to: f64, width: f64, ink: &Ink, levels: &[f64]) -> Vec<Place> {
     let (top, bottom) = ((1.0 - to) * HEIGHT, (1.0 - from) * HEIGHT);
     let mut wishes = Vec::new();
     for line in 0..4 {
@@ -150,8 +153,10 @@ fn beside_level(from: f64, to: f64, width: f64, ink: &Ink) -> Vec<Place> {
         for x in [0.99, 0.01, 0.5, 0.75, 0.25] {
             for middle in [top - distance, bottom + distance] {
                 let place = Place { x, middle, width };
+                let is_nearer = |level: &f64| ((1.0 - level) * HEIGHT - middle).abs() < distance - 1.0;
+                let misleads = if levels.iter().any(is_nearer) { 1.0 } else { 0.0 };
                 if (LINE / 2.0..HEIGHT - LINE / 2.0).contains(&middle) {
-                    wishes.push((ink.under(&place) + f64::from(line) * 0.01, place));
+                    wishes.push((ink.under(&place) + misleads + f64::from(line) * 0.01, place));
                 }
             }
         }
