@@ -24,7 +24,7 @@ use crate::{device, import};
 
 const EXAMPLES: &str = "\
 Examples:
-  ssdlab review .                                   two minutes, on the drive that holds this folder
+  ssdlab review .                                   about a minute, on the drive that holds this folder
   ssdlab review . --only mixed --set mixed.time=5s  one test, shortened
   ssdlab review /dev/nvme1n1 --plan full --destroy SERIAL
   ssdlab review sim:tlc-nvme-1tb,capacity=16GiB --only write-cache";

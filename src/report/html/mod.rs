@@ -12,6 +12,7 @@ mod panel;
 mod picture;
 mod scaling;
 mod sheet;
+mod specifications;
 mod standing;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ use super::markup::listed;
 use super::panel::Panel;
 use super::sheet::Sheet;
 use super::verdict::Verdict;
-use super::{Extras, bench, figures, hardware, scaling, theme, value};
+use super::{Extras, bench, figures, hardware, scaling, specifications, theme, value};
 use crate::result::{Origin, TargetKind};
 
 /// In the order in which they need each other.
@@ -93,7 +93,7 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
         notices: notices(lineup),
         verdicts: (0..judged).map(|drive| Verdict::new(lineup, drive)).collect(),
         overviews: overviews.collect(),
-        opening: filled(vec![tables("hardware", "Hardware", hardware::specifications(lineup, extras))]),
+        opening: filled(vec![tables("hardware", "Hardware", specifications::sheets(lineup, extras))]),
         tests: lineup.tests.iter().map(|contest| TestSection::new(lineup, contest)).collect(),
         closing: filled(vec![
             tables("capacity", "Capacity scaling", scaling::by_capacity(lineup, extras)),
