@@ -81,7 +81,7 @@ impl Sink {
         Self { devices: Devices { wanted, ..Devices::default() }, ..Self::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, stage: Stage, device: &[u8], seen: Seen) -> Result<()> {
         let Seen { at, op, offset, length, service } = seen;
         let (offset, length) = if op == Op::Flush { (0, 0) } else { (offset, length) };

@@ -27,7 +27,7 @@ pub(super) fn first_lines(head: &[u8]) -> Vec<&[u8]> {
     head.split(|byte| matches!(byte, b'\n' | b'\r')).map(trim).filter(|line| !line.is_empty()).collect()
 }
 
-#[inline]
+#[inline(always)]
 fn trim(line: &[u8]) -> &[u8] {
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
     // DOS ends a file with Ctrl-Z.
@@ -61,20 +61,15 @@ impl Lines {
         Self { input, terminator, buffer: vec![0; 2 * MAX_LINE], start: 0, end: 0, number: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<Line<'_>>> {
         self.number += 1;
         loop {
             let unread = &self.buffer[self.start..self.end];
-            let terminator = position(unread, self.terminator + 1, |byte| byte == self.terminator);
+            let terminator = memchr::memchr(self.terminator, unread);
             let (ended, length) = (terminator.is_some(), terminator.map_or(unread.len(), |at| at + 1));
             if length > MAX_LINE {
-                let limit = Bytes(MAX_LINE as u64);
-                return Err(Error::input(format!(
-                    "line {} is longer than the limit of {limit}",
-                    self.number
-                ))
-                .fix("check that the file is a trace, and that it is not damaged"));
+                return Err(too_long(self.number));
             }
             if ended || !self.refill()? {
                 let text = trim(&self.buffer[self.start..self.start + length]);
@@ -84,6 +79,7 @@ impl Lines {
         }
     }
 
+    #[cold]
     fn refill(&mut self) -> Result<bool> {
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
@@ -100,23 +96,32 @@ impl Lines {
     }
 }
 
-/// Finds the first byte that is `wanted`, all of which are below `bound` (at most 128), eight bytes at a time.
+#[cold]
+fn too_long(number: u64) -> Error {
+    Error::input(format!("line {number} is longer than the limit of {}", Bytes(MAX_LINE as u64)))
+        .fix("check that the file is a trace, and that it is not damaged")
+}
+
+/// Looks at eight bytes at a time. Words are too short for `memchr` to pay.
 #[inline(always)]
-fn position(text: &[u8], bound: u8, wanted: impl Fn(u8) -> bool) -> Option<usize> {
+fn first_blank(text: &[u8]) -> Option<usize> {
     const EACH: u64 = u64::from_le_bytes([1; 8]);
     let mut at = 0;
     while let Some(eight) = text[at..].first_chunk().copied().map(u64::from_le_bytes) {
-        // The lowest bit set marks the first byte below the bound.
-        let below = eight.wrapping_sub(EACH * u64::from(bound)) & !eight & (EACH << 7);
-        at += below.trailing_zeros() as usize / 8;
-        if below != 0 {
-            if wanted(text[at]) {
-                return Some(at);
-            }
-            at += 1;
+        // The lowest bit set marks the first byte that is a space or below.
+        let low = eight.wrapping_sub(EACH * u64::from(b' ' + 1)) & !eight & (EACH << 7);
+        // Branching lets the processor load the next eight before it has judged these.
+        if low == 0 {
+            at += 8;
+            continue;
         }
+        at += low.trailing_zeros() as usize / 8;
+        if text[at].is_ascii_whitespace() {
+            return Some(at);
+        }
+        at += 1;
     }
-    text[at..].iter().position(|byte| wanted(*byte)).map(|found| at + found)
+    text[at..].iter().position(u8::is_ascii_whitespace).map(|found| at + found)
 }
 
 /// The words of a line.
@@ -132,7 +137,7 @@ impl<'a> Words<'a> {
     #[inline(always)]
     pub fn word(&mut self) -> &'a [u8] {
         let rest = self.0.trim_ascii_start();
-        let end = position(rest, b' ' + 1, |byte| byte.is_ascii_whitespace());
+        let end = first_blank(rest);
         self.0 = end.map_or(&[], |end| &rest[end + 1..]);
         &rest[..end.unwrap_or(rest.len())]
     }

@@ -97,7 +97,9 @@ pub(crate) fn for_each(
         if batch.is_empty() {
             return Ok(());
         }
-        batch.iter().try_for_each(&mut visit)?;
+        for record in &batch {
+            visit(record)?;
+        }
     }
 }
 

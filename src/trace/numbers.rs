@@ -7,22 +7,9 @@ use crate::units::Nanos;
 const SECTOR: u64 = 512;
 
 /// Plain digits and nothing else.
-#[inline]
+#[inline(always)]
 pub(super) fn digits(field: &[u8]) -> Option<u64> {
-    if field.is_empty() || field.len() > 19 {
-        return long_digits(field);
-    }
-    let (mut value, mut largest) = (0u64, 0);
-    for digit in field.iter().map(|byte| byte.wrapping_sub(b'0')) {
-        value = value.wrapping_mul(10).wrapping_add(digit.into());
-        largest = largest.max(digit);
-    }
-    (largest <= 9).then_some(value)
-}
-
-#[cold]
-fn long_digits(field: &[u8]) -> Option<u64> {
-    std::str::from_utf8(field).ok().filter(|text| !text.starts_with('+'))?.parse().ok()
+    atoi_simd::parse_pos::<u64, true>(field).ok()
 }
 
 /// `40960`, `40,960`, `40 960`, `40960.0` or `0xa000`. `what` names it in an error.

@@ -42,20 +42,25 @@ impl Sorter {
         self.stragglers.insert((at, self.moved), event);
     }
 
+    /// Gives, in order, the events that the window has no room for; at the end, all.
     #[inline]
-    pub fn pop(&mut self, ended: bool) -> Option<Event> {
-        if !ended && self.in_order.len() + self.stragglers.len() <= WINDOW {
-            return None;
+    pub fn release(&mut self, ended: bool, mut give: impl FnMut(&Event)) {
+        let held = self.in_order.len() + self.stragglers.len();
+        let mut in_order = self.in_order.iter().peekable();
+        let mut give = |event: &Event| {
+            self.released = event.record.at;
+            give(event);
+        };
+        for _ in (if ended { 0 } else { WINDOW })..held {
+            let is_next = |at: Nanos| in_order.peek().is_none_or(|next| at < next.record.at);
+            if self.stragglers.first_key_value().map(|((at, _), _)| *at).is_some_and(is_next) {
+                self.stragglers.pop_first().iter().for_each(|(_, event)| give(event));
+            } else if let Some(event) = in_order.next() {
+                give(event);
+            }
         }
-        let straggler_first = !self.stragglers.is_empty()
-            && self
-                .stragglers
-                .first_key_value()
-                .is_some_and(|((at, _), _)| self.in_order.front().is_none_or(|front| *at < front.record.at));
-        let event =
-            if straggler_first { self.stragglers.pop_first()?.1 } else { self.in_order.pop_front()? };
-        self.released = event.record.at;
-        Some(event)
+        let given = self.in_order.len() - in_order.len();
+        self.in_order.drain(..given);
     }
 }
 

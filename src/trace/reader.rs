@@ -6,7 +6,7 @@ use super::events::{Parser, Sink, Stage};
 use super::formats::{self, Format, TimeUnit};
 use super::input::{Input, per_cpu_files};
 use super::ordering::{Pairing, Sorter};
-use super::{BATCH, Description, Record, Trace};
+use super::{Description, Record, Trace};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::units::{Nanos, thousands};
@@ -110,19 +110,40 @@ impl Reader {
         Self { may_be_empty: true, ..self }
     }
 
-    #[inline]
-    fn next_request(&mut self) -> Option<Record> {
-        loop {
-            if let Some(request) = self.pairing.as_mut().and_then(|pairing| pairing.pop(false)) {
-                return Some(request);
-            }
-            match (self.sorter.pop(self.parsed_all), &mut self.pairing) {
-                (Some(event), Some(pairing)) => pairing.push(event, self.counted),
-                (Some(event), None) if event.stage == self.counted => return Some(event.record),
-                (Some(_), None) => {}
-                (None, pairing) => return pairing.as_mut()?.pop(self.parsed_all),
-            }
+    /// Parses on a little, and appends the requests that this completes, still on the source's clock.
+    fn advance(&mut self, batch: &mut Vec<Record>) -> Result<()> {
+        self.parsed_all = !self.parser.advance(&mut self.sink)?;
+        self.sink.events.drain(..).for_each(|event| self.sorter.push(event));
+        let Some(pairing) = &mut self.pairing else {
+            self.sorter.release(self.parsed_all, |event| {
+                if event.stage == self.counted {
+                    batch.push(event.record);
+                }
+            });
+            return Ok(());
+        };
+        self.sorter.release(self.parsed_all, |event| {
+            pairing.push(*event, self.counted);
+            batch.extend(std::iter::from_fn(|| pairing.pop(false)));
+        });
+        batch.extend(std::iter::from_fn(|| pairing.pop(self.parsed_all)));
+        Ok(())
+    }
+
+    /// Keeps the requests of the selected time range, and counts their times from its start.
+    fn select(&mut self, batch: &mut Vec<Record>) {
+        let Some(first) = batch.first() else { return };
+        let origin = *self.origin.get_or_insert(self.sink.start.unwrap_or(first.at));
+        let before = |time: Nanos| batch.partition_point(|request| request.at - origin < time);
+        let (early, not_late) = (before(self.start), before(self.end));
+        self.past_end = not_late < batch.len();
+        batch.truncate(not_late);
+        batch.drain(..early);
+        for request in batch.iter_mut() {
+            request.at = request.at - origin - self.start;
+            self.without_completion += u64::from(request.service.is_none());
         }
+        self.last = batch.last().map_or(self.last, |request| request.at);
     }
 
     fn nothing_found(&self) -> Error {
@@ -145,23 +166,9 @@ impl Reader {
 impl Trace for Reader {
     fn read(&mut self, batch: &mut Vec<Record>) -> Result<()> {
         batch.clear();
-        while batch.len() < BATCH && !self.past_end {
-            let Some(mut request) = self.next_request() else {
-                if self.parsed_all {
-                    break;
-                }
-                self.parsed_all = !self.parser.advance(&mut self.sink)?;
-                self.sink.events.drain(..).for_each(|event| self.sorter.push(event));
-                continue;
-            };
-            let since = request.at - *self.origin.get_or_insert(self.sink.start.unwrap_or(request.at));
-            self.past_end = since >= self.end;
-            if since >= self.start && !self.past_end {
-                request.at = since - self.start;
-                self.last = request.at;
-                self.without_completion += u64::from(request.service.is_none());
-                batch.push(request);
-            }
+        while batch.is_empty() && !self.past_end && !self.parsed_all {
+            self.advance(batch)?;
+            self.select(batch);
         }
         self.given += batch.len() as u64;
         if self.given == 0 && !self.may_be_empty { Err(self.nothing_found()) } else { Ok(()) }
