@@ -67,7 +67,8 @@ impl Bytes {
     fn in_units(self, base: f64, units: [&str; 6]) -> String {
         let mut value = self.0 as f64;
         let mut index = 0;
-        while value >= base && index + 1 < units.len() {
+        // What would round up to a whole next unit is written in that unit.
+        while value.round() >= base && index + 1 < units.len() {
             value /= base;
             index += 1;
         }
@@ -104,6 +105,11 @@ mod tests {
         }
         assert_eq!(Bytes::parse_block("4MB"), Ok(Bytes::mib(4)));
         assert_eq!(Bytes::parse_block("0.5k"), Ok(Bytes(512)));
+    }
+
+    #[test]
+    fn a_size_just_under_a_unit_is_written_in_it() {
+        assert_eq!([999_997_440, 999_000_000].map(|size| Bytes(size).decimal()), ["1 GB", "999 MB"]);
     }
 
     #[test]
