@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::support::{Run, command, measure, median, scratch, spread, ssdlab};
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 const TIMED_REQUESTS: u64 = 50_000;
 const GAP_US: u64 = 100;
 
@@ -34,7 +34,7 @@ fn ours(trace: &Path, timing: &str, requests: u64) -> Run {
 }
 
 fn fio(trace: &Path, options: &str, requests: u64) -> Run {
-    let common = "--name=replay --ioengine=null --iodepth=32 --read_iolog_chunked=1 --output-format=json";
+    let common = "--name=replay --ioengine=null --read_iolog_chunked=1 --output-format=json";
     let mut fio = command("fio", &format!("{common} {options}"));
     let run = measure(fio.arg("--read_iolog").arg(trace).current_dir(trace.parent().unwrap()));
     let job = &run.json()["jobs"][0];
@@ -51,7 +51,8 @@ pub fn run() {
     println!("| measure | ssdlab | fio | target |\n|---|---|---|---|");
 
     write_iolog(&trace, 4_000_000, 1);
-    let round = |_| (ours(&trace, "asap", 4_000_000), fio(&trace, "--replay_no_stall=1", 4_000_000));
+    let round =
+        |_| (ours(&trace, "asap", 4_000_000), fio(&trace, "--iodepth=32 --replay_no_stall=1", 4_000_000));
     let rounds: Vec<(Run, Run)> = (0..ROUNDS).map(round).collect();
     let compare = |name: &str, figure: fn(&Run) -> f64| {
         let (ours, theirs): (Vec<f64>, Vec<f64>) = rounds.iter().map(|(a, b)| (figure(a), figure(b))).unzip();
@@ -80,7 +81,9 @@ pub fn run() {
     let length = ((TIMED_REQUESTS - 1) * GAP_US) as f64 / 1e6;
     let error = |seconds: f64| 100.0 * (seconds / length - 1.0);
     let timed = ours(&trace, "original", TIMED_REQUESTS).json();
-    let theirs = fio(&trace, "", TIMED_REQUESTS).json()["jobs"][0]["job_runtime"].as_f64().unwrap() / 1e3;
+    // At a greater depth, fio's null engine does not keep to the stamps.
+    let theirs =
+        fio(&trace, "--iodepth=1", TIMED_REQUESTS).json()["jobs"][0]["job_runtime"].as_f64().unwrap() / 1e3;
     let (ours, late) = (timed["seconds"].as_f64().unwrap(), timed["lateness_us"]["p99"].as_f64().unwrap());
     println!(
         "| {GAP_US} µs gaps: error in length | {:+.3}% | {:+.3}% | within 0.5% |",
