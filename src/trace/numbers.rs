@@ -70,6 +70,10 @@ pub(super) fn time(field: &[u8], unit: Nanos, what: &str) -> Result<Nanos> {
 }
 
 fn fractional_time(field: &[u8], unit: u64) -> Option<u64> {
+    // Microseconds and ticks are counted whole, so `10,000` of them is not ten.
+    if let Some(count) = (unit <= Nanos::micros(1).0).then(|| grouped(field)).flatten() {
+        return count.checked_mul(unit);
+    }
     // Programs print small times as `1e-05`. A large one in that notation has lost its digits.
     if super::lines::find(field, "e-").is_some() {
         let value: f64 = std::str::from_utf8(field).ok()?.replace(',', ".").parse().ok()?;
@@ -121,5 +125,9 @@ mod tests {
         assert_eq!(seconds("1.234,5"), Ok(Nanos::millis(1_234_500)));
         assert_eq!(seconds("1e-05"), Ok(Nanos::micros(10)));
         assert!(seconds("1.5E+9").unwrap_err().cause().contains("spreadsheet"));
+        assert_eq!(seconds("10,000"), Ok(Nanos::secs(10)));
+        for text in ["10,000", "10.000", "10000,0"] {
+            assert_eq!(time(text.as_bytes(), Nanos::micros(1), "time"), Ok(Nanos::millis(10)), "{text}");
+        }
     }
 }
