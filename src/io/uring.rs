@@ -1,4 +1,4 @@
-//! io_uring: one system call submits a batch and waits.
+//! io_uring: a few system calls submit a batch, and the last of them waits.
 
 #![allow(unsafe_code)]
 
@@ -18,10 +18,15 @@ use crate::units::Nanos;
 /// Marks a timer's completion; tags are only 32 bits wide.
 const TIMER: u64 = u64::MAX;
 
+/// The kernel holds back all the requests of one call until it has prepared the last. So a batch goes in
+/// parts that double from this size, and the drive works on the first while the rest are prepared.
+const FIRST_PART: usize = 3;
+
 pub(super) struct UringQueue {
     ring: IoUring,
     memory: Memory,
     memory_is_registered: bool,
+    is_buffered: bool,
     clock: Clock,
     in_flight: usize,
     /// The deadlines of the timers in the ring, the earliest last. One timer serves every wait until it
@@ -44,6 +49,7 @@ impl UringQueue {
             ring,
             memory: Memory::new(spec.memory)?,
             memory_is_registered: false,
+            is_buffered: spec.buffered,
             clock,
             in_flight: 0,
             timers: Vec::with_capacity(16),
@@ -66,6 +72,16 @@ impl UringQueue {
         // SAFETY: the kernel copies the length on submission, before `exchange` gives `self` back.
         unsafe { self.ring.submission().push(&timer) }.map_err(io::Error::other)?;
         Ok(true)
+    }
+
+    /// Leaves at least two of the batch, and whatever could not be sent, for `enter`.
+    fn send_first_parts(&mut self, batch: usize) {
+        let (mut left, mut part) = (batch, FIRST_PART);
+        while left >= part + 2 {
+            // SAFETY: no argument is passed.
+            let Ok(sent) = (unsafe { self.ring.submitter().enter::<()>(part as u32, 0, 0, None) }) else { return };
+            (left, part) = (left - sent, part * 2);
+        }
     }
 
     fn enter(&mut self, wait: bool) -> io::Result<()> {
@@ -149,6 +165,9 @@ impl Queue for UringQueue {
                     .map_err(io::Error::other)?;
                 self.in_flight += 1;
             }
+        }
+        if !self.is_buffered {
+            self.send_first_parts(requests.len());
         }
         let wait = self.arm_timer(deadline)?;
         self.enter(wait)?;
