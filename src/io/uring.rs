@@ -79,7 +79,9 @@ impl UringQueue {
         let (mut left, mut part) = (batch, FIRST_PART);
         while left >= part + 2 {
             // SAFETY: no argument is passed.
-            let Ok(sent) = (unsafe { self.ring.submitter().enter::<()>(part as u32, 0, 0, None) }) else { return };
+            let Ok(sent) = (unsafe { self.ring.submitter().enter::<()>(part as u32, 0, 0, None) }) else {
+                return;
+            };
             (left, part) = (left - sent, part * 2);
         }
     }

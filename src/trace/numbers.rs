@@ -13,7 +13,7 @@ pub(super) fn digits(field: &[u8]) -> Option<u64> {
 }
 
 /// `40960`, `40,960`, `40 960`, `40960.0` or `0xa000`. `what` names it in an error.
-#[inline]
+#[inline(always)]
 pub(super) fn whole(field: &[u8], what: &str) -> Result<u64> {
     digits(field).or_else(|| spelled_whole(field)).ok_or_else(|| not_a_number(field, what))
 }
@@ -59,7 +59,7 @@ pub(super) fn sectors(field: &[u8], what: &str) -> Result<u64> {
 }
 
 /// A number of `unit`s, which may have a fraction.
-#[inline]
+#[inline(always)]
 pub(super) fn time(field: &[u8], unit: Nanos, what: &str) -> Result<Nanos> {
     match digits(field) {
         Some(count) => count.checked_mul(unit.0),

@@ -4,12 +4,15 @@
 //! requests that the guard was told about, whatever happens to the file meanwhile.
 
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom};
+use std::panic::resume_unwind;
+use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 
 use tempfile::SpooledTempFile;
 
 use super::formats::native::{NativeReader, NativeWriter};
-use super::{Description, Layout, Record, Trace, for_each};
+use super::{BATCH, Description, Layout, Record, Trace};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::request::Op;
@@ -18,6 +21,8 @@ use crate::units::Bytes;
 /// More than this goes to a temporary file that has no name.
 const IN_MEMORY: usize = 8 << 20;
 const BUFFER: usize = 64 << 10;
+/// How far parsing may run ahead of storing, which has a thread of its own.
+const BATCHES_AHEAD: usize = 16;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Totals {
@@ -82,10 +87,21 @@ impl Spool {
         let store = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
         let mut writer = NativeWriter::new(store, false).map_err(no_room)?;
         let (mut totals, mut layout) = (Totals::default(), Layout::default());
-        for_each(trace, cancel, |record| {
-            totals.add(record);
-            layout.add(record);
-            writer.push(record).map_err(no_room)
+        let (parsed, batches) = sync_channel::<Vec<Record>>(BATCHES_AHEAD);
+        let store_all = || -> io::Result<()> {
+            for batch in batches {
+                for record in &batch {
+                    totals.add(record);
+                    layout.add(record);
+                    writer.push(record)?;
+                }
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let storing = scope.spawn(store_all);
+            let read = read_into(trace, cancel, parsed);
+            storing.join().unwrap_or_else(|panic| resume_unwind(panic)).map_err(no_room).and(read)
         })?;
         let description = trace.description();
         let store = writer.finish(&description).and_then(|store| Ok(store.into_inner()?)).map_err(no_room)?;
@@ -97,6 +113,18 @@ impl Spool {
         let cursor = Cursor { store: self.store.clone(), position: 0 };
         let reader = NativeReader::open(BufReader::with_capacity(BUFFER, cursor))?;
         Ok(Playback { reader, description: self.description.clone() })
+    }
+}
+
+/// Stops early if nobody takes the batches any more.
+fn read_into(trace: &mut dyn Trace, cancel: &Cancel, batches: SyncSender<Vec<Record>>) -> Result<()> {
+    loop {
+        cancel.check()?;
+        let mut batch = Vec::with_capacity(BATCH);
+        trace.read(&mut batch)?;
+        if batch.is_empty() || batches.send(batch).is_err() {
+            return Ok(());
+        }
     }
 }
 

@@ -78,11 +78,11 @@ pub(super) struct Text {
 impl Parser for Text {
     fn advance(&mut self, sink: &mut Sink) -> Result<bool> {
         for _ in 0..BATCH {
-            let Some(line) = self.lines.next()? else { return Ok(false) };
-            if !line.text.is_empty() {
+            let Some(Line { text, number, ended }) = self.lines.next()? else { return Ok(false) };
+            if !text.is_empty() {
                 self.parser
-                    .line(&line, sink)
-                    .map_err(|error| error.context(format!("line {}", line.number)))?;
+                    .line(&Line { text, number, ended }, sink)
+                    .map_err(|error| error.context(format!("line {number}")))?;
             }
         }
         Ok(true)
