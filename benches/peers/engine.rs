@@ -19,6 +19,8 @@ struct Case<'a> {
     target: &'a str,
     depth: u32,
     buffered: bool,
+    /// Further options for fio, plain and tuned.
+    options: &'a str,
 }
 
 /// Each program's cost in each round.
@@ -53,7 +55,7 @@ fn fio(arguments: &str, op: &str) -> Cost {
 }
 
 fn random_reads(case: &Case) -> Rounds {
-    let Case { target, depth, buffered } = *case;
+    let Case { target, depth, buffered, options } = *case;
     let is_null = target == "null:";
     let our_arguments =
         format!("{target} --rw randread --bs 4k --qd {depth} {}", if buffered { "--buffered" } else { "" });
@@ -64,7 +66,7 @@ fn random_reads(case: &Case) -> Rounds {
             u8::from(!buffered)
         ),
     };
-    let plain = format!("{place} --rw=randread --bs=4k --iodepth={depth}");
+    let plain = format!("{place} --rw=randread --bs=4k --iodepth={depth} {options}");
     let tuned = format!(
         "{plain} {} --norandommap --random_generator=tausworthe64 --iodepth_batch_submit={depth} \
          --iodepth_batch_complete_max={depth} --iodepth_batch_complete_min=1",
@@ -109,7 +111,7 @@ impl Rounds {
 }
 
 fn direct(name: &str, target: &str) {
-    let rounds = random_reads(&Case { target, depth: 32, buffered: false });
+    let rounds = random_reads(&Case { target, depth: 32, buffered: false, options: "" });
     rounds.print_cpu(name, 1.0);
     rounds.print_iops(name);
 }
@@ -164,12 +166,16 @@ pub fn run() {
     println!("| case | ratio | measured | target | ssdlab / tuned fio / plain fio |\n|---|---|---|---|---|");
     direct("direct file, QD32", file);
     std::io::copy(&mut std::fs::File::open(&path).unwrap(), &mut std::io::sink()).unwrap();
-    for depth in [32, 1] {
-        random_reads(&Case { target: file, depth, buffered: true })
-            .print_cpu(&format!("cached file, QD{depth}"), 1.15);
+    // fio aligns its buffers only for direct I/O, and some processors copy into an unaligned one slowly.
+    for (options, variant) in [("", ""), ("--mem_align=4096", ", fio's buffers aligned")] {
+        for depth in [32, 1] {
+            random_reads(&Case { target: file, depth, buffered: true, options })
+                .print_cpu(&format!("cached file, QD{depth}{variant}"), 1.15);
+        }
     }
     loop_device(&path);
-    random_reads(&Case { target: "null:", depth: 32, buffered: false }).print_cpu("`null:`, QD32", 5.0);
+    random_reads(&Case { target: "null:", depth: 32, buffered: false, options: "" })
+        .print_cpu("`null:`, QD32", 5.0);
     fresh_data();
     memory(folder.path());
 }

@@ -54,14 +54,14 @@ pub fn run() {
     let round =
         |_| (ours(&trace, "asap", 4_000_000), fio(&trace, "--iodepth=32 --replay_no_stall=1", 4_000_000));
     let rounds: Vec<(Run, Run)> = (0..ROUNDS).map(round).collect();
-    let compare = |name: &str, figure: fn(&Run) -> f64| {
+    let compare = |name: &str, figure: fn(&Run) -> f64, target: &str| {
         let (ours, theirs): (Vec<f64>, Vec<f64>) = rounds.iter().map(|(a, b)| (figure(a), figure(b))).unzip();
         let ratios: Vec<f64> = theirs.iter().zip(&ours).map(|(theirs, ours)| theirs / ours).collect();
         println!("| 4 million requests, {name} s | {} | {} | |", spread(&ours), spread(&theirs));
-        println!("| fio's {name} time over ours | {} | | at least 3 |", spread(&ratios));
+        println!("| fio's {name} time over ours | {} | | {target} |", spread(&ratios));
     };
-    compare("wall", |run| run.wall_seconds);
-    compare("CPU", |run| run.cpu_seconds);
+    compare("wall", |run| run.wall_seconds, "at least 3");
+    compare("CPU", |run| run.cpu_seconds, "");
     let (peaks, fio_peaks): (Vec<f64>, Vec<f64>) =
         rounds.iter().map(|(a, b)| (a.peak_mib, b.peak_mib)).unzip();
     println!(
