@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::error::Result;
-use crate::result::{Folded, Header, Journal, Record, Review, TestRun};
+use crate::result::{Folded, Header, Journal, Outcome, Record, Review, Status, TestRun};
 
 /// A sync may flush the very drive under test, so it happens only between measurements, and not after each.
 const SYNC_INTERVAL: Duration = Duration::from_secs(5);
@@ -29,7 +29,10 @@ impl Log {
     pub fn add(&mut self, record: Record) -> Result<()> {
         let stored = self.journal.as_mut().map_or(Ok(()), |journal| {
             journal.append(&record)?;
-            match record {
+            match &record {
+                // After Ctrl-C the records are safe with the kernel, and a sync would keep the user waiting.
+                Record::TestEnded { status: Status::Pending, .. } => Ok(()),
+                Record::MeasurementEnded(ended) if ended.outcome == Outcome::Unfinished => Ok(()),
                 Record::TestEnded { .. } => journal.sync(),
                 Record::MeasurementEnded(_) => journal.sync_if_older_than(SYNC_INTERVAL),
                 _ => Ok(()),
