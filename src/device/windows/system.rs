@@ -48,7 +48,9 @@ fn memory() -> Option<MEMORYSTATUSEX> {
     let mut memory =
         MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..MEMORYSTATUSEX::default() };
     // SAFETY: it fills in the one structure, whose length it is told.
-    (unsafe { GlobalMemoryStatusEx(&mut memory) } != 0).then_some(memory)
+    let answered = unsafe { GlobalMemoryStatusEx(&mut memory) } != 0;
+    // Wine can answer with zeros when several threads ask at once.
+    (answered && memory.ullAvailPhys > 0).then_some(memory)
 }
 
 fn setting(key: &str, name: &str) -> Option<String> {
