@@ -90,6 +90,20 @@ pub(crate) fn for_each(
     cancel: &Cancel,
     mut visit: impl FnMut(&Record) -> Result<()>,
 ) -> Result<()> {
+    for_each_batch(trace, cancel, |batch| {
+        for record in batch {
+            visit(record)?;
+        }
+        Ok(())
+    })
+}
+
+/// `visit` may take the batch for itself.
+fn for_each_batch(
+    trace: &mut dyn Trace,
+    cancel: &Cancel,
+    mut visit: impl FnMut(&mut Vec<Record>) -> Result<()>,
+) -> Result<()> {
     let mut batch = Vec::new();
     loop {
         cancel.check()?;
@@ -97,9 +111,7 @@ pub(crate) fn for_each(
         if batch.is_empty() {
             return Ok(());
         }
-        for record in &batch {
-            visit(record)?;
-        }
+        visit(&mut batch)?;
     }
 }
 

@@ -5,14 +5,14 @@
 
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom};
 use std::panic::resume_unwind;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use tempfile::SpooledTempFile;
 
 use super::formats::native::{NativeReader, NativeWriter};
-use super::{BATCH, Description, Layout, Record, Trace};
+use super::{BATCH, Description, Layout, Record, Trace, for_each_batch};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::request::Op;
@@ -100,7 +100,10 @@ impl Spool {
         };
         thread::scope(|scope| {
             let storing = scope.spawn(store_all);
-            let read = read_into(trace, cancel, parsed);
+            // Sending fails only once storing has, whose error is then the one reported.
+            let read = for_each_batch(trace, cancel, move |batch| {
+                parsed.send(std::mem::replace(batch, Vec::with_capacity(BATCH))).map_err(Error::failed)
+            });
             storing.join().unwrap_or_else(|panic| resume_unwind(panic)).map_err(no_room).and(read)
         })?;
         let description = trace.description();
@@ -113,18 +116,6 @@ impl Spool {
         let cursor = Cursor { store: self.store.clone(), position: 0 };
         let reader = NativeReader::open(BufReader::with_capacity(BUFFER, cursor))?;
         Ok(Playback { reader, description: self.description.clone() })
-    }
-}
-
-/// Stops early if nobody takes the batches any more.
-fn read_into(trace: &mut dyn Trace, cancel: &Cancel, batches: SyncSender<Vec<Record>>) -> Result<()> {
-    loop {
-        cancel.check()?;
-        let mut batch = Vec::with_capacity(BATCH);
-        trace.read(&mut batch)?;
-        if batch.is_empty() || batches.send(batch).is_err() {
-            return Ok(());
-        }
     }
 }
 
