@@ -76,6 +76,8 @@ struct Reader<'a> {
     midnights: f64,
     /// A logger that is stopped may cut its last row short, so a row counts once another follows it or it is whole.
     width: usize,
+    /// How many columns have a heading. `None` where the user named as many as matter.
+    headed: Option<usize>,
     held: Option<Result<Option<(f64, f64)>>>,
     integral: Integral,
 }
@@ -100,6 +102,9 @@ impl<'a> Reader<'a> {
             }
         };
         let columns = Columns::of(&headings, options.volts)?;
+        let own = heading.and_then(|(_, row)| row.width);
+        let headed =
+            (own.is_some() || options.columns.is_none()).then(|| own.unwrap_or(0).max(headings.len()));
         let clock = match (options.interval, &columns.time) {
             (Some(interval), _) => format!("a row every {interval}"),
             (None, Some(time)) => format!("the time from `{}`", time.heading),
@@ -128,6 +133,7 @@ impl<'a> Reader<'a> {
                 origin: None,
                 midnights: 0.0,
                 width,
+                headed,
                 held: None,
                 integral,
             },
@@ -142,7 +148,8 @@ impl<'a> Reader<'a> {
         if let Some(held) = self.held.take() {
             held?.into_iter().for_each(|(time, watts)| self.integral.add(time, watts));
         }
-        let sample = self.sample(row).map_err(|error| error.context(format!("line {}", row.line)));
+        let sample = row.check_under(self.headed).and_then(|()| self.sample(row));
+        let sample = sample.map_err(|error| error.context(format!("line {}", row.line)));
         if row.cells.len() < self.width {
             self.held = Some(sample);
         } else if let Some((time, watts)) = sample? {

@@ -24,6 +24,8 @@ pub(super) struct Layout {
     pub date: Option<usize>,
     pub currency: Option<usize>,
     pub prices: Vec<PriceColumn>,
+    /// That of the heading row.
+    pub width: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -37,7 +39,7 @@ pub(super) struct PriceColumn {
 impl Layout {
     /// `None` if the row is not a heading.
     pub fn of(row: &Row) -> Option<Self> {
-        let mut layout = Self::default();
+        let mut layout = Self { width: row.width, ..Self::default() };
         let mut drive_rank = usize::MAX;
         let (mut named, mut sized, mut dated) = (Vec::new(), Vec::new(), Vec::new());
         for (index, heading) in row.cells.iter().enumerate() {

@@ -117,6 +117,7 @@ impl Reader {
             && row.cells.iter().all(|cell| split_money(cell).is_none() && currency(cell).is_none());
         match self.layout.take() {
             Some(mut layout) if has_amount(&layout) && !is_title => {
+                row.check_under(layout.width)?;
                 self.read_prices(row, &mut layout)?;
                 self.layout = Some(layout);
             }

@@ -70,6 +70,7 @@ impl Rows {
                 tidy(&String::from_utf8_lossy(field), &mut row.cells[count]);
                 count += 1;
             }
+            row.width = Some(count);
             row.cells.truncate(
                 row.cells[..count].iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
             );

@@ -23,9 +23,27 @@ pub(crate) struct Row {
     /// From 1, as an editor or a spreadsheet shows it.
     pub line: u64,
     pub cells: Vec<String>,
+    /// How many cells its separators make, empty ones at the end included. `None` in a workbook.
+    pub width: Option<usize>,
+}
+
+/// Refuses a row whose cells would be read under the wrong headings.
+pub(crate) fn check_width(cells: usize, headings: usize) -> Result<()> {
+    if cells <= headings {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "the row has {cells} cells, more than the {headings} of its heading, as when a decimal comma or a name \
+         with a comma is not in quotes"
+    ))
+    .fix("put such cells in quotes or separate the cells with semicolons, and give every column a heading"))
 }
 
 impl Row {
+    /// Refuses a row with more cells than the heading has. A workbook's cells cannot shift.
+    pub fn check_under(&self, headings: Option<usize>) -> Result<()> {
+        headings.map_or(Ok(()), |headings| check_width(self.cells.len(), headings))
+    }
     /// Empty past the end of the row.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)

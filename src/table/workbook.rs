@@ -42,7 +42,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Sheet>> {
                 row[column as usize] = text;
             }
         }
-        let rows = rows.into_iter().map(|(line, cells)| Row { line: u64::from(line) + 1, cells }).collect();
+        let rows = rows
+            .into_iter()
+            .map(|(line, cells)| Row { line: u64::from(line) + 1, cells, width: None })
+            .collect();
         sheets.push(Sheet { name, rows });
     }
     Ok(sheets)

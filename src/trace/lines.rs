@@ -209,3 +209,11 @@ pub(super) fn shown(field: &[u8]) -> String {
     let text = crate::text::printable(&String::from_utf8_lossy(&field[..field.len().min(60)]));
     if field.len() > 60 { text + "…" } else { text }
 }
+
+/// Refuses a row with more fields than its header names.
+pub(super) fn check_fields(fields: &[&[u8]], named: usize) -> Result<()> {
+    crate::table::check_width(
+        fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1),
+        named,
+    )
+}

@@ -5,6 +5,7 @@ use super::row::{Row, Shape, Sheet};
 use crate::error::{Error, Result};
 use crate::import::names::iometer_name;
 use crate::request::Op;
+use crate::table::check_width;
 use crate::units::Bytes;
 
 /// Iometer writes under a hundred.
@@ -131,6 +132,10 @@ impl<'a> Record<'a> {
         if fields.len() < position("queue depth").map_or(columns.len(), |index| index + 1) {
             return Err(Error::input("the row is cut short").fix("copy the whole of it, or remove it"));
         }
+        check_width(
+            fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1),
+            columns.len(),
+        )?;
         Ok(Self { columns, fields })
     }
 

@@ -4,7 +4,7 @@ use super::LineParser;
 use crate::error::{Error, Result};
 use crate::request::Op;
 use crate::trace::events::{Seen, Sink, Stage};
-use crate::trace::lines::{Fields, Line, SEPARATORS, find, is, shown};
+use crate::trace::lines::{Fields, Line, SEPARATORS, check_fields, find, is, shown};
 use crate::trace::numbers::{damaged, digits, time, whole};
 use crate::units::Nanos;
 
@@ -28,6 +28,7 @@ fn column(header: &[u8], separator: u8, name: &str) -> Option<usize> {
 
 struct Columns {
     separator: u8,
+    count: usize,
     time: usize,
     operation: usize,
     path: usize,
@@ -47,6 +48,7 @@ impl Columns {
         };
         Ok(Self {
             separator,
+            count: Fields::new(header, separator).count(),
             time: required("Time of Day").or_else(|error| optional("Relative Time").ok_or(error))?,
             operation: required("Operation")?,
             path: required("Path")?,
@@ -85,6 +87,7 @@ impl Procmon {
                 return Ok(());
             }
         };
+        check_fields(&fields, columns.count)?;
         let detail = field(columns.detail);
         if columns.result.map(field).transpose()?.is_some_and(|result| !is(result, "SUCCESS")) {
             sink.tally("Operations that did not succeed, left out", 1);

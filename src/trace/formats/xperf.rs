@@ -4,7 +4,7 @@ use super::{HEADROOM, LineParser};
 use crate::error::{Error, Result};
 use crate::request::Op;
 use crate::trace::events::{Seen, Sink, Stage};
-use crate::trace::lines::{Fields, Line, SEPARATORS, find, is};
+use crate::trace::lines::{Fields, Line, SEPARATORS, check_fields, find, is};
 use crate::trace::numbers::{damaged, digits, time, whole};
 use crate::units::Nanos;
 
@@ -32,6 +32,8 @@ struct Columns {
     extent: Option<(usize, usize)>,
     elapsed: usize,
     disk: usize,
+    /// How many the header names.
+    count: Option<usize>,
 }
 
 impl Columns {
@@ -42,15 +44,20 @@ impl Columns {
             })
         };
         let extent = if op == Op::Flush { None } else { Some((column("ByteOffset")?, column("IOSize")?)) };
-        Ok(Self { extent, elapsed: column("ElapsedTime")?, disk: column("DiskNum")? })
+        Ok(Self {
+            extent,
+            elapsed: column("ElapsedTime")?,
+            disk: column("DiskNum")?,
+            count: Some(header.len()),
+        })
     }
 
     /// Without a header, they follow the IRP's address, which follows the CPU if that is there.
     fn guessed(row: &[&[u8]], op: Op) -> Self {
         let after = if row.get(4).is_some_and(|field| digits(field).is_some()) { 6 } else { 5 };
         match op {
-            Op::Flush => Self { extent: None, elapsed: after, disk: after + 1 },
-            _ => Self { extent: Some((after, after + 1)), elapsed: after + 2, disk: after + 3 },
+            Op::Flush => Self { extent: None, elapsed: after, disk: after + 1, count: None },
+            _ => Self { extent: Some((after, after + 1)), elapsed: after + 2, disk: after + 3, count: None },
         }
     }
 }
@@ -87,6 +94,7 @@ impl LineParser for Xperf {
             return Ok(());
         }
         let columns = self.columns[op as usize].unwrap_or_else(|| Columns::guessed(&row, op));
+        columns.count.map_or(Ok(()), |count| check_fields(&row, count))?;
         let (offset, length) = match columns.extent {
             Some((offset, size)) => (whole(field(offset), "offset")?, whole(field(size), "size")?),
             None => (0, 0),

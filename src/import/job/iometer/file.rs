@@ -242,6 +242,7 @@ impl Fields<'_> {
     }
 
     fn row(&self, line: usize) -> Result<Row> {
+        crate::table::check_width(self.0.len(), 8)?;
         let delay = Nanos::millis(self.number(4)?);
         let every = self.count(5, 0, u32::MAX)?.max(1);
         // The oldest files end a row after its burst length.
