@@ -103,6 +103,14 @@ impl Attributes {
                 spare_percent: spare(179),
                 ..counted_in(SECTOR)
             }
+        } else if self.is_intel_for_dell(model) {
+            // 233 counts writes here, and 245 is the life that is left (smartmontools' drive database).
+            Health {
+                wear_percent: used(self.normalised(245)),
+                spare_percent: spare(232),
+                host_written: [241, 225, 233].into_iter().find_map(|id| self.bytes(id, MIB_32)),
+                ..counted_in(MIB_32)
+            }
         } else if is(&["INTEL SSDSC2K", "INTEL SSDSC2B", "SOLIDIGM SSDSC2K"]) && self.get(225).is_some() {
             Health {
                 wear_percent: used(self.normalised(233)),
@@ -137,6 +145,12 @@ impl Attributes {
         } else {
             Health::default()
         }
+    }
+
+    /// Dell's models add an R to Intel's, as in `SSDSC2KB480G7R`, and only Dell's firmware has attribute 245.
+    fn is_intel_for_dell(&self, model: &str) -> bool {
+        let code = model.trim_start_matches("INTEL ").split(' ').next().unwrap_or_default();
+        code.starts_with("SSDSC") && (code.get(13..14) == Some("R") || self.get(245).is_some())
     }
 
     /// Micron counts pages, programmed for the host and in the background, but does not give their

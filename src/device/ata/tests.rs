@@ -224,6 +224,28 @@ fn a_failing_drive_raises_alerts_and_an_unknown_vendor_gives_no_byte_counts() {
 }
 
 #[test]
+fn intels_drives_for_dell_count_writes_where_the_others_count_wear() {
+    let health = |model, attributes: &[(u8, u8, u8)]| {
+        let mut data = [0; 512];
+        for (entry, (id, normalised, raw)) in data[2..].chunks_mut(12).zip(attributes) {
+            (entry[0], entry[3], entry[5]) = (*id, *normalised, *raw);
+        }
+        let health = super::attributes::Attributes::decode(&data).health(model, Default::default());
+        (health.wear_percent, health.host_written)
+    };
+    let (written, dell) =
+        (Some(Bytes::mib(320)), [(225, 100, 10), (233, 100, 10), (241, 100, 10), (245, 80, 80)]);
+    for model in ["SSDSC2KB480G7R", "INTEL SSDSC2KB480G7R"] {
+        assert_eq!(health(model, &dell), (Some(20.0), written));
+        assert_eq!(health(model, &dell[..3]), (None, written));
+    }
+    assert_eq!(
+        health("INTEL SSDSC2KB480G8", &[(225, 100, 10), (233, 95, 0), (241, 100, 10)]),
+        (Some(5.0), written)
+    );
+}
+
+#[test]
 fn device_statistics_count_only_when_they_are_valid() {
     let statistics = vec![(1, 24, 2048, 0xc0), (1, 40, 5, 0x80), (5, 8, 0xfb, 0xc0), (7, 8, 12, 0xe0)];
     let (mut drive, fake) = connect(State { statistics, ..State::default() });
