@@ -1,41 +1,171 @@
-//! Writes an exported file whole or not at all, and never over a result or a device.
+//! Where a command's output goes. Every output file is written here, by one rule, whole or not at all.
+//!
+//! A file that is in use, is an input or belongs to a result is never replaced. Any other is replaced if it is
+//! empty, if the same command would have written it, or if its ending is that of the format asked for; else
+//! only with `--force`.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
 
+use crate::device::check_not_in_use;
 use crate::error::{Error, Result};
-use crate::result::JOURNAL_FILE;
+use crate::result::{JOURNAL_FILE, check_unused};
 
-/// Creates the folders above `path`, and replaces an ordinary file that is there.
-pub(crate) fn write_file(path: &Path, content: &[u8]) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    check_folder(folder)?;
-    let refusal = |what: &str| {
-        Err(Error::input(format!("{} {what}", path.display())).fix("name another file with --out"))
-    };
-    let is_result_page = path.ends_with("report.html") && folder.join(JOURNAL_FILE).exists();
-    match path.metadata() {
-        Ok(found) if found.is_dir() => return refusal("is a folder"),
-        Ok(found) if !found.is_file() => return refusal("is not an ordinary file"),
-        _ if path.ends_with(JOURNAL_FILE) || is_result_page || is_journal(path) => {
-            return refusal("belongs to a result, and results are never overwritten");
+/// As `--out`, standard output.
+const STANDARD_OUTPUT: &str = "-";
+/// How much of a file's start is looked at to tell what wrote it.
+const HEAD: u64 = 4096;
+
+/// What a command writes.
+#[derive(Clone, Copy)]
+pub(crate) struct Kind {
+    /// Completes "exists, and is not".
+    pub name: &'static str,
+    pub is_text: bool,
+    /// The endings that say a file is meant to hold this.
+    pub endings: &'static [&'static str],
+    /// Whether the same command would have written the file that has this start and this path.
+    pub is_own: fn(&[u8], &Path) -> bool,
+}
+
+/// What the command was given, besides the path.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Terms<'a> {
+    pub inputs: &'a [PathBuf],
+    pub force: bool,
+    /// The page is that of the result in its folder, and of no other.
+    pub is_result_page: bool,
+}
+
+/// A place that has passed the rule.
+pub(crate) struct Destination<'a> {
+    /// With links followed. `None` is standard output.
+    path: Option<PathBuf>,
+    kind: Kind,
+    terms: Terms<'a>,
+}
+
+pub(crate) fn is_standard_output(path: &Path) -> bool {
+    path.as_os_str() == STANDARD_OUTPUT
+}
+
+impl<'a> Destination<'a> {
+    pub fn claim(path: &Path, kind: Kind, terms: Terms<'a>) -> Result<Self> {
+        if is_standard_output(path) {
+            return match kind.is_text {
+                true => Ok(Self { path: None, kind, terms }),
+                false => Err(Error::input(format!(
+                    "{} is not text, so it cannot go to standard output",
+                    kind.name
+                ))
+                .fix("name a file with --out")),
+            };
         }
-        _ => {}
+        let is_link = path.symlink_metadata().is_ok_and(|found| found.is_symlink());
+        let real = path.canonicalize().ok().filter(|_| is_link).unwrap_or_else(|| path.to_owned());
+        check(&real, kind, terms).map(|()| Self { path: Some(real), kind, terms })
     }
-    replace(folder, path, content).map_err(|cause| {
-        let text = format!("cannot write {}: {cause}", path.display());
-        let is_refused = matches!(
-            cause.kind(),
-            io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound | io::ErrorKind::ReadOnlyFilesystem
-        );
+
+    pub fn write(self, content: &[u8]) -> Result<()> {
+        let mut draft = self.draft()?;
+        draft.write_all(content).map_err(|cause| self.failure(&cause))?;
+        self.commit(draft)
+    }
+
+    /// A file without a name, of which nothing is left however the process ends. Creates the folders above.
+    pub fn draft(&self) -> Result<File> {
+        let draft = match self.path.as_deref().map(folder_of) {
+            Some(folder) => fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)),
+            None => tempfile::tempfile(),
+        };
+        draft.map_err(|cause| self.failure(&cause))
+    }
+
+    /// Puts a finished draft in place.
+    pub fn commit(self, mut draft: File) -> Result<()> {
+        let placed = match &self.path {
+            Some(path) => {
+                // A recording may have taken hours.
+                check(path, self.kind, self.terms)?;
+                replace(path, &mut draft)
+            }
+            None => match draft.rewind().and_then(|()| io::copy(&mut draft, &mut io::stdout())) {
+                // A reader that has gone away, as `head` does, is no error.
+                Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                copied => copied.and_then(|_| io::stdout().flush()),
+            },
+        };
+        placed.map_err(|cause| self.failure(&cause))
+    }
+
+    pub fn failure(&self, cause: &io::Error) -> Error {
+        use io::ErrorKind::{NotFound, PermissionDenied, ReadOnlyFilesystem};
+
+        let place = self.path.as_ref().map_or("to standard output".into(), |path| path.display().to_string());
+        let text = format!("cannot write {place}: {cause}");
+        let is_refused = matches!(cause.kind(), PermissionDenied | NotFound | ReadOnlyFilesystem);
         let error = if is_refused { Error::input(text) } else { Error::failed(text) };
         error.fix("choose a folder that you may write to and that has room")
-    })
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
+    let folder = folder_of(path);
+    check_folder(folder)?;
+    let refusal =
+        |what: &str| Error::input(format!("{} {what}", path.display())).fix("name another file with --out");
+    let of_a_result = || refusal("belongs to a result, and results are never overwritten");
+    let is_other_page =
+        path.ends_with("report.html") && folder.join(JOURNAL_FILE).exists() && !terms.is_result_page;
+    if path.ends_with(JOURNAL_FILE) || is_other_page {
+        return Err(of_a_result());
+    }
+    let found = match path.metadata() {
+        Ok(found) if found.is_dir() => return Err(refusal("is a folder")),
+        Ok(found) if !found.is_file() => return Err(refusal("is not an ordinary file")),
+        Ok(found) => found,
+        Err(_) => return Ok(()),
+    };
+    let real = path.canonicalize().ok();
+    if real.is_some() && terms.inputs.iter().any(|input| input.canonicalize().ok() == real) {
+        return Err(refusal("is one of the inputs"));
+    }
+    let mut head = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+    if holds(&head[..head.len().min(32)], "ssdlab_journal") {
+        return Err(of_a_result());
+    }
+    check_not_in_use(path).map_err(|error| error.fix("name another file with --out"))?;
+    let has_ending = path
+        .extension()
+        .is_some_and(|own| kind.endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+    if terms.force || found.len() == 0 || has_ending || (kind.is_own)(&head, path) {
+        return Ok(());
+    }
+    Err(refusal(&format!("exists, and is not {}", kind.name))
+        .fix("name another file with --out, or replace it with --force"))
+}
+
+pub(crate) fn holds(head: &[u8], mark: &str) -> bool {
+    memchr::memmem::find(head, mark.as_bytes()).is_some()
+}
+
+/// Refuses a place that cannot become a new result.
+pub(crate) fn check_result_folder(folder: &Path) -> Result<()> {
+    check_unused(folder).and_then(|()| check_folder(folder))
 }
 
 /// Refuses a place that is neither a folder nor free for one, and anything under `/dev`.
 pub(crate) fn check_folder(folder: &Path) -> Result<()> {
+    if is_standard_output(folder) {
+        return Err(Error::input("this output is a folder, so it cannot go to standard output")
+            .fix("name a folder with --out"));
+    }
     let absolute = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
     let Some(existing) = absolute.ancestors().find_map(|place| place.canonicalize().ok()) else {
         return Ok(());
@@ -48,20 +178,36 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
     Err(Error::input(format!("{} {what}", existing.display())).fix("name another place with --out"))
 }
 
-fn is_journal(path: &Path) -> bool {
-    const MARK: &[u8] = b"ssdlab_journal";
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
-    read.is_ok() && start.windows(MARK.len()).any(|bytes| bytes == MARK)
+/// Gives the draft a name beside `path`, and renames that over it.
+fn replace(path: &Path, draft: &mut File) -> io::Result<()> {
+    let name_it = |name: &Path| {
+        link(draft, name).or_else(|_| {
+            let mut copy = File::create_new(name)?;
+            let copied = draft.rewind().and_then(|()| io::copy(draft, &mut copy));
+            copied.map(|_| copy).inspect_err(|_| drop(fs::remove_file(name)))
+        })
+    };
+    let named = tempfile::Builder::new().prefix(".ssdlab-").make_in(folder_of(path), name_it)?;
+    // Only when there is an old file to lose is a power cut worth the wait.
+    if let Ok(old) = path.metadata() {
+        let _ = named.as_file().set_permissions(old.permissions());
+        named.as_file().sync_all()?;
+    }
+    named.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
-fn replace(folder: &Path, path: &Path, content: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    #[cfg_attr(not(unix), expect(unused_mut))]
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder)?;
-    file.write_all(content)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+/// Spares the copy, where a file without a name can be given one.
+fn link(draft: &File, name: &Path) -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        let own = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(draft));
+        let handle = draft.try_clone()?;
+        Ok(linkat(CWD, own, CWD, name, AtFlags::SYMLINK_FOLLOW).map(|()| handle)?)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = (draft, name);
+        Err(io::ErrorKind::Unsupported.into())
+    }
 }

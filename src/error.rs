@@ -42,6 +42,12 @@ impl Error {
         Self::new(ErrorKind::Interrupted, "interrupted")
     }
 
+    /// The drive did not answer `what`.
+    pub(crate) fn hung(what: &str, timeout: impl Display) -> Self {
+        Self::failed(format!("{what} hung: it did not complete within {timeout}"))
+            .fix("check the drive, its cable and the kernel's log; if it is only slow, raise --io-timeout")
+    }
+
     /// Refuses a stored file that a later ssdlab wrote.
     pub(crate) fn newer_format(version: impl Display, newest_known: impl Display) -> Self {
         Self::input(format!(

@@ -29,6 +29,7 @@ mod cancel;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
+mod destination;
 mod device;
 mod engine;
 mod error;

@@ -1,4 +1,4 @@
-//! A report of 200 results, one of them with a series of 24 hours: the time to build it and to open it.
+//! A report of 200 results with series of 24 hours: the time and the memory to build it, and the time to open it.
 
 use std::fs;
 use std::path::Path;
@@ -47,16 +47,28 @@ pub fn run() {
         review(profile, "--set consistency.bs=64KiB", &out);
         fs::read_to_string(out.join("journal.jsonl")).unwrap()
     });
-    let results = folder.path().join("results");
-    for index in 0..RESULTS {
-        let journal = &journals[index % journals.len()];
-        let journal = if index == 0 { &stretch_to_a_day(journal) } else { journal };
-        let result = results.join(format!("{index:03}"));
-        fs::create_dir_all(&result).unwrap();
-        fs::write(result.join("journal.jsonl"), journal).unwrap();
+    let days = journals.each_ref().map(|journal| stretch_to_a_day(journal));
+    println!(
+        "| {RESULTS} results | build, seconds | build, CPU seconds | build, peak MiB | page, MB | open in Chromium, seconds |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for (name, long) in [("one with a 24-hour series", 1), ("each with a 24-hour series", RESULTS)] {
+        let results = scratch();
+        for index in 0..RESULTS {
+            let journal = &if index < long { &days } else { &journals }[index % journals.len()];
+            let result = results.path().join(format!("{index:03}"));
+            fs::create_dir_all(&result).unwrap();
+            fs::write(result.join("journal.jsonl"), journal).unwrap();
+        }
+        report(name, results.path());
     }
+    println!("| target | at most 10 for the first | | at most 500 | | at most 3 |");
+}
+
+fn report(name: &str, results: &Path) {
+    let folder = scratch();
     let page = folder.path().join("page.html");
-    let builds: Vec<_> = (0..3).map(|_| measure(ssdlab("report --out").args([&page, &results]))).collect();
+    let builds: Vec<_> = (0..3).map(|_| measure(ssdlab("report --out").args([&page, results]))).collect();
     let text = fs::read_to_string(&page).unwrap();
     assert!(text.contains("of 86,400 points"), "the series of a day is not in the page");
 
@@ -68,10 +80,6 @@ pub fn run() {
         "not measured: run .ci/browser first".to_owned()
     };
     let of = |figure: fn(&crate::support::Run) -> f64| spread(&builds.iter().map(figure).collect::<Vec<_>>());
-    println!("| {RESULTS} results, one with a 24-hour series | measured | target |\n|---|---|---|");
-    println!("| build, seconds | {} | at most 10 |", of(|run| run.wall_seconds));
-    println!("| build, CPU seconds | {} | |", of(|run| run.cpu_seconds));
-    println!("| build, peak MiB | {} | |", of(|run| run.peak_mib));
-    println!("| page, MB | {:.1} | |", text.len() as f64 / 1e6);
-    println!("| open in Chromium, seconds | {opening} | at most 3 |");
+    let [wall, cpu, peak] = [of(|run| run.wall_seconds), of(|run| run.cpu_seconds), of(|run| run.peak_mib)];
+    println!("| {name} | {wall} | {cpu} | {peak} | {:.1} | {opening} |", text.len() as f64 / 1e6);
 }

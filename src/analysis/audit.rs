@@ -32,6 +32,8 @@ pub(crate) struct Audit {
     pub warnings: Vec<Warning>,
     /// The checks that could not be made, each as a sentence.
     pub not_checked: Vec<String>,
+    /// What bounds the figures without being a reason to doubt them, each as a sentence.
+    pub facts: Vec<String>,
 }
 
 pub(crate) fn audit(measurement: &Measurement) -> Audit {
@@ -41,12 +43,18 @@ pub(crate) fn audit(measurement: &Measurement) -> Audit {
     let cached =
         cached(evidence).filter(|_| unwritten.is_none() || evidence.in_memory || evidence.through_page_cache);
     let is_all_at_drive = cached.is_none() && unwritten.is_none();
-    let host_limited = host_limited(measurement);
+    // Shares of a time that holds a pause mean nothing.
+    let ran_throughout = evidence.paused.is_none();
+    let host_limited = host_limited(measurement).filter(|_| ran_throughout);
+    // A processor that cannot fill the queue explains a shallow one, unless the page cache does.
+    let is_explained = !ran_throughout || (host_limited.is_some() && !evidence.through_page_cache);
+    let shallow = shallow(measurement, is_all_at_drive && host_limited.is_none()).filter(|_| !is_explained);
     let findings = [
         (WarningCode::Cached, cached),
         (WarningCode::Unwritten, unwritten),
         (WarningCode::FilesystemCompression, compression(measurement)),
-        (WarningCode::DepthNotReached, shallow(measurement, is_all_at_drive && host_limited.is_none())),
+        (WarningCode::HostPaused, evidence.paused.map(paused)),
+        (WarningCode::DepthNotReached, shallow),
         (WarningCode::HostLimited, host_limited),
         (WarningCode::ForeignIo, evidence.kernel.and_then(|kernel| foreign(measurement, &kernel))),
         (WarningCode::Thermal, thermal(measurement)),
@@ -58,7 +66,23 @@ pub(crate) fn audit(measurement: &Measurement) -> Audit {
     Audit {
         warnings: findings.into_iter().filter_map(warning).collect(),
         not_checked: not_checked(measurement),
+        facts: interface_limit(evidence).into_iter().collect(),
     }
+}
+
+fn paused(time: Nanos) -> String {
+    format!(
+        "ssdlab was stopped, or the machine slept, for {time}. The gap, and the requests that waited through it, \
+         are the host's doing and not the drive's. Run it again without a pause."
+    )
+}
+
+fn interface_limit(evidence: &Evidence) -> Option<String> {
+    let depth = evidence.interface_depth.filter(|depth| Some(*depth) < evidence.depth_asked)?;
+    let most = if depth == 1 { "one request".to_owned() } else { format!("at most {depth} requests") };
+    Some(format!(
+        "The interface passes {most} at a time to the drive; at a greater depth, the rest wait in the host."
+    ))
 }
 
 fn not_checked(measurement: &Measurement) -> Vec<String> {
@@ -73,10 +97,10 @@ fn not_checked(measurement: &Measurement) -> Vec<String> {
              this drive cannot be read."
                 .to_owned(),
         );
-        if measurement.readings.iter().all(|reading| reading.sensors.throttled.is_none()) {
-            missing
-                .push("Throttling for heat was not checked: the drive's sensors cannot be read.".to_owned());
-        }
+    }
+    if measurement.readings.iter().all(|reading| reading.sensors.throttled.is_none()) {
+        missing
+            .push("Throttling for heat was not checked: ssdlab could not ask the drive about it.".to_owned());
     }
     if evidence.process_cpu.is_none()
         && !evidence.thread_cpu.is_empty()
@@ -106,6 +130,9 @@ fn cached(evidence: &Evidence) -> Option<String> {
         );
     }
     let advice = match evidence.through_page_cache {
+        _ if evidence.filesystem_journals_data => {
+            "With data=journal, ext4 has no direct I/O: test a folder on a filesystem mounted without that option."
+        }
         true => "Use direct I/O: leave out --buffered, or test on a filesystem that supports it.",
         false => {
             "Something below us caches direct I/O: test the device itself, or a filesystem such as ext4 or XFS."
@@ -154,7 +181,8 @@ fn host_limited(measurement: &Measurement) -> Option<String> {
     }
     let elapsed = evidence.elapsed.as_secs();
     let (threads, cores) = (evidence.thread_cpu.len() as u32, evidence.cpu_threads.max(1));
-    let busiest = evidence.thread_cpu.iter().max()?.as_secs() / elapsed;
+    let busiest =
+        (evidence.thread_cpu.iter().max()?.as_secs() / elapsed).max(least_awake(measurement).unwrap_or(0.0));
     let of_machine = evidence.process_cpu?.as_secs() / elapsed / f64::from(cores);
     if busiest < SATURATED && of_machine < SATURATED {
         return starved(measurement);
@@ -173,6 +201,22 @@ fn host_limited(measurement: &Measurement) -> Option<String> {
     ))
 }
 
+/// The share of the time that the busiest thread cannot have slept. A kernel with `IRQ_TIME_ACCOUNTING` leaves
+/// interrupts out of a thread's CPU time, so that alone would miss a saturated core. A thread sleeps only until
+/// its next completion, so its N sleeps took no longer than the N slowest requests.
+fn least_awake(measurement: &Measurement) -> Option<f64> {
+    let (evidence, stats) = (&measurement.evidence, &measurement.stats);
+    let mut sleeps = *evidence.thread_sleeps.iter().min().filter(|_| evidence.depth_asked.is_some())?;
+    let mut latency = stats.latency();
+    latency.merge(&stats.flush.latency);
+    let mut asleep = (stats.elapsed - stats.busy).as_secs();
+    for (time, count) in latency.buckets.iter().rev() {
+        asleep += time.as_secs() * sleeps.min(*count) as f64;
+        sleeps = sleeps.saturating_sub(*count);
+    }
+    (stats.ios() > 0).then(|| 1.0 - asleep / stats.elapsed.as_secs())
+}
+
 /// A workload that should always have a request outstanding, and often had none.
 fn starved(measurement: &Measurement) -> Option<String> {
     let (evidence, stats) = (&measurement.evidence, &measurement.stats);
@@ -188,11 +232,18 @@ fn starved(measurement: &Measurement) -> Option<String> {
 
 fn shallow(measurement: &Measurement, trust_kernel: bool) -> Option<String> {
     let evidence = &measurement.evidence;
-    let asked = f64::from(evidence.depth_asked.filter(|asked| *asked > 1)?);
+    let asked = evidence.depth_asked?;
+    let possible = Some(asked.min(evidence.interface_depth.unwrap_or(asked))).filter(|depth| *depth > 1)?;
+    let goal = if possible < asked {
+        format!("the {possible} that the interface allows")
+    } else {
+        format!("the {asked} asked")
+    };
+    let asked = f64::from(possible);
     let reached = measurement.stats.mean_queue_depth;
     if reached < LEAST_DEPTH * asked && measurement.stats.ios() > 0 {
         return Some(format!(
-            "The queue depth was {} on average, not the {asked} asked. Run longer, use direct I/O with --engine auto on a \
+            "The queue depth was {} on average, not {goal}. Run longer, use direct I/O with --engine auto on a \
              file that is neither compressed nor encrypted, or spread the depth over more threads.",
             figure(reached)
         ));
@@ -204,7 +255,7 @@ fn shallow(measurement: &Measurement, trust_kernel: bool) -> Option<String> {
     let at_drive = kernel.time_in_queue.as_secs() / evidence.elapsed.as_secs();
     (is_random && kernel.time_in_queue > Nanos::ZERO && at_drive < LEAST_DEPTH_AT_DRIVE * asked).then(|| {
         format!(
-            "The drive's queue depth was {} on average, not the {asked} asked: the filesystem or a throttle held \
+            "The drive's queue depth was {} on average, not {goal}: the filesystem or a throttle held \
              requests back. Test the device itself, or spread the depth over more threads.",
             figure(at_drive)
         )
@@ -215,12 +266,13 @@ fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<String>
     let evidence = &measurement.evidence;
     // Read-ahead, write-back and a filesystem's journal are our own doing, but cannot be told from others'.
     let causes_writes = measurement.stats.flush.ios > 0 || matches!(measurement.activity, Activity::Copy(_));
-    let reads = if evidence.through_page_cache && evidence.sent_read.ios > 0 {
+    let is_buffered = evidence.through_page_cache || evidence.filesystem_journals_data;
+    let reads = if is_buffered && evidence.sent_read.ios > 0 {
         Default::default()
     } else {
         kernel.read - evidence.sent_read
     };
-    let hides_writes = (evidence.through_page_cache && evidence.sent_write.ios > 0) || causes_writes;
+    let hides_writes = (is_buffered && evidence.sent_write.ios > 0) || causes_writes;
     let writes = if hides_writes { Default::default() } else { kernel.write - evidence.sent_write };
     let bytes = reads.bytes + writes.bytes;
     let ours = evidence.sent_read.bytes + evidence.sent_write.bytes;
@@ -235,9 +287,13 @@ fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<String>
 
 fn thermal(measurement: &Measurement) -> Option<String> {
     let throttled = measurement.readings.iter().find(|reading| reading.sensors.throttled == Some(true))?;
+    // A drive that is asked only at the end cannot say when it began.
+    let was_watched =
+        measurement.readings.iter().filter(|reading| reading.sensors.throttled.is_some()).count() > 1;
+    let when = if was_watched { "after" } else { "within" };
     let heat = throttled.sensors.celsius.map(|celsius| format!(", at {celsius:.0} °C")).unwrap_or_default();
     Some(format!(
-        "The drive slowed itself for heat after {}{heat}. For its unthrottled speed, add a heatsink or airflow.",
+        "The drive slowed itself for heat {when} {}{heat}. For its unthrottled speed, add a heatsink or airflow.",
         Nanos::secs(throttled.at.as_secs().round() as u64)
     ))
 }
@@ -271,10 +327,33 @@ mod tests {
         let sent_read = crate::hardware::Traffic { ios: 100, bytes: 409_600 };
         let (elapsed, thread_cpu) = (Nanos::millis(200), vec![Nanos::millis(203)]);
         let evidence = Evidence { elapsed, sent_read, thread_cpu, ..Evidence::default() };
-        let Audit { warnings, not_checked } = audit(&Measurement { evidence, ..Measurement::default() });
+        let Audit { warnings, not_checked, .. } = audit(&Measurement { evidence, ..Measurement::default() });
         let subjects: Vec<_> =
             not_checked.iter().filter_map(|sentence| sentence.split([' ', ',']).next()).collect();
         assert_eq!((warnings.len(), subjects), (0, vec!["Caching", "Throttling", "CPU", "Unwritten"]));
+    }
+
+    /// Interrupts took a quarter of the core, and the kernel did not count that as the thread's time.
+    #[test]
+    fn a_thread_that_never_slept_is_saturated_whatever_its_cpu_time() {
+        let is_limited = |sleeps| {
+            let mut measurement = Measurement::default();
+            let (elapsed, cpu) = (Nanos::SECOND, Nanos::millis(750));
+            (measurement.stats.elapsed, measurement.stats.busy, measurement.stats.read.ios) =
+                (elapsed, elapsed, 400_000);
+            measurement.stats.read.latency.buckets = vec![(Nanos::micros(80), 400_000)];
+            measurement.evidence = Evidence {
+                elapsed,
+                thread_cpu: vec![cpu],
+                thread_sleeps: vec![sleeps],
+                process_cpu: Some(cpu),
+                cpu_threads: 8,
+                depth_asked: Some(32),
+                ..Evidence::default()
+            };
+            audit(&measurement).warnings.iter().any(|warning| warning.code == WarningCode::HostLimited)
+        };
+        assert_eq!([0, 500, 30_000].map(is_limited), [true, true, false]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! One number from finished measurements.
 
-use super::{Metric, Unit, series};
+use super::{LatencySource, Metric, Unit, series};
 use crate::plan::{Figure, Pick};
 use crate::request::Op;
 use crate::result::{Activity, Latency, Measurement, Outcome, Stats};
@@ -139,6 +139,10 @@ impl Metric {
     ) -> Option<Self> {
         let value = Pool::of(measurements.iter().copied(), pick).figure(pick.figure)?;
         let mut metric = Self::number(key, label, value, unit_of(pick.figure));
+        if pick.figure.is_latency() {
+            let tags = measurements.iter().map(|measurement| measurement.tag.clone()).collect();
+            metric.source = Some(Box::new(LatencySource { pick: pick.clone(), tags }));
+        }
         let is_mean = matches!(pick.figure, Figure::MbPerS | Figure::Iops | Figure::MeanLatency);
         for measurement in measurements {
             metric = metric.audited(measurement);

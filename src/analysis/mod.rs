@@ -25,15 +25,16 @@ use crate::plan::Analysis;
 use crate::result::{Review, Status, TestRun};
 
 pub(crate) fn analyse(review: Review) -> Analysed {
-    let mut runs: Vec<Vec<TestAnalysis>> = vec![Vec::new(); review.header.plan.tests.len()];
+    let mut runs: Vec<Vec<(&TestRun, TestAnalysis)>> = vec![Vec::new(); review.header.plan.tests.len()];
     for run in &review.runs {
         if let Some(repeats) = runs.get_mut(run.test) {
-            repeats.push(analyse_run(&review, run));
+            repeats.push((run, analyse_run(&review, run)));
         }
     }
     let tests =
         runs.into_iter().zip(&review.header.plan.tests).map(|(runs, test)| repeats::merge(test, runs));
-    Analysed { tests: tests.collect(), review }
+    let tests = tests.collect();
+    Analysed { tests, review }
 }
 
 fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {

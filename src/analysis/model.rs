@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::plan::{Pick, Tag};
 use crate::result::{Review, Status};
 
 /// A review with its analysis.
@@ -12,7 +13,7 @@ pub(crate) struct Analysed {
     pub tests: Vec<TestAnalysis>,
 }
 
-/// One test over all its repeats: metrics are their means, and the rest is of the first finished run.
+/// One test over all its repeats: latencies are of all their requests, other metrics are their means, and the rest is of the first finished run.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct TestAnalysis {
     pub name: String,
@@ -48,6 +49,15 @@ pub(crate) struct Metric {
     pub repeats: Vec<f64>,
     /// Where it is the mean of one measurement: that figure second by second, in the first repeat.
     pub series: Vec<f64>,
+    /// Where a latency came from, until the repeats are merged.
+    pub source: Option<Box<LatencySource>>,
+}
+
+/// The requests behind a latency, by which the same ones are found in the other repeats.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct LatencySource {
+    pub pick: Pick,
+    pub tags: Vec<Tag>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -118,6 +128,8 @@ pub(crate) enum WarningCode {
     Unwritten,
     FilesystemCompression,
     HostLimited,
+    /// The process was stopped, or the machine slept.
+    HostPaused,
     DepthNotReached,
     ForeignIo,
     NotSteady,
@@ -138,6 +150,8 @@ pub(crate) struct Chart {
     pub series: Vec<Series>,
     /// Some of its series had no points and are gone, so that a lone one needs its name.
     pub lost_series: bool,
+    /// For each series that a report has thinned, its name and how many points are gone.
+    pub left_out: Vec<(String, usize)>,
     pub marks: Vec<Mark>,
     /// Of the measurements that it draws.
     pub warnings: Vec<WarningCode>,
@@ -221,6 +235,7 @@ impl Metric {
             warnings: Vec::new(),
             repeats: Vec::new(),
             series: Vec::new(),
+            source: None,
         }
     }
 
@@ -291,6 +306,7 @@ impl WarningCode {
             Self::Unwritten => "unwritten",
             Self::FilesystemCompression => "filesystem-compression",
             Self::HostLimited => "host-limited",
+            Self::HostPaused => "host-paused",
             Self::DepthNotReached => "depth-not-reached",
             Self::ForeignIo => "foreign-io",
             Self::NotSteady => "not-steady",

@@ -140,7 +140,9 @@ fn repeats_that_disagree_give_no_verdict() {
         metrics: vec![Metric::flag("a", "A", flag)],
         ..Default::default()
     };
-    let merge = |flags: [bool; 2]| repeats::merge(&Default::default(), flags.map(run).to_vec());
+    let done = TestRun { status: Status::Done, ..TestRun::default() };
+    let merge =
+        |flags: [bool; 2]| repeats::merge(&Default::default(), flags.map(|flag| (&done, run(flag))).to_vec());
     assert_eq!(merge([true, true]).metrics[0].value, Value::Flag(true));
     assert!(merge([true, false]).metrics.is_empty());
 }

@@ -11,10 +11,10 @@ pub(crate) fn of(measurement: &Measurement) -> Audit {
         _ if measurement.outcome != Outcome::Done || measurement.tag.preparation => Audit::default(),
         Activity::Idle => Audit::default(),
         Activity::Imported { .. } => Audit {
-            warnings: Vec::new(),
             not_checked: vec![
                 "Another tool measured these figures, so they could not be audited.".to_owned(),
             ],
+            ..Audit::default()
         },
         _ => audit(measurement),
     }
@@ -71,6 +71,7 @@ pub(super) fn collect(run: &TestRun, out: &mut TestAnalysis) {
         let labelled = |warning| Warning { measurements: vec![measurement.tag.label.clone()], ..warning };
         merge(&mut out.warnings, audit.warnings.into_iter().map(labelled));
         add_new(&mut out.not_checked, audit.not_checked);
+        add_new(&mut out.notes, audit.facts);
     }
 }
 

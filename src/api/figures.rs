@@ -75,8 +75,16 @@ impl Measured {
 
 impl Figures {
     /// The latency that `percent` of the requests did not exceed, within 0.4%. `None` if there were none.
+    ///
+    /// It is given however few the requests were: p99.99 of 100 requests is only the slowest of them. Ask
+    /// [`has_enough_for_percentile`](Self::has_enough_for_percentile) before you quote it.
     pub fn latency_percentile(&self, percent: f64) -> Option<Duration> {
         self.latency.percentile(percent).map(Duration::from)
+    }
+
+    /// Whether at least ten requests lie beyond that percentile, which is when ssdlab itself prints it.
+    pub fn has_enough_for_percentile(&self, percent: f64) -> bool {
+        analysis::figures::percentile_us(&self.latency, percent).is_some()
     }
 }
 

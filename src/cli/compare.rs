@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{Session, output};
-use crate::analysis::{self, Analysed};
+use crate::analysis::Analysed;
 use crate::compare::{self, Comparison, Filter};
 use crate::error::{Error, Result};
+use crate::report::digest::{Detail, digest};
 use crate::text;
 use crate::units::parse_percent;
 
@@ -33,8 +34,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    let mut results: Vec<Analysed> =
-        compare::find_results(&args.results)?.into_iter().map(analysis::analyse).collect();
+    let folders = compare::find_folders(&args.results)?;
+    let mut results = compare::digest_results(&folders, |_, review| digest(review, Detail::Drawn))?;
     if results.len() == 1 {
         if args.results.len() == 1 {
             return Err(Error::input("there is only one result to compare")

@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use super::review::{header_for, unused_folder, write_report};
+use super::review::{Reported, header_for, unused_folder, write_report};
 use super::{Session, output};
 use crate::analysis::Analysed;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::plan::{self, Plan, Selection};
-use crate::report::html::{self, Extras};
-use crate::result::{self, Journal};
+use crate::report::html;
+use crate::result::Journal;
 use crate::runner::{self, Controls};
 use crate::target::{Options, Target};
-use crate::{sim, text};
+use crate::{destination, sim, text};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -58,7 +58,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let plan =
         plan::load(&Selection { plan: Some("demo".to_owned()), only: args.only, ..Selection::default() })?;
     let out = args.out.unwrap_or_else(|| unused_folder("ssdlab-demo"));
-    result::check_unused(&out)?;
+    destination::check_result_folder(&out)?;
     output::note(&format!("Reviewing {} simulated drives. No real drive is tested.", SPECIMENS.len()));
     for Specimen { label, character, .. } in &SPECIMENS {
         output::note(&format!("  {label:<17} {character}"));
@@ -72,7 +72,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let results = results.into_iter().collect::<Result<Vec<_>>>()?;
 
     let report = out.join("report.html");
-    html::write(&results, &Extras::default(), &report)?;
+    html::write(&results, &report)?;
     let profiles: String =
         sim::profiles().iter().map(|(name, about)| format!("  sim:{name:<17} {about}\n")).collect();
     output::print(&text::printable(&format!(
@@ -91,7 +91,7 @@ fn review(drive: &Specimen, plan: &Plan, out: &Path, cancel: &Cancel) -> Result<
     let folder = out.join(drive.folder);
     let journal = Journal::create(&folder, &header)?;
     let controls = Controls { cancel, watcher: &(), io_timeout: runner::DEFAULT_IO_TIMEOUT, meter: None };
-    let (analysed, failure) =
+    let Reported { analysed, failure, .. } =
         write_report(runner::review(&target, header, Some(journal), &controls), &folder);
     failure.map_or(Ok(()), |error| Err(error.context(drive.label)))?;
     output::note(&format!("Reviewed {}.", drive.label));

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use super::results::ResultArgs;
 use super::{Session, output};
 use crate::analysis::{self, Analysed};
+use crate::destination::{Destination, Kind, Terms, check_result_folder, is_standard_output};
 use crate::error::{Error, Result};
+use crate::report::digest::{Detail, digest};
 use crate::report::{export, html};
-use crate::result::{self, Journal, Review};
+use crate::result::{Journal, Review};
 use crate::{import, text};
 
 #[derive(Debug, clap::Args)]
@@ -17,9 +19,12 @@ pub(super) struct Args {
     /// What to write
     #[arg(long, ignore_case = true)]
     format: Format,
-    /// The file or folder to write
+    /// The file or folder to write; - is standard output, for csv, md, svg and fio-json
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
+    /// Replace a file that is no such export, and whose ending is not the format's
+    #[arg(long)]
+    force: bool,
     /// For svg and png: only the charts whose file name contains this
     #[arg(long, value_name = "NAME")]
     chart: Option<String>,
@@ -44,27 +49,56 @@ enum Format {
     Result,
 }
 
+/// These are written only under a name with their ending.
+const SVG: Kind = Kind { name: "an SVG picture", is_text: true, endings: &["svg"], is_own: |_, _| false };
+const PNG: Kind = Kind { name: "a PNG picture", is_text: false, endings: &["png"], ..SVG };
+const FIO_JSON: Kind = Kind { name: "a JSON document", endings: &["json"], ..SVG };
+
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     if args.chart.is_some() && !matches!(args.format, Format::Svg | Format::Png) {
         return Err(Error::input("--chart picks among pictures").fix("use it with --format svg or png"));
     }
-    let reviews = args.chosen.load()?;
-    let analysed = |reviews: Vec<Review>| reviews.into_iter().map(analysis::analyse).collect::<Vec<_>>();
-    let out = &args.out;
-    let one_file = |content: &[u8]| export::write_file(out, content).map(|()| out.display().to_string());
-    let written = match args.format {
-        Format::Csv => one_file(&export::csv(&analysed(reviews))?),
-        Format::Xlsx => one_file(&export::xlsx(&analysed(reviews))?),
-        Format::Md => one_file(export::markdown(&analysed(reviews)).as_bytes()),
-        Format::Svg | Format::Png => pictures(&analysed(reviews), &args),
-        Format::FioJson => fio_json(&reviews, out),
-        Format::Result => copies(reviews, out),
+    let one_file = |kind, content: &dyn Fn() -> Result<Vec<u8>>| {
+        args.claim(&args.out, kind)?.write(&content()?).map(|()| args.out.display().to_string())
     };
-    output::print(&text::printable(&format!("Wrote {}", written?)))
+    let written = match args.format {
+        Format::Csv => one_file(export::CSV, &|| export::csv(&args.chosen.load()?)),
+        Format::Xlsx => one_file(export::XLSX, &|| export::xlsx(&with_chart_data(&args.chosen)?)),
+        Format::Md => one_file(export::MARKDOWN, &|| Ok(export::markdown(&args.chosen.load()?).into_bytes())),
+        Format::Svg | Format::Png => pictures(&args.chosen.load()?, &args),
+        Format::FioJson => fio_json(&args),
+        Format::Result => copies(&args),
+    };
+    output::wrote(&args.out, &format!("Wrote {}", written?))
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) && !path.is_dir()
+impl Args {
+    fn claim(&self, path: &Path, kind: Kind) -> Result<Destination<'_>> {
+        Destination::claim(
+            path,
+            kind,
+            Terms { inputs: &self.chosen.results, force: self.force, ..Terms::default() },
+        )
+    }
+
+    /// Whether `--out` names one file of this kind, and not a folder for many.
+    fn is_one_file(&self, kind: Kind) -> bool {
+        let has_ending = self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind.endings[0]));
+        is_standard_output(&self.out) || (has_ending && !self.out.is_dir())
+    }
+}
+
+/// With every point of the charts, for as many results as a workbook has rows for.
+fn with_chart_data(chosen: &ResultArgs) -> Result<Vec<Analysed>> {
+    let mut points = 0;
+    let digested = |review: Result<Review>| {
+        let detail = if points > export::MAX_ROWS as usize { Detail::Drawn } else { Detail::EveryPoint };
+        let result = digest(review?, detail);
+        let series = result.tests.iter().flat_map(|test| &test.charts).flat_map(|chart| &chart.series);
+        points += series.map(|series| series.points.len()).sum::<usize>();
+        Ok(result)
+    };
+    chosen.each(&chosen.folders()?).map(digested).collect()
 }
 
 fn counted(count: usize, what: &str, folder: &Path) -> String {
@@ -72,10 +106,10 @@ fn counted(count: usize, what: &str, folder: &Path) -> String {
 }
 
 fn pictures(results: &[Analysed], args: &Args) -> Result<String> {
-    let extension = if args.format == Format::Png { "png" } else { "svg" };
-    let write = |path: &Path, svg: &str| match args.format {
-        Format::Png => export::write_file(path, &html::png(svg)?),
-        _ => export::write_file(path, svg.as_bytes()),
+    let kind = if args.format == Format::Png { PNG } else { SVG };
+    let write = |place: Destination, svg: &str| match args.format {
+        Format::Png => place.write(&html::png(svg)?),
+        _ => place.write(svg.as_bytes()),
     };
     let all = html::chart_pictures(results);
     let wanted = args.chart.as_deref().unwrap_or_default();
@@ -91,8 +125,8 @@ fn pictures(results: &[Analysed], args: &Args) -> Result<String> {
             _ => Error::input("these results have no chart").fix("export a result with a finished test"),
         });
     };
-    if has_extension(&args.out, extension) {
-        write(&args.out, svg)?;
+    if args.is_one_file(kind) {
+        write(args.claim(&args.out, kind)?, svg)?;
         if charts.len() > 1 {
             output::note(&format!(
                 "That is `{first}`, the first of {} charts. Pick another with --chart, or give a folder for all.",
@@ -101,23 +135,30 @@ fn pictures(results: &[Analysed], args: &Args) -> Result<String> {
         }
         return Ok(args.out.display().to_string());
     }
-    charts.iter().try_for_each(|(name, svg)| write(&args.out.join(format!("{name}.{extension}")), svg))?;
+    // All are claimed first, so that a refusal leaves the folder as it was.
+    let place = |(name, _): &&(String, String)| {
+        args.claim(&args.out.join(format!("{name}.{}", kind.endings[0])), kind)
+    };
+    let places = charts.iter().map(place).collect::<Result<Vec<_>>>()?;
+    places.into_iter().zip(&charts).try_for_each(|(place, (_, svg))| write(place, svg))?;
     Ok(counted(charts.len(), "chart", &args.out))
 }
 
-fn fio_json(reviews: &[Review], out: &Path) -> Result<String> {
+fn fio_json(args: &Args) -> Result<String> {
+    let (results, out) = (args.chosen.folders()?, &args.out);
     let write = |path: &Path, document: &serde_json::Value| {
-        export::write_file(path, format!("{document:#}\n").as_bytes())
+        args.claim(path, FIO_JSON)?.write(format!("{document:#}\n").as_bytes())
     };
-    if has_extension(out, "json") {
-        let [review] = reviews else {
+    if args.is_one_file(FIO_JSON) {
+        if results.len() > 1 {
             return Err(Error::input("one fio document holds one result").fix("give a folder as --out"));
-        };
-        return write(out, &import::fio_json_document(review)).map(|()| out.display().to_string());
+        }
+        args.chosen.each(&results).try_for_each(|review| write(out, &import::fio_json_document(&review?)))?;
+        return Ok(out.display().to_string());
     }
     let mut count = 0;
-    for (review, folder) in reviews.iter().zip(folders(reviews, out)) {
-        for (name, document) in import::fio_json_of(review) {
+    for (review, folder) in args.chosen.each(&results).zip(folders(&args.chosen.headers(&results)?, out)) {
+        for (name, document) in import::fio_json_of(&review?) {
             write(&folder.join(name), &document)?;
             count += 1;
         }
@@ -128,13 +169,14 @@ fn fio_json(reviews: &[Review], out: &Path) -> Result<String> {
     Ok(counted(count, "file", out))
 }
 
-fn copies(reviews: Vec<Review>, out: &Path) -> Result<String> {
-    export::check_folder(out)?;
-    result::check_unused(out)?;
-    let folders = folders(&reviews, out);
-    for (review, folder) in reviews.into_iter().zip(&folders) {
+fn copies(args: &Args) -> Result<String> {
+    let (results, out) = (args.chosen.folders()?, &args.out);
+    check_result_folder(out)?;
+    let folders = folders(&args.chosen.headers(&results)?, out);
+    for (review, folder) in args.chosen.each(&results).zip(&folders) {
+        let review = review?;
         Journal::store(folder, &review)?;
-        html::write(&[analysis::analyse(review)], &html::Extras::default(), &folder.join("report.html"))?;
+        html::write(&[analysis::analyse(review)], &folder.join("report.html"))?;
     }
     Ok(counted(folders.len(), "result", out))
 }

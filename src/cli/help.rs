@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap_complete::Shell;
 
 use super::{definition, output};
+use crate::destination::{Destination, Kind, Terms, check_folder, holds};
 use crate::error::{Error, Result};
-use crate::report::export;
 use crate::text::printable;
 
 #[derive(Debug, clap::Args)]
@@ -26,7 +26,17 @@ pub(super) struct ManArgs {
     /// Write a page for every command into this folder, rather than print the first
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Replace files there that ssdlab did not write
+    #[arg(long, requires = "out")]
+    force: bool,
 }
+
+const MAN_PAGE: Kind = Kind {
+    name: "a man page that ssdlab wrote",
+    is_text: true,
+    endings: &[],
+    is_own: |head, _| holds(head, "\n.TH ssdlab"),
+};
 
 pub(super) fn completions(args: CompletionsArgs) -> Result<()> {
     let mut script = Vec::new();
@@ -40,12 +50,15 @@ pub(super) fn man(args: ManArgs) -> Result<()> {
     let Some(folder) = args.out else {
         return output::print(&page(&ssdlab)?.1);
     };
-    let mut commands = vec![&ssdlab];
+    check_folder(&folder)?;
+    let (mut commands, mut pages) = (vec![&ssdlab], Vec::new());
     while let Some(command) = commands.pop() {
         let (name, roff) = page(command)?;
-        export::write_file(&folder.join(name), roff.as_bytes())?;
+        let terms = Terms { force: args.force, ..Terms::default() };
+        pages.push((Destination::claim(&folder.join(name), MAN_PAGE, terms)?, roff));
         commands.extend(command.get_subcommands());
     }
+    pages.into_iter().try_for_each(|(place, roff)| place.write(roff.as_bytes()))?;
     output::print(&printable(&format!("Wrote the man pages in {}", folder.display())))
 }
 

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::{Session, output};
 use crate::analysis::analyse;
+use crate::destination::check_result_folder;
 use crate::error::Result;
-use crate::import::load_results;
+use crate::import::{LatencyUnit, load_results};
 use crate::report::{html, json, terminal};
-use crate::result::{Journal, check_unused};
+use crate::result::Journal;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -20,14 +21,17 @@ pub(super) struct Args {
     /// The drive's name in reports [default: as the file names it, else the file's name]
     #[arg(long, value_name = "LABEL")]
     name: Option<String>,
+    /// The unit of fio's latency logs [default: ns, unless the figures can only be us]
+    #[arg(long, value_name = "UNIT", ignore_case = true)]
+    latency_unit: Option<LatencyUnit>,
     /// Print one JSON document, as `show` does
     #[arg(long)]
     json: bool,
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    check_unused(&args.out)?;
-    let review = load_results(&args.files, args.name.as_deref())?;
+    check_result_folder(&args.out)?;
+    let review = load_results(&args.files, args.name.as_deref(), args.latency_unit)?;
     Journal::store(&args.out, &review)?;
     let analysed = [analyse(review)];
     if args.json {
@@ -36,7 +40,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
         output::print(&terminal::review_text(&analysed[0]))?;
     }
     let report = args.out.join("report.html");
-    html::write(&analysed, &html::Extras::default(), &report)?;
+    html::write(&analysed, &report)?;
     output::note(&format!("Report: {}", report.display()));
     Ok(())
 }

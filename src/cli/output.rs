@@ -1,9 +1,11 @@
 //! The two output streams. Colour is dropped off a terminal and under `NO_COLOR`.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
+use crate::destination::is_standard_output;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::printable;
 use crate::text::style::{BAD, STRONG};
@@ -21,6 +23,11 @@ pub(super) fn print(text: &str) -> Result<()> {
 
 pub(super) fn print_json(document: &impl Serialize) -> Result<()> {
     print(&serde_json::to_string_pretty(document).map_err(Error::failed)?)
+}
+
+/// Says what a command wrote to `out`, unless that was standard output itself.
+pub(super) fn wrote(out: &Path, text: &str) -> Result<()> {
+    if is_standard_output(out) { Ok(()) } else { print(&printable(text)) }
 }
 
 /// Tells the user something on standard error.

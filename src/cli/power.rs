@@ -10,6 +10,7 @@ use super::{Session, output};
 use crate::analysis;
 use crate::error::{Error, Result};
 use crate::power::{self, Alignment, Log, LogOptions};
+use crate::report::html;
 use crate::result::{self, Journal, PowerLog, Record, Review};
 use crate::table::{DecimalMark, parse_number};
 use crate::text::printable;
@@ -71,12 +72,13 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let source = args.log.file_name().unwrap_or_default().to_string_lossy();
     let attached = power::attach(&review, &log, &source, alignment)
         .inspect_err(|_| output::note(&log.notes.join(" ")))?;
+    let report = folder.join("report.html");
+    html::claim_beside(&report)?.draft()?;
     let mut journal = Journal::reopen(folder)?;
     attached.iter().try_for_each(|stretch| journal.append(&Record::PowerLog(stretch.clone())))?;
     journal.sync()?;
     review.power_logs.extend(attached.iter().cloned());
     let analysed = analysis::analyse(review);
-    let report = folder.join("report.html");
     write_pages(&analysed, folder)?;
 
     let (review, alignment) = (&analysed.review, &attached[0].alignment);

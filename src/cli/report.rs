@@ -4,18 +4,22 @@ use std::path::PathBuf;
 
 use super::results::ResultArgs;
 use super::{Session, output};
-use crate::error::{Error, Result};
-use crate::report::{export, html};
-use crate::{analysis, prices, text};
+use crate::destination::{Destination, Terms};
+use crate::error::Result;
+use crate::report::html;
+use crate::{compare, prices};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  ssdlab report mine rivals/ --prices prices.csv --out review.html")]
 pub(super) struct Args {
     #[command(flatten)]
     chosen: ResultArgs,
-    /// The page to write
+    /// The page to write; - is standard output
     #[arg(long, value_name = "FILE.html")]
     out: PathBuf,
+    /// Replace a file that ssdlab did not write
+    #[arg(long)]
+    force: bool,
     /// A list or a grid of prices in CSV, TSV or xlsx; may be repeated
     #[arg(long, value_name = "FILE")]
     prices: Vec<PathBuf>,
@@ -25,51 +29,29 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    check_out(&args)?;
+    let inputs = [&args.prices[..], &args.specs].concat();
+    let terms = Terms { inputs: &inputs, force: args.force, is_result_page: is_own_page(&args) };
+    let page = Destination::claim(&args.out, html::PAGE, terms)?;
     let mut extras =
         html::Extras { prices: prices::read(&args.prices)?, specs: prices::specs::read(&args.specs)? };
     extras.prices.notes.iter().for_each(|note| output::note(note));
-    let results: Vec<_> = args.chosen.load()?.into_iter().map(analysis::analyse).collect();
+    let results = args.chosen.load()?;
     if !args.specs.is_empty() && results.iter().all(|result| extras.specs.find(&result.review).is_none()) {
         output::note("No drive in the specifications has the name and the capacity of a result.");
     }
     if args.chosen.anonymise {
         hide_paths(&mut extras.prices.notes, &args.prices);
     }
-    if is_own_page(&args, results.len()) {
-        html::write(&results, &extras, &args.out)?;
-    } else {
-        export::write_file(&args.out, html::render(&results, &extras)?.as_bytes())?;
-    }
-    output::print(&text::printable(&format!("Wrote {}", args.out.display())))
-}
-
-fn check_out(args: &Args) -> Result<()> {
-    let out = args.out.canonicalize().ok();
-    if args.prices.iter().chain(&args.specs).any(|input| out.is_some() && input.canonicalize().ok() == out) {
-        return Err(Error::input(format!("{} is one of the inputs", args.out.display()))
-            .fix("name another file with --out"));
-    }
-    let is_page = args
-        .out
-        .extension()
-        .is_some_and(|ending| ["html", "htm"].iter().any(|html| ending.eq_ignore_ascii_case(html)));
-    if args.out.is_file() && !is_page {
-        return Err(Error::input(format!("{} exists, and is not an HTML file", args.out.display()))
-            .fix("name a file that ends in .html with --out"));
-    }
-    Ok(())
+    page.write(html::render(&results, &extras)?.as_bytes())?;
+    output::wrote(&args.out, &format!("Wrote {}", args.out.display()))
 }
 
 /// A result's own page may be drawn again from that result alone.
-fn is_own_page(args: &Args, results: usize) -> bool {
+fn is_own_page(args: &Args) -> bool {
     let own = args.chosen.results[0].join("report.html");
     let folders = [&own, &args.out].map(|page| std::path::absolute(page).ok()?.parent()?.canonicalize().ok());
-    results == 1
-        && args.out.ends_with("report.html")
-        && !args.out.is_dir()
-        && folders[0].is_some()
-        && folders[0] == folders[1]
+    let is_alone = || compare::find_folders(&args.chosen.results).is_ok_and(|results| results.len() == 1);
+    folders[0].is_some() && folders[0] == folders[1] && is_alone()
 }
 
 fn hide_paths(notes: &mut [String], files: &[PathBuf]) {

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use crate::analysis::Analysed;
+use crate::compare::{self, digest_results};
 use crate::error::{Error, Result};
-use crate::result::Review;
-use crate::{compare, text};
+use crate::report::digest::{Detail, digest};
+use crate::result::{self, Review};
+use crate::text;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ResultArgs {
@@ -21,17 +24,41 @@ pub(super) struct ResultArgs {
 
 impl ResultArgs {
     /// The reviewed drive's first.
-    pub fn load(&self) -> Result<Vec<Review>> {
-        let mut reviews = compare::find_results(&self.results)?;
+    pub fn folders(&self) -> Result<Vec<PathBuf>> {
+        let mut folders = compare::find_folders(&self.results)?;
         if let Some(name) = &self.reviewed {
-            let index = position(&reviews, name)?;
-            reviews[..=index].rotate_right(1);
+            let index = position(&digest_results(&folders, |_, review| header_of(review))?, name)?;
+            folders[..=index].rotate_right(1);
         }
-        if self.anonymise {
-            reviews.iter_mut().for_each(compare::anonymise);
-        }
-        Ok(reviews)
+        Ok(folders)
     }
+
+    /// For a page or a table of them all. Only the reviewed drive keeps every point of its charts.
+    pub fn load(&self) -> Result<Vec<Analysed>> {
+        let detail = |index| if index == 0 { Detail::EveryPoint } else { Detail::Drawn };
+        digest_results(&self.folders()?, |index, review| digest(self.shown(review), detail(index)))
+    }
+
+    /// Each with only its header, after all have been read without an error.
+    pub fn headers(&self, folders: &[PathBuf]) -> Result<Vec<Review>> {
+        digest_results(folders, |_, review| self.shown(header_of(review)))
+    }
+
+    /// One at a time, whole.
+    pub fn each(&self, folders: &[PathBuf]) -> impl Iterator<Item = Result<Review>> {
+        folders.iter().map(|folder| result::read(folder).map(|review| self.shown(review)))
+    }
+
+    fn shown(&self, mut review: Review) -> Review {
+        if self.anonymise {
+            compare::anonymise(&mut review);
+        }
+        review
+    }
+}
+
+fn header_of(review: Review) -> Review {
+    Review { header: review.header, ..Review::default() }
 }
 
 fn position(reviews: &[Review], wanted: &str) -> Result<usize> {

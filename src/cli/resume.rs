@@ -1,16 +1,18 @@
 //! `ssdlab resume`: goes on with a review, on the same drive wherever it now is.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::Session;
 use super::progress::Progress;
 use super::review::{conclude, open_meter, read_one, write_report};
-use super::target::SafetyArgs;
+use super::target::{EngineChoice, SafetyArgs};
+use crate::cancel::Cancel;
 use crate::device;
 use crate::error::{Error, Result};
 use crate::io::Engine;
-use crate::result::{self, Header, Journal, Member, TargetKind};
-use crate::runner::{self, Controls, Ended};
+use crate::result::{self, Journal, Member, Review, TargetKind};
+use crate::runner::{self, Aftercare, Controls, Ended};
 use crate::target::{Options, Target};
 
 #[derive(Debug, clap::Args)]
@@ -21,6 +23,9 @@ pub(super) struct Args {
     /// The review's power meter, needed again if it is a command: a stored command is never run
     #[arg(long)]
     meter: Option<String>,
+    /// How requests reach the kernel, if the review's own engine no longer works [default: that one]
+    #[arg(long, value_enum)]
+    engine: Option<EngineChoice>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -30,10 +35,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let stored = read_one(&args.result)?;
-    let ended =
-        if stored.is_complete() { Ended { review: stored, failure: None } } else { go_on(&args, session)? };
-    let (analysed, failure) = write_report(ended, &args.result);
-    conclude(&analysed, failure, &args.result, args.json)
+    let ended = if stored.is_complete() {
+        Ended { review: stored, failure: None, aftercare: Aftercare::default() }
+    } else {
+        go_on(&args, session)?
+    };
+    conclude(write_report(ended, &args.result), &args.result, args.json)
 }
 
 fn go_on(args: &Args, session: &Session) -> Result<Ended> {
@@ -51,34 +58,42 @@ fn go_on(args: &Args, session: &Session) -> Result<Ended> {
         }
         (given, stored) => open_meter(given.as_deref().or(stored.as_deref()))?,
     };
-    runner::check_inputs(&stored.header.plan, &session.cancel)?;
-    let target = reopen(&stored.header, args)?;
+    let plan = runner::plan_to_resume(&stored, &session.cancel)?;
+    let target = reopen(&stored, args, &session.cancel)?;
+    runner::check_memory(&plan, &target.info)?;
     let progress = Progress::new(&target);
     Ok(runner::resume(
         &target,
         stored,
+        &plan,
         journal,
         &Controls { meter, ..args.safety.controls(session, &progress) },
     ))
 }
 
-fn reopen(header: &Header, args: &Args) -> Result<Target> {
-    let stored = &header.target;
+fn reopen(review: &Review, args: &Args, cancel: &Cancel) -> Result<Target> {
+    let (header, stored) = (&review.header, &review.header.target);
     let locate = |member: &Member| match member.kind {
-        TargetKind::Device => Ok(device::find(&member.identity)?.display().to_string()),
-        TargetKind::Folder | TargetKind::File if !std::path::Path::new(&member.spec).exists() => {
+        TargetKind::Device => device::find(&member.identity).map(OsString::from),
+        TargetKind::Simulated => {
+            runner::simulation_to_resume(review, &member.spec, cancel).map(OsString::from)
+        }
+        TargetKind::Folder | TargetKind::File if !member.path().exists() => {
             Err(Error::input(format!("{}, which was being tested, is gone", member.spec))
                 .fix("mount or restore it first"))
         }
-        _ => Ok(member.spec.clone()),
+        _ => Ok(member.path().into()),
     };
     let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
+    let own_engine = || {
+        let engines = [Engine::IoUring, Engine::Aio, Engine::Iocp, Engine::Threads];
+        engines.into_iter().find(|engine| engine.name() == stored.engine)
+    };
     let options = Options {
-        size: Some(stored.capacity),
+        // A size would keep back the last sectors of a stripe's drives, and with them their own erase.
+        size: Some(stored.capacity).filter(|_| stored.size_asked || stored.kind != TargetKind::Device),
         stripe: stored.stripe,
-        engine: [Engine::IoUring, Engine::Aio, Engine::Iocp, Engine::Threads]
-            .into_iter()
-            .find(|engine| engine.name() == stored.engine),
+        engine: args.engine.map_or_else(own_engine, EngineChoice::engine),
         writes: !stored.read_only,
         consent: args.safety.consent(Some(&args.result)),
         seed: header.seed,
@@ -86,6 +101,13 @@ fn reopen(header: &Header, args: &Args) -> Result<Target> {
     };
     let mut target = Target::open_members(&stored.spec, &members, &options)?;
     target.info.size_asked = stored.size_asked;
+    if target.info.capacity != stored.capacity {
+        return Err(Error::input(format!(
+            "{} held {}, and now holds {}",
+            stored.spec, stored.capacity, target.info.capacity
+        ))
+        .fix("start a new review"));
+    }
     for (then, now) in stored.members.iter().zip(&target.info.members) {
         if (then.kind, &then.identity.serial, &then.identity.model)
             != (now.kind, &now.identity.serial, &now.identity.model)

@@ -24,13 +24,26 @@ created with --size. An existing file or device may be read freely; writing to i
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
 #[value(rename_all = "snake_case")]
-enum EngineChoice {
+pub(super) enum EngineChoice {
     #[default]
     Auto,
     IoUring,
     Aio,
     Iocp,
     Threads,
+}
+
+impl EngineChoice {
+    /// `None` takes the best that works.
+    pub fn engine(self) -> Option<Engine> {
+        match self {
+            Self::Auto => None,
+            Self::IoUring => Some(Engine::IoUring),
+            Self::Aio => Some(Engine::Aio),
+            Self::Iocp => Some(Engine::Iocp),
+            Self::Threads => Some(Engine::Threads),
+        }
+    }
 }
 
 #[derive(Debug, Default, clap::Args)]
@@ -76,18 +89,11 @@ impl SafetyArgs {
 
 impl TargetArgs {
     pub fn options<'a>(&'a self, spec: &str, writes: bool, results: Option<&'a Path>) -> Options<'a> {
-        let engine = match self.engine {
-            EngineChoice::Auto => None,
-            EngineChoice::IoUring => Some(Engine::IoUring),
-            EngineChoice::Aio => Some(Engine::Aio),
-            EngineChoice::Iocp => Some(Engine::Iocp),
-            EngineChoice::Threads => Some(Engine::Threads),
-        };
         let seed = self.seed.unwrap_or_else(|| runner::default_seed(spec));
         Options {
             size: self.size,
             stripe: self.stripe,
-            engine,
+            engine: self.engine.engine(),
             writes,
             consent: self.safety.consent(results),
             seed,

@@ -49,8 +49,10 @@ impl Secrets {
             secrets.add(host.split('.').next().unwrap_or_default(), "[host]");
             secrets.add(&host, "[host]");
         }
+        header.inputs = None;
         let target = &mut header.target;
         for member in &mut target.members {
+            member.raw_path = None;
             secrets.take_identity(&mut member.identity);
             secrets.take_spec(&mut member.spec, &mut header.label);
         }

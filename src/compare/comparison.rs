@@ -131,14 +131,16 @@ impl Comparison {
             for (test, metric) in
                 against.tests.iter().flat_map(|test| test.metrics.iter().map(move |m| (test, m)))
             {
-                let Difference { percent, verdict, .. } = metric.difference;
+                let Difference { percent, verdict, basis, .. } = metric.difference;
                 let loss =
                     percent.map(|percent| if metric.better == Better::Higher { -percent } else { percent });
                 let is_watched =
                     metric.better != Better::Neither && (metric.headline || !filter.metrics.is_empty());
                 let doubt = match verdict {
                     Verdict::Worse if loss.is_none_or(|loss| loss > threshold) => "",
-                    Verdict::TooLittle if is_watched && loss.is_some_and(|loss| loss > threshold) => {
+                    Verdict::TooLittle
+                        if is_watched && basis.is_none() && loss.is_some_and(|loss| loss > threshold) =>
+                    {
                         " (in one run, whose noise is unknown)"
                     }
                     _ => continue,

@@ -9,6 +9,10 @@ use crate::analysis::{Better, Metric, Value};
 /// A smaller difference is a tie, however repeatable it is.
 const NEGLIGIBLE_PERCENT: f64 = 0.5;
 
+/// A tie says that neither figure is much ahead, so its whole interval must lie within this share of the
+/// baseline. Two single runs that are perfectly level already leave 5.5%.
+const WIDEST_TIE: f64 = 0.15;
+
 /// A figure set against a baseline.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(crate) struct Difference {
@@ -31,7 +35,7 @@ pub(crate) enum Verdict {
     /// Beyond the noise, in a figure of which neither more nor less is better.
     Differs,
     Tie,
-    /// One run cannot say whether the difference is more than noise.
+    /// There is no interval, or one too wide to show either a difference or a tie.
     TooLittle,
     /// Measured under different conditions. [`difference`] cannot know that; its caller does.
     Unlike,
@@ -44,7 +48,7 @@ impl Verdict {
             Self::Worse => "worse",
             Self::Differs => "differs",
             Self::Tie => "tie",
-            Self::TooLittle => "too little to tell",
+            Self::TooLittle => "needs repeats",
             Self::Unlike => "not ranked",
         }
     }
@@ -82,8 +86,9 @@ pub(crate) fn difference(baseline: &Metric, other: &Metric) -> Difference {
         let margin = spread_before.plus(spread_after).margin();
         (after - before - margin, after - before + margin)
     };
+    let is_narrow = before == after || low.abs().max(high.abs()) <= WIDEST_TIE * before.abs();
     let verdict = if negligible || (low <= 0.0 && high >= 0.0) {
-        Verdict::Tie
+        if is_narrow { Verdict::Tie } else { Verdict::TooLittle }
     } else {
         Verdict::of_change(baseline.better, after > before)
     };

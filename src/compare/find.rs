@@ -13,27 +13,33 @@ const MAX_RESULTS: usize = 200;
 const MAX_DEPTH: usize = 6;
 const MAX_ENTRIES: usize = 100_000;
 
-/// Reads the results at or under `paths`, in the order named and then by name.
-pub(crate) fn find_results(paths: &[PathBuf]) -> Result<Vec<Review>> {
-    let folders = find_folders(paths)?;
-    let reviews: Vec<OnceLock<Result<Review>>> = folders.iter().map(|_| OnceLock::new()).collect();
+/// Each holds a whole result in memory.
+const MAX_READERS: usize = 4;
+
+/// Reads the results in `folders`, and keeps of each only what `digest` makes of it and its place in the list.
+pub(crate) fn digest_results<T: Send + Sync>(
+    folders: &[PathBuf],
+    digest: impl Fn(usize, Review) -> T + Sync,
+) -> Result<Vec<T>> {
+    let digests: Vec<OnceLock<Result<T>>> = folders.iter().map(|_| OnceLock::new()).collect();
     let next = AtomicUsize::new(0);
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(folders.len());
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_READERS);
     std::thread::scope(|scope| {
-        for _ in 0..threads {
+        for _ in 0..threads.min(folders.len()) {
             scope.spawn(|| {
                 let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                 for index in indices.take_while(|index| *index < folders.len()) {
-                    reviews[index].get_or_init(|| result::read(&folders[index]));
+                    digests[index]
+                        .get_or_init(|| result::read(&folders[index]).map(|review| digest(index, review)));
                 }
             });
         }
     });
-    reviews.into_iter().filter_map(OnceLock::into_inner).collect()
+    digests.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
-/// Where those results are. One that is reached twice is listed once, at its first place.
-fn find_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+/// The results at or under `paths`, in the order named and then by name. One that is reached twice is listed once, at its first place.
+pub(crate) fn find_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut search = Search::default();
     for path in paths {
         let found = if path.is_dir() { search.visit(path, 0)? } else { path.exists() && search.add(path)? };

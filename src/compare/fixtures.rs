@@ -15,7 +15,8 @@ pub(crate) fn review(label: &str, gigabytes: u64) -> Review {
     let capacity = Bytes(gigabytes * 1_000_341_000);
     let identity =
         Identity { model: Some(label.to_owned()), capacity: Some(capacity), ..Identity::default() };
-    let members = vec![Member { spec: "/dev/sdx".to_owned(), kind: TargetKind::Device, identity }];
+    let members =
+        vec![Member { spec: "/dev/sdx".to_owned(), kind: TargetKind::Device, identity, ..Member::default() }];
     let reads = load("reads", 1.0, 10.0);
     let test = Test { name: "reads".to_owned(), steps: vec![step(Extent::WHOLE)], ..Test::default() };
     let header = Header {

@@ -74,7 +74,7 @@ impl Spread {
         if series.len() < MIN_SAMPLES {
             return None;
         }
-        let batches: Vec<f64> = series.chunks_exact(series.len().div_ceil(MAX_SAMPLES)).map(mean).collect();
+        let batches = batches(series);
         let variance = variance(&batches);
         let independent = batches.len() as f64 / correlation_time(&batches);
         // Samples that hardly move leave no doubt, however slowly they wander.
@@ -102,6 +102,11 @@ impl Spread {
     pub fn margin(self) -> f64 {
         student(self.freedom) * self.variance.sqrt()
     }
+}
+
+/// All of a series that its interval depends on. Batching them again changes nothing.
+pub(crate) fn batches(series: &[f64]) -> Vec<f64> {
+    series.chunks_exact(series.len().div_ceil(MAX_SAMPLES).max(1)).map(mean).collect()
 }
 
 /// How many standard errors make half of a 95% interval.

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::plan::{Step, Test};
-use crate::result::{Activity, DriveState, Measurement, Origin, Outcome, Review, Status, TargetKind};
+use crate::result::{
+    Activity, DriveState, Measurement, Origin, Outcome, Review, Status, TargetInfo, TargetKind,
+};
 use crate::units::{Bytes, Extent, Nanos};
 
 /// The results that finished a test, sorted into those that may be ranked together.
@@ -52,6 +54,8 @@ struct Conditions<'a> {
     origin: String,
     is_imported: bool,
     target: &'static str,
+    /// Empty where they were not recorded.
+    layers: String,
     params: &'a BTreeMap<String, String>,
     /// What was run, without the wording.
     steps: Value,
@@ -91,6 +95,7 @@ impl<'a> Conditions<'a> {
             origin,
             is_imported: matches!(review.header.origin, Origin::Imported { .. }),
             target,
+            layers: layers(&review.header.target),
             params: &test.params,
             steps,
             spans,
@@ -113,6 +118,7 @@ impl<'a> Conditions<'a> {
         };
         note("", &self.origin, &first.origin);
         note("", self.target, first.target);
+        note("", &self.layers, &first.layers);
         let mut same_params = true;
         for key in self.params.keys().chain(first.params.keys()).collect::<BTreeSet<_>>() {
             let [own, first] = [self, first].map(|side| side.params.get(key).map_or("unset", String::as_str));
@@ -148,6 +154,13 @@ impl<'a> Conditions<'a> {
             let same_amount = (held(self, *own) - held(first, *theirs)).abs() <= rounding;
             own.to_string() != theirs.to_string() && !same_amount
         })
+    }
+}
+
+fn layers(target: &TargetInfo) -> String {
+    match target.describe_layers() {
+        Some(layers) => format!("through {layers}"),
+        None => target.layers().map(|_| "straight to the drive".to_owned()).unwrap_or_default(),
     }
 }
 

@@ -66,10 +66,10 @@ impl Consent<'_> {
     }
 }
 
-/// An ID as it follows `--destroy`, so that it can be pasted into a shell.
+/// An ID as it follows `--destroy`, or a path as it follows a command, so that it can be pasted into a shell.
 pub(crate) fn as_argument(id: &str) -> String {
     let separator = if id.starts_with('-') { '=' } else { ' ' };
-    if id.chars().all(|c| c.is_alphanumeric() || "-_.+:@".contains(c)) {
+    if id.chars().all(|c| c.is_alphanumeric() || "-_.+:@/".contains(c) || (cfg!(windows) && c == '\\')) {
         format!("{separator}{id}")
     } else if cfg!(windows) {
         // The only quotes that cmd knows, and no file's name there holds one.

@@ -45,6 +45,14 @@ pub(crate) fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
     Ok(opened)
 }
 
+/// Refuses to replace a file that is in use. What else is wrong with it shows when it is replaced.
+pub(crate) fn check_not_in_use(path: &Path) -> Result<()> {
+    match seize(path) {
+        Err(Obstacle::InUse) => hold(path, path).map(drop),
+        _ => Ok(()),
+    }
+}
+
 fn hold(real: &Path, typed: &Path) -> Result<File> {
     let start = Instant::now();
     loop {

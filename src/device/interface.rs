@@ -22,8 +22,9 @@ pub(crate) trait Device: Send + Sync {
         Ok(())
     }
 
-    /// Returns the drive to its fresh state. `tell` shows a message to the user before it returns.
-    fn erase(&self, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod>;
+    /// Returns the bytes before `end` to their fresh state, and changes no other. `tell` shows a message to the
+    /// user before it returns.
+    fn erase(&self, end: Bytes, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod>;
 
     fn counters(&self) -> Option<KernelCounters> {
         None
@@ -43,9 +44,14 @@ pub(crate) trait Device: Send + Sync {
         None
     }
 
-    /// Called once a second during a test, so it must not disturb one.
+    /// Called once a second during most tests, so it must not disturb one.
     fn sensors(&self) -> Sensors {
         Sensors::default()
+    }
+
+    /// Whether the drive's volatile write cache is on; `None` if we have no switch for it.
+    fn write_cache(&self) -> Option<bool> {
+        None
     }
 
     /// Turns the drive's volatile write cache on or off; `false` if it has no such switch.
@@ -54,7 +60,8 @@ pub(crate) trait Device: Send + Sync {
     }
 
     /// Zeroes both ends of a written block device, where random data could pass for a partition table.
-    fn clear_ends(&self) -> Result<()> {
+    /// Only the bytes before `end` may change.
+    fn clear_ends(&self, _end: Bytes) -> Result<()> {
         Ok(())
     }
 

@@ -4,6 +4,7 @@
 
 #[cfg(target_os = "linux")]
 mod ata;
+mod awake;
 mod consent;
 mod content;
 mod decode;
@@ -36,14 +37,15 @@ mod macos_reports;
 use std::fs::File;
 use std::sync::Arc;
 
+pub(crate) use awake::Awake;
 pub(crate) use consent::{Consent, Prompt, as_argument};
 #[cfg(not(target_os = "linux"))]
-pub(crate) use file_guard::claim;
+pub(crate) use file_guard::{check_not_in_use, claim};
 pub(crate) use interface::Device;
 #[cfg(target_os = "linux")]
 use linux as platform;
 #[cfg(target_os = "linux")]
-pub(crate) use linux::claim;
+pub(crate) use linux::{check_not_in_use, claim};
 #[cfg(target_os = "macos")]
 use macos as platform;
 pub(crate) use place::Place;

@@ -20,9 +20,14 @@ pub(super) trait Protocol: Send {
 
     fn erase(&mut self, request: &EraseRequest) -> Result<Erasure>;
 
-    /// Returns the setting it had before; `None` if these commands are not the way to switch it.
-    fn set_write_cache(&mut self, _on: bool) -> Result<Option<bool>> {
-        Ok(None)
+    /// Whether the write cache is on; `None` if these commands are not the way to switch it.
+    fn write_cache(&mut self) -> Option<bool> {
+        None
+    }
+
+    /// False if it has no such switch.
+    fn set_write_cache(&mut self, _on: bool) -> Result<bool> {
+        Ok(false)
     }
 }
 

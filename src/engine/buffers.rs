@@ -42,6 +42,10 @@ pub(super) struct Buffers {
     spent: VecDeque<(usize, usize)>,
 }
 
+fn spares(depth: usize, write_stride: usize) -> usize {
+    (SPARE_BYTES / write_stride).clamp(1, depth)
+}
+
 impl Buffers {
     /// Lays out the job's buffers from `start`, without touching them.
     pub fn new<S: Source>(job: &Job<S>, start: usize) -> Self {
@@ -56,7 +60,7 @@ impl Buffers {
             _ if write_stride <= REFILL_AT_ONCE => Refill::BeforeUse,
             _ => Refill::AfterUse,
         };
-        let spare = if refill == Refill::AfterUse { (SPARE_BYTES / write_stride).clamp(1, depth) } else { 0 };
+        let spare = if refill == Refill::AfterUse { spares(depth, write_stride) } else { 0 };
         let writes_start = start + depth * read_stride;
         Self {
             start,
@@ -69,6 +73,15 @@ impl Buffers {
             ready: (0..depth + spare).rev().map(|index| writes_start + index * write_stride).collect(),
             spent: VecDeque::with_capacity(depth + spare),
         }
+    }
+
+    /// The most that those of a job of this shape can take.
+    pub fn most_for(depth: u32, longest_read: u64, longest_write: u64, data: Data) -> u64 {
+        let [read, write] =
+            [longest_read, longest_write].map(|length| length.next_multiple_of(ALIGNMENT as u64));
+        let is_refilled = write > REFILL_AT_ONCE as u64 && !matches!(data, Data::Zeros | Data::Reused);
+        let spare = if is_refilled { spares(depth as usize, write as usize) } else { 0 };
+        u64::from(depth) * (read + write) + spare as u64 * write
     }
 
     pub fn len(&self) -> usize {

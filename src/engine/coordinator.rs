@@ -6,25 +6,23 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::buffers::Buffers;
-use super::failure::hung_io;
 use super::lane::Lane;
 use super::recorder::combine;
 use super::timeline::{Second, Timeline};
-use super::worker::{Finished, Signals};
-use super::{Job, Source};
+use super::worker::{DRAIN_AFTER_CANCEL, Finished, Signals};
+use super::{Job, Pauses, Source};
 use crate::cancel::{Cancel, POLL_INTERVAL};
 use crate::error::{Error, Result};
 use crate::hardware::Traffic;
-use crate::io::{Backend, thread_cpu_time};
+use crate::io::{Backend, thread_cpu_time, thread_sleeps};
 use crate::result::{Checkpoint, Sample, Stats};
 use crate::units::{Bytes, Nanos};
 
 /// Time for each thread to wake before the common start.
 const HEAD_START: Nanos = Nanos::micros(500);
 
-/// After Ctrl-C, how long requests in flight are waited for.
-const DRAIN_AFTER_CANCEL: Duration = Duration::from_millis(400);
+/// After Ctrl-C, a thread that has not reported by now is held in the kernel.
+const PATIENCE_AFTER_CANCEL: Nanos = Nanos(3 * DRAIN_AFTER_CANCEL.0);
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Settings {
@@ -32,8 +30,8 @@ pub(crate) struct Settings {
     pub buffered: bool,
     /// A request that takes longer fails the run.
     pub io_timeout: Nanos,
-    /// The most memory that buffers may take.
-    pub memory_limit: Bytes,
+    /// No request may reach past this.
+    pub end: Bytes,
 }
 
 /// Hears of a run as it goes, on the calling thread and so never on a real target's I/O threads.
@@ -53,8 +51,10 @@ pub(crate) struct Run<S> {
     /// By kind of request, ramp included.
     pub sent: [Traffic; 4],
     pub thread_cpu: Vec<Nanos>,
-    /// The share of the reads looked at that began with a sector of zeros.
-    pub zeros_percent: Option<f64>,
+    /// Of each thread, where the system counts them.
+    pub thread_sleeps: Vec<u64>,
+    /// The share of the reads looked at that began with a sector of zero bits or of one bits.
+    pub blank_percent: Option<f64>,
     pub sources: Vec<S>,
     pub failure: Option<Error>,
 }
@@ -63,7 +63,7 @@ enum Message<S> {
     Ready(Sender<Nanos>),
     Unable(Error),
     Second(Second),
-    Done(Vec<Finished<S>>, Nanos),
+    Done { finished: Vec<Finished<S>>, cpu: Nanos, sleeps: Option<u64> },
 }
 
 struct Collector<'a, S> {
@@ -72,6 +72,7 @@ struct Collector<'a, S> {
     timeline: Timeline,
     finished: Vec<Finished<S>>,
     thread_cpu: Vec<Nanos>,
+    thread_sleeps: Vec<u64>,
     failure: Option<Error>,
 }
 
@@ -80,14 +81,14 @@ pub(crate) fn run<S: Source>(
     backend: &Arc<dyn Backend>,
     mut jobs: Vec<Job<S>>,
     settings: Settings,
-    cancel: &Cancel,
+    (cancel, pauses): (&Cancel, &Pauses),
     observer: &mut dyn Observer,
 ) -> Result<Run<S>> {
     if backend.is_synchronous(settings.buffered) {
         // A deeper queue would only add the time of the other requests to each one's latency.
         jobs.iter_mut().for_each(|job| job.depth = 1);
     }
-    let signals = Arc::new(Signals { cancel: cancel.clone(), ..Signals::default() });
+    let signals = Arc::new(Signals { cancel: cancel.clone(), pauses: pauses.clone(), ..Signals::default() });
     signals.foreground_running.store(jobs.iter().filter(|job| !job.background).count(), Ordering::Relaxed);
     let timeline = Timeline::new(jobs.len());
     let mut collector = Collector {
@@ -96,28 +97,18 @@ pub(crate) fn run<S: Source>(
         timeline,
         finished: Vec::new(),
         thread_cpu: Vec::new(),
+        thread_sleeps: Vec::new(),
         failure: None,
     };
     if backend.engine().is_virtual() {
         let lane =
             Lane::open(&**backend, jobs.into_iter().enumerate().collect(), settings, &collector.signals)?;
         collector.observer.began()?;
-        collector.finished = lane.run(backend.now(), |second| _ = collector.add(second));
+        collector.finished = lane.run(backend.now(), |second| _ = collector.add(second)).0;
     } else {
-        check_memory(&jobs, settings.memory_limit)?;
         run_threads(backend, jobs, settings, &mut collector)?;
     }
     Ok(collector.finish())
-}
-
-fn check_memory<S: Source>(jobs: &[Job<S>], limit: Bytes) -> Result<()> {
-    let needed =
-        Bytes(jobs.iter().filter(|job| !job.frugal).map(|job| Buffers::new(job, 0).len() as u64).sum());
-    if needed <= limit {
-        return Ok(());
-    }
-    Err(Error::input(format!("the buffers would take {needed}, and the limit on this machine is {limit}"))
-        .fix("use a lower queue depth, smaller blocks or fewer threads"))
 }
 
 /// The threads are not joined, because one that is stuck in the kernel must not take us with it.
@@ -160,12 +151,15 @@ fn run_threads<S: Source>(
                     last_heard = Instant::now();
                 }
             }
-            Ok(Message::Done(finished, cpu)) => {
+            Ok(Message::Done { finished, cpu, sleeps }) => {
+                collector.thread_sleeps.extend(sleeps);
                 collector.finished.extend(finished);
                 collector.thread_cpu.push(cpu);
             }
-            Err(RecvTimeoutError::Timeout) if last_heard.elapsed() > patience => {
-                collector.fail(hung_io("the call that submits requests", settings.io_timeout));
+            Err(RecvTimeoutError::Timeout)
+                if last_heard.elapsed() > patience + collector.signals.pauses.total().into() =>
+            {
+                collector.fail(Error::hung("the call that submits requests", settings.io_timeout));
                 break;
             }
             Err(RecvTimeoutError::Timeout) => {}
@@ -175,7 +169,7 @@ fn run_threads<S: Source>(
             }
         }
         if collector.signals.cancel.is_requested()
-            && cancelled_at.get_or_insert_with(Instant::now).elapsed() > DRAIN_AFTER_CANCEL
+            && cancelled_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE_AFTER_CANCEL.into()
         {
             break;
         }
@@ -201,9 +195,15 @@ fn lane_thread<S: Source>(
     let (starter, start) = mpsc::channel();
     let _ = sender.send(Message::Ready(starter));
     let Ok(start) = start.recv() else { return };
-    let cpu_before = thread_cpu_time();
-    let finished = lane.run(start, |second| _ = sender.send(Message::Second(second)));
-    let _ = sender.send(Message::Done(finished, thread_cpu_time() - cpu_before));
+    let errand = signals.cancel.errand();
+    let (cpu_before, sleeps_before) = (thread_cpu_time(), thread_sleeps());
+    let (finished, unanswered) = lane.run(start, |second| _ = sender.send(Message::Second(second)));
+    let unanswered = unanswered.map(|unanswered| (unanswered, errand));
+    let sleeps = thread_sleeps().zip(sleeps_before).map(|(after, before)| after - before);
+    let _ = sender.send(Message::Done { finished, cpu: thread_cpu_time() - cpu_before, sleeps });
+    if let Some((unanswered, _errand)) = unanswered {
+        unanswered.wait();
+    }
 }
 
 impl<S> Collector<'_, S> {
@@ -229,22 +229,23 @@ impl<S> Collector<'_, S> {
 
     fn finish(self) -> Run<S> {
         let workers = &self.finished;
-        let of_stream =
-            |stream| workers.iter().filter(move |worker| worker.stream == stream).map(|worker| &worker.stats);
+        let timed = || workers.iter().map(|worker| (worker.stream, (worker.delay, &worker.stats)));
+        let of_stream = |stream| timed().filter(move |(own, _)| *own == stream).map(|(_, timed)| timed);
         let streams = workers.iter().map(|worker| worker.stream + 1).max().unwrap_or(0);
         let mut sent = [Traffic::default(); 4];
         for worker in workers {
             sent.iter_mut().zip(worker.sent).for_each(|(total, part)| *total += part);
         }
         let inspected: u64 = workers.iter().map(|worker| worker.reads_inspected).sum();
-        let zeros: u64 = workers.iter().map(|worker| worker.reads_of_zeros).sum();
+        let blank: u64 = workers.iter().map(|worker| worker.blank_reads).sum();
         let failure = workers.iter().find_map(|worker| worker.failure.clone()).or(self.failure);
         Run {
-            stats: combine(workers.iter().map(|worker| &worker.stats)),
+            stats: combine(timed().map(|(_, timed)| timed)),
             streams: (0..streams).map(|stream| combine(of_stream(stream))).collect(),
             sent,
             thread_cpu: self.thread_cpu,
-            zeros_percent: (inspected > 0).then(|| 100.0 * zeros as f64 / inspected as f64),
+            thread_sleeps: self.thread_sleeps,
+            blank_percent: (inspected > 0).then(|| 100.0 * blank as f64 / inspected as f64),
             failure: failure.or(self.signals.cancel.check().err()),
             sources: self.finished.into_iter().map(|worker| worker.source).collect(),
         }

@@ -1,10 +1,10 @@
-//! What the user is told of a request that failed or hung.
+//! What the user is told of a request that failed.
 
-use std::io::ErrorKind::{QuotaExceeded, StorageFull, Unsupported};
+use std::io::ErrorKind::{Interrupted, QuotaExceeded, StorageFull, Unsupported, WouldBlock};
 
 use crate::error::Error;
 use crate::request::Op;
-use crate::units::{Bytes, Nanos, thousands};
+use crate::units::{Bytes, thousands};
 
 pub(super) fn describe(op: Op, offset: u64, length: u64) -> String {
     match op {
@@ -13,9 +13,11 @@ pub(super) fn describe(op: Op, offset: u64, length: u64) -> String {
     }
 }
 
-pub(super) fn hung_io(what: &str, timeout: Nanos) -> Error {
-    Error::failed(format!("{what} hung: it did not complete within {timeout}"))
-        .fix("check the drive, its cable and the kernel's log; if it is only slow, raise --io-timeout")
+/// Whether the system asks for the request to be sent again, which says nothing of the drive.
+#[cold]
+pub(super) fn is_passing(outcome: Result<u64, i32>) -> bool {
+    outcome
+        .is_err_and(|code| matches!(std::io::Error::from_raw_os_error(code).kind(), WouldBlock | Interrupted))
 }
 
 #[cold]

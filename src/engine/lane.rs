@@ -16,6 +16,25 @@ pub(super) struct Lane<S> {
     owners: Vec<usize>,
 }
 
+/// A queue whose workers have ended without the answers to some of their requests.
+pub(super) struct Unanswered {
+    queue: Box<dyn Queue>,
+    count: usize,
+}
+
+impl Unanswered {
+    /// Returns when the drive has answered them all, which may be never.
+    pub fn wait(mut self) {
+        let mut completions = Vec::new();
+        while completions.len() < self.count {
+            let deadline = self.queue.now() + Nanos::SECOND;
+            if self.queue.exchange(&[], deadline, &mut completions).is_err() {
+                return;
+            }
+        }
+    }
+}
+
 impl<S: Source> Lane<S> {
     /// Does all that is slow before the clock starts. Each job comes with its number in the run.
     pub fn open(
@@ -53,9 +72,9 @@ impl<S: Source> Lane<S> {
     }
 
     /// Runs until every worker has ended. `start` is on the queue's clock.
-    pub fn run(self, start: Nanos, mut out: impl FnMut(Second)) -> Vec<Finished<S>> {
-        let Self { mut queue, mut workers, owners } = self;
-        let queue = &mut *queue;
+    pub fn run(self, start: Nanos, mut out: impl FnMut(Second)) -> (Vec<Finished<S>>, Option<Unanswered>) {
+        let Self { queue: mut owned, mut workers, owners } = self;
+        let queue = &mut *owned;
         let mut batch = Vec::with_capacity(owners.len());
         let mut completions = Vec::with_capacity(owners.len());
         while queue.now() < start {
@@ -68,6 +87,7 @@ impl<S: Source> Lane<S> {
             completions.clear();
             let (mut wake, mut needs_refill, mut all_ended) = (Nanos::NEVER, false, true);
             for worker in &mut workers {
+                worker.resend(&mut batch);
                 let first = batch.len();
                 wake = wake.min(worker.issue(now, queue, &mut batch, &mut out));
                 if batch.len() > first {
@@ -104,6 +124,10 @@ impl<S: Source> Lane<S> {
                 }
             }
         }
-        workers.into_iter().map(Worker::finish).collect()
+        let count = workers.iter().map(Worker::unanswered).sum();
+        (
+            workers.into_iter().map(Worker::finish).collect(),
+            (count > 0).then_some(Unanswered { queue: owned, count }),
+        )
     }
 }

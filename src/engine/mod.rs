@@ -8,6 +8,7 @@ mod coordinator;
 mod failure;
 mod lane;
 mod offsets;
+mod pauses;
 mod recorder;
 pub(crate) mod replay;
 mod source;
@@ -19,6 +20,7 @@ mod verifier;
 mod worker;
 
 pub(crate) use coordinator::{Observer, Settings, run};
+pub(crate) use pauses::Pauses;
 pub(crate) use source::{Job, Next, Planned, Source};
-pub(crate) use synthetic::jobs;
+pub(crate) use synthetic::{jobs, memory_for};
 pub(crate) use verifier::Verifier;

@@ -165,6 +165,7 @@ impl Recorder {
             op.latency.reset();
         }
         self.lateness.reset();
+        self.sampled = Sample::default();
         (self.counted_until, self.busy, self.depth_area, self.max_since_sample) =
             (now, Nanos::ZERO, 0, Nanos::ZERO);
     }
@@ -208,9 +209,10 @@ impl Recorder {
     }
 }
 
-/// The figures of workers that ran side by side.
-pub(super) fn combine<'a>(workers: impl Iterator<Item = &'a Stats> + Clone) -> Stats {
-    let elapsed = workers.clone().map(|stats| stats.elapsed).max().unwrap_or_default();
+/// The figures of workers that ran side by side, each with the time at which its measured time began.
+pub(super) fn combine<'a>(workers: impl Iterator<Item = (Nanos, &'a Stats)> + Clone) -> Stats {
+    let elapsed = covered(workers.clone().map(|(start, stats)| (start, start + stats.elapsed)).collect());
+    let workers = workers.map(|(_, stats)| stats);
     let busy = busy_together(workers.clone().map(|stats| stats.busy), elapsed);
     let area: f64 = workers.clone().map(|stats| stats.mean_queue_depth * stats.busy.0 as f64).sum();
     let mut all = Stats { elapsed, busy, mean_queue_depth: area / busy.0.max(1) as f64, ..Stats::default() };
@@ -227,6 +229,17 @@ pub(super) fn combine<'a>(workers: impl Iterator<Item = &'a Stats> + Clone) -> S
         all.lateness.get_or_insert_default().merge(lateness);
     }
     all
+}
+
+/// The time within any of these stretches.
+fn covered(mut stretches: Vec<(Nanos, Nanos)>) -> Nanos {
+    stretches.sort_unstable();
+    let (mut total, mut reached) = (Nanos::ZERO, Nanos::ZERO);
+    for (start, end) in stretches {
+        total += end - start.max(reached);
+        reached = reached.max(end);
+    }
+    total
 }
 
 /// Threads share no state, so the time that any was busy is worked out as if their idle moments were

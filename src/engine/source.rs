@@ -66,6 +66,8 @@ pub(crate) struct Job<S> {
     pub latency_from_due: bool,
     /// Ends when all other jobs have.
     pub background: bool,
+    /// How long it waits before its ramp. That is no part of its measured time.
+    pub delay: Nanos,
     /// How long it is measured for, if that is set.
     pub time: Option<Nanos>,
     /// Record the time at every multiple of this many bytes.
@@ -86,6 +88,7 @@ impl<S> Job<S> {
             frugal: false,
             latency_from_due: false,
             background: false,
+            delay: Nanos::ZERO,
             time: None,
             checkpoint_every: None,
         }

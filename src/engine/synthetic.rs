@@ -2,6 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 
+use super::buffers::Buffers;
 use super::offsets::{Picker, Random};
 use super::{Job, Next, Planned, Source};
 use crate::error::Result;
@@ -11,6 +12,8 @@ use crate::request::Op;
 use crate::units::{Bytes, Nanos};
 
 const CHECKPOINTS: u64 = 1000;
+/// A thread's histograms, stack and ring, and the huge page that its buffers may leave part empty.
+const WORKER_MEMORY: Bytes = Bytes::kib(2560);
 
 /// One job for each thread of each stream. The workload must be fitted to its target: offsets, spans and
 /// limits in exact bytes, rates in IOPS, and every block within its span.
@@ -18,18 +21,17 @@ pub(crate) fn jobs(workload: &Workload, seed: u64) -> Vec<Job<Synthetic>> {
     let mut seeds = Random::seed_from_u64(seed);
     let mut jobs = Vec::new();
     for (index, stream) in workload.streams.iter().enumerate() {
-        let longest =
-            |op| stream.mix.iter().filter(|access| access.op == op).map(|access| access.size.0).max();
         for thread in 0..stream.threads {
             let source = Synthetic::new(stream, thread, workload.ramp, seeds.next_u64());
             let is_lone_pass = workload.streams.len() == 1 && stream.threads == 1 && stream.is_sequential();
             jobs.push(Job {
                 stream: index,
-                longest_read: longest(Op::Read).unwrap_or(0),
-                longest_write: longest(Op::Write).unwrap_or(0),
+                longest_read: longest(stream, Op::Read),
+                longest_write: longest(stream, Op::Write),
                 data: stream.data,
                 latency_from_due: true,
                 background: stream.background,
+                delay: stream.start_delay,
                 time: stream.limit.time,
                 checkpoint_every: stream
                     .limit
@@ -41,6 +43,21 @@ pub(crate) fn jobs(workload: &Workload, seed: u64) -> Vec<Job<Synthetic>> {
         }
     }
     jobs
+}
+
+/// What the jobs of a workload take while they run on a real target.
+pub(crate) fn memory_for(workload: &Workload) -> Bytes {
+    let of_stream = |stream: &Stream| {
+        let (longest_read, longest_write) = (longest(stream, Op::Read), longest(stream, Op::Write));
+        let buffers = Buffers::most_for(stream.depth, longest_read, longest_write, stream.data);
+        (buffers + WORKER_MEMORY.0) * u64::from(stream.threads)
+    };
+    Bytes(workload.streams.iter().map(of_stream).sum())
+}
+
+/// 0 if the stream has no such request.
+fn longest(stream: &Stream, op: Op) -> u64 {
+    stream.mix.iter().filter(|access| access.op == op).map(|access| access.size.0).max().unwrap_or(0)
 }
 
 struct Choice {
@@ -114,7 +131,7 @@ impl Synthetic {
                 bytes: stream.limit.bytes.map_or(u64::MAX, |bytes| share(bytes.of(Bytes(0)).0, largest)),
             },
             issued: Traffic::default(),
-            is_ramping: ramp > Nanos::ZERO,
+            is_ramping: ramp + begins > Nanos::ZERO,
             is_paced: begins > Nanos::ZERO
                 || interval.is_some()
                 || stream.pause.is_some()

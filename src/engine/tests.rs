@@ -98,14 +98,12 @@ impl Observer for Seen {
 fn run_on(state: State, workload: &Workload, seed: u64) -> Seen {
     let drive = KnownDrive(Arc::new(Mutex::new(state)));
     let backend: Arc<dyn Backend> = Arc::new(drive.clone());
-    let settings = Settings {
-        ramp: workload.ramp,
-        buffered: false,
-        io_timeout: Nanos::secs(60),
-        memory_limit: Bytes(0),
-    };
+    let settings =
+        Settings { ramp: workload.ramp, buffered: false, io_timeout: Nanos::secs(60), end: Bytes(2 * SPAN) };
     let mut seen = Seen::default();
-    let run = run(&backend, jobs(workload, seed), settings, &Cancel::default(), &mut seen).unwrap();
+    let run =
+        run(&backend, jobs(workload, seed), settings, (&Cancel::default(), &Pauses::default()), &mut seen)
+            .unwrap();
     let requests = std::mem::take(&mut drive.0.lock().unwrap().seen);
     Seen {
         stats: run.stats,
@@ -248,4 +246,26 @@ fn failed_short_and_hung_requests_end_the_run_and_are_not_counted() {
         );
         assert_eq!((seen.stats.read.ios, seen.requests.len()), (10, 11));
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_request_that_is_sent_again_is_timed_from_its_first_try() {
+    for code in [libc::EAGAIN, libc::EINTR] {
+        let workload = Workload::single(stream(Op::Write, 1, Limit { ios: Some(10), ..Limit::default() }));
+        let seen = run_on(State { fault: Some((3, Err(code))), ..State::default() }, &workload, 1);
+        assert_eq!((seen.failure, seen.stats.write.ios, seen.requests.len()), (None, 10, 11));
+        assert_eq!(
+            (seen.requests[3].1, seen.stats.write.latency.max),
+            (seen.requests[4].1, SERVICE + SERVICE)
+        );
+    }
+}
+
+#[test]
+fn no_request_is_sent_past_the_end() {
+    let mut beyond = stream(Op::Write, 1, Limit { ios: Some(10), ..Limit::default() });
+    beyond.offset = Extent::Exactly(Bytes(2 * SPAN));
+    let seen = measure(beyond);
+    assert!(seen.requests.is_empty() && seen.failure.unwrap().contains("was not sent"));
 }

@@ -4,16 +4,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::buffers::Buffers;
-use super::failure::{describe, hung_io, io_failure};
+use super::failure::{describe, io_failure, is_passing};
 use super::recorder::Recorder;
 use super::timeline::Second;
-use super::{Job, Next, Planned, Settings, Source};
+use super::{Job, Next, Pauses, Planned, Settings, Source};
 use crate::cancel::{Cancel, POLL_INTERVAL};
 use crate::error::Error;
 use crate::hardware::Traffic;
 use crate::io::{Completion, Queue, Request};
 use crate::request::Op;
-use crate::result::{Checkpoint, Stats};
+use crate::result::{Checkpoint, Sample, Stats};
 use crate::units::{Bytes, Nanos};
 
 /// How soon a background stream notices that the others have ended.
@@ -26,10 +26,14 @@ const WAKE_EARLY: Nanos = Nanos::micros(60);
 /// One read in this many is looked at, to tell whether the drive holds any data.
 const INSPECT_ONE_IN: u64 = 64;
 
+/// After Ctrl-C, how long requests in flight are waited for before the figures are given without them.
+pub(super) const DRAIN_AFTER_CANCEL: Nanos = Nanos::millis(200);
+
 /// What the workers of one run tell each other.
 #[derive(Default)]
 pub(super) struct Signals {
     pub cancel: Cancel,
+    pub pauses: Pauses,
     pub failed: AtomicBool,
     pub settled: AtomicBool,
     pub foreground_running: AtomicUsize,
@@ -47,10 +51,12 @@ struct Slot {
 pub(super) struct Finished<S> {
     pub source: S,
     pub stream: usize,
+    /// How long after the others' its measured time began.
+    pub delay: Nanos,
     pub stats: Stats,
     pub sent: [Traffic; 4],
     pub reads_inspected: u64,
-    pub reads_of_zeros: u64,
+    pub blank_reads: u64,
     pub failure: Option<Error>,
 }
 
@@ -69,6 +75,11 @@ pub(super) struct Worker<S> {
     in_flight: u32,
     /// A write that waits for its data.
     held: Option<(u32, Planned)>,
+    /// The tags of requests that the system asked to have sent again.
+    to_resend: Vec<u32>,
+    cancelled_at: Option<Nanos>,
+    /// A request looked hung at the last chores.
+    is_suspicious: bool,
     is_issuing: bool,
     is_ramping: bool,
     ended: Option<Nanos>,
@@ -78,7 +89,7 @@ pub(super) struct Worker<S> {
     next_checkpoint: u64,
     checkpoints: Vec<Checkpoint>,
     reads_inspected: u64,
-    reads_of_zeros: u64,
+    blank_reads: u64,
 }
 
 impl<S: Source> Worker<S> {
@@ -104,8 +115,11 @@ impl<S: Source> Worker<S> {
             free_tags: (0..job.depth).rev().collect(),
             in_flight: 0,
             held: None,
+            to_resend: Vec::new(),
+            cancelled_at: None,
+            is_suspicious: false,
             is_issuing: true,
-            is_ramping: settings.ramp > Nanos::ZERO,
+            is_ramping: settings.ramp + job.delay > Nanos::ZERO,
             ended: None,
             failure: None,
             next_chores: Nanos::ZERO,
@@ -113,7 +127,7 @@ impl<S: Source> Worker<S> {
             next_checkpoint: job.checkpoint_every.unwrap_or(u64::MAX),
             checkpoints: Vec::new(),
             reads_inspected: 0,
-            reads_of_zeros: 0,
+            blank_reads: 0,
             job,
         }
     }
@@ -121,6 +135,32 @@ impl<S: Source> Worker<S> {
     #[inline]
     pub fn has_ended(&self) -> bool {
         self.ended.is_some()
+    }
+
+    /// When its measured time begins.
+    fn start(&self) -> Nanos {
+        self.settings.ramp + self.job.delay
+    }
+
+    /// How many of its requests the queue still has.
+    pub fn unanswered(&self) -> usize {
+        self.slots.iter().filter(|slot| slot.submitted != Nanos::NEVER).count() - self.to_resend.len()
+    }
+
+    /// Appends the requests to send again. They keep the time of their first try.
+    #[inline]
+    pub fn resend(&mut self, batch: &mut Vec<Request>) {
+        while !self.has_ended()
+            && let Some(tag) = self.to_resend.pop()
+        {
+            batch.push(self.request(tag));
+        }
+    }
+
+    #[inline]
+    fn request(&self, tag: u32) -> Request {
+        let Slot { planned: Planned { op, offset, length, .. }, buffer, .. } = self.slots[tag as usize];
+        Request { op, data: self.job.data, member: 0, tag: self.first_tag + tag, offset, length, buffer }
     }
 
     /// Appends the requests that can go now. Returns when it next needs to be stepped.
@@ -159,6 +199,10 @@ impl<S: Source> Worker<S> {
                     }
                 }
             };
+            if planned.offset.saturating_add(planned.length) > self.settings.end.0 {
+                self.refuse(&planned);
+                break;
+            }
             let Some(buffer) = self.buffer_for(tag, &planned, queue) else {
                 self.held = Some((tag, planned));
                 break;
@@ -166,22 +210,26 @@ impl<S: Source> Worker<S> {
             let slot = &mut self.slots[tag as usize];
             (slot.planned, slot.buffer) = (planned, buffer);
             self.in_flight += 1;
-            let Planned { op, offset, length, .. } = planned;
-            batch.push(Request {
-                op,
-                data: self.job.data,
-                member: 0,
-                tag: self.first_tag + tag,
-                offset,
-                length,
-                buffer,
-            });
+            batch.push(self.request(tag));
         }
         if !self.is_issuing && self.in_flight == 0 {
             self.end(now, out);
             return Nanos::NEVER;
         }
         wake
+    }
+
+    /// The last line of defence for what lies past the target's end. No source should ever reach it.
+    #[cold]
+    fn refuse(&mut self, planned: &Planned) {
+        let what = describe(planned.op, planned.offset, planned.length);
+        self.fail(
+            Error::failed(format!(
+                "{what} was not sent, as it would reach past the target's {}",
+                self.settings.end
+            ))
+            .fix("this is a fault of ssdlab's; please report it"),
+        );
     }
 
     #[inline]
@@ -224,6 +272,9 @@ impl<S: Source> Worker<S> {
     #[inline]
     pub fn complete(&mut self, completion: &Completion, now: Nanos, queue: &mut dyn Queue) {
         let tag = completion.tag - self.first_tag;
+        if completion.outcome.is_err() && is_passing(completion.outcome) {
+            return self.to_resend.push(tag);
+        }
         let slot = &mut self.slots[tag as usize];
         let (Planned { op, offset, length, due }, buffer) = (slot.planned, slot.buffer);
         let submitted = std::mem::replace(&mut slot.submitted, Nanos::NEVER);
@@ -249,7 +300,8 @@ impl<S: Source> Worker<S> {
     fn inspect(&mut self, offset: u64, bytes: Option<&mut [u8]>) {
         let Some(bytes) = bytes else { return };
         self.reads_inspected += 1;
-        self.reads_of_zeros += u64::from(bytes.starts_with(&[0; 512]));
+        // An NVMe drive says in DLFEAT which of the two it answers for a block that it does not hold.
+        self.blank_reads += u64::from(bytes.starts_with(&[0; 512]) || bytes.starts_with(&[0xff; 512]));
         self.job.source.inspect(offset, bytes);
     }
 
@@ -269,9 +321,12 @@ impl<S: Source> Worker<S> {
         if self.ended.is_some() {
             return;
         }
-        if self.is_ramping && now >= self.settings.ramp {
+        while self.is_ramping && now.min(self.start()) >= self.sample_due() {
+            self.send_sample(Nanos::SECOND, false, out);
+        }
+        if self.is_ramping && now >= self.start() {
             self.is_ramping = false;
-            self.recorder.end_ramp(self.settings.ramp);
+            self.recorder.end_ramp(self.start());
             let busy =
                 self.slots.iter().filter(|slot| slot.submitted != Nanos::NEVER).map(|slot| slot.planned);
             let counted =
@@ -291,11 +346,27 @@ impl<S: Source> Worker<S> {
             self.job.source.wind_down();
         }
         let poll = if self.job.background { BACKGROUND_POLL } else { POLL_INTERVAL.into() };
-        self.next_chores =
-            (now + poll).min(if self.is_ramping { self.settings.ramp } else { self.sample_due() });
-        if let Some(hung) = self.slots.iter().find(|slot| now - slot.submitted > self.settings.io_timeout) {
-            let what = describe(hung.planned.op, hung.planned.offset, hung.planned.length);
-            self.fail(hung_io(&what, self.settings.io_timeout));
+        let ramp_end = if self.is_ramping { self.start() } else { Nanos::NEVER };
+        self.next_chores = (now + poll).min(ramp_end).min(self.sample_due());
+        if self.signals.cancel.is_requested()
+            && now - *self.cancelled_at.get_or_insert(now) >= DRAIN_AFTER_CANCEL
+        {
+            return self.end(now, out);
+        }
+        self.look_for_hang(now, out);
+    }
+
+    /// Time in which we did not run is no time that the drive took. After a pause too short to be noticed, the
+    /// answers are waiting to be collected, so a request counts as hung only at the second look.
+    fn look_for_hang(&mut self, now: Nanos, out: &mut impl FnMut(Second)) {
+        let timeout = self.settings.io_timeout;
+        let oldest = self.slots.iter().min_by_key(|slot| slot.submitted);
+        let hung = oldest.filter(|slot| {
+            now - slot.submitted > timeout && now - slot.submitted > timeout + self.signals.pauses.total()
+        });
+        let was_suspicious = std::mem::replace(&mut self.is_suspicious, hung.is_some());
+        if let (Some(Slot { planned, .. }), true) = (hung, was_suspicious) {
+            self.fail(Error::hung(&describe(planned.op, planned.offset, planned.length), timeout));
             self.end(now, out);
         }
     }
@@ -303,11 +374,12 @@ impl<S: Source> Worker<S> {
     /// The requests that drain after a time limit join the last sample, rather than make a tiny one.
     fn sample_due(&self) -> Nanos {
         let end = Nanos::secs(self.seconds_sampled + 1);
-        self.settings.ramp + end + if Some(end) == self.job.time { Nanos::millis(500) } else { Nanos::ZERO }
+        let limit = self.job.time.map(|time| self.job.delay + time);
+        self.settings.ramp + end + if Some(end) == limit { Nanos::millis(500) } else { Nanos::ZERO }
     }
 
     fn send_sample(&mut self, length: Nanos, is_last: bool, out: &mut impl FnMut(Second)) {
-        let mut sample = self.recorder.take_sample();
+        let mut sample = if self.is_ramping { Sample::default() } else { self.recorder.take_sample() };
         sample.length = length;
         out(Second {
             worker: self.index,
@@ -342,12 +414,13 @@ impl<S: Source> Worker<S> {
 
     pub fn finish(self) -> Finished<S> {
         Finished {
-            stats: self.recorder.stats(self.ended.unwrap_or_default() - self.settings.ramp),
+            stats: self.recorder.stats(self.ended.unwrap_or_default() - self.start()),
+            delay: self.job.delay,
             sent: Op::ALL.map(|op| self.recorder.sent(op)),
             source: self.job.source,
             stream: self.job.stream,
             reads_inspected: self.reads_inspected,
-            reads_of_zeros: self.reads_of_zeros,
+            blank_reads: self.blank_reads,
             failure: self.failure,
         }
     }

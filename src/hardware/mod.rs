@@ -31,7 +31,45 @@ pub(crate) struct Identity {
     pub filesystem: Option<String>,
     /// Whether that filesystem may compress the test file.
     pub compresses_file: bool,
+    /// Whether that filesystem can neither trim a file nor empty one without slowing the writes that follow.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_file_blocks: bool,
     pub array: Option<Array>,
+    /// What stands between the target and the drive, from the top down. `None` where that was not looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Vec<Layer>>,
+    /// The most requests that the interface passes to the drive at once, where that is few enough to matter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queue_depth: Option<u32>,
+}
+
+/// Software between a target and its drive.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Layer {
+    Overlay,
+    Encryption,
+    /// ext4 writes every block twice, and has no direct I/O.
+    DataJournal,
+    Integrity,
+    Deduplication,
+    Cache,
+    /// LVM, or any other use of the device mapper.
+    Volume,
+}
+
+impl Layer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Overlay => "an overlay",
+            Self::Encryption => "encryption",
+            Self::DataJournal => "data=journal",
+            Self::Integrity => "integrity checks",
+            Self::Deduplication => "deduplication",
+            Self::Cache => "a block cache",
+            Self::Volume => "a logical volume",
+        }
+    }
 }
 
 /// An md array that is tested as one device.

@@ -58,7 +58,7 @@ fn checked(result: libc::c_long) -> io::Result<usize> {
 
 impl AioQueue {
     pub fn open(members: Arc<[Member]>, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
-        let memory = Memory::new(spec.memory)?;
+        let memory = Memory::new(spec)?;
         let mut context: libc::c_ulong = 0;
         // SAFETY: the kernel stores one word through the pointer.
         checked(unsafe {
@@ -77,7 +77,7 @@ impl AioQueue {
         })
     }
 
-    fn control_block(&self, request: &Request) -> ControlBlock {
+    fn control_block(&mut self, request: &Request) -> ControlBlock {
         let file = self.members[usize::from(request.member)].file.as_raw_fd() as u32;
         let block = ControlBlock { data: request.tag.into(), file, ..ControlBlock::default() };
         let opcode = match request.op {
@@ -86,7 +86,7 @@ impl AioQueue {
             Op::Flush => return ControlBlock { opcode: IOCB_CMD_FDSYNC, ..block },
             Op::Trim => unreachable!("trims are offloaded"),
         };
-        let buffer = self.memory.pointer(request.buffer, request.length as usize) as u64;
+        let buffer = self.memory.lend(request) as u64;
         ControlBlock { opcode, buffer, length: request.length, offset: request.offset, ..block }
     }
 
@@ -94,14 +94,15 @@ impl AioQueue {
     fn submit(&mut self, requests: &[Request], completions: &mut Vec<Completion>) {
         self.blocks.clear();
         for request in requests {
-            self.blocks.push(self.control_block(request));
+            let block = self.control_block(request);
+            self.blocks.push(block);
         }
         self.addresses.clear();
         self.addresses.extend(self.blocks.iter_mut().map(|block| std::ptr::from_mut(block) as usize));
         let mut sent = 0;
         while let Some(rest @ [_, ..]) = self.addresses.get(sent..) {
-            // SAFETY: the kernel copies the blocks during the call; their buffers lie in `memory`, which is
-            // leaked if one is still in flight on drop.
+            // SAFETY: the kernel copies the blocks during the call, and `memory` keeps their buffers until
+            // they are taken back.
             match checked(unsafe {
                 libc::syscall(libc::SYS_io_submit, self.context, rest.len(), rest.as_ptr())
             }) {
@@ -112,6 +113,8 @@ impl AioQueue {
                 Err(cause) => {
                     let outcome = Err(cause.raw_os_error().unwrap_or(libc::EIO));
                     completions.push(Completion { tag: requests[sent].tag, outcome });
+                    // SAFETY: the kernel turned the request down.
+                    unsafe { self.memory.take_back(requests[sent].tag) };
                     sent += 1;
                 }
             }
@@ -152,6 +155,10 @@ impl Queue for AioQueue {
             other => other?,
         };
         self.in_flight -= count;
+        for event in &self.events[..count] {
+            // SAFETY: the request has completed.
+            unsafe { self.memory.take_back(event.data as u32) };
+        }
         completions.extend(self.events[..count].iter().map(|event| Completion {
             tag: event.data as u32,
             outcome: u64::try_from(event.result).map_err(|_| -event.result as i32),
@@ -162,10 +169,8 @@ impl Queue for AioQueue {
 
 impl Drop for AioQueue {
     fn drop(&mut self) {
-        if self.in_flight > 0 {
-            // Destroying the context would wait for a request that may never complete.
-            self.memory.leak();
-        } else {
+        // Destroying the context would wait for a request that may never complete.
+        if self.in_flight == 0 {
             // SAFETY: the context is ours, and is not used again.
             unsafe { libc::syscall(libc::SYS_io_destroy, self.context) };
         }

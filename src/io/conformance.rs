@@ -216,3 +216,26 @@ fn a_failed_request_gives_its_error_and_spares_its_neighbours() {
         assert!(matches!(outcomes[..], [Ok(4096), Err(1..), Ok(4096)]), "{}: {outcomes:?}", subject.name);
     }
 }
+
+#[test]
+fn memory_that_a_request_has_is_not_handed_out() {
+    let spec = QueueSpec { depth: 2, memory: 4 * BLOCK, largest: 4096, buffered: false };
+    let mut memory = super::memory::Memory::new(spec).unwrap();
+    let read = Request {
+        op: Op::Read,
+        data: Data::Random,
+        member: 0,
+        tag: 1,
+        offset: 0,
+        length: 512,
+        buffer: BLOCK,
+    };
+    memory.lend(&read);
+    let mut is_refused = |start, length| {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| _ = memory.slice(start, length))).is_err()
+    };
+    assert_eq!(
+        [is_refused(0, BLOCK), is_refused(0, BLOCK + 1), is_refused(2 * BLOCK, BLOCK)],
+        [false, true, false]
+    );
+}

@@ -68,7 +68,7 @@ impl IocpQueue {
         Ok(Self {
             port,
             members,
-            memory: Memory::new(spec.memory)?,
+            memory: Memory::new(spec)?,
             clock,
             in_flight: 0,
             states: (0..spec.depth).map(|_| UnsafeCell::default()).collect(),
@@ -80,11 +80,15 @@ impl IocpQueue {
     /// A request that Windows finishes during the call still comes through the port, unless it fails.
     fn submit(&mut self, request: &Request, completions: &mut Vec<Completion>) {
         let file = &self.members[usize::from(request.member)].file;
-        let buffer = self.memory.pointer(request.buffer, request.length as usize);
+        let buffer = self.memory.lend(request);
         // SAFETY: a tag has one request in flight, and its buffer and state are leaked if that outlives us.
         match unsafe { start(file, request, buffer, self.states[request.tag as usize].get()) } {
             Ok(()) => self.in_flight += 1,
-            Err(cause) => completions.push(Completion::of(request.tag, transferred(Err(cause)))),
+            Err(cause) => {
+                // SAFETY: Windows turned the request down.
+                unsafe { self.memory.take_back(request.tag) };
+                completions.push(Completion::of(request.tag, transferred(Err(cause))));
+            }
         }
     }
 
@@ -109,6 +113,8 @@ impl IocpQueue {
             };
             completions.push(Completion::of(tag as u32, transferred(result)));
             self.in_flight -= 1;
+            // SAFETY: the request has ended.
+            unsafe { self.memory.take_back(tag as u32) };
         }
         Ok(true)
     }
@@ -152,7 +158,6 @@ impl Queue for IocpQueue {
 impl Drop for IocpQueue {
     fn drop(&mut self) {
         if self.in_flight > 0 {
-            self.memory.leak();
             std::mem::forget(std::mem::take(&mut self.states));
         }
     }

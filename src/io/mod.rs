@@ -31,10 +31,10 @@ pub(crate) use null::NullBackend;
 pub(crate) use pattern::Pattern;
 pub(crate) use queue::{Backend, Completion, Engine, Queue, QueueSpec, Request};
 pub(crate) use stripe::{Layout, StripeBackend};
-pub(crate) use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time};
+pub(crate) use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_sleeps, uptime};
 #[cfg(unix)]
 use unix as system;
 #[cfg(unix)]
-pub(crate) use unix::evict;
+pub(crate) use unix::{evict, ignores_hang_up};
 #[cfg(windows)]
 use windows as system;

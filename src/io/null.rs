@@ -31,7 +31,7 @@ impl Backend for NullBackend {
     }
 
     fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>> {
-        Ok(Box::new(NullQueue { clock: self.0, memory: Memory::new(spec.memory)? }))
+        Ok(Box::new(NullQueue { clock: self.0, memory: Memory::new(spec)? }))
     }
 }
 

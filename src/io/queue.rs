@@ -40,7 +40,7 @@ pub(crate) trait Queue: Send {
     /// The target's clock, which all queues of one back end share.
     fn now(&self) -> Nanos;
 
-    /// Part of the queue's memory, which no request in flight may cover. `None` if no bytes are moved.
+    /// Part of the queue's memory; `None` if no bytes are moved. Panics if a request in flight has any of it.
     fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]>;
 
     /// Makes all of the memory resident now, and registers it with the kernel where that is allowed.

@@ -40,7 +40,7 @@ impl ThreadQueue {
     pub fn open(members: Arc<[Member]>, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
         let (report, reports) = mpsc::channel();
         let threads = vec![None; spec.depth as usize];
-        let memory = Memory::new(spec.memory)?;
+        let memory = Memory::new(spec)?;
         Ok(Self { members, memory, clock, in_flight: 0, threads, report, reports, announce: None })
     }
 
@@ -65,7 +65,7 @@ impl ThreadQueue {
             (Arc::clone(&self.members), self.report.clone(), self.announce.clone());
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for Task { request, buffer } in tasks {
-                // SAFETY: the buffer was checked against the memory, which is leaked while a request is in flight.
+                // SAFETY: the queue's memory keeps the buffer for the request until it is taken back.
                 let result =
                     unsafe { system::perform(&members[usize::from(request.member)], &request, buffer) };
                 let _ = report.send(Completion::of(request.tag, result));
@@ -97,7 +97,7 @@ impl Queue for ThreadQueue {
     ) -> io::Result<()> {
         for request in requests {
             let buffer = match request.op.moves_data() {
-                true => self.memory.pointer(request.buffer, request.length as usize),
+                true => self.memory.lend(request),
                 false => std::ptr::null_mut(),
             };
             let task = Task { request: *request, buffer };
@@ -111,14 +111,10 @@ impl Queue for ThreadQueue {
         })?;
         completions.extend(self.reports.try_iter());
         self.in_flight -= completions.len() - before;
-        Ok(())
-    }
-}
-
-impl Drop for ThreadQueue {
-    fn drop(&mut self) {
-        if self.in_flight > 0 {
-            self.memory.leak();
+        for done in &completions[before..] {
+            // SAFETY: the request has completed.
+            unsafe { self.memory.take_back(done.tag) };
         }
+        Ok(())
     }
 }

@@ -58,14 +58,44 @@ pub(super) fn drop_cache(member: &Member) -> io::Result<()> {
     evict(&member.file)
 }
 
+/// Whether the process was started to outlive its terminal, as by `nohup`.
+pub(crate) fn ignores_hang_up() -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// A clock that also runs while the machine sleeps.
+pub(crate) fn uptime() -> Nanos {
+    #[cfg(target_os = "linux")]
+    return time_on(ClockId::Boottime);
+    #[cfg(target_os = "macos")]
+    time_on(ClockId::Monotonic)
+}
+
+/// How often this thread has given up its processor to wait.
+pub(crate) fn thread_sleeps() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: zeros are a valid `rusage`, which the call fills in.
+    unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::getrusage(libc::RUSAGE_THREAD, &mut usage) == 0).then_some(usage.ru_nvcsw as u64)
+    }
+    #[cfg(target_os = "macos")]
+    None
+}
+
 pub(crate) fn thread_cpu_time() -> Nanos {
-    cpu_time(ClockId::ThreadCPUTime)
+    time_on(ClockId::ThreadCPUTime)
 }
 
 pub(crate) fn process_cpu_time() -> Nanos {
-    cpu_time(ClockId::ProcessCPUTime)
+    time_on(ClockId::ProcessCPUTime)
 }
 
-fn cpu_time(clock: ClockId) -> Nanos {
+fn time_on(clock: ClockId) -> Nanos {
     Duration::try_from(clock_gettime(clock)).unwrap_or_default().into()
 }

@@ -47,7 +47,7 @@ impl UringQueue {
         ring.submitter().register_files(&files)?;
         Ok(Self {
             ring,
-            memory: Memory::new(spec.memory)?,
+            memory: Memory::new(spec)?,
             memory_is_registered: false,
             is_buffered: spec.buffered,
             clock,
@@ -100,6 +100,8 @@ impl UringQueue {
             };
             match entered {
                 Ok(sent) if sent >= unsent => return Ok(()),
+                // The kernel is short of memory. What it did not take stays in the ring for the next call.
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return Ok(()),
                 Err(cause) if cause.kind() != io::ErrorKind::Interrupted => return Err(cause),
                 _ => {}
             }
@@ -121,10 +123,10 @@ fn tuned_ring(entries: u32) -> io::Result<IoUring> {
 }
 
 #[inline]
-fn entry(request: &Request, memory: &Memory, registered: bool) -> squeue::Entry {
+fn entry(request: &Request, memory: &mut Memory, registered: bool) -> squeue::Entry {
     let file = Fixed(request.member.into());
     let (offset, length) = (request.offset, request.length as u32);
-    let buffer = || memory.pointer(request.buffer, length as usize);
+    let mut buffer = || memory.lend(request);
     let entry = match (request.op, registered) {
         (Op::Read, true) => opcode::ReadFixed::new(file, buffer(), length, 0).offset(offset).build(),
         (Op::Read, false) => opcode::Read::new(file, buffer(), length).offset(offset).build(),
@@ -147,7 +149,7 @@ impl Queue for UringQueue {
 
     fn pin_memory(&mut self) {
         self.memory.make_resident();
-        let whole = libc::iovec { iov_base: self.memory.pointer(0, 0).cast(), iov_len: self.memory.len() };
+        let whole = self.memory.whole();
         // SAFETY: the memory outlives the ring. Past the locked-memory limit this fails, and plain requests work.
         self.memory_is_registered = unsafe { self.ring.submitter().register_buffers(&[whole]) }.is_ok();
     }
@@ -162,8 +164,8 @@ impl Queue for UringQueue {
         {
             let mut submission = self.ring.submission();
             for request in requests {
-                // SAFETY: the buffer lies in `memory`, which is leaked if the request is still in flight on drop.
-                unsafe { submission.push(&entry(request, &self.memory, self.memory_is_registered)) }
+                // SAFETY: `memory` keeps the buffer for the request until it is taken back.
+                unsafe { submission.push(&entry(request, &mut self.memory, self.memory_is_registered)) }
                     .map_err(io::Error::other)?;
                 self.in_flight += 1;
             }
@@ -178,6 +180,8 @@ impl Queue for UringQueue {
                 self.timers.pop();
             } else {
                 self.in_flight -= 1;
+                // SAFETY: the request has completed.
+                unsafe { self.memory.take_back(done.user_data() as u32) };
                 let outcome = u64::try_from(done.result()).map_err(|_| -done.result());
                 completions.push(Completion { tag: done.user_data() as u32, outcome });
             }
@@ -188,9 +192,7 @@ impl Queue for UringQueue {
 
 impl Drop for UringQueue {
     fn drop(&mut self) {
-        if self.in_flight > 0 {
-            self.memory.leak();
-        } else {
+        if self.in_flight == 0 {
             // The kernel tears a ring down later; the guard's hold on the device should end with us.
             let _ = self.ring.submitter().unregister_files();
             let _ = self.ring.submitter().unregister_buffers();

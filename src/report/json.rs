@@ -138,6 +138,9 @@ fn figures_json(measurement: &Measurement) -> Value {
         &mut document,
         json!({ "warnings": audit.warnings, "not_checked": audit.not_checked, "bytes_touched": measurement.touched() }),
     );
+    if !audit.facts.is_empty() {
+        document["notes"] = json!(audit.facts);
+    }
     if let Some(span) = measurement.span() {
         document["span_bytes"] = json!(span);
     }

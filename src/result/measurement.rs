@@ -21,6 +21,9 @@ pub(crate) struct Measurement {
     /// What this review had written since the last erase, when the measurement began.
     pub written_before: Bytes,
     pub outcome: Outcome,
+    /// The host paused during it, and the measurement that follows takes its place.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub superseded: bool,
     pub stats: Stats,
     /// Each stream's own figures, in the workload's order, if there are several.
     pub streams: Vec<Stats>,
@@ -222,6 +225,15 @@ pub(crate) struct Evidence {
     pub kernel: Option<KernelCounters>,
     /// The CPU time of each I/O thread.
     pub thread_cpu: Vec<Nanos>,
+    /// How often each I/O thread went to sleep, where the system counts that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thread_sleeps: Vec<u64>,
+    /// For how long the process was stopped or the machine slept, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paused: Option<Nanos>,
+    /// The most requests that the interface passes to the drives at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interface_depth: Option<u32>,
     /// The CPU time of the whole process.
     pub process_cpu: Option<Nanos>,
     pub cpu_threads: u32,
@@ -234,6 +246,9 @@ pub(crate) struct Evidence {
     pub in_memory: bool,
     pub through_page_cache: bool,
     pub filesystem_compresses: bool,
+    /// The filesystem is ext4 with `data=journal`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub filesystem_journals_data: bool,
     /// Why a lesser back end than the best was used.
     pub fallback: Option<String>,
     pub truth: Option<Truth>,

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::journal::{Preamble, TORN_MARK, VERSION};
-use super::{JOURNAL_FILE, Measurement, Record, Review, TestRun};
+use super::{JOURNAL_FILE, Measurement, Outcome, Record, Review, Status, TestRun};
 use crate::error::{Error, Result};
 use crate::text;
 use crate::units::Bytes;
@@ -49,7 +49,7 @@ pub(super) fn fold(mut journal: impl BufRead) -> Result<Review> {
                 }
                 Err(cause) => {
                     return Err(Error::input(format!("line {number} is damaged: {cause}"))
-                        .fix("restore the file from a copy, or delete that line to read the rest"));
+                        .fix("restore the file from a copy, or delete that line to read the rest; its test may then count as not finished"));
                 }
             }
         }
@@ -79,6 +79,8 @@ pub(crate) struct Folded {
     pub review: Review,
     current: Option<usize>,
     measuring: bool,
+    /// Some line of the current test is missing, so its figures cannot be vouched for.
+    has_gap: bool,
 }
 
 impl Folded {
@@ -99,20 +101,24 @@ impl Folded {
             Record::TestBegan { test, repeat, health } => {
                 self.current =
                     self.review.runs.iter().position(|run| (run.test, run.repeat) == (test, repeat));
-                self.measuring = false;
+                (self.measuring, self.has_gap) = (false, false);
                 self.with_run(|run| {
                     *run = TestRun { test, repeat, health_before: health, ..TestRun::default() }
                 });
             }
             Record::Event(event) => self.with_run(|run| run.events.push(event)),
             Record::MeasurementBegan(measurement) => {
-                self.measuring = true;
+                self.has_gap |= std::mem::replace(&mut self.measuring, true);
                 self.with_run(|run| run.measurements.push(*measurement));
             }
             Record::Sample(sample) => self.with_measurement(|open| open.samples.push(sample)),
             Record::Checkpoints(points) => self.with_measurement(|open| open.checkpoints.extend(points)),
             Record::Reading(reading) => self.with_measurement(|open| open.readings.push(reading)),
-            Record::MeasurementEnded(ended) if self.measuring => {
+            Record::MeasurementEnded(ended) if self.is_measuring(&ended) && ended.superseded => {
+                self.with_run(|run| drop(run.measurements.pop()));
+                self.measuring = false;
+            }
+            Record::MeasurementEnded(ended) if self.is_measuring(&ended) => {
                 self.with_measurement(|open| {
                     let series = std::mem::replace(open, *ended);
                     (open.samples, open.checkpoints, open.readings) =
@@ -120,16 +126,29 @@ impl Folded {
                 });
                 self.measuring = false;
             }
-            Record::MeasurementEnded(whole) => self.with_run(|run| run.measurements.push(*whole)),
+            Record::MeasurementEnded(whole) => {
+                self.has_gap |= std::mem::take(&mut self.measuring);
+                self.with_run(|run| run.measurements.extend(Some(*whole).filter(|whole| !whole.superseded)));
+            }
             Record::TestEnded { status, health } => {
-                self.with_run(|run| (run.status, run.health_after) = (status, health))
+                let is_whole = !self.has_gap && !self.measuring;
+                let status = if status == Status::Done && !is_whole { Status::Pending } else { status };
+                self.with_run(|run| (run.status, run.health_after) = (status, health));
+                // What follows without a beginning of its own belongs to no test.
+                self.current = None;
             }
             Record::Resumed { .. } => self.review.resumes += 1,
             Record::PowerLog(log) => self.review.power_logs.push(log),
         }
     }
 
-    /// The test that began last.
+    fn is_measuring(&self, ended: &Measurement) -> bool {
+        let open = self.current().and_then(|run| run.measurements.last());
+        self.measuring
+            && open.is_some_and(|open| open.outcome == Outcome::Unfinished && open.tag == ended.tag)
+    }
+
+    /// The test that has begun and not ended.
     pub fn current(&self) -> Option<&TestRun> {
         self.review.runs.get(self.current?)
     }
@@ -141,6 +160,7 @@ impl Folded {
     }
 
     fn with_measurement(&mut self, change: impl FnOnce(&mut Measurement)) {
+        self.has_gap |= !self.measuring;
         if self.measuring {
             self.with_run(|run| run.measurements.last_mut().into_iter().next().map_or((), change));
         }

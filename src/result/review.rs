@@ -1,11 +1,12 @@
 //! A whole review of one target, as folded from its journal.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Measurement, Outcome};
-use crate::hardware::{EraseMethod, Health, Identity, System};
+use crate::hardware::{EraseMethod, Health, Identity, Layer, System};
 use crate::plan::{Judge, Plan, Test};
 use crate::units::Bytes;
 
@@ -39,6 +40,37 @@ pub(crate) struct Header {
     pub plan: Plan,
     /// Where the watts come from, as the user gave it.
     pub meter: Option<String>,
+    /// Only some of the plan's tests were asked for, and `plan` holds those.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_part_of_plan: bool,
+    /// The files and folders that the plan and the target name. `None` if they were not recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Vec<Input>>,
+}
+
+/// A trace, a profile or a folder to copy, as it was when the review began.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Input {
+    /// As the plan or the target names it.
+    pub name: String,
+    pub path: String,
+    /// XXH3 of a file's bytes, or of the names and lengths in a folder, in hexadecimal. A pipe has none.
+    pub hash: Option<String>,
+}
+
+impl Header {
+    /// What was asked for: "Plan `quick`", or the tests that were picked from one. `quote` goes around a name.
+    pub fn scope(&self, quote: &str) -> String {
+        let names: Vec<String> =
+            self.plan.tests.iter().map(|test| format!("{quote}{}{quote}", test.name)).collect();
+        match (self.is_part_of_plan, names.len()) {
+            (false, _) => format!("Plan {quote}{}{quote}", self.plan.name),
+            (true, 1) => format!("Test {}", names[0]),
+            (true, 2..=4) => format!("Tests {}", names.join(", ")),
+            (true, count) => format!("{count} tests of the plan {quote}{}{quote}", self.plan.name),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,8 +109,61 @@ pub(crate) struct TargetInfo {
 pub(crate) struct Member {
     /// An absolute path, or a `sim:` or `null:` target.
     pub spec: String,
+    /// That path byte by byte, if it is not UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw_path: Option<Vec<u8>>,
     pub kind: TargetKind,
     pub identity: Identity,
+    /// How the write cache was set before a plan that switches it began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write_cache_found: Option<bool>,
+}
+
+impl Member {
+    pub fn path(&self) -> PathBuf {
+        #[cfg(unix)]
+        if let Some(bytes) = &self.raw_path {
+            return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+        }
+        PathBuf::from(&self.spec)
+    }
+}
+
+impl TargetInfo {
+    /// What stands between the target and its drives. `None` if that was not looked for.
+    pub fn layers(&self) -> Option<Vec<Layer>> {
+        let known: Vec<&Vec<Layer>> =
+            self.members.iter().filter_map(|member| member.identity.layers.as_ref()).collect();
+        let mut layers = Vec::new();
+        for layer in known.iter().copied().flatten() {
+            if !layers.contains(layer) {
+                layers.push(*layer);
+            }
+        }
+        (!known.is_empty()).then_some(layers)
+    }
+
+    pub fn has_layer(&self, layer: Layer) -> bool {
+        self.layers().is_some_and(|layers| layers.contains(&layer))
+    }
+
+    /// The layers in words, if there are any.
+    pub fn describe_layers(&self) -> Option<String> {
+        let names: Vec<&str> = self.layers()?.into_iter().map(Layer::name).collect();
+        (!names.is_empty()).then(|| names.join(" and "))
+    }
+
+    /// The most requests that the interfaces pass to the drives at once. Members on one drive share its queue.
+    pub fn interface_depth(&self) -> Option<u32> {
+        let by_drive: BTreeMap<_, _> =
+            self.members.iter().map(|member| (&member.identity.path, member.identity.queue_depth)).collect();
+        by_drive.into_values().sum::<Option<u32>>().filter(|depth| *depth > 0)
+    }
+
+    /// The filesystem of a member that cannot trim a file.
+    pub fn filesystem_without_trims(&self) -> Option<&str> {
+        self.members.iter().find(|member| member.identity.keeps_file_blocks)?.identity.filesystem.as_deref()
+    }
 }
 
 /// A stripe has the kind of its members, or `File` if they differ.

@@ -21,6 +21,10 @@ pub(super) fn fit(
     if target.read_only && workload.changes_data() {
         return Err("it writes, and the target was opened for reading only".to_owned());
     }
+    let trims = workload.streams.iter().any(|stream| stream.does(Op::Trim));
+    if let Some(filesystem) = target.filesystem_without_trims().filter(|_| trims) {
+        return Err(format!("it needs TRIM, and {filesystem} cannot trim a file"));
+    }
     let sector = if workload.buffered { Bytes(512) } else { target.sector };
     let streams = workload.streams.iter().map(|stream| fit_stream(stream, target.capacity, sector, iops_of));
     Ok(Workload { streams: streams.collect::<Result<_, _>>()?, ..workload.clone() })

@@ -2,12 +2,13 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::monitor::Monitor;
-use super::{Runner, wall_clock};
+use super::ending::Condition;
+use super::monitor::{Monitor, Sensing};
+use super::{OnPause, Runner, wall_clock};
 use crate::analysis::steady::has_settled;
-use crate::engine::{self, Job, Observer, Settings, Source};
+use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
 use crate::error::{ErrorKind, Result};
-use crate::hardware::{KernelCounters, Traffic, Truth};
+use crate::hardware::{KernelCounters, Layer, Traffic, Truth};
 use crate::io::{CPU_CLOCK_STEP, process_cpu_time};
 use crate::plan::{Settle, Tag};
 use crate::request::Op;
@@ -25,8 +26,7 @@ pub(super) struct Drive {
     /// The regions that are read.
     pub reads: Vec<Range<u64>>,
     pub depth_asked: Option<u32>,
-    /// The drive's idling is what is measured, so its sensors must not be asked.
-    pub lets_drive_sleep: bool,
+    pub sensing: Sensing,
 }
 
 /// Counts taken as a measurement begins.
@@ -44,7 +44,12 @@ pub(super) struct Recording<'r, 'a> {
     pub measurement: Measurement,
     ramp: Nanos,
     settle: Option<Settle>,
-    lets_drive_sleep: bool,
+    sensing: Sensing,
+    pauses: Pauses,
+    /// How much of those came before the measurement began.
+    paused_before: Nanos,
+    /// A pause ends it, since it will be made again.
+    gives_way: bool,
     open: Option<(Baseline, Monitor)>,
 }
 
@@ -61,9 +66,24 @@ impl<'a> Runner<'a> {
         self.controls.cancel.check()?;
         self.controls.watcher.activity(&tag.label);
         let measurement = self.blank(tag, activity);
-        let Drive { ramp, settle, lets_drive_sleep, .. } = *drive;
-        let mut recording =
-            Recording { runner: self, measurement, ramp, settle, lets_drive_sleep, open: None };
+        let Drive { ramp, settle, sensing, .. } = *drive;
+        let pauses =
+            if self.target.backend.engine().is_virtual() { Pauses::default() } else { Pauses::watch() };
+        let gives_way = !measurement.tag.preparation && self.on_pause == OnPause::MeasureAgain;
+        if gives_way {
+            self.on_pause = OnPause::Keep;
+        }
+        let mut recording = Recording {
+            runner: self,
+            measurement,
+            ramp,
+            settle,
+            sensing,
+            pauses,
+            paused_before: Nanos::ZERO,
+            gives_way,
+            open: None,
+        };
         let worked = work(&mut recording);
         let stored = recording.end(&worked);
         worked.and(stored)
@@ -79,29 +99,30 @@ impl<'a> Runner<'a> {
         describe: impl FnOnce(&mut Measurement, Vec<S>),
     ) -> Result<Stats> {
         let (target, controls) = (self.target, self.controls);
-        let memory = self.log.review().header.system.memory.or_else(|| crate::device::system().memory);
-        let memory_limit = Bytes(memory.unwrap_or(Bytes::gib(8)).0 / 2);
         let settings = Settings {
             ramp: drive.ramp,
             buffered: drive.buffered,
             io_timeout: controls.io_timeout,
-            memory_limit,
+            end: target.info.capacity,
         };
         let unwritten = self.unwritten_percent(&drive.reads);
         let is_known_written = drive.reads.iter().all(|range| range.end <= self.contents.written());
         self.record(tag, activity, &drive, |recording| {
-            let run = engine::run(&target.backend, jobs, settings, controls.cancel, recording)?;
+            let pauses = recording.pauses.clone();
+            let run = engine::run(&target.backend, jobs, settings, (controls.cancel, &pauses), recording)?;
             let measurement = &mut recording.measurement;
             let evidence = &mut measurement.evidence;
             [evidence.sent_read, evidence.sent_write, evidence.sent_trim, _] = run.sent;
             evidence.thread_cpu = run.thread_cpu;
+            evidence.thread_sleeps = run.thread_sleeps;
             evidence.depth_asked = drive.depth_asked;
+            evidence.interface_depth = target.info.interface_depth();
             evidence.through_page_cache = drive.buffered || target.backend.is_always_buffered();
             evidence.unwritten_percent = match target.info.kind {
                 TargetKind::Null => None,
                 _ if is_known_written => Some(0.0),
-                // A drive answers a read of a block that it does not hold with zeros.
-                TargetKind::Device => unwritten.or(run.zeros_percent),
+                // A drive answers a read of a block that it does not hold with a blank one.
+                TargetKind::Device => unwritten.or(run.blank_percent),
                 _ => unwritten,
             };
             measurement.stats = run.stats;
@@ -123,16 +144,22 @@ impl<'a> Runner<'a> {
 }
 
 impl Recording<'_, '_> {
+    fn paused(&self) -> Option<Nanos> {
+        Some(self.pauses.total() - self.paused_before).filter(|paused| *paused > Nanos::ZERO)
+    }
+
     fn end(mut self, worked: &Result<()>) -> Result<Stats> {
         let target = self.runner.target;
         let mut stored = Ok(());
         if let Some((baseline, monitor)) = self.open.take() {
             self.gather_evidence(baseline);
-            for reading in monitor.finish() {
+            self.measurement.evidence.paused = self.paused();
+            for reading in monitor.finish(worked.is_ok() || !self.runner.controls.cancel.has_errands()) {
                 stored = stored.and(self.runner.log.add(Record::Reading(reading)));
             }
         }
-        let Self { runner, mut measurement, .. } = self;
+        let Self { runner, mut measurement, gives_way, .. } = self;
+        measurement.evidence.filesystem_journals_data = target.info.has_layer(Layer::DataJournal);
         measurement.evidence.in_memory = target.devices.iter().any(|device| device.is_memory());
         measurement.evidence.filesystem_compresses =
             target.info.members.iter().any(|member| member.identity.compresses_file);
@@ -143,6 +170,26 @@ impl Recording<'_, '_> {
             Err(error) => Outcome::Failed(error.cause().to_owned()),
         };
         runner.written_since_erase.0 += measurement.evidence.sent_write.bytes;
+        if matches!(measurement.outcome, Outcome::Failed(_)) {
+            runner.condition = runner.condition.max(Condition::Doubtful);
+        }
+        if let Some(paused) = measurement.evidence.paused.filter(|_| gives_way && worked.is_ok()) {
+            (measurement.superseded, measurement.outcome, runner.on_pause) =
+                (true, Outcome::Unfinished, OnPause::Dropped);
+            let written = match Bytes(measurement.evidence.sent_write.bytes) {
+                Bytes(0) => String::new(),
+                written => format!(" The first try wrote {}.", written.decimal()),
+            };
+            let note = format!(
+                "ssdlab was stopped, or the machine slept, for {paused} during \"{}\", so that was measured again.{written}",
+                measurement.tag.label
+            );
+            runner
+                .controls
+                .watcher
+                .tell(&format!("  The host paused for {paused}; measuring that step again."));
+            stored = stored.and(runner.note(note));
+        }
         let stats = measurement.stats.clone();
         stored.and(runner.log.add(Record::MeasurementEnded(Box::new(measurement)))).map(|()| stats)
     }
@@ -189,8 +236,8 @@ impl Observer for Recording<'_, '_> {
             if target.backend.engine().is_virtual() { target.backend.now().as_secs() } else { wall_clock() };
         self.measurement.started = now + self.ramp.as_secs();
         self.runner.log.add(Record::MeasurementBegan(Box::new(self.measurement.clone())))?;
-        let monitor =
-            Monitor::start(target, self.runner.controls.meter.clone(), self.ramp, self.lets_drive_sleep);
+        let monitor = Monitor::start(target, self.runner.controls.meter.clone(), self.ramp, self.sensing);
+        self.paused_before = self.pauses.total();
         let baseline = Baseline {
             kernel: target.counters(),
             truth: target.truth(),
@@ -212,6 +259,7 @@ impl Observer for Recording<'_, '_> {
         let samples =
             self.runner.log.current().and_then(|run| run.measurements.last()).map(|open| &open.samples);
         let is_settled = self.settle.zip(samples).is_some_and(|(rule, samples)| has_settled(&rule, samples));
-        Ok(if is_settled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        let is_void = self.gives_way && self.paused().is_some();
+        Ok(if is_settled || is_void { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 }

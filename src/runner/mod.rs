@@ -2,14 +2,19 @@
 
 mod contents;
 mod copy;
+mod ending;
 mod estimate;
 mod fit;
+mod inputs;
 mod log;
 mod measure;
+mod memory;
 mod monitor;
 mod replay;
 mod schedule;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod verify;
 mod workload;
 
@@ -17,16 +22,20 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub(crate) use ending::{Aftercare, Ended, note_settings};
 pub(crate) use estimate::{Estimate, estimate, estimate_step};
+pub(crate) use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
 use measure::Drive;
-pub(crate) use replay::check_inputs;
+pub(crate) use memory::check_memory;
 pub(crate) use schedule::skip_reason;
 
 use self::contents::Contents;
+use self::ending::Condition;
 use self::log::Log;
 use crate::cancel::Cancel;
+use crate::device::{Awake, Device};
 use crate::error::{Error, Result};
-use crate::plan::{Step, Tag, Test};
+use crate::plan::{Plan, Step, Tag, Test};
 use crate::power::Meter;
 use crate::result::{
     Activity, DriveState, Event, Header, Journal, Measurement, Outcome, Record, Review, Sample, Status,
@@ -62,12 +71,6 @@ pub(crate) struct Controls<'a> {
     pub meter: Option<Arc<Mutex<Meter>>>,
 }
 
-/// All that was measured, and why the run ended early if it did.
-pub(crate) struct Ended {
-    pub review: Review,
-    pub failure: Option<Error>,
-}
-
 struct Runner<'a> {
     target: &'a Target,
     controls: &'a Controls<'a>,
@@ -82,6 +85,20 @@ struct Runner<'a> {
     /// Why the best engine is not in use.
     fallback: Option<String>,
     seed: u64,
+    condition: Condition,
+    has_switched_cache: bool,
+    on_pause: OnPause,
+    _awake: Option<Awake>,
+}
+
+/// What becomes of the step's first measurement if the host pauses during it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum OnPause {
+    /// It is kept, with a warning.
+    Keep,
+    MeasureAgain,
+    /// That has happened, and the step is to be run again.
+    Dropped,
 }
 
 /// Runs the header's plan from its start.
@@ -91,15 +108,23 @@ pub(crate) fn review(
     journal: Option<Journal>,
     controls: &Controls,
 ) -> Ended {
-    Runner::new(target, Log::start(header, journal), controls, !target.info.read_only).run_plan()
+    let plan = header.plan.clone();
+    Runner::new(target, Log::start(header, journal), controls, !target.info.read_only).run_plan(&plan)
 }
 
-/// Runs the tests of a stored review that are not finished.
-pub(crate) fn resume(target: &Target, stored: Review, journal: Journal, controls: &Controls) -> Ended {
+/// Runs the tests of a stored review that are not finished. `plan` is what [`plan_to_resume`] made of its own.
+pub(crate) fn resume(
+    target: &Target,
+    stored: Review,
+    plan: &Plan,
+    journal: Journal,
+    controls: &Controls,
+) -> Ended {
     let mut runner = Runner::new(target, Log::resume(stored, journal), controls, !target.info.read_only);
-    match runner.log.add(Record::Resumed { at: Some(wall_clock()) }) {
-        Ok(()) => runner.run_plan(),
-        Err(error) => Ended { review: runner.log.into_review(), failure: Some(error) },
+    let resumed = runner.log.add(Record::Resumed { at: Some(wall_clock()) });
+    match resumed.and_then(|()| runner.undo_settings(plan)) {
+        Ok(()) => runner.run_plan(plan),
+        Err(error) => runner.end(Some(error)),
     }
 }
 
@@ -112,6 +137,7 @@ pub(crate) fn single(
     seed: u64,
     controls: &Controls,
 ) -> Result<(Measurement, Option<Error>)> {
+    memory::check(std::slice::from_ref(step), &target.info, memory::limit())?;
     let mut header = Header { seed, ..Header::default() };
     header.plan.tests.push(Test::default());
     let may_prepare = target.is_ours || (!target.info.read_only && !matches!(step, Step::Workload { .. }));
@@ -161,8 +187,32 @@ impl<'a> Runner<'a> {
             is_restoring: false,
             fallback,
             seed: log.review().header.seed,
+            condition: Condition::Sound,
+            has_switched_cache: false,
+            on_pause: OnPause::Keep,
+            _awake: (!matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated)).then(Awake::keep),
             log,
         }
+    }
+
+    /// A drive that has been asleep, or that is behind a slow bridge, takes seconds over its first command.
+    fn command_timeout(&self) -> Nanos {
+        self.controls.io_timeout.max(Nanos::secs(10))
+    }
+
+    /// Asks something of the members, without being held by one that is stuck.
+    fn ask<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&[Arc<dyn Device>]) -> T + Send + 'static,
+    ) -> Result<T> {
+        let devices = self.target.devices.clone();
+        self.controls.cancel.outlast(Some(self.command_timeout()), move || call(&devices))
+    }
+
+    /// Writing out the page cache may take any time.
+    fn drop_cache(&self) -> Result<()> {
+        let backend = Arc::clone(&self.target.backend);
+        self.controls.cancel.outlast(None, move || backend.drop_cache())
     }
 
     fn next_seed(&mut self) -> u64 {

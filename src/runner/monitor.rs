@@ -13,7 +13,18 @@ use crate::target::Target;
 use crate::units::Nanos;
 
 /// A drive that does not answer must not hold up the test.
-const LAST_READING_WAIT: Duration = Duration::from_millis(200);
+const READING_WAIT: Duration = Duration::from_millis(200);
+
+/// When the drive's own sensors are asked. A meter is outside the drive, and is always read each second.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Sensing {
+    #[default]
+    EachSecond,
+    /// Some drives hold requests back while they answer, which would pass for their tail latency.
+    BeforeAndAfter,
+    /// The drive's idling is what is measured.
+    Never,
+}
 
 pub(super) struct Probe {
     backend: Arc<dyn Backend>,
@@ -24,12 +35,10 @@ pub(super) struct Probe {
 
 pub(super) enum Monitor {
     /// In virtual time the caller reads between steps.
-    Stepped {
-        probe: Probe,
-        last: Nanos,
-    },
+    Stepped { probe: Probe, last: Nanos },
     Threaded {
-        stop: Sender<()>,
+        /// Says whether the drive may be asked once more.
+        stop: Sender<bool>,
         readings: Receiver<Reading>,
     },
 }
@@ -45,8 +54,8 @@ pub(super) fn read_sensors(devices: &[Arc<dyn Device>]) -> Sensors {
 }
 
 impl Probe {
-    fn read(&self) -> Option<Reading> {
-        let mut sensors = read_sensors(&self.devices);
+    fn read(&self, asks_drive: bool) -> Option<Reading> {
+        let mut sensors = if asks_drive { read_sensors(&self.devices) } else { Sensors::default() };
         if let Some(meter) = &self.meter {
             // A failing meter leaves a gap, and analysis gives no figure for what is not covered.
             sensors.watts = meter.lock().unwrap_or_else(PoisonError::into_inner).watts().ok().flatten();
@@ -56,28 +65,33 @@ impl Probe {
 }
 
 impl Monitor {
-    pub fn start(
-        target: &Target,
-        meter: Option<Arc<Mutex<Meter>>>,
-        ramp: Nanos,
-        lets_drive_sleep: bool,
-    ) -> Self {
+    pub fn start(target: &Target, meter: Option<Arc<Mutex<Meter>>>, ramp: Nanos, sensing: Sensing) -> Self {
         let backend = Arc::clone(&target.backend);
         let is_virtual = backend.engine().is_virtual();
-        let devices = if lets_drive_sleep && !is_virtual { Vec::new() } else { target.devices.clone() };
-        let probe = Probe { start: backend.now() + ramp, backend, devices, meter };
+        let devices = target.devices.clone();
+        let mut probe = Probe { start: backend.now() + ramp, backend, devices, meter };
         if is_virtual {
             // A reading covers the time since the one before, so the first only draws the line.
-            probe.read();
+            probe.read(true);
             return Self::Stepped { last: probe.backend.now(), probe };
         }
         let (stop, stopped) = mpsc::channel();
         let (report, readings) = mpsc::channel();
+        let (is_ready, ready) = mpsc::channel::<()>();
         std::thread::spawn(move || {
+            if sensing == Sensing::BeforeAndAfter {
+                read_sensors(&probe.devices);
+                probe.start = probe.backend.now() + ramp;
+            }
+            drop(is_ready);
             for second in 0.. {
                 let wait = probe.start + Nanos::secs(second) - probe.backend.now();
-                let is_last = stopped.recv_timeout(wait.into()) != Err(RecvTimeoutError::Timeout);
-                if let Some(reading) = probe.read().filter(|_| second > 0) {
+                let (is_last, asks_drive) = match stopped.recv_timeout(wait.into()) {
+                    Err(RecvTimeoutError::Timeout) => (false, sensing == Sensing::EachSecond),
+                    last => (true, last == Ok(true) && sensing != Sensing::Never),
+                };
+                let has_drawn_line = second > 0 || sensing == Sensing::BeforeAndAfter && is_last;
+                if let Some(reading) = probe.read(asks_drive).filter(|_| has_drawn_line) {
                     let _ = report.send(reading);
                 }
                 if is_last {
@@ -85,6 +99,7 @@ impl Monitor {
                 }
             }
         });
+        let _ = ready.recv_timeout(READING_WAIT);
         Self::Threaded { stop, readings }
     }
 
@@ -93,7 +108,7 @@ impl Monitor {
             Self::Stepped { probe, last } => {
                 let now = probe.backend.now();
                 if std::mem::replace(last, now) < now {
-                    probe.read().into_iter().collect()
+                    probe.read(true).into_iter().collect()
                 } else {
                     Vec::new()
                 }
@@ -102,10 +117,10 @@ impl Monitor {
         }
     }
 
-    /// Takes a last reading.
-    pub fn finish(mut self) -> Vec<Reading> {
+    /// Takes a last reading, of the drive too if it still answers.
+    pub fn finish(mut self, drive_answers: bool) -> Vec<Reading> {
         let Self::Threaded { stop, readings } = self else { return self.take() };
-        drop(stop);
-        std::iter::from_fn(|| readings.recv_timeout(LAST_READING_WAIT).ok()).collect()
+        let _ = stop.send(drive_answers);
+        std::iter::from_fn(|| readings.recv_timeout(READING_WAIT).ok()).collect()
     }
 }

@@ -3,12 +3,14 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
-use super::monitor::read_sensors;
-use super::{Drive, Runner, fit};
+use super::ending::Condition;
+use super::monitor::{Sensing, read_sensors};
+use super::{Drive, OnPause, Runner, fit};
 use crate::analysis::steady::snia_steady;
 use crate::cancel::POLL_INTERVAL;
 use crate::engine::Observer;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
+use crate::hardware::EraseMethod;
 use crate::plan::{Judge, Step, Tag};
 use crate::request::{Data, Op};
 use crate::result::{Activity, DriveState, Event, Record};
@@ -21,6 +23,30 @@ const COOLING_POLLS: usize = 12;
 const COOLING_DEGREES: f64 = 0.5;
 
 impl Runner<'_> {
+    /// Runs a step, and once more if the host paused while it measured. `state` are the steps that bring the
+    /// drive back to where the first try found it.
+    pub(super) fn step_unpaused(&mut self, step: &Step, state: &[Step]) -> Result<()> {
+        // Verifying is not timed, and rounds look after their own steps.
+        let is_timed = !matches!(step, Step::Verify { .. } | Step::UntilSteady { .. });
+        self.on_pause = if is_timed { OnPause::MeasureAgain } else { OnPause::Keep };
+        self.step(step)?;
+        if std::mem::replace(&mut self.on_pause, OnPause::Keep) != OnPause::Dropped {
+            return Ok(());
+        }
+        if step.changes_data() {
+            self.restore(state)?;
+        }
+        self.step(step)
+    }
+
+    /// Runs steps again for the state that they leave, and not for their figures.
+    pub(super) fn restore(&mut self, steps: &[Step]) -> Result<()> {
+        let was_restoring = std::mem::replace(&mut self.is_restoring, true);
+        let restored = steps.iter().try_for_each(|step| self.step(step));
+        self.is_restoring = was_restoring;
+        restored
+    }
+
     pub(super) fn step(&mut self, step: &Step) -> Result<()> {
         self.controls.cancel.check()?;
         let target = &self.target.info;
@@ -51,15 +77,35 @@ impl Runner<'_> {
             watcher.tell(text);
             told.borrow_mut().push(text.to_owned());
         };
+        let members = self.target.devices.iter().zip(&self.target.ends);
         let methods: Result<Vec<_>> =
-            self.target.devices.iter().map(|device| device.erase(self.controls.cancel, &tell)).collect();
+            members.map(|(device, end)| device.erase(*end, self.controls.cancel, &tell)).collect();
         self.contents.emptied();
-        if methods.is_err() {
+        if let Err(error) = &methods {
+            let condition =
+                if error.kind() == ErrorKind::Failed { Condition::Unknown } else { Condition::Doubtful };
+            self.condition = self.condition.max(condition);
             // What the user was told may be the only way to unlock the drive.
             told.into_inner().into_iter().try_for_each(|text| self.note(text))?;
         }
-        self.log.add(Record::Event(Event::Erased { methods: methods? }))?;
-        (self.state, self.written_since_erase) = (DriveState::Fresh, Bytes(0));
+        let methods = methods?;
+        self.state =
+            if methods.contains(&EraseMethod::FileKept) { DriveState::AsFound } else { DriveState::Fresh };
+        self.written_since_erase = Bytes(0);
+        let is_partial = methods.contains(&EraseMethod::Discard)
+            && self
+                .target
+                .devices
+                .iter()
+                .zip(&self.target.ends)
+                .any(|(device, end)| *end < device.capacity());
+        self.log.add(Record::Event(Event::Erased { methods }))?;
+        if is_partial {
+            let tested = self.target.info.capacity;
+            self.note(format!(
+                "Only the {tested} under test was erased; the rest of the drive is as it was found."
+            ))?;
+        }
         Ok(())
     }
 
@@ -81,7 +127,7 @@ impl Runner<'_> {
             self.controls.watcher.activity(&format!("Idle for {time}"));
             return self.wait(time);
         };
-        let drive = Drive { lets_drive_sleep: true, ..Drive::default() };
+        let drive = Drive { sensing: Sensing::Never, ..Drive::default() };
         let backend = &self.target.backend;
         self.record(tag, Activity::Idle, &drive, |recording| {
             recording.began()?;
@@ -97,7 +143,7 @@ impl Runner<'_> {
     }
 
     /// Lets the target's time pass.
-    fn wait(&self, time: Nanos) -> Result<()> {
+    pub(super) fn wait(&self, time: Nanos) -> Result<()> {
         let backend = &self.target.backend;
         let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
         let end = backend.now() + time;
@@ -113,7 +159,7 @@ impl Runner<'_> {
         let start = self.target.backend.now();
         let mut recent = VecDeque::new();
         loop {
-            let Some(celsius) = read_sensors(&self.target.devices).celsius else {
+            let Some(celsius) = self.ask(read_sensors)?.celsius else {
                 return self
                     .note("The drive's temperature cannot be read, so there was no wait for it to cool.");
             };
@@ -134,8 +180,9 @@ impl Runner<'_> {
     }
 
     fn set_write_cache(&mut self, on: bool) -> Result<()> {
+        self.has_switched_cache = true;
         let switched: Result<Vec<bool>> =
-            self.target.devices.iter().map(|device| device.set_write_cache(on)).collect();
+            self.ask(move |devices| devices.iter().map(|device| device.set_write_cache(on)).collect())?;
         let state = if on { "on" } else { "off" };
         self.note(match switched?.contains(&false) {
             false => format!("The drive's write cache was turned {state}."),
@@ -150,7 +197,7 @@ impl Runner<'_> {
         for round in 1..=max_rounds {
             let first = self.log.current().map_or(0, |run| run.measurements.len());
             for step in steps {
-                self.step(&in_round(step, round))?;
+                self.step_unpaused(&in_round(step, round), &[])?;
             }
             let id = self.blank(&Tag { id: judge.id.clone(), ..Tag::default() }, Activity::Idle).tag.id;
             let judged = self

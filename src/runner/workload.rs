@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::contents::region;
+use super::monitor::Sensing;
 use super::{Drive, Runner, fit};
 use crate::engine;
 use crate::error::{Error, Result};
-use crate::plan::{Stream, Tag, Workload};
+use crate::plan::{Figure, Pick, Plot, Presentation, Stream, Tag, Workload};
 use crate::request::{Data, Op};
 use crate::result::{Activity, DriveState, Stats};
-use crate::units::Bytes;
+use crate::units::{Bytes, Nanos};
 
 impl Runner<'_> {
     pub(super) fn workload(&mut self, tag: &Tag, workload: &Workload) -> Result<()> {
@@ -67,11 +68,35 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// Whether the test is after this workload's rare slow requests: it declares a percentile or the maximum,
+    /// or it declares nothing and sends one random request at a time. Analyses of speed over time need the heat.
+    fn measures_tail(&self, tag: &Tag, workload: &Workload) -> bool {
+        let Some(run) = self.log.current() else { return false };
+        let Presentation { analysis, metrics, charts } = &self.log.review().test_of(run).presentation;
+        let is_tail = |pick: &Pick| matches!(pick.figure, Figure::Percentile(_) | Figure::MaxLatency);
+        let charted = charts.iter().flat_map(|chart| {
+            let is_of_tails = chart.plot == Plot::Percentiles;
+            chart.series.iter().map(|series| &series.pick).filter(move |pick| is_of_tails || is_tail(pick))
+        });
+        let mut tails = metrics.iter().map(|metric| &metric.pick).filter(|pick| is_tail(pick)).chain(charted);
+        let is_lone_request = matches!(&workload.streams[..], [only] if only.depth * only.threads == 1 && !only.is_sequential());
+        analysis.is_none()
+            && (tails.any(|pick| tag.matches(&pick.id, &pick.at)) || (metrics.is_empty() && is_lone_request))
+    }
+
     pub(super) fn percent_written(&self) -> f64 {
         (1000.0 * self.contents.written() as f64 / self.target.info.capacity.0 as f64).round() / 10.0
     }
 
-    pub(super) fn run_fitted(&mut self, tag: &Tag, workload: Workload) -> Result<Stats> {
+    pub(super) fn run_fitted(&mut self, tag: &Tag, mut workload: Workload) -> Result<Stats> {
+        // Until its first stream starts, nothing is meant to run, and so nothing is measured.
+        let lead = workload.streams.iter().map(|stream| stream.start_delay).min().unwrap_or_default();
+        let activity = Activity::Workload(workload.clone());
+        workload.streams.iter_mut().for_each(|stream| stream.start_delay = stream.start_delay - lead);
+        if lead > Nanos::ZERO {
+            self.controls.watcher.activity(&format!("Waiting {lead} to start"));
+            self.wait(lead)?;
+        }
         let streams = &workload.streams;
         let holds_depth = |stream: &Stream| {
             stream.start_delay.0 == 0
@@ -89,13 +114,17 @@ impl Runner<'_> {
                 .iter()
                 .map(|stream| holds_depth(stream).then_some(stream.depth * stream.threads))
                 .sum(),
-            lets_drive_sleep: streams.iter().all(|stream| stream.pause.is_some()),
+            sensing: match streams.iter().all(|stream| stream.pause.is_some()) {
+                true => Sensing::Never,
+                false if self.measures_tail(tag, &workload) => Sensing::BeforeAndAfter,
+                false => Sensing::EachSecond,
+            },
         };
         if workload.drop_cache {
-            self.target.backend.drop_cache();
+            self.drop_cache()?;
         }
         let jobs = engine::jobs(&workload, self.next_seed());
-        let stats = self.drive(tag, Activity::Workload(workload.clone()), jobs, drive, |_, _| {})?;
+        let stats = self.drive(tag, activity, jobs, drive, |_, _| {})?;
         self.contents.ran(&workload, stats.write.bytes);
         Ok(stats)
     }

@@ -58,7 +58,7 @@ impl Device for SimulatedDevice {
         Bytes(SECTOR)
     }
 
-    fn erase(&self, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         self.with(Drive::erase);
         Ok(EraseMethod::Simulated)
     }

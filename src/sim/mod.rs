@@ -17,7 +17,7 @@ use std::sync::Arc;
 use self::device::SimulatedDevice;
 use self::drive::Drive;
 use self::layout::Layout;
-pub(crate) use self::profile::profiles;
+pub(crate) use self::profile::{profile_file, profiles};
 use self::queue::{Bay, SimulatedBackend};
 use crate::device::Device;
 use crate::error::Result;

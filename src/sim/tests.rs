@@ -146,7 +146,7 @@ fn trim_and_erase_restore_a_dirty_drive_unless_trims_are_ignored() {
         assert_eq!(host.device().unwritten(0..MIB), Some(Bytes(if restores { MIB } else { 0 })));
         let after = host.fill() / fresh;
         assert!(if restores { after > 0.95 } else { after < 0.6 }, "trim={trim}: {after}");
-        host.device().erase(&Cancel::default(), &|_| {}).unwrap();
+        host.device().erase(Bytes(u64::MAX), &Cancel::default(), &|_| {}).unwrap();
         assert_near(host.fill(), fresh, 0.1);
     }
 }

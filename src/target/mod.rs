@@ -3,6 +3,7 @@
 mod path;
 mod spec;
 
+use std::ffi::OsString;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -41,6 +42,8 @@ pub(crate) struct Target {
     pub info: TargetInfo,
     pub backend: Arc<dyn Backend>,
     pub devices: Vec<Arc<dyn Device>>,
+    /// Of each member: nothing from here on was given up, and nothing may change it.
+    pub ends: Vec<Bytes>,
     /// It was made for this run, and holds nothing yet.
     pub is_ours: bool,
     layout: Option<Layout>,
@@ -50,11 +53,21 @@ pub(crate) struct Target {
 
 /// One member, opened.
 struct Part {
-    spec: String,
+    spec: OsString,
     kind: TargetKind,
     capacity: Bytes,
     device: Arc<dyn Device>,
     is_ours: bool,
+}
+
+impl Part {
+    /// A `--size` that ends inside a sector does not give that sector up.
+    fn end(&self) -> Bytes {
+        match self.capacity < self.device.capacity() {
+            true => self.capacity.round_down(self.device.sector()),
+            false => self.capacity,
+        }
+    }
 }
 
 pub(crate) fn is_simulated(spec: &str) -> bool {
@@ -63,19 +76,23 @@ pub(crate) fn is_simulated(spec: &str) -> bool {
 
 impl Target {
     pub fn open(spec: &str, options: &Options) -> Result<Self> {
-        Self::open_members(spec, &spec::split(spec)?, options)
+        Self::open_members(
+            spec,
+            &spec::split(spec)?.into_iter().map(OsString::from).collect::<Vec<_>>(),
+            options,
+        )
     }
 
     /// `members` may differ from those in `spec`, as when a drive has a new path.
-    pub fn open_members(spec: &str, members: &[String], options: &Options) -> Result<Self> {
+    pub fn open_members(spec: &str, members: &[OsString], options: &Options) -> Result<Self> {
         let count = members.len() as u64;
         let stripe = stripe_size(options.stripe, count)?;
         let share = |size: Bytes| Bytes(size.0 / count);
         let size = options.size.map(share);
-        let virtual_part = |(spec, device): (&String, Arc<dyn Device>), kind| {
+        let virtual_part = |(spec, device): (&OsString, Arc<dyn Device>), kind| {
             let whole = device.capacity();
             match size.filter(|size| *size > whole) {
-                Some(size) => Err(Error::input(format!("{spec} holds only {whole}, not {size}"))
+                Some(size) => Err(Error::input(format!("{} holds only {whole}, not {size}", spec.display()))
                     .fix("use a smaller --size")),
                 None => Ok(Part {
                     spec: spec.clone(),
@@ -127,9 +144,12 @@ impl Target {
         let is_ours = parts.iter().all(|part| part.is_ours);
         let layout = stripe.map(|stripe| Layout { members: parts.len() as u8, stripe });
         let member = |part: &Part| Member {
-            spec: part.spec.clone(),
+            spec: part.spec.to_string_lossy().into_owned(),
+            raw_path: (cfg!(unix) && part.spec.to_str().is_none())
+                .then(|| part.spec.as_encoded_bytes().to_vec()),
             kind: part.kind,
             identity: part.device.identity(),
+            write_cache_found: None,
         };
         Ok(Self {
             info: TargetInfo {
@@ -153,6 +173,7 @@ impl Target {
             is_ours,
             layout,
             unstriped: (inner, parts[0].capacity.round_down(sector)),
+            ends: parts.iter().map(Part::end).collect(),
             devices: parts.into_iter().map(|part| part.device).collect(),
         })
     }
@@ -172,6 +193,7 @@ impl Target {
             },
             backend,
             devices: self.devices[..1].to_vec(),
+            ends: self.ends[..1].to_vec(),
             is_ours: self.is_ours,
             layout: None,
             unstriped: self.unstriped.clone(),
@@ -181,7 +203,7 @@ impl Target {
     /// The folder under test, if that is what the target is.
     pub fn folder(&self) -> Option<PathBuf> {
         match &self.info.members[..] {
-            [only] if only.kind == TargetKind::Folder => Some(PathBuf::from(&only.spec)),
+            [only] if only.kind == TargetKind::Folder => Some(only.path()),
             _ => None,
         }
     }
@@ -267,7 +289,7 @@ fn open_paths(
         if options.writes && !options.dry_run && !is_ours {
             opened.device.ready_for_writes(capacity)?;
         }
-        let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).display().to_string();
+        let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();
         files.push(io::Member { file: opened.file, is_block_device: opened.is_block_device });
         parts.push(Part { spec, kind, capacity, device: opened.device, is_ours });
     }
@@ -303,7 +325,7 @@ impl Device for NullDevice {
         Bytes(512)
     }
 
-    fn erase(&self, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         Ok(EraseMethod::Simulated)
     }
 }

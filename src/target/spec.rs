@@ -1,5 +1,6 @@
 //! What the user typed as a target.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
@@ -25,14 +26,17 @@ pub(super) fn split(spec: &str) -> Result<Vec<String>> {
         .fix("write it like raid0:A+B"))
 }
 
-pub(super) fn classify(members: &[String]) -> Result<Members> {
-    if members.iter().any(String::is_empty) {
+pub(super) fn classify(members: &[OsString]) -> Result<Members> {
+    if members.iter().any(|member| member.is_empty()) {
         return Err(
             Error::input("a target is empty").fix("name a folder, a file, a device, null: or sim:PROFILE")
         );
     }
-    let profiles: Vec<String> =
-        members.iter().filter_map(|member| member.strip_prefix("sim:")).map(str::to_owned).collect();
+    let profiles: Vec<String> = members
+        .iter()
+        .filter_map(|member| member.to_str()?.strip_prefix("sim:"))
+        .map(str::to_owned)
+        .collect();
     let nulls = members.iter().filter(|member| *member == "null:").count();
     match (profiles.len(), nulls) {
         (0, 0) => Ok(Members::Paths(members.iter().map(PathBuf::from).collect())),

@@ -31,7 +31,7 @@ pub(crate) use formats::{Format, TimeUnit};
 #[cfg(fuzzing)]
 pub use fuzzing::fuzz;
 pub(crate) use layout::{Layout, Mapping};
-pub(crate) use output::{Output, OutputFormat};
+pub(crate) use output::{Maker, Output, OutputFormat};
 pub(crate) use reader::Selection;
 #[cfg(target_os = "linux")]
 pub(crate) use recorder::Recorder;

@@ -1,15 +1,16 @@
-//! Writes a trace file whole or not at all, and never over anything but another of ours.
+//! Writes a trace to a file.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
-use tempfile::NamedTempFile;
+use serde::{Deserialize, Serialize};
 
-use super::formats::iolog::IologWriter;
+use super::formats::iolog::{self, IologWriter};
 use super::formats::native::{self, NativeWriter};
 use super::{Description, Record, Spool, Totals, Trace, for_each};
 use crate::cancel::Cancel;
+use crate::destination::{Destination, Kind, Terms, is_standard_output};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -22,84 +23,102 @@ pub(crate) enum OutputFormat {
     Iolog,
 }
 
-pub(crate) struct Output {
-    path: PathBuf,
-    format: OutputFormat,
-    draft: NamedTempFile,
+/// The command that writes a trace. Each replaces only what it could have written itself, so that a recording,
+/// which cannot be made again, is safe from the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Maker {
+    Convert,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "recording needs Linux"))]
+    Record,
+    Synth,
 }
 
-impl Output {
-    /// Without a `format`, the name decides: `.iolog` and `.log` are fio's.
-    pub fn create(path: &Path, format: Option<OutputFormat>, inputs: &[PathBuf]) -> Result<Self> {
-        let refusal = |cause: &dyn std::fmt::Display| {
-            Error::input(format!("cannot write {}: {cause}", path.display())).fix("give another --out")
+/// What the start of a file of ours says of where its requests came from.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Provenance {
+    pub synthesised: bool,
+    /// Only our own format has a place for this.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recorded: bool,
+}
+
+impl Provenance {
+    fn of(head: &[u8]) -> Option<Self> {
+        native::provenance(head).or_else(|| iolog::provenance(head))
+    }
+}
+
+impl Maker {
+    fn kind(self, format: OutputFormat) -> Kind {
+        let (name, is_own): (_, fn(&[u8], &Path) -> bool) = match self {
+            Self::Convert => ("a trace that ssdlab converted", |head, _| {
+                Provenance::of(head).is_some_and(|from| !from.recorded)
+            }),
+            Self::Record => ("a trace that ssdlab recorded", |head, _| {
+                Provenance::of(head).is_some_and(|from| !from.synthesised)
+            }),
+            Self::Synth => ("a trace that ssdlab synthesised", |head, _| {
+                Provenance::of(head).is_some_and(|from| from.synthesised)
+            }),
         };
+        Kind { name, is_text: format == OutputFormat::Iolog, endings: &[], is_own }
+    }
+}
+
+pub(crate) struct Output<'a> {
+    place: Destination<'a>,
+    format: OutputFormat,
+    maker: Maker,
+    draft: File,
+}
+
+impl<'a> Output<'a> {
+    /// Without a `format`, the name decides: `.iolog`, `.log` and standard output are fio's.
+    pub fn create(path: &Path, format: Option<OutputFormat>, maker: Maker, terms: Terms<'a>) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if matches!(extension.as_str(), "gz" | "zst" | "toml") {
-            return Err(refusal(&format!("a trace is not written as .{extension}")));
+            return Err(Error::input(format!(
+                "cannot write {}: a trace is not written as .{extension}",
+                path.display()
+            ))
+            .fix("give another --out"));
         }
-        let by_name = if matches!(extension.as_str(), "iolog" | "log") {
+        let by_name = if matches!(extension.as_str(), "iolog" | "log") || is_standard_output(path) {
             OutputFormat::Iolog
         } else {
             OutputFormat::Ssdlab
         };
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-            return Err(refusal(&"it is also the input"));
-        }
-        match real.symlink_metadata() {
-            Ok(existing) if !existing.is_file() => return Err(refusal(&"it exists, and is not a file")),
-            Ok(existing) if existing.len() > 0 && !is_ours(&real) => {
-                return Err(refusal(&"it exists, and is not a trace that ssdlab wrote"));
-            }
-            _ => {}
-        }
-        let folder = real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if fs::canonicalize(folder)
-            .is_ok_and(|folder| folder.starts_with("/dev") && !folder.starts_with("/dev/shm"))
-        {
-            return Err(refusal(&"it is under /dev"));
-        }
-        let draft = tempfile::Builder::new()
-            .prefix(".ssdlab-trace-")
-            .make_in(folder, |path| File::create_new(path))
-            .map_err(|cause| refusal(&cause.kind()))?;
-        Ok(Self { path: real, format: format.unwrap_or(by_name), draft })
+        let format = format.unwrap_or(by_name);
+        let place = Destination::claim(path, maker.kind(format), terms)?;
+        Ok(Self { draft: place.draft()?, place, format, maker })
     }
 
     pub fn write(self, trace: &mut dyn Trace, cancel: &Cancel) -> Result<(Description, Totals)> {
-        let failure = |cause: io::Error| {
-            Error::failed(format!("cannot write {}: {cause}", self.path.display()))
-                .fix("check the free space")
-        };
-        let mut file = BufWriter::with_capacity(1 << 16, self.draft.as_file());
+        let failure = |cause: io::Error| self.place.failure(&cause);
+        let mut file = BufWriter::with_capacity(1 << 16, &self.draft);
         let written = match self.format {
-            OutputFormat::Ssdlab => write_native(trace, &mut file, cancel, failure)?,
+            OutputFormat::Ssdlab => write_native(trace, &mut file, self.maker, cancel, failure)?,
             OutputFormat::Iolog => write_iolog(trace, &mut file, cancel, failure)?,
         };
         file.flush().and_then(|()| file.get_ref().sync_all()).map_err(failure)?;
         drop(file);
-        self.draft.persist(&self.path).map_err(|cause| failure(cause.error))?;
-        Ok(written)
+        self.place.commit(self.draft).map(|()| written)
     }
-}
-
-fn is_ours(path: &Path) -> bool {
-    let mut head = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut head));
-    native::recognises(&head) || head.starts_with(b"fio version 3 iolog\n0 ssdlab-")
 }
 
 fn write_native(
     trace: &mut dyn Trace,
     file: impl Write,
+    maker: Maker,
     cancel: &Cancel,
     failure: impl Fn(io::Error) -> Error,
 ) -> Result<(Description, Totals)> {
     let (mut batch, mut totals) = (Vec::new(), Totals::default());
     // Whether a trace is synthesised is known once its first requests are read.
     trace.read(&mut batch)?;
-    let mut writer = NativeWriter::new(file, trace.description().synthesised).map_err(&failure)?;
+    let provenance =
+        Provenance { synthesised: trace.description().synthesised, recorded: maker == Maker::Record };
+    let mut writer = NativeWriter::new(file, provenance).map_err(&failure)?;
     let mut push = |record: &Record| {
         totals.add(record);
         writer.push(record).map_err(&failure)

@@ -85,7 +85,7 @@ impl Spool {
                 .fix("set TMPDIR to a folder with 20 bytes free for each request")
         };
         let store = BufWriter::with_capacity(BUFFER, SpooledTempFile::new(IN_MEMORY));
-        let mut writer = NativeWriter::new(store, false).map_err(no_room)?;
+        let mut writer = NativeWriter::new(store, Default::default()).map_err(no_room)?;
         let (mut totals, mut layout) = (Totals::default(), Layout::default());
         let (parsed, batches) = sync_channel::<Vec<Record>>(BATCHES_AHEAD);
         let store_all = || -> io::Result<()> {

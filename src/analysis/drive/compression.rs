@@ -4,6 +4,7 @@ use super::level::deviation;
 use super::{inconclusive, is_file_based, mark, say};
 use crate::analysis::steady::mean;
 use crate::analysis::{MarkShape, Metric, TestAnalysis, Tone, Unit, WarningCode, warnings};
+use crate::hardware::Layer;
 use crate::result::{Measurement, Review, TestRun};
 
 const QUESTION: &str = "Whether the controller compresses";
@@ -30,6 +31,9 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         100.0 * share,
         Unit::MbPerS.display(best)
     );
+    if review.header.target.has_layer(Layer::Encryption) {
+        return inconclusive(out, QUESTION, "encryption makes all data random before it reaches the drive");
+    }
     let sweep = Sweep::of(run);
     let read = pass("sequential_read_compressible").map_or(0.0, |pass| pass.stats.mb_per_s());
     // The first write of the test can meet an empty cache, which no later one does.

@@ -210,7 +210,7 @@ fn steady(course: &Course, is_file_based: bool, out: &mut TestAnalysis) -> Vec<M
 
 /// Returns the mark of the longest stall.
 fn stalling(writes: &Measurement, out: &mut TestAnalysis) -> Option<Mark> {
-    let stalls = stalls(writes);
+    let stalls = writes.evidence.paused.is_none().then(|| stalls(writes))?;
     let total: f64 = stalls.iter().map(|(start, end)| end - start).sum();
     let label = "Seconds with no write completed";
     out.metrics

@@ -104,10 +104,11 @@ pub(super) fn warn_not_steady(
     }
 }
 
-/// Runs of whole seconds in which nothing completed, as their start and end.
+/// Runs of whole seconds in which nothing completed, as their start and end. There are none to be put down to
+/// the drive if the host paused.
 pub(super) fn stalls(measurement: &Measurement) -> Vec<(f64, f64)> {
     let runs = measurement.samples.chunk_by(|a, b| (a.ios() == 0) == (b.ios() == 0));
-    let empty = runs.filter(|run| run[0].ios() == 0);
+    let empty = runs.filter(|run| run[0].ios() == 0 && measurement.evidence.paused.is_none());
     let spans =
         empty.map(|run| (run[0].end.as_secs() - run[0].length.as_secs(), run[run.len() - 1].end.as_secs()));
     spans.filter(|(start, end)| end - start > 0.99).collect()

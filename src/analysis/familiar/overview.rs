@@ -35,11 +35,18 @@ impl Analysed {
     pub fn overview(&self) -> Option<Table> {
         let header = &self.review.header;
         let are_all = |kind| header.plan.tests.iter().all(|test| test.presentation.analysis == Some(kind));
-        let is_from_crystal = matches!(&header.origin, Origin::Imported { tool }
-            if tool.split(", ").all(|tool| tool.starts_with("CrystalDiskMark")));
-        if are_all(Analysis::Crystal) || is_from_crystal {
-            let columns = if is_from_crystal { IMPORTED_CRYSTAL } else { OUR_CRYSTAL };
-            table("CrystalDiskMark's layout: the best run", columns, &crystal_rows(&self.tests), crystal_cell)
+        let are_from = |names: &[&str]| {
+            matches!(&header.origin, Origin::Imported { tool }
+                if tool.split(", ").all(|tool| names.iter().any(|name| tool.starts_with(name))))
+        };
+        let grid = |title, columns| table(title, columns, &crystal_rows(&self.tests), crystal_cell);
+        if are_all(Analysis::Crystal) {
+            grid("CrystalDiskMark's layout: the best run", OUR_CRYSTAL)
+        } else if are_from(&["CrystalDiskMark"]) {
+            grid("CrystalDiskMark's layout: the best run", IMPORTED_CRYSTAL)
+        } else if are_from(&["KDiskMark", "AmorphousDiskMark"]) {
+            // Which statistic it is depends on the tool and its profile, and the rows' notes say.
+            grid("The figures as the tool printed them", IMPORTED_CRYSTAL)
         } else if are_all(Analysis::Imported) && self.tests.len() > 1 {
             table("Each job", JOBS, &self.tests.iter().flat_map(job_rows).collect::<Vec<_>>(), |_, value| {
                 cell(value)

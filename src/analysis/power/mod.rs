@@ -18,6 +18,9 @@ const BUSY_SHARE: f64 = 0.8;
 const SETTLING_RATIO: f64 = 1.5;
 const SETTLING_WATTS: f64 = 0.1;
 
+/// Two means of one draw may differ by this factor.
+const METER_NOISE: f64 = 1.02;
+
 /// A measurement that the meter covers.
 struct Metered<'a> {
     measurement: &'a Measurement,
@@ -98,7 +101,7 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
     let load = loads.max_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts));
     if let Some(idle) = idle {
         let mut metric = idle.watts("idle_watts", "Idle power").headline();
-        if let Some(warning) = still_settling(&metric.series, idle) {
+        if let Some(warning) = still_settling(&metric.series, idle).or_else(|| above_a_load(idle, metered)) {
             add_codes(&mut metric.warnings, [warning.code]);
             merge(&mut out.warnings, [warning]);
         }
@@ -131,6 +134,22 @@ fn still_settling(watts: &[f64], idle: &Metered) -> Option<Warning> {
         message: format!(
             "Idle power fell from {from} to {to} while it was measured, so the drive was still at work. Run the test \
              with a longer `rest`."
+        ),
+        measurements: vec![idle.measurement.tag.label.clone()],
+    })
+}
+
+/// No drive draws more for doing nothing than for work, so one that seems to was not idle.
+fn above_a_load(idle: &Metered, metered: &[Metered]) -> Option<Warning> {
+    let loads = metered.iter().filter(|metered| !metered.is_idle());
+    let lightest = loads.min_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts))?;
+    let [at_idle, at_work] = [idle, lightest].map(|metered| Unit::Watts.display(metered.draw.watts));
+    (idle.draw.watts > lightest.draw.watts * METER_NOISE).then(|| Warning {
+        code: WarningCode::NotSteady,
+        message: format!(
+            "Idle power, {at_idle}, is above the {at_work} of \"{}\", so the drive was still at work after earlier \
+             writes. Run the test with a longer `rest`.",
+            lightest.measurement.marked_label()
         ),
         measurements: vec![idle.measurement.tag.label.clone()],
     })

@@ -5,12 +5,11 @@ use serde_json::json;
 use super::Args;
 use crate::cli::output;
 use crate::error::Result;
-use crate::plan::Plan;
-use crate::result::TargetKind;
+use crate::result::{Header, TargetKind};
 use crate::runner::{self, Estimate};
 use crate::target::Target;
 
-pub(super) fn forecast(plan: &Plan, target: &Target, total: Estimate) -> String {
+pub(super) fn forecast(header: &Header, target: &Target, total: Estimate) -> String {
     let (info, time) = (&target.info, crate::units::Nanos::secs(total.time.as_secs().ceil() as u64));
     let place = match info.kind {
         TargetKind::Folder => format!("through a temporary file of {}", info.capacity),
@@ -20,30 +19,33 @@ pub(super) fn forecast(plan: &Plan, target: &Target, total: Estimate) -> String 
         (TargetKind::Simulated, _) => {
             format!("It covers about {time} of simulated time, and writes to no real drive.")
         }
-        (TargetKind::Null, _) | (_, 0) => format!("It will take about {time}, and writes nothing."),
+        (TargetKind::Null, _) => format!("It will take about {time}, and writes to no drive."),
+        (_, 0) => format!("It will take about {time}, and writes nothing."),
         _ => format!(
             "It will take about {time}, and may write up to {} on the fastest of drives.",
             total.writes.decimal()
         ),
     };
     let fallback = target.backend.fallback().map(|reason| format!("\nNote: {reason}.")).unwrap_or_default();
-    format!("Plan `{}` on {} ({place}).\n{cost}{fallback}", plan.name, target.label())
+    format!("{} on {} ({place}).\n{cost}{fallback}", header.scope("`"), target.label())
 }
 
 pub(super) fn print_dry_run(
     args: &Args,
-    plan: &Plan,
+    header: &Header,
     target: &Target,
     estimates: &[Estimate],
     total: Estimate,
 ) -> Result<()> {
     let needs_destroy = !target.is_ours && !target.info.read_only;
-    let mut text = forecast(plan, target, total) + "\n\n";
+    let mut text = forecast(header, target, total) + "\n\n";
     let mut tests = serde_json::Map::new();
-    for (test, Estimate { time, writes }) in plan.tests.iter().zip(estimates) {
+    for (test, Estimate { time, writes }) in header.plan.tests.iter().zip(estimates) {
         let reason = runner::skip_reason(test, &target.info, args.meter.is_some());
         let cost = match writes.0 {
-            _ if target.info.kind == TargetKind::Simulated => format!("{time:>12}"),
+            _ if matches!(target.info.kind, TargetKind::Simulated | TargetKind::Null) => {
+                format!("{time:>12}")
+            }
             0 => format!("{time:>12}   writes nothing"),
             _ => format!("{time:>12}   writes up to {}", writes.decimal()),
         };
@@ -70,6 +72,7 @@ pub(super) fn print_dry_run(
         "estimated_seconds": total.time.as_secs(),
         "max_bytes_written": total.writes,
         "needs_destroy": needs_destroy,
+        "notes": header.notes,
         "tests": tests,
     }))
 }

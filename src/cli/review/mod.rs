@@ -7,20 +7,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use forecast::{forecast, print_dry_run};
+pub(super) use outcome::{Reported, conclude, read_one, write_pages, write_report};
 use outcome::{SINGLE, STRIPE, conclude_scaling};
-pub(super) use outcome::{conclude, read_one, write_pages, write_report};
 
 use super::progress::Progress;
 use super::target::{SafetyArgs, TARGET_HELP, TargetArgs};
 use super::{Session, output};
-use crate::analysis::Analysed;
+
 use crate::error::{Error, Result};
 use crate::plan::{self, Plan, Selection, Step};
 use crate::power::Meter;
-use crate::result::{self, Header, Journal, Origin, TargetKind};
+use crate::result::{Header, Journal, Origin, TargetKind};
 use crate::runner::{self, Controls};
 use crate::target::{Options, Target};
-use crate::{device, import};
+use crate::{destination, device, import};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,7 +78,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
-    let plan = load_plan(&args)?;
+    let (plan, is_job) = load_plan(&args)?;
     runner::check_inputs(&plan, &session.cancel)?;
     if args.scaling && !args.target.starts_with("raid0:") {
         return Err(
@@ -87,7 +87,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     }
     let dated = || unused_folder(&jiff::ZonedDateTime::now().strftime("ssdlab-%Y-%m-%d-%H%M%S").to_string());
     let out = args.out.clone().unwrap_or_else(dated);
-    result::check_unused(&out)?;
+    destination::check_result_folder(&out)?;
     let writes = !args.read_only && plan.tests.iter().flat_map(|test| &test.steps).any(Step::changes_data);
     let options = Options {
         default_size: plan.file_size,
@@ -96,8 +96,15 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     };
     let meter = if args.dry_run { None } else { open_meter(args.meter.as_deref())? };
     let target = Target::open(&args.target, &options)?;
+    runner::check_memory(&plan, &target.info)?;
+    let cuts = if is_job { import::cut_sizes(&plan, target.info.capacity) } else { Vec::new() };
+    cuts.iter().for_each(|notice| output::note(notice));
+    let inputs =
+        (!args.dry_run).then(|| runner::record_inputs(&plan, &target.info, &session.cancel)).transpose()?;
     let header = |target: &Target, label: Option<String>| Header {
-        notes: args.note.clone(),
+        notes: [&args.note[..], &cuts].concat(),
+        is_part_of_plan: !args.only.is_empty(),
+        inputs: inputs.clone(),
         meter: args.meter.clone(),
         ..header_for(target, plan.clone(), label, options.seed)
     };
@@ -106,19 +113,19 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let of_single = single.iter().flat_map(|single| runner::estimate(&plan, single, args.meter.is_some()));
     let total = estimates.iter().copied().chain(of_single).sum();
     if args.dry_run {
-        return print_dry_run(&args, &plan, &target, &estimates, total);
+        return print_dry_run(&args, &header(&target, None), &target, &estimates, total);
     }
-    output::note(&forecast(&plan, &target, total));
+    output::note(&forecast(&header(&target, None), &target, total));
     let perform = |target: &Target, label, out: &Path| {
         perform(target, header(target, label), out, meter.clone(), &args.access.safety, session)
     };
     let Some(single) = single else {
-        let (analysed, failure) = perform(&target, args.name.clone(), &out)?;
-        return conclude(&analysed, failure, &out, args.json);
+        return conclude(perform(&target, args.name.clone(), &out)?, &out, args.json);
     };
-    let (alone, failure) = perform(&single, args.name.clone(), &out.join(SINGLE))?;
-    if failure.is_some() {
-        return conclude(&alone, failure, &out.join(SINGLE), args.json);
+    let mut alone = perform(&single, args.name.clone(), &out.join(SINGLE))?;
+    alone.failure = alone.failure.or_else(|| alone.aftercare.perform().err());
+    if alone.failure.is_some() {
+        return conclude(alone, &out.join(SINGLE), args.json);
     }
     // A simulated stripe starts with new drives, as the single one did.
     let target = if target.info.kind == TargetKind::Simulated {
@@ -127,11 +134,11 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         target
     };
     let label = args.name.as_ref().map(|name| format!("{} × {name} in RAID 0", target.info.members.len()));
-    let (array, failure) = perform(&target, label, &out.join(STRIPE))?;
-    conclude_scaling([array, alone], failure, &out, args.json)
+    conclude_scaling(perform(&target, label, &out.join(STRIPE))?, alone.analysed, &out, args.json)
 }
 
-fn load_plan(args: &Args) -> Result<Plan> {
+/// With whether it is another tool's job file.
+fn load_plan(args: &Args) -> Result<(Plan, bool)> {
     let selection = Selection {
         plan: args.plan.clone(),
         only: args.only.clone(),
@@ -141,7 +148,7 @@ fn load_plan(args: &Args) -> Result<Plan> {
     let Some(path) =
         args.plan.as_deref().map(Path::new).filter(|path| path.is_file() && import::is_job_file(path))
     else {
-        return plan::load(&selection);
+        return Ok((plan::load(&selection)?, false));
     };
     let pair = |text: &String| match text.split_once('=') {
         Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
@@ -150,7 +157,7 @@ fn load_plan(args: &Args) -> Result<Plan> {
     let pairs = |texts: &[String]| texts.iter().map(pair).collect::<Result<Vec<_>>>();
     let job = import::load_job_with(path, &pairs(&args.var)?, &pairs(&args.set)?)?;
     job.notices.iter().for_each(|notice| output::note(notice));
-    selection.narrow(job.plan)
+    Ok((selection.narrow(job.plan)?, true))
 }
 
 /// `name`, or `name-2` and so on if it exists.
@@ -173,7 +180,7 @@ pub(super) fn header_for(target: &Target, plan: Plan, label: Option<String>, see
         label: label.unwrap_or_else(|| target.label()),
         started: runner::wall_clock(),
         origin: if target.info.kind == TargetKind::Simulated { Origin::Simulated } else { Origin::Real },
-        target: target.info.clone(),
+        target: runner::note_settings(&plan, target),
         system: device::system(),
         seed,
         plan,
@@ -181,7 +188,7 @@ pub(super) fn header_for(target: &Target, plan: Plan, label: Option<String>, see
     }
 }
 
-/// Runs the header's plan into the new result folder `out`. The error beside the result says why it ended early.
+/// Runs the header's plan into the new result folder `out`.
 pub(super) fn perform(
     target: &Target,
     header: Header,
@@ -189,7 +196,7 @@ pub(super) fn perform(
     meter: Option<Arc<Mutex<Meter>>>,
     safety: &SafetyArgs,
     session: &Session,
-) -> Result<(Analysed, Option<Error>)> {
+) -> Result<Reported> {
     let journal = Journal::create(out, &header)?;
     let progress = Progress::new(target);
     let ended = runner::review(

@@ -7,32 +7,37 @@ use serde_json::json;
 use crate::analysis::{Analysed, analyse};
 use crate::cli::output;
 use crate::compare::Scaling;
+use crate::device::as_argument;
 use crate::error::{Error, ErrorKind, Result};
-use crate::report::html::{self, Extras};
+use crate::report::html;
 use crate::report::json::review_json;
 use crate::report::terminal::review_text;
 use crate::result::{self, Review};
-use crate::runner::Ended;
+use crate::runner::{Aftercare, Ended};
 
 const PAGE: &str = "report.html";
 /// The folders of the two results of `--scaling`.
 pub(super) const SINGLE: &str = "single";
 pub(super) const STRIPE: &str = "stripe";
 
-pub(in crate::cli) fn write_report(
-    Ended { review, failure }: Ended,
-    out: &Path,
-) -> (Analysed, Option<Error>) {
+/// A review that has ended, and whose page is written.
+pub(in crate::cli) struct Reported {
+    pub analysed: Analysed,
+    pub failure: Option<Error>,
+    pub aftercare: Aftercare,
+}
+
+pub(in crate::cli) fn write_report(Ended { review, failure, aftercare }: Ended, out: &Path) -> Reported {
     let analysed = analyse(review);
     let written = write_pages(&analysed, out);
-    (analysed, failure.or(written.err()))
+    Reported { analysed, failure: failure.or(written.err()), aftercare }
 }
 
 /// Writes a result's own page, and brings up to date the one that it shares after `--scaling`.
 pub(in crate::cli) fn write_pages(analysed: &Analysed, folder: &Path) -> Result<()> {
-    html::write(std::slice::from_ref(analysed), &Extras::default(), &folder.join(PAGE))?;
+    html::write(std::slice::from_ref(analysed), &folder.join(PAGE))?;
     match scaling_pair(folder) {
-        Some((page, pair)) => html::write(&pair, &Extras::default(), &page),
+        Some((page, pair)) => html::write(&pair, &page),
         None => Ok(()),
     }
 }
@@ -57,43 +62,49 @@ fn scaling_pair(folder: &Path) -> Option<(PathBuf, [Analysed; 2])> {
 }
 
 /// Prints all that was measured, however the review ended.
-pub(in crate::cli) fn conclude(
-    analysed: &Analysed,
-    failure: Option<Error>,
-    out: &Path,
-    json: bool,
-) -> Result<()> {
-    if json { output::print_json(&review_json(analysed)) } else { output::print(&review_text(analysed)) }?;
-    point_to_report(failure, out, out)
+pub(in crate::cli) fn conclude(reported: Reported, out: &Path, json: bool) -> Result<()> {
+    let Reported { analysed, failure, aftercare } = reported;
+    let printed = if json {
+        output::print_json(&review_json(&analysed))
+    } else {
+        output::print(&review_text(&analysed))
+    };
+    finish(failure.or(printed.err()), aftercare, out, out)
 }
 
-pub(super) fn conclude_scaling(
-    results: [Analysed; 2],
-    failure: Option<Error>,
-    out: &Path,
-    json: bool,
-) -> Result<()> {
+pub(super) fn conclude_scaling(stripe: Reported, single: Analysed, out: &Path, json: bool) -> Result<()> {
+    let results = [stripe.analysed, single];
     let scaling = Scaling::between(&results[0], &results[1]);
-    let written = html::write(&results, &Extras::default(), &out.join(PAGE));
-    if json {
+    let written = html::write(&results, &out.join(PAGE));
+    let printed = if json {
         let mut document = review_json(&results[0]);
         document["single"] = review_json(&results[1]);
         document["scaling"] = json!(scaling);
-        output::print_json(&document)?;
+        output::print_json(&document)
     } else {
-        output::print(&format!("{}\n{}", review_text(&results[0]), scaling.render()))?;
-    }
-    point_to_report(failure.or(written.err()), out, &out.join(STRIPE))
+        output::print(&format!("{}\n{}", review_text(&results[0]), scaling.render()))
+    };
+    finish(stripe.failure.or(written.err()).or(printed.err()), stripe.aftercare, out, &out.join(STRIPE))
 }
 
-fn point_to_report(failure: Option<Error>, out: &Path, resumable: &Path) -> Result<()> {
+/// Says where the report is, and only then turns to the drive again.
+fn finish(failure: Option<Error>, mut aftercare: Aftercare, out: &Path, resumable: &Path) -> Result<()> {
     let report = out.join(PAGE);
     if report.metadata().is_ok_and(|file| file.len() > 0) {
         output::note(&format!("\nReport: {}", report.display()));
     }
-    match failure {
-        Some(error) if error.kind() == ErrorKind::Interrupted => Err(error
-            .fix(format!("what was measured is kept; go on with `ssdlab resume {}`", resumable.display()))),
+    let undone = aftercare.perform().err();
+    if let (Some(_), Some(undone)) = (&failure, &undone) {
+        output::note(&format!("warning: {undone}."));
+    }
+    match failure.or(undone) {
+        Some(error) if error.kind() == ErrorKind::Interrupted => {
+            // A name that starts with a dash would pass for a flag.
+            let is_dashed = resumable.as_os_str().as_encoded_bytes().starts_with(b"-");
+            let folder = if is_dashed { Path::new(".").join(resumable) } else { resumable.to_owned() };
+            let folder = as_argument(&folder.display().to_string());
+            Err(error.fix(format!("what was measured is kept; go on with `ssdlab resume{folder}`")))
+        }
         other => other.map_or(Ok(()), Err),
     }
 }

@@ -5,17 +5,21 @@ use std::path::{Path, PathBuf};
 use super::InputArgs;
 use crate::cancel::Cancel;
 use crate::cli::{Session, output};
+use crate::destination::Terms;
 use crate::error::{Error, Result};
 use crate::request::Op;
-use crate::text::{printable, suggest};
-use crate::trace::{self, Output, OutputFormat, Profile, Trace};
+use crate::text::suggest;
+use crate::trace::{self, Maker, Output, OutputFormat, Profile, Trace};
 use crate::units::{Bytes, Nanos, thousands};
 
 #[derive(Debug, clap::Args)]
 struct OutputArgs {
-    /// The file to write
+    /// The file to write; - is standard output, for an iolog
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Replace a file that this command did not write
+    #[arg(long)]
+    force: bool,
     /// Its format [default: iolog if its name ends in .iolog or .log, else ssdlab]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Option<OutputFormat>,
@@ -62,7 +66,8 @@ pub(super) struct ProfilesArgs {
 
 pub(super) fn convert(args: ConvertArgs, session: &Session) -> Result<()> {
     let cancel = session.catch_interrupts();
-    let file = args.output.create(&trace::files(&args.input.files))?;
+    let inputs = trace::files(&args.input.files);
+    let file = args.output.create(Maker::Convert, &inputs)?;
     let mut trace = trace::open(&args.input.files, &args.input.selection.into(), cancel)?;
     args.output.write(file, &mut *trace, cancel)
 }
@@ -70,7 +75,7 @@ pub(super) fn convert(args: ConvertArgs, session: &Session) -> Result<()> {
 pub(super) fn synth(args: SynthArgs, session: &Session) -> Result<()> {
     let cancel = session.catch_interrupts();
     let profile = Profile::load(&args.profile)?;
-    let file = args.output.create(&[args.profile])?;
+    let file = args.output.create(Maker::Synth, std::slice::from_ref(&args.profile))?;
     args.output.write(file, &mut profile.synthesise(args.seed), cancel)
 }
 
@@ -86,7 +91,7 @@ pub(super) fn record(args: RecordArgs, session: &Session) -> Result<()> {
         );
     }
     let stop = session.catch_interrupts();
-    let file = args.output.create(&[])?;
+    let file = args.output.create(Maker::Record, &[])?;
     let mut recorder = trace::Recorder::start(&args.device, args.time, args.buffer, stop)?;
     let how_long = args.time.map_or_else(|| "until Ctrl-C".to_owned(), |time| format!("for {time}"));
     output::note(&format!("Recording {} {how_long}.", args.device.display()));
@@ -118,19 +123,22 @@ pub(super) fn profiles(args: ProfilesArgs) -> Result<()> {
 }
 
 impl OutputArgs {
-    fn create(&self, inputs: &[PathBuf]) -> Result<Output> {
-        Output::create(&self.out, self.to, inputs)
+    fn create<'a>(&self, maker: Maker, inputs: &'a [PathBuf]) -> Result<Output<'a>> {
+        Output::create(&self.out, self.to, maker, Terms { inputs, force: self.force, ..Terms::default() })
     }
 
     fn write(&self, file: Output, trace: &mut dyn Trace, cancel: &Cancel) -> Result<()> {
         let (description, totals) = file.write(trace, cancel)?;
         description.notes.iter().for_each(|note| output::note(&format!("note: {note}")));
         let [reads, writes, trims, flushes] = Op::ALL.map(|op| thousands(totals.requests(op)));
-        output::print(&printable(&format!(
-            "Wrote {}{}: {reads} reads, {writes} writes, {trims} trims and {flushes} flushes in {}.",
-            self.out.display(),
-            if description.synthesised { " (synthesised)" } else { "" },
-            description.length
-        )))
+        output::wrote(
+            &self.out,
+            &format!(
+                "Wrote {}{}: {reads} reads, {writes} writes, {trims} trims and {flushes} flushes in {}.",
+                self.out.display(),
+                if description.synthesised { " (synthesised)" } else { "" },
+                description.length
+            ),
+        )
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::counters::Counters;
@@ -31,8 +32,6 @@ pub(super) struct BlockDevice {
     /// Root can send a drive any command through a read-only handle, so each change asks for this.
     hold: Option<Hold>,
     protocol: OnceLock<Mutex<Option<Box<dyn Protocol>>>>,
-    /// Put back when we are done.
-    original_write_cache: OnceLock<bool>,
 }
 
 impl BlockDevice {
@@ -46,7 +45,6 @@ impl BlockDevice {
             block,
             hold,
             protocol: OnceLock::new(),
-            original_write_cache: OnceLock::new(),
         };
         Opened { file, device: Arc::new(device), is_block_device: true }
     }
@@ -58,28 +56,16 @@ impl BlockDevice {
         protocol.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns the setting it had before; `None` if there is no switch.
-    fn switch_write_cache(&self, on: bool) -> Result<Option<bool>> {
-        if self.block.is_nvme() {
-            return self.protocol().as_mut().map_or(Ok(None), |protocol| protocol.set_write_cache(on));
-        }
-        // Through the driver, which must know whether to send flushes.
-        let scsi = entries(self.block.folder.join("device/scsi_disk"));
-        let switch = scsi.first().unwrap_or(&self.block.folder).join("cache_type");
-        let is_on = || text(&switch).map(|mode| mode.starts_with("write back"));
-        let Some(before) = is_on() else { return Ok(None) };
-        if before != on {
-            let _ = fs::write(&switch, if on { "write back\n" } else { "write through\n" });
-        }
-        Ok((is_on() == Some(on)).then_some(before))
+    /// The cache is the whole drive's, so its other partitions and namespaces would feel a switch.
+    fn owns_drive(&self) -> bool {
+        !self.block.is_partition()
+            && self.hold.as_ref().is_some_and(|hold| hold.siblings == self.block.sibling_namespaces())
     }
-}
 
-impl Drop for BlockDevice {
-    fn drop(&mut self) {
-        if let Some(original) = self.original_write_cache.get() {
-            let _ = self.switch_write_cache(*original);
-        }
+    /// But for NVMe, the cache is switched through the driver, which must know whether to send flushes.
+    fn cache_switch(&self) -> PathBuf {
+        let scsi = entries(self.block.folder.join("device/scsi_disk"));
+        scsi.first().unwrap_or(&self.block.folder).join("cache_type")
     }
 }
 
@@ -96,9 +82,10 @@ impl Device for BlockDevice {
         self.identity.logical_sector.unwrap_or(Bytes(KERNEL_SECTOR))
     }
 
-    fn erase(&self, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn erase(&self, end: Bytes, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         let hold = self.hold.as_ref().ok_or_else(|| Error::input("the drive was opened only for reading"))?;
-        Eraser { file: &self.file, block: &self.block, hold, cancel, tell }.erase(self.protocol().as_mut())
+        Eraser { file: &self.file, block: &self.block, hold, end, cancel, tell }
+            .erase(self.protocol().as_mut())
     }
 
     fn counters(&self) -> Option<KernelCounters> {
@@ -129,25 +116,35 @@ impl Device for BlockDevice {
         self.thermometer.read(|| protocol.as_mut().map(|protocol| protocol.sensors()).unwrap_or_default())
     }
 
-    fn set_write_cache(&self, on: bool) -> Result<bool> {
-        // The cache is the whole drive's, so its other partitions and namespaces would feel it.
-        let owns_drive =
-            |hold: &Hold| !self.block.is_partition() && hold.siblings == self.block.sibling_namespaces();
-        if !self.hold.as_ref().is_some_and(owns_drive) {
-            return Ok(false);
+    fn write_cache(&self) -> Option<bool> {
+        match (self.owns_drive(), self.block.is_nvme()) {
+            (false, _) => None,
+            (true, true) => self.protocol().as_mut()?.write_cache(),
+            (true, false) => text(self.cache_switch()).map(|mode| mode.starts_with("write back")),
         }
-        let before = self.switch_write_cache(on)?;
-        Ok(before.map(|before| self.original_write_cache.get_or_init(|| before)).is_some())
     }
 
-    fn clear_ends(&self) -> Result<()> {
+    fn set_write_cache(&self, on: bool) -> Result<bool> {
+        match self.write_cache() {
+            None => Ok(false),
+            Some(is_on) if is_on == on => Ok(true),
+            Some(_) if self.block.is_nvme() => {
+                self.protocol().as_mut().map_or(Ok(false), |protocol| protocol.set_write_cache(on))
+            }
+            Some(_) => {
+                let _ = fs::write(self.cache_switch(), if on { "write back\n" } else { "write through\n" });
+                Ok(self.write_cache() == Some(on))
+            }
+        }
+    }
+
+    fn clear_ends(&self, end: Bytes) -> Result<()> {
         if self.hold.is_none() {
             return Ok(());
         }
-        let size = self.capacity().0;
-        let end = END.0.min(size);
-        ioctl::zero_out(&self.file, 0..end)
-            .and_then(|()| ioctl::zero_out(&self.file, size - end..size))
+        let ends = [0..END.0.min(end.0), self.capacity().0.saturating_sub(END.0)..end.0];
+        (ends.into_iter().filter(|range| !range.is_empty()))
+            .try_for_each(|range| ioctl::zero_out(&self.file, range))
             .and_then(|()| self.file.sync_all())
             .map_err(|cause| {
                 Error::failed(format!("cannot clear the ends of {}: {cause}", self.block.path().display()))

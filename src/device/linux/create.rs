@@ -8,14 +8,14 @@ use rustix::fs::{FallocateFlags, IFlags, fallocate, ioctl_getflags, ioctl_setfla
 use rustix::io::Errno;
 
 use super::mounts::Mount;
-use super::system::memory;
+use super::system::available_memory;
 use crate::device::unix::stated_free_space;
 use crate::units::Bytes;
 
 pub(in crate::device) fn free_space(folder: &Path) -> io::Result<Option<Bytes>> {
     let in_memory = Mount::of_path(folder).is_some_and(|mount| mount.storage().is_memory());
-    // ramfs has no limit of its own, and that of a tmpfs may be more than the machine has.
-    Ok(stated_free_space(folder)?.into_iter().chain(memory("MemAvailable").filter(|_| in_memory)).min())
+    // ramfs has no limit of its own, and that of a tmpfs may be more than we may take.
+    Ok(stated_free_space(folder)?.into_iter().chain(available_memory().filter(|_| in_memory)).min())
 }
 
 /// Gives a new file its blocks.
@@ -26,7 +26,7 @@ pub(in crate::device) fn allocate(file: &File, size: Bytes) -> io::Result<()> {
 
 pub(super) fn preallocate(file: &File, size: Bytes) -> io::Result<()> {
     match fallocate(file, FallocateFlags::empty(), 0, size.0) {
-        Err(Errno::OPNOTSUPP) => file.set_len(size.0),
+        Err(Errno::OPNOTSUPP) => file.set_len(size.0.max(file.metadata()?.len())),
         allocated => Ok(allocated?),
     }
 }

@@ -1,6 +1,7 @@
 //! Chooses how a guarded block device is erased.
 
 use std::fs::File;
+use std::sync::Arc;
 
 use super::guard::Hold;
 use super::ioctl;
@@ -15,9 +16,11 @@ use crate::units::Bytes;
 const DISCARD_STEP: Bytes = Bytes::mib(512);
 
 pub(super) struct Eraser<'a> {
-    pub file: &'a File,
+    pub file: &'a Arc<File>,
     pub block: &'a Block,
     pub hold: &'a Hold,
+    /// Nothing from here on was given up.
+    pub end: Bytes,
     pub cancel: &'a Cancel,
     pub tell: &'a dyn Fn(&str),
 }
@@ -36,6 +39,13 @@ impl Eraser<'_> {
         let request =
             EraseRequest { path: &path, guarded_namespaces: &guarded, cancel: self.cancel, tell: self.tell };
         let erasure = match protocol.filter(|_| may_use_commands(self.block)) {
+            Some(protocol) if self.end < self.block.size() => match protocol.erase_methods().is_empty() {
+                true => Erasure::Unsupported,
+                false => Erasure::Declined(format!(
+                    "its own erase would reach past the {} that --size gives up",
+                    self.end
+                )),
+            },
             Some(protocol) => {
                 // Cached pages would otherwise be written after the erase, or read as if it had not happened.
                 ioctl::drop_cache(self.file).map_err(failed)?;
@@ -57,13 +67,14 @@ impl Eraser<'_> {
                     .fix("connect it directly, not through USB or a RAID adapter, or choose tests that need no erase"));
             }
         }
-        let size = self.block.size().0;
+        let size = self.block.size().min(self.end).0;
         if size == 0 {
             return Err(failed(std::io::Error::other("the drive is gone")));
         }
         for start in (0..size).step_by(DISCARD_STEP.0 as usize) {
             self.cancel.check()?;
-            ioctl::discard(self.file, start..size.min(start + DISCARD_STEP.0)).map_err(failed)?;
+            let (file, range) = (Arc::clone(self.file), start..size.min(start + DISCARD_STEP.0));
+            self.cancel.outlast(None, move || ioctl::discard(&file, range))?.map_err(failed)?;
         }
         Ok(EraseMethod::Discard)
     }

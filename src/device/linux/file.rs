@@ -3,23 +3,31 @@
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
+use memmap2::MmapMut;
 use rustix::fs::{AtFlags, FallocateFlags, IFlags, StatxFlags, fallocate, fstatvfs, ioctl_getflags, statx};
 use rustix::io::Errno;
 
 use super::counters::Counters;
 use super::create::preallocate;
-use super::extents;
 use super::identity::identify;
 use super::mounts::Mount;
 use super::sysfs::Block;
 use super::thermometer::Thermometer;
+use super::{extents, layers};
 use crate::cancel::Cancel;
 use crate::device::{Device, Opened};
 use crate::error::{Error, Result};
-use crate::hardware::{EraseMethod, Identity, KernelCounters, Sensors};
+use crate::hardware::{EraseMethod, Identity, KernelCounters, Layer, Sensors};
 use crate::units::Bytes;
+
+/// These cannot punch holes, and fill a file with zeros up to a write that lands past what was written.
+/// `fuseblk` is NTFS or exFAT through FUSE.
+const WITHOUT_HOLES: [&str; 7] = ["exfat", "vfat", "msdos", "ntfs3", "ntfs", "fuseblk", "hfsplus"];
+/// How much such a filesystem is made to fill at once, so that Ctrl-C is noticed.
+const FILL_STEP: Bytes = Bytes::mib(64);
 
 pub(in crate::device) struct FileDevice {
     file: Arc<File>,
@@ -29,13 +37,22 @@ pub(in crate::device) struct FileDevice {
     block: Option<Block>,
     counters: Option<Counters>,
     thermometer: Option<Thermometer>,
+    layers: Option<Vec<Layer>>,
+    _held: Vec<File>,
 }
 
 impl FileDevice {
     pub fn opened(file: File) -> Result<Opened> {
+        Self::holding(file, Vec::new())
+    }
+
+    /// `held` are the guard's locks on the file's other names.
+    pub(super) fn holding(file: File, held: Vec<File>) -> Result<Opened> {
         let metadata =
             file.metadata().map_err(|cause| Error::failed(format!("cannot examine the file: {cause}")))?;
-        let mount = Mount::of_file(&file).map(Mount::storage);
+        let mount = Mount::of_file(&file);
+        let layers = mount.as_ref().map(|mount| layers::of_file(&file, mount));
+        let mount = mount.map(Mount::storage);
         let block =
             mount.as_ref().and_then(|mount| <[Block; 1]>::try_from(mount.devices()).ok()).map(|[only]| only);
         let file = Arc::new(file);
@@ -46,6 +63,8 @@ impl FileDevice {
             thermometer: block.as_ref().map(Thermometer::of),
             mount,
             block,
+            layers,
+            _held: held,
         };
         Ok(Opened { file, device: Arc::new(device), is_block_device: false })
     }
@@ -70,17 +89,42 @@ impl FileDevice {
         }
     }
 
-    fn deallocate(&self) -> io::Result<()> {
-        match fallocate(&self.file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, 0, self.length.0)
-        {
-            Err(Errno::OPNOTSUPP) => self.file.set_len(0)?,
-            punched => punched?,
-        }
-        // The commit makes the filesystem free the blocks and, if it is mounted so, trim them.
-        self.file.sync_all()?;
-        preallocate(&self.file, self.length)?;
-        self.file.sync_all()
+    fn keeps_blocks(&self) -> bool {
+        self.filesystem().is_some_and(|name| WITHOUT_HOLES.contains(&name))
     }
+
+    /// Has the filesystem write now the zeros that it owes before `end`, by writing back what is there.
+    fn make_valid(&self, end: Bytes, cancel: &Cancel) -> Result<()> {
+        let sector = self.sector();
+        let end = end.round_down(sector).0;
+        for start in (0..end).step_by(FILL_STEP.0 as usize) {
+            cancel.check()?;
+            let (file, last) = (Arc::clone(&self.file), end.min(start + FILL_STEP.0) - sector.0);
+            let rewrite = move || {
+                // Aligned, as the file may be open for direct I/O.
+                let mut bytes = MmapMut::map_anon(sector.0 as usize)?;
+                file.read_exact_at(&mut bytes, last)?;
+                file.write_all_at(&bytes, last)?;
+                file.sync_data()
+            };
+            let failure = |cause| Error::failed(format!("cannot prepare the file for writing: {cause}"));
+            cancel.outlast(None, rewrite)?.map_err(failure)?;
+        }
+        Ok(())
+    }
+}
+
+/// Gives the blocks before `end` back to the filesystem, and takes new ones.
+fn deallocate(file: &File, end: Bytes) -> io::Result<EraseMethod> {
+    match fallocate(file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, 0, end.0) {
+        Err(Errno::OPNOTSUPP) if end.0 < file.metadata()?.len() => return Ok(EraseMethod::FileKept),
+        Err(Errno::OPNOTSUPP) => file.set_len(0)?,
+        punched => punched?,
+    }
+    // The commit makes the filesystem free the blocks and, if it is mounted so, trim them.
+    file.sync_all()?;
+    preallocate(file, end)?;
+    file.sync_all().map(|()| EraseMethod::FileDeallocated)
 }
 
 impl Device for FileDevice {
@@ -88,6 +132,8 @@ impl Device for FileDevice {
         Identity {
             filesystem: self.filesystem().map(str::to_owned),
             compresses_file: self.may_be_compressed(),
+            keeps_file_blocks: self.keeps_blocks(),
+            layers: self.layers.clone(),
             ..self.block.as_ref().map(|block| identify(&block.drive())).unwrap_or_default()
         }
     }
@@ -110,10 +156,18 @@ impl Device for FileDevice {
             .unwrap_or(if self.is_memory() { Bytes(512) } else { Bytes::kib(4) })
     }
 
-    fn erase(&self, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn ready_for_writes(&self, end: Bytes) -> Result<()> {
+        if self.keeps_blocks() { self.make_valid(end, &Cancel::default()) } else { Ok(()) }
+    }
+
+    fn erase(&self, end: Bytes, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         cancel.check()?;
-        self.deallocate().map_err(|cause| Error::failed(format!("cannot empty the test file: {cause}")))?;
-        Ok(EraseMethod::FileDeallocated)
+        if self.keeps_blocks() {
+            return self.make_valid(end, cancel).map(|()| EraseMethod::FileKept);
+        }
+        let file = Arc::clone(&self.file);
+        (cancel.outlast(None, move || deallocate(&file, end))?)
+            .map_err(|cause| Error::failed(format!("cannot empty the test file: {cause}")))
     }
 
     fn counters(&self) -> Option<KernelCounters> {
@@ -125,7 +179,8 @@ impl Device for FileDevice {
     }
 
     fn unwritten(&self, range: Range<u64>) -> Option<Bytes> {
-        extents::unwritten(&self.file, range)
+        // They show no holes, and do not say how far a file was written.
+        extents::unwritten(&self.file, range).filter(|_| !self.keeps_blocks())
     }
 
     fn sensors(&self) -> Sensors {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use super::layers;
 use super::sysfs::{Block, entries, selected, text, usb_device};
 use crate::device::ata::Identify;
 use crate::device::decode::{joined, last_part, trimmed};
@@ -36,6 +37,10 @@ pub(super) fn identify(block: &Block) -> Identity {
         link_power: hardware.and_then(|hardware| link_power(&drive, hardware)),
         filesystem: None,
         compresses_file: false,
+        keeps_file_blocks: false,
+        layers: Some(layers::of_block(block)),
+        // SATA, SAS and USB have it. NVMe's queues are deeper than any test's.
+        queue_depth: block.leaves().iter().map(|leaf| leaf.value::<u32>("device/queue_depth")).sum(),
         array: drive.text("md/level").map(|level| Array {
             level,
             chunk: drive.value("md/chunk_size").filter(|bytes| *bytes > 0).map(Bytes),

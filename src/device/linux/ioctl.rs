@@ -2,13 +2,14 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::CStr;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
 
 use rustix::ioctl::{Opcode, opcode};
-use zerocopy::FromZeros;
+use zerocopy::{FromBytes, FromZeros};
 
 /// Returns the call's non-negative result.
 ///
@@ -95,4 +96,74 @@ pub(super) fn extents(file: &File, range: Range<u64>, sync: bool) -> io::Result<
     // SAFETY: FS_IOC_FIEMAP reads the 32-byte header and writes at most `room` extents after it.
     unsafe { call(file, opcode::read_write::<[u8; 32]>(b'f', 11), &mut map) }?;
     Ok(map.extents.into_iter().take(map.filled as usize).collect())
+}
+
+/// One line of a device-mapper table. It counts in the kernel's sectors.
+pub(super) struct MapperTarget {
+    pub start: u64,
+    pub length: u64,
+    pub kind: String,
+    pub parameters: String,
+}
+
+/// Enough for a volume of a thousand pieces.
+const TABLE_BYTES: usize = 64 << 10;
+
+/// `struct dm_ioctl`, with room for its answer.
+#[derive(FromZeros)]
+#[repr(C)]
+struct MapperRequest {
+    version: [u32; 3],
+    size: u32,
+    answer_start: u32,
+    targets: u32,
+    _open_count: i32,
+    flags: u32,
+    _event_and_padding: [u32; 2],
+    _device: u64,
+    name: [u8; 128],
+    _uuid_and_padding: [u8; 136],
+    answer: [u8; TABLE_BYTES],
+}
+
+/// `struct dm_target_spec`, which its parameters follow.
+#[derive(FromBytes)]
+#[repr(C)]
+struct TargetSpec {
+    start: u64,
+    length: u64,
+    _status: i32,
+    /// From the start of the answer.
+    next: u32,
+    kind: [u8; 16],
+}
+
+/// The live table of the volume with this name. `control` is `/dev/mapper/control`.
+pub(super) fn mapper_table(control: &File, name: &str) -> io::Result<Vec<MapperTarget>> {
+    const HEADER_BYTES: usize = 312;
+    const TABLE: u32 = 1 << 4;
+    const BUFFER_FULL: u32 = 1 << 8;
+    /// An encrypted volume's table may hold its key, of which the kernel then keeps no copy.
+    const SECURE_DATA: u32 = 1 << 15;
+
+    let mut request = MapperRequest::new_zeroed();
+    (request.version, request.flags) = ([4, 0, 0], TABLE | SECURE_DATA);
+    (request.size, request.answer_start) = (size_of::<MapperRequest>() as u32, HEADER_BYTES as u32);
+    request.name[..127].iter_mut().zip(name.bytes()).for_each(|(place, byte)| *place = byte);
+    // SAFETY: DM_TABLE_STATUS reads the header, and writes no more than the `size` that it states.
+    unsafe { call(control, opcode::read_write::<[u8; HEADER_BYTES]>(0xfd, 12), &mut request) }?;
+    let text = |bytes: &[u8]| Some(CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?.to_owned());
+    let mut at = 0;
+    let target = |_| {
+        let (spec, rest) = TargetSpec::read_from_prefix(request.answer.get(at..)?).ok()?;
+        at = spec.next as usize;
+        Some(MapperTarget {
+            start: spec.start,
+            length: spec.length,
+            kind: text(&spec.kind)?,
+            parameters: text(rest)?,
+        })
+    };
+    let targets = (0..request.targets).map(target).collect::<Option<Vec<_>>>();
+    targets.filter(|_| request.flags & BUFFER_FULL == 0).ok_or_else(|| io::ErrorKind::InvalidData.into())
 }

@@ -10,8 +10,11 @@ mod guard;
 mod identity;
 mod inventory;
 mod ioctl;
+mod layers;
+mod mapper;
 mod mounts;
 mod node;
+mod overlay;
 mod sysfs;
 mod system;
 #[cfg(test)]
@@ -22,7 +25,7 @@ mod udev;
 
 pub(super) use create::{allocate, free_space, holds_device_nodes};
 pub(super) use file::FileDevice;
-pub(crate) use guard::claim;
+pub(crate) use guard::{check_not_in_use, claim};
 pub(super) use identity::identities;
 pub(crate) use inventory::list;
 pub(crate) use node::open_read_only;

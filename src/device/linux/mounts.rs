@@ -7,13 +7,17 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::statvfs;
+
 use super::node::locate;
 use super::sysfs::{self, Block};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Mount {
     id: u64,
-    number: u64,
+    pub number: u64,
+    /// The folder of the filesystem that is mounted: `/`, but for a bind mount.
+    pub root: PathBuf,
     pub point: PathBuf,
     pub filesystem: String,
     pub source: PathBuf,
@@ -41,6 +45,7 @@ impl Mount {
         Some(Self {
             id: mount.first()?.parse().ok()?,
             number: sysfs::parse_number(mount.get(2)?)?,
+            root: unescape(mount.get(3)?),
             point: unescape(mount.get(4)?),
             filesystem: filesystem.next()?.to_owned(),
             source: unescape(filesystem.next()?),
@@ -73,11 +78,35 @@ impl Mount {
         })
     }
 
+    pub fn is_overlay(&self) -> bool {
+        self.filesystem == "overlay"
+    }
+
+    /// An overlay's folders, the topmost first, as they were written when it was mounted.
+    pub fn layers(&self) -> Vec<PathBuf> {
+        let listed = self.option("lowerdir").into_iter().flat_map(|list| list.split(':'));
+        let added = self.options.split(',').filter_map(|option| option.strip_prefix("lowerdir+="));
+        self.option("upperdir").into_iter().chain(listed).chain(added).map(unescape).collect()
+    }
+
     /// The mount that stores what is written here: another one only for an overlay.
     pub fn storage(self) -> Self {
         // In a container the upper folder is out of sight, and the drive stays unknown.
         let upper = self.option("upperdir").map(unescape).filter(|folder| folder.is_absolute());
         upper.and_then(|folder| Self::of_file(&locate(&folder).ok()?)).unwrap_or(self)
+    }
+
+    /// Every block device that may store what is written here.
+    pub fn possible_devices(self) -> Vec<Block> {
+        let storage = self.storage();
+        if !storage.is_overlay() {
+            return storage.devices();
+        }
+        // An overlay states the size of its upper filesystem as its own.
+        let size = |mount: &Self| statvfs(&mount.point).ok().map(|facts| (facts.f_blocks, facts.f_frsize));
+        let own = size(&storage);
+        let on_drives = Self::seen_by("/proc/self").into_iter().filter(|mount| !mount.devices().is_empty());
+        on_drives.filter(|mount| size(mount) == own).flat_map(|mount| mount.devices()).collect()
     }
 
     pub fn is_memory(&self) -> bool {

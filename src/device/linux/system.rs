@@ -28,18 +28,37 @@ pub(crate) fn system() -> System {
 /// What a program can take, within the limits of its control groups.
 pub(crate) fn available_memory() -> Option<Bytes> {
     let groups = text("/proc/self/cgroup").unwrap_or_default();
-    let group = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or_default();
-    let limit =
-        |group| text(Path::new("/sys/fs/cgroup").join(group).join("memory.max"))?.parse().ok().map(Bytes);
-    Path::new(group).ancestors().filter_map(limit).chain(memory("MemAvailable")).min()
+    room_in_groups(&groups, Path::new("/sys/fs/cgroup")).into_iter().chain(memory("MemAvailable")).min()
+}
+
+/// The least that any of our control groups, of version 1 or 2, has left below its limit.
+pub(super) fn room_in_groups(groups: &str, root: &Path) -> Option<Bytes> {
+    let room = |line: &str| {
+        let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { return None };
+        // Cached files are given back on demand, so only these count as taken.
+        let (root, limit, taken) = match controllers {
+            "" => (root.to_owned(), "memory.max", ["anon", "shmem"]),
+            _ if controllers.split(',').any(|name| name == "memory") => {
+                (root.join("memory"), "memory.limit_in_bytes", ["total_rss", "total_shmem"])
+            }
+            _ => return None,
+        };
+        let left_in = |group: &Path| {
+            let limit: u64 = text(root.join(group).join(limit))?.parse().ok()?;
+            let taken = taken.iter().filter_map(|key| field(root.join(group).join("memory.stat"), ' ', key));
+            Some(Bytes(limit.saturating_sub(taken.filter_map(|bytes| bytes.parse::<u64>().ok()).sum())))
+        };
+        Path::new(group.trim_start_matches('/')).ancestors().filter_map(left_in).min()
+    };
+    groups.lines().filter_map(room).min()
 }
 
 /// A line of `/proc/meminfo`.
-pub(super) fn memory(key: &str) -> Option<Bytes> {
+fn memory(key: &str) -> Option<Bytes> {
     field("/proc/meminfo", ':', key)?.trim_end_matches(" kB").parse().ok().map(Bytes::kib)
 }
 
-fn field(path: &str, separator: char, key: &str) -> Option<String> {
+fn field(path: impl AsRef<Path>, separator: char, key: &str) -> Option<String> {
     let table = text(path)?;
     let (_, value) =
         table.lines().filter_map(|line| line.split_once(separator)).find(|(name, _)| name.trim() == key)?;

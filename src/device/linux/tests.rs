@@ -116,7 +116,7 @@ fn a_scratch_file_has_no_name_and_is_unwritten_until_written_and_after_an_erase(
     opened.file.write_all_at(&vec![1; 2 << 20], 4 << 20).unwrap();
     assert_eq!(unwritten(), Some(Bytes::mib(6)));
     assert_eq!(opened.device.unwritten(5 << 20..7 << 20), Some(Bytes::mib(1)));
-    opened.device.erase(&Cancel::default(), &|_| ()).unwrap();
+    opened.device.erase(opened.device.capacity(), &Cancel::default(), &|_| ()).unwrap();
     assert_eq!((opened.file.metadata().unwrap().len(), unwritten()), (size.0, Some(size)));
 }
 
@@ -125,7 +125,7 @@ fn a_file_that_was_opened_for_reading_cannot_be_erased_or_made_again() {
     let folder = folder();
     let path = folder.path().join("data");
     fs::write(&path, "precious").unwrap();
-    assert!(open_read_only(&path).unwrap().device.erase(&Cancel::default(), &|_| ()).is_err());
+    assert!(open_read_only(&path).unwrap().device.erase(Bytes(512), &Cancel::default(), &|_| ()).is_err());
     assert!(create_file(&path, Bytes::mib(1)).is_err_and(|error| error.kind() == ErrorKind::Input));
     assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
 }
@@ -159,4 +159,20 @@ fn what_is_neither_a_file_nor_a_drive_is_not_opened() {
                 .is_err_and(|error| error.cause().contains("neither a file nor a block device"))
         );
     }
+}
+
+#[test]
+fn the_memory_left_is_the_least_of_any_control_group_of_either_version() {
+    let root = tempfile::tempdir().unwrap();
+    for (file, content) in [
+        ("a/memory.max", "900"),
+        ("a/memory.stat", "anon 100\nfile 700\nshmem 50"),
+        ("a/b/memory.max", "max"),
+        ("memory/c/memory.limit_in_bytes", "500"),
+    ] {
+        std::fs::create_dir_all(root.path().join(file).parent().unwrap()).unwrap();
+        std::fs::write(root.path().join(file), content).unwrap();
+    }
+    let room = |groups| super::system::room_in_groups(groups, root.path()).map(|bytes| bytes.0);
+    assert_eq!(["0::/a/b", "4:memory:/c\n0::/a", "3:blkio:/c\n0::/"].map(room), [Some(750), Some(500), None]);
 }

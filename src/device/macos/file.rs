@@ -95,8 +95,12 @@ impl Device for FileDevice {
         BLOCK
     }
 
-    fn erase(&self, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn erase(&self, end: Bytes, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         cancel.check()?;
+        // A file can be emptied only as a whole.
+        if end < self.length {
+            return Ok(EraseMethod::FileKept);
+        }
         self.deallocate().map_err(|cause| Error::failed(format!("cannot empty the test file: {cause}")))?;
         Ok(EraseMethod::FileDeallocated)
     }

@@ -161,20 +161,25 @@ impl Protocol for Nvme {
         erase::erase(self, request)
     }
 
-    fn set_write_cache(&mut self, on: bool) -> Result<Option<bool>> {
+    fn write_cache(&mut self) -> Option<bool> {
+        let command = Command { opcode: GET_FEATURES, dword10: VOLATILE_WRITE_CACHE, ..Command::default() };
+        let feature = self.abilities.has_write_cache.then(|| self.transport.send(command, &mut []))?;
+        feature.ok().map(|feature| feature & 1 != 0)
+    }
+
+    fn set_write_cache(&mut self, on: bool) -> Result<bool> {
         if !self.abilities.has_write_cache {
-            return Ok(None);
+            return Ok(false);
         }
-        let mut feature = |opcode, dword11| {
-            let command = Command { opcode, dword10: VOLATILE_WRITE_CACHE, dword11, ..Command::default() };
-            self.transport.send(command, &mut [])
-        };
-        let before = feature(GET_FEATURES, 0);
-        match before.and_then(|before| feature(SET_FEATURES, on.into()).map(|_| before & 1 != 0)) {
-            Ok(before) => Ok(Some(before)),
+        let (opcode, dword10) = (SET_FEATURES, VOLATILE_WRITE_CACHE);
+        match self
+            .transport
+            .send(Command { opcode, dword10, dword11: on.into(), ..Command::default() }, &mut [])
+        {
+            Ok(_) => Ok(true),
             // 0x10e: the feature cannot be changed.
             Err(failure) if failure.rejection().is_some() || matches!(failure, Failure::Status(0x10e)) => {
-                Ok(None)
+                Ok(false)
             }
             Err(failure) => Err(Error::failed(format!("cannot switch the drive's write cache: {failure}"))),
         }

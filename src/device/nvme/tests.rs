@@ -160,9 +160,9 @@ fn a_command_that_is_turned_down_gives_way_to_the_next_but_one_that_fails_does_n
 
 #[test]
 fn the_write_cache_is_switched_only_where_there_is_one() {
-    assert_eq!(connect(State::default()).0.set_write_cache(false), Ok(None));
+    assert_eq!(connect(State::default()).0.set_write_cache(false), Ok(false));
     let (mut nvme, fake) = connect(State { controller: vec![(525, vec![1])], ..State::default() });
-    assert_eq!(nvme.set_write_cache(false), Ok(Some(true)));
+    assert_eq!((nvme.write_cache(), nvme.set_write_cache(false)), (Some(true), Ok(true)));
     let sent = fake.0.lock().unwrap().sent.pop().unwrap();
     assert_eq!((sent.opcode, sent.dword10, sent.dword11), (0x09, 0x06, 0));
 }

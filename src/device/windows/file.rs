@@ -17,7 +17,7 @@ use super::{extents, volume};
 use crate::cancel::Cancel;
 use crate::device::{Device, Opened};
 use crate::error::{Error, Result};
-use crate::hardware::{EraseMethod, Identity, KernelCounters, Sensors};
+use crate::hardware::{EraseMethod, Identity, KernelCounters, Layer, Sensors};
 use crate::io::windows::trim;
 use crate::units::Bytes;
 
@@ -89,6 +89,7 @@ impl Device for FileDevice {
         Identity {
             filesystem: self.filesystem.clone(),
             compresses_file: self.attributes & FILE_ATTRIBUTE_COMPRESSED != 0,
+            layers: (self.attributes & FILE_ATTRIBUTE_ENCRYPTED != 0).then(|| vec![Layer::Encryption]),
             // There are no holes to fall back on: a trim reaches the drive, or fails.
             supports_trim: Some(passes_trims && drive.supports_trim == Some(true)),
             ..drive
@@ -112,14 +113,14 @@ impl Device for FileDevice {
     }
 
     /// Shrinking the file would bring back that wait, so it is made valid to its end and then trimmed.
-    fn erase(&self, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn erase(&self, end: Bytes, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         if !self.has_holes() {
             let valid = extents::valid_length(&self.file, self.length.0).unwrap_or(0);
-            self.write_zeros(valid.max(self.made_valid.load(Ordering::Relaxed)), self.length, cancel)?;
+            self.write_zeros(valid.max(self.made_valid.load(Ordering::Relaxed)), end, cancel)?;
         }
-        for start in (0..self.length.0).step_by(TRIM_PIECE.0 as usize) {
+        for start in (0..end.0).step_by(TRIM_PIECE.0 as usize) {
             cancel.check()?;
-            match trim(&self.file, start, TRIM_PIECE.0.min(self.length.0 - start)) {
+            match trim(&self.file, start, TRIM_PIECE.0.min(end.0 - start)) {
                 Ok(()) => {}
                 Err(cause)
                     if cause.kind() == io::ErrorKind::Unsupported

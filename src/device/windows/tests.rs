@@ -74,7 +74,7 @@ fn a_drivers_answers_are_decoded_even_when_cut_short() {
 fn a_scratch_file_keeps_its_size_through_an_erase_and_goes_with_its_handle() {
     let (folder, size) = (TempDir::new().unwrap(), Bytes::mib(9));
     let opened = create_scratch(folder.path(), size).unwrap();
-    opened.device.erase(&Cancel::default(), &|_| ()).unwrap();
+    opened.device.erase(opened.device.capacity(), &Cancel::default(), &|_| ()).unwrap();
     assert_eq!(
         (opened.file.metadata().unwrap().len(), fs::read_dir(folder.path()).unwrap().count()),
         (size.0, 1)

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::plan::{Analysis, Plan, Presentation, Step, Tag, Test, Workload};
 use crate::request::Data;
 use crate::text;
-use crate::units::{Bytes, thousands};
+use crate::units::{Bytes, Extent, thousands};
 
 /// Of a job file together with everything that it includes.
 const MAX_JOB_SIZE: Bytes = Bytes::mib(1);
@@ -26,6 +26,24 @@ pub(crate) struct Job {
     pub plan: Plan,
     /// The options that were ignored, and where our run differs from the other tool's.
     pub notices: Vec<String>,
+}
+
+/// A notice for each job of `plan` whose size a target of this capacity cuts short.
+pub(crate) fn cut_sizes(plan: &Plan, capacity: Bytes) -> Vec<String> {
+    let workloads = plan.tests.iter().flat_map(|test| &test.steps).filter_map(|step| match step {
+        Step::Workload { workload, .. } => Some(workload),
+        _ => None,
+    });
+    let mut notices = Builder::default();
+    for stream in workloads.flat_map(|workload| &workload.streams) {
+        let room = Bytes(capacity.0.saturating_sub(stream.offset.of(capacity).0));
+        match stream.span {
+            Extent::UpTo(asked) if asked > room => notices
+                .notice(format!("a job's size of {asked} is cut to the {room} that the target has for it")),
+            _ => {}
+        }
+    }
+    notices.notices
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

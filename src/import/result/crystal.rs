@@ -1,4 +1,4 @@
-//! The text that CrystalDiskMark 3 to 8 saves or copies.
+//! The text that CrystalDiskMark 3 to 9 saves or copies, and that of KDiskMark and AmorphousDiskMark, which follow it.
 
 use super::pasted::{digits_before, integers, moment, number, phrase};
 use super::row::{Row, Shape, Sheet};
@@ -15,16 +15,62 @@ enum Side {
     Mix { read_percent: u32 },
 }
 
+/// They lay out their rows alike, but do not print the same statistic.
+#[derive(Clone, Copy, PartialEq)]
+enum Tool {
+    Crystal,
+    KDiskMark,
+    Amorphous,
+}
+
+impl Tool {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Crystal => "CrystalDiskMark",
+            Self::KDiskMark => "KDiskMark",
+            Self::Amorphous => "AmorphousDiskMark",
+        }
+    }
+
+    /// The tool that a title line names, with its version.
+    fn titled(line: &str) -> Option<(Self, String)> {
+        [Self::Crystal, Self::KDiskMark, Self::Amorphous].into_iter().find_map(|tool| {
+            let word = line.split_once(&tool.name().to_lowercase())?.1.split_whitespace().next()?;
+            let word = word.trim_matches(['(', ')', ':']);
+            let is_version = word.starts_with(|c: char| c.is_ascii_digit())
+                && word.matches('.').count() >= if tool == Self::Crystal { 2 } else { 1 };
+            is_version.then(|| (tool, phrase(word)))
+        })
+    }
+
+    fn note_on_statistic(self, profile: Option<&str>) -> String {
+        let statistic = match (self, profile) {
+            (Self::Amorphous, _) => "the median of its runs",
+            (Self::KDiskMark, None) => {
+                "the mean of its runs in its Default profile, and the best in the others"
+            }
+            (Self::KDiskMark, Some(name)) if name.to_lowercase().starts_with("default") => {
+                "the mean of its runs"
+            }
+            _ => "the best of its runs",
+        };
+        format!("{} prints {statistic}.", self.name())
+    }
+}
+
 pub(super) fn recognises(text: &str) -> bool {
     let lower = text.to_lowercase();
     lower.contains("crystaldiskmark") || lower.lines().any(|line| split_row(line).is_some())
 }
 
 pub(super) fn read(text: &str) -> Result<Sheet> {
-    let mut sheet = Sheet { tool: "CrystalDiskMark".to_owned(), ..Sheet::default() };
+    let mut sheet = Sheet::default();
     let mut section = None;
+    // The tool, and the profile if one is named, of each result in the text, with its first row.
+    let mut results = vec![(0, Tool::Crystal, None)];
+    let mut tools = Vec::new();
     // The lines under a result describe the rows above them.
-    let mut undescribed = 0;
+    let mut described = 0..0;
     for line in text.lines().flat_map(unjoined).map(str::trim) {
         let lower = line.to_ascii_lowercase();
         if let Some((random, workload, figures)) = split_row(&lower) {
@@ -35,16 +81,22 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             super::check_rows(sheet.rows.len() + sheet.notes.len())?;
         } else if let Some(side) = heading(&lower) {
             section = Some(side);
-        } else if let Some(version) = version(&lower) {
-            sheet.tool = format!("CrystalDiskMark {version}");
+        } else if let Some((tool, version)) = Tool::titled(&lower) {
+            tools.push(format!("{} {version}", tool.name()));
+            results.push((sheet.rows.len(), tool, None));
             section = None;
         } else if let Some((key, value)) = line.split_once(':').filter(|_| !sheet.rows.is_empty()) {
             let value = phrase(value);
             match key.trim().to_lowercase().as_str() {
                 "test" => {
-                    sheet.rows[undescribed..].iter_mut().for_each(|row| describe(row, &value));
-                    undescribed = sheet.rows.len();
+                    described = described.end..sheet.rows.len();
+                    sheet.rows[described.clone()].iter_mut().for_each(|row| describe(row, &value));
                 }
+                // Version 9 moved the mark from the line before.
+                "mode" if is_zero_fill(&value) => {
+                    sheet.rows[described.clone()].iter_mut().for_each(mark_zeros)
+                }
+                "profile" => results.last_mut().into_iter().for_each(|result| result.2 = Some(value.clone())),
                 "date" => sheet.started = sheet.started.or(moment(&value)),
                 "os" => sheet.system.os = Some(value),
                 "comment" if !value.is_empty() => sheet.drive = Some(value),
@@ -52,7 +104,26 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             }
         }
     }
+    let mut end = sheet.rows.len();
+    for (first, tool, profile) in results.into_iter().rev() {
+        let note = tool.note_on_statistic(profile.as_deref());
+        sheet.rows[first..end].iter_mut().for_each(|row| row.notes.insert(0, note.clone()));
+        end = first;
+    }
+    tools.dedup();
+    sheet.tool = if tools.is_empty() { Tool::Crystal.name().to_owned() } else { tools.join(", ") };
     Ok(sheet)
+}
+
+fn is_zero_fill(text: &str) -> bool {
+    text.to_lowercase().contains("0fill")
+}
+
+fn mark_zeros(row: &mut Row) {
+    row.param("data", Some("zeros"));
+    row.notes.push(
+        "The data was zeros (0Fill), which a drive that compresses moves faster than real data.".to_owned(),
+    );
 }
 
 /// From `1 GiB (x5) <0Fill> [C: 98% (109/111GiB)]`. Version 3's `MB` is binary too.
@@ -60,8 +131,11 @@ fn describe(row: &mut Row, test: &str) {
     let size = test.split(['(', '[', '<']).next().and_then(|size| Bytes::parse_block(size).ok());
     row.param("span", size);
     row.param("runs", test.split_once("(x").and_then(|(_, rest)| integers(rest).next()));
-    row.param("data", Some(if test.contains("0Fill") { "zeros" } else { "random" }));
+    row.param("data", Some("random"));
     row.notes.push(format!("Test: {test}"));
+    if is_zero_fill(test) {
+        mark_zeros(row);
+    }
 }
 
 /// Where a page has run the rows together on one line, parts them again.
@@ -96,11 +170,6 @@ fn heading(line: &str) -> Option<Side> {
         line if line.ends_with("[write]") => Some(Side::Write),
         line => line.starts_with("[mix]").then(|| Side::Mix { read_percent: read_percent() }),
     }
-}
-
-fn version(line: &str) -> Option<String> {
-    let word = line.split_once("crystaldiskmark")?.1.split_whitespace().next()?;
-    (word.starts_with(|c: char| c.is_ascii_digit()) && word.matches('.').count() == 2).then(|| phrase(word))
 }
 
 /// A row as whether it is random, the rest of its workload, and its figures.
@@ -142,7 +211,6 @@ fn row(random: bool, workload: &str, figures: &str, section: Option<Side>) -> Re
     row.figures.set(key, "mb_per_s", figure("mb/s"));
     row.figures.set(key, "iops", figure("iops"));
     row.figures.set_latency(key, "mean", figure("us"));
-    row.notes.push("CrystalDiskMark prints the best of its runs.".to_owned());
     Ok(Some(row))
 }
 

@@ -24,12 +24,23 @@ enum Kind {
     Submission,
 }
 
+/// What a latency log counts in. The log does not say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum LatencyUnit {
+    /// Nanoseconds, as fio 3 logs
+    Ns,
+    /// Microseconds, as fio 2 logged
+    Us,
+}
+
 #[derive(Debug, Clone, Copy)]
 struct Entry {
     ms: u64,
     value: u64,
     size: u32,
     op: Op,
+    /// It has the columns that follow the fourth since fio 3.18.
+    is_long: bool,
 }
 
 pub(super) fn recognises(text: &str) -> bool {
@@ -37,7 +48,7 @@ pub(super) fn recognises(text: &str) -> bool {
     2 * lines().filter_map(entry).count() >= lines().count().max(1)
 }
 
-pub(super) fn read(text: &str, file_name: &str) -> Result<Sheet> {
+pub(super) fn read(text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Result<Sheet> {
     let mut entries = entries(text)?;
     let are_ones = entries.iter().all(|entry| entry.value == 1 && entry.size > 0);
     let kind = kind_of(file_name).or(are_ones.then_some(Kind::Iops)).ok_or_else(|| {
@@ -55,19 +66,56 @@ pub(super) fn read(text: &str, file_name: &str) -> Result<Sheet> {
 
     let title = phrase(file_name.strip_suffix(".log").unwrap_or(file_name));
     let mut row = Row { name: slug(&title), title, ..Row::default() };
+    if matches!(kind, Kind::Latency | Kind::Submission) {
+        let (unit, note) = match unit {
+            Some(LatencyUnit::Ns) => (LatencyUnit::Ns, "Latencies are read as nanoseconds, as was asked."),
+            Some(LatencyUnit::Us) => (LatencyUnit::Us, "Latencies are read as microseconds, as was asked."),
+            None => likely_unit(&entries, kind == Kind::Latency && !is_averaged),
+        };
+        if unit == LatencyUnit::Us {
+            entries.iter_mut().for_each(|entry| entry.value *= 1000);
+        }
+        row.notes.push(note.to_owned());
+    }
     match kind {
         Kind::Latency | Kind::Submission if is_averaged => averaged_latencies(&entries, kind, &mut row),
         _ if is_averaged => averaged_rates(&entries, kind, window, &mut row),
         _ => requests(&entries, kind, &mut row),
     }
-    if matches!(kind, Kind::Latency | Kind::Submission) {
-        row.notes.push(
-            "Latencies are read as nanoseconds, as fio 3 logs them; fio 2 logged microseconds.".to_owned(),
-        );
-    }
     row.param("window", is_averaged.then(|| Nanos::millis(window)));
     let started = (first >= EPOCH_MS).then_some(origin as f64 / 1e3);
     Ok(Sheet { tool: "fio".to_owned(), started, rows: vec![row], ..Sheet::default() })
+}
+
+/// The unit, and the note that says why. By Little's law, the latencies of all requests over the log's time are
+/// the mean queue depth, which is at least 1 unless the job had a set rate.
+fn likely_unit(entries: &[Entry], has_each_request: bool) -> (LatencyUnit, &'static str) {
+    /// No system call returns sooner, in nanoseconds.
+    const FASTEST_CALL: f64 = 50.0;
+    /// No drive answers sooner, in nanoseconds. The page cache can, but not with the queue this empty.
+    const FASTEST_DRIVE: f64 = 2000.0;
+    const NEARLY_IDLE: f64 = 0.1;
+
+    let total: f64 = entries.iter().map(|entry| entry.value as f64).sum();
+    let (mean, depth) = (total / entries.len() as f64, total / 1e6 / end_of(entries) as f64);
+    let may_be_old = entries.iter().all(|entry| !entry.is_long);
+    let fits_only_microseconds =
+        may_be_old && has_each_request && (NEARLY_IDLE / 1000.0..NEARLY_IDLE).contains(&depth);
+    let is_too_fast = may_be_old && mean < FASTEST_DRIVE;
+    if mean < FASTEST_CALL || (fits_only_microseconds && is_too_fast) {
+        let note = "Latencies are read as microseconds, as fio 2 logged them: as nanoseconds, no drive could have \
+                    given them. If fio 3 wrote this log, import it with --latency-unit ns.";
+        (LatencyUnit::Us, note)
+    } else if fits_only_microseconds || (is_too_fast && !has_each_request) {
+        let note = "These latencies may be 1,000 times too short. They are read as nanoseconds, as fio 3 logs them, \
+                    but would also fit fio 2's microseconds. If fio 2 wrote this log, import it with --latency-unit us.";
+        (LatencyUnit::Ns, note)
+    } else {
+        (
+            LatencyUnit::Ns,
+            "Latencies are read as nanoseconds, as fio 3 logs them; for fio 2, use --latency-unit us.",
+        )
+    }
 }
 
 fn kind_of(file_name: &str) -> Option<Kind> {
@@ -110,7 +158,7 @@ fn entry(line: &str) -> Option<Entry> {
     let has_maximum = more >= 2 && third >= value && fourth <= 2 && (third > 2 || fourth > 0);
     let (direction, size) = if has_maximum { (fourth, 0) } else { (third, fourth) };
     let op = *OPS.get(direction as usize).filter(|_| more <= 4)?;
-    Some(Entry { ms, value, size: u32::try_from(size).ok()?, op })
+    Some(Entry { ms, value, size: u32::try_from(size).ok()?, op, is_long: more > 0 })
 }
 
 /// The median time between the lines of one direction.

@@ -14,6 +14,7 @@ mod tests;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+pub(crate) use fio_log::LatencyUnit;
 use row::{Row, Shape, Sheet};
 
 use super::names::{UniqueNames, slug};
@@ -52,10 +53,10 @@ impl Format {
         tests.into_iter().find(|(_, recognises)| recognises(text)).map(|(format, _)| format)
     }
 
-    fn read(self, text: &str, file_name: &str) -> Result<Sheet> {
+    fn read(self, text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Result<Sheet> {
         match self {
             Self::FioJson => fio_json::read(text),
-            Self::FioLog => fio_log::read(text, file_name),
+            Self::FioLog => fio_log::read(text, file_name, unit),
             Self::DiskspdXml => diskspd_xml::read(text),
             Self::DiskspdText => diskspd_text::read(text),
             Self::IometerCsv => iometer::read(text),
@@ -65,7 +66,11 @@ impl Format {
 }
 
 /// The files of one drive, as one review.
-pub(crate) fn load_results(paths: &[PathBuf], label: Option<&str>) -> Result<Review> {
+pub(crate) fn load_results(
+    paths: &[PathBuf],
+    label: Option<&str>,
+    unit: Option<LatencyUnit>,
+) -> Result<Review> {
     let mut sheets = Vec::new();
     let mut rows = 0;
     for path in paths {
@@ -75,7 +80,7 @@ pub(crate) fn load_results(paths: &[PathBuf], label: Option<&str>) -> Result<Rev
         if is_log && content.is_empty() && paths.len() > 1 {
             continue;
         }
-        let mut sheet = read(&content, path, None).map_err(|error| error.context(path.display()))?;
+        let mut sheet = read_in(&content, path, None, unit).map_err(|error| error.context(path.display()))?;
         sheet.started = sheet.started.or_else(|| {
             Some(
                 path.metadata()
@@ -97,11 +102,16 @@ pub(crate) fn load_results(paths: &[PathBuf], label: Option<&str>) -> Result<Rev
     Ok(review(sheets, label))
 }
 
-/// With no format given, the content decides.
+#[cfg(any(test, fuzzing))]
 pub(super) fn read(content: &str, path: &Path, format: Option<Format>) -> Result<Sheet> {
+    read_in(content, path, format, None)
+}
+
+/// With no format or unit given, the content decides.
+fn read_in(content: &str, path: &Path, format: Option<Format>, unit: Option<LatencyUnit>) -> Result<Sheet> {
     let text = pasted::tidy(content);
     let format = format.or_else(|| Format::of(&text)).ok_or_else(|| unrecognised(&text))?;
-    let sheet = format.read(&text, &path.file_name().unwrap_or_default().to_string_lossy())?;
+    let sheet = format.read(&text, &path.file_name().unwrap_or_default().to_string_lossy(), unit)?;
     if sheet.rows.iter().all(|row| row.figures.0.is_empty()) {
         return Err(Error::input("the file holds no measured figure")
             .fix("check that the test ran, and copy all of it"));

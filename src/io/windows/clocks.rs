@@ -63,3 +63,14 @@ fn cpu_time(times: Times, of: unsafe extern "system" fn() -> HANDLE) -> Nanos {
     let steps = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
     Nanos(100 * (steps(kernel) + steps(user)))
 }
+
+/// A clock that also runs while the machine sleeps.
+pub(crate) fn uptime() -> Nanos {
+    // SAFETY: it takes no pointer.
+    Nanos::millis(unsafe { windows_sys::Win32::System::SystemInformation::GetTickCount64() })
+}
+
+/// Windows does not count a thread's waits apart from its other switches.
+pub(crate) fn thread_sleeps() -> Option<u64> {
+    None
+}

@@ -7,7 +7,7 @@ mod job;
 
 pub(crate) use blocking::{control, trim};
 pub(super) use blocking::{perform, start, transferred};
-pub(crate) use clocks::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time};
+pub(crate) use clocks::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_sleeps, uptime};
 pub(super) use clocks::{TIMER_SLOP, sharpen_timers};
 pub(crate) use handles::{SHARE_ALL, drive_path, reopen};
 pub(super) use handles::{allows_direct, drop_cache, for_queue, is_serialised, owned, succeeded};

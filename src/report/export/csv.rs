@@ -2,8 +2,16 @@
 
 use super::sheets::{Cell, Export};
 use crate::analysis::Analysed;
+use crate::destination::Kind;
 use crate::error::{Error, Result};
 use crate::text::printable;
+
+pub(crate) const CSV: Kind = Kind {
+    name: "a CSV export",
+    is_text: true,
+    endings: &["csv"],
+    is_own: |head, _| head.starts_with(b"drive,origin,test,metric,"),
+};
 
 pub(crate) fn csv(results: &[Analysed]) -> Result<Vec<u8>> {
     let export = Export::new(results);

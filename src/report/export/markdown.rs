@@ -5,7 +5,19 @@ use std::fmt::Write;
 use super::sheets::{Cell, Export, codes, status};
 use crate::analysis::{Analysed, Metric, TestAnalysis};
 use crate::compare::{self, Group, Likeness};
+use crate::destination::Kind;
 use crate::result::Status;
+
+pub(crate) const MARKDOWN: Kind = Kind {
+    name: "a Markdown export",
+    is_text: true,
+    endings: &["md", "markdown"],
+    // A title, and then at once the table of drives.
+    is_own: |head, _| {
+        head.starts_with(b"# ")
+            && head.split(|byte| *byte == b'\n').nth(2).is_some_and(|line| line.starts_with(b"| drive |"))
+    },
+};
 
 pub(crate) fn markdown(results: &[Analysed]) -> String {
     let export = Export::new(results);

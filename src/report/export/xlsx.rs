@@ -1,15 +1,29 @@
 //! A workbook. Text is always written as a string, so it is never computed.
 
+use calamine::{Reader, Xlsx};
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::sheets::{Cell, Export, Sheet};
 use crate::analysis::Analysed;
+use crate::destination::Kind;
 use crate::error::{Error, Result};
 
 /// A workbook is built in memory, so a long table stops well short of a sheet's million rows.
-const MAX_ROWS: u32 = 250_000;
+pub(crate) const MAX_ROWS: u32 = 250_000;
 const MAX_CHARACTERS: usize = 32_000;
 const WIDEST_COLUMN: usize = 60;
+
+pub(crate) const XLSX: Kind = Kind {
+    name: "an exported workbook",
+    is_text: false,
+    endings: &["xlsx"],
+    is_own: |_, path| {
+        let workbook = calamine::open_workbook::<Xlsx<_>, _>(path);
+        workbook.is_ok_and(|workbook| {
+            workbook.sheet_names().starts_with(&["Side by side", "Metrics"].map(String::from))
+        })
+    },
+};
 
 pub(crate) fn xlsx(results: &[Analysed]) -> Result<Vec<u8>> {
     let export = Export::new(results);

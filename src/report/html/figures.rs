@@ -153,7 +153,11 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String
             true => format!("{}: {name}", chart.title),
             false => chart.title.clone(),
         };
-        let layer = |(entry, chart): &(&Entry, &'a Chart), curves| Layer {
+        let layer = |(entry, chart): &(&Entry, &'a Chart), curves: Vec<Curve<'a>>| Layer {
+            left_out: (chart.left_out.iter())
+                .filter(|(name, _)| curves.iter().any(|curve| curve.name == name))
+                .map(|(_, count)| count)
+                .sum(),
             drive: entry.drive,
             name: &lineup.drives[entry.drive].name,
             flags: entry.flags_among_others(&chart.warnings),

@@ -88,6 +88,7 @@ fn drive_facts(review: &Review) -> Facts {
         ("Firmware", of(|drive| drive.firmware.clone())),
         ("Serial number", of(|drive| drive.serial.clone())),
         ("Interface", of(|drive| drive.interface.clone())),
+        ("Interface queue depth", of(|drive| Some(drive.queue_depth?.to_string()))),
         ("Link", of(|drive| drive.link.clone())),
         ("Link power saving", of(|drive| drive.link_power.clone())),
         ("Logical sector", of(|drive| Some(drive.logical_sector?.to_string()))),
@@ -101,6 +102,7 @@ fn drive_facts(review: &Review) -> Facts {
         ("Scheduler", of(|drive| drive.scheduler.clone())),
         ("Partition", of(|drive| Some(drive.partition?.to_string()))),
         ("Filesystem", filesystem),
+        ("Layers above the drive", target.describe_layers()),
     ]
 }
 
@@ -155,7 +157,11 @@ fn tested(review: &Review) -> Option<String> {
 fn review_facts(review: &Review) -> Facts {
     let header = &review.header;
     vec![
-        ("Plan", text(&header.plan.name)),
+        (
+            "Plan",
+            text(&header.plan.name)
+                .map(|name| if header.is_part_of_plan { format!("part of {name}") } else { name }),
+        ),
         ("Repeats", (header.plan.repeats > 1).then(|| header.plan.repeats.to_string())),
         ("Began", began(review, "%Y-%m-%d %H:%M UTC")),
         ("Outcome", text(if review.is_complete() { "complete" } else { "incomplete" })),
@@ -194,8 +200,10 @@ pub(super) fn byline(review: &Review) -> String {
     let tested = tested(review)
         .filter(|_| review.header.target.kind.is_file_based())
         .map(|how| format!("tested through {how}"));
-    let parts: Vec<String> = (facts.filter(|fact| !review.header.label.contains(fact)).chain(tested))
-        .chain(began(review, "%-d %B %Y"))
-        .collect();
+    let layers = review.header.target.describe_layers().map(|layers| format!("with {layers}"));
+    let parts: Vec<String> =
+        (facts.filter(|fact| !review.header.label.contains(fact)).chain(tested).chain(layers))
+            .chain(began(review, "%-d %B %Y"))
+            .collect();
     dotted(&parts.iter().map(String::as_str).collect::<Vec<_>>())
 }

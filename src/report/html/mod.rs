@@ -20,15 +20,23 @@ mod theme;
 mod value;
 mod verdict;
 
-use std::io::Write;
 use std::path::Path;
 
+pub(crate) use chart::thin_out;
 pub(crate) use picture::{chart_pictures, png};
 
 use crate::analysis::Analysed;
+use crate::destination::{Destination, Kind, Terms, holds};
 use crate::error::{Error, Result};
 use crate::prices::Prices;
 use crate::prices::specs::Specs;
+
+pub(crate) const PAGE: Kind = Kind {
+    name: "a report that ssdlab wrote",
+    is_text: true,
+    endings: &[],
+    is_own: |head, _| holds(head, r#"<meta name="generator" content="ssdlab "#),
+};
 
 /// What a report shows beyond the results.
 #[derive(Debug, Default)]
@@ -45,20 +53,16 @@ pub(crate) fn render(results: &[Analysed], extras: &Extras) -> Result<String> {
     page::render(&lineup::Lineup::new(results), extras).map_err(Error::failed)
 }
 
-/// Writes the page whole or not at all, in place of any file at `path`.
-pub(crate) fn write(results: &[Analysed], extras: &Extras, path: &Path) -> Result<()> {
-    let page = render(results, extras)?;
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    #[cfg_attr(not(unix), expect(unused_mut))]
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let written = builder.tempfile_in(folder).and_then(|mut file| {
-        file.write_all(page.as_bytes())?;
-        file.persist(path).map_err(|failure| failure.error)
-    });
-    written.map(drop).map_err(|cause| {
-        Error::failed(format!("cannot write {}: {cause}", path.display()))
+/// The place of the page of the result, or the results, that `path` lies beside.
+pub(crate) fn claim_beside(path: &Path) -> Result<Destination<'static>> {
+    Destination::claim(path, PAGE, Terms { is_result_page: true, ..Terms::default() })
+}
+
+/// Writes that page.
+pub(crate) fn write(results: &[Analysed], path: &Path) -> Result<()> {
+    let page = render(results, &Extras::default())?;
+    claim_beside(path).and_then(|place| place.write(page.as_bytes())).map_err(|error| {
+        Error::failed(error.cause())
             .fix("make room there, or write the page elsewhere with `ssdlab report RESULT --out FILE.html`")
     })
 }

@@ -130,6 +130,7 @@ fn scatter<'a>(lineup: &'a Lineup, title: String, x: Axis, y: Axis, points: Vec<
             points: Cow::Owned(vec![point]),
         };
         Layer {
+            left_out: 0,
             drive: entry.drive,
             name: &lineup.drives[entry.drive].name,
             flags,

@@ -110,7 +110,11 @@ fn standing(lineup: &Lineup, places: &[((usize, usize), Option<compare::Verdict>
         };
     let doubts: Vec<String> = [
         doubt(compare::Verdict::Tie, "is within the noise", "are within the noise"),
-        doubt(compare::Verdict::TooLittle, "needs repeats for an error bar", "need repeats for error bars"),
+        doubt(
+            compare::Verdict::TooLittle,
+            "needs repeats to be told from noise",
+            "need repeats to be told from noise",
+        ),
     ]
     .into_iter()
     .flatten()

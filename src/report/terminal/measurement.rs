@@ -37,6 +37,7 @@ pub(crate) fn measurement_text(measurement: &Measurement, target: &TargetInfo) -
         figures(measurement, target, &mut page);
     }
     let audit = warnings::of(measurement);
+    audit.facts.iter().for_each(|fact| page.paragraph("  ", FAINT, fact));
     audit.warnings.iter().for_each(|warning| page.warning(warning.code.name(), &warning.message));
     audit.not_checked.iter().for_each(|sentence| page.not_checked(sentence));
     page.finish()

@@ -23,5 +23,6 @@ fn describe_target(target: &TargetInfo) -> String {
         (None, TargetKind::Null) => "no drive".to_owned(),
         (None, TargetKind::Device | TargetKind::Simulated) => target.capacity.decimal(),
     };
-    format!("{} ({what}), {}", target.spec, target.engine)
+    let through = target.describe_layers().map(|layers| format!(", through {layers}")).unwrap_or_default();
+    format!("{} ({what}{through}), {}", target.spec, target.engine)
 }

@@ -53,11 +53,7 @@ fn heading(review: &Review, page: &mut Page) {
     if review.runs.is_empty() {
         page.paragraph("", FAINT, "The review ended before it had recorded anything.");
     } else if !matches!(header.origin, Origin::Imported { .. }) {
-        page.paragraph(
-            "",
-            FAINT,
-            &format!("Plan {} on {}", header.plan.name, describe_target(&header.target)),
-        );
+        page.paragraph("", FAINT, &format!("{} on {}", header.scope(""), describe_target(&header.target)));
     }
     for note in &header.notes {
         page.paragraph("", FAINT, note);

@@ -7,12 +7,13 @@ mod transfer;
 mod tree;
 mod watch;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use destination::Destination;
 use tree::{Shape, Tree};
 
-use super::{Drive, Estimate, Runner};
+use super::{Drive, Estimate, OnPause, Runner};
 use crate::cancel::Cancel;
 use crate::device::free_space;
 use crate::error::{Error, Result};
@@ -26,12 +27,22 @@ const LEAST_ROOM: Bytes = Bytes::mib(1);
 /// A copy leaves one part in this many of the free space free.
 const LEFT_FREE_ONE_IN: u64 = 10;
 
+/// What a filesystem may write besides the data: the first is for each file and folder, for its inode, its
+/// entry and their copies in the journal; the second is for the bitmaps and the commits of all.
+const METADATA_EACH: Bytes = Bytes::kib(32);
+const METADATA_IN_ALL: Bytes = Bytes::mib(16);
+
+/// The files that a copy of `folder` would hold, with their lengths.
+pub(super) fn listing(folder: &Path, cancel: &Cancel) -> Result<Vec<(PathBuf, u64)>> {
+    Tree::listed(folder, cancel).map(|tree| tree.files)
+}
+
 /// The most that a copy may take on this target.
 fn room(target: &TargetInfo) -> Result<Bytes> {
     let ([member], TargetKind::Folder) = (&target.members[..], target.kind) else {
         return Ok(target.capacity);
     };
-    let free = free_space(Path::new(&member.spec))?.0;
+    let free = free_space(&member.path())?.0;
     let asked = if target.size_asked { target.capacity.0 } else { u64::MAX };
     Ok(Bytes(asked.min(free - free / LEFT_FREE_ONE_IN)))
 }
@@ -101,7 +112,7 @@ impl Runner<'_> {
             return self.skip(&tags[0], Activity::Copy(facts), reason);
         }
         match folder {
-            Some(folder) => self.copy_files(&tags, &tree, &folder, facts),
+            Some(folder) => self.copy_files(&tags, Arc::new(tree), &folder, facts),
             None => self.model_copy(&tags, &tree, facts),
         }
     }
@@ -109,7 +120,7 @@ impl Runner<'_> {
     fn copy_files(
         &mut self,
         [write, read]: &[Tag; 2],
-        tree: &Tree,
+        tree: Arc<Tree>,
         folder: &Path,
         facts: CopyFacts,
     ) -> Result<()> {
@@ -117,17 +128,37 @@ impl Runner<'_> {
             Error::failed(format!("cannot copy into {}: {cause}", folder.display()))
                 .fix("check the folder's permissions and free space")
         };
-        let destination = Destination::create(folder).map_err(failure)?;
+        // Whichever thread is the last to use the folder removes it, so a stuck one does not hold this one.
+        let destination = Arc::new(Destination::create(folder).map_err(failure)?);
+        let copied = self.copy_into(&destination, [write, read], &tree, facts, failure);
+        let removed = self.controls.cancel.outlast(None, move || drop(destination));
+        copied.and(removed)
+    }
+
+    fn copy_into(
+        &mut self,
+        destination: &Arc<Destination>,
+        [write, read]: [&Tag; 2],
+        tree: &Arc<Tree>,
+        facts: CopyFacts,
+        failure: impl Fn(std::io::Error) -> Error + Copy,
+    ) -> Result<()> {
         let (root, seed) = (destination.root(), self.next_seed());
         // What others have left unwritten must not be charged to the copy.
-        system::Durability::of(&root).and_then(system::Durability::finish).map_err(failure)?;
+        let synced = root.clone();
+        let sync = move || system::Durability::of(&synced).and_then(system::Durability::finish);
+        self.controls.cancel.outlast(None, sync)?.map_err(failure)?;
         self.record(write, Activity::Copy(facts.clone()), &Drive::default(), |recording| {
-            let waited =
-                watch::watch(recording, Op::Write, |progress| transfer::copy(tree, &root, seed, progress))?;
+            let (tree, destination) = (Arc::clone(tree), Arc::clone(destination));
+            let copy = move |progress: &_| transfer::copy(&tree, &destination.root(), seed, progress);
+            let waited = watch::watch(recording, Op::Write, copy)?;
             recording.measurement.activity =
                 Activity::Copy(CopyFacts { source_wait: Some(waited), ..facts.clone() });
             Ok(())
         })?;
+        if self.on_pause == OnPause::Dropped {
+            return Ok(());
+        }
 
         let Some((name, size)) = tree.largest() else { return Ok(()) };
         let Some(file) = system::open_uncached(&root.join(name)).map_err(failure)? else {
@@ -139,7 +170,8 @@ impl Runner<'_> {
         };
         self.record(read, Activity::Copy(facts), &Drive::default(), |recording| {
             recording.measurement.evidence.unwritten_percent = Some(0.0);
-            watch::watch(recording, Op::Read, |progress| transfer::read_back(&file, *size, progress))
+            let size = *size;
+            watch::watch(recording, Op::Read, move |progress| transfer::read_back(&file, size, progress))
         })
         .map(drop)
     }
@@ -149,5 +181,11 @@ pub(super) fn estimate(source: &CopySource, target: &TargetInfo) -> Estimate {
     let Ok((tree, _)) = room(target).and_then(|room| tree_of(source, room, &Cancel::default())) else {
         return Estimate::default();
     };
+    let entries = (tree.files.len() + tree.folders.len()) as u64;
+    let metadata = match target.kind {
+        TargetKind::Simulated => 0,
+        _ => METADATA_IN_ALL.0 + entries * METADATA_EACH.0,
+    };
     Estimate::transfer(Bytes(tree.largest().map_or(0, |(_, size)| *size)), tree.space_needed())
+        + Estimate { writes: Bytes(metadata), ..Estimate::default() }
 }

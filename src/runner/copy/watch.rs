@@ -1,10 +1,11 @@
 //! Times a transfer on a thread of its own, and samples it each second.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Instant;
 
 use super::transfer::Progress;
-use crate::cancel::POLL_INTERVAL;
+use crate::cancel::{GRACE_POLLS, POLL_INTERVAL};
 use crate::engine::Observer;
 use crate::error::{Error, Result};
 use crate::hardware::Traffic;
@@ -14,12 +15,12 @@ use crate::runner::measure::Recording;
 use crate::units::Nanos;
 
 /// Fills in the measurement's figures, also when `transfer` fails. Its requests are the calls that it made.
-pub(super) fn watch<T: Send>(
+pub(super) fn watch<T: Send + 'static>(
     recording: &mut Recording,
     op: Op,
-    transfer: impl FnOnce(&Progress) -> Result<T> + Send,
+    transfer: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let (progress, cancel) = (&Progress::default(), recording.runner.controls.cancel);
+    let (progress, cancel) = (Arc::new(Progress::default()), recording.runner.controls.cancel);
     recording.began()?;
     let start = Instant::now();
     let (mut sampled_until, mut sampled) = (Nanos::ZERO, Traffic::default());
@@ -35,27 +36,34 @@ pub(super) fn watch<T: Send>(
         recording.second(sample, Vec::new()).map(drop)
     };
     let mut journal = Ok(());
-    let (outcome, elapsed) = std::thread::scope(|scope| {
-        let (sender, ended) = mpsc::channel();
-        scope.spawn(move || sender.send((transfer(progress), Nanos::from(start.elapsed()))).is_ok());
-        let mut next = Nanos::SECOND;
-        loop {
-            match ended.recv_timeout(POLL_INTERVAL.min((next - start.elapsed().into()).into())) {
-                Ok(ended) => return ended,
-                Err(RecvTimeoutError::Disconnected) => {
-                    return (Err(Error::failed("the copy ended unexpectedly")), next);
-                }
-                Err(RecvTimeoutError::Timeout) => {}
+    let (sender, ended) = mpsc::channel();
+    let (shared, errand) = (Arc::clone(&progress), cancel.errand());
+    // It is not joined, because a stuck drive would hold it for ever.
+    std::thread::spawn(move || {
+        let outcome = (transfer(&shared), Nanos::from(start.elapsed()));
+        drop(errand);
+        sender.send(outcome).is_ok()
+    });
+    let (mut next, mut grace) = (Nanos::SECOND, 0..GRACE_POLLS);
+    let (outcome, elapsed) = loop {
+        match ended.recv_timeout(POLL_INTERVAL.min((next - start.elapsed().into()).into())) {
+            Ok(ended) => break ended,
+            Err(RecvTimeoutError::Disconnected) => {
+                break (Err(Error::failed("the copy ended unexpectedly")), next);
             }
-            if Nanos::from(start.elapsed()) >= next && journal.is_ok() {
-                journal = sample(recording, next);
-                next += Nanos::SECOND;
-            }
-            if cancel.is_requested() || journal.is_err() {
-                progress.stop.request();
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        if Nanos::from(start.elapsed()) >= next {
+            journal = journal.and_then(|()| sample(recording, next));
+            next += Nanos::SECOND;
+        }
+        if cancel.is_requested() || journal.is_err() {
+            progress.stop.request();
+            if grace.next().is_none() {
+                break (Err(Error::interrupted()), start.elapsed().into());
             }
         }
-    });
+    };
     let journal = journal.and_then(|()| sample(recording, elapsed));
 
     let (moved, measurement) = (progress.so_far(), &mut recording.measurement);

@@ -11,9 +11,9 @@ use super::{Drive, Runner, fit};
 use crate::cancel::Cancel;
 use crate::engine::Job;
 use crate::engine::replay::{ASSUMED_SERVICE, LONGEST, PLAIN_DEPTH, ReplaySource, Rules};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::hardware::Traffic;
-use crate::plan::{CopySource, Plan, Replay, Step, Tag, Timing};
+use crate::plan::{Replay, Tag, Timing};
 use crate::request::{Data, Op};
 use crate::result::{Activity, DriveState, ReplayFacts, TargetInfo, TargetKind};
 use crate::trace::{self, Listed, Profile, Record, Spool};
@@ -24,33 +24,14 @@ const PREPARING_BLOCK: u64 = 256 << 10;
 /// How many of the ranges that a trace reads are checked for holes.
 const RANGES_CHECKED: usize = 4096;
 
-/// Refuses a plan whose traces or source folders cannot be read, before any test has run.
-pub(crate) fn check_inputs(plan: &Plan, cancel: &Cancel) -> Result<()> {
-    let check = |step: &Step| match step {
-        Step::Replay { replay, .. } if Profile::is_named_by(Path::new(&replay.trace)) => {
-            Profile::load(Path::new(&replay.trace)).map(drop)
-        }
-        Step::Replay { replay, .. } => trace::load(&replay.trace, cancel).map(drop),
-        Step::Copy { source: CopySource::Folder(folder), .. } => {
-            folder.read_dir().map(drop).map_err(|cause| {
-                Error::input(format!("cannot list {}: {cause}", folder.display()))
-                    .fix("give a folder as `source`")
-            })
-        }
-        _ => Ok(()),
-    };
-    plan.tests.iter().try_for_each(|test| {
-        Step::flatten(&test.steps).into_iter().try_for_each(check).map_err(|error| error.context(&test.name))
-    })
-}
-
 fn span_on(replay: &Replay, target: &TargetInfo) -> Bytes {
     fit::bytes_of(replay.span, target.capacity, target.sector).min(target.capacity)
 }
 
 fn can_trim(target: &TargetInfo) -> bool {
     target.kind == TargetKind::Simulated
-        || target.members.iter().all(|member| member.identity.supports_trim != Some(false))
+        || (target.members.iter().all(|member| member.identity.supports_trim != Some(false))
+            && target.filesystem_without_trims().is_none())
 }
 
 impl Runner<'_> {

@@ -46,12 +46,19 @@ pub(crate) fn profiles() -> Vec<(&'static str, String)> {
     SHIPPED.iter().map(|(name, _)| (*name, describe(name))).collect()
 }
 
+/// The file that a spec takes its profile from, if it names none of ours.
+pub(crate) fn profile_file(spec: &str) -> Option<&str> {
+    let source = spec.split(',').next().unwrap_or_default().trim();
+    let is_file = source.to_lowercase().ends_with(".toml")
+        || source.contains(['/', '\\'])
+        || Path::new(source).is_file();
+    (is_file && find(source).is_none()).then_some(source)
+}
+
 pub(in crate::sim) fn resolve(spec: &str) -> Result<Profile> {
     let mut parts = spec.split(',');
     let source = parts.next().unwrap_or_default().trim();
-    let path = Path::new(source);
-    let is_file = source.to_lowercase().ends_with(".toml") || source.contains(['/', '\\']) || path.is_file();
-    let profile = if is_file && find(source).is_none() {
+    let profile = if let Some(path) = profile_file(spec).map(Path::new) {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         parse(&read_text(path, LARGEST_FILE)?, source, &printable(&stem))?
     } else {

@@ -3,8 +3,8 @@
 mod keys;
 mod load;
 
-pub(crate) use load::profiles;
 pub(super) use load::resolve;
+pub(crate) use load::{profile_file, profiles};
 
 use crate::units::{Bytes, Nanos};
 

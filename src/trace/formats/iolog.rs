@@ -9,6 +9,7 @@ use crate::trace::Record;
 use crate::trace::events::{Seen, Sink, Stage};
 use crate::trace::lines::{Line, is, shown, words};
 use crate::trace::numbers::{damaged, time, whole};
+use crate::trace::output::Provenance;
 use crate::units::Nanos;
 
 const MICROSECOND: Nanos = Nanos::micros(1);
@@ -20,6 +21,13 @@ const LONGEST: u64 = 1 << 31;
 
 pub(super) fn recognises(lines: &[&[u8]]) -> bool {
     lines.iter().take(20).any(|line| version(line).is_some())
+}
+
+/// Of a log that we wrote.
+pub(in crate::trace) fn provenance(head: &[u8]) -> Option<Provenance> {
+    let first = head.strip_prefix(b"fio version 3 iolog\n0 ")?;
+    let synthesised = first.starts_with(SYNTHESISED_FILE.as_bytes());
+    (synthesised || first.starts_with(FILE.as_bytes())).then_some(Provenance { synthesised, recorded: false })
 }
 
 fn version(line: &[u8]) -> Option<&[u8]> {

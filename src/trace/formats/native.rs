@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::request::Op;
 use crate::trace::events::{Parser, Seen, Sink, Stage};
 use crate::trace::input::read_up_to;
+use crate::trace::output::Provenance;
 use crate::trace::{Description, Record};
 use crate::units::Nanos;
 
@@ -32,11 +33,6 @@ const NEW_LENGTH: u8 = 1 << 5;
 const IN_BYTES: u8 = 1 << 6;
 
 #[derive(Serialize, Deserialize)]
-struct Header {
-    synthesised: bool,
-}
-
-#[derive(Serialize, Deserialize)]
 struct Trailer {
     requests: u64,
     length_ns: Nanos,
@@ -45,6 +41,12 @@ struct Trailer {
 
 pub(in crate::trace) fn recognises(head: &[u8]) -> bool {
     head.starts_with(MAGIC)
+}
+
+/// From the first block, which follows the version.
+pub(in crate::trace) fn provenance(head: &[u8]) -> Option<Provenance> {
+    let block = head.strip_prefix(MAGIC)?.get(size_of_val(&VERSION) + FRAME..)?;
+    serde_json::Deserializer::from_slice(block).into_iter().next()?.ok()
 }
 
 /// What the next record is written relative to. Each block starts from zeros.
@@ -72,10 +74,10 @@ pub(in crate::trace) struct NativeWriter<W> {
 }
 
 impl<W: Write> NativeWriter<W> {
-    pub fn new(mut output: W, synthesised: bool) -> io::Result<Self> {
+    pub fn new(mut output: W, provenance: Provenance) -> io::Result<Self> {
         output.write_all(MAGIC)?;
         output.write_all(&VERSION.to_le_bytes())?;
-        let block = serde_json::to_vec(&Header { synthesised })?;
+        let block = serde_json::to_vec(&provenance)?;
         let mut writer = Self { output, block, previous: Previous::default(), requests: 0 };
         writer.end_block(HEADER)?;
         Ok(writer)
@@ -203,8 +205,8 @@ impl<R: Read> NativeReader<R> {
         if version > VERSION {
             return Err(Error::newer_format(version, VERSION));
         }
-        let header =
-            (reader.read_block()? == HEADER).then(|| serde_json::from_slice::<Header>(&reader.block).ok());
+        let header = (reader.read_block()? == HEADER)
+            .then(|| serde_json::from_slice::<Provenance>(&reader.block).ok());
         reader.synthesised =
             header.flatten().ok_or_else(|| reader.damaged("the header is damaged"))?.synthesised;
         Ok(reader)

@@ -7,6 +7,7 @@
  */
 
 const NEGLIGIBLE = 0.005;
+const WIDEST_TIE = 0.15;
 
 /**
  * Half the width of the 95% interval of a difference (Welch and Satterthwaite).
@@ -40,10 +41,12 @@ export function judge([, a, spreadA], [, b, spreadB], better, student) {
   };
   const said = (/** @type {string} */ verdict) => (a === 0 ? verdict : `${percent(b)}, ${verdict}`);
   const isNegligible = Math.abs(b - a) < Math.abs(a) * NEGLIGIBLE;
-  if (!spreadA || !spreadB) return { text: said(isNegligible ? "tie" : "too little to tell") };
+  if (!spreadA || !spreadB) return { text: said(isNegligible ? "tie" : "needs repeats") };
   const margin = marginOf([spreadA, spreadB], student);
   const factor = Math.exp(marginOf([[spreadA[0] / a, spreadA[1]], [spreadB[0] / b, spreadB[1]]], student));
   const [low, high] = a > 0 && b > 0 ? [b / factor, b * factor] : [b - margin, b + margin];
   const range = a === 0 ? undefined : `${percent(low)} to ${percent(high)}`;
-  return isNegligible || (low <= a && a <= high) ? { text: said("tie"), range } : { text: said(word), range, ahead };
+  if (!isNegligible && (a < low || high < a)) return { text: said(word), range, ahead };
+  const isNarrow = Math.max(a - low, high - a) <= WIDEST_TIE * Math.abs(a);
+  return { text: said(isNarrow ? "tie" : "needs repeats"), range };
 }

@@ -8,4 +8,6 @@ mod erase;
 mod filesystems;
 mod fixtures;
 mod guest;
+mod overlaps;
 mod refusals;
+mod size;

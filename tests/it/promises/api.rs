@@ -50,6 +50,7 @@ values! {
     ErrorKind::Failed: ErrorKind;
     ErrorKind::Input: ErrorKind;
     ErrorKind::Interrupted: ErrorKind;
+    Figures::has_enough_for_percentile: fn(&Figures, f64) -> bool;
     Figures::latency_percentile: fn(&Figures, f64) -> Option<Duration>;
     Pattern::RandomMix: fn(u8) -> Pattern;
     Pattern::RandomRead: Pattern;

@@ -73,7 +73,7 @@ fn the_page_replaces_nothing_but_a_page() {
     };
     fs::write(folder.path().join("prices.csv"), "drive,capacity,price\nAlpha,1TB,$5\n").unwrap();
     report("result-0 --prices prices.csv --out prices.csv").fails(2, &["one of the inputs"]);
-    report("result-0 --out prices.csv").fails(2, &["not an HTML file"]);
+    report("result-0 --out prices.csv").fails(2, &["not a report that ssdlab wrote"]);
     report("result-0 --out result-0/journal.jsonl").exits(2);
     report("result-0 --out result-0").fails(2, &["is a folder"]);
     report("nowhere --out page.html").fails(2, &["no result at nowhere"]);

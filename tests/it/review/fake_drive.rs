@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, UNIX_EPOCH};
 
 use fuser::*;
@@ -16,6 +17,8 @@ pub enum Flaw {
     FlipsBitAt(u64),
     WrapsAt(u64),
     UnreadableAt(u64),
+    /// The other reads end with EAGAIN or EINTR.
+    AnswersOneIn(u64),
 }
 
 pub struct FakeDrive {
@@ -26,7 +29,7 @@ pub struct FakeDrive {
 impl FakeDrive {
     pub fn mount(flaw: Flaw) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let flash = Flash { flaw, bytes: Mutex::new(vec![1; CAPACITY as usize]) };
+        let flash = Flash { flaw, reads: AtomicU64::new(1), bytes: Mutex::new(vec![1; CAPACITY as usize]) };
         Self { _session: spawn_mount(flash, folder.path(), &Config::default()).unwrap(), folder }
     }
 
@@ -37,6 +40,7 @@ impl FakeDrive {
 
 struct Flash {
     flaw: Flaw,
+    reads: AtomicU64,
     bytes: Mutex<Vec<u8>>,
 }
 
@@ -93,6 +97,11 @@ impl Filesystem for Flash {
         let mut data: Vec<u8> = range.clone().map(|offset| bytes[self.cell(offset)]).collect();
         match self.flaw {
             Flaw::UnreadableAt(place) if range.contains(&place) => return reply.error(Errno::EIO),
+            Flaw::AnswersOneIn(count) => match self.reads.fetch_add(1, Ordering::Relaxed) % count {
+                0 => {}
+                1 => return reply.error(Errno::EAGAIN),
+                _ => return reply.error(Errno::EINTR),
+            },
             Flaw::FlipsBitAt(place) if range.contains(&place) => data[(place - offset) as usize] ^= 4,
             _ => {}
         }

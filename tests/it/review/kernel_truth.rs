@@ -47,7 +47,7 @@ impl Drop for Throttle {
 /// A loop device whose backing filesystem can be frozen, which stalls its writes.
 pub struct Freezable {
     pub device: LoopDevice,
-    mount: Mount,
+    pub mount: Mount,
     _below: LoopDevice,
 }
 
@@ -151,7 +151,12 @@ fn a_clean_run_has_no_warning_and_a_busy_neighbour_gives_one() {
     let run =
         || ssdlab(&format!("run {} --rw randread --rate 500 --qd 8 --time 1s --json", device.path)).json();
     let clean = run();
-    assert!(warning_codes(&clean).is_empty() && clean["not_checked"] == serde_json::json!([]), "{clean}");
+    // A loop device has no sensors.
+    let is_of_heat = |sentence: &Value| sentence.as_str().unwrap().starts_with("Throttling");
+    assert!(
+        warning_codes(&clean).is_empty() && clean["not_checked"].as_array().unwrap().iter().all(is_of_heat),
+        "{clean}"
+    );
 
     let mut neighbour =
         start(&mut ssdlab(&format!("run {} --rw read --bs 1m --rate 100 --time 1min", device.path)));

@@ -1,10 +1,15 @@
 //! `run`, `review`, `show` and `resume`, on files and loop devices of the tests' own.
 
+#[cfg(target_os = "linux")]
+mod endings;
 mod errors;
 #[cfg(target_os = "linux")]
 mod fake_drive;
 #[cfg(target_os = "linux")]
 mod faults;
+#[cfg(target_os = "linux")]
+mod host;
+mod inputs;
 #[cfg(target_os = "linux")]
 mod kernel_truth;
 #[cfg(target_os = "linux")]

@@ -30,11 +30,11 @@ fn conversion_keeps_every_figure() {
 #[test]
 fn nothing_but_our_own_output_is_overwritten_and_a_failure_leaves_nothing() {
     let ours = saved(fs::read(trace_fixture("ssdlab")).unwrap());
-    convert(&ours.path, &ours.path).fails(2, &["also the input"]);
+    convert(&ours.path, &ours.path).fails(2, &["one of the inputs"]);
     let precious = saved("my thesis");
-    convert(&ours.path, &precious.path).fails(2, &["not a trace that ssdlab wrote"]);
+    convert(&ours.path, &precious.path).fails(2, &["not a trace that ssdlab converted"]);
     assert_eq!(fs::read(&precious.path).unwrap(), b"my thesis");
-    convert(&ours.path, precious.folder.path()).fails(2, &["not a file"]);
+    convert(&ours.path, precious.folder.path()).fails(2, &["is a folder"]);
 
     convert(&saved(fixture_text("spc") + "0,1,oops\n").path, &ours.path).fails(2, &["line 6"]);
     assert_is_the_fixture(&stats(&ours.path), "after a failure");

@@ -3,18 +3,21 @@
 //! It refuses from the kernel's tables before it opens anything, asks for consent with the target
 //! open only for reading, then takes an exclusive hold and looks at the tables once more.
 
+mod footprint;
 mod naming;
 mod refusal;
 mod usage;
 
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{FlockOperation, OFlags, flock};
 use rustix::process::{Flock, FlockType, fcntl_getlk};
 
+use footprint::{Footprint, Loops};
 pub(super) use naming::id_of;
 use refusal::{Reason, Refusal};
 pub(super) use usage::Usage;
@@ -22,6 +25,7 @@ pub(super) use usage::Usage;
 use super::block::BlockDevice;
 use super::file::FileDevice;
 use super::node::Node;
+use super::overlay;
 use super::sysfs::Block;
 use crate::device::content::content_of;
 use crate::device::place::cannot_open;
@@ -54,7 +58,7 @@ pub(crate) fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
     }
 
     let file = seize(&node, OFlags::RDWR)?;
-    Usage::now(consent.results).while_holding().check(&node)?;
+    Usage::while_holding(consent.results).check(&node)?;
     if sequence() != checked {
         return Err(Error::input(format!(
             "{} became another drive while it was checked",
@@ -64,11 +68,39 @@ pub(crate) fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
     }
     match &node.block {
         Some(block) => Ok(BlockDevice::opened(file, block.clone(), Some(hold_around(block, consent)?))),
-        None => FileDevice::opened(file),
+        None => FileDevice::holding(file, hold_other_names(&node.path)?),
     }
 }
 
-/// Holds what lies below a loop device, and each sibling namespace that `--destroy` names.
+/// Refuses to replace a file that is in use.
+pub(crate) fn check_not_in_use(path: &Path) -> Result<()> {
+    if let Some(refusal) = Usage::while_holding(None).refusal_of_file(path) {
+        return Err(refusal.into_error(path));
+    }
+    match File::open(path).is_ok_and(|file| !lock(&file)) {
+        true => Err(Refusal::of(path, Reason::Locked(None)).into_error(path)),
+        false => Ok(()),
+    }
+}
+
+/// An overlay and its layers each have their own locks on one file.
+fn hold_other_names(file: &Path) -> Result<Vec<File>> {
+    let mut names = Footprint::of_path(file, Loops::ByName).files;
+    names.extend(names.last().map(|real| overlay::above(real)).unwrap_or_default());
+    let nodes = names.iter().filter_map(|name| Node::at(name).ok());
+    let mut seen = Vec::new();
+    let distinct = nodes.filter(|node| {
+        let id = (node.metadata.dev(), node.metadata.ino());
+        let is_new = !seen.contains(&id);
+        seen.push(id);
+        is_new
+    });
+    // The first is the file itself.
+    distinct.skip(1).map(|node| seize(&node, OFlags::RDONLY)).collect()
+}
+
+/// Holds what lies below a loop device, what overlaps the target, and each sibling namespace that
+/// `--destroy` names.
 fn hold_around(block: &Block, consent: &Consent) -> Result<Hold> {
     let mut handles = Vec::new();
     let mut backing = block.backing_file();
@@ -80,6 +112,16 @@ fn hold_around(block: &Block, consent: &Consent) -> Result<Hold> {
         }
         backing = below.block.and_then(|block| block.backing_file());
     }
+    for neighbour in neighbours(block) {
+        // Without a node, nothing can mount it. It gets no lock, which would pass for one on the target.
+        let Ok(node) = Node::at(&neighbour.path()) else { continue };
+        match node.open(OFlags::RDONLY | OFlags::EXCL) {
+            Err(cause) if cause.kind() == io::ErrorKind::ResourceBusy => {
+                return Err(Refusal::beside(&node.path, Reason::Held(None)).into_error(&block.path()));
+            }
+            held => handles.extend(held),
+        }
+    }
     let mut siblings = block.sibling_namespaces();
     siblings.retain(|sibling| consent.ids.contains(&sibling.name()));
     for sibling in &siblings {
@@ -88,6 +130,17 @@ fn hold_around(block: &Block, consent: &Consent) -> Result<Hold> {
         handles.push(seize(&node, OFlags::RDONLY)?);
     }
     Ok(Hold { siblings, _handles: handles })
+}
+
+/// The partitions and volumes that overlap `block`, and that the kernel would still let others claim.
+fn neighbours(block: &Block) -> Vec<Block> {
+    let own = Footprint::of_block(block, Loops::Asked);
+    let mut all = Block::listed_in("/sys/class/block");
+    all.retain(|other| {
+        let is_related = |own: &Block| own == other || own.disk() == *other || *own == other.disk();
+        !own.blocks.iter().any(is_related) && Footprint::of_block(other, Loops::ByName).overlaps(&own)
+    });
+    all
 }
 
 /// Opens `node` so that nothing can mount, assemble or claim it while the handle lives.

@@ -19,6 +19,8 @@ pub(super) enum Reason {
     /// Completes "is a member of".
     Member(String),
     BacksLoop(PathBuf),
+    /// It is a loop device, which something may be using.
+    Attached,
     SharesBacking {
         other: PathBuf,
         backing: PathBuf,
@@ -38,23 +40,31 @@ pub(super) enum Reason {
 pub(in super::super) struct Refusal {
     subject: PathBuf,
     reason: Reason,
+    /// The subject is no part of the target, nor the target of it: they only overlap.
+    is_beside: bool,
 }
 
 impl Refusal {
     pub(super) fn of(subject: &Path, reason: Reason) -> Self {
-        Self { subject: subject.to_owned(), reason }
+        Self { subject: subject.to_owned(), reason, is_beside: false }
+    }
+
+    pub(super) fn beside(subject: &Path, reason: Reason) -> Self {
+        Self { is_beside: true, ..Self::of(subject, reason) }
     }
 
     pub(super) fn into_error(self, target: &Path) -> Error {
-        let subject = if self.subject == target { "it".into() } else { self.subject.display().to_string() };
-        Error::input(format!("refusing to write to {}: {subject} {}", target.display(), self.reason))
-            .fix(self.reason.advice())
+        let cause = if self.subject == target { format!("it {}", self.reason) } else { self.to_string() };
+        Error::input(format!("refusing to write to {}: {cause}", target.display())).fix(self.reason.advice())
     }
 }
 
 impl Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.subject.display(), self.reason)
+        match self.is_beside {
+            true => write!(f, "it overlaps {}, which {}", self.subject.display(), self.reason),
+            false => write!(f, "{} {}", self.subject.display(), self.reason),
+        }
     }
 }
 
@@ -70,9 +80,9 @@ impl Reason {
             Self::Swap => "turn it off with swapoff first",
             Self::Member(_) => "test the array or volume itself, or take it apart first",
             Self::BacksLoop(_) => "test the loop device instead, or detach it with losetup -d",
-            Self::SharesBacking { .. } => "detach one of them with losetup -d",
+            Self::SharesBacking { .. } | Self::Attached => "detach one of them with losetup -d",
             Self::OtherRun(_) => "wait for that run to end, or stop it",
-            Self::ThisRun => "name each drive once",
+            Self::ThisRun => "name each drive once, and no two that overlap",
             Self::Locked(_) | Self::Running => "stop that program first",
             Self::Held(_) => "unmount it, export its pool or stop the program that holds it",
             Self::ReadOnly => "run only tests that read, or make it writable",
@@ -94,6 +104,7 @@ impl Display for Reason {
             Self::MountedUnseen => {
                 f.write_str("is still mounted, after a lazy unmount or in another namespace")
             }
+            Self::Attached => f.write_str("is a loop device that is attached"),
             Self::Swap => f.write_str("is in use as swap"),
             Self::Member(whole) => write!(f, "is a member of {whole}"),
             Self::BacksLoop(device) => {

@@ -1,8 +1,8 @@
-//! Who is using a file or device, from the kernel's tables.
+//! What is in use, from the kernel's tables, and whether a target is in its way.
 
 use std::collections::HashSet;
-use std::fs::{self, File, Metadata};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::makedev;
@@ -10,74 +10,77 @@ use rustix::fs::makedev;
 use super::super::mounts::{Mount, unescape};
 use super::super::node::Node;
 use super::super::sysfs::{Block, entries, text};
-use super::super::{ioctl, udev};
+use super::super::udev;
+use super::footprint::{FileId, Footprint, Loops};
 use super::refusal::{Reason, Refusal};
 use crate::device::decode::last_part;
 use crate::error::{Error, Result};
 
-/// What a path names, whichever link or node led to it.
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// What a table names.
+#[derive(Debug, Clone, PartialEq)]
 enum Object {
-    Device(u64),
-    File { filesystem: u64, inode: u64 },
+    Device(Block),
+    Path(PathBuf),
+    File(FileId),
 }
 
-impl Object {
-    fn of(metadata: &Metadata) -> Self {
-        if metadata.file_type().is_block_device() {
-            Self::Device(metadata.rdev())
-        } else {
-            Self::File { filesystem: metadata.dev(), inode: metadata.ino() }
-        }
-    }
-
-    fn at(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().as_ref().map(Self::of)
-    }
+struct Use {
+    footprint: Footprint,
+    reason: Reason,
 }
 
 /// One reading of the tables.
 pub(in super::super) struct Usage {
     /// In the order in which they are worth naming.
-    uses: Vec<(Object, Reason)>,
-    /// Each attached loop device, and what is behind it if that can be found by name.
-    loops: Vec<(Block, Option<Object>)>,
+    uses: Vec<Use>,
+    /// The results' folder, and the whole disks below it.
     results: Option<(PathBuf, Vec<Block>)>,
+    loops: Loops,
     is_complete: bool,
 }
 
 impl Usage {
-    /// Opens no device.
+    /// Opens no drive.
     pub fn now(results: Option<&Path>) -> Self {
-        let ours = Mount::seen_by("/proc/self");
-        let is_complete = !ours.is_empty();
-        let mut uses = mounted(&ours, |mount| Reason::Mounted(mount.point.clone()));
-        uses.extend(mounted_elsewhere());
-        uses.extend(swap());
-        uses.extend(locks());
-        let loops = Block::disks().into_iter().filter_map(|disk| {
-            let behind = Object::at(&disk.backing_file()?);
-            Some((disk, behind))
-        });
-        let results = results.and_then(|folder| {
-            let drives = Mount::of_path(folder)?.storage().devices().iter().flat_map(Block::leaves).collect();
-            Some((folder.to_owned(), drives))
-        });
-        Self { uses, loops: loops.collect(), results, is_complete }
+        Self::read(results, Loops::ByName)
     }
 
-    /// For the second look: our own lock is no obstacle, and a loop device whose backing file was
-    /// renamed away or is in another namespace is asked what it is attached to.
-    pub(super) fn while_holding(mut self) -> Self {
-        self.uses.retain(|(_, reason)| *reason != Reason::ThisRun);
-        for (device, behind) in self.loops.iter_mut().filter(|(_, behind)| behind.is_none()) {
-            *behind = match File::open(device.path()).and_then(|file| ioctl::loop_backing(&file)) {
-                Ok([filesystem, inode, 0]) => Some(Object::File { filesystem, inode }),
-                Ok([_, _, number]) => Some(Object::Device(number)),
-                Err(_) => None,
+    /// For the second look, at which our own lock is no obstacle.
+    pub(super) fn while_holding(results: Option<&Path>) -> Self {
+        let mut usage = Self::read(results, Loops::Asked);
+        usage.uses.retain(|used| used.reason != Reason::ThisRun);
+        usage
+    }
+
+    fn read(results: Option<&Path>, loops: Loops) -> Self {
+        let ours = Mount::seen_by("/proc/self");
+        let blocks = Block::listed_in("/sys/class/block");
+        let attached = blocks.iter().filter(|block| !block.is_partition() && block.backing_file().is_some());
+        let claimed = |block: &Block| Some((Object::Device(block.clone()), claimed_in_kernel(block)?));
+        let listed = (attached
+            .map(|device| (Object::Device(device.clone()), Reason::BacksLoop(device.path()))))
+        .chain(mounted(&ours, |mount| Reason::Mounted(mount.point.clone())))
+        .chain(mounted_elsewhere())
+        .chain(swap())
+        .chain(locks(&blocks, &ours))
+        .chain(blocks.iter().filter_map(claimed));
+        let mut seen = Vec::new();
+        let uses = listed.filter_map(|(object, reason)| {
+            // A drive with hundreds of mounts is followed down once.
+            let key = (object.clone(), std::mem::discriminant(&reason));
+            if seen.contains(&key) {
+                return None;
+            }
+            seen.push(key);
+            let footprint = match object {
+                Object::Device(block) => Footprint::of_block(&block, loops),
+                Object::Path(path) => Footprint::of_path(&path, loops),
+                Object::File(file) => Footprint::of_file(file),
             };
-        }
-        self
+            Some(Use { footprint, reason })
+        });
+        let results = results.map(|folder| (folder.to_owned(), disks_below(folder, 0)));
+        Self { uses: uses.collect(), results, loops, is_complete: !ours.is_empty() }
     }
 
     pub(super) fn check(&self, node: &Node) -> Result<()> {
@@ -87,9 +90,7 @@ impl Usage {
         }
         let refusal = match &node.block {
             Some(block) => self.refusal(block),
-            None => {
-                self.reason(Object::of(&node.metadata), None).map(|reason| Refusal::of(&node.path, reason))
-            }
+            None => self.refusal_of_file(&node.path),
         };
         refusal.map_or(Ok(()), |refusal| Err(refusal.into_error(&node.path)))
     }
@@ -101,47 +102,62 @@ impl Usage {
             return Some(Refusal::of(&disk.path(), Reason::HoldsResults(folder.clone())));
         }
         let read_only = || block.flag("ro").then(|| Refusal::of(&block.path(), Reason::ReadOnly));
-        self.in_use(block, None).or_else(read_only)
+        self.in_the_way(&Footprint::of_block(block, self.loops), &block.path()).or_else(read_only)
     }
 
-    /// `through` is the loop device by which we came to `block`, which is no reason to refuse it.
-    fn in_use(&self, block: &Block, through: Option<&Block>) -> Option<Refusal> {
-        let disk = block.disk();
-        let overlapping =
-            if block.is_partition() { vec![block.clone(), disk.clone()] } else { block.with_partitions() };
-        let direct = overlapping.iter().find_map(|part| {
-            let listed = part.number().and_then(|number| self.reason(Object::Device(number), through));
-            Some(Refusal::of(&part.path(), listed.or_else(|| claimed_in_kernel(part))?))
-        });
-        direct.or_else(|| self.below_loop(&disk))
+    pub(super) fn refusal_of_file(&self, path: &Path) -> Option<Refusal> {
+        self.in_the_way(&Footprint::of_path(path, self.loops), path)
     }
 
-    fn below_loop(&self, disk: &Block) -> Option<Refusal> {
-        let behind = self.loops.iter().find(|(device, _)| device == disk)?.1?;
-        let backing = disk.backing_file()?;
-        match (self.reason(behind, Some(disk)), behind) {
-            (Some(Reason::BacksLoop(other)), _) => {
-                Some(Refusal::of(&disk.path(), Reason::SharesBacking { other, backing }))
-            }
-            (Some(reason), _) => Some(Refusal::of(&backing, reason)),
-            (None, Object::Device(number)) => self.in_use(&Block::numbered(number)?, Some(disk)),
-            (None, Object::File { .. }) => None,
-        }
+    fn in_the_way(&self, target: &Footprint, name: &Path) -> Option<Refusal> {
+        // The layers that the target is made of use what lies below them for its sake.
+        let is_own_layer = |Use { footprint, reason }: &Use| match (reason, footprint.blocks.first()) {
+            (Reason::BacksLoop(_), Some(device)) => target.passes(device),
+            (Reason::Member(_), Some(member)) => member.holders().iter().any(|holder| target.passes(holder)),
+            _ => false,
+        };
+        let Use { footprint, reason } =
+            self.uses.iter().find(|used| used.footprint.overlaps(target) && !is_own_layer(used))?;
+        let is_related = |block: &Block| {
+            target.blocks.iter().any(|own| own == block || own.disk() == *block || *own == block.disk())
+        };
+        let backing = target.files.first().map_or(name, PathBuf::as_path);
+        Some(match (reason, &footprint.blocks[..]) {
+            (Reason::BacksLoop(_), _) if target.blocks.is_empty() => Refusal::of(name, reason.clone()),
+            (Reason::BacksLoop(other), [_, below @ ..]) => match below.iter().find(|block| is_related(block))
+            {
+                Some(block) => Refusal::of(&block.path(), reason.clone()),
+                None if target.files.is_empty() => Refusal::beside(other, Reason::Attached),
+                None => {
+                    Refusal::of(name, Reason::SharesBacking { other: other.clone(), backing: backing.into() })
+                }
+            },
+            (_, [used, ..]) if is_related(used) => Refusal::of(&used.path(), reason.clone()),
+            (_, [used, ..]) => Refusal::beside(&used.path(), reason.clone()),
+            (_, []) => Refusal::of(backing, reason.clone()),
+        })
     }
+}
 
-    fn reason(&self, object: Object, through: Option<&Block>) -> Option<Reason> {
-        let listed = self.uses.iter().find(|(used, _)| *used == object).map(|(_, reason)| reason.clone());
-        let device =
-            self.loops.iter().find(|(device, behind)| *behind == Some(object) && Some(device) != through);
-        device.map(|(device, _)| Reason::BacksLoop(device.path())).or(listed)
+/// The whole disks that what is written in `folder` passes through, down through loop devices too.
+fn disks_below(folder: &Path, depth: usize) -> Vec<Block> {
+    let devices = Mount::of_path(folder).map(Mount::possible_devices).unwrap_or_default();
+    let mut disks = Vec::new();
+    for footprint in devices.iter().map(|device| Footprint::of_block(device, Loops::ByName)) {
+        disks.extend(footprint.blocks.iter().flat_map(Block::leaves));
+        // A backing file's name can be hidden by the very filesystem that it holds.
+        disks.extend(
+            footprint.files.iter().filter(|_| depth < 4).flat_map(|file| disks_below(file, depth + 1)),
+        );
     }
+    disks
 }
 
 fn mounted(mounts: &[Mount], reason: impl Fn(&Mount) -> Reason) -> Vec<(Object, Reason)> {
     let objects = |mount: &Mount| {
-        let devices = mount.devices().into_iter().filter_map(|block| block.number()).map(Object::Device);
+        let devices = mount.devices().into_iter().map(Object::Device);
         // EROFS mounts an image file without a loop device.
-        let image = (mount.filesystem == "erofs").then(|| Object::at(&mount.source)).flatten();
+        let image = (mount.filesystem == "erofs").then(|| Object::Path(mount.source.clone()));
         devices.chain(image).map(|object| (object, reason(mount))).collect::<Vec<_>>()
     };
     mounts.iter().flat_map(objects).collect()
@@ -164,15 +180,13 @@ fn mounted_elsewhere() -> Vec<(Object, Reason)> {
 fn swap() -> Vec<(Object, Reason)> {
     let table = text("/proc/swaps").unwrap_or_default();
     let paths = table.lines().skip(1).filter_map(|line| line.split_whitespace().next()).map(unescape);
-    paths.filter_map(|path| Some((Object::at(&path)?, Reason::Swap))).collect()
+    paths.map(|path| (Object::Path(path), Reason::Swap)).collect()
 }
 
 /// The `flock` locks on files and on the nodes in `/dev`, which is how runs of ours see each other.
-fn locks() -> Vec<(Object, Reason)> {
-    let nodes: Vec<_> = Block::listed_in("/sys/class/block")
-        .iter()
-        .filter_map(|block| fs::metadata(block.path()).ok())
-        .collect();
+fn locks(blocks: &[Block], mounts: &[Mount]) -> Vec<(Object, Reason)> {
+    let nodes: Vec<_> =
+        blocks.iter().filter_map(|block| Some((block, fs::metadata(block.path()).ok()?))).collect();
     let table = text("/proc/locks").unwrap_or_default();
     let parse = |line: &str| {
         let [_, "FLOCK", _, _, process, place, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
@@ -181,13 +195,24 @@ fn locks() -> Vec<(Object, Reason)> {
         let [major, minor, inode] = place.split(':').collect::<Vec<_>>()[..] else { return None };
         let filesystem = makedev(u32::from_str_radix(major, 16).ok()?, u32::from_str_radix(minor, 16).ok()?);
         let inode = inode.parse().ok()?;
-        let node = nodes.iter().find(|node| (node.dev(), node.ino()) == (filesystem, inode));
-        Some((
-            node.map_or(Object::File { filesystem, inode }, Object::of),
-            lock_holder(process.parse().ok()?)?,
-        ))
+        let object = match nodes.iter().find(|(_, node)| (node.dev(), node.ino()) == (filesystem, inode)) {
+            Some((block, _)) => Object::Device((*block).clone()),
+            // The table gives an overlay's own numbers, so the file beneath is found through the holder.
+            None if mounts.iter().any(|mount| mount.is_overlay() && mount.number == filesystem) => {
+                locked_by(process, place).map_or(Object::File(FileId::veiled(inode)), Object::Path)
+            }
+            None => Object::File(FileId::numbered(filesystem, inode)),
+        };
+        Some((object, lock_holder(process.parse().ok()?)?))
     };
     table.lines().filter_map(parse).collect()
+}
+
+/// The descriptor through which a process holds the lock at `place`, if we may look.
+fn locked_by(process: &str, place: &str) -> Option<PathBuf> {
+    let holds_it = |facts: &PathBuf| text(facts).is_some_and(|facts| facts.contains(&format!(" {place} ")));
+    let facts = entries(format!("/proc/{process}/fdinfo")).into_iter().find(holds_it)?;
+    Some(format!("/proc/{process}/fd/{}", last_part(&facts)).into())
 }
 
 /// `None` for a lock that is about to go: udev's, or that of a process that has died.

@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::import::names::slug;
 use crate::plan::{MAX_THREADS, Stream, Tag, Test, Workload};
 use crate::text::suggest;
-use crate::units::{Bytes, Extent};
+use crate::units::{Bytes, Extent, Nanos};
 
 struct FioJob<'a> {
     name: &'a str,
@@ -81,6 +81,12 @@ pub(super) fn read(
     let mut file_size = None;
     for group in jobs.chunk_by(|_, next| !next.settings.stonewall) {
         let workload = workload(group, &mut builder)?;
+        if !builder.tests.is_empty() && group.iter().any(|job| job.settings.start_delay > Nanos::ZERO) {
+            builder.notice(
+                "after a `stonewall`, `startdelay` counts from the end of the jobs before it; fio counts from its \
+                 own start, and so waits less",
+            );
+        }
         file_size = workload.streams.iter().map(end_of).max().flatten().max(file_size);
         add_test(group, workload, &mut builder).map_err(|error| error.context(&group[0].section.place))?;
     }

@@ -52,7 +52,7 @@ pub(super) fn streams(name: &str, job: &Settings, builder: &mut Builder) -> Resu
         .map(|index| {
             let offset = offset(job, index)?;
             let span = span(job, offset, smallest)?;
-            let limit = limit(job, smallest, threads);
+            let limit = limit(job, span, smallest, threads);
             let rate = iops.map(|iops| Rate::Iops(iops * f64::from(threads)));
             Ok(Stream { threads, offset, span, limit, rate, ..stream.clone() })
         })
@@ -263,15 +263,19 @@ fn span(job: &Settings, offset: Extent, block: Bytes) -> Result<Extent> {
     Ok(Extent::UpTo(bytes.round_down(block)))
 }
 
-fn limit(job: &Settings, block: Bytes, threads: u32) -> Limit {
+fn limit(job: &Settings, span: Extent, block: Bytes, threads: u32) -> Limit {
     let time = Some(job.runtime).filter(|time| *time > Nanos::ZERO);
     if job.time_based && time.is_some() {
         return Limit { time, ..Limit::default() };
     }
-    // `size` is the region, which a smaller target cuts short. Beside `filesize`, it is only an amount.
-    let size = match job.size.filter(|_| job.file_size.is_some()) {
-        Some(Extent::Exactly(size)) => Extent::Exactly(size.round_down(block).max(block)),
-        share => share.unwrap_or(Extent::WHOLE),
+    // `size` is the region, which a smaller target cuts short. Beside `filesize`, it is only an amount, and
+    // one pass over the file is the most that it can ask for.
+    let size = match (job.size.filter(|_| job.file_size.is_some()), span) {
+        (Some(Extent::Exactly(size)), Extent::UpTo(file)) if job.io_size.is_none() && size >= file => {
+            Extent::WHOLE
+        }
+        (Some(Extent::Exactly(size)), _) => Extent::Exactly(size.round_down(block).max(block)),
+        (share, _) => share.unwrap_or(Extent::WHOLE),
     };
     let pass = match (job.io_size, size) {
         (None, _) => size,

@@ -13,3 +13,4 @@ pub(super) use bars::{Bar, BarGroup, Bars};
 pub(super) use labels::{HEIGHT, WIDTH, clip, text_width};
 pub(super) use plot::{Curve, Drawing, Layer, Mode, Plot, Stroke};
 pub(super) use ruler::titled;
+pub(crate) use thin::thin_out;

@@ -15,7 +15,7 @@ use crate::report::html::markup::script_json;
 use crate::units::thousands;
 
 /// The most points kept of one curve of the reviewed drive.
-const DETAIL: usize = 4000;
+pub(super) const DETAIL: usize = 4000;
 /// The points shared by the other drives of one chart, and the least that a curve gets.
 const BUDGET: usize = 40_000;
 const LEAST_DETAIL: usize = 150;
@@ -47,6 +47,8 @@ pub(in crate::report::html) struct Layer<'a> {
     pub flags: Vec<Flag>,
     pub curves: Vec<Curve<'a>>,
     pub marks: &'a [Mark],
+    /// Points of the curves that were thinned out before.
+    pub left_out: usize,
 }
 
 pub(in crate::report::html) struct Curve<'a> {
@@ -217,7 +219,7 @@ impl Plot<'_> {
                 }
             })
             .collect();
-        let (kept, all) = (places.len() as u64, layer.points().count() as u64);
+        let (kept, all) = (places.len() as u64, (layer.points().count() + layer.left_out) as u64);
         let thinned = (kept < all).then(|| {
             let (kept, all) = (thousands(kept), thousands(all));
             format!("{kept} of {all} points; the lowest and the highest of every stretch are kept.")

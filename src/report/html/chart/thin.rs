@@ -2,9 +2,32 @@
 
 use std::collections::HashSet;
 
-use super::ruler::Ruler;
+use super::plot::DETAIL;
+use super::ruler::{Fit, Ruler};
+use crate::analysis::{Chart, ChartKind};
 
 type Point = (f64, f64);
+
+/// Drops the points that no page would draw, so that many long results fit in memory.
+pub(crate) fn thin_out(chart: &mut Chart) {
+    for series in chart.series.iter_mut().filter(|series| series.points.len() > DETAIL) {
+        let all = std::mem::take(&mut series.points);
+        series.points = match chart.kind {
+            ChartKind::Scatter => {
+                let x = Ruler::new(&chart.x, Fit::Tight, all.iter().map(|point| point.0));
+                scatter(
+                    &all,
+                    DETAIL,
+                    &x,
+                    &Ruler::new(&chart.y, Fit::FromZero, all.iter().map(|point| point.1)),
+                )
+            }
+            _ => line(&all, DETAIL),
+        };
+        series.points.shrink_to_fit();
+        chart.left_out.push((series.name.clone(), all.len() - series.points.len()));
+    }
+}
 
 /// At most `limit` points of a line, in their order.
 pub(super) fn line(points: &[Point], limit: usize) -> Vec<Point> {
@@ -60,7 +83,7 @@ fn kept(points: &[Point], keep: &[bool]) -> Vec<Point> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::ruler::Fit;
+
     use super::*;
     use crate::analysis::Axis;
 

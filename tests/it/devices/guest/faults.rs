@@ -17,7 +17,7 @@ fn start(guest: &mut Guest, path: &str, arguments: &str) {
 }
 
 /// Ends as the review that [`start`] began does.
-const FINISH: &str =
+pub const FINISH: &str =
     "until [ -s /tmp/status ]; do sleep 0.1; done; cat /tmp/out; cat /tmp/err >&2; exit $(cat /tmp/status)";
 
 /// The first test is kept and the second failed; returns why.

@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
 use super::super::fixtures::{ERASE, MIB, WRITE, fingerprint};
 use super::Guest;
 use crate::support::Expect;
@@ -80,4 +83,73 @@ pub fn namespaces(guest: &mut Guest) {
     assert!(!crate::support::warning_codes(&result["tests"]["read"]).contains(&"cached"), "{result:#}");
     assert!(guest.journal("namespace").contains("nvme_format"));
     assert_eq!(fingerprint(&guest.path("SHARED2")), sibling);
+}
+
+/// The drive has a format command, which would take the rest with it.
+pub fn size(guest: &mut Guest) {
+    let (disk, before) = (guest.node("SPARE"), fs::read(guest.path("SPARE")).unwrap());
+    let arguments = guest.plan("size", &[("erase", ERASE)]);
+    let result = guest.sh(format!("ssdlab review {disk} {arguments} --size 8m --destroy SPARE")).json();
+    assert_eq!(result["tests"]["erase"]["erase_methods"][0], "discard");
+    let after = fs::read(guest.path("SPARE")).unwrap();
+    assert!(after[8 * MIB..] == before[8 * MIB..] && after[5 * MIB..8 * MIB] == vec![0; 3 * MIB]);
+}
+
+/// A master boot record with these starts and lengths, in sectors. No partitioning tool would write it.
+fn boot_record(partitions: &[(u32, u32)]) -> Vec<u8> {
+    let mut sector = vec![0; 512];
+    for (entry, (start, length)) in sector[446..].chunks_exact_mut(16).zip(partitions) {
+        entry[4] = 0x83;
+        entry[8..].copy_from_slice(&[start.to_le_bytes(), length.to_le_bytes()].concat());
+    }
+    sector[510..].copy_from_slice(&[0x55, 0xaa]);
+    sector
+}
+
+pub fn overlapping_partitions(guest: &mut Guest) {
+    let disk = guest.node("SPARE");
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut any = || [(); 4].map(|()| (random.random_range(1..40) * 2048, random.random_range(4..24) * 2048));
+    let layouts = [[(2048, 32_768), (16_384, 65_536), (34_816, 8192), (98_304, 8192)], any(), any()];
+    for (index, layout) in layouts.iter().enumerate() {
+        fs::write(guest.path("table"), boot_record(layout)).unwrap();
+        guest.sh(format!("dd if=table of={disk} conv=fsync && blockdev --rereadpt {disk}")).succeeds();
+        let id = |number: usize| format!("{}p{number}", disk.trim_start_matches("/dev/"));
+        if index == 0 {
+            let stripe = format!("raid0:{disk}p1+{disk}p2 {WRITE} --destroy SPARE");
+            guest.sh(format!("ssdlab run {stripe}")).fails(2, &["overlaps", &id(1)]);
+        }
+        guest.sh(format!("mke2fs {disk}p1 && mount -t ext4 -o ro {disk}p1 /mnt")).succeeds();
+        let statuses = (2..=4).map(|number| {
+            format!("ssdlab run {disk}p{number} {WRITE} --destroy {} >&2; echo $?", id(number))
+        });
+        let statuses =
+            guest.sh(format!("{}; umount /mnt", statuses.collect::<Vec<_>>().join("; "))).succeeds();
+        let overlaps =
+            |(start, length): &(u32, u32)| *start < layout[0].0 + layout[0].1 && layout[0].0 < start + length;
+        let expected: Vec<_> =
+            layout[1..].iter().map(|other| if overlaps(other) { "2" } else { "0" }).collect();
+        assert_eq!(statuses.lines().collect::<Vec<_>>(), expected, "{layout:?}");
+    }
+    guest
+        .sh(format!("dd if=/dev/zero of={disk} count=1 conv=fsync && blockdev --rereadpt {disk}"))
+        .succeeds();
+}
+
+pub fn overlapping_volumes(guest: &mut Guest) {
+    let disk = guest.node("SPARE");
+    for (name, start) in [("used", 0), ("over", 8192), ("apart", 32_768)] {
+        let table = format!("0 16384 linear {disk} {start}");
+        guest
+            .sh(format!("dmsetup --noudevsync create {name} --table '{table}' && dmsetup mknodes"))
+            .succeeds();
+    }
+    guest.sh("mke2fs /dev/mapper/used && mount -t ext4 -o ro /dev/mapper/used /mnt").succeeds();
+    let write = |name: &str| format!("ssdlab run /dev/mapper/{name} {WRITE} --destroy {name}");
+    let refused = format!(
+        "{}; status=$?; {} || exit; umount /mnt; dmsetup --noudevsync remove used over apart; exit $status",
+        write("over"),
+        write("apart")
+    );
+    guest.sh(refused).fails(2, &["overlaps", "is mounted at /mnt"]);
 }

@@ -2,6 +2,7 @@
 
 mod faults;
 mod guard;
+mod host;
 mod machine;
 mod reviews;
 
@@ -21,7 +22,8 @@ const DRIVE_MIB: u64 = 16;
 const BAD_OFFSET: u64 = 10 << 20;
 
 /// Each image is named after its drive's serial number.
-const IMAGES: [&str; 9] = ["N512", "N4K", "SATA", "LEFT", "RIGHT", "SHARED1", "SHARED2", "PULLED", "FAULTY"];
+const IMAGES: [&str; 11] =
+    ["STICK", "SPARE", "N512", "N4K", "SATA", "LEFT", "RIGHT", "SHARED1", "SHARED2", "PULLED", "FAULTY"];
 const DEVICES: &str = "
     -device nvme,drive=N512,serial=N512,id=N512
     -device nvme,drive=N4K,serial=N4K,logical_block_size=4096,physical_block_size=4096
@@ -30,7 +32,8 @@ const DEVICES: &str = "
     -device nvme-subsys,id=subsystem,nqn=shared -device nvme,serial=SHARED,subsys=subsystem,id=shared
     -device nvme-ns,drive=SHARED1,bus=shared,nsid=1 -device nvme-ns,drive=SHARED2,bus=shared,nsid=2
     -device pcie-root-port,id=bay,chassis=1 -device nvme,drive=PULLED,serial=PULLED,id=PULLED,bus=bay
-    -device nvme,drive=FAULTY,serial=FAULTY";
+    -device nvme,drive=FAULTY,serial=FAULTY -device nvme,drive=SPARE,serial=SPARE
+    -device qemu-xhci";
 
 type Scenario = fn(&mut Guest);
 
@@ -41,12 +44,12 @@ fn boot() -> Guest {
         format!("[inject-error]\nevent = \"read_aio\"\nerrno = \"5\"\nsector = \"{}\"\n", BAD_OFFSET / 512);
     fs::write(folder.path().join("fault"), fault).unwrap();
     let drives = IMAGES.map(|image| {
-        random_file(&folder.path().join(image), DRIVE_MIB);
+        random_file(&folder.path().join(image), if image == "SPARE" { 4 * DRIVE_MIB } else { DRIVE_MIB });
         let filter = if image == "FAULTY" { "blkdebug:fault:" } else { "" };
         format!("-drive file={filter}{image},if=none,id={image},format=raw,discard=unmap,cache=unsafe ")
     });
     let mut guest = Guest::boot(folder, &(drives.concat() + DEVICES));
-    guest.sh("until [ $(ls /dev/nvme*n[12] /dev/sda | wc -l) = 9 ]; do sleep 0.2; done").succeeds();
+    guest.sh("until [ $(ls /dev/nvme*n[12] /dev/sda | wc -l) = 10 ]; do sleep 0.2; done").succeeds();
     guest
 }
 
@@ -83,6 +86,13 @@ fn whole_drives_in_a_guest() {
         ("NVMe and SATA", reviews::nvme_and_sata),
         ("byte counts", reviews::byte_counts),
         ("write cache", reviews::write_cache),
+        ("hang-up and kill", host::write_cache_is_put_back),
+        ("size", guard::size),
+        ("SATA and USB queues", host::interface_queues),
+        ("LUKS", host::luks),
+        ("exFAT", host::exfat),
+        ("overlapping partitions", guard::overlapping_partitions),
+        ("overlapping volumes", guard::overlapping_volumes),
         ("md array", reviews::md_array),
         ("LVM and swap", guard::lvm_and_swap),
         ("partition", guard::partition),
@@ -91,6 +101,7 @@ fn whole_drives_in_a_guest() {
         ("SMART warning", faults::smart_warning),
         ("resume", faults::resume_at_another_path),
         ("unplug", faults::unplug),
+        ("suspend", host::suspend),
     ];
     let mut guest = boot();
     // A boot is slow, so one failure does not hide the others.

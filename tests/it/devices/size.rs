@@ -1,0 +1,93 @@
+//! Nothing past `--size` changes.
+
+use std::fs;
+use std::path::Path;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::fixtures::MIB;
+use crate::support::loop_device::{LoopDevice, random_file};
+use crate::support::{Expect, fixture, scratch, ssdlab};
+
+/// Each shipped test, with the settings that make it short.
+fn shortened_tests() -> Vec<(String, Vec<String>)> {
+    let trace = fixture("version-1/synthesised.ssdtrace").display().to_string();
+    let short = [
+        ("time", "4ms"),
+        ("rest", "0s"),
+        ("pause", "0s"),
+        ("trace", &trace),
+        ("traces", &trace),
+        ("runs", "1"),
+        ("cycles", "2"),
+        ("max_rounds", "5"),
+        ("bytes", "2MB"),
+    ];
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("plans"))
+        .unwrap()
+        .map(|file| file.unwrap().path());
+    let plans = files
+        .filter(|path| path.is_file())
+        .map(|path| fs::read_to_string(path).unwrap().parse::<toml::Table>().unwrap());
+    let tests = plans.filter(|plan| plan.contains_key("steps")).map(|plan| {
+        let settings = short.iter().filter(|(key, _)| plan["params"].get(key).is_some());
+        (
+            plan["name"].as_str().unwrap().to_owned(),
+            settings.map(|(key, value)| format!("--set={key}={value}")).collect(),
+        )
+    });
+    let mut tests: Vec<_> = tests.collect();
+    tests.sort();
+    tests
+}
+
+/// Returns how many of the tests changed anything.
+fn run_every_test(target: &str, id: &str, image: &Path, seed: u64) -> usize {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let original = fs::read(image).unwrap();
+    let changes = |(name, settings): &(String, Vec<String>)| {
+        // Any size at all, up to one that ends within the last MiB, which is otherwise cleared.
+        let size = random.random_range(4 * MIB..original.len());
+        fs::write(target, &original).unwrap();
+        fs::File::open(target).unwrap().sync_all().unwrap();
+        let mut command =
+            ssdlab(&format!("review {target} --destroy {id} --size {size}B --plan {name} --meter log"));
+        command.args(settings).arg("--out").arg(scratch().path().join("r")).succeeds();
+        let after = fs::read(image).unwrap();
+        assert!(
+            after.len() == original.len() && after[size..] == original[size..],
+            "{name} reached past {size}"
+        );
+        after != original
+    };
+    shortened_tests().iter().map(changes).filter(|changed| *changed).count()
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn no_shipped_test_changes_a_file_past_its_size() {
+    let folder = scratch();
+    let image = folder.path().join("image");
+    random_file(&image, 8);
+    assert!(run_every_test(image.to_str().unwrap(), "image", &image, 1) >= 15);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn no_shipped_test_changes_a_device_past_its_size() {
+    let disk = LoopDevice::random(8, "");
+    assert!(run_every_test(&disk.path, &disk.name, &disk.backing, 2) >= 23);
+}
+
+#[test]
+fn an_erase_ends_at_the_size() {
+    let folder = scratch();
+    let image = folder.path().join("image");
+    random_file(&image, 4);
+    let before = fs::read(&image).unwrap();
+    let mut review = super::fixtures::review(&image, r#"{ do = "erase" }"#, folder.path());
+    review.args(["--size", "1m", "--destroy", "image"]).succeeds();
+    let after = fs::read(&image).unwrap();
+    assert!(after[MIB..] == before[MIB..] && after[..MIB] == vec![0; MIB]);
+}
