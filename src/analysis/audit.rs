@@ -1,7 +1,7 @@
 //! Checks a measurement against the kernel's counters and our own CPU use.
 
 use super::{Warning, WarningCode};
-use crate::hardware::KernelCounters;
+use crate::hardware::{KernelCounters, Layer};
 use crate::plan::Timing;
 use crate::request::Op;
 use crate::result::{Activity, Evidence, Measurement};
@@ -48,7 +48,18 @@ pub(crate) fn audit(measurement: &Measurement) -> Audit {
     let host_limited = host_limited(measurement).filter(|_| ran_throughout);
     // A processor that cannot fill the queue explains a shallow one, unless the page cache does.
     let is_explained = !ran_throughout || (host_limited.is_some() && !evidence.through_page_cache);
-    let shallow = shallow(measurement, is_all_at_drive && host_limited.is_none()).filter(|_| !is_explained);
+    let is_judged_at_drive = is_all_at_drive && ran_throughout && host_limited.is_none();
+    let at_drive = low_depth_at_drive(measurement).filter(|_| is_judged_at_drive);
+    // These work on each request before they pass it on, so it is no fault that requests wait in them.
+    let is_slow = |layer: &&Layer| !matches!(layer, Layer::Volume | Layer::Overlay | Layer::DataJournal);
+    let slow_layer = evidence.layers.iter().find(is_slow);
+    let held_by_layer = at_drive.and(slow_layer).map(|layer| {
+        format!(
+            "Most requests waited in {}, and few were at the drive at once: it may be faster without.",
+            layer.name()
+        )
+    });
+    let shallow = shallow(measurement, at_drive.filter(|_| slow_layer.is_none())).filter(|_| !is_explained);
     let findings = [
         (WarningCode::Cached, cached),
         (WarningCode::Unwritten, unwritten),
@@ -66,7 +77,7 @@ pub(crate) fn audit(measurement: &Measurement) -> Audit {
     Audit {
         warnings: findings.into_iter().filter_map(warning).collect(),
         not_checked: not_checked(measurement),
-        facts: interface_limit(evidence).into_iter().collect(),
+        facts: interface_limit(evidence).into_iter().chain(held_by_layer).collect(),
     }
 }
 
@@ -130,7 +141,7 @@ fn cached(evidence: &Evidence) -> Option<String> {
         );
     }
     let advice = match evidence.through_page_cache {
-        _ if evidence.filesystem_journals_data => {
+        _ if evidence.layers.contains(&Layer::DataJournal) => {
             "With data=journal, ext4 has no direct I/O: test a folder on a filesystem mounted without that option."
         }
         true => "Use direct I/O: leave out --buffered, or test on a filesystem that supports it.",
@@ -230,30 +241,39 @@ fn starved(measurement: &Measurement) -> Option<String> {
     })
 }
 
-fn shallow(measurement: &Measurement, trust_kernel: bool) -> Option<String> {
-    let evidence = &measurement.evidence;
+/// The depth asked, or the interface's if that is less. `None` if it is not above one.
+fn depth_expected(evidence: &Evidence) -> Option<u32> {
     let asked = evidence.depth_asked?;
-    let possible = Some(asked.min(evidence.interface_depth.unwrap_or(asked))).filter(|depth| *depth > 1)?;
-    let goal = if possible < asked {
-        format!("the {possible} that the interface allows")
-    } else {
-        format!("the {asked} asked")
+    Some(asked.min(evidence.interface_depth.unwrap_or(asked))).filter(|depth| *depth > 1)
+}
+
+/// The mean depth that the kernel counted at the drive, if that is far below what was expected.
+fn low_depth_at_drive(measurement: &Measurement) -> Option<f64> {
+    let evidence = &measurement.evidence;
+    let kernel = evidence.kernel.filter(|_| evidence.elapsed >= SHORTEST_JUDGED)?;
+    // Merged requests count once in the kernel's time, and only sequential ones merge.
+    let is_random = matches!(&measurement.activity, Activity::Workload(workload)
+        if workload.streams.iter().flat_map(|stream| &stream.mix).all(|access| access.random && access.op != Op::Trim));
+    let depth = kernel.time_in_queue.as_secs() / evidence.elapsed.as_secs();
+    let is_low = depth < LEAST_DEPTH_AT_DRIVE * f64::from(depth_expected(evidence)?);
+    (is_random && kernel.time_in_queue > Nanos::ZERO && is_low).then_some(depth)
+}
+
+fn shallow(measurement: &Measurement, low_at_drive: Option<f64>) -> Option<String> {
+    let expected = depth_expected(&measurement.evidence)?;
+    let goal = match Some(expected) == measurement.evidence.depth_asked {
+        true => format!("the {expected} asked"),
+        false => format!("the {expected} that the interface allows"),
     };
-    let asked = f64::from(possible);
     let reached = measurement.stats.mean_queue_depth;
-    if reached < LEAST_DEPTH * asked && measurement.stats.ios() > 0 {
+    if reached < LEAST_DEPTH * f64::from(expected) && measurement.stats.ios() > 0 {
         return Some(format!(
             "The queue depth was {} on average, not {goal}. Run longer, use direct I/O with --engine auto on a \
              file that is neither compressed nor encrypted, or spread the depth over more threads.",
             figure(reached)
         ));
     }
-    let kernel = evidence.kernel.filter(|_| trust_kernel && evidence.elapsed >= SHORTEST_JUDGED)?;
-    // Merged requests count once in the kernel's time, and only sequential ones merge.
-    let is_random = matches!(&measurement.activity, Activity::Workload(workload)
-        if workload.streams.iter().flat_map(|stream| &stream.mix).all(|access| access.random && access.op != Op::Trim));
-    let at_drive = kernel.time_in_queue.as_secs() / evidence.elapsed.as_secs();
-    (is_random && kernel.time_in_queue > Nanos::ZERO && at_drive < LEAST_DEPTH_AT_DRIVE * asked).then(|| {
+    low_at_drive.map(|at_drive| {
         format!(
             "The drive's queue depth was {} on average, not {goal}: the filesystem or a throttle held \
              requests back. Test the device itself, or spread the depth over more threads.",
@@ -266,7 +286,7 @@ fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<String>
     let evidence = &measurement.evidence;
     // Read-ahead, write-back and a filesystem's journal are our own doing, but cannot be told from others'.
     let causes_writes = measurement.stats.flush.ios > 0 || matches!(measurement.activity, Activity::Copy(_));
-    let is_buffered = evidence.through_page_cache || evidence.filesystem_journals_data;
+    let is_buffered = evidence.through_page_cache || evidence.layers.contains(&Layer::DataJournal);
     let reads = if is_buffered && evidence.sent_read.ios > 0 {
         Default::default()
     } else {

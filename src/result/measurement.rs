@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Latency;
-use crate::hardware::{KernelCounters, Sensors, Traffic, Truth};
+use crate::hardware::{KernelCounters, Layer, Sensors, Traffic, Truth};
 use crate::plan::{Tag, Workload};
 use crate::request::Op;
 use crate::units::{Bytes, Nanos, mb_per_s, per_second};
@@ -246,9 +246,9 @@ pub(crate) struct Evidence {
     pub in_memory: bool,
     pub through_page_cache: bool,
     pub filesystem_compresses: bool,
-    /// The filesystem is ext4 with `data=journal`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub filesystem_journals_data: bool,
+    /// What stands between the target and the drive.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<Layer>,
     /// Why a lesser back end than the best was used.
     pub fallback: Option<String>,
     pub truth: Option<Truth>,

@@ -8,7 +8,7 @@ use super::{OnPause, Runner, wall_clock};
 use crate::analysis::steady::has_settled;
 use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
 use crate::error::{ErrorKind, Result};
-use crate::hardware::{KernelCounters, Layer, Traffic, Truth};
+use crate::hardware::{KernelCounters, Traffic, Truth};
 use crate::io::{CPU_CLOCK_STEP, process_cpu_time};
 use crate::plan::{Settle, Tag};
 use crate::request::Op;
@@ -159,7 +159,7 @@ impl Recording<'_, '_> {
             }
         }
         let Self { runner, mut measurement, gives_way, .. } = self;
-        measurement.evidence.filesystem_journals_data = target.info.has_layer(Layer::DataJournal);
+        measurement.evidence.layers = target.info.layers().unwrap_or_default();
         measurement.evidence.in_memory = target.devices.iter().any(|device| device.is_memory());
         measurement.evidence.filesystem_compresses =
             target.info.members.iter().any(|member| member.identity.compresses_file);

@@ -133,13 +133,12 @@ pub fn exfat(guest: &mut Guest) {
     println!("{}", guest.sh("ssdlab show /tmp/exfat").succeeds());
 }
 
-/// Last, as the guest's other devices need not survive it.
+/// Last, as the shared folder does not survive it. So the guest judges the result, and answers by itself.
 pub fn suspend(guest: &mut Guest) {
     let steps = r#"{ rw = "randread", bs = "4k", rate = 100, time = "6s" }"#;
     let arguments = guest.plan("slept", &[("reads", steps)]);
-    let sleep = "echo +4 >/sys/class/rtc/rtc0/wakealarm && echo freeze >/sys/power/state";
+    let sleep = "echo +4 >/sys/class/rtc/rtc0/wakealarm && echo mem >/sys/power/state";
     start(guest, "slept", &format!("null: {arguments}"));
-    let result = guest.sh(format!("{sleep}; {FINISH}")).json();
-    let notes = result["tests"]["reads"]["notes"].to_string();
-    assert!(notes.contains("the machine slept") && notes.contains("measured again"), "{result:#}");
+    let judge = "until [ -s status ]; do sleep 0.1; done; grep -q 'the machine slept.*measured again' out";
+    guest.sh(format!("cd /tmp; {sleep}; {judge}; echo $? >/dev/ttyS1; sleep 999")).succeeds();
 }
