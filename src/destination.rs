@@ -8,26 +8,15 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::device::check_not_in_use;
-use crate::error::{Error, Result};
-use crate::result::{JOURNAL_FILE, check_unused};
+use ssdlab_device::check_not_in_use;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::{Kind, holds};
+use ssdlab_model::result::{JOURNAL_FILE, check_unused};
 
 /// As `--out`, standard output.
 const STANDARD_OUTPUT: &str = "-";
 /// How much of a file's start is looked at to tell what wrote it.
 const HEAD: u64 = 4096;
-
-/// What a command writes.
-#[derive(Clone, Copy)]
-pub(crate) struct Kind {
-    /// Completes "exists, and is not".
-    pub name: &'static str,
-    pub is_text: bool,
-    /// The endings that say a file is meant to hold this.
-    pub endings: &'static [&'static str],
-    /// Whether the same command would have written the file that has this start and this path.
-    pub is_own: fn(&[u8], &Path) -> bool,
-}
 
 /// What the command was given, besides the path.
 #[derive(Debug, Clone, Copy, Default)]
@@ -149,10 +138,6 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     }
     Err(refusal(&format!("exists, and is not {}", kind.name))
         .fix("name another file with --out, or replace it with --force"))
-}
-
-pub(crate) fn holds(head: &[u8], mark: &str) -> bool {
-    memchr::memmem::find(head, mark.as_bytes()).is_some()
 }
 
 /// Refuses a place that cannot become a new result.

@@ -22,35 +22,13 @@
 //! # Ok::<(), ssdlab::Error>(())
 //! ```
 
-mod analysis;
 mod api;
-mod cancel;
 // Public only for the binary and its tests, and no part of the promised API.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod compare;
 mod destination;
-mod device;
-mod engine;
-mod error;
-mod hardware;
-mod import;
-mod io;
-mod plan;
-mod power;
-mod prices;
-mod report;
-mod request;
-mod result;
-mod runner;
-mod sim;
-mod table;
-mod target;
-mod text;
-mod trace;
-mod units;
+mod page;
 
 pub use api::{Figures, Measured, Pattern, Review, Status, Test, Warning, Workload};
-pub use error::{Error, ErrorKind, Result};
-#[cfg(fuzzing)]
-pub use {import::fuzz as fuzz_import, trace::fuzz as fuzz_trace};
+pub use ssdlab_model::error::{Error, ErrorKind, Result};

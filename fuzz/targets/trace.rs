@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| ssdlab::fuzz_trace(env!("CARGO_BIN_NAME"), data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| ssdlab_trace::fuzz(env!("CARGO_BIN_NAME"), data));

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::analysis::{self, audit::audit};
-use crate::result::{Latency, Measurement, OpStats};
-use crate::units::{mb_per_s, per_second};
+use ssdlab_analysis::{self as analysis, audit::audit};
+use ssdlab_model::result::{Latency, Measurement, OpStats};
+use ssdlab_model::units::{mb_per_s, per_second};
 
 /// The figures of one workload, with its audit.
 #[derive(Debug, Clone)]
@@ -84,7 +84,7 @@ impl Figures {
 
     /// Whether at least ten requests lie beyond that percentile, which is when ssdlab itself prints it.
     pub fn has_enough_for_percentile(&self, percent: f64) -> bool {
-        analysis::figures::percentile_us(&self.latency, percent).is_some()
+        ssdlab_model::result::percentile_us(&self.latency, percent).is_some()
     }
 }
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use ssdlab_analysis::{TestAnalysis, Value, analyse};
+use ssdlab_model::error::Result;
+use ssdlab_model::result;
+
 use super::Warning;
-use crate::analysis::{TestAnalysis, Value, analyse};
-use crate::error::Result;
-use crate::result;
 
 /// A stored review, analysed as `ssdlab show` does it.
 #[derive(Debug, Clone)]

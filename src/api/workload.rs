@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
+use ssdlab_device::Consent;
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{self, Limit, Rate, Rw, Step, Stream, Tag};
+use ssdlab_model::units::Bytes;
+use ssdlab_runner::target::{Options, Target};
+use ssdlab_runner::{self as runner, Controls};
+
 use super::Measured;
-use crate::cancel::Cancel;
-use crate::device::Consent;
-use crate::error::{Error, Result};
-use crate::plan::{self, Limit, Rate, Rw, Step, Stream, Tag};
-use crate::runner::{self, Controls};
-use crate::target::{Options, Target};
-use crate::units::Bytes;
 
 /// The kind of request and where it falls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

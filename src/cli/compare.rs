@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use ssdlab_analysis::Analysed;
+use ssdlab_analysis::compare::{self, Comparison, Filter};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::text;
+use ssdlab_model::units::parse_percent;
+use ssdlab_report::digest::{Detail, digest};
+
 use super::{Session, output};
-use crate::analysis::Analysed;
-use crate::compare::{self, Comparison, Filter};
-use crate::error::{Error, Result};
-use crate::report::digest::{Detail, digest};
-use crate::text;
-use crate::units::parse_percent;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -55,7 +56,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
         }
         output::print_json(&document)?;
     } else {
-        output::print(&comparison.render())?;
+        output::print(&ssdlab_report::terminal::comparison_text(&comparison))?;
     }
     let (Some(threshold), Some(regressions)) = (args.threshold, regressions) else { return Ok(()) };
     if !regressions.is_empty() {

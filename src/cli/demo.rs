@@ -3,17 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use ssdlab_analysis::Analysed;
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{self, Plan, Selection};
+use ssdlab_model::result::Journal;
+use ssdlab_model::text;
+use ssdlab_runner::target::{Options, Target};
+use ssdlab_runner::{self as runner, Controls};
+use ssdlab_sim as sim;
+
 use super::review::{Reported, header_for, unused_folder, write_report};
 use super::{Session, output};
-use crate::analysis::Analysed;
-use crate::cancel::Cancel;
-use crate::error::{Error, Result};
-use crate::plan::{self, Plan, Selection};
-use crate::report::html;
-use crate::result::Journal;
-use crate::runner::{self, Controls};
-use crate::target::{Options, Target};
-use crate::{destination, sim, text};
+use crate::destination;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -72,7 +74,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let results = results.into_iter().collect::<Result<Vec<_>>>()?;
 
     let report = out.join("report.html");
-    html::write(&results, &report)?;
+    crate::page::write(&results, &report)?;
     let profiles: String =
         sim::profiles().iter().map(|(name, about)| format!("  sim:{name:<17} {about}\n")).collect();
     output::print(&text::printable(&format!(

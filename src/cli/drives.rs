@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use serde_json::{Value, json};
+use ssdlab_device::{self as device, Listing};
+use ssdlab_model::error::Result;
+use ssdlab_model::hardware::{Health, Identity};
+use ssdlab_model::text::printable;
+use ssdlab_model::units::{Bytes, thousands};
+use ssdlab_report::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 
 use super::{Session, output};
-use crate::device::{self, Listing};
-use crate::error::Result;
-use crate::hardware::{Health, Identity};
-use crate::text::printable;
-use crate::text::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
-use crate::units::{Bytes, thousands};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Nothing is written, and nothing is read from a drive that is in use.\n\
@@ -165,8 +165,9 @@ fn figures(health: &Health) -> String {
 
 #[cfg(test)]
 mod tests {
+    use ssdlab_model::hardware::Array;
+
     use super::*;
-    use crate::hardware::Array;
 
     /// Here, since what the command prints depends on the machine.
     #[test]

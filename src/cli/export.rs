@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use ssdlab_analysis::{self as analysis, Analysed};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::Kind;
+use ssdlab_model::result::{Journal, Review};
+use ssdlab_model::text;
+use ssdlab_report::digest::{Detail, digest};
+use ssdlab_report::{export, html};
+
 use super::results::ResultArgs;
 use super::{Session, output};
-use crate::analysis::{self, Analysed};
-use crate::destination::{Destination, Kind, Terms, check_result_folder, is_standard_output};
-use crate::error::{Error, Result};
-use crate::report::digest::{Detail, digest};
-use crate::report::{export, html};
-use crate::result::{Journal, Review};
-use crate::{import, text};
+use crate::destination::{Destination, Terms, check_result_folder, is_standard_output};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -153,12 +155,12 @@ fn fio_json(args: &Args) -> Result<String> {
         if results.len() > 1 {
             return Err(Error::input("one fio document holds one result").fix("give a folder as --out"));
         }
-        args.chosen.each(&results).try_for_each(|review| write(out, &import::fio_json_document(&review?)))?;
+        args.chosen.each(&results).try_for_each(|review| write(out, &export::fio_json_document(&review?)))?;
         return Ok(out.display().to_string());
     }
     let mut count = 0;
     for (review, folder) in args.chosen.each(&results).zip(folders(&args.chosen.headers(&results)?, out)) {
-        for (name, document) in import::fio_json_of(&review?) {
+        for (name, document) in export::fio_json_of(&review?) {
             write(&folder.join(name), &document)?;
             count += 1;
         }
@@ -176,7 +178,7 @@ fn copies(args: &Args) -> Result<String> {
     for (review, folder) in args.chosen.each(&results).zip(&folders) {
         let review = review?;
         Journal::store(folder, &review)?;
-        html::write(&[analysis::analyse(review)], &folder.join("report.html"))?;
+        crate::page::write(&[analysis::analyse(review)], &folder.join("report.html"))?;
     }
     Ok(counted(folders.len(), "result", out))
 }

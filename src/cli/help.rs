@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap_complete::Shell;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::{Kind, holds};
+use ssdlab_model::text::printable;
 
 use super::{definition, output};
-use crate::destination::{Destination, Kind, Terms, check_folder, holds};
-use crate::error::{Error, Result};
-use crate::text::printable;
+use crate::destination::{Destination, Terms, check_folder};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\

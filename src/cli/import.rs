@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use ssdlab_analysis::analyse;
+use ssdlab_formats::import::{LatencyUnit, load_results};
+use ssdlab_model::error::Result;
+use ssdlab_model::result::Journal;
+use ssdlab_report::{json, terminal};
+
 use super::{Session, output};
-use crate::analysis::analyse;
 use crate::destination::check_result_folder;
-use crate::error::Result;
-use crate::import::{LatencyUnit, load_results};
-use crate::report::{html, json, terminal};
-use crate::result::Journal;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -40,7 +41,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
         output::print(&terminal::review_text(&analysed[0]))?;
     }
     let report = args.out.join("report.html");
-    html::write(&analysed, &report)?;
+    crate::page::write(&analysed, &report)?;
     output::note(&format!("Report: {}", report.display()));
     Ok(())
 }

@@ -16,15 +16,15 @@ mod resume;
 mod review;
 mod run;
 mod show;
+mod signals;
 mod target;
 mod trace;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::cancel::Cancel;
-use crate::error::{ErrorKind, Result};
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{ErrorKind, Result};
 
 /// Review an SSD as the best hardware reviewers do, in one command.
 #[derive(Debug, Parser)]
@@ -83,7 +83,7 @@ struct Session {
 impl Session {
     /// From here on, Ctrl-C asks the command to stop instead of killing it.
     fn catch_interrupts(&self) -> &Cancel {
-        self.cancel.request_on_signals();
+        signals::request_on_signals(&self.cancel);
         &self.cancel
     }
 }
@@ -100,9 +100,9 @@ pub fn main() -> ExitCode {
     };
     output::error(&error);
     ExitCode::from(match error.kind() {
-        ErrorKind::Failed => 1,
         ErrorKind::Input => 2,
         ErrorKind::Interrupted => 130,
+        _ => 1,
     })
 }
 

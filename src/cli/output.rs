@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use ssdlab_model::error::{Error, ErrorKind, Result};
+use ssdlab_model::text::printable;
+use ssdlab_report::style::{BAD, STRONG};
 
 use crate::destination::is_standard_output;
-use crate::error::{Error, ErrorKind, Result};
-use crate::text::printable;
-use crate::text::style::{BAD, STRONG};
 
 /// Prints a command's result. A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(text: &str) -> Result<()> {

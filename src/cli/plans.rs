@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anstyle::Style;
+use ssdlab_formats::import;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{self, Needs, Plan, Selection, builtin};
+use ssdlab_model::text::printable;
+use ssdlab_report::style::{FAINT, STRONG};
+use ssdlab_report::terminal::Page;
 
 use super::{Session, output};
-use crate::error::{Error, Result};
-use crate::import;
-use crate::plan::{self, Needs, Plan, Selection, builtin};
-use crate::report::terminal::Page;
-use crate::text::printable;
-use crate::text::style::{FAINT, STRONG};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -48,7 +48,12 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
                 parse_variable(typed)
                     .map_err(|fix| Error::input(format!("--set {typed} gives no value")).fix(fix))
             });
-            let job = import::load_job_with(Path::new(&name), &args.var, &set.collect::<Result<Vec<_>>>()?)?;
+            let job = import::load_job_with(
+                Path::new(&name),
+                &args.var,
+                &set.collect::<Result<Vec<_>>>()?,
+                ssdlab_device::system().memory,
+            )?;
             job.notices.iter().for_each(|notice| output::note(notice));
             job.plan
         }

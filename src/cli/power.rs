@@ -4,18 +4,17 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use ssdlab_analysis as analysis;
+use ssdlab_formats::power::{self, Alignment, Log, LogOptions};
+use ssdlab_formats::table::{DecimalMark, parse_number};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::result::{self, Journal, PowerLog, Record, Review};
+use ssdlab_model::text::printable;
+use ssdlab_model::units::{Nanos, figure, thousands};
+use ssdlab_report::style::{FAINT, STRONG};
 
 use super::review::{read_one, write_pages};
 use super::{Session, output};
-use crate::analysis;
-use crate::error::{Error, Result};
-use crate::power::{self, Alignment, Log, LogOptions};
-use crate::report::html;
-use crate::result::{self, Journal, PowerLog, Record, Review};
-use crate::table::{DecimalMark, parse_number};
-use crate::text::printable;
-use crate::text::style::{FAINT, STRONG};
-use crate::units::{Nanos, figure, thousands};
 
 const MAX_LINES: usize = 40;
 
@@ -73,7 +72,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let attached = power::attach(&review, &log, &source, alignment)
         .inspect_err(|_| output::note(&log.notes.join(" ")))?;
     let report = folder.join("report.html");
-    html::claim_beside(&report)?.draft()?;
+    crate::page::claim(&report)?.draft()?;
     let mut journal = Journal::reopen(folder)?;
     attached.iter().try_for_each(|stretch| journal.append(&Record::PowerLog(stretch.clone())))?;
     journal.sync()?;
@@ -82,7 +81,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     write_pages(&analysed, folder)?;
 
     let (review, alignment) = (&analysed.review, &attached[0].alignment);
-    if alignment.starts_with(power::ASSUMED) {
+    if attached[0].is_assumed() {
         output::note(
             "warning: nothing shows how the clocks align. Unless the log began with the review, attach it again with --offset or --start.",
         );
@@ -119,7 +118,7 @@ fn covered<'a>(review: &'a Review, attached: &[PowerLog]) -> Vec<Covered<'a>> {
     let measurements = review.runs.iter().flat_map(|run| run.measurements.iter().map(move |m| (run, m)));
     (measurements.filter(|(_, measurement)| !measurement.tag.preparation))
         .filter_map(|(run, measurement)| {
-            let draw = power::draw(measurement, &logs).filter(|draw| draw.log.is_some())?;
+            let draw = ssdlab_model::energy::draw(measurement, &logs).filter(|draw| draw.log.is_some())?;
             let (test, label) = (&review.test_of(run).name, measurement.marked_label());
             Some(Covered { test, label, seconds: draw.seconds, watts: draw.watts, joules: draw.joules() })
         })

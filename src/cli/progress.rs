@@ -6,15 +6,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use ssdlab_device::io::Backend;
+use ssdlab_model::plan::Test;
+use ssdlab_model::result::{Sample, Status};
+use ssdlab_model::text::printable;
+use ssdlab_model::units::{Nanos, figure};
+use ssdlab_runner::target::Target;
+use ssdlab_runner::{Estimate, Watcher};
 
 use super::output;
-use crate::io::Backend;
-use crate::plan::Test;
-use crate::result::{Sample, Status};
-use crate::runner::{Estimate, Watcher};
-use crate::target::Target;
-use crate::text::printable;
-use crate::units::{Nanos, figure};
 
 const PLAIN_LINE_INTERVAL: Duration = Duration::from_secs(10);
 const BAR_STEPS: u64 = 1000;

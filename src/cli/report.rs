@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use ssdlab_analysis::compare;
+use ssdlab_formats::prices;
+use ssdlab_model::error::Result;
+use ssdlab_report::html;
+
 use super::results::ResultArgs;
 use super::{Session, output};
 use crate::destination::{Destination, Terms};
-use crate::error::Result;
-use crate::report::html;
-use crate::{compare, prices};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  ssdlab report mine rivals/ --prices prices.csv --out review.html")]

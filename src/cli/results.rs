@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::Analysed;
-use crate::compare::{self, digest_results};
-use crate::error::{Error, Result};
-use crate::report::digest::{Detail, digest};
-use crate::result::{self, Review};
-use crate::text;
+use ssdlab_analysis::Analysed;
+use ssdlab_analysis::compare::{self, digest_results};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::result::{self, Review};
+use ssdlab_model::text;
+use ssdlab_report::digest::{Detail, digest};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ResultArgs {

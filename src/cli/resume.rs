@@ -3,17 +3,18 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use ssdlab_device as device;
+use ssdlab_device::io::Engine;
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::result::{self, Journal, Member, Review, TargetKind};
+use ssdlab_runner::target::{Options, Target};
+use ssdlab_runner::{self as runner, Aftercare, Controls, Ended};
+
 use super::Session;
 use super::progress::Progress;
 use super::review::{conclude, open_meter, read_one, write_report};
 use super::target::{EngineChoice, SafetyArgs};
-use crate::cancel::Cancel;
-use crate::device;
-use crate::error::{Error, Result};
-use crate::io::Engine;
-use crate::result::{self, Journal, Member, Review, TargetKind};
-use crate::runner::{self, Aftercare, Controls, Ended};
-use crate::target::{Options, Target};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {

@@ -1,11 +1,12 @@
 //! `ssdlab run`: one workload.
 
+use ssdlab_model::error::Result;
+use ssdlab_model::plan::{self, Limit, Rate, Rw, Step, Stream, Tag, Workload};
+use ssdlab_model::request::Data;
+use ssdlab_model::units::{Bytes, Extent, Nanos, parse_percent};
+
 use super::Session;
 use super::target::{TARGET_HELP, TargetArgs};
-use crate::error::Result;
-use crate::plan::{self, Limit, Rate, Rw, Step, Stream, Tag, Workload};
-use crate::request::Data;
-use crate::units::{Bytes, Extent, Nanos, parse_percent};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  ssdlab run . --rw randread --bs 4k --qd 32 --time 10s")]

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use ssdlab_analysis::analyse;
+use ssdlab_model::error::Result;
+use ssdlab_report::{json, terminal};
+
 use super::review::read_one;
 use super::{Session, output};
-use crate::analysis::analyse;
-use crate::error::Result;
-use crate::report::{json, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {

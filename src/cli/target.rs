@@ -3,18 +3,19 @@
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
+use ssdlab_device::io::Engine;
+use ssdlab_device::{Consent, Prompt};
+use ssdlab_model::error::Result;
+use ssdlab_model::plan::Step;
+use ssdlab_model::result::{Measurement, Outcome, TargetKind};
+use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_report::json::measurement_json;
+use ssdlab_report::terminal::measurement_text;
+use ssdlab_runner::target::{Options, Target};
+use ssdlab_runner::{self as runner, Controls};
+
 use super::progress::Progress;
 use super::{Session, output};
-use crate::device::{Consent, Prompt};
-use crate::error::Result;
-use crate::io::Engine;
-use crate::plan::Step;
-use crate::report::json::measurement_json;
-use crate::report::terminal::measurement_text;
-use crate::result::{Measurement, Outcome, TargetKind};
-use crate::runner::{self, Controls};
-use crate::target::{Options, Target};
-use crate::units::{Bytes, Nanos};
 
 pub(super) const TARGET_HELP: &str = "\
 A folder, a file, a block device, null:, sim:PROFILE or raid0:A+B
@@ -118,7 +119,7 @@ pub(super) struct Single {
     pub target: Target,
     pub seed: u64,
     pub measurement: Measurement,
-    pub failure: Option<crate::error::Error>,
+    pub failure: Option<ssdlab_model::error::Error>,
 }
 
 impl Single {
@@ -138,6 +139,6 @@ impl Single {
 }
 
 fn ask(question: &str) -> Option<String> {
-    write!(std::io::stderr(), "{}", crate::text::printable(question)).ok()?;
+    write!(std::io::stderr(), "{}", ssdlab_model::text::printable(question)).ok()?;
     std::io::stdin().lines().next()?.ok()
 }

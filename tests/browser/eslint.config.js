@@ -1,9 +1,9 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-// Run from the repository's root, so that it reaches templates/.
+// Run from the repository's root, so that it reaches crates/report/templates/.
 export default [
   js.configs.recommended,
-  { files: ["templates/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["crates/report/templates/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["tests/browser/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

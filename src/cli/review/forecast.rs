@@ -1,16 +1,16 @@
 //! What a review will cost, said before it starts.
 
 use serde_json::json;
+use ssdlab_model::error::Result;
+use ssdlab_model::result::{Header, TargetKind};
+use ssdlab_runner::target::Target;
+use ssdlab_runner::{self as runner, Estimate};
 
 use super::Args;
 use crate::cli::output;
-use crate::error::Result;
-use crate::result::{Header, TargetKind};
-use crate::runner::{self, Estimate};
-use crate::target::Target;
 
 pub(super) fn forecast(header: &Header, target: &Target, total: Estimate) -> String {
-    let (info, time) = (&target.info, crate::units::Nanos::secs(total.time.as_secs().ceil() as u64));
+    let (info, time) = (&target.info, ssdlab_model::units::Nanos::secs(total.time.as_secs().ceil() as u64));
     let place = match info.kind {
         TargetKind::Folder => format!("through a temporary file of {}", info.capacity),
         _ => info.capacity.to_string(),
@@ -62,7 +62,7 @@ pub(super) fn print_dry_run(
         text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
     }
     if !args.json {
-        return output::print(&crate::text::printable(&text));
+        return output::print(&ssdlab_model::text::printable(&text));
     }
     output::print_json(&json!({
         "drive": args.name.clone().unwrap_or_else(|| target.label()),

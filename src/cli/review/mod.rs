@@ -8,19 +8,20 @@ use std::sync::{Arc, Mutex};
 
 use forecast::{forecast, print_dry_run};
 pub(super) use outcome::{Reported, conclude, read_one, write_pages, write_report};
-use outcome::{SINGLE, STRIPE, conclude_scaling};
+use ssdlab_device as device;
+use ssdlab_formats::import;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{self, Plan, Selection, Step};
+use ssdlab_model::result::{Header, Journal, Origin, TargetKind};
+use ssdlab_runner::meter::Meter;
+use ssdlab_runner::target::{Options, Target};
+use ssdlab_runner::{self as runner, Controls};
 
 use super::progress::Progress;
 use super::target::{SafetyArgs, TARGET_HELP, TargetArgs};
 use super::{Session, output};
-
-use crate::error::{Error, Result};
-use crate::plan::{self, Plan, Selection, Step};
-use crate::power::Meter;
-use crate::result::{Header, Journal, Origin, TargetKind};
-use crate::runner::{self, Controls};
-use crate::target::{Options, Target};
-use crate::{destination, device, import};
+use crate::destination;
+use outcome::{SINGLE, STRIPE, conclude_scaling};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -155,7 +156,7 @@ fn load_plan(args: &Args) -> Result<(Plan, bool)> {
         None => Err(Error::input(format!("`{text}` has no value")).fix("write it as NAME=VALUE")),
     };
     let pairs = |texts: &[String]| texts.iter().map(pair).collect::<Result<Vec<_>>>();
-    let job = import::load_job_with(path, &pairs(&args.var)?, &pairs(&args.set)?)?;
+    let job = import::load_job_with(path, &pairs(&args.var)?, &pairs(&args.set)?, device::system().memory)?;
     job.notices.iter().for_each(|notice| output::note(notice));
     Ok((selection.narrow(job.plan)?, true))
 }

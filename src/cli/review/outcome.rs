@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use ssdlab_analysis::compare::Scaling;
+use ssdlab_analysis::{Analysed, analyse};
+use ssdlab_device::as_argument;
+use ssdlab_model::error::{Error, ErrorKind, Result};
+use ssdlab_model::result::{self, Review};
+use ssdlab_report::json::review_json;
+use ssdlab_report::terminal::review_text;
+use ssdlab_runner::{Aftercare, Ended};
 
-use crate::analysis::{Analysed, analyse};
 use crate::cli::output;
-use crate::compare::Scaling;
-use crate::device::as_argument;
-use crate::error::{Error, ErrorKind, Result};
-use crate::report::html;
-use crate::report::json::review_json;
-use crate::report::terminal::review_text;
-use crate::result::{self, Review};
-use crate::runner::{Aftercare, Ended};
 
 const PAGE: &str = "report.html";
 /// The folders of the two results of `--scaling`.
@@ -35,9 +34,9 @@ pub(in crate::cli) fn write_report(Ended { review, failure, aftercare }: Ended, 
 
 /// Writes a result's own page, and brings up to date the one that it shares after `--scaling`.
 pub(in crate::cli) fn write_pages(analysed: &Analysed, folder: &Path) -> Result<()> {
-    html::write(std::slice::from_ref(analysed), &folder.join(PAGE))?;
+    crate::page::write(std::slice::from_ref(analysed), &folder.join(PAGE))?;
     match scaling_pair(folder) {
-        Some((page, pair)) => html::write(&pair, &page),
+        Some((page, pair)) => crate::page::write(&pair, &page),
         None => Ok(()),
     }
 }
@@ -75,14 +74,18 @@ pub(in crate::cli) fn conclude(reported: Reported, out: &Path, json: bool) -> Re
 pub(super) fn conclude_scaling(stripe: Reported, single: Analysed, out: &Path, json: bool) -> Result<()> {
     let results = [stripe.analysed, single];
     let scaling = Scaling::between(&results[0], &results[1]);
-    let written = html::write(&results, &out.join(PAGE));
+    let written = crate::page::write(&results, &out.join(PAGE));
     let printed = if json {
         let mut document = review_json(&results[0]);
         document["single"] = review_json(&results[1]);
         document["scaling"] = json!(scaling);
         output::print_json(&document)
     } else {
-        output::print(&format!("{}\n{}", review_text(&results[0]), scaling.render()))
+        output::print(&format!(
+            "{}\n{}",
+            review_text(&results[0]),
+            ssdlab_report::terminal::scaling_text(&scaling)
+        ))
     };
     finish(stripe.failure.or(written.err()).or(printed.err()), stripe.aftercare, out, &out.join(STRIPE))
 }

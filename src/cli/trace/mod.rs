@@ -6,10 +6,11 @@ mod write;
 
 use std::path::PathBuf;
 
+use ssdlab_model::error::Result;
+use ssdlab_model::units::Nanos;
+use ssdlab_trace::{Format, Selection, Stage, TimeUnit};
+
 use super::Session;
-use crate::error::Result;
-use crate::trace::{Format, Selection, Stage, TimeUnit};
-use crate::units::Nanos;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{Replay, Step, Tag, Timing};
+use ssdlab_model::request::Data;
+use ssdlab_model::units::{Extent, Nanos};
+use ssdlab_trace::{self as trace, Spool};
+
 use super::SelectionArgs;
-use crate::cancel::Cancel;
 use crate::cli::target::{TARGET_HELP, TargetArgs};
 use crate::cli::{Session, output};
-use crate::error::{Error, Result};
-use crate::plan::{Replay, Step, Tag, Timing};
-use crate::request::Data;
-use crate::trace::{self, Spool};
-use crate::units::{Extent, Nanos};
 
 /// A replay that will take longer than this says so first.
 const LONG: Nanos = Nanos::secs(30);
@@ -53,7 +54,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
             .fix("record again while the device is in use"));
     }
     let length = spool.description.length;
-    if args.timing == Timing::Original && length > LONG && !crate::target::is_simulated(&args.target) {
+    if args.timing == Timing::Original && length > LONG && !ssdlab_runner::target::is_simulated(&args.target)
+    {
         output::note(&format!(
             "With its original timing the trace takes {length}; --timing no-idle removes the pauses."
         ));

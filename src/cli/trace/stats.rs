@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use ssdlab_model::error::Result;
+use ssdlab_model::text::printable;
+use ssdlab_model::units::{Bytes, Nanos, figure, thousands};
+use ssdlab_report::style::{CAUTION, FAINT, STRONG};
+use ssdlab_trace::{self as trace, TraceStats};
+
 use super::InputArgs;
 use crate::cli::{Session, output};
-use crate::error::Result;
-use crate::text::printable;
-use crate::text::style::{CAUTION, FAINT, STRONG};
-use crate::trace::{self, TraceStats};
-use crate::units::{Bytes, Nanos, figure, thousands};
 
 const SIZES_SHOWN: usize = 8;
 const BAR_WIDTH: f64 = 40.0;

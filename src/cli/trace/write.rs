@@ -1,16 +1,18 @@
 //! `ssdlab trace convert`, `record` and `synth`, which write a trace, and `profiles`.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::request::Op;
+use ssdlab_model::text::suggest;
+use ssdlab_model::units::{Bytes, Nanos, thousands};
+use ssdlab_trace::{self as trace, Maker, OutputFormat, Profile, Trace};
+
 use super::InputArgs;
-use crate::cancel::Cancel;
 use crate::cli::{Session, output};
-use crate::destination::Terms;
-use crate::error::{Error, Result};
-use crate::request::Op;
-use crate::text::suggest;
-use crate::trace::{self, Maker, Output, OutputFormat, Profile, Trace};
-use crate::units::{Bytes, Nanos, thousands};
+use crate::destination::{Destination, Terms};
 
 #[derive(Debug, clap::Args)]
 struct OutputArgs {
@@ -122,13 +124,28 @@ pub(super) fn profiles(args: ProfilesArgs) -> Result<()> {
     })?)
 }
 
+/// A trace's file, before the first request is read.
+struct Output<'a> {
+    place: Destination<'a>,
+    draft: File,
+    format: OutputFormat,
+    maker: Maker,
+}
+
 impl OutputArgs {
     fn create<'a>(&self, maker: Maker, inputs: &'a [PathBuf]) -> Result<Output<'a>> {
-        Output::create(&self.out, self.to, maker, Terms { inputs, force: self.force, ..Terms::default() })
+        let format = OutputFormat::of(&self.out, self.to)?;
+        let terms = Terms { inputs, force: self.force, ..Terms::default() };
+        let place = Destination::claim(&self.out, maker.kind(format), terms)?;
+        Ok(Output { draft: place.draft()?, place, format, maker })
     }
 
     fn write(&self, file: Output, trace: &mut dyn Trace, cancel: &Cancel) -> Result<()> {
-        let (description, totals) = file.write(trace, cancel)?;
+        let Output { place, draft, format, maker } = file;
+        let (description, totals) =
+            format.write(trace, maker, &draft, cancel, |cause| place.failure(&cause))?;
+        draft.sync_all().map_err(|cause| place.failure(&cause))?;
+        place.commit(draft)?;
         description.notes.iter().for_each(|note| output::note(&format!("note: {note}")));
         let [reads, writes, trims, flushes] = Op::ALL.map(|op| thousands(totals.requests(op)));
         output::wrote(

@@ -24,7 +24,7 @@ fn shortened_tests() -> Vec<(String, Vec<String>)> {
         ("max_rounds", "5"),
         ("bytes", "2MB"),
     ];
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("plans"))
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/model/plans"))
         .unwrap()
         .map(|file| file.unwrap().path());
     let plans = files

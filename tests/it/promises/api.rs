@@ -119,6 +119,8 @@ fn check_types(text: &str) -> usize {
         let is_public = line.trim_start().starts_with("pub ");
         let member = match words(line)[..] {
             _ if line.trim_start().starts_with(['/', '#']) => continue,
+            // For the other crates of the workspace.
+            _ if index > 0 && lines[index - 1].trim() == "#[doc(hidden)]" => continue,
             ["pub", kind @ ("struct" | "enum"), name, ..] => {
                 (owner, in_enum) = (name, kind == "enum");
                 let mut body = lines[index + 1..].iter().take_while(|line| **line != "}");
@@ -148,7 +150,7 @@ fn check_types(text: &str) -> usize {
 #[test]
 fn nothing_public_is_left_unpinned_and_every_type_can_grow() {
     let api = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/api")).unwrap();
-    let files = api.map(|entry| entry.unwrap().path()).chain(["error.rs".into()]);
+    let files = api.map(|entry| entry.unwrap().path()).chain(["../crates/model/src/error.rs".into()]);
     let members: usize = files.map(|path| check_types(&source(path))).sum();
     assert!(members > 50, "only {members} public members were found");
 

@@ -32,7 +32,9 @@ const REVIEWS: [(&str, &str, &str); 8] = [
 #[test]
 fn built_in_names_and_parameters_are_kept() {
     let mut found = BTreeSet::new();
-    for (folder, what) in [("plans", "plan"), ("profiles/drives", "drive"), ("profiles/traces", "trace")] {
+    for (folder, what) in
+        [("crates/model/plans", "plan"), ("crates/sim/profiles", "drive"), ("crates/trace/profiles", "trace")]
+    {
         for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
             let path = file.unwrap().path();
             let name = format!("{what} {}", path.file_stem().unwrap().display());

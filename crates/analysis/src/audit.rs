@@ -1,0 +1,387 @@
+//! Checks a measurement against the kernel's counters and our own CPU use.
+
+use ssdlab_model::hardware::{KernelCounters, Layer};
+use ssdlab_model::plan::Timing;
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Activity, Evidence, Measurement};
+use ssdlab_model::units::{Bytes, Nanos, figure};
+
+use super::{Warning, WarningCode};
+
+/// Less of our bytes than this reaching the drive means that something else served the rest.
+const LEAST_REACHING_DRIVE: f64 = 0.9;
+const MOST_UNWRITTEN_PERCENT: f64 = 1.0;
+
+/// A thread that is this busy has no time left to wait for the drive.
+const SATURATED: f64 = 0.9;
+
+const LEAST_BUSY: f64 = 0.8;
+
+/// Of the depth asked. The drive's side is allowed less, as completions wait there for us to collect them.
+const LEAST_DEPTH: f64 = 0.5;
+const LEAST_DEPTH_AT_DRIVE: f64 = 0.125;
+
+/// Others' traffic below either of these is a filesystem's housekeeping.
+const FOREIGN_SHARE: f64 = 0.05;
+const FOREIGN_FLOOR: Bytes = Bytes::mib(2);
+
+/// CPU and queue times are too coarse to judge anything shorter.
+const SHORTEST_JUDGED: Nanos = Nanos::millis(100);
+
+#[derive(Debug, Default)]
+pub struct Audit {
+    pub warnings: Vec<Warning>,
+    /// The checks that could not be made, each as a sentence.
+    pub not_checked: Vec<String>,
+    /// What bounds the figures without being a reason to doubt them, each as a sentence.
+    pub facts: Vec<String>,
+}
+
+pub fn audit(measurement: &Measurement) -> Audit {
+    let evidence = &measurement.evidence;
+    let unwritten = unwritten(evidence);
+    // Holes explain why reads did not reach the drive; blaming a cache too would be wrong.
+    let cached =
+        cached(evidence).filter(|_| unwritten.is_none() || evidence.in_memory || evidence.through_page_cache);
+    let is_all_at_drive = cached.is_none() && unwritten.is_none();
+    // Shares of a time that holds a pause mean nothing.
+    let ran_throughout = evidence.paused.is_none();
+    let host_limited = host_limited(measurement).filter(|_| ran_throughout);
+    // A processor that cannot fill the queue explains a shallow one, unless the page cache does.
+    let is_explained = !ran_throughout || (host_limited.is_some() && !evidence.through_page_cache);
+    let is_judged_at_drive = is_all_at_drive && ran_throughout && host_limited.is_none();
+    let at_drive = low_depth_at_drive(measurement).filter(|_| is_judged_at_drive);
+    // These work on each request before they pass it on, so it is no fault that requests wait in them.
+    let is_slow = |layer: &&Layer| !matches!(layer, Layer::Volume | Layer::Overlay | Layer::DataJournal);
+    let slow_layer = evidence.layers.iter().find(is_slow);
+    let held_by_layer = at_drive.and(slow_layer).map(|layer| {
+        format!(
+            "Most requests waited in {}, and few were at the drive at once: it may be faster without.",
+            layer.name()
+        )
+    });
+    let shallow = shallow(measurement, at_drive.filter(|_| slow_layer.is_none())).filter(|_| !is_explained);
+    let findings = [
+        (WarningCode::Cached, cached),
+        (WarningCode::Unwritten, unwritten),
+        (WarningCode::FilesystemCompression, compression(measurement)),
+        (WarningCode::HostPaused, evidence.paused.map(paused)),
+        (WarningCode::DepthNotReached, shallow),
+        (WarningCode::HostLimited, host_limited),
+        (WarningCode::ForeignIo, evidence.kernel.and_then(|kernel| foreign(measurement, &kernel))),
+        (WarningCode::Thermal, thermal(measurement)),
+        (WarningCode::EngineFallback, fallback(evidence)),
+    ];
+    let warning = |(code, message): (_, Option<String>)| {
+        Some(Warning { code, message: message?, measurements: Vec::new() })
+    };
+    Audit {
+        warnings: findings.into_iter().filter_map(warning).collect(),
+        not_checked: not_checked(measurement),
+        facts: interface_limit(evidence).into_iter().chain(held_by_layer).collect(),
+    }
+}
+
+fn paused(time: Nanos) -> String {
+    format!(
+        "ssdlab was stopped, or the machine slept, for {time}. The gap, and the requests that waited through it, \
+         are the host's doing and not the drive's. Run it again without a pause."
+    )
+}
+
+fn interface_limit(evidence: &Evidence) -> Option<String> {
+    let depth = evidence.interface_depth.filter(|depth| Some(*depth) < evidence.depth_asked)?;
+    let most = if depth == 1 { "one request".to_owned() } else { format!("at most {depth} requests") };
+    Some(format!(
+        "The interface passes {most} at a time to the drive; at a greater depth, the rest wait in the host."
+    ))
+}
+
+fn not_checked(measurement: &Measurement) -> Vec<String> {
+    let (evidence, mut missing) = (&measurement.evidence, Vec::new());
+    let did_io = evidence.sent_read.ios + evidence.sent_write.ios + evidence.sent_trim.ios > 0;
+    if evidence.has_no_drive || evidence.in_memory || !did_io {
+        return missing;
+    }
+    if evidence.kernel.is_none() {
+        missing.push(
+            "Caching, other programs' I/O and the depth at the drive were not checked: the kernel's counters for \
+             this drive cannot be read."
+                .to_owned(),
+        );
+    }
+    if measurement.readings.iter().all(|reading| reading.sensors.throttled.is_none()) {
+        missing
+            .push("Throttling for heat was not checked: ssdlab could not ask the drive about it.".to_owned());
+    }
+    if evidence.process_cpu.is_none()
+        && !evidence.thread_cpu.is_empty()
+        && evidence.elapsed >= SHORTEST_JUDGED
+    {
+        missing.push(
+            "CPU use was not checked in the shortest measurements: this system counts it too coarsely."
+                .to_owned(),
+        );
+    }
+    if evidence.sent_read.ios > 0 && evidence.unwritten_percent.is_none() {
+        missing.push(
+            "Unwritten blocks were not checked: this filesystem does not say where they are.".to_owned(),
+        );
+    }
+    missing
+}
+
+fn cached(evidence: &Evidence) -> Option<String> {
+    if evidence.has_no_drive {
+        return None;
+    }
+    if evidence.in_memory {
+        return Some(
+            "The target is in memory, so this measures RAM and not a drive. Test a folder on the drive."
+                .to_owned(),
+        );
+    }
+    let advice = match evidence.through_page_cache {
+        _ if evidence.layers.contains(&Layer::DataJournal) => {
+            "With data=journal, ext4 has no direct I/O: test a folder on a filesystem mounted without that option."
+        }
+        true => "Use direct I/O: leave out --buffered, or test on a filesystem that supports it.",
+        false => {
+            "Something below us caches direct I/O: test the device itself, or a filesystem such as ext4 or XFS."
+        }
+    };
+    let Some(kernel) = evidence.kernel else {
+        return evidence.through_page_cache.then(|| format!("The I/O went through the page cache. {advice}"));
+    };
+    let mut sides =
+        [("read", evidence.sent_read, kernel.read), ("written", evidence.sent_write, kernel.write)]
+            .into_iter();
+    let (verb, sent, seen) =
+        sides.find(|(_, sent, seen)| (seen.bytes as f64) < LEAST_REACHING_DRIVE * sent.bytes as f64)?;
+    let percent = 100.0 * seen.bytes as f64 / sent.bytes as f64;
+    Some(format!(
+        "Only {percent:.0}% of the bytes {verb} reached the drive, so this measures a cache. {advice}"
+    ))
+}
+
+fn unwritten(evidence: &Evidence) -> Option<String> {
+    let percent = evidence.unwritten_percent.filter(|percent| *percent > MOST_UNWRITTEN_PERCENT)?;
+    Some(format!(
+        "{percent:.0}% of what was read appears never to have been written, and such reads are answered without \
+         touching the flash. Write the span first, or test a folder, where ssdlab fills its own file."
+    ))
+}
+
+fn compression(measurement: &Measurement) -> Option<String> {
+    measurement.evidence.filesystem_compresses.then(|| {
+        "The filesystem may compress this file, so the drive may see less than was sent. Test a file without \
+         compression (on Btrfs, one made in a folder with `chattr +C`; on NTFS, after `compact /u`), or the device itself."
+            .to_owned()
+    })
+}
+
+fn host_limited(measurement: &Measurement) -> Option<String> {
+    let evidence = &measurement.evidence;
+    // A thread with a timetable polls while it waits, and its lateness tells whether it kept up.
+    let keeps_up = |late: &ssdlab_model::result::Latency| {
+        late.percentile(50.0).is_some_and(|median| median < Nanos::millis(1))
+    };
+    let has_timetable =
+        !matches!(&measurement.activity, Activity::Replay(facts) if facts.timing != Some(Timing::Original));
+    let is_on_time = has_timetable && measurement.stats.lateness.as_ref().is_some_and(keeps_up);
+    if evidence.elapsed < SHORTEST_JUDGED || is_on_time {
+        return None;
+    }
+    let elapsed = evidence.elapsed.as_secs();
+    let (threads, cores) = (evidence.thread_cpu.len() as u32, evidence.cpu_threads.max(1));
+    let busiest =
+        (evidence.thread_cpu.iter().max()?.as_secs() / elapsed).max(least_awake(measurement).unwrap_or(0.0));
+    let of_machine = evidence.process_cpu?.as_secs() / elapsed / f64::from(cores);
+    if busiest < SATURATED && of_machine < SATURATED {
+        return starved(measurement);
+    }
+    let advice = match (threads * 2).min(cores) {
+        more if more > threads && of_machine < SATURATED => {
+            format!("{more} threads would help: use --threads {more}, or a plan's `threads`.")
+        }
+        _ => {
+            format!("All {cores} CPU threads are in use, so more threads would not help: use a faster host.")
+        }
+    };
+    let percent = (100.0 * busiest.max(of_machine)).min(100.0);
+    Some(format!(
+        "The CPU was {percent:.0}% busy issuing I/O, so the host may be the limit rather than the drive. {advice}"
+    ))
+}
+
+/// The share of the time that the busiest thread cannot have slept. A kernel with `IRQ_TIME_ACCOUNTING` leaves
+/// interrupts out of a thread's CPU time, so that alone would miss a saturated core. A thread sleeps only until
+/// its next completion, so its N sleeps took no longer than the N slowest requests.
+fn least_awake(measurement: &Measurement) -> Option<f64> {
+    let (evidence, stats) = (&measurement.evidence, &measurement.stats);
+    let mut sleeps = *evidence.thread_sleeps.iter().min().filter(|_| evidence.depth_asked.is_some())?;
+    let mut latency = stats.latency();
+    latency.merge(&stats.flush.latency);
+    let mut asleep = (stats.elapsed - stats.busy).as_secs();
+    for (time, count) in latency.buckets.iter().rev() {
+        asleep += time.as_secs() * sleeps.min(*count) as f64;
+        sleeps = sleeps.saturating_sub(*count);
+    }
+    (stats.ios() > 0).then(|| 1.0 - asleep / stats.elapsed.as_secs())
+}
+
+/// A workload that should always have a request outstanding, and often had none.
+fn starved(measurement: &Measurement) -> Option<String> {
+    let (evidence, stats) = (&measurement.evidence, &measurement.stats);
+    let busy = stats.busy.as_secs() / stats.elapsed.as_secs();
+    (evidence.depth_asked.is_some() && !evidence.has_no_drive && busy < LEAST_BUSY).then(|| {
+        format!(
+            "The drive had nothing to do for {:.0}% of the time, waiting for the host. Close programs that use the \
+             CPU, or use 2 threads.",
+            100.0 * (1.0 - busy)
+        )
+    })
+}
+
+/// The depth asked, or the interface's if that is less. `None` if it is not above one.
+fn depth_expected(evidence: &Evidence) -> Option<u32> {
+    let asked = evidence.depth_asked?;
+    Some(asked.min(evidence.interface_depth.unwrap_or(asked))).filter(|depth| *depth > 1)
+}
+
+/// The mean depth that the kernel counted at the drive, if that is far below what was expected.
+fn low_depth_at_drive(measurement: &Measurement) -> Option<f64> {
+    let evidence = &measurement.evidence;
+    let kernel = evidence.kernel.filter(|_| evidence.elapsed >= SHORTEST_JUDGED)?;
+    // Merged requests count once in the kernel's time, and only sequential ones merge.
+    let is_random = matches!(&measurement.activity, Activity::Workload(workload)
+        if workload.streams.iter().flat_map(|stream| &stream.mix).all(|access| access.random && access.op != Op::Trim));
+    let depth = kernel.time_in_queue.as_secs() / evidence.elapsed.as_secs();
+    let is_low = depth < LEAST_DEPTH_AT_DRIVE * f64::from(depth_expected(evidence)?);
+    (is_random && kernel.time_in_queue > Nanos::ZERO && is_low).then_some(depth)
+}
+
+fn shallow(measurement: &Measurement, low_at_drive: Option<f64>) -> Option<String> {
+    let expected = depth_expected(&measurement.evidence)?;
+    let goal = match Some(expected) == measurement.evidence.depth_asked {
+        true => format!("the {expected} asked"),
+        false => format!("the {expected} that the interface allows"),
+    };
+    let reached = measurement.stats.mean_queue_depth;
+    if reached < LEAST_DEPTH * f64::from(expected) && measurement.stats.ios() > 0 {
+        return Some(format!(
+            "The queue depth was {} on average, not {goal}. Run longer, use direct I/O with --engine auto on a \
+             file that is neither compressed nor encrypted, or spread the depth over more threads.",
+            figure(reached)
+        ));
+    }
+    low_at_drive.map(|at_drive| {
+        format!(
+            "The drive's queue depth was {} on average, not {goal}: the filesystem or a throttle held \
+             requests back. Test the device itself, or spread the depth over more threads.",
+            figure(at_drive)
+        )
+    })
+}
+
+fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<String> {
+    let evidence = &measurement.evidence;
+    // Read-ahead, write-back and a filesystem's journal are our own doing, but cannot be told from others'.
+    let causes_writes = measurement.stats.flush.ios > 0 || matches!(measurement.activity, Activity::Copy(_));
+    let is_buffered = evidence.through_page_cache || evidence.layers.contains(&Layer::DataJournal);
+    let reads = if is_buffered && evidence.sent_read.ios > 0 {
+        Default::default()
+    } else {
+        kernel.read - evidence.sent_read
+    };
+    let hides_writes = (is_buffered && evidence.sent_write.ios > 0) || causes_writes;
+    let writes = if hides_writes { Default::default() } else { kernel.write - evidence.sent_write };
+    let bytes = reads.bytes + writes.bytes;
+    let ours = evidence.sent_read.bytes + evidence.sent_write.bytes;
+    (ours > 0 && bytes > FOREIGN_FLOOR.0 && bytes as f64 > FOREIGN_SHARE * ours as f64).then(|| {
+        format!(
+            "The drive also moved {} that was not ours, beside our {}. Close programs that use it, and run again.",
+            Bytes(bytes),
+            Bytes(ours)
+        )
+    })
+}
+
+fn thermal(measurement: &Measurement) -> Option<String> {
+    let throttled = measurement.readings.iter().find(|reading| reading.sensors.throttled == Some(true))?;
+    // A drive that is asked only at the end cannot say when it began.
+    let was_watched =
+        measurement.readings.iter().filter(|reading| reading.sensors.throttled.is_some()).count() > 1;
+    let when = if was_watched { "after" } else { "within" };
+    let heat = throttled.sensors.celsius.map(|celsius| format!(", at {celsius:.0} °C")).unwrap_or_default();
+    Some(format!(
+        "The drive slowed itself for heat {when} {}{heat}. For its unthrottled speed, add a heatsink or airflow.",
+        Nanos::secs(throttled.at.as_secs().round() as u64)
+    ))
+}
+
+fn fallback(evidence: &Evidence) -> Option<String> {
+    let reason = evidence.fallback.as_ref()?;
+    Some(format!(
+        "{reason}, which costs more CPU for each request. Allow the better engine (containers often block \
+         io_uring), or choose with --engine."
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn host_warning(thread_millis: &[u64], cpu_threads: u32) -> Option<String> {
+        let thread_cpu: Vec<Nanos> = thread_millis.iter().copied().map(Nanos::millis).collect();
+        let process_cpu = Some(thread_cpu.iter().copied().sum());
+        let evidence =
+            Evidence { elapsed: Nanos::SECOND, thread_cpu, process_cpu, cpu_threads, ..Evidence::default() };
+        let warnings = audit(&Measurement { evidence, ..Measurement::default() }).warnings;
+        warnings
+            .into_iter()
+            .find(|warning| warning.code == WarningCode::HostLimited)
+            .map(|warning| warning.message)
+    }
+
+    #[test]
+    fn what_a_system_cannot_tell_is_not_checked_rather_than_passed() {
+        let sent_read = ssdlab_model::hardware::Traffic { ios: 100, bytes: 409_600 };
+        let (elapsed, thread_cpu) = (Nanos::millis(200), vec![Nanos::millis(203)]);
+        let evidence = Evidence { elapsed, sent_read, thread_cpu, ..Evidence::default() };
+        let Audit { warnings, not_checked, .. } = audit(&Measurement { evidence, ..Measurement::default() });
+        let subjects: Vec<_> =
+            not_checked.iter().filter_map(|sentence| sentence.split([' ', ',']).next()).collect();
+        assert_eq!((warnings.len(), subjects), (0, vec!["Caching", "Throttling", "CPU", "Unwritten"]));
+    }
+
+    /// Interrupts took a quarter of the core, and the kernel did not count that as the thread's time.
+    #[test]
+    fn a_thread_that_never_slept_is_saturated_whatever_its_cpu_time() {
+        let is_limited = |sleeps| {
+            let mut measurement = Measurement::default();
+            let (elapsed, cpu) = (Nanos::SECOND, Nanos::millis(750));
+            (measurement.stats.elapsed, measurement.stats.busy, measurement.stats.read.ios) =
+                (elapsed, elapsed, 400_000);
+            measurement.stats.read.latency.buckets = vec![(Nanos::micros(80), 400_000)];
+            measurement.evidence = Evidence {
+                elapsed,
+                thread_cpu: vec![cpu],
+                thread_sleeps: vec![sleeps],
+                process_cpu: Some(cpu),
+                cpu_threads: 8,
+                depth_asked: Some(32),
+                ..Evidence::default()
+            };
+            audit(&measurement).warnings.iter().any(|warning| warning.code == WarningCode::HostLimited)
+        };
+        assert_eq!([0, 500, 30_000].map(is_limited), [true, true, false]);
+    }
+
+    #[test]
+    fn a_saturated_core_says_how_many_threads_would_help() {
+        assert_eq!(host_warning(&[600], 8), None);
+        assert!(host_warning(&[980], 8).unwrap().contains("2 threads would help"));
+        assert!(host_warning(&[480, 480, 480, 480], 2).unwrap().contains("would not help"));
+    }
+}

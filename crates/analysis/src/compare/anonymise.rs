@@ -1,0 +1,234 @@
+//! Strips serial numbers, host names and paths from a result, wherever they stand in its text.
+
+use std::mem::take;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ssdlab_model::hardware::Identity;
+use ssdlab_model::plan::{CopySource, Step};
+use ssdlab_model::result::{Header, Review};
+
+use super::paths::{continued, file_name, path_at};
+
+const PATH: &str = "[path]";
+
+pub fn anonymise(review: &mut Review) {
+    let secrets = Secrets::take_from(&mut review.header);
+    secrets.scrub(&mut review.header);
+    for run in &mut review.runs {
+        secrets.scrub(&mut run.status);
+        secrets.scrub(&mut run.events);
+        secrets.scrub(&mut run.health_before);
+        secrets.scrub(&mut run.health_after);
+        for measurement in &mut run.measurements {
+            secrets.scrub(&mut measurement.tag);
+            secrets.scrub(&mut measurement.activity);
+            secrets.scrub(&mut measurement.outcome);
+            secrets.scrub(&mut measurement.evidence.fallback);
+        }
+    }
+    let mut sources = Vec::new();
+    for log in &mut review.power_logs {
+        // A log replaces an earlier one of the same name, so different names must stay different.
+        let number = sources.iter().position(|source| *source == log.source).unwrap_or(sources.len()) + 1;
+        sources.push(std::mem::replace(&mut log.source, format!("log {number}")));
+        secrets.scrub(&mut log.alignment);
+    }
+}
+
+/// Each private text in lower case, with what replaces it; longest first.
+#[derive(Default)]
+struct Secrets(Vec<(String, String)>);
+
+impl Secrets {
+    /// Empties the fields that hold nothing but a secret, and remembers what they held.
+    fn take_from(header: &mut Header) -> Self {
+        let mut secrets = Self::default();
+        if let Some(host) = header.system.host.take() {
+            secrets.add(host.split('.').next().unwrap_or_default(), "[host]");
+            secrets.add(&host, "[host]");
+        }
+        header.inputs = None;
+        let target = &mut header.target;
+        for member in &mut target.members {
+            member.raw_path = None;
+            secrets.take_identity(&mut member.identity);
+            secrets.take_spec(&mut member.spec, &mut header.label);
+        }
+        secrets.take_spec(&mut target.spec, &mut header.label);
+        // A meter's command may name anything at all.
+        if let Some(meter) = header.meter.as_mut().filter(|meter| meter.contains([':', '/'])) {
+            let kind = if meter.starts_with("command:") { "command" } else { "hwmon" };
+            secrets.add(meter.strip_prefix("command:").unwrap_or(meter), "[meter]");
+            *meter = kind.to_owned();
+        }
+        for test in &header.plan.tests {
+            secrets.add_paths_of(&test.steps);
+        }
+        secrets.0.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
+        secrets
+    }
+
+    fn add(&mut self, secret: &str, replacement: &str) {
+        if secret.contains(char::is_alphanumeric) {
+            self.0.push((secret.trim().to_ascii_lowercase(), replacement.to_owned()));
+        }
+    }
+
+    fn take_identity(&mut self, identity: &mut Identity) {
+        for id in [identity.serial.take(), identity.unique_id.take()].into_iter().flatten() {
+            self.add(&id, "[serial]");
+        }
+        if let Some(path) = identity.path.take().filter(|path| !is_virtual(path)) {
+            self.add(&path, PATH);
+        }
+        for member in identity.array.iter_mut().flat_map(|array| &mut array.members) {
+            self.take_identity(member);
+        }
+    }
+
+    fn take_spec(&mut self, spec: &mut String, label: &mut String) {
+        let whole = take(spec);
+        let (prefix, members) = match whole.strip_prefix("raid0:") {
+            Some(members) => ("raid0:", members.split('+').collect()),
+            None => ("", vec![whole.as_str()]),
+        };
+        let mut kept = Vec::new();
+        for member in members {
+            let path = member.strip_prefix("sim:").map_or(member, |sim| sim.split(',').next().unwrap_or(sim));
+            let is_path = path.contains(['/', '\\', '.']);
+            if path.is_empty() || (is_virtual(member) && !is_path) {
+                kept.push(member.to_owned());
+                continue;
+            }
+            // A bare name such as `data` is a path here, but only a word in a sentence.
+            if is_path {
+                self.add(path, PATH);
+            }
+            if label == path || label == file_name(path) {
+                *label = "unnamed drive".to_owned();
+            }
+            if file_name(path).contains('.') {
+                self.add(file_name(path), PATH);
+            }
+            kept.push(member.replacen(path, PATH, 1));
+        }
+        *spec = format!("{prefix}{}", kept.join("+"));
+    }
+
+    fn add_paths_of(&mut self, steps: &[Step]) {
+        for step in steps {
+            let path = match step {
+                Step::Replay { replay, .. } if replay.trace.contains(['/', '\\', '.']) => {
+                    replay.trace.clone()
+                }
+                Step::Copy { source: CopySource::Folder(folder), .. } => folder.display().to_string(),
+                Step::UntilSteady { steps, .. } => {
+                    self.add_paths_of(steps);
+                    continue;
+                }
+                _ => continue,
+            };
+            // Two different traces must not become alike. Sixteen bits are too few to recover a name from.
+            let mark = format!("[path {:04x}]", twox_hash::XxHash3_64::oneshot(path.as_bytes()) as u16);
+            self.add(&path, &mark);
+            if file_name(&path).contains('.') {
+                self.add(file_name(&path), &mark);
+            }
+        }
+    }
+
+    /// Goes through the stored form, so that a field added later is covered too.
+    fn scrub<T: Serialize + DeserializeOwned>(&self, item: &mut T) {
+        let Ok(mut stored) = serde_json::to_value(&*item) else { return };
+        let mut changes = Vec::new();
+        self.find_changes(&stored, &mut String::new(), &mut changes);
+        if changes.is_empty() {
+            return;
+        }
+        let swap = |stored: &mut Value, (pointer, text): &mut (String, Value)| {
+            stored.pointer_mut(pointer).into_iter().for_each(|place| std::mem::swap(place, text));
+        };
+        let mut all = stored.clone();
+        changes.clone().iter_mut().for_each(|change| swap(&mut all, change));
+        if let Ok(scrubbed) = T::deserialize(&all) {
+            *item = scrubbed;
+            return;
+        }
+        // A host may be called `random` or `read`, which are also words of the format. Those stay.
+        for change in &mut changes {
+            swap(&mut stored, change);
+            match T::deserialize(&stored) {
+                Ok(scrubbed) => *item = scrubbed,
+                Err(_) => swap(&mut stored, change),
+            }
+        }
+    }
+
+    fn find_changes(&self, value: &Value, pointer: &mut String, changes: &mut Vec<(String, Value)>) {
+        let inner: Vec<(String, &Value)> = match value {
+            Value::String(text) => {
+                let is_keyword = ["/id", "/name", "/key"].iter().any(|key| pointer.ends_with(key))
+                    && text.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+                let scrubbed = self.scrub_text(text);
+                if scrubbed != *text && !is_keyword {
+                    changes.push((pointer.clone(), scrubbed.into()));
+                }
+                return;
+            }
+            Value::Array(items) => {
+                items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect()
+            }
+            Value::Object(fields) => {
+                fields.iter().map(|(key, item)| (key.replace('~', "~0").replace('/', "~1"), item)).collect()
+            }
+            _ => return,
+        };
+        for (key, item) in inner {
+            let length = pointer.len();
+            pointer.extend(["/", &key]);
+            self.find_changes(item, pointer, changes);
+            pointer.truncate(length);
+        }
+    }
+
+    fn scrub_text(&self, text: &str) -> String {
+        let lower = text.to_ascii_lowercase();
+        let mut scrubbed = String::new();
+        let mut at = 0;
+        while let Some(next) = text[at..].chars().next() {
+            let before = text[..at].chars().next_back();
+            let known = self.0.iter().find(|(secret, _)| {
+                let is_apart = || {
+                    !before.is_some_and(char::is_alphanumeric)
+                        && !text[at + secret.len()..].starts_with(char::is_alphanumeric)
+                };
+                let is_unmistakable = || secret.len() >= 8 && secret.contains(|c: char| c.is_ascii_digit());
+                lower[at..].starts_with(secret.as_str()) && (is_apart() || is_unmistakable())
+            });
+            let path = path_at(&text[at..], before);
+            at += match (known, path) {
+                (Some((secret, replacement)), path) if path.is_none_or(|path| path <= secret.len()) => {
+                    scrubbed.push_str(replacement);
+                    let rest = &text[at + secret.len()..];
+                    let is_folder = replacement.starts_with("[path") && rest.starts_with(['/', '\\']);
+                    secret.len() + if is_folder { continued(rest, before) } else { 0 }
+                }
+                (_, Some(length)) => {
+                    scrubbed.push_str(PATH);
+                    length
+                }
+                _ => {
+                    scrubbed.push(next);
+                    next.len_utf8()
+                }
+            };
+        }
+        scrubbed
+    }
+}
+
+fn is_virtual(spec: &str) -> bool {
+    spec.starts_with("sim:") || spec == "null:"
+}

@@ -1,0 +1,94 @@
+//! `idle-wake`: how much longer a read takes after the drive has idled.
+
+use ssdlab_model::result::{Measurement, Review, TestRun};
+
+use super::{chart, inconclusive, mark, metric, say, series};
+use crate::{Axis, Chart, MarkShape, Scale, TestAnalysis, Tone, Unit};
+
+/// A host's own processor can take nearly this long to leave its deepest idle state.
+const LEAST_DELAY_US: f64 = 250.0;
+/// A wait that a user could notice if it came with every click.
+const LONG_DELAY_US: f64 = 20_000.0;
+
+fn median_us(measurement: &Measurement) -> Option<f64> {
+    measurement.stats.read.latency.percentile(50.0).map(|time| time.as_micros())
+}
+
+pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    let timed = run.done("wake").filter_map(|m| Some((*m.tag.at.get("idle")?, median_us(m)?, m)));
+    let mut points: Vec<(f64, f64, &Measurement)> = timed.collect();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let Some((baseline, awake)) = run.done("awake").last().and_then(|m| Some((m, median_us(m)?))) else {
+        return;
+    };
+    let Some(&(longest, last, source)) = points.last() else { return };
+    let (time, latency) = (|seconds| Unit::Seconds.display(seconds), |us| Unit::Microseconds.display(us));
+    out.metrics.push(metric("awake_us", "Read with no idle, median", awake, Unit::Microseconds, baseline));
+    let label = format!("Read after {} of idle, median", time(longest));
+    out.metrics.push(metric("wake_us", &label, last, Unit::Microseconds, source).headline());
+
+    // Each state is a rise that holds for all longer idles, well above the level before it.
+    let mut states: Vec<(f64, f64)> = Vec::new();
+    for (index, &(idle, median, _)) in points.iter().enumerate() {
+        let level = states.last().map_or(awake, |state| state.1);
+        if points[index..].iter().all(|later| later.1 > (2.0 * level).max(level + LEAST_DELAY_US)) {
+            states.push((idle, median));
+        }
+    }
+    let mut marks = vec![mark(format!("Awake {}", latency(awake)), MarkShape::AtY(awake))];
+    marks.extend(
+        states.iter().map(|&(idle, _)| mark(format!("Slower from {}", time(idle)), MarkShape::AtX(idle))),
+    );
+    if let Some(&(idle, _)) = states.first() {
+        out.metrics.push(metric(
+            "sleep_after_seconds",
+            "Slower after idling for",
+            idle,
+            Unit::Seconds,
+            source,
+        ));
+        let steps =
+            states.iter().map(|&(idle, median)| format!("{} after {} of idle", latency(median), time(idle)));
+        let steps = steps.collect::<Vec<_>>().join(", and ");
+        let mut text = format!("A read takes {} when the drive is awake, but {steps}.", latency(awake));
+        if !review.is_simulated() {
+            text += " That includes the time that the link and the host take to wake.";
+        }
+        say(out, if last - awake > LONG_DELAY_US { Tone::Weakness } else { Tone::Neutral }, text);
+    } else if points.iter().any(|point| point.1 > (2.0 * awake).max(awake + LEAST_DELAY_US)) {
+        inconclusive(
+            out,
+            "The time to wake",
+            "some idle times were followed by slow reads, but not the longest",
+        );
+    } else {
+        let text = format!(
+            "No delay to wake shows: a read takes {} after {} of idle, and {} with none.",
+            latency(last),
+            time(longest),
+            latency(awake)
+        );
+        say(out, Tone::Neutral, text);
+    }
+    let settings = review.header.target.members.iter().find_map(|member| member.identity.link_power.as_ref());
+    if !review.is_simulated() {
+        out.notes.push(format!(
+            "Power settings (APST, ASPM or link policy): {}.",
+            settings.map_or("not known", |text| text)
+        ));
+    }
+    let slowest = points.iter().map(|(idle, _, m)| (*idle, m.stats.read.latency.max.as_micros())).collect();
+    let axes = (
+        Axis::new("Idle time", Unit::Seconds, Scale::Log),
+        Axis::new("Latency", Unit::Microseconds, Scale::Log),
+    );
+    let plot = Chart {
+        series: vec![
+            series("Median", points.iter().map(|point| (point.0, point.1)).collect()),
+            series("Slowest", slowest),
+        ],
+        marks,
+        ..chart("latency", "Read latency by idle time", axes.0, axes.1)
+    };
+    out.charts.push(points.iter().fold(plot, |plot, point| plot.audited(point.2)));
+}

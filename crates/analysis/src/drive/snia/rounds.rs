@@ -1,0 +1,209 @@
+//! Rounds until steady: their convergence plots, and the figures of the measurement window.
+
+use ssdlab_model::plan::{Figure, Judge, Pick};
+use ssdlab_model::result::Pool;
+use ssdlab_model::result::{Event, Measurement, TestRun};
+use ssdlab_model::steady::{SNIA_WINDOW, mean, slope};
+use ssdlab_model::units::{Bytes, figure};
+
+use crate::drive::{chart, inconclusive, linear, mark, say, series};
+use crate::figures::unit_of;
+use crate::{Axis, Chart, MarkShape, Metric, Scale, Table, TestAnalysis, Tone, Unit};
+
+pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
+    for event in &run.events {
+        let Event::Rounds { judge, values, steady } = event else { continue };
+        let rounds = Rounds { run, judge, count: values.len() };
+        match judge.id.as_str() {
+            "iops" => rounds.grid(&[("iops", "IOPS", Figure::Iops)], out),
+            "latency" => rounds.grid(
+                &[
+                    ("mean_us", "Mean latency", Figure::MeanLatency),
+                    ("p99.99_us", "p99.99 latency", Figure::Percentile(99.99)),
+                    ("max_us", "Maximum latency", Figure::MaxLatency),
+                ],
+                out,
+            ),
+            "sequential_write" => rounds.throughput(out),
+            _ => {}
+        }
+        rounds.convergence(*steady, out);
+    }
+}
+
+struct Rounds<'a> {
+    run: &'a TestRun,
+    judge: &'a Judge,
+    count: usize,
+}
+
+fn coordinate(measurement: &Measurement, name: &str) -> f64 {
+    measurement.tag.at.get(name).copied().unwrap_or_default()
+}
+
+fn size(bytes: f64) -> String {
+    Bytes(bytes as u64).to_string()
+}
+
+/// `4k` or `512b`, for keys.
+fn size_key(bytes: f64) -> String {
+    if bytes % 1024.0 == 0.0 { format!("{}k", bytes / 1024.0) } else { format!("{bytes}b") }
+}
+
+fn picking(figure: Figure) -> Pick {
+    Pick { figure, ..Pick::default() }
+}
+
+impl<'a> Rounds<'a> {
+    /// Every round's measurement with this id at these coordinates.
+    fn all(&self, id: &'a str, at: &[(&str, f64)]) -> Vec<&'a Measurement> {
+        self.run.done(id).filter(|m| at.iter().all(|(name, value)| coordinate(m, name) == *value)).collect()
+    }
+
+    /// Those of the last five rounds.
+    fn window(&self, id: &'a str, at: &[(&str, f64)]) -> Vec<&'a Measurement> {
+        let first = self.count.saturating_sub(SNIA_WINDOW) as f64;
+        self.all(id, at).into_iter().filter(|m| coordinate(m, "round") > first).collect()
+    }
+
+    fn by_round(&self, id: &'a str, at: &[(&str, f64)], figure: Figure) -> Vec<(f64, f64)> {
+        let point = |m: &Measurement| Some((coordinate(m, "round"), m.figure(figure, None)?));
+        self.all(id, at).into_iter().filter_map(point).collect()
+    }
+
+    fn values_of(&self, name: &str) -> Vec<f64> {
+        let mut values: Vec<f64> = self.run.done(&self.judge.id).map(|m| coordinate(m, name)).collect();
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+        values
+    }
+
+    /// A table and a chart of each figure, by block size and share of reads. The first figure gives metrics.
+    fn grid(&self, figures: &[(&str, &str, Figure)], out: &mut TestAnalysis) {
+        let (id, sizes, mut shares) =
+            (self.judge.id.as_str(), self.values_of("bs"), self.values_of("read_percent"));
+        shares.reverse();
+        let cell = |bs, share| self.window(id, &[("bs", bs), ("read_percent", share)]);
+        let y = |kind: Figure| {
+            Axis::new(if kind.is_latency() { "Latency" } else { "Requests" }, unit_of(kind), Scale::Log)
+        };
+        for (index, &(key, name, kind)) in figures.iter().enumerate() {
+            let value = |bs, share| Pool::of(cell(bs, share), &picking(kind)).figure(kind);
+            let title = format!("{name} by block size and share of reads");
+            let mut plot = chart(key, &title, Axis::new("Block size", Unit::Bytes, Scale::Log2), y(kind));
+            let mut columns = vec!["Block size".to_owned()];
+            for &share in &shares {
+                let points = sizes.iter().filter_map(|&bs| Some((bs, value(bs, share)?))).collect();
+                plot.series.push(series(format!("{share}% reads"), points));
+                columns.push(format!("{share}% reads"));
+            }
+            let row = |&bs: &f64| {
+                let cells = shares.iter().map(|&share| value(bs, share).map_or(String::new(), figure));
+                std::iter::once(size(bs)).chain(cells).collect()
+            };
+            let title = format!("{name}{}, last five rounds", if kind.is_latency() { " in µs" } else { "" });
+            out.tables.push(Table {
+                title,
+                columns,
+                rows: sizes.iter().map(row).collect(),
+                primary: index == 0,
+            });
+            out.charts.push(self.run.done(id).fold(plot, Chart::audited));
+        }
+        let (key, _, kind) = figures[0];
+        for (&bs, &share) in sizes.iter().flat_map(|bs| shares.iter().map(move |share| (bs, share))) {
+            let (key, label) = (
+                format!("{}_{share}_percent_read_{key}", size_key(bs)),
+                format!("{}, {share}% reads", size(bs)),
+            );
+            let headline = bs == 4096.0 && (share == 0.0 || share == 100.0);
+            let found = Metric::pooled(format!("random_{key}"), label, &cell(bs, share), &picking(kind));
+            out.metrics.extend(found.map(|metric| Metric { headline, ..metric }));
+        }
+        let writes = sizes
+            .iter()
+            .map(|&bs| series(size(bs), self.by_round(id, &[("bs", bs), ("read_percent", 0.0)], kind)));
+        let plot = chart(
+            "all-sizes",
+            "Convergence of writes at every block size",
+            linear("Round", Unit::Plain),
+            y(kind),
+        );
+        out.charts.push(Chart { series: writes.collect(), marks: vec![self.window_mark()], ..plot });
+    }
+
+    fn throughput(&self, out: &mut TestAnalysis) {
+        let Some(&bs) = self.judge.at.get("bs") else { return };
+        let title = format!("{} sequential transfers by round", size(bs));
+        let id = format!("rounds-{}", size_key(bs));
+        let mut plot = chart(&id, &title, linear("Round", Unit::Plain), linear("Speed", Unit::MbPerS));
+        for (id, op, name) in [("sequential_read", "read", "Read"), ("sequential_write", "write", "Write")] {
+            let (key, label) =
+                (format!("{id}_{}_mb_per_s", size_key(bs)), format!("{} sequential {op}", size(bs)));
+            let window = self.window(id, &[("bs", bs)]);
+            out.metrics
+                .extend(Metric::pooled(key, label, &window, &picking(Figure::MbPerS)).map(Metric::headline));
+            plot.series.push(series(name, self.by_round(id, &[("bs", bs)], Figure::MbPerS)));
+            plot = window.into_iter().fold(plot, Chart::audited);
+        }
+        plot.marks.push(self.window_mark());
+        out.charts.push(plot);
+    }
+
+    fn window_mark(&self) -> crate::Mark {
+        let first = self.count.saturating_sub(SNIA_WINDOW) + 1;
+        mark("Measurement window", MarkShape::BetweenX(first as f64, self.count as f64))
+    }
+
+    /// The judged figure by round, with the window's mean, its fitted line and the range that the rule allows.
+    fn convergence(&self, is_steady: bool, out: &mut TestAnalysis) {
+        let at: Vec<(&str, f64)> =
+            self.judge.at.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+        let is_throughput = self.judge.id == "sequential_write";
+        let (kind, axis) = match (self.judge.latency, is_throughput) {
+            (true, _) => (Figure::MeanLatency, "Mean latency"),
+            (_, true) => (Figure::MbPerS, "Speed"),
+            _ => (Figure::Iops, "Requests"),
+        };
+        let points = self.by_round(&self.judge.id, &at, kind);
+        let window = &points[points.len().saturating_sub(SNIA_WINDOW)..];
+        let (Some(first), Some(last), Some(judged)) =
+            (window.first(), window.last(), self.all(&self.judge.id, &at).pop())
+        else {
+            return;
+        };
+        let values: Vec<f64> = window.iter().map(|point| point.1).collect();
+        let (mean, rise, unit) = (mean(&values), slope(&values) * (values.len() - 1) as f64, unit_of(kind));
+        let range =
+            values.iter().copied().fold(0.0, f64::max) - values.iter().copied().fold(f64::MAX, f64::min);
+        let (name, shown) = (&judged.tag.label, unit.display(mean));
+        let figures = format!(
+            "rounds {} to {} average {shown}, with a range of {:.1}% (20% allowed) and a slope of {:.1}% (10% allowed)",
+            first.0,
+            last.0,
+            100.0 * range / mean,
+            100.0 * rise.abs() / mean
+        );
+        match (is_steady, values.len()) {
+            (true, _) => say(out, Tone::Neutral, format!("Steady state is reached ({name}): {figures}.")),
+            (false, SNIA_WINDOW) => inconclusive(out, &format!("Steady state ({name})"), &figures),
+            (false, _) => inconclusive(out, &format!("Steady state ({name})"), "the rule needs five rounds"),
+        }
+        let suffix = self.judge.at.get("bs").filter(|_| is_throughput).map(|bs| size_key(*bs));
+        let [id, key] = [("convergence", '-'), ("rounds", '_')].map(|(stem, joint)| {
+            suffix.as_ref().map_or(stem.to_owned(), |suffix| format!("{stem}{joint}{suffix}"))
+        });
+        out.metrics.push(Metric::number(key, format!("Rounds run, {name}"), self.count as f64, Unit::Plain));
+        let fitted = vec![(first.0, mean - rise / 2.0), (last.0, mean + rise / 2.0)];
+        let plot = Chart {
+            series: vec![series("Each round", points.clone()), series("Fitted line", fitted)],
+            marks: vec![
+                self.window_mark(),
+                mark("Mean ± 10%", MarkShape::BetweenY(0.9 * mean, 1.1 * mean)),
+                mark(format!("Mean {shown}"), MarkShape::AtY(mean)),
+            ],
+            ..chart(&id, &format!("Convergence: {name}"), linear("Round", Unit::Plain), linear(axis, unit))
+        };
+        out.charts.push(plot.audited(judged));
+    }
+}

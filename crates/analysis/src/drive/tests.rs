@@ -1,0 +1,104 @@
+//! The detector against series whose shape is known.
+
+use rand::SeedableRng;
+use rand_distr::{Distribution, LogNormal};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use ssdlab_model::hardware::Sensors;
+use ssdlab_model::result::{Measurement, Outcome, Reading, Sample};
+use ssdlab_model::units::Nanos;
+
+use super::consistency::Course;
+use super::fall::{Fall, Verdict};
+use super::level::stalls;
+
+fn writes(rates: impl IntoIterator<Item = f64>) -> Measurement {
+    let sample = |(rate, end): (f64, u64)| Sample {
+        end: Nanos::secs(end),
+        length: Nanos::SECOND,
+        write_ios: rate as u64,
+        ..Sample::default()
+    };
+    let samples = rates.into_iter().zip(1..).map(sample).collect();
+    Measurement { outcome: Outcome::Done, samples, ..Measurement::default() }
+}
+
+/// Each level for its number of seconds.
+fn levels(levels: &[(f64, usize)]) -> impl Iterator<Item = f64> {
+    levels.iter().flat_map(|&(rate, seconds)| std::iter::repeat_n(rate, seconds))
+}
+
+fn cliff(measurement: &Measurement, is_file_based: bool) -> Option<Fall> {
+    if let Verdict::Fell(fall) = Course::of(measurement, is_file_based).cliff { Some(fall) } else { None }
+}
+
+#[test]
+fn the_first_fall_is_found_within_its_second() {
+    let fall = cliff(&writes(levels(&[(8000.0, 5), (5000.0, 1), (4000.0, 30), (500.0, 60)])), false).unwrap();
+    assert_eq!((fall.at.seconds, fall.before), (5.25, 8000.0));
+}
+
+#[test]
+fn noise_is_no_cliff() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    for (is_file_based, deviation) in [(false, 0.08), (true, 0.35)] {
+        let noise = LogNormal::new(9.0, deviation).unwrap();
+        for run in 0..1000 {
+            let series = writes(noise.sample_iter(&mut random).take(10 + run % 200));
+            assert!(cliff(&series, is_file_based).is_none(), "run {run}");
+        }
+    }
+}
+
+#[test]
+fn a_dip_or_a_stall_that_passes_is_no_cliff() {
+    let stalled = writes(levels(&[(8000.0, 20), (0.0, 15), (8000.0, 40)]));
+    assert!(cliff(&stalled, false).is_none());
+    assert_eq!(stalls(&stalled), [(20.0, 35.0)]);
+}
+
+#[test]
+fn a_file_needs_a_steep_and_lasting_fall() {
+    let (mild, brief) = ([(8000.0, 10), (5000.0, 50)], [(8000.0, 1), (2000.0, 50)]);
+    for shape in [mild, brief].map(|shape| writes(levels(&shape))) {
+        assert!(cliff(&shape, false).is_some() && cliff(&shape, true).is_none());
+    }
+    assert!(cliff(&writes(levels(&[(8000.0, 10), (2000.0, 50)])), true).is_some());
+}
+
+#[test]
+fn a_fall_with_heat_is_no_cliff() {
+    let with = |sensors: fn(u64) -> Sensors| {
+        let readings = (1..=60).map(|second| Reading { at: Nanos::secs(second), sensors: sensors(second) });
+        Measurement { readings: readings.collect(), ..writes(levels(&[(8000.0, 20), (3000.0, 40)])) }
+    };
+    let throttled = with(|second| Sensors { throttled: Some(second > 20), ..Sensors::default() });
+    assert!(matches!(Course::of(&throttled, false).cliff, Verdict::Flat));
+    let hot = with(|_| Sensors { celsius: Some(78.0), ..Sensors::default() });
+    assert!(matches!(Course::of(&hot, false).cliff, Verdict::Unclear(_)));
+    assert!(cliff(&with(|_| Sensors { celsius: Some(45.0), ..Sensors::default() }), false).is_some());
+}
+
+#[test]
+fn a_level_that_still_moves_is_doubted() {
+    let after_a_burst =
+        |rise: f64| writes(levels(&[(9000.0, 5)]).chain((0..95).map(|at| 1000.0 + rise * f64::from(at))));
+    assert!(Course::of(&after_a_burst(10.0), false).doubt().unwrap().contains("rising"));
+    assert_eq!(Course::of(&after_a_burst(0.5), false).doubt(), None);
+}
+
+#[test]
+fn a_last_sliver_of_a_second_changes_nothing() {
+    let mut series = writes(levels(&[(8000.0, 5), (2000.0, 25)]));
+    let length = Nanos::millis(2);
+    series.samples.push(Sample { end: Nanos::secs(30) + length, length, write_ios: 32, ..Sample::default() });
+    let level = Course::of(&series, false).level;
+    assert!((level.mean - 2000.0).abs() < 5.0 && level.variation == Some(0.0) && level.drift.is_none());
+}
+
+#[test]
+fn empty_and_tiny_runs_are_unclear() {
+    for seconds in 0..4 {
+        assert!(matches!(Course::of(&writes(levels(&[(100.0, seconds)])), false).cliff, Verdict::Unclear(_)));
+    }
+    assert!(matches!(Course::of(&writes([0.0; 9]), false).cliff, Verdict::Unclear(_)));
+}

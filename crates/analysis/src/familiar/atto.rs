@@ -1,0 +1,39 @@
+//! ATTO's write and read speed by transfer size.
+
+use ssdlab_model::result::{Measurement, TestRun};
+use ssdlab_model::units::Bytes;
+
+use super::{Pair, cell, layout, read_and_write_bars, speed};
+use crate::{Metric, TestAnalysis};
+
+const SIDES: [&str; 2] = ["read", "write"];
+
+pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
+    let mut sizes: Vec<f64> = run.measurements.iter().filter_map(|m| m.tag.at.get("bs").copied()).collect();
+    sizes.dedup();
+    if sizes.is_empty() {
+        return;
+    }
+    let pair = |size: &f64| SIDES.map(|side| run.find(side, &[("bs".to_owned(), *size)].into()));
+    let pairs: Vec<Pair> = sizes.iter().map(|size| (Bytes(*size as u64).to_string(), pair(size))).collect();
+    for side in SIDES {
+        let best = run.done(side).max_by(|a, b| a.stats.mb_per_s().total_cmp(&b.stats.mb_per_s()));
+        out.metrics.extend(
+            best.and_then(|m| speed(&format!("best_{side}"), format!("Sequential {side}, best size"), m))
+                .map(Metric::headline),
+        );
+    }
+    for (size, (name, pair)) in sizes.iter().zip(&pairs) {
+        let stem = Bytes(*size as u64).exact().replace("iB", "").to_lowercase();
+        for (side, measurement) in SIDES.iter().zip(pair) {
+            out.metrics.extend(
+                measurement.and_then(|m| speed(&format!("{side}_{stem}"), format!("{name} {side}"), m)),
+            );
+        }
+    }
+    let rate = |measurement: &Option<&Measurement>| cell(measurement.map(|m| m.stats.mb_per_s()));
+    let rows =
+        pairs.iter().map(|(name, [read, write])| vec![name.clone(), rate(write), rate(read)]).collect();
+    out.tables.push(layout("ATTO's layout", &["I/O size", "Write (MB/s)", "Read (MB/s)"], rows));
+    out.charts.push(read_and_write_bars("Speed by transfer size", &pairs));
+}

@@ -1,0 +1,45 @@
+//! One of CrystalDiskMark's figures: the best run, with the median beside it.
+
+use ssdlab_model::result::{Measurement, Status, TestRun};
+use statrs::statistics::{Data, Median};
+
+use super::warnings_of;
+use crate::{Axis, Chart, ChartKind, Metric, Scale, Series, TestAnalysis, Unit};
+
+pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
+    let runs: Vec<&Measurement> = run.done("run").collect();
+    let best = runs.iter().max_by(|a, b| a.stats.mb_per_s().total_cmp(&b.stats.mb_per_s()));
+    // The best of only some of the runs would be another figure.
+    let Some(best) = best.filter(|_| run.status == Status::Done) else { return };
+    let (side, name) = if best.stats.write.ios > 0 { ("write", "Write") } else { ("read", "Read") };
+    let median = Data::new(runs.iter().map(|run| run.stats.mb_per_s()).collect::<Vec<_>>()).median();
+    let warnings = warnings_of(runs.iter().copied());
+    let metric = |key: &str, what: &str, value, unit| Metric {
+        warnings: warnings.clone(),
+        ..Metric::number(format!("{side}_{key}"), format!("{name} {what}"), value, unit)
+    };
+    out.metrics.extend([
+        metric("mb_per_s", "speed, best run", best.stats.mb_per_s(), Unit::MbPerS).headline(),
+        metric("median_mb_per_s", "speed, median run", median, Unit::MbPerS),
+        metric("iops", "IOPS", best.stats.iops(), Unit::Iops),
+    ]);
+    let mean_us = |run: &Measurement| run.stats.latency().mean_us();
+    out.metrics
+        .extend(mean_us(best).map(|mean| metric("mean_us", "latency, mean", mean, Unit::Microseconds)));
+    if runs.len() > 1 {
+        out.charts.push(runs_chart(&runs));
+    }
+}
+
+fn runs_chart(runs: &[&Measurement]) -> Chart {
+    let points = runs.iter().enumerate().map(|(index, run)| (index as f64, run.stats.mb_per_s())).collect();
+    Chart {
+        id: "runs".to_owned(),
+        title: "Speed of each run".to_owned(),
+        kind: ChartKind::Bars((1..=runs.len()).map(|number| format!("Run {number}")).collect()),
+        y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
+        series: vec![Series { name: "Speed".to_owned(), points }],
+        warnings: warnings_of(runs.iter().copied()),
+        ..Chart::default()
+    }
+}

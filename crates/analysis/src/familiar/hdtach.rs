@@ -1,0 +1,60 @@
+//! HD Tach's read speed across the surface, access time and burst rate.
+
+use ssdlab_model::result::{Status, TestRun};
+
+use super::{layout, mean_latency, speed, warnings_of};
+use crate::{Axis, Chart, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Unit};
+
+pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
+    let points: Vec<(f64, f64)> = run
+        .done("zone")
+        .filter_map(|zone| Some((*zone.tag.at.get("position")?, zone.stats.mb_per_s())))
+        .collect();
+    let warnings = warnings_of(run.done("zone"));
+    let speeds = || points.iter().map(|(_, speed)| *speed);
+    let mut metrics = Vec::new();
+    let mut marks = Vec::new();
+    // Part of the surface says nothing of the whole.
+    if run.status == Status::Done && !points.is_empty() {
+        let average = speeds().sum::<f64>() / points.len() as f64;
+        let metric = |key: &str, label: &str, value| Metric {
+            warnings: warnings.clone(),
+            ..Metric::number(format!("{key}_read_mb_per_s"), label, value, Unit::MbPerS)
+        };
+        metrics.extend([
+            metric("average", "Average read", average).headline(),
+            metric("slowest", "Slowest zone", speeds().fold(f64::INFINITY, f64::min)),
+            metric("fastest", "Fastest zone", speeds().fold(0.0, f64::max)),
+        ]);
+        marks.push(Mark {
+            label: format!("Average {}", Unit::MbPerS.display(average)),
+            shape: MarkShape::AtY(average),
+        });
+    }
+    metrics.extend(
+        run.done("access")
+            .last()
+            .and_then(|m| mean_latency("access", "Random access", m))
+            .map(Metric::headline),
+    );
+    metrics.extend(
+        run.done("burst").last().and_then(|burst| speed("burst", "Burst speed", burst)).map(Metric::headline),
+    );
+    if !metrics.is_empty() {
+        let rows = metrics.iter().map(|metric| vec![metric.label.clone(), metric.display()]).collect();
+        out.tables.push(layout("HD Tach's figures", &["", "Result"], rows));
+        out.metrics.extend(metrics);
+    }
+    if !points.is_empty() {
+        out.charts.push(Chart {
+            id: "surface".to_owned(),
+            title: "Sequential read speed across the target".to_owned(),
+            x: Axis::new("Position", Unit::Percent, Scale::Linear),
+            y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
+            series: vec![Series { name: "Read".to_owned(), points }],
+            marks,
+            warnings,
+            ..Chart::default()
+        });
+    }
+}

@@ -1,0 +1,146 @@
+//! Another tool's result, or its job run here. Both get the same metrics, so that they can be compared.
+
+use ssdlab_model::plan::Figure;
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Activity, Latency, Measurement, Review, Stats, TestRun};
+use ssdlab_model::units::{mb_per_s, per_second};
+
+use super::{cell, layout};
+use crate::figures::unit_of;
+use crate::series::by_time;
+use crate::{Axis, Chart, Metric, Scale, Series, Table, TestAnalysis, Unit};
+
+/// The start of a metric's key. Only other tools give those without an operation.
+const SIDES: [(&str, Option<Op>); 7] = [
+    ("read", Some(Op::Read)),
+    ("write", Some(Op::Write)),
+    ("trim", Some(Op::Trim)),
+    ("total", None),
+    ("read_submission", None),
+    ("write_submission", None),
+    ("trim_submission", None),
+];
+/// The end of a metric's key, and its name.
+const FIGURES: [(&str, &str, Figure); 9] = [
+    ("mb_per_s", "speed", Figure::MbPerS),
+    ("iops", "IOPS", Figure::Iops),
+    ("mean_us", "latency, mean", Figure::MeanLatency),
+    ("p50_us", "latency, p50", Figure::Percentile(50.0)),
+    ("p95_us", "latency, p95", Figure::Percentile(95.0)),
+    ("p99_us", "latency, p99", Figure::Percentile(99.0)),
+    ("p99.9_us", "latency, p99.9", Figure::Percentile(99.9)),
+    ("p99.99_us", "latency, p99.99", Figure::Percentile(99.99)),
+    ("max_us", "latency, maximum", Figure::MaxLatency),
+];
+const OPS: [Op; 3] = [Op::Read, Op::Write, Op::Trim];
+
+pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    let Some(measurement) = run.done("job").last() else { return };
+    for (side, op) in SIDES {
+        let subject = capitalised(side).replace('_', " ");
+        let metrics = FIGURES.iter().filter_map(|(ending, name, figure)| {
+            metric(measurement, format!("{side}_{ending}"), format!("{subject} {name}"), *figure, op)
+        });
+        out.metrics
+            .extend(metrics.enumerate().map(|(index, metric)| Metric { headline: index == 0, ..metric }));
+    }
+    out.tables.extend(streams_table(measurement));
+    out.charts.extend(time_chart(measurement));
+    out.charts.extend(sweep_chart(review, measurement));
+}
+
+fn metric(
+    measurement: &Measurement,
+    key: String,
+    label: String,
+    figure: Figure,
+    op: Option<Op>,
+) -> Option<Metric> {
+    match &measurement.activity {
+        Activity::Imported { figures, .. } => {
+            figures.get(&key).map(|value| Metric::number(&key, label, *value, unit_of(figure)))
+        }
+        _ => Metric::from_measurement(key, label, measurement, figure, Some(op?)),
+    }
+}
+
+fn capitalised(word: &str) -> String {
+    word[..1].to_uppercase() + &word[1..]
+}
+
+/// In IOPS, unless only bytes were logged.
+fn time_chart(measurement: &Measurement) -> Option<Chart> {
+    let has_counts = measurement.samples.iter().any(|sample| sample.ios() > 0);
+    let (figure, name) = if has_counts { (Figure::Iops, "Requests") } else { (Figure::MbPerS, "Speed") };
+    let series = |op: Op| {
+        let points = by_time(measurement, figure, Some(op));
+        (points.len() > 1 && points.iter().any(|(_, y)| *y > 0.0))
+            .then(|| Series { name: capitalised(op.name()), points })
+    };
+    let series: Vec<Series> = OPS.into_iter().filter_map(series).collect();
+    let chart = Chart {
+        id: format!("{}-by-time", name.to_lowercase()),
+        title: format!("{name} over time"),
+        x: Axis::new("Time", Unit::Seconds, Scale::Linear),
+        y: Axis::new(name, unit_of(figure), Scale::Linear),
+        series,
+        ..Chart::default()
+    };
+    (!chart.series.is_empty()).then(|| chart.audited(measurement))
+}
+
+/// Iometer's cycle through depths is a test for each. The first of them draws them all.
+fn sweep_chart(review: &Review, first: &Measurement) -> Option<Chart> {
+    first.tag.at.get("qd")?;
+    let siblings = review.runs.iter().filter(|run| run.repeat == 0).flat_map(|run| run.done("job"));
+    let mut siblings = siblings.filter(|other| other.tag.label == first.tag.label).peekable();
+    siblings.peek().filter(|earliest| std::ptr::eq(**earliest, first))?;
+    let sweep: Vec<&Measurement> = siblings.collect();
+    let series = |op: Op| {
+        let iops =
+            |m| metric(m, format!("{}_iops", op.name()), String::new(), Figure::Iops, Some(op))?.as_number();
+        let mut points: Vec<_> =
+            sweep.iter().filter_map(|m| Some((*m.tag.at.get("qd")?, iops(m)?))).collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        (points.first()?.0 < points.last()?.0).then(|| Series { name: capitalised(op.name()), points })
+    };
+    let series: Vec<Series> = OPS.into_iter().filter_map(series).collect();
+    (!series.is_empty()).then(|| Chart {
+        id: "by-depth".to_owned(),
+        title: format!("{}: IOPS by queue depth", first.tag.label),
+        x: Axis::new("Queue depth", Unit::Plain, Scale::Log2),
+        y: Axis::new("Requests", Unit::Iops, Scale::Linear),
+        series,
+        warnings: super::warnings_of(sweep.iter().copied()),
+        ..Chart::default()
+    })
+}
+
+/// A line for each job that ran at the same time, its clones added up; or, if imported, for each clone.
+fn streams_table(measurement: &Measurement) -> Option<Table> {
+    let name = |index: usize| match &measurement.activity {
+        Activity::Workload(workload) => {
+            workload.streams.get(index).map(|s| s.name.clone()).unwrap_or_default()
+        }
+        _ => format!("Clone {}", index + 1),
+    };
+    let named: Vec<(String, &Stats)> =
+        measurement.streams.iter().enumerate().map(|(i, s)| (name(i), s)).collect();
+    let row = |clones: &[(String, &Stats)]| {
+        let sum = |op: Op, rate: fn(&Stats, Op) -> f64| {
+            cell(Some(clones.iter().map(|(_, stats)| rate(stats, op)).sum()).filter(|sum| *sum > 0.0))
+        };
+        let speed = |stats: &Stats, op: Op| mb_per_s(stats.op(op).bytes, stats.elapsed.as_secs());
+        let iops = |stats: &Stats, op: Op| per_second(stats.op(op).ios, stats.elapsed.as_secs());
+        let mut latency = Latency::default();
+        clones.iter().for_each(|(_, stats)| latency.merge(&stats.latency()));
+        let rates = [sum(Op::Read, speed), sum(Op::Write, speed), sum(Op::Read, iops), sum(Op::Write, iops)];
+        [clones[0].0.clone()].into_iter().chain(rates).chain([cell(latency.mean_us())]).collect()
+    };
+    let rows: Vec<Vec<String>> = named.chunk_by(|a, b| a.0 == b.0).map(row).collect();
+    let columns = ["Job", "Read MB/s", "Write MB/s", "Read IOPS", "Write IOPS", "Mean (µs)"];
+    // Clones add up to the metrics, but different jobs are best read one by one.
+    let primary = matches!(measurement.activity, Activity::Workload(_));
+    (rows.len() > 1)
+        .then(|| Table { primary, ..layout("Each job, over its own running time", &columns, rows) })
+}

@@ -1,0 +1,117 @@
+//! One table over all the tests, for results whose every figure is a test of its own.
+
+use ssdlab_model::plan::Analysis;
+use ssdlab_model::result::Origin;
+
+use super::{cell, layout};
+use crate::{Analysed, Table, TestAnalysis};
+
+/// A column's heading, and its metric's key without the row's side.
+type Columns = [(&'static str, &'static str)];
+
+const OUR_CRYSTAL: &Columns = &[
+    ("Read (MB/s)", "read_mb_per_s"),
+    ("Median", "read_median_mb_per_s"),
+    ("Write (MB/s)", "write_mb_per_s"),
+    ("Median", "write_median_mb_per_s"),
+];
+const IMPORTED_CRYSTAL: &Columns = &[
+    ("Read (MB/s)", "read_mb_per_s"),
+    ("Write (MB/s)", "write_mb_per_s"),
+    ("Mix (MB/s)", "total_mb_per_s"),
+    ("Read IOPS", "read_iops"),
+    ("Write IOPS", "write_iops"),
+];
+const JOBS: &Columns =
+    &[("MB/s", "_mb_per_s"), ("IOPS", "_iops"), ("Mean (µs)", "_mean_us"), ("p99 (µs)", "_p99_us")];
+
+struct Row<'a> {
+    name: String,
+    side: &'static str,
+    tests: Vec<&'a TestAnalysis>,
+}
+
+impl Analysed {
+    /// CrystalDiskMark's layout, or a line for each job of a job file or an imported result.
+    pub fn overview(&self) -> Option<Table> {
+        let header = &self.review.header;
+        let are_all = |kind| header.plan.tests.iter().all(|test| test.presentation.analysis == Some(kind));
+        let are_from = |names: &[&str]| {
+            matches!(&header.origin, Origin::Imported { tool }
+                if tool.split(", ").all(|tool| names.iter().any(|name| tool.starts_with(name))))
+        };
+        let grid = |title, columns| table(title, columns, &crystal_rows(&self.tests), crystal_cell);
+        if are_all(Analysis::Crystal) {
+            grid("CrystalDiskMark's layout: the best run", OUR_CRYSTAL)
+        } else if are_from(&["CrystalDiskMark"]) {
+            grid("CrystalDiskMark's layout: the best run", IMPORTED_CRYSTAL)
+        } else if are_from(&["KDiskMark", "AmorphousDiskMark"]) {
+            // Which statistic it is depends on the tool and its profile, and the rows' notes say.
+            grid("The figures as the tool printed them", IMPORTED_CRYSTAL)
+        } else if are_all(Analysis::Imported) && self.tests.len() > 1 {
+            table("Each job", JOBS, &self.tests.iter().flat_map(job_rows).collect::<Vec<_>>(), |_, value| {
+                cell(value)
+            })
+        } else {
+            None
+        }
+    }
+}
+
+/// Speeds have two decimals, as in CrystalDiskMark's window.
+fn crystal_cell(key: &str, value: Option<f64>) -> String {
+    match value {
+        Some(speed) if key.ends_with("mb_per_s") && speed >= 1.0 => format!("{speed:.2}"),
+        _ => cell(value),
+    }
+}
+
+/// `SEQ1M Q8T1 read` and `SEQ1M Q8T1 write` share a row.
+fn crystal_rows(tests: &[TestAnalysis]) -> Vec<Row<'_>> {
+    let mut rows: Vec<Row> = Vec::new();
+    for test in tests {
+        let is_side = |word: &&str| ["read", "write", "mix"].contains(word) || word.ends_with('%');
+        let name = test.title.split(' ').filter(|word| !is_side(word)).collect::<Vec<_>>().join(" ");
+        let name =
+            name.replace("SEQ ", "SEQ").replace("RND ", "RND").replace(" MiB", "M").replace(" KiB", "K");
+        let is_free = |row: &Row| row.tests.iter().all(|other| other.title != test.title);
+        match rows.iter_mut().find(|row| row.name == name && is_free(row)) {
+            Some(row) => row.tests.push(test),
+            None => rows.push(Row { name, side: "", tests: vec![test] }),
+        }
+    }
+    rows
+}
+
+/// One for each direction that the job has figures for.
+fn job_rows(test: &TestAnalysis) -> impl Iterator<Item = Row<'_>> {
+    let is_used = |side: &&str| JOBS.iter().any(|(_, key)| test.metric(&format!("{side}{key}")).is_some());
+    let row = move |side| Row { name: format!("{}: {side}", test.title), side, tests: vec![test] };
+    ["read", "write", "trim", "total"].into_iter().filter(is_used).map(row)
+}
+
+/// Without the columns that no row has a figure for.
+fn table(
+    title: &str,
+    columns: &Columns,
+    rows: &[Row],
+    cell: fn(&str, Option<f64>) -> String,
+) -> Option<Table> {
+    let value = |row: &Row, key: &str| {
+        row.tests.iter().find_map(|test| test.metric(&format!("{}{key}", row.side))?.as_number())
+    };
+    let used: Vec<_> =
+        columns.iter().filter(|(_, key)| rows.iter().any(|row| value(row, key).is_some())).collect();
+    let has_warnings = rows.iter().flat_map(|row| &row.tests).any(|test| !test.warnings.is_empty());
+    let line = |row: &Row| {
+        let mut codes: Vec<&str> =
+            row.tests.iter().flat_map(|test| &test.warnings).map(|w| w.code.name()).collect();
+        codes.sort_unstable();
+        codes.dedup();
+        let figures = used.iter().map(|(_, key)| cell(key, value(row, key)));
+        [row.name.clone()].into_iter().chain(figures).chain(has_warnings.then(|| codes.join(", "))).collect()
+    };
+    let headings = used.iter().map(|(heading, _)| *heading).chain(has_warnings.then_some("Warnings"));
+    let headings: Vec<&str> = [""].into_iter().chain(headings).collect();
+    (!used.is_empty()).then(|| layout(title, &headings, rows.iter().map(line).collect()))
+}

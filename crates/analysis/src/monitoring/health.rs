@@ -1,0 +1,101 @@
+//! Temperature, SMART warnings, wear and write amplification.
+
+use ssdlab_model::hardware::Health;
+use ssdlab_model::result::{Review, Status, TestRun};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use crate::{Better, Metric, TestAnalysis, Unit, Warning, WarningCode};
+
+/// Write amplification is given only once the counters have risen by this many of their steps.
+const LEAST_STEPS: u64 = 20;
+
+/// Below this, what the drive still holds in its buffers distorts the ratio.
+const LEAST_WRITTEN: Bytes = Bytes::mib(256);
+
+pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    let temperatures =
+        run.measurements.iter().flat_map(|m| &m.readings).filter_map(|reading| reading.sensors.celsius);
+    if let Some(hottest) = temperatures.reduce(f64::max).filter(|_| out.metric("peak_celsius").is_none()) {
+        out.metrics.push(Metric::number("peak_celsius", "Highest temperature", hottest, Unit::Celsius));
+    }
+    let pairs = pairs(&run.health_before, &run.health_after);
+    if let Some(ratio) = write_amplification(&pairs).filter(|_| run.status == Status::Done) {
+        let label = "Write amplification, by the drive's counters";
+        out.metrics
+            .push(Metric::number("write_amplification", label, ratio, Unit::Ratio).better(Better::Neither));
+    }
+    let throttled = rise(&pairs, |health| Some(health.throttled_time?.0)).filter(|time| *time > 0);
+    if let Some(time) =
+        throttled.filter(|_| out.warnings.iter().all(|warning| warning.code != WarningCode::Thermal))
+    {
+        let message = format!(
+            "The drive says that it slowed itself for heat for {}. Add a heatsink or airflow.",
+            Nanos(time)
+        );
+        out.warnings.push(Warning { code: WarningCode::Thermal, message, measurements: Vec::new() });
+    }
+    warn_of_alerts(run, &pairs, out);
+    if review
+        .runs
+        .iter()
+        .rfind(|run| run.health_after.iter().any(Option::is_some))
+        .is_some_and(|last| last.test == run.test)
+    {
+        out.notes.extend(wear(review));
+    }
+}
+
+fn pairs<'a>(before: &'a [Option<Health>], after: &'a [Option<Health>]) -> Vec<(&'a Health, &'a Health)> {
+    let pairs = before.iter().zip(after).map(|(before, after)| before.as_ref().zip(after.as_ref()));
+    pairs.collect::<Option<_>>().unwrap_or_default()
+}
+
+/// How far a counter rose, over all members; `None` unless each has it.
+fn rise(pairs: &[(&Health, &Health)], counter: impl Fn(&Health) -> Option<u64>) -> Option<u64> {
+    let rises = pairs.iter().map(|(before, after)| counter(after)?.checked_sub(counter(before)?));
+    rises.reduce(|a, b| Some(a?.saturating_add(b?))).flatten()
+}
+
+fn write_amplification(pairs: &[(&Health, &Health)]) -> Option<f64> {
+    let host = rise(pairs, |health| Some(health.host_written?.0))?;
+    let flash = rise(pairs, |health| Some(health.flash_written?.0))?;
+    let step = pairs.iter().filter_map(|(_, after)| after.written_step).max().unwrap_or_default();
+    // Some drives leave the flash counter at zero, or update it only every few minutes.
+    (flash > 0 && host >= step.0.saturating_mul(LEAST_STEPS).max(LEAST_WRITTEN.0))
+        .then(|| flash as f64 / host as f64)
+}
+
+fn warn_of_alerts(run: &TestRun, pairs: &[(&Health, &Health)], out: &mut TestAnalysis) {
+    let healths = run.health_before.iter().chain(&run.health_after).flatten();
+    let mut alerts: Vec<String> = healths.flat_map(|health| health.alerts.clone()).collect();
+    alerts.sort();
+    alerts.dedup();
+    if let Some(errors) = rise(pairs, |health| health.media_errors).filter(|errors| *errors > 0) {
+        alerts.push(format!("{errors} new media errors"));
+    }
+    if !alerts.is_empty() {
+        let message = format!(
+            "The drive's SMART data warns: {}. Keep no data on it, and do not take its figures as typical of the model.",
+            alerts.join("; ")
+        );
+        out.warnings.push(Warning { code: WarningCode::DriveHealth, message, measurements: Vec::new() });
+    }
+}
+
+/// What the whole review cost the drive, by its own account.
+fn wear(review: &Review) -> Option<String> {
+    let is_read = |healths: &&Vec<Option<Health>>| healths.iter().any(Option::is_some);
+    let first = review.runs.iter().map(|run| &run.health_before).find(is_read)?;
+    let pairs = pairs(first, review.runs.iter().map(|run| &run.health_after).rfind(is_read)?);
+    let written = Bytes(rise(&pairs, |health| Some(health.host_written?.0)).filter(|bytes| *bytes > 0)?);
+    let used = pairs
+        .iter()
+        .filter_map(|(before, after)| Some(after.wear_percent? - before.wear_percent?))
+        .reduce(f64::max);
+    let wear = match used {
+        Some(percent) if percent >= 1.0 => format!(", and used about {percent:.0}% of its rated life"),
+        Some(_) => ", and used less than 1% of its rated life".to_owned(),
+        None => String::new(),
+    };
+    Some(format!("By the drive's own count, the whole review wrote {}{wear}.", written.decimal()))
+}

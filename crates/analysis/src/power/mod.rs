@@ -1,0 +1,211 @@
+//! Watts, joules and efficiency, wherever a meter covers a measurement.
+
+mod charts;
+
+use ssdlab_model::energy::{self, Draw};
+use ssdlab_model::plan::Analysis;
+use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
+use ssdlab_model::steady::mean;
+use ssdlab_model::units::figure;
+
+use super::warnings::{add_codes, add_new, merge};
+use super::{Better, Finding, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
+
+/// A longer table would only repeat a sweep's charts.
+const MAX_ROWS: usize = 40;
+/// An idle drive that draws this share of its heaviest load is probably not idle.
+const BUSY_SHARE: f64 = 0.8;
+/// The first half of the idle time may draw this many times the second, or this much more, and still be level.
+const SETTLING_RATIO: f64 = 1.5;
+const SETTLING_WATTS: f64 = 0.1;
+
+/// Two means of one draw may differ by this factor.
+const METER_NOISE: f64 = 1.02;
+
+/// A measurement that the meter covers.
+struct Metered<'a> {
+    measurement: &'a Measurement,
+    draw: Draw<'a>,
+    /// Not a point of a sweep, nor one of several rounds.
+    stands_alone: bool,
+}
+
+/// Adds to `out` what this run shows. It is called for every run, finished or not.
+pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    let logs = energy::current_logs(review);
+    let measured: Vec<&Measurement> =
+        run.measurements.iter().filter(|m| m.outcome == Outcome::Done && !m.tag.preparation).collect();
+    let metered: Vec<Metered> = (measured.iter())
+        .filter_map(|measurement| {
+            let draw = energy::draw(measurement, &logs)?;
+            Some(Metered { measurement, draw, stands_alone: run.done(&measurement.tag.id).nth(1).is_none() })
+        })
+        .collect();
+    let is_power_test = review.test_of(run).presentation.analysis == Some(Analysis::Power);
+    if metered.is_empty() {
+        if is_power_test && !measured.is_empty() {
+            out.notes.push(
+                "No meter's readings cover this test. Attach a log with `ssdlab power RESULT LOG`."
+                    .to_owned(),
+            );
+        }
+        return;
+    }
+    if is_power_test {
+        add_idle_and_load(&metered, metered.len() == measured.len(), out);
+        out.charts.extend(charts::all(&metered));
+        // Most of this test replays no trace, so each figure that does says so itself.
+        out.labels.retain(|label| label != super::traces::SYNTHESISED);
+    }
+    for alone in metered.iter().filter(|metered| metered.stands_alone) {
+        add_workload(alone, is_power_test, out);
+    }
+    let primary = is_power_test && review.header.plan.repeats <= 1;
+    out.tables.extend(table(&metered, primary));
+    add_sources(&metered, measured.len(), out);
+}
+
+impl Metered<'_> {
+    fn is_idle(&self) -> bool {
+        self.measurement.activity == Activity::Idle
+    }
+
+    fn mb_per_s(&self) -> Option<f64> {
+        (self.measurement.stats.bytes() > 0).then(|| self.measurement.stats.mb_per_s())
+    }
+
+    fn mb_per_s_per_watt(&self) -> Option<f64> {
+        Some(self.mb_per_s()? / self.draw.watts)
+    }
+
+    fn watts(&self, key: &str, label: &str) -> Metric {
+        let series = self.draw.by_time.iter().map(|(_, watts)| *watts).collect();
+        Metric {
+            series,
+            ..Metric::number(key, label, self.draw.watts, Unit::Watts).audited(self.measurement)
+        }
+    }
+
+    /// Joules compare drives only over the same work, not over the same time.
+    fn is_fixed_work(&self) -> bool {
+        match &self.measurement.activity {
+            Activity::Workload(workload) => workload.streams.iter().all(|stream| stream.limit.time.is_none()),
+            activity => *activity != Activity::Idle,
+        }
+    }
+}
+
+fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalysis) {
+    let idle = metered.iter().find(|metered| metered.is_idle());
+    // The highest of some loads is not the highest of all.
+    let loads = metered.iter().filter(|metered| !metered.is_idle() && covers_all);
+    let load = loads.max_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts));
+    if let Some(idle) = idle {
+        let mut metric = idle.watts("idle_watts", "Idle power").headline();
+        if let Some(warning) = still_settling(&metric.series, idle).or_else(|| above_a_load(idle, metered)) {
+            add_codes(&mut metric.warnings, [warning.code]);
+            merge(&mut out.warnings, [warning]);
+        }
+        out.metrics.push(metric);
+    }
+    out.metrics.extend(load.map(|load| {
+        let mark = if load.measurement.is_synthesised() { " (a synthesised trace)" } else { "" };
+        load.watts("load_watts", &format!("Power under the heaviest load{mark}")).headline()
+    }));
+    if let (Some(idle), Some(load)) = (idle, load) {
+        let [at_idle, at_most] = [idle, load].map(|metered| Unit::Watts.display(metered.draw.watts));
+        let mut text = format!(
+            "Draws {at_idle} when idle, and {at_most} under its heaviest load: {}.",
+            load.measurement.marked_label()
+        );
+        if idle.draw.watts > BUSY_SHARE * load.draw.watts {
+            text += " With so little between them, it may still have been cleaning up after earlier writes; a longer `rest` would tell.";
+        }
+        out.findings.push(Finding { tone: Tone::Neutral, text });
+    }
+}
+
+/// A drive that was still folding its cache or collecting garbage draws less as it finishes.
+fn still_settling(watts: &[f64], idle: &Metered) -> Option<Warning> {
+    let (early, late) = watts.split_at(watts.len() / 2);
+    let (early, late) = (mean(Some(early).filter(|early| !early.is_empty())?), mean(late));
+    let [from, to] = [early, late].map(|watts| Unit::Watts.display(watts));
+    (early > (late * SETTLING_RATIO).max(late + SETTLING_WATTS)).then(|| Warning {
+        code: WarningCode::NotSteady,
+        message: format!(
+            "Idle power fell from {from} to {to} while it was measured, so the drive was still at work. Run the test \
+             with a longer `rest`."
+        ),
+        measurements: vec![idle.measurement.tag.label.clone()],
+    })
+}
+
+/// No drive draws more for doing nothing than for work, so one that seems to was not idle.
+fn above_a_load(idle: &Metered, metered: &[Metered]) -> Option<Warning> {
+    let loads = metered.iter().filter(|metered| !metered.is_idle());
+    let lightest = loads.min_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts))?;
+    let [at_idle, at_work] = [idle, lightest].map(|metered| Unit::Watts.display(metered.draw.watts));
+    (idle.draw.watts > lightest.draw.watts * METER_NOISE).then(|| Warning {
+        code: WarningCode::NotSteady,
+        message: format!(
+            "Idle power, {at_idle}, is above the {at_work} of \"{}\", so the drive was still at work after earlier \
+             writes. Run the test with a longer `rest`.",
+            lightest.measurement.marked_label()
+        ),
+        measurements: vec![idle.measurement.tag.label.clone()],
+    })
+}
+
+fn add_workload(metered: &Metered, is_power_test: bool, out: &mut TestAnalysis) {
+    let label = metered.measurement.marked_label();
+    let id = metered.measurement.tag.id.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
+    if out.metric(&format!("{id}_watts")).is_some() {
+        return;
+    }
+    out.metrics.push(metered.watts(&format!("{id}_watts"), &format!("{label}: power")));
+    if metered.is_idle() {
+        return;
+    }
+    let metric = |suffix: &str, name: &str, value: f64, unit: Unit| {
+        Metric::number(format!("{id}_{suffix}"), format!("{label}: {name}"), value, unit)
+            .audited(metered.measurement)
+    };
+    let better = if metered.is_fixed_work() { Better::Lower } else { Better::Neither };
+    out.metrics.push(metric("joules", "energy", metered.draw.joules(), Unit::Joules).better(better));
+    if let Some(efficiency) = metered.mb_per_s_per_watt() {
+        let headline = is_power_test && id == "sequential_write";
+        out.metrics.push(Metric {
+            headline,
+            ..metric("mb_per_s_per_watt", "efficiency", efficiency, Unit::MbPerSPerWatt)
+        });
+    }
+}
+
+fn table(metered: &[Metered], primary: bool) -> Option<Table> {
+    let is_shown = |one: &&Metered| one.stands_alone || (!primary && metered.len() <= MAX_ROWS);
+    let row = |one: &Metered| {
+        let figures =
+            [Some(one.draw.watts), Some(one.draw.joules()), one.mb_per_s(), one.mb_per_s_per_watt()];
+        let cells = figures.map(|value| value.map_or_else(|| "–".to_owned(), figure));
+        [one.measurement.marked_label()].into_iter().chain(cells).collect()
+    };
+    let rows: Vec<Vec<String>> = metered.iter().filter(is_shown).map(row).collect();
+    let columns = ["Workload", "Watts", "Joules", "MB/s", "MB/s per W"].map(String::from).to_vec();
+    (!rows.is_empty()).then(|| Table { title: "Power".to_owned(), columns, rows, primary })
+}
+
+fn add_sources(metered: &[Metered], measured: usize, out: &mut TestAnalysis) {
+    for log in metered.iter().filter_map(|metered| metered.draw.log) {
+        let note = format!("Power is from {}. Its alignment was {}.", log.source, log.alignment);
+        add_new(&mut out.notes, [note]);
+        if log.is_assumed() {
+            add_new(&mut out.labels, ["power log's alignment assumed".to_owned()]);
+        }
+    }
+    if metered.len() < measured {
+        out.notes.push(format!(
+            "The meter covers {} of {measured} measurements; the others have no power figures.",
+            metered.len()
+        ));
+    }
+}

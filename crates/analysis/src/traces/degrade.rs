@@ -1,0 +1,237 @@
+//! `degrade-recover`: how far a drive falls under random writes, and what idling brings back.
+
+use ssdlab_model::result::{Status, TestRun};
+
+use super::pass::{Pass, cell, chart_of, metric};
+use super::{bars, finding};
+use crate::{
+    Axis, Better, Chart, Finding, Mark, MarkShape, Metric, Scale, Series, Table, TestAnalysis, Tone, Unit,
+};
+
+/// Two levels closer than this share of the higher one are the same.
+const SAME: f64 = 0.1;
+/// A fall or a rise is complete when no more than this share of it is left.
+const REMAINDER: f64 = 0.1;
+
+struct Phases<'a> {
+    start: Vec<Pass<'a>>,
+    degrade: Vec<Pass<'a>>,
+    steady: Vec<Pass<'a>>,
+    recovery: Vec<Pass<'a>>,
+}
+
+/// Bandwidths in MB/s.
+struct Levels {
+    initial: Option<f64>,
+    steady: Option<f64>,
+    recovered: Option<f64>,
+    passes_to_degrade: Option<usize>,
+    passes_to_recover: Option<usize>,
+}
+
+fn rates(passes: &[Pass]) -> Vec<f64> {
+    passes.iter().filter_map(|pass| pass.data_rate(None)).collect()
+}
+
+impl Levels {
+    fn of(initial: Option<f64>, degrade: &[f64], steady: &[f64], recovery: &[f64]) -> Self {
+        let level = (!steady.is_empty()).then(|| steady.iter().sum::<f64>() / steady.len() as f64);
+        let recovered = recovery.last().copied();
+        let above_level =
+            |high: Option<f64>| high.zip(level).filter(|(high, level)| *level < high * (1.0 - SAME));
+        let passes_to_degrade = above_level(initial).and_then(|(initial, level)| {
+            degrade.iter().chain(steady).position(|rate| *rate <= level + REMAINDER * (initial - level))
+        });
+        let passes_to_recover = above_level(recovered).and_then(|(recovered, level)| {
+            recovery.iter().position(|rate| *rate >= recovered - REMAINDER * (recovered - level))
+        });
+        Self {
+            initial,
+            steady: level,
+            recovered,
+            passes_to_degrade: passes_to_degrade.map(|index| index + 1),
+            passes_to_recover: passes_to_recover.map(|index| index + 1),
+        }
+    }
+
+    fn findings(&self, trace: &str) -> Vec<Finding> {
+        let (Some(initial), Some(steady)) = (self.initial, self.steady) else { return Vec::new() };
+        let rate = |rate: f64| Unit::MbPerS.display(rate);
+        let passes =
+            |count: usize| if count == 1 { "one round".to_owned() } else { format!("{count} rounds") };
+        let Some(to_degrade) = self.passes_to_degrade else {
+            let text = format!(
+                "Random writes do not slow the drive: {trace} runs at {} before them and at {} after.",
+                rate(initial),
+                rate(steady)
+            );
+            return vec![finding(Tone::Strength, text)];
+        };
+        let fall = format!(
+            "Random writes bring {trace} down from {} to {} ({:.0}%), within {}.",
+            rate(initial),
+            rate(steady),
+            100.0 * steady / initial,
+            passes(to_degrade)
+        );
+        let recovery = self.recovered.map(|recovered| {
+            let level =
+                format!("{}, {:.0}% of where it started", rate(recovered), 100.0 * recovered / initial);
+            let Some(count) = self.passes_to_recover else {
+                return finding(
+                    Tone::Weakness,
+                    format!("Idling does not bring the drive back: it stays at {level}."),
+                );
+            };
+            let tone = if recovered >= initial * (1.0 - SAME) { Tone::Strength } else { Tone::Neutral };
+            finding(tone, format!("After {} of idling the drive is back at {level}.", passes(count)))
+        });
+        let tone = if steady < initial / 2.0 { Tone::Weakness } else { Tone::Neutral };
+        [finding(tone, fall)].into_iter().chain(recovery).collect()
+    }
+}
+
+pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
+    let [start, degrade, steady, recovery] =
+        ["start", "degrade", "steady", "recovery"].map(|id| Pass::all(run, id));
+    let phases = Phases { start, degrade, steady, recovery };
+    let all = [&phases.start[..], &phases.degrade, &phases.steady, &phases.recovery].concat();
+    let Some(first) = all.first() else { return };
+    // A phase that was cut short has no level.
+    let is_done = run.status == Status::Done;
+    let whole = |passes, has_ended: bool| if has_ended { rates(passes) } else { Vec::new() };
+    let levels = Levels::of(
+        rates(&phases.start).pop(),
+        &rates(&phases.degrade),
+        &whole(&phases.steady, is_done || !phases.recovery.is_empty()),
+        &whole(&phases.recovery, is_done),
+    );
+    out.metrics.extend(metrics(run, &phases, &levels, &all));
+    out.findings.extend(levels.findings(&first.trace()));
+    let ranking = bars(
+        ("levels", "Bandwidth at the start, in steady state and recovered"),
+        ("Bandwidth", Unit::MbPerS),
+        ["Start", "Steady", "Recovered"].map(String::from).into(),
+        vec![("Bandwidth", vec![levels.initial, levels.steady, levels.recovered])],
+    );
+    let charts = [
+        by_pass(&phases, &all, ("bandwidth", "Bandwidth"), Unit::MbPerS, |pass| pass.data_rate(None)),
+        by_pass(&phases, &all, ("access-time", "Total access time"), Unit::Seconds, Pass::access_seconds),
+        by_pass(&phases, &all, ("busy-time", "Busy time"), Unit::Seconds, |pass| pass.busy_seconds(None)),
+        ranking,
+    ];
+    out.charts.extend(charts.map(|chart| chart_of(chart, &all)));
+    out.tables.push(table(&all));
+}
+
+fn metrics(run: &TestRun, phases: &Phases, levels: &Levels, all: &[Pass]) -> Vec<Metric> {
+    let Phases { start, steady, recovery, .. } = phases;
+    let in_steady = |figure: &dyn Fn(&Pass) -> Option<f64>| {
+        levels.steady.and(steady.iter().map(figure).sum::<Option<f64>>()).map(|sum| sum / steady.len() as f64)
+    };
+    let writes = || run.done("writes").map(|writes| &writes.stats).filter(|_| levels.steady.is_some());
+    let bytes = writes().map(|stats| stats.write.bytes as f64).reduce(|a, b| a + b);
+    let seconds = writes().map(|stats| stats.elapsed.as_secs()).reduce(|a, b| a + b);
+    let count = |count: Option<usize>| count.map(|count| count as f64);
+    let better = |metric: Option<Metric>, better| metric.map(|metric| metric.better(better));
+    let (access, busy) =
+        (in_steady(&|pass| pass.access_seconds()), in_steady(&|pass| pass.busy_seconds(None)));
+    let metrics = [
+        metric("initial_mb_per_s", "Bandwidth at the start", levels.initial, Unit::MbPerS, start),
+        metric("steady_mb_per_s", "Bandwidth when degraded", levels.steady, Unit::MbPerS, steady)
+            .map(Metric::headline),
+        metric("recovered_mb_per_s", "Bandwidth when recovered", levels.recovered, Unit::MbPerS, recovery)
+            .map(Metric::headline),
+        better(
+            metric("steady_access_seconds", "Total access time when degraded", access, Unit::Seconds, steady),
+            Better::Lower,
+        ),
+        better(
+            metric("steady_busy_seconds", "Busy time when degraded", busy, Unit::Seconds, steady),
+            Better::Lower,
+        ),
+        metric("passes", "Passes", count(Some(all.len() - start.len())), Unit::Plain, &[]),
+        metric("passes_to_degrade", "Passes to degrade", count(levels.passes_to_degrade), Unit::Plain, all),
+        better(
+            metric(
+                "passes_to_recover",
+                "Passes to recover",
+                count(levels.passes_to_recover),
+                Unit::Plain,
+                all,
+            ),
+            Better::Lower,
+        ),
+        better(
+            metric("degrade_bytes_written", "Written while degrading", bytes, Unit::Bytes, &[]),
+            Better::Higher,
+        ),
+        metric("degrade_seconds", "Time spent on those writes", seconds, Unit::Seconds, &[]),
+    ];
+    metrics.into_iter().flatten().collect()
+}
+
+/// The starting level is pass 0.
+fn by_pass<'a>(
+    phases: &Phases,
+    all: &[Pass<'a>],
+    (id, name): (&str, &str),
+    unit: Unit,
+    figure: fn(&Pass<'a>) -> Option<f64>,
+) -> Chart {
+    let numbered = all.iter().zip(1 - phases.start.len().min(1)..);
+    let points = numbered.filter_map(|(pass, number)| Some((number as f64, figure(pass)?))).collect();
+    let steady_from = phases.degrade.len() as f64 + 0.5;
+    let band = MarkShape::BetweenX(steady_from, steady_from + phases.steady.len() as f64);
+    Chart {
+        id: id.to_owned(),
+        title: format!("{name} by pass"),
+        x: Axis::new("Pass (degrading, steady, then recovering)", Unit::Plain, Scale::Linear),
+        y: Axis::new(name, unit, Scale::Linear),
+        series: vec![Series { name: name.to_owned(), points }],
+        marks: (!phases.steady.is_empty())
+            .then(|| Mark { label: "steady".to_owned(), shape: band })
+            .into_iter()
+            .collect(),
+        ..Chart::default()
+    }
+}
+
+fn table(all: &[Pass]) -> Table {
+    let row = |pass: &Pass| {
+        vec![
+            pass.measurement.tag.label.clone(),
+            cell(pass.data_rate(None), Unit::MbPerS),
+            cell(pass.access_seconds(), Unit::Seconds),
+            cell(pass.busy_seconds(None), Unit::Seconds),
+            cell(pass.p99_us(), Unit::Microseconds),
+        ]
+    };
+    Table {
+        title: "Each pass".to_owned(),
+        columns: ["Pass", "Bandwidth", "Total access time", "Busy time", "p99"].map(String::from).into(),
+        rows: all.iter().map(row).collect(),
+        primary: false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passes_are_counted_to_the_end_of_the_fall_and_of_the_rise() {
+        let levels =
+            Levels::of(Some(300.0), &[290.0, 200.0, 115.0, 100.0], &[98.0, 102.0], &[150.0, 270.0, 280.0]);
+        assert_eq!((levels.steady, levels.recovered), (Some(100.0), Some(280.0)));
+        assert_eq!((levels.passes_to_degrade, levels.passes_to_recover), (Some(3), Some(2)));
+    }
+
+    #[test]
+    fn noise_is_neither_a_fall_nor_a_recovery() {
+        let flat = Levels::of(Some(300.0), &[295.0], &[290.0], &[305.0]);
+        assert_eq!((flat.passes_to_degrade, flat.passes_to_recover), (None, None));
+        let stuck = Levels::of(Some(300.0), &[100.0], &[100.0], &[104.0]);
+        assert!(stuck.findings("it")[1].text.starts_with("Idling does not"));
+    }
+}

@@ -1,0 +1,102 @@
+//! The figures of one finished replay. Rates are over the busy time, so pauses do not count.
+
+use ssdlab_model::plan::Figure;
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Activity, Measurement, ReplayFacts, TestRun};
+use ssdlab_model::units::{Nanos, mb_per_s, per_second};
+
+use crate::{Chart, Metric, Unit};
+
+/// The series of a chart, and the prefixes of metrics.
+pub(super) const KINDS: [(Option<Op>, &str, &str); 3] =
+    [(None, "All requests", ""), (Some(Op::Read), "Reads", "read_"), (Some(Op::Write), "Writes", "write_")];
+
+#[derive(Clone, Copy)]
+pub(super) struct Pass<'a> {
+    pub measurement: &'a Measurement,
+    pub facts: &'a ReplayFacts,
+}
+
+impl<'a> Pass<'a> {
+    pub fn all(run: &'a TestRun, id: &'a str) -> Vec<Self> {
+        let pass = |measurement: &'a Measurement| match &measurement.activity {
+            Activity::Replay(facts) => Some(Self { measurement, facts }),
+            _ => None,
+        };
+        run.done(id).filter_map(pass).collect()
+    }
+
+    /// The requests, bytes and busy time of one kind, or of all; `None` if there were none.
+    fn work(&self, op: Option<Op>) -> Option<(u64, u64, Nanos)> {
+        let stats = &self.measurement.stats;
+        let of_kind = op.map(|op| stats.op(op)).map(|stats| (stats.ios, stats.bytes, stats.busy));
+        Some(of_kind.unwrap_or((stats.ios(), stats.bytes(), stats.busy)))
+            .filter(|work| work.0 > 0 && work.2 > Nanos::ZERO)
+    }
+
+    pub fn data_rate(&self, op: Option<Op>) -> Option<f64> {
+        self.work(op).map(|(_, bytes, busy)| mb_per_s(bytes, busy.as_secs()))
+    }
+
+    pub fn iops(&self, op: Option<Op>) -> Option<f64> {
+        self.work(op).map(|(ios, _, busy)| per_second(ios, busy.as_secs()))
+    }
+
+    pub fn busy_seconds(&self, op: Option<Op>) -> Option<f64> {
+        self.work(op).map(|(.., busy)| busy.as_secs())
+    }
+
+    pub fn mean_us(&self) -> Option<f64> {
+        self.measurement.figure(Figure::MeanLatency, None)
+    }
+
+    pub fn p99_us(&self) -> Option<f64> {
+        self.measurement.figure(Figure::Percentile(99.0), None)
+    }
+
+    /// The sum of all latencies.
+    pub fn access_seconds(&self) -> Option<f64> {
+        self.work(None).map(|_| self.measurement.stats.latency().total_ns / 1e9)
+    }
+
+    /// The trace's name, marked if it is synthesised.
+    pub fn trace(&self) -> String {
+        format!("{}{}", self.facts.trace, if self.facts.synthesised { " (synthesised)" } else { "" })
+    }
+}
+
+/// A figure that came from these passes, with their warnings.
+pub(super) fn metric(
+    key: &str,
+    label: &str,
+    value: Option<f64>,
+    unit: Unit,
+    passes: &[Pass],
+) -> Option<Metric> {
+    let metric = Metric::number(key, label, value?, unit);
+    Some(passes.iter().fold(metric, |metric, pass| metric.audited(pass.measurement)))
+}
+
+/// A chart of these passes, with their warnings.
+pub(super) fn chart_of(chart: Chart, passes: &[Pass]) -> Chart {
+    passes.iter().fold(chart, |chart, pass| chart.audited(pass.measurement))
+}
+
+/// Bars of one figure, for reads, writes and both.
+pub(super) fn by_kind<'a>(
+    passes: &[Pass<'a>],
+    figure: fn(&Pass<'a>, Option<Op>) -> Option<f64>,
+) -> Vec<(&'static str, Vec<Option<f64>>)> {
+    KINDS.iter().map(|(op, name, _)| (*name, passes.iter().map(|pass| figure(pass, *op)).collect())).collect()
+}
+
+pub(super) fn latencies(passes: &[Pass]) -> Vec<(&'static str, Vec<Option<f64>>)> {
+    vec![
+        ("Mean", passes.iter().map(Pass::mean_us).collect()),
+        ("p99", passes.iter().map(Pass::p99_us).collect()),
+    ]
+}
+
+pub(super) fn cell(value: Option<f64>, unit: Unit) -> String {
+    value.map_or_else(|| "–".to_owned(), |value| unit.display(value))
+}

@@ -1,0 +1,81 @@
+//! The ID by which the user names what may be destroyed.
+
+use std::path::Path;
+
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::text::printable;
+use ssdlab_model::units::Bytes;
+
+use super::content::Content;
+use super::decode::last_part;
+
+/// Shows the user what would be lost, and returns what they typed.
+pub type Prompt<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// What the user has agreed to lose.
+#[derive(Default)]
+pub struct Consent<'a> {
+    /// The values of `--destroy`.
+    pub ids: &'a [String],
+    /// Present on a terminal.
+    pub prompt: Option<Prompt<'a>>,
+    /// Where the results go, which may not exist yet.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only a whole drive can hold them"))]
+    pub results: Option<&'a Path>,
+}
+
+/// What writing would destroy.
+pub(super) struct Stake {
+    pub description: String,
+    /// Any of these gives it up. The first is the one that messages name.
+    pub ids: Vec<String>,
+}
+
+impl Stake {
+    /// `path` has its links resolved.
+    pub fn file(path: &Path, size: Bytes) -> Self {
+        Self { description: format!("{} (a file of {size})", path.display()), ids: vec![last_part(path)] }
+    }
+}
+
+impl Consent<'_> {
+    pub(super) fn covers(&self, stake: &Stake) -> bool {
+        stake.ids.iter().any(|id| self.ids.contains(id))
+    }
+
+    /// Asks at the prompt, or says which `--destroy` is needed.
+    pub(super) fn ask(&self, Stake { description: target, ids }: &Stake, content: &Content) -> Result<()> {
+        let advice = format!("if all of that may be lost, add --destroy{}", as_argument(&ids[0]));
+        let cause = match (self.prompt, self.ids) {
+            (Some(prompt), []) => {
+                let question = format!(
+                    "This will destroy everything on {target}.\nIt holds {content}.\nType {} to go on: ",
+                    ids[0]
+                );
+                if prompt(&printable(&question)).is_some_and(|typed| ids.iter().any(|id| id == typed.trim()))
+                {
+                    return Ok(());
+                }
+                format!("that is not the ID of {target}, so nothing was written; it holds {content}")
+            }
+            (None, []) => format!("writing would destroy everything on {target}, which holds {content}"),
+            (_, given) => {
+                format!("--destroy {} does not name {target}, which holds {content}", given.join(", "))
+            }
+        };
+        Err(Error::input(cause).fix(advice))
+    }
+}
+
+/// An ID as it follows `--destroy`, or a path as it follows a command, so that it can be pasted into a shell.
+pub fn as_argument(id: &str) -> String {
+    let separator = if id.starts_with('-') { '=' } else { ' ' };
+    if id.chars().all(|c| c.is_alphanumeric() || "-_.+:@/".contains(c) || (cfg!(windows) && c == '\\')) {
+        format!("{separator}{id}")
+    } else if cfg!(windows) {
+        // The only quotes that cmd knows, and no file's name there holds one.
+        format!("{separator}\"{id}\"")
+    } else {
+        format!("{separator}'{}'", id.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,71 @@
+//! What a real or simulated drive offers besides I/O.
+
+use std::ops::Range;
+
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::Result;
+use ssdlab_model::hardware::{EraseMethod, Health, Identity, KernelCounters, Sensors, Truth};
+use ssdlab_model::units::Bytes;
+
+/// One member of a target: a block device, a file on one, or a simulated drive.
+pub trait Device: Send + Sync {
+    fn identity(&self) -> Identity;
+
+    /// The bytes that can be addressed: of a file, its length.
+    fn capacity(&self) -> Bytes;
+
+    /// What the offset and length of direct I/O must be multiples of.
+    fn sector(&self) -> Bytes;
+
+    /// Removes what would make the first writes before `end` unlike later ones, without changing any data.
+    fn ready_for_writes(&self, _end: Bytes) -> Result<()> {
+        Ok(())
+    }
+
+    /// Returns the bytes before `end` to their fresh state, and changes no other. `tell` shows a message to the
+    /// user before it returns.
+    fn erase(&self, end: Bytes, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod>;
+
+    fn counters(&self) -> Option<KernelCounters> {
+        None
+    }
+
+    /// Whether the data lives in memory with no drive behind it, as on tmpfs.
+    fn is_memory(&self) -> bool {
+        false
+    }
+
+    /// The bytes of `range` that were never written, where that can be known without I/O.
+    fn unwritten(&self, _range: Range<u64>) -> Option<Bytes> {
+        None
+    }
+
+    fn health(&self) -> Option<Health> {
+        None
+    }
+
+    /// Called once a second during most tests, so it must not disturb one.
+    fn sensors(&self) -> Sensors {
+        Sensors::default()
+    }
+
+    /// Whether the drive's volatile write cache is on; `None` if we have no switch for it.
+    fn write_cache(&self) -> Option<bool> {
+        None
+    }
+
+    /// Turns the drive's volatile write cache on or off; `false` if it has no such switch.
+    fn set_write_cache(&self, _on: bool) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Zeroes both ends of a written block device, where random data could pass for a partition table.
+    /// Only the bytes before `end` may change.
+    fn clear_ends(&self, _end: Bytes) -> Result<()> {
+        Ok(())
+    }
+
+    fn truth(&self) -> Option<Truth> {
+        None
+    }
+}

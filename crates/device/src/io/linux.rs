@@ -1,0 +1,45 @@
+//! Direct I/O, trims and the page cache on Linux.
+
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::time::Duration;
+
+use rustix::fs::{Advice, FallocateFlags, OFlags, fadvise, fallocate, fcntl_getfl, fcntl_setfl};
+
+use super::Member;
+
+pub(super) const TIMER_SLOP: Duration = Duration::ZERO;
+
+pub(super) fn trim(member: &Member, offset: u64, length: u64) -> io::Result<()> {
+    const BLKDISCARD: libc::Ioctl = 0x1277;
+
+    if !member.is_block_device {
+        return Ok(fallocate(
+            &*member.file,
+            FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE,
+            offset,
+            length,
+        )?);
+    }
+    // SAFETY: BLKDISCARD reads two 64-bit words, which live across the call.
+    match unsafe { libc::ioctl(member.file.as_raw_fd(), BLKDISCARD, &[offset, length]) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// Fails where the filesystem has no direct I/O.
+pub(super) fn set_direct(file: &File, direct: bool) -> io::Result<()> {
+    let mut flags = fcntl_getfl(file)?;
+    flags.set(OFlags::DIRECT, direct);
+    // Only a file's owner may spare it the access-time updates, which cost CPU and cause writes.
+    Ok(fcntl_setfl(file, flags | OFlags::NOATIME).or_else(|_| fcntl_setfl(file, flags))?)
+}
+
+/// Drops the file's clean pages from the cache.
+pub fn evict(file: &File) -> io::Result<()> {
+    Ok(fadvise(file, 0, None, Advice::DontNeed)?)
+}

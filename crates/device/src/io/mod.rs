@@ -1,0 +1,39 @@
+//! Queues of I/O requests, with one file per back end.
+
+#[cfg(target_os = "linux")]
+mod aio;
+
+mod files;
+#[cfg(windows)]
+mod iocp;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+mod memory;
+mod null;
+mod pattern;
+mod queue;
+mod stripe;
+mod threads;
+#[cfg(target_os = "linux")]
+mod trim_offload;
+#[cfg(unix)]
+mod unix;
+#[cfg(target_os = "linux")]
+mod uring;
+#[cfg(windows)]
+pub mod windows;
+
+pub use files::{ENGINES, FileBackend, Member};
+pub use null::NullBackend;
+pub use pattern::Pattern;
+pub use queue::{Backend, Completion, Engine, Queue, QueueSpec, Request};
+pub use stripe::{Layout, StripeBackend};
+pub use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_sleeps, uptime};
+#[cfg(unix)]
+use unix as system;
+#[cfg(unix)]
+pub use unix::{evict, ignores_hang_up};
+#[cfg(windows)]
+use windows as system;

@@ -1,0 +1,173 @@
+//! The interface between the engine and every back end, real or simulated.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use ssdlab_model::hardware::Traffic;
+use ssdlab_model::request::{Data, Op};
+use ssdlab_model::units::Nanos;
+
+use super::system::TIMER_SLOP;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Request {
+    pub op: Op,
+    pub data: Data,
+    /// Which of the back end's files or drives; always 0 above a stripe.
+    pub member: u8,
+    /// Below the queue's depth, and unique among the requests in flight.
+    pub tag: u32,
+    pub offset: u64,
+    pub length: u64,
+    /// Where a read's or a write's bytes lie in the queue's memory.
+    pub buffer: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Completion {
+    pub tag: u32,
+    /// The bytes transferred or trimmed (0 for a flush), or the system's error number.
+    pub outcome: Result<u64, i32>,
+}
+
+impl Completion {
+    pub(super) fn of(tag: u32, result: io::Result<u64>) -> Self {
+        Self { tag, outcome: result.map_err(|cause| cause.raw_os_error().unwrap_or_default()) }
+    }
+}
+
+/// Requests in, completions out, in any order.
+pub trait Queue: Send {
+    /// The target's clock, which all queues of one back end share.
+    fn now(&self) -> Nanos;
+
+    /// Part of the queue's memory; `None` if no bytes are moved. Panics if a request in flight has any of it.
+    fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]>;
+
+    /// Makes all of the memory resident now, and registers it with the kernel where that is allowed.
+    fn pin_memory(&mut self) {}
+
+    /// Submits `requests`, waits for a first completion or for `deadline`, and appends all that are ready.
+    ///
+    /// A deadline in the past never blocks. A real queue may return early with nothing. A virtual one
+    /// moves its clock to the first completion or to the deadline, also with nothing in flight.
+    fn exchange(
+        &mut self,
+        requests: &[Request],
+        deadline: Nanos,
+        completions: &mut Vec<Completion>,
+    ) -> io::Result<()>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct QueueSpec {
+    /// The most requests in flight at once.
+    pub depth: u32,
+    /// The bytes of buffer that requests may refer to.
+    pub memory: usize,
+    /// The longest read or write.
+    pub largest: u64,
+    /// Go through the page cache.
+    pub buffered: bool,
+}
+
+/// A clock and a source of queues over one or more members.
+pub trait Backend: Send + Sync {
+    fn engine(&self) -> Engine;
+
+    fn now(&self) -> Nanos;
+
+    /// Called on the thread that will use the queue. A virtual back end has one queue at a time.
+    fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>>;
+
+    /// Why a lesser engine than the best is in use.
+    fn fallback(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether even I/O that asks to be direct goes through the page cache.
+    fn is_always_buffered(&self) -> bool {
+        false
+    }
+
+    /// Whether submitting waits for the request, so that a queue is never deeper than one.
+    fn is_synchronous(&self, _buffered: bool) -> bool {
+        false
+    }
+
+    /// Of a stripe: what closed queues have read from and written to each member.
+    fn member_traffic(&self) -> Vec<[Traffic; 2]> {
+        Vec::new()
+    }
+
+    /// Writes out and forgets whatever the page cache holds of the members.
+    fn drop_cache(&self) {}
+
+    /// Lets time pass with no I/O.
+    fn sleep(&self, duration: Nanos) {
+        std::thread::sleep(duration.into());
+    }
+}
+
+/// Real time since the back end was opened.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Clock(Instant);
+
+impl Clock {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    #[inline]
+    pub fn now(self) -> Nanos {
+        self.0.elapsed().into()
+    }
+
+    /// Zero once the deadline has passed, without reading the clock if it is [`Nanos::ZERO`].
+    pub fn until(self, deadline: Nanos) -> Duration {
+        if deadline == Nanos::ZERO { Duration::ZERO } else { (deadline - self.now()).into() }
+    }
+
+    /// Lets `attempt` wait for the time that it is given, until it finds something or the deadline comes.
+    /// Where timers are coarse the last stretch is polled, as waking late would pass for the drive's latency.
+    pub fn wait(
+        self,
+        deadline: Nanos,
+        mut attempt: impl FnMut(Duration) -> io::Result<bool>,
+    ) -> io::Result<()> {
+        loop {
+            let left = self.until(deadline);
+            if attempt(left.saturating_sub(TIMER_SLOP))? || left.is_zero() || TIMER_SLOP.is_zero() {
+                return Ok(());
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Engine {
+    IoUring,
+    Aio,
+    Iocp,
+    Threads,
+    Null,
+    Simulator,
+}
+
+impl Engine {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::IoUring => "io_uring",
+            Self::Aio => "aio",
+            Self::Iocp => "iocp",
+            Self::Threads => "threads",
+            Self::Null => "null",
+            Self::Simulator => "simulator",
+        }
+    }
+
+    /// Whether time passes only when the queue is asked to wait.
+    pub fn is_virtual(self) -> bool {
+        self == Self::Simulator
+    }
+}

@@ -1,0 +1,121 @@
+//! A pool of threads making blocking calls: one thread for each request in flight. Works everywhere.
+
+#![allow(unsafe_code)]
+
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+
+use ssdlab_model::units::Nanos;
+
+use super::memory::Memory;
+use super::queue::Clock;
+use super::{Completion, Member, Queue, QueueSpec, Request, system};
+
+const STACK_BYTES: usize = 64 << 10;
+
+/// Called after each completion, for an owner that waits on something else.
+type Announce = Arc<dyn Fn() + Send + Sync>;
+
+struct Task {
+    request: Request,
+    buffer: *mut u8,
+}
+
+// SAFETY: a request in flight has its buffer to itself, whichever thread performs it.
+unsafe impl Send for Task {}
+
+pub(super) struct ThreadQueue {
+    members: Arc<[Member]>,
+    memory: Memory,
+    clock: Clock,
+    in_flight: usize,
+    /// By tag; each is started when its tag is first used.
+    threads: Vec<Option<SyncSender<Task>>>,
+    report: Sender<Completion>,
+    reports: Receiver<Completion>,
+    announce: Option<Announce>,
+}
+
+impl ThreadQueue {
+    pub fn open(members: Arc<[Member]>, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
+        let (report, reports) = mpsc::channel();
+        let threads = vec![None; spec.depth as usize];
+        let memory = Memory::new(spec)?;
+        Ok(Self { members, memory, clock, in_flight: 0, threads, report, reports, announce: None })
+    }
+
+    #[cfg(windows)]
+    pub fn announcing(mut self, announce: Announce) -> Self {
+        self.announce = Some(announce);
+        self
+    }
+
+    #[cfg(any(target_os = "linux", windows))]
+    pub fn in_flight(&self) -> usize {
+        self.in_flight
+    }
+
+    fn thread(&mut self, tag: u32) -> io::Result<&SyncSender<Task>> {
+        let slot = &mut self.threads[tag as usize];
+        if let Some(thread) = slot {
+            return Ok(thread);
+        }
+        let (sender, tasks) = mpsc::sync_channel::<Task>(1);
+        let (members, report, announce) =
+            (Arc::clone(&self.members), self.report.clone(), self.announce.clone());
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            for Task { request, buffer } in tasks {
+                // SAFETY: the queue's memory keeps the buffer for the request until it is taken back.
+                let result =
+                    unsafe { system::perform(&members[usize::from(request.member)], &request, buffer) };
+                let _ = report.send(Completion::of(request.tag, result));
+                announce.iter().for_each(|announce| announce());
+            }
+        })?;
+        Ok(slot.insert(sender))
+    }
+}
+
+impl Queue for ThreadQueue {
+    fn now(&self) -> Nanos {
+        self.clock.now()
+    }
+
+    fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]> {
+        Some(self.memory.slice(start, length))
+    }
+
+    fn pin_memory(&mut self) {
+        self.memory.make_resident();
+    }
+
+    fn exchange(
+        &mut self,
+        requests: &[Request],
+        deadline: Nanos,
+        completions: &mut Vec<Completion>,
+    ) -> io::Result<()> {
+        for request in requests {
+            let buffer = match request.op.moves_data() {
+                true => self.memory.lend(request),
+                false => std::ptr::null_mut(),
+            };
+            let task = Task { request: *request, buffer };
+            self.thread(request.tag)?.send(task).map_err(|_| io::Error::other("an I/O thread has ended"))?;
+            self.in_flight += 1;
+        }
+        let before = completions.len();
+        self.clock.wait(deadline, |wait| {
+            completions.extend(self.reports.recv_timeout(wait));
+            Ok(completions.len() > before)
+        })?;
+        completions.extend(self.reports.try_iter());
+        self.in_flight -= completions.len() - before;
+        for done in &completions[before..] {
+            // SAFETY: the request has completed.
+            unsafe { self.memory.take_back(done.tag) };
+        }
+        Ok(())
+    }
+}

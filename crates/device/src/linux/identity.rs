@@ -1,0 +1,180 @@
+//! What a drive is, from sysfs alone.
+
+use std::fs;
+use std::path::Path;
+
+use ssdlab_model::hardware::{Array, Identity};
+use ssdlab_model::units::Bytes;
+
+use super::layers;
+use super::sysfs::{Block, entries, selected, text, usb_device};
+use crate::ata::Identify;
+use crate::decode::{joined, last_part, trimmed};
+
+/// The hardware is that of the drive below; the path, size and unique ID are `block`'s own.
+pub(super) fn identify(block: &Block) -> Identity {
+    let (disk, drive) = (block.disk(), block.drive());
+    let hardware = drive.hardware();
+    let hardware = hardware.as_deref();
+    let queue = drive.nvme_paths().into_iter().next().unwrap_or_else(|| drive.clone());
+    Identity {
+        path: Some(block.path().display().to_string()),
+        model: model(&drive),
+        serial: serial(&drive),
+        unique_id: unique_id(&disk),
+        partition: block.partition_number(),
+        firmware: ata_identify(&drive).and_then(|data| data.firmware()).or_else(|| {
+            ["device/firmware_rev", "device/rev", "device/fwrev"].iter().find_map(|name| drive.text(name))
+        }),
+        capacity: Some(block.size()),
+        logical_sector: block.sector(),
+        physical_sector: disk.value("queue/physical_block_size").map(Bytes),
+        interface: interface(&drive, hardware),
+        link: hardware.and_then(link),
+        driver: hardware.and_then(driver),
+        scheduler: queue.text("queue/scheduler").map(|choices| selected(&choices)),
+        write_cache: drive.text("queue/write_cache").map(|mode| mode == "write back"),
+        supports_trim: Some(block.can_discard()),
+        link_power: hardware.and_then(|hardware| link_power(&drive, hardware)),
+        filesystem: None,
+        compresses_file: false,
+        keeps_file_blocks: false,
+        layers: Some(layers::of_block(block)),
+        // SATA, SAS and USB have it. NVMe's queues are deeper than any test's.
+        queue_depth: block.leaves().iter().map(|leaf| leaf.value::<u32>("device/queue_depth")).sum(),
+        array: drive.text("md/level").map(|level| Array {
+            level,
+            chunk: drive.value("md/chunk_size").filter(|bytes| *bytes > 0).map(Bytes),
+            members: drive.members().iter().map(identify).collect(),
+        }),
+    }
+}
+
+pub(crate) fn identities() -> Vec<Identity> {
+    Block::disks().into_iter().flat_map(|disk| disk.with_partitions()).map(|block| identify(&block)).collect()
+}
+
+/// The drive's answer to IDENTIFY DEVICE, as the kernel kept it. The SCSI strings are cut short.
+pub(super) fn ata_identify(drive: &Block) -> Option<Identify> {
+    fs::read(drive.folder.join("device/vpd_pg89")).ok()?.get(60..572)?.try_into().ok().map(Identify)
+}
+
+fn model(drive: &Block) -> Option<String> {
+    if let Some(level) = drive.text("md/level") {
+        return Some(format!("md {level} of {} drives", drive.members().len()));
+    }
+    let vendor = drive.text("device/vendor").filter(|vendor| vendor != "ATA" && !vendor.starts_with("0x"));
+    ata_identify(drive)
+        .and_then(|data| data.model())
+        .or_else(|| joined([vendor, Some(drive.text("device/model")?)], " "))
+        .or_else(|| drive.text("device/name"))
+}
+
+pub(super) fn serial(drive: &Block) -> Option<String> {
+    let vital_product_data = || trimmed(fs::read(drive.folder.join("device/vpd_pg80")).ok()?.get(4..)?);
+    let usb = || text(usb_device(&drive.hardware()?)?.join("serial"));
+    drive.text("device/serial").or_else(|| drive.text("serial")).or_else(vital_product_data).or_else(usb)
+}
+
+fn unique_id(disk: &Block) -> Option<String> {
+    if let Some(file) = disk.backing_file() {
+        let offset = disk.value::<u64>("loop/offset").filter(|offset| *offset > 0);
+        return joined(
+            [Some(format!("loop over {}", file.display())), offset.map(|at| format!("from {at}"))],
+            " ",
+        );
+    }
+    ["wwid", "device/wwid", "md/uuid", "dm/uuid", "dm/name", "device/cid"]
+        .iter()
+        .find_map(|name| disk.text(name))
+}
+
+/// The nearest folder above the hardware that is called like `ata3` or `host2`.
+fn numbered_ancestor<'a>(hardware: &'a Path, stem: &str) -> Option<&'a Path> {
+    hardware
+        .ancestors()
+        .find(|folder| last_part(folder).strip_prefix(stem).is_some_and(|n| n.parse::<u32>().is_ok()))
+}
+
+fn pci_device(hardware: &Path) -> Option<&Path> {
+    hardware.ancestors().find(|folder| folder.join("current_link_speed").exists())
+}
+
+fn interface(drive: &Block, hardware: Option<&Path>) -> Option<String> {
+    const BY_NAME: [(&str, &str); 10] = [
+        ("sd", "SCSI"),
+        ("vd", "virtio"),
+        ("xvd", "Xen"),
+        ("mmcblk", "MMC"),
+        ("loop", "loop"),
+        ("md", "md"),
+        ("dm-", "device mapper"),
+        ("nbd", "network"),
+        ("zram", "memory"),
+        ("ram", "memory"),
+    ];
+    if drive.is_nvme() {
+        let fabric = hardware.and_then(|folder| text(folder.join("transport"))).filter(|kind| kind != "pcie");
+        return joined([Some("NVMe".into()), fabric], " over ");
+    }
+    let name = match hardware.and_then(usb_device) {
+        Some(_) => "USB",
+        None if drive.is_ata() => "SATA",
+        None if drive.text("device/sas_address").is_some() => "SAS",
+        None => BY_NAME.iter().find(|(prefix, _)| drive.name().starts_with(prefix))?.1,
+    };
+    Some(name.into())
+}
+
+fn link(hardware: &Path) -> Option<String> {
+    if let Some(usb) = usb_device(hardware) {
+        let megabits: f64 = text(usb.join("speed"))?.parse().ok()?;
+        return Some(format!("USB {} Gb/s", megabits / 1000.0));
+    }
+    if let Some(port) = numbered_ancestor(hardware, "ata") {
+        let links = entries(port).into_iter().flat_map(|link| entries(link.join("ata_link")));
+        let speed =
+            links.filter_map(|link| text(link.join("sata_spd"))).find(|speed| speed.ends_with("Gbps"))?;
+        return Some(format!("SATA {}", speed.replace("Gbps", "Gb/s")));
+    }
+    // Behind a SCSI adapter, the PCIe link is the adapter's and not the drive's.
+    let pci = pci_device(hardware).filter(|_| numbered_ancestor(hardware, "host").is_none())?;
+    let (now, best) = (pcie_link(pci, "current")?, pcie_link(pci, "max"));
+    Some(
+        best.filter(|best| *best != now)
+            .map_or_else(|| now.clone(), |best| format!("{now} (the drive can do {best})")),
+    )
+}
+
+fn pcie_link(pci: &Path, which: &str) -> Option<String> {
+    let rate: f64 = text(pci.join(format!("{which}_link_speed")))?.split(' ').next()?.parse().ok()?;
+    let generation = [2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0].iter().position(|known| *known == rate)? + 1;
+    Some(format!("PCIe {generation}.0 x{}", text(pci.join(format!("{which}_link_width")))?))
+}
+
+/// The host adapter's driver says more than `sd`, which every SCSI and SATA drive has.
+fn driver(hardware: &Path) -> Option<String> {
+    let drivers = hardware.ancestors().filter_map(|folder| fs::read_link(folder.join("driver")).ok());
+    drivers.map(|driver| last_part(&driver)).find(|name| name != "sd")
+}
+
+fn link_power(drive: &Block, hardware: &Path) -> Option<String> {
+    if let Some(host) = numbered_ancestor(hardware, "host") {
+        let policy = host.join("scsi_host").join(last_part(host)).join("link_power_management_policy");
+        return text(policy).map(|policy| format!("link power policy {policy}"));
+    }
+    let pci = pci_device(hardware)?;
+    let on_or_off = |value: String| if value == "0" { "off" } else { "on" };
+    let apst = text(hardware.join("power/pm_qos_latency_tolerance_us")).filter(|_| drive.is_nvme());
+    let parts = [
+        text("/sys/module/pcie_aspm/parameters/policy").map(|all| format!("ASPM policy {}", selected(&all))),
+        text(pci.join("link/l1_aspm")).map(|state| format!("L1 {}", on_or_off(state))),
+        text(pci.join("link/l1_2_aspm")).map(|state| format!("L1.2 {}", on_or_off(state))),
+        apst.map(|limit| match limit.parse::<u64>() {
+            Ok(0) => "APST off".into(),
+            Ok(micros) => format!("APST up to {micros} µs"),
+            Err(_) => format!("APST {limit}"),
+        }),
+    ];
+    joined(parts, ", ")
+}

@@ -1,0 +1,34 @@
+//! Drives and files as Linux presents them.
+
+mod block;
+mod counters;
+mod create;
+mod erase;
+mod extents;
+mod file;
+mod guard;
+mod identity;
+mod inventory;
+mod ioctl;
+mod layers;
+mod mapper;
+mod mounts;
+mod node;
+mod overlay;
+mod sysfs;
+mod system;
+#[cfg(test)]
+mod tests;
+mod thermometer;
+mod transport;
+mod udev;
+
+pub(super) use create::{allocate, free_space, holds_device_nodes};
+pub(super) use file::FileDevice;
+pub use guard::{check_not_in_use, claim};
+pub(super) use identity::identities;
+pub use inventory::list;
+pub use node::open_read_only;
+pub use system::{available_memory, system};
+
+pub(super) use super::unix::{create_kept, create_vanishing};

@@ -1,0 +1,82 @@
+//! The file or block device that a path names, pinned so that what is checked is what is opened.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{FlockOperation, Mode, OFlags, flock};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::units::Bytes;
+
+use super::block::BlockDevice;
+use super::file::FileDevice;
+use super::sysfs::Block;
+use crate::Opened;
+use crate::decode::last_part;
+use crate::place::{cannot_open, not_a_target};
+
+/// A handle that names a file without opening it: no driver hears of it.
+pub(super) fn locate(path: &Path) -> io::Result<File> {
+    Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?.into())
+}
+
+pub(super) struct Node {
+    /// With links resolved.
+    pub path: PathBuf,
+    pub metadata: Metadata,
+    /// `None` for a file.
+    pub block: Option<Block>,
+    handle: File,
+}
+
+impl Node {
+    pub fn at(named: &Path) -> Result<Self> {
+        let shown = named.display();
+        let handle = locate(named).map_err(|cause| cannot_open(named, &cause))?;
+        let metadata = handle.metadata().map_err(|cause| cannot_open(named, &cause))?;
+        let path = fs::canonicalize(named).unwrap_or_else(|_| named.to_owned());
+        let block = if metadata.file_type().is_block_device() {
+            Some(Block::numbered(metadata.rdev()).ok_or_else(|| {
+                Error::input(format!("the kernel lists no drive for {shown}"))
+                    .fix("check that the drive is connected and that /sys is mounted")
+            })?)
+        } else if metadata.is_file() {
+            None
+        } else if metadata.file_type().is_char_device() && last_part(&path).starts_with("nvme") {
+            return Err(Error::input(format!("{shown} is an NVMe controller, not a block device"))
+                .fix("name its namespace, such as /dev/nvme0n1; `ssdlab drives` lists them"));
+        } else {
+            return Err(not_a_target(named));
+        };
+        let node = Self { path, metadata, block, handle };
+        if node.block.is_some() && node.size().0 == 0 {
+            return Err(Error::input(format!("{shown} has a size of 0 bytes"))
+                .fix("check that it has a medium or a backing file; `ssdlab drives` lists the drives"));
+        }
+        Ok(node)
+    }
+
+    pub fn size(&self) -> Bytes {
+        self.block.as_ref().map_or(Bytes(self.metadata.len()), Block::size)
+    }
+
+    /// Opens this very file, whatever its path has come to name since.
+    pub fn open(&self, flags: OFlags) -> io::Result<File> {
+        let pinned = format!("/proc/self/fd/{}", self.handle.as_raw_fd());
+        Ok(rustix::fs::open(pinned, flags | OFlags::CLOEXEC, Mode::empty())?.into())
+    }
+}
+
+/// Causes no I/O on the drive. Until it is dropped, the guard refuses the same target.
+pub fn open_read_only(path: &Path) -> Result<Opened> {
+    let node = Node::at(path)?;
+    let file = node.open(OFlags::RDONLY).map_err(|cause| cannot_open(path, &cause))?;
+    // Reading is free, so a lock that someone else holds does not stop it.
+    let _ = flock(&file, FlockOperation::NonBlockingLockShared);
+    match node.block {
+        Some(block) => Ok(BlockDevice::opened(file, block, None)),
+        None => FileDevice::opened(file),
+    }
+}

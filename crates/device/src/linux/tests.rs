@@ -1,0 +1,178 @@
+//! Hardware that a build machine lacks, as made-up sysfs trees; and files on the machine's own filesystem.
+
+use std::fs::{self, File};
+use std::os::unix::fs::{FileExt, symlink};
+use std::path::Path;
+
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::ErrorKind;
+use ssdlab_model::hardware::Traffic;
+use ssdlab_model::units::{Bytes, Nanos};
+use tempfile::TempDir;
+
+use super::counters::Counters;
+use super::guard::id_of;
+use super::identity::identify;
+use super::sysfs::Block;
+use super::thermometer::Thermometer;
+use crate::{create_file, create_scratch, folder_for, open_read_only};
+
+/// Each line is `path = text` or `path -> target`, from the tree's root.
+fn tree(lines: &str) -> TempDir {
+    let root = TempDir::new().unwrap();
+    let place = |path: &str| {
+        let path = root.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        path
+    };
+    for line in lines.trim().lines().map(str::trim) {
+        match (line.split_once(" = "), line.split_once(" -> ")) {
+            (Some((path, text)), _) => fs::write(place(path), format!("{text}\n")).unwrap(),
+            (_, Some((path, target))) => symlink(root.path().join(target), place(path)).unwrap(),
+            _ => panic!("{line}"),
+        }
+    }
+    root
+}
+
+fn block(root: &TempDir, path: &str) -> Block {
+    Block::at(root.path().join(path)).unwrap()
+}
+
+/// A laptop: LVM on LUKS on a partition of an NVMe drive in too slow a slot.
+const LAPTOP: &str = "
+    pci/current_link_speed = 8.0 GT/s PCIe
+    pci/current_link_width = 4
+    pci/max_link_speed = 16.0 GT/s PCIe
+    pci/max_link_width = 4
+    pci/link/l1_aspm = 1
+    pci/nvme/nvme0/model = Example 990 1TB
+    pci/nvme/nvme0/serial = S123
+    pci/nvme/nvme0/hwmon2/temp1_input = 40850
+    pci/nvme/nvme0/power/pm_qos_latency_tolerance_us = 100000
+    pci/nvme/nvme0/nvme0n1/device -> pci/nvme/nvme0
+    pci/nvme/nvme0/nvme0n1/queue/scheduler = [none] mq-deadline
+    pci/nvme/nvme0/nvme0n1/stat = 10 1 80 5 20 2 160 6 0 9 700 3 1 64 1 4 2
+    pci/nvme/nvme0/nvme0n1/nvme0n1p2/partition = 2
+    pci/nvme/nvme0/nvme0n1/nvme0n1p2/stat = 1 0 8 5 2 0 16 6 0 9 70 0 0 0 0 0 0
+    dm-0/dm/uuid = CRYPT-LUKS2-1
+    dm-0/slaves/nvme0n1p2 -> pci/nvme/nvme0/nvme0n1/nvme0n1p2
+    dm-1/dm/uuid = LVM-1
+    dm-1/slaves/dm-0 -> dm-0
+    dm-2/dm/uuid = CRYPT-INTEGRITY-1
+    dm-2/slaves/dm-0 -> dm-0";
+
+#[test]
+fn the_drive_is_found_below_volumes_that_pass_requests_on() {
+    let root = tree(LAPTOP);
+    let volume = block(&root, "dm-1");
+    let drive = identify(&volume.drive());
+    let texts = [drive.path, drive.model, drive.serial, drive.scheduler, drive.link].map(Option::unwrap);
+    let link = "PCIe 3.0 x4 (the drive can do PCIe 4.0 x4)";
+    assert_eq!(texts, ["/dev/nvme0n1", "Example 990 1TB", "S123", "none", link]);
+    assert!(drive.link_power.unwrap().ends_with("L1 on, APST up to 100000 µs"));
+    assert_eq!(Thermometer::of(&volume).celsius(), Some(41.0));
+    assert_eq!(block(&root, "dm-2").drive().name(), "dm-2");
+}
+
+#[test]
+fn counters_are_the_whole_drives_with_merges_and_absent_when_switched_off() {
+    let root = tree(LAPTOP);
+    let counters = Counters::behind(&block(&root, "dm-1"));
+    let counts = counters.read().unwrap();
+    let expected = [(11, 80), (22, 160), (4, 64)].map(|(ios, sectors)| Traffic { ios, bytes: sectors * 512 });
+    assert_eq!(
+        ([counts.read, counts.write, counts.trim], counts.time_in_queue),
+        (expected, Nanos::millis(700))
+    );
+    fs::write(root.path().join("pci/nvme/nvme0/nvme0n1/queue/iostats"), "0\n").unwrap();
+    assert_eq!(counters.read(), None);
+}
+
+#[test]
+fn a_serial_number_that_two_drives_share_is_no_id() {
+    let root =
+        tree("sda/serial = 0123456789\nsdb/serial = 0123456789\nsdc/serial = S7\nsdc/sdc1/partition = 1");
+    let disks = ["sda", "sdb", "sdc"].map(|name| block(&root, name));
+    let ids = ["sda", "sdb", "sdc", "sdc/sdc1"].map(|path| id_of(&block(&root, path), &disks));
+    assert_eq!(ids, ["sda", "sdb", "S7", "sdc1"]);
+}
+
+/// Beside the test program, as the system's temporary folder may be in memory.
+fn folder() -> TempDir {
+    TempDir::new_in(std::env::current_exe().unwrap().parent().unwrap()).or_else(|_| TempDir::new()).unwrap()
+}
+
+#[test]
+fn a_scratch_file_has_no_name_and_is_unwritten_until_written_and_after_an_erase() {
+    let (folder, size) = (folder(), Bytes::mib(8));
+    let opened = create_scratch(folder.path(), size).unwrap();
+    let unwritten = || opened.device.unwritten(0..size.0);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+    // A read leaves pages of zeros in the cache, which must not pass for data.
+    opened.file.read_exact_at(&mut [0; 4096], 0).unwrap();
+    assert_eq!((opened.device.capacity(), unwritten()), (size, Some(size)));
+
+    opened.file.write_all_at(&vec![1; 2 << 20], 4 << 20).unwrap();
+    assert_eq!(unwritten(), Some(Bytes::mib(6)));
+    assert_eq!(opened.device.unwritten(5 << 20..7 << 20), Some(Bytes::mib(1)));
+    opened.device.erase(opened.device.capacity(), &Cancel::default(), &|_| ()).unwrap();
+    assert_eq!((opened.file.metadata().unwrap().len(), unwritten()), (size.0, Some(size)));
+}
+
+#[test]
+fn a_file_that_was_opened_for_reading_cannot_be_erased_or_made_again() {
+    let folder = folder();
+    let path = folder.path().join("data");
+    fs::write(&path, "precious").unwrap();
+    assert!(open_read_only(&path).unwrap().device.erase(Bytes(512), &Cancel::default(), &|_| ()).is_err());
+    assert!(create_file(&path, Bytes::mib(1)).is_err_and(|error| error.kind() == ErrorKind::Input));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
+}
+
+#[test]
+fn no_file_is_kept_under_dev_even_in_shared_memory() {
+    for path in ["/dev/ssdlab-test", "/dev/shm/ssdlab-test"].map(Path::new) {
+        assert!(folder_for(path).is_err_and(|error| error.cause().contains("under /dev")), "{path:?}");
+    }
+}
+
+#[test]
+fn holes_are_counted_across_many_extents() {
+    let folder = folder();
+    let path = folder.path().join("sparse");
+    let file = File::create(&path).unwrap();
+    for index in 0..300 {
+        file.write_all_at(&[1; 1 << 16], (2 * index + 1) << 16).unwrap();
+    }
+    assert_eq!(open_read_only(&path).unwrap().device.unwritten(0..u64::MAX), Some(Bytes(300 << 16)));
+}
+
+#[test]
+fn what_is_neither_a_file_nor_a_drive_is_not_opened() {
+    let folder = folder();
+    let pipe = folder.path().join("pipe");
+    rustix::fs::mkfifoat(rustix::fs::CWD, &pipe, rustix::fs::Mode::RWXU).unwrap();
+    for path in [&pipe, Path::new("/dev/null")] {
+        assert!(
+            open_read_only(path)
+                .is_err_and(|error| error.cause().contains("neither a file nor a block device"))
+        );
+    }
+}
+
+#[test]
+fn the_memory_left_is_the_least_of_any_control_group_of_either_version() {
+    let root = tempfile::tempdir().unwrap();
+    for (file, content) in [
+        ("a/memory.max", "900"),
+        ("a/memory.stat", "anon 100\nfile 700\nshmem 50"),
+        ("a/b/memory.max", "max"),
+        ("memory/c/memory.limit_in_bytes", "500"),
+    ] {
+        std::fs::create_dir_all(root.path().join(file).parent().unwrap()).unwrap();
+        std::fs::write(root.path().join(file), content).unwrap();
+    }
+    let room = |groups| super::system::room_in_groups(groups, root.path()).map(|bytes| bytes.0);
+    assert_eq!(["0::/a/b", "4:memory:/c\n0::/a", "3:blkio:/c\n0::/"].map(room), [Some(750), Some(500), None]);
+}

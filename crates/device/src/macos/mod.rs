@@ -1,0 +1,16 @@
+//! Drives and files as macOS presents them.
+
+mod drive;
+mod file;
+mod open;
+mod reports;
+mod system;
+
+pub(super) use drive::identities;
+pub use drive::list;
+pub(super) use file::{FileDevice, allocate};
+pub use open::open_read_only;
+pub(super) use open::{familiar, holds_device_nodes, names_device, seize};
+pub use system::{available_memory, system};
+
+pub(super) use super::unix::{create_kept, create_vanishing, stated_free_space as free_space};

@@ -1,0 +1,105 @@
+//! Test files of our own.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::units::Bytes;
+
+use super::Opened;
+use super::platform::{self, FileDevice};
+
+/// A preallocated file in `folder` that vanishes with the process, however that ends.
+pub fn create_scratch(folder: &Path, size: Bytes) -> Result<Opened> {
+    if platform::holds_device_nodes(folder) {
+        return Err(under_dev(folder));
+    }
+    let file = platform::create_vanishing(folder).map_err(|cause| cannot_create(folder, &cause))?;
+    prepare(file, folder, size)
+}
+
+/// A new, preallocated file that is kept.
+pub fn create_file(path: &Path, size: Bytes) -> Result<Opened> {
+    let folder = folder_for(path)?;
+    let file = platform::create_kept(path).map_err(|cause| match cause.kind() {
+        io::ErrorKind::AlreadyExists => {
+            Error::input(format!("{} already exists, perhaps as a broken link", path.display()))
+                .fix("choose another name")
+        }
+        _ => cannot_create(folder, &cause),
+    })?;
+    prepare(file, folder, size).inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// The folder that would hold a new file at `path`, if one may be kept there.
+pub fn folder_for(path: &Path) -> Result<&Path> {
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    match fs::metadata(folder).map_err(|cause| cannot_create(folder, &cause))? {
+        metadata if !metadata.is_dir() => Err(cannot_create(folder, &io::ErrorKind::NotADirectory.into())),
+        _ if fs::canonicalize(folder).is_ok_and(|real| real.starts_with("/dev"))
+            || platform::holds_device_nodes(folder) =>
+        {
+            Err(under_dev(path))
+        }
+        _ => Ok(folder),
+    }
+}
+
+/// The space that this user can still fill in `folder`; 0 where the filesystem does not say.
+pub fn free_space(folder: &Path) -> Result<Bytes> {
+    platform::free_space(folder).map(Option::unwrap_or_default).map_err(|cause| cannot_create(folder, &cause))
+}
+
+fn prepare(file: File, folder: &Path, size: Bytes) -> Result<Opened> {
+    let impossible = |reason: String| {
+        Error::input(format!("a test file of {size} does not fit in {}: {reason}", folder.display()))
+            .fix("choose a smaller --size, or free some space")
+    };
+    if size.0 == 0 {
+        return Err(Error::input("a test file cannot have a size of 0").fix("give a --size such as 1GiB"));
+    }
+    // Some FUSE filesystems state no size at all; there, only trying tells.
+    if let Some(free) = platform::free_space(folder).ok().flatten().filter(|free| size > *free) {
+        return Err(impossible(format!("only {free} of space is free")));
+    }
+    // Going past this limit would kill the process with a signal.
+    #[cfg(unix)]
+    if let Some(limit) = super::unix::file_size_limit().filter(|limit| size > *limit) {
+        return Err(impossible(format!("`ulimit -f` allows only {limit}")));
+    }
+    platform::allocate(&file, size).map_err(|cause| match cause.kind() {
+        io::ErrorKind::FileTooLarge | io::ErrorKind::InvalidInput => {
+            impossible("its filesystem allows no file that large".into())
+        }
+        io::ErrorKind::StorageFull => impossible("there is not enough free space".into()),
+        io::ErrorKind::QuotaExceeded => impossible("it is over your quota".into()),
+        _ => Error::failed(format!("cannot allocate the test file in {}: {cause}", folder.display())),
+    })?;
+    FileDevice::opened(file)
+}
+
+fn under_dev(path: &Path) -> Error {
+    Error::input(format!("{} is not a drive, and no file is ever created under /dev", path.display()))
+        .fix("check the name; `ssdlab drives` lists the drives")
+}
+
+fn cannot_create(folder: &Path, cause: &io::Error) -> Error {
+    let shown = folder.display();
+    let (cause, fix) = match cause.kind() {
+        io::ErrorKind::NotFound => (format!("the folder {shown} does not exist"), "check the path"),
+        io::ErrorKind::NotADirectory => (format!("{shown} is not a folder"), "check the path"),
+        io::ErrorKind::PermissionDenied => (
+            format!("no permission to create a test file in {shown}"),
+            "name a folder on the same drive that you may write to",
+        ),
+        io::ErrorKind::ReadOnlyFilesystem => {
+            (format!("{shown} is on a read-only filesystem"), "name a folder that can be written to")
+        }
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            (format!("there is no space for a test file in {shown}"), "free some space")
+        }
+        _ => (format!("cannot create a test file in {shown}: {cause}"), "name another folder on the drive"),
+    };
+    Error::input(cause).fix(fix)
+}

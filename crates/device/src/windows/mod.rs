@@ -1,0 +1,22 @@
+//! Drives and files as Windows presents them.
+
+mod create;
+mod drive;
+mod extents;
+mod file;
+mod names;
+mod open;
+mod properties;
+mod system;
+#[cfg(test)]
+mod tests;
+mod volume;
+
+pub(super) use create::{allocate, create_kept, create_vanishing, free_space, holds_device_nodes};
+pub(super) use drive::identities;
+pub use drive::list;
+pub(super) use file::FileDevice;
+pub(super) use names::{familiar, names_device};
+pub use open::open_read_only;
+pub(super) use open::seize;
+pub use system::{available_memory, system};

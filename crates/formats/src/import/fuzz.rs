@@ -1,0 +1,95 @@
+//! Every parser on arbitrary bytes, for the fuzz targets and for a quick test of mutated files.
+
+use std::path::Path;
+
+use ssdlab_model::result::Review;
+use ssdlab_model::text;
+
+use super::job;
+use super::result::{self, Format};
+
+/// Runs the named parser on arbitrary bytes. It reaches no file. `use_result` gets each result that is read.
+pub fn fuzz(parser: &str, data: &[u8], use_result: impl Fn(Review)) {
+    let content = text::decode(data);
+    let format = match parser {
+        "fio_job" => return storable(job::read_sealed_fio(&content).ok().map(|job| job.plan)),
+        "iometer_icf" => return storable(job::read_iometer(&content).ok().map(|job| job.plan)),
+        "fio_json" => Format::FioJson,
+        "fio_log" => Format::FioLog,
+        "crystal_text" => Format::CrystalText,
+        "iometer_csv" => Format::IometerCsv,
+        "diskspd_xml" => Format::DiskspdXml,
+        "diskspd_text" => Format::DiskspdText,
+        other => panic!("there is no parser named {other}"),
+    };
+    // A log's name says what it holds.
+    let path = Path::new(["a_bw.log", "a_iops.log", "a_lat.log"][data.len() % 3]);
+    for format in [Some(format), None] {
+        if let Ok(sheet) = result::read(&content, path, format) {
+            let review = result::review(vec![(path, sheet)], None);
+            review.runs.iter().for_each(|run| storable(Some(run.measurements.clone())));
+            use_result(review);
+        }
+    }
+}
+
+/// A value that is not a number would be stored as `null`, and the journal could not be read again.
+fn storable<T: serde::Serialize + serde::de::DeserializeOwned>(value: Option<T>) {
+    let stored = serde_json::to_vec(&value).expect("it can be written");
+    serde_json::from_slice::<Option<T>>(&stored).expect("what was stored can be read");
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+
+    const SEEDS: [(&str, &str); 8] = [
+        ("fio_job", "job.fio"),
+        ("iometer_icf", "job.icf"),
+        ("fio_json", "fio-3.json"),
+        ("fio_log", "a_bw.log"),
+        ("crystal_text", "crystal-8.txt"),
+        ("iometer_csv", "iometer.csv"),
+        ("diskspd_xml", "diskspd.xml"),
+        ("diskspd_text", "diskspd.txt"),
+    ];
+    const PIECES: [&str; 14] = [
+        "",
+        "0",
+        "-1",
+        "1e308",
+        "18446744073709551615",
+        "99999999999",
+        "é",
+        "İ",
+        "\n",
+        ",",
+        ":",
+        "(",
+        "%",
+        "\"",
+    ];
+
+    #[test]
+    fn no_parser_panics_on_a_mutated_file() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
+        for (parser, file) in SEEDS {
+            let seed = std::fs::read(
+                Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/import").join(file),
+            );
+            let seed = seed.unwrap();
+            for _ in 0..150 {
+                let mut data = seed.clone();
+                for _ in 0..random.random_range(1..5) {
+                    let start = random.random_range(0..data.len());
+                    let end = data.len().min(start + random.random_range(0..6));
+                    data.splice(start..end, PIECES[random.random_range(0..PIECES.len())].bytes());
+                }
+                fuzz(parser, &data, |review| drop(ssdlab_analysis::analyse(review)));
+            }
+        }
+    }
+}

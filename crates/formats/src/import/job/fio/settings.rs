@@ -1,0 +1,269 @@
+//! One job's options as typed values, starting from fio's defaults.
+
+use std::collections::BTreeMap;
+
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{Distribution, MAX_DEPTH, MAX_THREADS, Settle};
+use ssdlab_model::request::Op;
+use ssdlab_model::units::{Bytes, Extent, Nanos};
+
+use super::super::{block_size, within};
+use super::distribution;
+use super::source::Entry;
+use super::value::{self, Base, choose, flag, per_direction, range, time};
+
+const MAX_SPLITS: usize = 64;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Engine {
+    /// One request at a time, whatever `iodepth` says.
+    #[default]
+    Synchronous,
+    /// Queues only direct I/O.
+    Libaio,
+    Queued,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Pattern {
+    Zeros,
+    Repeating,
+}
+
+/// Arrays are for reads, writes and trims. `None` and zero leave fio's default.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Settings<'a> {
+    /// The line that last set each option.
+    pub entries: BTreeMap<&'static str, &'a Entry>,
+    pub base: Base,
+    pub ops: Option<&'static [Op]>,
+    pub random: bool,
+    pub read_percent: Option<u32>,
+    pub random_percent: [Option<u32>; 3],
+    pub bs: [Option<Bytes>; 3],
+    pub align: [Option<Bytes>; 3],
+    pub bsrange: [Option<(Bytes, Bytes)>; 3],
+    pub bssplit: [Option<Vec<(Bytes, f64)>>; 3],
+    pub distribution: Option<Distribution>,
+    pub no_random_map: bool,
+    pub lfsr: bool,
+    pub engine: Engine,
+    pub depth: Option<u32>,
+    pub clones: Option<u32>,
+    pub direct: bool,
+    pub keep_cache: bool,
+    pub size: Option<Extent>,
+    pub io_size: Option<Extent>,
+    pub file_size: Option<Bytes>,
+    pub offset: Option<Extent>,
+    pub offset_increment: Option<Extent>,
+    pub ios: u64,
+    pub loops: u32,
+    pub runtime: Nanos,
+    pub time_based: bool,
+    pub ramp: Nanos,
+    pub start_delay: Nanos,
+    pub think_time: Nanos,
+    pub think_blocks: u32,
+    pub rate: [Option<u64>; 3],
+    pub rate_iops: [Option<u64>; 3],
+    pub synchronous_writes: bool,
+    pub fsync: u32,
+    pub fdatasync: u32,
+    pub end_fsync: bool,
+    pub fsync_on_close: bool,
+    pub zero_buffers: bool,
+    pub refill_buffers: bool,
+    pub compress_percent: u32,
+    pub pattern: Option<Pattern>,
+    pub stonewall: bool,
+    pub exit_all: bool,
+    /// Without its window and delay, which are options of their own.
+    pub steady_rule: Option<Settle>,
+    pub steady_window: Nanos,
+    pub steady_after: Nanos,
+}
+
+impl<'a> Settings<'a> {
+    pub fn set(&mut self, name: &'static str, entry: &'a Entry) -> Result<()> {
+        self.entries.insert(name, entry);
+        let (text, base) = (entry.value.as_str(), self.base);
+        let count = |text: &str, least, most| within(base.number(text)?, least, most);
+        let block = |text: &str| block_size(base.number(text)?);
+        let seconds = |text: &str| time(text, Nanos::SECOND);
+        let extent = || base.extent(text).map(|size| Some(size).filter(|size| size.of(Bytes(100)).0 > 0));
+        let share = || match extent()? {
+            Some(Extent::Percent(percent)) if percent > 100.0 => {
+                Err(Error::input("this is more than the whole target").fix("use at most 100%"))
+            }
+            extent => Ok(extent),
+        };
+        let rates = || Ok(per_direction(text, |part| base.number(part))?.map(|rate| rate.filter(|r| *r > 0)));
+        match name {
+            // Our target never grows, so `fill_device` is what a job without a size does anyway.
+            "name" | "description" | "fill_device" => {}
+            "kb_base" => self.base = choose(text, &[("1024", Base::Legacy), ("1000", Base::Standard)])?,
+            "rw" => (self.ops, self.random) = direction(text).map(|(ops, random)| (Some(ops), random))?,
+            "rwmixread" => self.read_percent = Some(count(text, 0, 100)?),
+            "rwmixwrite" => self.read_percent = Some(100 - count(text, 0, 100)?),
+            "percentage_random" => self.random_percent = per_direction(text, |part| count(part, 0, 100))?,
+            "bs" => self.bs = per_direction(text, block)?,
+            "ba" => self.align = per_direction(text, block)?,
+            "bsrange" => self.bsrange = per_direction(&text.replace('/', ","), |part| range(part, block))?,
+            "bssplit" => self.bssplit = per_direction(text, |part| size_split(part, base))?,
+            "random_distribution" => self.distribution = distribution::parse(text, base)?,
+            "norandommap" => self.no_random_map = flag(text)?,
+            "random_generator" => {
+                self.lfsr = choose(text, &[("tausworthe", false), ("tausworthe64", false), ("lfsr", true)])?;
+            }
+            "ioengine" => self.engine = engine(text)?,
+            "iodepth" => self.depth = Some(count(text, 1, MAX_DEPTH)?),
+            "numjobs" => self.clones = Some(count(text, 1, MAX_THREADS)?),
+            "direct" => self.direct = flag(text)?,
+            "buffered" => self.direct = !flag(text)?,
+            "invalidate" => self.keep_cache = !flag(text)?,
+            "size" => self.size = share()?,
+            "io_size" => self.io_size = extent()?,
+            "filesize" => self.file_size = Some(Bytes(single(range(text, |part| base.number(part))?)?)),
+            "offset" => self.offset = share()?,
+            "offset_increment" => self.offset_increment = share()?,
+            "number_ios" => self.ios = base.number(text)?,
+            "loops" => self.loops = count(text, 0, u32::MAX)?,
+            "runtime" => self.runtime = seconds(text)?,
+            "time_based" => self.time_based = flag(text)?,
+            "ramp_time" => self.ramp = seconds(text)?,
+            "startdelay" => self.start_delay = single(range(text, seconds)?)?,
+            "thinktime" => self.think_time = time(text, Nanos::micros(1))?,
+            "thinktime_blocks" => self.think_blocks = count(text, 0, u32::MAX)?,
+            "rate" => self.rate = rates()?,
+            "rate_iops" => self.rate_iops = rates()?,
+            "sync" => {
+                let kinds = [("0", false), ("none", false), ("1", true), ("sync", true), ("dsync", true)];
+                self.synchronous_writes = text.is_empty() || choose(text, &kinds)?;
+            }
+            "fsync" => self.fsync = count(text, 0, u32::MAX)?,
+            "fdatasync" => self.fdatasync = count(text, 0, u32::MAX)?,
+            "end_fsync" => self.end_fsync = flag(text)?,
+            "fsync_on_close" => self.fsync_on_close = flag(text)?,
+            "zero_buffers" => self.zero_buffers = flag(text)?,
+            "refill_buffers" => self.refill_buffers = flag(text)?,
+            "buffer_compress_percentage" => self.compress_percent = count(text, 0, 100)?,
+            "buffer_pattern" => self.pattern = Some(pattern(text)?),
+            "stonewall" => self.stonewall = flag(text)?,
+            "exitall" => self.exit_all = flag(text)?,
+            "steadystate" => self.steady_rule = Some(steady_rule(text, base)?),
+            "steadystate_duration" => self.steady_window = seconds(text)?,
+            "steadystate_ramp_time" => self.steady_after = seconds(text)?,
+            _ => return Err(super::options::lacking(name)),
+        }
+        Ok(())
+    }
+
+    /// Puts the line of the first of these options that was set in front of an error.
+    pub fn blame(&self, names: &[&str], error: Error) -> Error {
+        match names.iter().find_map(|name| self.entries.get(name)) {
+            Some(entry) => entry.blame(error),
+            None => error,
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&'a str> {
+        self.entries.get(name).map(|entry| entry.value.as_str()).filter(|text| !text.is_empty())
+    }
+
+    pub fn settle(&self) -> Option<Settle> {
+        let rule = self.steady_rule.filter(|_| self.steady_window > Nanos::ZERO)?;
+        Some(Settle { window: self.steady_window, after: self.steady_after, ..rule })
+    }
+}
+
+fn single<T: PartialEq>((low, high): (T, T)) -> Result<T> {
+    if low == high {
+        Ok(low)
+    } else {
+        Err(Error::input("ssdlab cannot draw this from a range").fix("give one value"))
+    }
+}
+
+fn direction(text: &str) -> Result<(&'static [Op], bool)> {
+    const BOTH: &[Op] = &[Op::Read, Op::Write];
+    if text.contains(':') || text.to_lowercase().contains("trimwrite") {
+        return Err(super::options::lacking("rw"));
+    }
+    choose(
+        text,
+        &[
+            ("read", (&[Op::Read][..], false)),
+            ("write", (&[Op::Write], false)),
+            ("trim", (&[Op::Trim], false)),
+            ("randread", (&[Op::Read], true)),
+            ("randwrite", (&[Op::Write], true)),
+            ("randtrim", (&[Op::Trim], true)),
+            ("rw", (BOTH, false)),
+            ("readwrite", (BOTH, false)),
+            ("randrw", (BOTH, true)),
+        ],
+    )
+}
+
+fn engine(text: &str) -> Result<Engine> {
+    match text.to_lowercase().as_str() {
+        "sync" | "psync" | "pvsync" | "pvsync2" => Ok(Engine::Synchronous),
+        "libaio" | "aio" => Ok(Engine::Libaio),
+        "io_uring" | "posixaio" | "windowsaio" | "solarisaio" => Ok(Engine::Queued),
+        _ => Err(value::placeholder(text).unwrap_or_else(|| {
+            Error::input("ssdlab has no such engine: it sends ordinary reads and writes to its target")
+                .fix("use io_uring, libaio or psync")
+        })),
+    }
+}
+
+/// `4k/50:1k/:32k/`, as sizes and percentages.
+fn size_split(text: &str, base: Base) -> Result<Vec<(Bytes, f64)>> {
+    let mut parts = Vec::new();
+    for part in value::split(text, &[':']).into_iter().filter(|part| !part.is_empty()) {
+        let (size, percent) = part.split_once('/').unwrap_or((part, ""));
+        let percent = (!percent.is_empty()).then(|| base.number(percent)).transpose()?;
+        parts.push((block_size(base.number(size)?)?, percent.map(|percent| percent as f64)));
+    }
+    if !(1..=MAX_SPLITS).contains(&parts.len()) {
+        return Err(
+            Error::input(format!("this needs 1 to {MAX_SPLITS} sizes")).fix("write it like 4k/60:64k/40")
+        );
+    }
+    // What a split leaves unassigned goes to its largest share, as in fio.
+    if let Some(given) =
+        parts.iter().map(|(_, percent)| *percent).sum::<Option<f64>>().filter(|sum| *sum < 100.0)
+    {
+        let shares = parts.iter_mut().filter_map(|(_, percent)| percent.as_mut());
+        shares.max_by(|a, b| a.total_cmp(b)).into_iter().for_each(|largest| *largest += 100.0 - given);
+    }
+    distribution::complete_shares(parts)
+}
+
+fn pattern(text: &str) -> Result<Pattern> {
+    if text.contains(['\'', '%']) {
+        return Err(super::options::lacking("buffer_pattern"));
+    }
+    let digits = text.strip_prefix("0x").unwrap_or(text);
+    Ok(if digits.chars().all(|digit| digit == '0') { Pattern::Zeros } else { Pattern::Repeating })
+}
+
+/// `iops_slope:0.1%` or `bw:4m`.
+fn steady_rule(text: &str, base: Base) -> Result<Settle> {
+    let (criterion, limit) = text.split_once(':').unwrap_or((text, ""));
+    let criteria = [
+        ("iops", (false, false)),
+        ("iops_slope", (false, true)),
+        ("bw", (true, false)),
+        ("bw_slope", (true, true)),
+    ];
+    let (bandwidth, slope) = choose(criterion.trim(), &criteria)?;
+    let tolerance = match limit.strip_suffix('%') {
+        Some(percent) => value::fraction(percent)?,
+        None if bandwidth => base.number(limit)? as f64,
+        None => value::fraction(limit)?,
+    };
+    let relative = limit.ends_with('%');
+    Ok(Settle { bandwidth, slope, tolerance, relative, window: Nanos::ZERO, after: Nanos::ZERO })
+}

@@ -1,0 +1,275 @@
+//! A job file's text as sections of options, with its includes read and its variables replaced.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::text;
+use ssdlab_model::units::Bytes;
+
+use super::super::{MAX_JOB_SIZE, MAX_JOBS, excerpt};
+use super::options;
+
+const MAX_INCLUDE_DEPTH: usize = 8;
+const MAX_INCLUDES: usize = 4096;
+/// After its variables are replaced. fio has the same limit.
+const MAX_LINE: usize = 8192;
+
+/// What a job may reach outside its own text.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::import::job) enum Surroundings {
+    /// Included files, the environment, and the size of the machine's memory.
+    Real { memory: Option<Bytes> },
+    #[cfg(any(test, fuzzing))]
+    Sealed,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Place {
+    pub file: Rc<Path>,
+    pub line: Option<usize>,
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        self.line.map_or(Ok(()), |line| write!(f, ", line {line}"))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Entry {
+    pub place: Place,
+    /// As written, in lower case.
+    pub key: String,
+    /// Empty for a bare flag.
+    pub value: String,
+}
+
+impl Entry {
+    /// Puts the line and the option in front of an error about it.
+    pub fn blame(&self, error: Error) -> Error {
+        let equals = if self.value.is_empty() { "" } else { "=" };
+        error.context(format!("{}: `{}{equals}{}`", self.place, excerpt(&self.key), excerpt(&self.value)))
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Section {
+    pub name: String,
+    pub place: Place,
+    pub entries: Vec<Entry>,
+}
+
+pub(super) fn read(
+    content: &str,
+    path: &Path,
+    variables: &[(String, String)],
+    surroundings: Surroundings,
+) -> Result<Vec<Section>> {
+    let mut reader = Reader {
+        variables,
+        surroundings,
+        sections: Vec::new(),
+        missing: Vec::new(),
+        missing_names: BTreeSet::new(),
+        bytes: content.len(),
+        includes: 0,
+    };
+    reader.read_file(content, path.into(), 0)?;
+    let Some((first_place, first_name)) = reader.missing.first() else { return Ok(reader.sections) };
+    let names: Vec<String> = reader.missing.iter().take(32).map(|(_, name)| excerpt(name)).collect();
+    let (what, each) = if names.len() == 1 { ("variable", "it") } else { ("variables", "each") };
+    Err(Error::input(format!("{first_place}: the job needs the {what} {}", names.join(", ")))
+        .fix(format!("give {each} like --var {}=VALUE, or in the environment", excerpt(first_name))))
+}
+
+/// A line without its comment.
+pub(super) fn code_of(line: &str) -> &str {
+    line.split(['#', ';']).next().unwrap_or_default().trim()
+}
+
+struct Reader<'a> {
+    variables: &'a [(String, String)],
+    surroundings: Surroundings,
+    sections: Vec<Section>,
+    missing: Vec<(Place, String)>,
+    missing_names: BTreeSet<String>,
+    bytes: usize,
+    includes: usize,
+}
+
+impl Reader<'_> {
+    fn read_file(&mut self, content: &str, file: Rc<Path>, depth: usize) -> Result<()> {
+        for (index, line) in content.lines().enumerate() {
+            let place = Place { file: file.clone(), line: Some(index + 1) };
+            let line = code_of(line);
+            if line.is_empty() {
+                continue;
+            }
+            match line.split_once(char::is_whitespace) {
+                Some((word, name)) if word.eq_ignore_ascii_case("include") => {
+                    self.include(name.trim(), &place, depth)?;
+                }
+                _ if line.starts_with('[') => {
+                    self.section(line, &place, depth).map_err(|e| e.context(&place))?
+                }
+                _ => self.option(line, &place).map_err(|error| error.context(&place))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn section(&mut self, line: &str, place: &Place, depth: usize) -> Result<()> {
+        if depth > 0 {
+            return Err(Error::input("an included file may not hold a [section]")
+                .fix("move the section into the job file itself"));
+        }
+        let name = line[1..].strip_suffix(']').ok_or_else(|| {
+            Error::input(format!("`{}` is not a section's name", excerpt(line))).fix("write it like [name]")
+        })?;
+        if self.sections.len() >= MAX_JOBS {
+            return Err(Error::input(format!("the file has more than the limit of {MAX_JOBS} sections"))
+                .fix("split it"));
+        }
+        let name = self.expand(name.trim(), place)?;
+        self.sections.push(Section { name, place: place.clone(), entries: Vec::new() });
+        Ok(())
+    }
+
+    fn option(&mut self, line: &str, place: &Place) -> Result<()> {
+        if line.contains("{{") || line.contains("{%") || line.contains("<%") {
+            return Err(Error::input(format!("`{}` belongs to a template, not to a job", excerpt(line)))
+                .fix("fill the template in first, or write ${NAME} and give --var NAME=VALUE"));
+        }
+        if self.sections.is_empty() {
+            let cause = format!("`{}` comes before any [section]", excerpt(line));
+            return Err(if options::is_known(&split(line).0) {
+                Error::input(format!("{cause}, so this is a fragment and not a job"))
+                    .fix("name the job file that includes it, or put a line like [name] above it")
+            } else {
+                Error::input(format!("{cause}, so this is not a fio job"))
+                    .fix("check that it is the right file")
+            });
+        }
+        // An ignored option, such as `filename=${DISK}`, needs none of its variables.
+        let (key, value) =
+            if options::is_ignored(&split(line).0) { split(line) } else { split(&self.expand(line, place)?) };
+        if let Some(section) = self.sections.last_mut().filter(|_| !key.is_empty() || !value.is_empty()) {
+            section.entries.push(Entry { place: place.clone(), key, value });
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, name: &str, place: &Place, depth: usize) -> Result<()> {
+        let missing_before = self.missing.len();
+        let name = self.expand(name, place).map_err(|error| error.context(place))?;
+        if self.missing.len() > missing_before {
+            return Ok(());
+        }
+        let (path, content) = self.included(&name, place, depth).map_err(|error| error.context(place))?;
+        self.read_file(&content, path.into(), depth + 1)
+    }
+
+    fn included(&mut self, name: &str, place: &Place, depth: usize) -> Result<(PathBuf, String)> {
+        self.includes += 1;
+        if depth >= MAX_INCLUDE_DEPTH {
+            return Err(Error::input(format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}"))
+                .fix("check that no file includes itself"));
+        }
+        if self.includes > MAX_INCLUDES {
+            return Err(Error::input(format!("there are more includes than the limit of {MAX_INCLUDES}"))
+                .fix("move shared options into a [global] section"));
+        }
+        let beside = place.file.parent().unwrap_or(Path::new("")).join(name);
+        let path = [beside, PathBuf::from(name)]
+            .into_iter()
+            .find(|path| matches!(self.surroundings, Surroundings::Real { .. }) && path.is_file())
+            .ok_or_else(|| {
+                Error::input(format!("there is no file `{}` to include", excerpt(name)))
+                    .fix("put it beside the job file")
+            })?;
+        let content = text::read_text(&path, MAX_JOB_SIZE)?;
+        self.grow(content.len())?;
+        Ok((path, content))
+    }
+
+    fn grow(&mut self, bytes: usize) -> Result<()> {
+        self.bytes += bytes;
+        if self.bytes as u64 <= MAX_JOB_SIZE.0 {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "with its includes and variables, the job passes the limit of {MAX_JOB_SIZE}"
+        ))
+        .fix("move shared options into a [global] section"))
+    }
+
+    /// Replaces `${NAME}` and fio's keywords. What a variable holds is not expanded again.
+    fn expand(&mut self, line: &str, place: &Place) -> Result<String> {
+        let mut expanded = String::new();
+        let mut rest = line;
+        while let Some((before, after)) = rest.split_once('$').filter(|_| expanded.len() <= MAX_LINE) {
+            expanded.push_str(before);
+            let braced = after.strip_prefix('{').and_then(|inner| inner.split_once('}'));
+            let keyword = KEYWORDS.iter().find_map(|word| Some((*word, after.strip_prefix(word)?)));
+            let Some((name, tail)) = braced.or(keyword) else {
+                expanded.push('$');
+                rest = after;
+                continue;
+            };
+            match self.value_of(name, braced.is_none()) {
+                Some(value) => expanded.push_str(&value),
+                None if self.missing_names.insert(name.to_owned()) => {
+                    self.missing.push((place.clone(), name.to_owned()));
+                }
+                None => {}
+            }
+            rest = tail;
+        }
+        expanded.push_str(rest);
+        if expanded.len() > MAX_LINE {
+            return Err(Error::input(format!("the line is longer than the limit of {MAX_LINE} bytes"))
+                .fix("shorten it, or its variables"));
+        }
+        self.grow(expanded.len().saturating_sub(line.len()))?;
+        Ok(expanded)
+    }
+
+    fn value_of(&self, name: &str, is_keyword: bool) -> Option<String> {
+        let given = self.variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
+        given.or_else(|| match is_keyword {
+            true => keyword(name, self.surroundings).map(|value| value.to_string()),
+            false if matches!(self.surroundings, Surroundings::Real { .. }) => std::env::var(name).ok(),
+            false => None,
+        })
+    }
+}
+
+fn split(line: &str) -> (String, String) {
+    let (key, value) = line.split_once('=').unwrap_or((line, ""));
+    let (key, value) = (key.trim().to_lowercase(), value.trim());
+    // Quotes mean something only in a pattern.
+    let value = if key == "buffer_pattern" { value } else { value.trim_matches('"') };
+    (key, value.to_owned())
+}
+
+const KEYWORDS: [&str; 3] = ["pagesize", "mb_memory", "ncpus"];
+
+fn keyword(name: &str, surroundings: Surroundings) -> Option<u64> {
+    match name {
+        "ncpus" => std::thread::available_parallelism().ok().map(|count| count.get() as u64),
+        #[cfg(unix)]
+        "pagesize" => Some(rustix::param::page_size() as u64),
+        #[cfg(windows)]
+        "pagesize" => Some(4096),
+        "mb_memory" => match surroundings {
+            Surroundings::Real { memory } => memory.map(|memory| memory.0 >> 20),
+            #[cfg(any(test, fuzzing))]
+            Surroundings::Sealed => Some(1024),
+        },
+        _ => None,
+    }
+}

@@ -1,0 +1,226 @@
+//! The specifications file: what makers say of their drives, capacity by capacity.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::result::Review;
+use ssdlab_model::text;
+use ssdlab_model::units::{Bytes, Unit};
+use toml::{Table, Value};
+
+use super::Capacity;
+use super::matching::{Product, name_key};
+
+const VERSION: i64 = 1;
+const MAX_SIZE: Bytes = Bytes::mib(1);
+
+/// The keys of the hardware table and their headings, in the table's order.
+const HARDWARE: [(&str, &str); 10] = [
+    ("controller", "Controller"),
+    ("nand", "NAND"),
+    ("nand_interface", "NAND interface"),
+    ("packages", "NAND packages"),
+    ("cache", "Cache"),
+    ("interface", "Interface"),
+    ("form_factor", "Form factor"),
+    ("encryption", "Encryption"),
+    ("endurance", "Endurance"),
+    ("warranty", "Warranty"),
+];
+
+/// The usual rated figures, and the test that measures each under a datasheet's conditions and the same key.
+const RATED: [(&str, &str, Unit, &str); 6] = [
+    ("sequential_read_mb_per_s", "Sequential read", Unit::MbPerS, "peak"),
+    ("sequential_write_mb_per_s", "Sequential write", Unit::MbPerS, "peak"),
+    ("random_read_iops", "Random read", Unit::Iops, "peak"),
+    ("random_write_iops", "Random write", Unit::Iops, "peak"),
+    ("idle_watts", "Idle power", Unit::Watts, "power"),
+    ("load_watts", "Power under load", Unit::Watts, "power"),
+];
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Specs {
+    pub families: Vec<Family>,
+}
+
+/// One product in all its capacities.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Family {
+    pub name: String,
+    /// Ascending.
+    pub models: Vec<Model>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    pub capacity: Capacity,
+    pub rated: Vec<Rated>,
+    names: Vec<String>,
+    hardware: BTreeMap<&'static str, String>,
+}
+
+/// A maker's figure, and the metric that it is set against.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rated {
+    pub label: String,
+    pub value: f64,
+    pub unit: Unit,
+    pub test: String,
+    pub metric: String,
+}
+
+pub fn read(paths: &[PathBuf]) -> Result<Specs> {
+    let read_one =
+        |path: &Path| parse(&text::read_text(path, MAX_SIZE)?).map_err(|e| e.context(path.display()));
+    let files = paths.iter().map(|path| read_one(path)).collect::<Result<Vec<_>>>()?;
+    Ok(Specs { families: files.concat() })
+}
+
+impl Specs {
+    /// The entry for a result's drive. An array has none: its drives' ratings are not its own.
+    pub fn find(&self, review: &Review) -> Option<(&Family, &Model)> {
+        let product = Some(Product::of(review)).filter(|product| product.count == 1)?;
+        let mut models =
+            self.families.iter().flat_map(|family| family.models.iter().map(move |m| (family, m)));
+        models
+            .find(|(_, model)| model.names.iter().any(|key| product.sold_as(key, &model.capacity).is_some()))
+    }
+}
+
+impl Family {
+    /// The hardware table: a heading and one cell for each model, empty where the file does not say.
+    pub fn hardware(&self) -> Vec<(&'static str, Vec<String>)> {
+        let cells = |key| self.models.iter().map(move |m| m.hardware.get(key).cloned().unwrap_or_default());
+        let rows = HARDWARE.iter().map(|(key, heading)| (*heading, cells(key).collect::<Vec<_>>()));
+        rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())).collect()
+    }
+}
+
+fn parse(text: &str) -> Result<Vec<Family>> {
+    let mut file: Table =
+        text.parse().map_err(|cause: toml::de::Error| Error::input(cause.to_string().trim_end()))?;
+    match file.remove("ssdlab_specs") {
+        Some(Value::Integer(1..=VERSION)) => {}
+        Some(Value::Integer(newer)) if newer > VERSION => {
+            return Err(Error::newer_format(newer, VERSION));
+        }
+        _ => {
+            return Err(Error::input("this is not a specifications file")
+                .fix(format!("begin it with the line `ssdlab_specs = {VERSION}`")));
+        }
+    }
+    let drives = tables(file.remove("drive"), "drive")?;
+    if let Some(key) = file.keys().next() {
+        return Err(Error::input(format!("unknown key `{key}`")).fix("put it under a [[drive]] heading"));
+    }
+    drives.into_iter().map(family).collect()
+}
+
+fn tables(value: Option<Value>, heading: &str) -> Result<Vec<Table>> {
+    let items = match value {
+        Some(Value::Array(items)) => items,
+        other => other.into_iter().collect(),
+    };
+    let tables: Option<Vec<Table>> = items.iter().map(|item| item.as_table().cloned()).collect();
+    tables.filter(|tables| !tables.is_empty()).ok_or_else(|| {
+        Error::input(format!("there is no [[{heading}]] section"))
+            .fix(format!("give each its own [[{heading}]] heading"))
+    })
+}
+
+fn family(mut drive: Table) -> Result<Family> {
+    let Some(Value::String(name)) = drive.remove("name") else {
+        return Err(Error::input("a [[drive]] has no name").fix("add a line like name = \"Maker Model\""));
+    };
+    let models = tables(drive.remove("capacity"), "drive.capacity").and_then(|capacities| {
+        capacities.into_iter().map(|own| model(&name, &drive, own)).collect::<Result<Vec<_>>>()
+    });
+    let mut models = models.map_err(|error| error.context(format!("drive `{name}`")))?;
+    models.sort_by(|a, b| a.capacity.cmp(&b.capacity));
+    Ok(Family { name, models })
+}
+
+/// What a capacity says overrides what its drive says.
+fn model(name: &str, shared: &Table, mut own: Table) -> Result<Model> {
+    let capacity =
+        own.remove("size").and_then(|size| Capacity::parse(size.as_str()?, None)).ok_or_else(|| {
+            Error::input("a [[drive.capacity]] has no size with a unit")
+                .fix("add a line like size = \"512GB\"")
+        })?;
+    let mut model =
+        Model { capacity, rated: Vec::new(), names: vec![name_key(name)], hardware: BTreeMap::new() };
+    for (key, value) in shared.iter().chain(&own) {
+        let hardware = HARDWARE.iter().map(|(key, _)| *key).find(|known| known == key);
+        match (key.as_str(), hardware, value) {
+            ("models", _, Value::Array(names)) => {
+                model.names.extend(names.iter().map(|name| name_key(&words(name))))
+            }
+            ("models", _, name) => model.names.push(name_key(&words(name))),
+            ("rated", _, Value::Table(figures)) => {
+                for rated in figures.iter().flat_map(flatten).map(|(key, value)| rated(&key, value)) {
+                    let rated = rated?;
+                    model.rated.retain(|other| (&other.test, &other.metric) != (&rated.test, &rated.metric));
+                    model.rated.push(rated);
+                }
+            }
+            ("rated", ..) => {
+                return Err(Error::input("`rated` is not a table of figures")
+                    .fix("write it like rated = { sequential_read_mb_per_s = 550 }"));
+            }
+            (_, Some(key), value) => drop(model.hardware.insert(key, words(value))),
+            _ => {
+                let known = HARDWARE.iter().map(|(key, _)| *key).chain(["models", "rated"]);
+                return Err(Error::input(format!("unknown key `{key}`")).fix(text::suggest(key, known)));
+            }
+        }
+    }
+    let usual_place = |rated: &Rated| RATED.iter().position(|(_, label, ..)| *label == rated.label);
+    model.rated.sort_by_key(|rated| usual_place(rated).unwrap_or(RATED.len()));
+    Ok(model)
+}
+
+/// TOML reads an unquoted `test.metric` as a table in a table.
+fn flatten<'a>((key, value): (&String, &'a Value)) -> Vec<(String, &'a Value)> {
+    match value {
+        Value::Table(metrics) => {
+            metrics.iter().map(|(metric, value)| (format!("{key}.{metric}"), value)).collect()
+        }
+        _ => vec![(key.clone(), value)],
+    }
+}
+
+fn words(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn rated(key: &str, value: &Value) -> Result<Rated> {
+    let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
+    let value = number.filter(|number| number.is_finite() && *number > 0.0).ok_or_else(|| {
+        Error::input(format!("the rated `{key}` is {value}"))
+            .fix("write a number above zero, without quotes or a unit")
+    })?;
+    let (label, unit, test, metric) =
+        match (RATED.iter().find(|(known, ..)| *known == key), key.split_once('.')) {
+            (Some((_, label, unit, test)), _) => ((*label).to_owned(), *unit, *test, key),
+            (None, Some((test, metric))) => {
+                let units = [
+                    ("_mb_per_s", Unit::MbPerS),
+                    ("_iops", Unit::Iops),
+                    ("_us", Unit::Microseconds),
+                    ("_watts", Unit::Watts),
+                    ("_bytes", Unit::Bytes),
+                ];
+                let named =
+                    units.into_iter().find_map(|(ending, unit)| Some((metric.strip_suffix(ending)?, unit)));
+                let (stem, unit) = named.unwrap_or((metric, Unit::Plain));
+                (format!("{test}: {}", stem.replace('_', " ")), unit, test, metric)
+            }
+            (None, None) => {
+                let advice = text::suggest(key, RATED.iter().map(|(key, ..)| *key));
+                return Err(Error::input(format!("unknown rated figure `{key}`"))
+                    .fix(format!("name any metric as TEST.METRIC, or {advice}")));
+            }
+        };
+    Ok(Rated { label, value, unit, test: test.to_owned(), metric: metric.to_owned() })
+}

@@ -1,0 +1,127 @@
+//! Prices arranged for a report: by currency, drive and date, and beside the results that they belong to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ssdlab_model::result::Review;
+use ssdlab_model::units::Bytes;
+
+use super::matching::{Product, name_key};
+use super::{Capacity, Currency, Price, PriceDate, Prices};
+
+/// All the prices in one currency.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PriceTable {
+    pub currency: Currency,
+    /// Oldest first.
+    pub dates: Vec<PriceDate>,
+    /// In the order of the files, whether or not a result matches.
+    pub rows: Vec<PriceRow>,
+    /// The latest price of each result that has one.
+    pub offers: Vec<Offer>,
+}
+
+/// One drive at one capacity.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PriceRow {
+    pub drive: String,
+    pub capacity: Capacity,
+    /// For each of the table's dates; the lowest, if a date has several.
+    pub amounts: Vec<Option<f64>>,
+    /// The size within `capacity` that the matching results have.
+    pub known_size: Option<Bytes>,
+}
+
+/// What a result's drive costs; of an array, all its drives. Divide a metric by `amount` for its value for money.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Offer {
+    /// Indices into the results given, the table's rows and its dates.
+    pub result: usize,
+    pub row: usize,
+    pub date: usize,
+    pub amount: f64,
+    pub per_gb: f64,
+}
+
+impl Prices {
+    pub fn tables<'a>(&self, results: impl IntoIterator<Item = &'a Review>) -> Vec<PriceTable> {
+        let products: Vec<Product> = results.into_iter().map(Product::of).collect();
+        let mut by_currency: BTreeMap<&Currency, Vec<&Price>> = BTreeMap::new();
+        for price in &self.prices {
+            by_currency.entry(&price.currency).or_default().push(price);
+        }
+        by_currency
+            .into_iter()
+            .map(|(currency, prices)| PriceTable::new(currency, &prices, &products))
+            .collect()
+    }
+}
+
+impl PriceTable {
+    fn new(currency: &Currency, prices: &[&Price], products: &[Product]) -> Self {
+        let dates: BTreeSet<&PriceDate> = prices.iter().map(|price| &price.date).collect();
+        let dates: Vec<PriceDate> = dates.into_iter().cloned().collect();
+        let mut rows: Vec<PriceRow> = Vec::new();
+        let mut places: BTreeMap<(String, &Capacity), usize> = BTreeMap::new();
+        for price in prices {
+            let key = Some(name_key(&price.drive)).filter(|key| !key.is_empty());
+            let row = *places
+                .entry((key.unwrap_or_else(|| price.drive.clone()), &price.capacity))
+                .or_insert(rows.len());
+            if row == rows.len() {
+                let (drive, capacity) = (price.drive.clone(), price.capacity.clone());
+                rows.push(PriceRow { drive, capacity, amounts: vec![None; dates.len()], known_size: None });
+            }
+            let amount = &mut rows[row].amounts[dates.partition_point(|date| *date < price.date)];
+            *amount = Some(amount.map_or(price.amount, |other| other.min(price.amount)));
+        }
+        let mut offers = Vec::new();
+        let mut sizes: BTreeMap<usize, BTreeSet<Bytes>> = BTreeMap::new();
+        for (result, product) in products.iter().enumerate() {
+            let matches = places.iter().filter_map(|((key, capacity), row)| {
+                let size = product.sold_as(key, capacity)?;
+                sizes.entry(*row).or_default().insert(size);
+                let (date, amount) = rows[*row].latest()?;
+                let per_gb = amount / gigabytes(size);
+                Some(Offer { result, row: *row, date, amount: amount * product.count as f64, per_gb })
+            });
+            offers.extend(matches.max_by(|a, b| a.date.cmp(&b.date).then(b.amount.total_cmp(&a.amount))));
+        }
+        for (row, sizes) in sizes {
+            rows[row].known_size = sizes.first().copied().filter(|_| sizes.len() == 1);
+        }
+        Self { currency: currency.clone(), dates, rows, offers }
+    }
+
+    /// How many prices differ from the one before them.
+    pub fn changes(&self) -> usize {
+        self.rows.iter().map(|row| (0..self.dates.len()).filter_map(|date| row.change(date)).count()).sum()
+    }
+
+    /// A row's latest price per GB. Of a class such as 120/128 GB it is a range, unless a result says which.
+    pub fn per_gb(&self, row: &PriceRow) -> String {
+        let Some((_, amount)) = row.latest() else { return String::new() };
+        let sizes =
+            row.known_size.map_or([row.capacity.largest(), row.capacity.smallest()], |size| [size; 2]);
+        match sizes.map(|size| self.currency.rate(amount / gigabytes(size))) {
+            [low, high] if low == high => low,
+            [low, high] => format!("{low}–{high}"),
+        }
+    }
+}
+
+impl PriceRow {
+    /// The index of the last date with a price, and that price.
+    pub fn latest(&self) -> Option<(usize, f64)> {
+        self.amounts.iter().enumerate().rev().find_map(|(date, amount)| Some((date, (*amount)?)))
+    }
+
+    /// By how many percent the price at this date differs from the one before it, if it does.
+    pub fn change(&self, date: usize) -> Option<f64> {
+        let (now, before) = (self.amounts[date]?, *self.amounts[..date].iter().flatten().next_back()?);
+        (now != before).then(|| (now / before - 1.0) * 100.0)
+    }
+}
+
+fn gigabytes(size: Bytes) -> f64 {
+    size.0 as f64 / 1e9
+}

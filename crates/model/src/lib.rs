@@ -1,0 +1,14 @@
+//! What every layer speaks of: units, plans, hardware, and the journal's records.
+
+pub mod cancel;
+pub mod energy;
+pub mod error;
+pub mod hardware;
+pub mod names;
+pub mod output;
+pub mod plan;
+pub mod request;
+pub mod result;
+pub mod steady;
+pub mod text;
+pub mod units;

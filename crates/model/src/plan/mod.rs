@@ -1,0 +1,23 @@
+//! What to do: workloads, drive states and stop rules, validated before any I/O.
+
+pub mod builtin;
+mod describe;
+mod language;
+mod mix;
+mod model;
+mod presentation;
+mod print;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod validate;
+mod workload;
+
+pub use language::load;
+pub use language::parse;
+pub use mix::{Rw, mix, parse_sizes};
+pub use model::*;
+pub use presentation::*;
+pub use print::to_toml;
+pub use selection::Selection;
+pub use workload::*;

@@ -1,0 +1,171 @@
+//! A resolved plan: parameters substituted, sweeps unrolled, everything validated. Results store it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Presentation, Workload};
+use crate::request::Data;
+use crate::units::{Bytes, Extent, Nanos};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub name: String,
+    pub title: String,
+    /// How many times all the tests run, for error bars. At least 1.
+    pub repeats: u32,
+    /// The size of the test file in a folder, unless the user gives one.
+    pub file_size: Option<Bytes>,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Test {
+    pub name: String,
+    pub title: String,
+    /// What the test does and why, for the report.
+    pub method: String,
+    /// The values used, as the report prints them.
+    pub params: BTreeMap<String, String>,
+    pub needs: Needs,
+    pub steps: Vec<Step>,
+    pub presentation: Presentation,
+}
+
+/// A test is skipped, with the reason, on a target that lacks what it needs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Needs {
+    /// Runs on a file too; if it erases, it is labelled as file-based there.
+    #[default]
+    Anything,
+    WholeDrive,
+    PowerMeter,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "kebab-case")]
+pub enum Step {
+    Erase,
+    /// Writes the start of the target sequentially. Recorded as preparation with the id `fill`.
+    Fill {
+        span: Extent,
+        data: Data,
+        passes: u32,
+    },
+    /// Trims the whole target.
+    Trim,
+    /// What it reads is written first, where the target may be written.
+    Workload {
+        tag: Tag,
+        workload: Workload,
+    },
+    /// Recorded, with its sensor readings, if it has a tag.
+    Idle {
+        tag: Option<Tag>,
+        time: Nanos,
+    },
+    /// Waits until the drive is this cool or, with no figure, until it stops cooling.
+    Cool {
+        celsius: Option<f64>,
+        timeout: Nanos,
+    },
+    WriteCache {
+        on: bool,
+    },
+    /// Repeats its steps, numbering them by `round` from 1, until SNIA's rule holds for `judge`.
+    UntilSteady {
+        steps: Vec<Step>,
+        judge: Judge,
+        max_rounds: u32,
+    },
+    Replay {
+        tag: Tag,
+        replay: Replay,
+    },
+    /// Recorded twice: with the tag's id and `_write`, then with `_read`.
+    Copy {
+        tag: Tag,
+        source: CopySource,
+    },
+    /// Recorded twice, like a copy.
+    Verify {
+        tag: Tag,
+        span: Extent,
+    },
+}
+
+/// Names a measurement, so that analysis can find it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tag {
+    /// Shared by the points of one curve.
+    pub id: String,
+    pub label: String,
+    /// Its place in the sweeps around it, such as `qd = 32`. Sizes are in bytes and times in seconds.
+    pub at: BTreeMap<String, f64>,
+    /// Only there to put the drive in a state; raises no warning on the figures.
+    pub preparation: bool,
+}
+
+/// The measurement of each round by which steadiness is judged.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Judge {
+    pub id: String,
+    pub at: BTreeMap<String, f64>,
+    /// Judge the mean latency rather than the IOPS.
+    pub latency: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Replay {
+    /// The name of a built-in profile, or the path of a trace or of a TOML profile.
+    pub trace: String,
+    pub timing: Timing,
+    pub span: Extent,
+    pub data: Data,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Timing {
+    /// Each request at its recorded time
+    Original,
+    /// Idle time removed, keeping order and concurrency
+    NoIdle,
+    /// As fast as possible
+    Asap,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CopySource {
+    /// The user's own folder, which is only read.
+    Folder(PathBuf),
+    Generated {
+        bytes: Bytes,
+        files: u32,
+        folders: u32,
+        largest: Bytes,
+    },
+}
+
+impl Tag {
+    pub fn matches(&self, id: &str, at: &BTreeMap<String, f64>) -> bool {
+        self.id == id && at.iter().all(|(name, value)| self.at.get(name) == Some(value))
+    }
+}
+
+impl Step {
+    pub fn changes_data(&self) -> bool {
+        match self {
+            Self::Idle { .. } | Self::Cool { .. } => false,
+            Self::Workload { workload, .. } => workload.changes_data(),
+            Self::UntilSteady { steps, .. } => steps.iter().any(Self::changes_data),
+            _ => true,
+        }
+    }
+}

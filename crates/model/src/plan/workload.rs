@@ -1,0 +1,193 @@
+//! A synthetic workload: one or more concurrent streams of requests.
+
+use serde::{Deserialize, Serialize};
+
+use crate::request::{Data, Op};
+use crate::units::{Bytes, Extent, Nanos};
+
+pub const MAX_DEPTH: u32 = 1024;
+pub const MAX_THREADS: u32 = 256;
+pub const MIN_BLOCK: Bytes = Bytes(512);
+pub const MAX_BLOCK: Bytes = Bytes::mib(64);
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Workload {
+    pub streams: Vec<Stream>,
+    /// Runs first, and is left out of the figures and the limits.
+    pub ramp: Nanos,
+    /// Go through the page cache.
+    pub buffered: bool,
+    /// Empties the page cache of the target first.
+    pub drop_cache: bool,
+    /// Ends the workload early once its rate has settled.
+    pub settle: Option<Settle>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stream {
+    pub name: String,
+    /// Each request is drawn from these by weight.
+    pub mix: Vec<Access>,
+    /// Per thread.
+    pub depth: u32,
+    /// Sequential threads each take their own slice of the span.
+    pub threads: u32,
+    /// A percentage is of the target.
+    pub offset: Extent,
+    /// A percentage is of the target, and is cut short at its end.
+    pub span: Extent,
+    pub distribution: Distribution,
+    /// Reads, writes and trims each continue from their own last request, rather than from the stream's.
+    pub cursor_per_op: bool,
+    pub data: Data,
+    /// Over all threads. The first one reached ends the stream.
+    pub limit: Limit,
+    /// Has no limit of its own: it ends when the other streams have.
+    pub background: bool,
+    /// Over all threads. Latency then counts from when each request was due.
+    pub rate: Option<Rate>,
+    pub pause: Option<Pause>,
+    pub start_delay: Nanos,
+    /// After this many writes, waits for them and flushes.
+    pub flush_every: Option<u32>,
+    /// Flushes once after the last write, inside the measured time.
+    pub flush_at_end: bool,
+}
+
+impl Default for Stream {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            mix: Vec::new(),
+            depth: 1,
+            threads: 1,
+            offset: Extent::NOTHING,
+            span: Extent::WHOLE,
+            distribution: Distribution::Uniform,
+            cursor_per_op: false,
+            data: Data::Random,
+            limit: Limit::default(),
+            background: false,
+            rate: None,
+            pause: None,
+            start_delay: Nanos::ZERO,
+            flush_every: None,
+            flush_at_end: false,
+        }
+    }
+}
+
+/// One kind of request in a stream's mix.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Access {
+    /// Relative, by number of requests.
+    pub weight: f64,
+    /// A read, a write or a trim.
+    pub op: Op,
+    pub size: Bytes,
+    /// Random offsets are multiples of this.
+    pub align: Bytes,
+    /// Otherwise it starts where the previous request ended.
+    pub random: bool,
+}
+
+impl Access {
+    pub fn new(op: Op, size: Bytes, random: bool) -> Self {
+        Self { weight: 1.0, op, size, align: size, random }
+    }
+}
+
+/// Where random requests fall in the span.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Distribution {
+    /// Independent draws.
+    Uniform,
+    /// Every block once, in random order, before any is repeated.
+    Permutation,
+    Zipf {
+        theta: f64,
+    },
+    /// The share `h` of the blocks gets the share `1 - h` of the requests, and so on within it.
+    Pareto {
+        h: f64,
+    },
+    /// Around the middle of the span, with this standard deviation.
+    Normal {
+        deviation_percent: f64,
+    },
+    /// Consecutive zones from the start of the span.
+    Zoned(Vec<Zone>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Zone {
+    pub request_percent: f64,
+    /// A percentage is of the span.
+    pub size: Extent,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Limit {
+    pub time: Option<Nanos>,
+    pub ios: Option<u64>,
+    /// A percentage is of the stream's span: 200% is two passes.
+    pub bytes: Option<Extent>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rate {
+    Iops(f64),
+    BytesPerSecond(f64),
+    /// A share of the IOPS of the test's latest measurement with this id.
+    PercentOf {
+        id: String,
+        percent: f64,
+    },
+}
+
+/// After `every` requests, waits for them and then idles for `time`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Pause {
+    pub time: Nanos,
+    pub every: u32,
+}
+
+/// fio's steady-state rule, over one-second samples.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Settle {
+    /// Judge bytes per second rather than IOPS.
+    pub bandwidth: bool,
+    /// Judge the least-squares slope per second rather than the largest deviation from the mean.
+    pub slope: bool,
+    pub tolerance: f64,
+    /// The tolerance is a percentage of the mean.
+    pub relative: bool,
+    pub window: Nanos,
+    /// Samples before this are not judged.
+    pub after: Nanos,
+}
+
+impl Workload {
+    pub fn single(stream: Stream) -> Self {
+        Self { streams: vec![stream], ..Self::default() }
+    }
+
+    pub fn changes_data(&self) -> bool {
+        self.streams.iter().flat_map(|stream| &stream.mix).any(|access| access.op.changes_data())
+    }
+}
+
+impl Stream {
+    pub fn does(&self, op: Op) -> bool {
+        self.mix.iter().any(|access| access.op == op)
+    }
+
+    pub fn is_sequential(&self) -> bool {
+        self.mix.iter().all(|access| !access.random)
+    }
+}

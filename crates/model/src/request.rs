@@ -1,0 +1,93 @@
+//! The vocabulary that plans, traces, queues and results share.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::units::parse_percent;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Op {
+    Read,
+    Write,
+    Trim,
+    Flush,
+}
+
+impl Op {
+    /// In the order of `op as usize`.
+    pub const ALL: [Self; 4] = [Self::Read, Self::Write, Self::Trim, Self::Flush];
+
+    pub fn changes_data(self) -> bool {
+        matches!(self, Self::Write | Self::Trim)
+    }
+
+    pub fn moves_data(self) -> bool {
+        matches!(self, Self::Read | Self::Write)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["read", "write", "trim", "flush"][self as usize]
+    }
+}
+
+/// What writes contain. Real back ends make the bytes; the simulator reads this description.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Data {
+    /// Neither compresses nor repeats.
+    #[default]
+    Random,
+    Zeros,
+    /// This percentage of every 4 KiB is zeros; the rest never repeats.
+    Compressible(u8),
+    /// Random buffers written again and again, as some other tools do: deduplicates, but does not compress.
+    Reused,
+}
+
+impl Data {
+    pub fn compressible_percent(self) -> u8 {
+        match self {
+            Self::Random | Self::Reused => 0,
+            Self::Zeros => 100,
+            Self::Compressible(percent) => percent,
+        }
+    }
+}
+
+impl FromStr for Data {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let refusal = || {
+            Error::input(format!("`{text}` is not a kind of data"))
+                .fix("use random, zeros, reused or compressible:PERCENT with a whole number from 0 to 100")
+        };
+        match text.trim().to_lowercase().as_str() {
+            "random" => Ok(Self::Random),
+            "zeros" => Ok(Self::Zeros),
+            "reused" => Ok(Self::Reused),
+            other => other
+                .strip_prefix("compressible:")
+                .and_then(|percent| parse_percent(percent).ok())
+                .filter(|percent| *percent <= 100.0 && percent.fract() == 0.0)
+                .map(|percent| Self::Compressible(percent as u8))
+                .ok_or_else(refusal),
+        }
+    }
+}
+
+/// Parses back to the same value.
+impl Display for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Random => f.write_str("random"),
+            Self::Zeros => f.write_str("zeros"),
+            Self::Reused => f.write_str("reused"),
+            Self::Compressible(percent) => write!(f, "compressible:{percent}"),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The stored format: one JSON record a line, appended and never rewritten.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Checkpoint, Event, Header, Measurement, PowerLog, Reading, Review, Sample, Status};
+use crate::error::{Error, Result};
+use crate::hardware::Health;
+
+pub const JOURNAL_FILE: &str = "journal.jsonl";
+/// Rises with any change but a new field that older readers can do without.
+pub(super) const VERSION: u32 = 1;
+
+/// The first line, before any record.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Preamble {
+    pub ssdlab_journal: u32,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Record {
+    Header(Box<Header>),
+    /// Begins an attempt at a test, which replaces any earlier one.
+    TestBegan {
+        test: usize,
+        repeat: u32,
+        health: Vec<Option<Health>>,
+    },
+    Event(Event),
+    /// The samples, checkpoints and readings that follow belong to it.
+    MeasurementBegan(Box<Measurement>),
+    Sample(Sample),
+    Checkpoints(Vec<Checkpoint>),
+    Reading(Reading),
+    /// Without the series, if they were recorded as they came.
+    MeasurementEnded(Box<Measurement>),
+    TestEnded {
+        status: Status,
+        health: Vec<Option<Health>>,
+    },
+    Resumed {
+        /// In seconds since 1970. A copy of a result keeps only that it was resumed.
+        at: Option<f64>,
+    },
+    PowerLog(PowerLog),
+}
+
+/// An open journal, locked against other runs.
+pub struct Journal {
+    file: File,
+    path: PathBuf,
+    last_sync: Instant,
+}
+
+impl Journal {
+    /// Starts a result in `folder`, which must be new or empty.
+    pub fn create(folder: &Path, header: &Header) -> Result<Self> {
+        check_unused(folder)?;
+        let path = folder.join(JOURNAL_FILE);
+        let file = fs::create_dir_all(folder).and_then(|()| appending().create_new(true).open(&path));
+        let mut journal = Self::locked(file, path)?;
+        journal.write_line(&Preamble { ssdlab_journal: VERSION })?;
+        journal.append(&Record::Header(Box::new(header.clone())))?;
+        journal.sync()?;
+        // Makes the file's name durable too. Not every system can open a folder.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(journal)
+    }
+
+    /// Opens an existing journal to add to it.
+    pub fn reopen(folder: &Path) -> Result<Self> {
+        let path = folder.join(JOURNAL_FILE);
+        let mut journal = Self::locked(appending().read(true).open(&path), path)?;
+        journal.end_torn_line().map_err(|cause| journal.failure(&cause))?;
+        Ok(journal)
+    }
+
+    /// Stores a review that is already whole, such as an imported or a redacted one.
+    pub fn store(folder: &Path, review: &Review) -> Result<()> {
+        let mut journal = Self::create(folder, &review.header)?;
+        for run in &review.runs {
+            let health = run.health_before.clone();
+            journal.append(&Record::TestBegan { test: run.test, repeat: run.repeat, health })?;
+            for event in &run.events {
+                journal.append(&Record::Event(event.clone()))?;
+            }
+            for measurement in &run.measurements {
+                journal.append(&Record::MeasurementEnded(Box::new(measurement.clone())))?;
+            }
+            journal.append(&Record::TestEnded {
+                status: run.status.clone(),
+                health: run.health_after.clone(),
+            })?;
+        }
+        for _ in 0..review.resumes {
+            journal.append(&Record::Resumed { at: None })?;
+        }
+        for log in &review.power_logs {
+            journal.append(&Record::PowerLog(log.clone()))?;
+        }
+        journal.sync()
+    }
+
+    /// The record survives the death of the process once this returns.
+    pub fn append(&mut self, record: &Record) -> Result<()> {
+        self.write_line(record)
+    }
+
+    /// What was appended survives a power cut once this returns.
+    pub fn sync(&mut self) -> Result<()> {
+        self.last_sync = Instant::now();
+        self.file.sync_data().map_err(|cause| self.failure(&cause))
+    }
+
+    pub fn sync_if_older_than(&mut self, age: Duration) -> Result<()> {
+        if self.last_sync.elapsed() >= age { self.sync() } else { Ok(()) }
+    }
+
+    fn locked(file: io::Result<File>, path: PathBuf) -> Result<Self> {
+        let busy = || {
+            Error::input(format!("another ssdlab is writing {}", path.display())).fix("wait for it to end")
+        };
+        let file = file.map_err(|cause| {
+            #[cfg(windows)]
+            if cause.raw_os_error() == Some(windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION as i32) {
+                return busy();
+            }
+            let text = format!("cannot open {} for writing: {cause}", path.display());
+            let error = if cause.kind() == io::ErrorKind::StorageFull {
+                Error::failed(text)
+            } else {
+                Error::input(text)
+            };
+            error.fix("keep results in a folder that you may write to and that has room")
+        })?;
+        if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(busy());
+        }
+        Ok(Self { file, path, last_sync: Instant::now() })
+    }
+
+    /// A crash can leave half a record. It stays, closed by a mark that readers know.
+    fn end_torn_line(&mut self) -> io::Result<()> {
+        let mut last = [0];
+        self.file.seek(SeekFrom::End(-1))?;
+        self.file.read_exact(&mut last)?;
+        if last == *b"\n" { Ok(()) } else { self.file.write_all(&[TORN_MARK, b"\n"].concat()) }
+    }
+
+    fn write_line(&mut self, value: &impl Serialize) -> Result<()> {
+        let mut line = serde_json::to_vec(value).map_err(|cause| self.failure(&cause))?;
+        line.push(b'\n');
+        self.file.write_all(&line).map_err(|cause| self.failure(&cause))
+    }
+
+    fn failure(&self, cause: &dyn std::fmt::Display) -> Error {
+        Error::failed(format!("cannot write the results to {}: {cause}", self.path.display()))
+            .fix("make room there, or choose another folder with --out")
+    }
+}
+
+fn appending() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.append(true);
+    // A lock on Windows would keep out readers too, so other writers are kept out this way.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(
+        &mut options,
+        windows_sys::Win32::Storage::FileSystem::FILE_SHARE_READ,
+    );
+    options
+}
+
+pub(super) const TORN_MARK: &[u8] = b" <torn>";
+
+/// Refuses a result folder that already holds anything.
+pub fn check_unused(folder: &Path) -> Result<()> {
+    let is_used =
+        fs::read_dir(folder).map_or_else(|_| folder.exists(), |mut entries| entries.next().is_some());
+    if !is_used {
+        return Ok(());
+    }
+    let what =
+        if folder.join(JOURNAL_FILE).exists() { "already holds a result" } else { "is not an empty folder" };
+    Err(Error::input(format!("{} {what}, and results are never overwritten", folder.display()))
+        .fix("name a new folder with --out"))
+}

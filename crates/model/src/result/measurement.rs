@@ -1,0 +1,255 @@
+//! One measured stretch of I/O, with the evidence by which it is audited.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Latency;
+use crate::hardware::{KernelCounters, Layer, Sensors, Traffic, Truth};
+use crate::plan::{Tag, Workload};
+use crate::request::Op;
+use crate::units::{Bytes, Nanos, mb_per_s, per_second};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Measurement {
+    pub tag: Tag,
+    pub activity: Activity,
+    /// When the measured time began, in seconds since 1970; on a simulated drive, since it was switched on.
+    pub started: f64,
+    pub state: DriveState,
+    /// What this review had written since the last erase, when the measurement began.
+    pub written_before: Bytes,
+    pub outcome: Outcome,
+    /// The host paused during it, and the measurement that follows takes its place.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub superseded: bool,
+    pub stats: Stats,
+    /// Each stream's own figures, in the workload's order, if there are several.
+    pub streams: Vec<Stats>,
+    /// Each stripe member's share.
+    pub members: Vec<MemberShare>,
+    pub evidence: Evidence,
+    pub samples: Vec<Sample>,
+    /// Of a sequential pass with a limit in bytes: one for each 1/1000 of that limit.
+    pub checkpoints: Vec<Checkpoint>,
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Activity {
+    #[default]
+    Idle,
+    /// As it ran: offsets, spans and limits in exact bytes, and rates in IOPS.
+    Workload(Workload),
+    Replay(super::ReplayFacts),
+    Copy(super::CopyFacts),
+    Verify(super::VerifyFacts),
+    /// The figures that another tool printed, in our units and by our metric names.
+    Imported {
+        figures: BTreeMap<String, f64>,
+        workload: Option<Workload>,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// Interrupted or killed. It has its samples, but gives no metric.
+    #[default]
+    Unfinished,
+    Done,
+    Skipped(String),
+    Failed(String),
+}
+
+/// The last state that the plan put the drive in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DriveState {
+    #[default]
+    AsFound,
+    Fresh,
+    Trimmed,
+    Filled {
+        percent: f64,
+    },
+    Steady {
+        percent: f64,
+    },
+}
+
+impl std::fmt::Display for DriveState {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::AsFound => f.write_str("as found"),
+            Self::Fresh => f.write_str("fresh"),
+            Self::Trimmed => f.write_str("trimmed"),
+            Self::Filled { percent } if *percent >= 99.5 => f.write_str("full"),
+            Self::Filled { percent } => write!(f, "{percent:.0}% full"),
+            Self::Steady { percent } if *percent >= 99.5 => f.write_str("steady"),
+            Self::Steady { percent } => write!(f, "{percent:.0}% steady"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stats {
+    pub elapsed: Nanos,
+    /// The time with any request outstanding.
+    pub busy: Nanos,
+    /// Weighted by time, over the busy time.
+    pub mean_queue_depth: f64,
+    pub read: OpStats,
+    pub write: OpStats,
+    pub trim: OpStats,
+    pub flush: OpStats,
+    /// How long after it was due each request was submitted, where requests have a due time.
+    pub lateness: Option<Latency>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OpStats {
+    pub ios: u64,
+    pub bytes: u64,
+    /// The time with a request of this kind outstanding.
+    pub busy: Nanos,
+    pub latency: Latency,
+}
+
+impl Stats {
+    pub fn op(&self, op: Op) -> &OpStats {
+        [&self.read, &self.write, &self.trim, &self.flush][op as usize]
+    }
+
+    pub fn op_mut(&mut self, op: Op) -> &mut OpStats {
+        match op {
+            Op::Read => &mut self.read,
+            Op::Write => &mut self.write,
+            Op::Trim => &mut self.trim,
+            Op::Flush => &mut self.flush,
+        }
+    }
+
+    /// Reads, writes and trims. Flushes are not counted.
+    pub fn ios(&self) -> u64 {
+        self.read.ios + self.write.ios + self.trim.ios
+    }
+
+    /// Read and written.
+    pub fn bytes(&self) -> u64 {
+        self.read.bytes + self.write.bytes
+    }
+
+    pub fn iops(&self) -> f64 {
+        per_second(self.ios(), self.elapsed.as_secs())
+    }
+
+    pub fn mb_per_s(&self) -> f64 {
+        mb_per_s(self.bytes(), self.elapsed.as_secs())
+    }
+
+    /// Of reads, writes and trims together.
+    pub fn latency(&self) -> Latency {
+        let mut all = self.read.latency.clone();
+        all.merge(&self.write.latency);
+        all.merge(&self.trim.latency);
+        all
+    }
+}
+
+/// What completed in one second; the last sample may be shorter. A stall gives samples of zeros.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sample {
+    /// Since the measured time began.
+    pub end: Nanos,
+    pub length: Nanos,
+    pub read_ios: u64,
+    pub read_bytes: u64,
+    pub write_ios: u64,
+    pub write_bytes: u64,
+    pub trim_ios: u64,
+    /// The latencies of those requests, added up.
+    pub total_latency: Nanos,
+    pub max_latency: Nanos,
+}
+
+impl Sample {
+    pub fn ios(&self) -> u64 {
+        self.read_ios + self.write_ios + self.trim_ios
+    }
+
+    pub fn iops(&self) -> f64 {
+        per_second(self.ios(), self.length.as_secs())
+    }
+
+    pub fn mb_per_s(&self) -> f64 {
+        mb_per_s(self.read_bytes + self.write_bytes, self.length.as_secs())
+    }
+}
+
+/// By the time `at`, a pass had transferred `bytes`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub at: Nanos,
+    pub bytes: Bytes,
+}
+
+/// Of a stripe: the hottest member, and the watts of all.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// Since the measured time began.
+    pub at: Nanos,
+    pub sensors: Sensors,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct MemberShare {
+    pub read: Traffic,
+    pub write: Traffic,
+}
+
+/// Raw observations over the whole run, ramp included. The audit draws its conclusions from them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub elapsed: Nanos,
+    pub sent_read: Traffic,
+    pub sent_write: Traffic,
+    pub sent_trim: Traffic,
+    /// What the kernel counted meanwhile; `None` where it cannot be read.
+    pub kernel: Option<KernelCounters>,
+    /// The CPU time of each I/O thread.
+    pub thread_cpu: Vec<Nanos>,
+    /// How often each I/O thread went to sleep, where the system counts that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thread_sleeps: Vec<u64>,
+    /// For how long the process was stopped or the machine slept, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paused: Option<Nanos>,
+    /// The most requests that the interface passes to the drives at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interface_depth: Option<u32>,
+    /// The CPU time of the whole process.
+    pub process_cpu: Option<Nanos>,
+    pub cpu_threads: u32,
+    /// The mean depth that the workload should hold; `None` if it pauses, flushes or has a set rate.
+    pub depth_asked: Option<u32>,
+    /// The target is simulated or `null:`, so there are no kernel counters to miss.
+    pub has_no_drive: bool,
+    /// The share of the span read that was never written; `None` if unknown.
+    pub unwritten_percent: Option<f64>,
+    pub in_memory: bool,
+    pub through_page_cache: bool,
+    pub filesystem_compresses: bool,
+    /// What stands between the target and the drive.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<Layer>,
+    /// Why a lesser back end than the best was used.
+    pub fallback: Option<String>,
+    pub truth: Option<Truth>,
+}

@@ -1,0 +1,21 @@
+//! What was measured, and the journal that stores it.
+
+mod figures;
+mod journal;
+mod latency;
+mod measurement;
+mod read;
+mod replay;
+mod review;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+pub use figures::{Pool, percentile_us};
+pub use journal::{JOURNAL_FILE, Journal, Record, check_unused};
+pub use latency::Latency;
+pub use measurement::*;
+pub use read::{Folded, read};
+pub use replay::*;
+pub use review::*;
+pub use verify::*;

@@ -1,0 +1,40 @@
+//! What a result records of a trace replay and of a directory copy, beyond their I/O.
+
+use serde::{Deserialize, Serialize};
+
+use crate::hardware::Traffic;
+use crate::plan::Timing;
+use crate::units::{Bytes, Nanos};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReplayFacts {
+    /// The name of the profile or of the file.
+    pub trace: String,
+    pub synthesised: bool,
+    pub timing: Option<Timing>,
+    /// From the trace's start to its last request, as recorded.
+    pub length: Nanos,
+    /// The part of the target that it was mapped onto.
+    pub span: Bytes,
+    /// What was written first so that it could be read, besides any fill of our own file.
+    pub prepared: Traffic,
+    /// What was assumed, left out or changed to fit the target, as sentences.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CopyFacts {
+    pub files: u64,
+    pub folders: u64,
+    /// The user's folder; `None` for a generated tree.
+    pub source: Option<String>,
+    /// The time that the copy spent waiting for its source.
+    pub source_wait: Option<Nanos>,
+    /// The source lies on the filesystem under test, so the drive served both sides.
+    pub same_filesystem: bool,
+    /// The copy's pattern of requests was sent to a target that has no filesystem.
+    pub modelled: bool,
+    pub notes: Vec<String>,
+}

@@ -1,0 +1,282 @@
+//! A whole review of one target, as folded from its journal.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Measurement, Outcome};
+use crate::hardware::{EraseMethod, Health, Identity, Layer, System};
+use crate::plan::{Judge, Plan, Test};
+use crate::units::Bytes;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Review {
+    pub header: Header,
+    /// Every test of the plan for each repeat, in running order, pending ones included.
+    pub runs: Vec<TestRun>,
+    /// Meter logs attached afterwards.
+    pub power_logs: Vec<PowerLog>,
+    /// How many times it was resumed.
+    pub resumes: u32,
+}
+
+/// All that is known before the first I/O.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Header {
+    /// The version of ssdlab that wrote it.
+    pub ssdlab: String,
+    /// The drive's name in reports.
+    pub label: String,
+    /// In seconds since 1970.
+    pub started: f64,
+    pub origin: Origin,
+    pub target: TargetInfo,
+    pub system: System,
+    /// The user's own remarks: heatsink, room temperature.
+    pub notes: Vec<String>,
+    pub seed: u64,
+    pub plan: Plan,
+    /// Where the watts come from, as the user gave it.
+    pub meter: Option<String>,
+    /// Only some of the plan's tests were asked for, and `plan` holds those.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_part_of_plan: bool,
+    /// The files and folders that the plan and the target name. `None` if they were not recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Vec<Input>>,
+}
+
+/// A trace, a profile or a folder to copy, as it was when the review began.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Input {
+    /// As the plan or the target names it.
+    pub name: String,
+    pub path: String,
+    /// XXH3 of a file's bytes, or of the names and lengths in a folder, in hexadecimal. A pipe has none.
+    pub hash: Option<String>,
+}
+
+impl Header {
+    /// What was asked for: "Plan `quick`", or the tests that were picked from one. `quote` goes around a name.
+    pub fn scope(&self, quote: &str) -> String {
+        let names: Vec<String> =
+            self.plan.tests.iter().map(|test| format!("{quote}{}{quote}", test.name)).collect();
+        match (self.is_part_of_plan, names.len()) {
+            (false, _) => format!("Plan {quote}{}{quote}", self.plan.name),
+            (true, 1) => format!("Test {}", names[0]),
+            (true, 2..=4) => format!("Tests {}", names.join(", ")),
+            (true, count) => format!("{count} tests of the plan {quote}{}{quote}", self.plan.name),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    #[default]
+    Real,
+    Simulated,
+    /// From another tool, named with its version.
+    Imported {
+        tool: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TargetInfo {
+    /// As the user wrote it.
+    pub spec: String,
+    pub kind: TargetKind,
+    /// The bytes under test: of a folder, the test file.
+    pub capacity: Bytes,
+    /// The user chose that capacity.
+    pub size_asked: bool,
+    pub sector: Bytes,
+    pub read_only: bool,
+    /// The back end's name.
+    pub engine: String,
+    /// One, or those of a stripe.
+    pub members: Vec<Member>,
+    pub stripe: Option<Bytes>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Member {
+    /// An absolute path, or a `sim:` or `null:` target.
+    pub spec: String,
+    /// That path byte by byte, if it is not UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw_path: Option<Vec<u8>>,
+    pub kind: TargetKind,
+    pub identity: Identity,
+    /// How the write cache was set before a plan that switches it began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write_cache_found: Option<bool>,
+}
+
+impl Member {
+    pub fn path(&self) -> PathBuf {
+        #[cfg(unix)]
+        if let Some(bytes) = &self.raw_path {
+            return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+        }
+        PathBuf::from(&self.spec)
+    }
+}
+
+impl TargetInfo {
+    /// What stands between the target and its drives. `None` if that was not looked for.
+    pub fn layers(&self) -> Option<Vec<Layer>> {
+        let known: Vec<&Vec<Layer>> =
+            self.members.iter().filter_map(|member| member.identity.layers.as_ref()).collect();
+        let mut layers = Vec::new();
+        for layer in known.iter().copied().flatten() {
+            if !layers.contains(layer) {
+                layers.push(*layer);
+            }
+        }
+        (!known.is_empty()).then_some(layers)
+    }
+
+    pub fn has_layer(&self, layer: Layer) -> bool {
+        self.layers().is_some_and(|layers| layers.contains(&layer))
+    }
+
+    /// The layers in words, if there are any.
+    pub fn describe_layers(&self) -> Option<String> {
+        let names: Vec<&str> = self.layers()?.into_iter().map(Layer::name).collect();
+        (!names.is_empty()).then(|| names.join(" and "))
+    }
+
+    /// The most requests that the interfaces pass to the drives at once. Members on one drive share its queue.
+    pub fn interface_depth(&self) -> Option<u32> {
+        let by_drive: BTreeMap<_, _> =
+            self.members.iter().map(|member| (&member.identity.path, member.identity.queue_depth)).collect();
+        by_drive.into_values().sum::<Option<u32>>().filter(|depth| *depth > 0)
+    }
+
+    /// The filesystem of a member that cannot trim a file.
+    pub fn filesystem_without_trims(&self) -> Option<&str> {
+        self.members.iter().find(|member| member.identity.keeps_file_blocks)?.identity.filesystem.as_deref()
+    }
+}
+
+/// A stripe has the kind of its members, or `File` if they differ.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TargetKind {
+    Folder,
+    #[default]
+    File,
+    Device,
+    Null,
+    Simulated,
+}
+
+impl TargetKind {
+    /// Whether the test went through a filesystem, and so could not control the drive's state.
+    pub fn is_file_based(self) -> bool {
+        matches!(self, Self::Folder | Self::File)
+    }
+}
+
+/// One run of one test.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TestRun {
+    /// Its index in the plan.
+    pub test: usize,
+    /// From 0.
+    pub repeat: u32,
+    pub status: Status,
+    pub measurements: Vec<Measurement>,
+    pub events: Vec<Event>,
+    /// Of each member.
+    pub health_before: Vec<Option<Health>>,
+    pub health_after: Vec<Option<Health>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Not begun, or not finished.
+    #[default]
+    Pending,
+    Done,
+    Skipped(String),
+    Failed(String),
+}
+
+/// Something done to the drive that is not a measurement.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    /// The method used on each member.
+    Erased { methods: Vec<EraseMethod> },
+    /// The judged figure of each round, and whether SNIA's rule held at the end.
+    Rounds { judge: Judge, values: Vec<f64>, steady: bool },
+    /// Anything else that the reader should know, as a sentence.
+    Note { text: String },
+}
+
+/// A meter's log, on the clock of [`Measurement::started`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PowerLog {
+    pub source: String,
+    /// How the two clocks were aligned.
+    pub alignment: String,
+    /// Time in seconds, and the joules used since the first point.
+    pub energy: Vec<(f64, f64)>,
+}
+
+impl PowerLog {
+    /// The stored format marks an alignment that nothing showed by starting it with this.
+    pub const ASSUMED: &str = "assumed";
+
+    pub fn is_assumed(&self) -> bool {
+        self.alignment.starts_with(Self::ASSUMED)
+    }
+}
+
+impl Review {
+    pub fn is_complete(&self) -> bool {
+        !self.runs.is_empty()
+            && self.runs.iter().all(|run| matches!(run.status, Status::Done | Status::Skipped(_)))
+    }
+
+    /// The drives behind a result: one, or those of a stripe or an md array.
+    pub fn member_drives(&self) -> Vec<&Identity> {
+        let identities = self.header.target.members.iter().map(|member| &member.identity);
+        identities
+            .flat_map(|identity| match &identity.array {
+                Some(array) if !array.members.is_empty() => array.members.iter().collect(),
+                _ => vec![identity],
+            })
+            .collect()
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.header.origin == Origin::Simulated
+    }
+
+    pub fn test_of(&self, run: &TestRun) -> &Test {
+        &self.header.plan.tests[run.test]
+    }
+}
+
+impl TestRun {
+    /// The finished measurements with this id, in running order.
+    pub fn done<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Measurement> {
+        self.measurements.iter().filter(move |m| m.outcome == Outcome::Done && m.tag.id == id)
+    }
+
+    /// The last finished measurement with this id at these coordinates.
+    pub fn find(&self, id: &str, at: &BTreeMap<String, f64>) -> Option<&Measurement> {
+        self.measurements.iter().rfind(|m| m.outcome == Outcome::Done && m.tag.matches(id, at))
+    }
+}

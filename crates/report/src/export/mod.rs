@@ -1,0 +1,14 @@
+//! Results as CSV, xlsx and Markdown. Labels and warnings go wherever the figures do.
+
+mod csv;
+mod fio_json;
+mod markdown;
+mod sheets;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+pub use csv::{CSV, csv};
+pub use fio_json::{fio_json_document, fio_json_of};
+pub use markdown::{MARKDOWN, markdown};
+#[cfg(feature = "xlsx")]
+pub use xlsx::{MAX_ROWS, XLSX, xlsx};

@@ -1,0 +1,76 @@
+//! A workbook. Text is always written as a string, so it is never computed.
+
+use calamine::{Reader, Xlsx};
+use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
+use ssdlab_analysis::Analysed;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::Kind;
+
+use super::sheets::{Cell, Export, Sheet};
+
+/// A workbook is built in memory, so a long table stops well short of a sheet's million rows.
+pub const MAX_ROWS: u32 = 250_000;
+const MAX_CHARACTERS: usize = 32_000;
+const WIDEST_COLUMN: usize = 60;
+
+pub const XLSX: Kind = Kind {
+    name: "an exported workbook",
+    is_text: false,
+    endings: &["xlsx"],
+    is_own: |_, path| {
+        let workbook = calamine::open_workbook::<Xlsx<_>, _>(path);
+        workbook.is_ok_and(|workbook| {
+            workbook.sheet_names().starts_with(&["Side by side", "Metrics"].map(String::from))
+        })
+    },
+};
+
+pub fn xlsx(results: &[Analysed]) -> Result<Vec<u8>> {
+    let export = Export::new(results);
+    let mut workbook = Workbook::new();
+    for sheet in
+        [export.side_by_side(), export.metrics(), export.remarks(), export.drives(), export.chart_data()]
+    {
+        write_sheet(workbook.add_worksheet(), sheet).map_err(Error::failed)?;
+    }
+    workbook.save_to_buffer().map_err(Error::failed)
+}
+
+fn write_sheet(page: &mut Worksheet, mut sheet: Sheet) -> Result<(), XlsxError> {
+    let bold = Format::new().set_bold();
+    let (whole, fraction) = (Format::new().set_num_format("#,##0"), Format::new().set_num_format("0.000"));
+    let fitted = |text: &str| text.chars().take(MAX_CHARACTERS).collect::<String>();
+    let mut widths: Vec<usize> = sheet.columns.iter().map(|heading| heading.chars().count().max(9)).collect();
+    page.set_name(sheet.name)?.set_freeze_panes(1, 0)?;
+    for (column, heading) in (0..).zip(&sheet.columns) {
+        page.write_string_with_format(0, column, fitted(heading), &bold)?;
+    }
+    let mut last = 0;
+    for (row, cells) in (1..=MAX_ROWS).zip(&mut sheet.rows) {
+        for ((column, cell), width) in (0..).zip(cells).zip(&mut widths) {
+            match cell {
+                Cell::Empty => continue,
+                Cell::Flag(flag) => page.write_boolean(row, column, flag)?,
+                Cell::Number(number) => {
+                    let format =
+                        if number.abs() >= 100.0 || number.fract() == 0.0 { &whole } else { &fraction };
+                    *width = (*width).max(number.abs().log10() as usize * 4 / 3 + 1);
+                    page.write_number_with_format(row, column, number, format)?
+                }
+                Cell::Text(text) => {
+                    *width = (*width).max(text.chars().count());
+                    page.write_string(row, column, fitted(&text))?
+                }
+            };
+        }
+        last = row;
+    }
+    if sheet.rows.next().is_some() {
+        let notice = format!("Cut short at {MAX_ROWS} rows. Export fewer results at a time for the rest.");
+        page.write_string_with_format(last + 2, 0, notice, &bold)?;
+    }
+    for (column, width) in (0..).zip(&widths) {
+        page.set_column_width(column, (width.min(&WIDEST_COLUMN) + 3) as f64)?;
+    }
+    page.autofilter(0, 0, last, widths.len() as u16 - 1).map(drop)
+}

@@ -1,0 +1,133 @@
+//! The table of all drives, and the figures from which the script sets any two side by side.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use ssdlab_analysis::compare;
+use ssdlab_analysis::{Better, Metric, Value};
+
+use super::flag::Flag;
+use super::lineup::{Contest, Entry, Lineup, direction, dotted};
+use super::markup::script_json;
+use super::sheet::{Cell, Row, Sheet};
+
+pub(super) fn table(lineup: &Lineup) -> Sheet {
+    let mut sheet = Sheet { id: "all-drives", ..Sheet::new("", ["Drive"]) };
+    let row =
+        |drive: &super::lineup::Drive| Row { drive: Some(drive.index), cells: vec![Cell::naming(drive)] };
+    sheet.rows = lineup.drives.iter().map(row).collect();
+    for contest in &lineup.tests {
+        let shared = Flag::common(contest.entries.iter().map(|entry| entry.flags.as_slice()));
+        for metric in contest.key_metrics() {
+            let class = if metric.better == Better::Lower { "lower" } else { "" };
+            let heading =
+                Cell::new(&metric.label).detail(dotted(&[contest.title(), direction(metric.better)]));
+            let labels =
+                shared.iter().filter(|flag| Some(*flag) != lineup.drives[0].origin.as_ref()).cloned();
+            sheet.columns.push(Cell { class, ..heading.flagged(labels) });
+            let most = contest.figures(&metric.key).map(|figure| figure.2).fold(0.0, f64::max);
+            for (row, drive) in sheet.rows.iter_mut().zip(&lineup.drives) {
+                let mut cell = contest
+                    .entry(drive.index)
+                    .map_or_else(Cell::none, |entry| cell(entry, &metric.key, most));
+                cell.flags.retain(|flag| !flag.is_in(&shared) && Some(flag) != drive.origin.as_ref());
+                row.cells.push(cell);
+            }
+        }
+    }
+    sheet
+}
+
+fn cell(entry: &Entry, key: &str, most: f64) -> Cell {
+    let Some((metric, value)) = entry.test.metric(key).and_then(|metric| Some((metric, metric.as_number()?)))
+    else {
+        return Cell::none().flagged(Flag::status(&entry.test.status));
+    };
+    Cell {
+        order: Some((entry.group.unwrap_or(1000), value)),
+        meter: (entry.group == Some(0) && most > 0.0).then(|| value / most),
+        ..Cell::new(metric.display()).flagged(entry.flags_among_others(&metric.warnings))
+    }
+}
+
+#[derive(Serialize)]
+struct Figures<'a> {
+    drives: Vec<&'a str>,
+    /// Everything else refers to these by index.
+    flags: Vec<Flag>,
+    tests: Vec<TestFigures<'a>>,
+    student: Vec<f32>,
+}
+
+#[derive(Serialize)]
+struct TestFigures<'a> {
+    title: &'a str,
+    metrics: Vec<(&'a str, Better)>,
+    /// How each group differs from the first.
+    groups: Vec<String>,
+    entries: Vec<EntryFigures<'a>>,
+}
+
+#[derive(Serialize)]
+struct EntryFigures<'a> {
+    drive: usize,
+    group: Option<usize>,
+    flags: Vec<usize>,
+    system: [Option<&'a str>; 3],
+    figures: Vec<Option<Figure>>,
+}
+
+/// Its text, its value, its standard error with 1 ÷ that error's degrees of freedom, and its warnings.
+type Figure = (String, Value, Option<[f32; 2]>, Vec<usize>);
+
+pub(super) fn json(lineup: &Lineup) -> String {
+    let mut places: HashMap<Flag, usize> = HashMap::new();
+    let mut place = |flag: Flag| {
+        let next = places.len();
+        *places.entry(flag).or_insert(next)
+    };
+    let tests = lineup.tests.iter().map(|contest| test_figures(lineup, contest, &mut place)).collect();
+    let mut flags: Vec<(Flag, usize)> = places.into_iter().collect();
+    flags.sort_by_key(|(_, place)| *place);
+    let drives = lineup.drives.iter().map(|drive| drive.name.as_str()).collect();
+    let flags = flags.into_iter().map(|(flag, _)| flag).collect();
+    script_json(&Figures { drives, flags, tests, student: compare::student_table() })
+}
+
+fn test_figures<'a>(
+    lineup: &'a Lineup,
+    contest: &'a Contest,
+    place: &mut impl FnMut(Flag) -> usize,
+) -> TestFigures<'a> {
+    let metrics = contest.metrics();
+    let entry = |entry: &Entry| {
+        let figure = |metric: &&Metric| {
+            let own = entry.test.metric(&metric.key)?;
+            let spread = compare::Spread::of(own)
+                .map(|(spread, _)| [spread.variance.sqrt() as f32, spread.freedom.recip() as f32]);
+            Some((
+                own.display(),
+                own.value,
+                spread,
+                Flag::warnings(entry.test, &own.warnings).map(&mut *place).collect(),
+            ))
+        };
+        let figures = metrics.iter().map(figure).collect();
+        let review = &lineup.results[entry.drive].review;
+        let system = &review.header.system;
+        EntryFigures {
+            drive: entry.drive,
+            group: entry.group,
+            flags: entry.flags.iter().cloned().map(&mut *place).collect(),
+            system: [&system.host, &system.os, &system.kernel]
+                .map(|fact| fact.as_deref().filter(|_| !review.is_simulated())),
+            figures,
+        }
+    };
+    TestFigures {
+        title: contest.title(),
+        entries: contest.entries.iter().map(entry).collect(),
+        metrics: metrics.iter().map(|metric| (metric.label.as_str(), metric.better)).collect(),
+        groups: contest.likeness.groups.iter().map(|group| group.differences.join("; ")).collect(),
+    }
+}

@@ -1,0 +1,203 @@
+//! Reports of small made-up results.
+
+use ssdlab_analysis::{
+    Axis, Chart, ChartKind, Finding, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Tone, Unit,
+    Warning, WarningCode,
+};
+use ssdlab_model::result::{Origin, Status};
+
+use super::*;
+use crate::fixtures;
+
+const HOSTILE: &str = "</script></noscript><img src=x onerror=alert(1)>\"'&\u{1}";
+
+fn scatter(speed: f64) -> Chart {
+    let height = |second: u32| match second {
+        0..200 => speed * 150.0,
+        700..703 => 0.0,
+        _ => speed * (20.0 + f64::from(second * 7919 % 13)),
+    };
+    let mark = |label: &str, shape| Mark { label: label.to_owned(), shape };
+    Chart {
+        id: "all".to_owned(),
+        title: "Each second".to_owned(),
+        kind: ChartKind::Scatter,
+        x: Axis::new("Time", Unit::Seconds, Scale::Linear),
+        y: Axis::new("Writes", Unit::Iops, Scale::Log),
+        series: vec![Series {
+            name: "Writes".to_owned(),
+            points: (0..2000).map(|s| (f64::from(s), height(s))).collect(),
+        }],
+        marks: vec![
+            mark("Cliff at 200 s", MarkShape::AtX(200.0)),
+            mark("Steady level", MarkShape::AtY(speed * 26.0)),
+        ],
+        ..Chart::default()
+    }
+}
+
+/// Its one test ran three times, within 1% of `speed`.
+fn drive(label: &str, gigabytes: u64, speed: f64) -> Analysed {
+    let repeats = vec![speed * 0.99, speed, speed * 1.01];
+    let metric =
+        Metric { repeats, ..Metric::number("read_mb_per_s", "Read", speed, Unit::MbPerS).headline() };
+    let test = TestAnalysis {
+        name: "reads".to_owned(),
+        title: "Reads".to_owned(),
+        status: Status::Done,
+        metrics: vec![metric],
+        charts: vec![scatter(speed)],
+        ..TestAnalysis::default()
+    };
+    Analysed { review: fixtures::review(label, gigabytes), tests: vec![test] }
+}
+
+/// What a reader without scripts can see, with tags as spaces.
+fn readable(results: &[Analysed]) -> String {
+    let page = render(results, &Extras::default()).unwrap();
+    let pieces = page.split("</script>").map(|piece| piece.split("<script").next().unwrap());
+    let body = pieces.collect::<String>().split_once("</head>").unwrap().1.to_owned();
+    let words = body
+        .split('<')
+        .flat_map(|piece| piece.split_once('>').map_or("", |(_, text)| text).split_whitespace());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_has(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "`{phrase}` is not in:\n{text}");
+    }
+}
+
+#[test]
+fn a_clean_real_drive_carries_no_label() {
+    let results = [drive("Alpha", 256, 512.0)];
+    assert_has(
+        &readable(&results),
+        &["Read 512 MB/s", "± 2.5% over 3 runs", "Cliff at 200 s", "no reason to doubt"],
+    );
+    let page = render(&results, &Extras::default()).unwrap().to_lowercase();
+    assert!(["simulated", "cached", "not checked"].iter().all(|word| !page.contains(word)));
+}
+
+#[test]
+fn doubts_stand_beside_the_figure_without_scripts() {
+    let mut doubtful = drive("Alpha", 256, 9000.0);
+    let test = &mut doubtful.tests[0];
+    test.metrics[0].warnings.push(WarningCode::Cached);
+    test.warnings.push(Warning {
+        code: WarningCode::Cached,
+        message: "Use a disk.".into(),
+        measurements: Vec::new(),
+    });
+    test.labels.push("file-based".to_owned());
+    let mut other = drive("Beta", 256, 400.0);
+    other.tests[0].findings.push(Finding { tone: Tone::Weakness, text: "It stalls.".to_owned() });
+    other.tests[0].not_checked.push("No counters.".to_owned());
+    let text = readable(&[doubtful, other]);
+    assert_has(
+        &text,
+        &["Alpha file-based cached 9,000 MB/s", "cached: Use a disk.", "It stalls.", "No counters."],
+    );
+    assert!(!text.contains("Strengths"), "a figure with a warning is no strength");
+}
+
+#[test]
+fn only_a_clear_lead_is_a_strength() {
+    let clear =
+        readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 400.0), drive("Gamma", 256, 300.0)]);
+    assert_has(&clear, &["Strengths Read: 500 MB/s. Best of 3; the nearest is Beta, at 400 MB/s."]);
+    assert_has(&clear, &["Weaknesses Read: 300 MB/s. Last of 3; the nearest is Beta, at 400 MB/s."]);
+    let close = readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 496.0)]);
+    assert_has(
+        &close,
+        &["first in 1 of 1 key figures", "Of those gaps, 1 is within the noise.", "1st of 2, tied with 1"],
+    );
+}
+
+#[test]
+fn unlike_results_are_ranked_apart() {
+    let mut simulated = drive("Model", 256, 900.0);
+    simulated.review.header.origin = Origin::Simulated;
+    let text = readable(&[drive("Alpha", 256, 500.0), simulated, drive("Beta", 256, 600.0)]);
+    assert_has(
+        &text,
+        &["Beta 600 MB/s Alpha 500 MB/s Ranked apart: simulated, not real Model simulated 900", "2nd of 2"],
+    );
+}
+
+#[test]
+fn tests_that_did_not_finish_say_so() {
+    let statuses =
+        [Status::Failed("The drive went away.".into()), Status::Skipped("No meter.".into()), Status::Pending];
+    let results = statuses.map(|status| {
+        let mut result = drive("Alpha", 256, 500.0);
+        result.tests[0] =
+            TestAnalysis { name: "reads".into(), status: status.clone(), ..TestAnalysis::default() };
+        result.review.runs[0].status = status;
+        result
+    });
+    let phrases = [
+        "No test finished.",
+        "Failed: The drive went away.",
+        "Alpha #2 skipped No meter.",
+        "Alpha #3 incomplete",
+    ];
+    assert_has(&readable(&results), &phrases);
+}
+
+#[test]
+fn a_family_is_set_out_by_capacity() {
+    let text = readable(&[
+        drive("Alpha 512GB", 512, 500.0),
+        drive("Alpha 128GB", 128, 200.0),
+        drive("Beta", 256, 1.0),
+    ]);
+    assert_has(&text, &["Capacity scaling", "200 MB/s 1.00× 500 MB/s 2.50×"]);
+}
+
+#[test]
+fn hostile_names_stay_text() {
+    let mut results = [drive(HOSTILE, 256, 500.0), drive(HOSTILE, 256, 400.0)];
+    for test in results.iter_mut().flat_map(|result| &mut result.tests) {
+        test.findings.push(Finding { tone: Tone::Weakness, text: format!("{HOSTILE} `{HOSTILE}`") });
+        let chart = &mut test.charts[0];
+        for text in
+            [&mut chart.id, &mut chart.title, &mut chart.x.label, &mut chart.marks[0].label, &mut test.title]
+        {
+            *text = HOSTILE.to_owned();
+        }
+    }
+    let page = render(&results, &Extras::default()).unwrap();
+    assert!(!page.contains("<img"));
+    assert_eq!(page.matches("</script>").count(), page.matches("<script type=").count());
+    for (stem, svg) in chart_pictures(&results) {
+        assert!(stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'), "{stem}");
+        assert!(
+            !roxmltree::Document::parse(&svg).unwrap().descendants().any(|node| node.has_tag_name("img"))
+        );
+    }
+}
+
+#[test]
+fn pictures_of_a_simulated_drive_say_so() {
+    let mut results = [drive("Alpha", 256, 500.0), drive("Model", 256, 400.0)];
+    results[1].review.header.origin = Origin::Simulated;
+    let pictures = chart_pictures(&results);
+    let labelled: Vec<_> =
+        pictures.iter().map(|(stem, svg)| (stem.as_str(), svg.contains("[simulated]"))).collect();
+    assert_eq!(
+        labelled,
+        [("reads-read-mb-per-s", true), ("reads-all-alpha", false), ("reads-all-model", true)]
+    );
+}
+
+#[test]
+#[ignore = "needs a font"]
+fn a_picture_becomes_a_png() {
+    let (_, svg) = &chart_pictures(&[drive("Alpha", 256, 500.0)])[0];
+    let pixels = resvg::tiny_skia::Pixmap::decode_png(&png(svg).unwrap()).unwrap();
+    let blue = pixels.pixels().iter().filter(|pixel| pixel.red() < 100 && pixel.blue() > 170).count();
+    assert!(pixels.width() > 1900 && blue > 5000, "{blue} pixels of data");
+}

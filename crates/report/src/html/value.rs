@@ -1,0 +1,149 @@
+//! What speed costs, in money and in watts.
+
+use std::borrow::Cow;
+
+use ssdlab_analysis::{Axis, Metric, Scale, Unit};
+use ssdlab_formats::prices::PriceTable;
+use ssdlab_model::units::figure;
+
+use super::chart::{Bar, Bars, Curve, Layer, Mode, Plot, Stroke};
+use super::figures::{drive_bar, ranked};
+use super::flag::Flag;
+use super::lineup::{Contest, Entry, Lineup, dotted};
+use super::sheet::{Cell, Row, Sheet};
+
+/// How many figures are set against the price.
+const PRICED_FIGURES: usize = 4;
+
+pub(super) fn price_sheet(table: &PriceTable) -> Sheet {
+    let dates = table.dates.iter().map(ToString::to_string);
+    let columns =
+        ["Drive".to_owned(), "Capacity".to_owned()].into_iter().chain(dates).chain(["Per GB".to_owned()]);
+    let mut sheet = Sheet::new(format!("Prices in {}", table.currency), columns);
+    if table.dates.len() > 1 {
+        sheet.note =
+            format!("Changes between dates: {}. The price per GB is of the latest price.", table.changes());
+    }
+    for (index, row) in table.rows.iter().enumerate() {
+        let price = |(date, amount): (usize, &Option<f64>)| {
+            let Some(amount) = amount else { return Cell::none() };
+            let cell = Cell::new(table.currency.amount(*amount));
+            match row.change(date) {
+                Some(change) if change < 0.0 => {
+                    Cell { class: "good", ..cell.detail(format!("▼ {:.1}%", -change)) }
+                }
+                Some(change) => Cell { class: "poor", ..cell.detail(format!("▲ {change:.1}%")) },
+                None => cell,
+            }
+        };
+        let names = [Cell::new(&row.drive), Cell::new(row.capacity.to_string())];
+        let cells = names
+            .into_iter()
+            .chain(row.amounts.iter().enumerate().map(price))
+            .chain([Cell::new(table.per_gb(row))]);
+        let drive = table.offers.iter().find(|offer| offer.row == index).map(|offer| offer.result);
+        sheet.rows.push(Row { drive, cells: cells.collect() });
+    }
+    sheet
+}
+
+/// The first rate of each test, and then the second, and so on.
+fn priced_figures<'a>(lineup: &'a Lineup, table: &PriceTable) -> Vec<(&'a Contest<'a>, &'a Metric)> {
+    let mut rates = Vec::new();
+    for contest in &lineup.tests {
+        let has_price =
+            |metric: &Metric| contest.figures(&metric.key).any(|figure| price(table, figure.0).is_some());
+        let own = contest
+            .key_metrics()
+            .into_iter()
+            .filter(|m| matches!(m.unit, Unit::MbPerS | Unit::Iops) && has_price(m));
+        rates.extend(own.enumerate().map(|(turn, metric)| (turn, contest, metric)));
+    }
+    rates.sort_by_key(|(turn, ..)| *turn);
+    rates.into_iter().take(PRICED_FIGURES).map(|(_, contest, metric)| (contest, metric)).collect()
+}
+
+fn price(table: &PriceTable, entry: &Entry) -> Option<f64> {
+    table
+        .offers
+        .iter()
+        .find(|offer| offer.result == entry.drive && offer.amount > 0.0)
+        .map(|offer| offer.amount)
+}
+
+pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
+    let chart = |(contest, metric): (&Contest, &Metric)| {
+        let bars = contest.figures(&metric.key).filter_map(|(entry, own, value)| {
+            let value = value / price(table, entry)?;
+            Some((entry, Bar { value, text: figure(value), ..drive_bar(lineup, entry, own) }))
+        });
+        let column = format!("{} per {}", metric.unit.symbol(), table.currency.amount(1.0));
+        Bars {
+            title: format!("{}, for the money", metric.label),
+            subtitle: dotted(&[contest.title(), &column, "higher is better"]),
+            column,
+            ..ranked(metric, bars.collect())
+        }
+    };
+    priced_figures(lineup, table).into_iter().map(chart).collect()
+}
+
+pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Option<Plot<'a>> {
+    let (contest, metric) = *priced_figures(lineup, table).first()?;
+    let points = contest.figures(&metric.key).filter_map(|(entry, own, value)| {
+        Some((entry, entry.flags_among_others(&own.warnings), (price(table, entry)?, value)))
+    });
+    let x = Axis::new(format!("Price ({})", table.currency), Unit::Plain, Scale::Linear);
+    let y = Axis::new(&metric.label, metric.unit, Scale::Linear);
+    scatter(lineup, format!("{} against price", metric.label), x, y, points.collect())
+}
+
+/// For each workload of the test that a meter covered on several drives: their speeds against their watts.
+pub(super) fn against_power<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String, Plot<'a>)> {
+    let plot = |metric: &Metric| {
+        let id = metric
+            .key
+            .strip_suffix("_mb_per_s_per_watt")
+            .filter(|_| contest.metrics().iter().any(|m| m.key == "idle_watts"))?;
+        let points = contest.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
+            let watts = entry.test.metric(&format!("{id}_watts"))?.as_number()?;
+            Some((entry, entry.flags_among_others(&own.warnings), (watts, watts * efficiency)))
+        });
+        let workload = metric.label.rsplit_once(':').map_or(metric.label.as_str(), |(workload, _)| workload);
+        let (x, y) =
+            (Axis::new("Power", Unit::Watts, Scale::Linear), Axis::new("Speed", Unit::MbPerS, Scale::Linear));
+        Some((
+            format!("{id}-against-power"),
+            scatter(lineup, format!("{workload}: speed against power"), x, y, points.collect())?,
+        ))
+    };
+    contest.metrics().into_iter().filter_map(plot).collect()
+}
+
+type Point<'a> = (&'a Entry<'a>, Vec<Flag>, (f64, f64));
+
+fn scatter<'a>(lineup: &'a Lineup, title: String, x: Axis, y: Axis, points: Vec<Point>) -> Option<Plot<'a>> {
+    let layer = |(entry, flags, point): Point| {
+        let curve = Curve {
+            name: "",
+            class: lineup.colour(entry.drive),
+            stroke: Stroke::Dots,
+            points: Cow::Owned(vec![point]),
+        };
+        Layer {
+            left_out: 0,
+            drive: entry.drive,
+            name: &lineup.drives[entry.drive].name,
+            flags,
+            curves: vec![curve],
+            marks: &[],
+        }
+    };
+    (points.len() > 1).then(|| Plot {
+        title,
+        mode: Mode::Points,
+        x,
+        y,
+        layers: points.into_iter().map(layer).collect(),
+    })
+}

@@ -1,0 +1,34 @@
+//! Results as text for a terminal of 80 columns.
+
+mod comparison;
+mod measurement;
+mod page;
+mod review;
+mod scaling;
+#[cfg(test)]
+mod tests;
+
+pub use comparison::comparison_text;
+pub use measurement::measurement_text;
+pub use page::Page;
+pub use review::review_text;
+pub use scaling::scaling_text;
+
+use ssdlab_model::result::{TargetInfo, TargetKind};
+
+/// What was tested, and through what.
+fn describe_target(target: &TargetInfo) -> String {
+    let filesystem = target.members.first().and_then(|member| member.identity.filesystem.as_deref());
+    let on = filesystem.map(|filesystem| format!(" on {filesystem}")).unwrap_or_default();
+    let what = match (target.stripe, target.kind) {
+        (Some(stripe), _) => {
+            format!("{} over {} members in {stripe} stripes", target.capacity, target.members.len())
+        }
+        (None, TargetKind::Folder) => format!("{} test file{on}", target.capacity),
+        (None, TargetKind::File) => format!("{} file{on}", target.capacity),
+        (None, TargetKind::Null) => "no drive".to_owned(),
+        (None, TargetKind::Device | TargetKind::Simulated) => target.capacity.decimal(),
+    };
+    let through = target.describe_layers().map(|layers| format!(", through {layers}")).unwrap_or_default();
+    format!("{} ({what}{through}), {}", target.spec, target.engine)
+}

@@ -1,0 +1,107 @@
+//! Lines, wrapped paragraphs and aligned columns. All text passes through here, so none can drive the terminal.
+
+use anstyle::Style;
+use ssdlab_model::text::printable;
+
+use crate::style::{CAUTION, FAINT};
+
+const WIDTH: usize = 80;
+/// A longer cell pushes its own row out of line, rather than widening every row.
+const MAX_COLUMN: usize = 56;
+
+pub type Cell = (Style, String);
+
+#[derive(Default)]
+pub struct Page(String);
+
+fn one_line(text: &str) -> String {
+    printable(&text.replace(['\n', '\t'], " "))
+}
+
+fn width(text: &str) -> usize {
+    text.chars().count()
+}
+
+/// The words of a text, each figure together with its unit.
+fn unbreakable(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        let unit = word.trim_end_matches(['.', ',', ';', ':', ')']);
+        let is_unit =
+            unit.ends_with('B') || ["MB/s", "IOPS", "µs", "ms", "s", "min", "h", "W", "°C"].contains(&unit);
+        match words.last_mut().filter(|last| is_unit && last.ends_with(|c: char| c.is_ascii_digit())) {
+            Some(figure) => *figure += &format!(" {word}"),
+            None => words.push(word.to_owned()),
+        }
+    }
+    words
+}
+
+impl Page {
+    pub fn blank(&mut self) {
+        self.0.push('\n');
+    }
+
+    /// The parts that are not empty, two spaces apart.
+    pub fn line(&mut self, parts: &[(Style, &str)]) {
+        let parts = parts.iter().filter(|(_, text)| !text.is_empty());
+        let parts: Vec<_> =
+            parts.map(|(style, text)| format!("{style}{}{style:#}", one_line(text))).collect();
+        self.0 += &(parts.join("  ") + "\n");
+    }
+
+    /// Wraps `text` after `lead`, which holds its indent and any bullet.
+    pub fn paragraph(&mut self, lead: &str, style: Style, text: &str) {
+        let text = one_line(text);
+        let mut lines: Vec<String> = Vec::new();
+        for word in unbreakable(&text) {
+            match lines.last_mut().filter(|line| width(lead) + width(line) + 1 + width(&word) <= WIDTH) {
+                Some(line) => *line += &format!(" {word}"),
+                None => lines.push(word),
+            }
+        }
+        let indent = " ".repeat(width(lead));
+        for (index, line) in lines.iter().enumerate() {
+            self.0 += &format!("{style}{}{line}{style:#}\n", if index == 0 { lead } else { &indent });
+        }
+    }
+
+    /// Indented rows. The columns in `figures` are aligned to the right.
+    pub fn columns(&mut self, rows: &[Vec<Cell>], figures: impl Fn(usize) -> bool) {
+        let count = rows.iter().map(Vec::len).max().unwrap_or_default();
+        let widest =
+            |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(&cell.1)).max();
+        let widths: Vec<usize> = (0..count).map(|column| widest(column).unwrap_or_default()).collect();
+        for row in rows {
+            let used = row.iter().rposition(|(_, text)| !text.is_empty()).map_or(0, |last| last + 1);
+            for (column, (style, text)) in
+                row[..used].iter().enumerate().filter(|(column, _)| widths[*column] > 0)
+            {
+                let (text, room) = (one_line(text), widths[column].min(MAX_COLUMN));
+                self.0 += &match figures(column) {
+                    true => format!("  {style}{text:>room$}{style:#}"),
+                    false if column + 1 == used => format!("  {style}{text}{style:#}"),
+                    false => format!("  {style}{text:room$}{style:#}"),
+                };
+            }
+            self.blank();
+        }
+    }
+
+    pub(super) fn warning(&mut self, code: &str, message: &str) {
+        self.paragraph("  ! ", CAUTION, &format!("{code}: {message}"));
+    }
+
+    pub(super) fn not_checked(&mut self, sentence: &str) {
+        let says_so = sentence.to_lowercase().contains("not checked");
+        self.paragraph(
+            "  ? ",
+            FAINT,
+            &if says_so { sentence.to_owned() } else { format!("not checked: {sentence}") },
+        );
+    }
+
+    pub fn finish(self) -> String {
+        self.0
+    }
+}

@@ -1,0 +1,183 @@
+//! A whole review: each test's figures, then what the warnings mean.
+
+use anstyle::Style;
+use ssdlab_analysis::{Analysed, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
+use ssdlab_model::plan::Analysis;
+use ssdlab_model::result::{Origin, Review, Status};
+
+use super::describe_target;
+use super::page::{Cell, Page};
+use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+
+pub fn review_text(analysed: &Analysed) -> String {
+    let mut page = Page::default();
+    heading(&analysed.review, &mut page);
+    let is_untouched = |test: &&TestAnalysis| {
+        test.status == Status::Pending && test.metrics.is_empty() && test.charts.is_empty()
+    };
+    let mut sections: Vec<&TestAnalysis> = analysed.tests.iter().filter(|test| !is_untouched(test)).collect();
+    if let Some(overview) = analysed.overview() {
+        page.blank();
+        page.line(&[(STRONG, &overview.title)]);
+        table(&overview, &mut page);
+        let rows: Vec<_> =
+            sections.extract_if(.., |test| test.status == Status::Done && test.findings.is_empty()).collect();
+        analysed.notes_on_rows(&rows).iter().for_each(|note| page.paragraph("  ", FAINT, note));
+    }
+    for test in sections {
+        page.blank();
+        let mut planned = analysed.review.header.plan.tests.iter();
+        let is_of_power = planned
+            .any(|known| known.name == test.name && known.presentation.analysis == Some(Analysis::Power));
+        section(test, is_of_power, &mut page);
+    }
+    let waiting: Vec<&str> =
+        analysed.tests.iter().filter(is_untouched).map(|test| test.name.as_str()).collect();
+    if !waiting.is_empty() {
+        page.blank();
+        page.paragraph("", CAUTION, &format!("Pending: {}.", waiting.join(", ")));
+    }
+    audit(analysed, &mut page);
+    page.finish()
+}
+
+fn heading(review: &Review, page: &mut Page) {
+    let header = &review.header;
+    let origin = match &header.origin {
+        Origin::Real => String::new(),
+        Origin::Simulated => "SIMULATED".to_owned(),
+        Origin::Imported { tool } => format!("IMPORTED from {tool}"),
+    };
+    let progress = if review.is_complete() { "" } else { "INCOMPLETE" };
+    page.line(&[(STRONG, &header.label), (CAUTION, &origin), (CAUTION, progress)]);
+    if review.runs.is_empty() {
+        page.paragraph("", FAINT, "The review ended before it had recorded anything.");
+    } else if !matches!(header.origin, Origin::Imported { .. }) {
+        page.paragraph("", FAINT, &format!("{} on {}", header.scope(""), describe_target(&header.target)));
+    }
+    for note in &header.notes {
+        page.paragraph("", FAINT, note);
+    }
+}
+
+fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
+    let name = if test.name == test.title { "" } else { &test.name };
+    let labels: Vec<String> = test.labels.iter().map(|label| format!("[{label}]")).collect();
+    page.line(&[(STRONG, &test.title), (FAINT, name), (CAUTION, &labels.join(" "))]);
+    match &test.status {
+        Status::Done => {}
+        Status::Pending => page.paragraph("  ", CAUTION, "not finished"),
+        Status::Skipped(reason) => page.paragraph("  ", CAUTION, &format!("skipped: {reason}")),
+        Status::Failed(reason) => page.paragraph("  ", BAD, &format!("failed: {reason}")),
+    }
+    let tables: Vec<&Table> =
+        test.tables.iter().filter(|table| table.primary && !table.rows.is_empty()).collect();
+    let mut shown: Vec<WarningCode> = Vec::new();
+    if tables.is_empty() {
+        // A meter adds three figures to every measurement. They would bury the test's own, and the report has them.
+        let is_aside = |metric: &Metric| {
+            !is_of_power && matches!(metric.unit, Unit::Watts | Unit::Joules | Unit::MbPerSPerWatt)
+        };
+        let metrics = || test.metrics.iter().filter(|metric| metric.headline || !is_aside(metric));
+        page.columns(&metrics().map(metric_row).collect::<Vec<_>>(), |column| column == 1);
+        shown.extend(metrics().flat_map(|metric| &metric.warnings));
+    }
+    for primary in &tables {
+        if primary.title != test.title {
+            page.paragraph("  ", Style::new(), &primary.title);
+        }
+        table(primary, page);
+    }
+    for warning in test.warnings.iter().filter(|warning| !shown.contains(&warning.code)) {
+        page.warning(warning.code.name(), &concerned(warning));
+    }
+    for finding in &test.findings {
+        let (bullet, style) = match finding.tone {
+            Tone::Strength => ("  + ", GOOD),
+            Tone::Weakness => ("  - ", CAUTION),
+            Tone::Neutral => ("  * ", Style::new()),
+            Tone::Inconclusive => ("  ? ", Style::new()),
+        };
+        page.paragraph(bullet, style, &finding.text);
+    }
+    for note in &test.notes {
+        page.paragraph("  ", FAINT, note);
+    }
+}
+
+fn table(table: &Table, page: &mut Page) {
+    let is_of_warnings = |column: usize| table.columns.get(column).is_some_and(|name| name == "Warnings");
+    let cell = |(column, text): (usize, &String)| {
+        (if is_of_warnings(column) { CAUTION } else { Style::new() }, text.clone())
+    };
+    let mut rows = vec![table.columns.iter().map(|name| (FAINT, name.clone())).collect()];
+    rows.extend(table.rows.iter().map(|row| row.iter().enumerate().map(cell).collect()));
+    page.columns(&rows, |column| column > 0 && !is_of_warnings(column));
+}
+
+fn metric_row(metric: &Metric) -> Vec<Cell> {
+    let codes: Vec<&str> = metric.warnings.iter().map(|code| code.name()).collect();
+    let range = match (
+        metric.repeats.iter().copied().reduce(f64::min),
+        metric.repeats.iter().copied().reduce(f64::max),
+    ) {
+        (Some(least), Some(most)) if metric.repeats.len() > 1 => {
+            format!("{} to {}", metric.unit.display(least), metric.unit.display(most))
+        }
+        _ => String::new(),
+    };
+    vec![
+        (Style::new(), metric.label.clone()),
+        (if metric.headline { STRONG } else { Style::new() }, metric.display()),
+        (FAINT, range),
+        (CAUTION, if codes.is_empty() { String::new() } else { format!("! {}", codes.join(", ")) }),
+    ]
+}
+
+fn concerned(warning: &Warning) -> String {
+    match &warning.measurements[..] {
+        [] => "see below".to_owned(),
+        [only] => only.clone(),
+        [first, rest @ ..] => format!("{first}, and {} more", rest.len()),
+    }
+}
+
+/// Each kind of warning is explained once.
+fn audit(analysed: &Analysed, page: &mut Page) {
+    let mut warnings: Vec<&Warning> = Vec::new();
+    let mut not_checked: Vec<&String> = Vec::new();
+    for test in &analysed.tests {
+        for warning in &test.warnings {
+            let is_alert = warning.code == WarningCode::DriveHealth;
+            if !warnings
+                .iter()
+                .any(|known| known.code == warning.code && (!is_alert || known.message == warning.message))
+            {
+                warnings.push(warning);
+            }
+        }
+        for sentence in &test.not_checked {
+            if !not_checked.contains(&sentence) {
+                not_checked.push(sentence);
+            }
+        }
+    }
+    let has_figures = analysed.tests.iter().any(|test| !test.metrics.is_empty());
+    if warnings.is_empty()
+        && not_checked.is_empty()
+        && (!has_figures || analysed.review.header.origin != Origin::Real)
+    {
+        return;
+    }
+    page.blank();
+    page.line(&[(STRONG, "Audit")]);
+    if warnings.is_empty() && not_checked.is_empty() {
+        page.paragraph("  ", GOOD, "No warnings.");
+    }
+    for warning in warnings {
+        let example =
+            warning.measurements.first().map(|label| format!(" (As seen in: {label}.)")).unwrap_or_default();
+        page.warning(warning.code.name(), &format!("{}{example}", warning.message));
+    }
+    not_checked.into_iter().for_each(|sentence| page.not_checked(sentence));
+}

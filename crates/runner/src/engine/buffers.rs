@@ -1,0 +1,147 @@
+//! A worker's share of its queue's memory, and fresh data for its writes.
+//!
+//! Making a large block takes as long as a fast drive takes to write it. So there are spare buffers, and
+//! spent ones are refilled a little at a time while the drive works, which keeps the generator's time out of
+//! both the latency and the rate.
+
+use std::collections::VecDeque;
+
+use ssdlab_device::io::{Pattern, Queue};
+use ssdlab_model::request::Data;
+
+use super::{Job, Source};
+
+const ALIGNMENT: usize = 4096;
+
+/// Up to this size, refilling at once costs less than another look at the queue.
+const REFILL_AT_ONCE: usize = 16 << 10;
+
+/// Refilled between two looks at the queue: a few microseconds' work.
+const REFILL_STEP: usize = 128 << 10;
+
+const SPARE_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Refill {
+    /// The data is allowed to repeat, or the source makes it.
+    Never,
+    BeforeUse,
+    AfterUse,
+}
+
+pub(super) struct Buffers {
+    start: usize,
+    read_stride: usize,
+    write_stride: usize,
+    length: usize,
+    data: Data,
+    pattern: Pattern,
+    refill: Refill,
+    /// Used last in, first out, which keeps few buffers in the CPU's cache.
+    ready: Vec<usize>,
+    /// Each buffer with the length that is still to be refilled.
+    spent: VecDeque<(usize, usize)>,
+}
+
+fn spares(depth: usize, write_stride: usize) -> usize {
+    (SPARE_BYTES / write_stride).clamp(1, depth)
+}
+
+impl Buffers {
+    /// Lays out the job's buffers from `start`, without touching them.
+    pub fn new<S: Source>(job: &Job<S>, start: usize) -> Self {
+        let depth = job.depth as usize;
+        let read_stride = (job.longest_read as usize).next_multiple_of(ALIGNMENT);
+        let write_stride = (job.longest_write as usize).next_multiple_of(ALIGNMENT);
+        let refill = match job.data {
+            _ if S::HANDLES_DATA => Refill::Never,
+            Data::Zeros => Refill::Never,
+            _ if job.frugal => Refill::BeforeUse,
+            Data::Reused => Refill::Never,
+            _ if write_stride <= REFILL_AT_ONCE => Refill::BeforeUse,
+            _ => Refill::AfterUse,
+        };
+        let spare = if refill == Refill::AfterUse { spares(depth, write_stride) } else { 0 };
+        let writes_start = start + depth * read_stride;
+        Self {
+            start,
+            read_stride,
+            write_stride,
+            length: depth * read_stride + (depth + spare) * write_stride,
+            data: job.data,
+            pattern: Pattern::new(job.seed),
+            refill,
+            ready: (0..depth + spare).rev().map(|index| writes_start + index * write_stride).collect(),
+            spent: VecDeque::with_capacity(depth + spare),
+        }
+    }
+
+    /// The most that those of a job of this shape can take.
+    pub fn most_for(depth: u32, longest_read: u64, longest_write: u64, data: Data) -> u64 {
+        let [read, write] =
+            [longest_read, longest_write].map(|length| length.next_multiple_of(ALIGNMENT as u64));
+        let is_refilled = write > REFILL_AT_ONCE as u64 && !matches!(data, Data::Zeros | Data::Reused);
+        let spare = if is_refilled { spares(depth as usize, write as usize) } else { 0 };
+        u64::from(depth) * (read + write) + spare as u64 * write
+    }
+
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    /// Fills the write buffers before the clock starts.
+    pub fn prepare(&mut self, queue: &mut dyn Queue) {
+        if queue.buffer(self.start, 0).is_none() {
+            self.refill = Refill::Never;
+        } else if self.refill != Refill::BeforeUse && self.data != Data::Zeros {
+            for index in 0..self.ready.len() {
+                self.fill(queue, self.ready[index], self.write_stride);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn for_read(&self, tag: u32) -> usize {
+        self.start + tag as usize * self.read_stride
+    }
+
+    /// `None` until a spent buffer has been refilled.
+    #[inline]
+    pub fn for_write(&mut self, queue: &mut dyn Queue, length: usize) -> Option<usize> {
+        let buffer = self.ready.pop()?;
+        if self.refill == Refill::BeforeUse {
+            self.fill(queue, buffer, length);
+        }
+        Some(buffer)
+    }
+
+    #[inline]
+    pub fn written(&mut self, queue: &mut dyn Queue, buffer: usize, length: usize) {
+        if self.refill == Refill::AfterUse {
+            let length = length.next_multiple_of(ALIGNMENT);
+            if length > REFILL_AT_ONCE {
+                return self.spent.push_back((buffer, length));
+            }
+            self.fill(queue, buffer, length);
+        }
+        self.ready.push(buffer);
+    }
+
+    #[inline]
+    pub fn needs_refill(&self) -> bool {
+        !self.spent.is_empty()
+    }
+
+    pub fn refill_a_little(&mut self, queue: &mut dyn Queue) {
+        let Some((buffer, stale)) = self.spent.pop_front() else { return };
+        let left = stale.saturating_sub(REFILL_STEP);
+        self.fill(queue, buffer + left, stale - left);
+        if left == 0 { self.ready.push(buffer) } else { self.spent.push_front((buffer, left)) }
+    }
+
+    fn fill(&mut self, queue: &mut dyn Queue, start: usize, length: usize) {
+        if let Some(bytes) = queue.buffer(start, length) {
+            self.pattern.fill(bytes, self.data);
+        }
+    }
+}

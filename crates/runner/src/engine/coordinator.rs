@@ -1,0 +1,254 @@
+//! Starts the lanes together, passes their samples on, and adds up their figures.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use ssdlab_device::io::{Backend, thread_cpu_time, thread_sleeps};
+use ssdlab_model::cancel::{Cancel, POLL_INTERVAL};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::hardware::Traffic;
+use ssdlab_model::result::{Checkpoint, Sample, Stats};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::lane::Lane;
+use super::recorder::combine;
+use super::timeline::{Second, Timeline};
+use super::worker::{DRAIN_AFTER_CANCEL, Finished, Signals};
+use super::{Job, Pauses, Source};
+
+/// Time for each thread to wake before the common start.
+const HEAD_START: Nanos = Nanos::micros(500);
+
+/// After Ctrl-C, a thread that has not reported by now is held in the kernel.
+const PATIENCE_AFTER_CANCEL: Nanos = Nanos(3 * DRAIN_AFTER_CANCEL.0);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    pub ramp: Nanos,
+    pub buffered: bool,
+    /// A request that takes longer fails the run.
+    pub io_timeout: Nanos,
+    /// No request may reach past this.
+    pub end: Bytes,
+}
+
+/// Hears of a run as it goes, on the calling thread and so never on a real target's I/O threads.
+pub trait Observer {
+    /// Everything is set up, and the first request is about to go.
+    fn began(&mut self) -> Result<()>;
+
+    /// `Break` winds the run down; an error fails it.
+    fn second(&mut self, sample: Sample, checkpoints: Vec<Checkpoint>) -> Result<ControlFlow<()>>;
+}
+
+/// What a run measured, also when it failed or was interrupted.
+pub struct Run<S> {
+    pub stats: Stats,
+    /// By stream number.
+    pub streams: Vec<Stats>,
+    /// By kind of request, ramp included.
+    pub sent: [Traffic; 4],
+    pub thread_cpu: Vec<Nanos>,
+    /// Of each thread, where the system counts them.
+    pub thread_sleeps: Vec<u64>,
+    /// The share of the reads looked at that began with a sector of zero bits or of one bits.
+    pub blank_percent: Option<f64>,
+    pub sources: Vec<S>,
+    pub failure: Option<Error>,
+}
+
+enum Message<S> {
+    Ready(Sender<Nanos>),
+    Unable(Error),
+    Second(Second),
+    Done { finished: Vec<Finished<S>>, cpu: Nanos, sleeps: Option<u64> },
+}
+
+struct Collector<'a, S> {
+    observer: &'a mut dyn Observer,
+    signals: Arc<Signals>,
+    timeline: Timeline,
+    finished: Vec<Finished<S>>,
+    thread_cpu: Vec<Nanos>,
+    thread_sleeps: Vec<u64>,
+    failure: Option<Error>,
+}
+
+/// An error means that nothing was sent; a later failure is in the [`Run`].
+pub fn run<S: Source>(
+    backend: &Arc<dyn Backend>,
+    mut jobs: Vec<Job<S>>,
+    settings: Settings,
+    (cancel, pauses): (&Cancel, &Pauses),
+    observer: &mut dyn Observer,
+) -> Result<Run<S>> {
+    if backend.is_synchronous(settings.buffered) {
+        // A deeper queue would only add the time of the other requests to each one's latency.
+        jobs.iter_mut().for_each(|job| job.depth = 1);
+    }
+    let signals = Arc::new(Signals { cancel: cancel.clone(), pauses: pauses.clone(), ..Signals::default() });
+    signals.foreground_running.store(jobs.iter().filter(|job| !job.background).count(), Ordering::Relaxed);
+    let timeline = Timeline::new(jobs.len());
+    let mut collector = Collector {
+        observer,
+        signals,
+        timeline,
+        finished: Vec::new(),
+        thread_cpu: Vec::new(),
+        thread_sleeps: Vec::new(),
+        failure: None,
+    };
+    if backend.engine().is_virtual() {
+        let lane =
+            Lane::open(&**backend, jobs.into_iter().enumerate().collect(), settings, &collector.signals)?;
+        collector.observer.began()?;
+        collector.finished = lane.run(backend.now(), |second| _ = collector.add(second)).0;
+    } else {
+        run_threads(backend, jobs, settings, &mut collector)?;
+    }
+    Ok(collector.finish())
+}
+
+/// The threads are not joined, because one that is stuck in the kernel must not take us with it.
+fn run_threads<S: Source>(
+    backend: &Arc<dyn Backend>,
+    jobs: Vec<Job<S>>,
+    settings: Settings,
+    collector: &mut Collector<S>,
+) -> Result<()> {
+    let (sender, messages) = mpsc::channel();
+    let count = jobs.len();
+    for job in jobs.into_iter().enumerate() {
+        let (backend, signals, sender) =
+            (Arc::clone(backend), Arc::clone(&collector.signals), sender.clone());
+        std::thread::Builder::new()
+            .name("ssdlab-io".to_owned())
+            .spawn(move || lane_thread(backend, job, settings, &signals, &sender))
+            .map_err(|cause| {
+                Error::failed(format!("cannot start an I/O thread: {cause}")).fix("use fewer threads")
+            })?;
+    }
+    drop(sender);
+    let mut starters = Vec::new();
+    let (mut last_heard, mut cancelled_at) = (Instant::now(), None);
+    let patience = Duration::from(settings.io_timeout + settings.ramp + Nanos::secs(3));
+    while collector.thread_cpu.len() < count {
+        match messages.recv_timeout(POLL_INTERVAL) {
+            Ok(Message::Ready(starter)) => {
+                starters.push(starter);
+                if starters.len() == count {
+                    collector.observer.began()?;
+                    let start = backend.now() + HEAD_START;
+                    starters.iter().for_each(|starter| _ = starter.send(start));
+                    last_heard = Instant::now();
+                }
+            }
+            Ok(Message::Unable(error)) => return Err(error),
+            Ok(Message::Second(second)) => {
+                if collector.add(second) {
+                    last_heard = Instant::now();
+                }
+            }
+            Ok(Message::Done { finished, cpu, sleeps }) => {
+                collector.thread_sleeps.extend(sleeps);
+                collector.finished.extend(finished);
+                collector.thread_cpu.push(cpu);
+            }
+            Err(RecvTimeoutError::Timeout)
+                if last_heard.elapsed() > patience + collector.signals.pauses.total().into() =>
+            {
+                collector.fail(Error::hung("the call that submits requests", settings.io_timeout));
+                break;
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => {
+                collector.fail(Error::failed("an I/O thread ended unexpectedly"));
+                break;
+            }
+        }
+        if collector.signals.cancel.is_requested()
+            && cancelled_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE_AFTER_CANCEL.into()
+        {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn lane_thread<S: Source>(
+    backend: Arc<dyn Backend>,
+    job: (usize, Job<S>),
+    settings: Settings,
+    signals: &Arc<Signals>,
+    sender: &Sender<Message<S>>,
+) {
+    // By default Linux lets a sleep run 50 µs over.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::set_current_timer_slack(std::num::NonZeroU64::new(1));
+    let lane = match Lane::open(&*backend, vec![job], settings, signals) {
+        Ok(lane) => lane,
+        Err(error) => return drop(sender.send(Message::Unable(error))),
+    };
+    drop(backend);
+    let (starter, start) = mpsc::channel();
+    let _ = sender.send(Message::Ready(starter));
+    let Ok(start) = start.recv() else { return };
+    let errand = signals.cancel.errand();
+    let (cpu_before, sleeps_before) = (thread_cpu_time(), thread_sleeps());
+    let (finished, unanswered) = lane.run(start, |second| _ = sender.send(Message::Second(second)));
+    let unanswered = unanswered.map(|unanswered| (unanswered, errand));
+    let sleeps = thread_sleeps().zip(sleeps_before).map(|(after, before)| after - before);
+    let _ = sender.send(Message::Done { finished, cpu: thread_cpu_time() - cpu_before, sleeps });
+    if let Some((unanswered, _errand)) = unanswered {
+        unanswered.wait();
+    }
+}
+
+impl<S> Collector<'_, S> {
+    /// Returns whether that completed a second for all workers.
+    fn add(&mut self, second: Second) -> bool {
+        self.timeline.add(second);
+        let mut passed_on = false;
+        while let Some((sample, checkpoints)) = self.timeline.take() {
+            passed_on = true;
+            match self.observer.second(sample, checkpoints) {
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(())) => self.signals.settled.store(true, Ordering::Relaxed),
+                Err(error) => self.fail(error),
+            }
+        }
+        passed_on
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
+        self.signals.failed.store(true, Ordering::Relaxed);
+    }
+
+    fn finish(self) -> Run<S> {
+        let workers = &self.finished;
+        let timed = || workers.iter().map(|worker| (worker.stream, (worker.delay, &worker.stats)));
+        let of_stream = |stream| timed().filter(move |(own, _)| *own == stream).map(|(_, timed)| timed);
+        let streams = workers.iter().map(|worker| worker.stream + 1).max().unwrap_or(0);
+        let mut sent = [Traffic::default(); 4];
+        for worker in workers {
+            sent.iter_mut().zip(worker.sent).for_each(|(total, part)| *total += part);
+        }
+        let inspected: u64 = workers.iter().map(|worker| worker.reads_inspected).sum();
+        let blank: u64 = workers.iter().map(|worker| worker.blank_reads).sum();
+        let failure = workers.iter().find_map(|worker| worker.failure.clone()).or(self.failure);
+        Run {
+            stats: combine(timed().map(|(_, timed)| timed)),
+            streams: (0..streams).map(|stream| combine(of_stream(stream))).collect(),
+            sent,
+            thread_cpu: self.thread_cpu,
+            thread_sleeps: self.thread_sleeps,
+            blank_percent: (inspected > 0).then(|| 100.0 * blank as f64 / inspected as f64),
+            failure: failure.or(self.signals.cancel.check().err()),
+            sources: self.finished.into_iter().map(|worker| worker.source).collect(),
+        }
+    }
+}

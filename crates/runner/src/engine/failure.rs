@@ -1,0 +1,41 @@
+//! What the user is told of a request that failed.
+
+use std::io::ErrorKind::{Interrupted, QuotaExceeded, StorageFull, Unsupported, WouldBlock};
+
+use ssdlab_model::error::Error;
+use ssdlab_model::request::Op;
+use ssdlab_model::units::{Bytes, thousands};
+
+pub(super) fn describe(op: Op, offset: u64, length: u64) -> String {
+    match op {
+        Op::Flush => "a flush".to_owned(),
+        _ => format!("a {} of {} at offset {offset}", op.name(), Bytes(length)),
+    }
+}
+
+/// Whether the system asks for the request to be sent again, which says nothing of the drive.
+#[cold]
+pub(super) fn is_passing(outcome: Result<u64, i32>) -> bool {
+    outcome
+        .is_err_and(|code| matches!(std::io::Error::from_raw_os_error(code).kind(), WouldBlock | Interrupted))
+}
+
+#[cold]
+pub(super) fn io_failure(op: Op, offset: u64, length: u64, outcome: Result<u64, i32>) -> Error {
+    let what = describe(op, offset, length);
+    let cause = match outcome {
+        Ok(bytes) => {
+            return Error::failed(format!("{what} was cut short after {} bytes", thousands(bytes)))
+                .fix("the target has shrunk, filled up or been unplugged: check it and the kernel's log");
+        }
+        Err(code) => std::io::Error::from_raw_os_error(code),
+    };
+    // Linux reports an unreadable sector as "no data available".
+    let is_media_error = cfg!(target_os = "linux") && outcome == Err(61);
+    let name = if is_media_error { "media error: " } else { "" };
+    Error::failed(format!("{what} failed: {name}{cause}")).fix(match cause.kind() {
+        StorageFull | QuotaExceeded => "the disk is full: free some space, or use a smaller --size",
+        Unsupported => "this target cannot do that kind of request",
+        _ => "check the drive's health, its connection and the kernel's log",
+    })
+}

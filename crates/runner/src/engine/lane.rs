@@ -1,0 +1,134 @@
+//! The hot loop: one queue and the workers that share it.
+
+use std::sync::Arc;
+
+use ssdlab_device::io::{Backend, Queue, QueueSpec};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::timeline::Second;
+use super::worker::{Finished, Signals, Worker};
+use super::{Job, Settings, Source};
+
+pub(super) struct Lane<S> {
+    queue: Box<dyn Queue>,
+    workers: Vec<Worker<S>>,
+    /// The worker of each tag.
+    owners: Vec<usize>,
+}
+
+/// A queue whose workers have ended without the answers to some of their requests.
+pub(super) struct Unanswered {
+    queue: Box<dyn Queue>,
+    count: usize,
+}
+
+impl Unanswered {
+    /// Returns when the drive has answered them all, which may be never.
+    pub fn wait(mut self) {
+        let mut completions = Vec::new();
+        while completions.len() < self.count {
+            let deadline = self.queue.now() + Nanos::SECOND;
+            if self.queue.exchange(&[], deadline, &mut completions).is_err() {
+                return;
+            }
+        }
+    }
+}
+
+impl<S: Source> Lane<S> {
+    /// Does all that is slow before the clock starts. Each job comes with its number in the run.
+    pub fn open(
+        backend: &dyn Backend,
+        jobs: Vec<(usize, Job<S>)>,
+        settings: Settings,
+        signals: &Arc<Signals>,
+    ) -> Result<Self> {
+        let mut spec = QueueSpec { depth: 0, memory: 0, largest: 0, buffered: settings.buffered };
+        let is_frugal = jobs.iter().any(|(_, job)| job.frugal);
+        let (mut workers, mut owners) = (Vec::new(), Vec::new());
+        for (index, job) in jobs {
+            let place = (spec.depth, spec.memory);
+            spec.depth += job.depth;
+            spec.largest = spec.largest.max(job.longest_read).max(job.longest_write);
+            owners.resize(spec.depth as usize, workers.len());
+            let worker =
+                Worker::new(job, index, place, settings, Arc::clone(signals), backend.engine().is_virtual());
+            spec.memory += worker.buffers.len();
+            workers.push(worker);
+        }
+        let mut queue = backend.open_queue(spec).map_err(|cause| {
+            let (engine, memory) = (backend.engine().name(), Bytes(spec.memory as u64));
+            Error::failed(format!(
+                "cannot open an {engine} queue of depth {} with {memory} of buffers: {cause}",
+                spec.depth
+            ))
+            .fix("use a lower queue depth, smaller blocks, fewer threads or another --engine")
+        })?;
+        if !is_frugal {
+            queue.pin_memory();
+        }
+        workers.iter_mut().for_each(|worker| worker.buffers.prepare(&mut *queue));
+        Ok(Self { queue, workers, owners })
+    }
+
+    /// Runs until every worker has ended. `start` is on the queue's clock.
+    pub fn run(self, start: Nanos, mut out: impl FnMut(Second)) -> (Vec<Finished<S>>, Option<Unanswered>) {
+        let Self { queue: mut owned, mut workers, owners } = self;
+        let queue = &mut *owned;
+        let mut batch = Vec::with_capacity(owners.len());
+        let mut completions = Vec::with_capacity(owners.len());
+        while queue.now() < start {
+            std::hint::spin_loop();
+        }
+        let mut now = queue.now() - start;
+        workers.iter_mut().for_each(|worker| worker.advance(now, &mut out));
+        loop {
+            batch.clear();
+            completions.clear();
+            let (mut wake, mut needs_refill, mut all_ended) = (Nanos::NEVER, false, true);
+            for worker in &mut workers {
+                worker.resend(&mut batch);
+                let first = batch.len();
+                wake = wake.min(worker.issue(now, queue, &mut batch, &mut out));
+                if batch.len() > first {
+                    worker.submitted(&batch[first..], queue.now() - start);
+                }
+                needs_refill |= worker.buffers.needs_refill();
+                all_ended &= worker.has_ended();
+            }
+            if all_ended {
+                break;
+            }
+            let deadline = if needs_refill || wake <= now { Nanos::ZERO } else { start + wake };
+            if let Err(cause) = queue.exchange(&batch, deadline, &mut completions) {
+                for worker in &mut workers {
+                    worker.fail(
+                        Error::failed(format!("the I/O queue failed: {cause}")).fix("try another --engine"),
+                    );
+                    worker.end(now, &mut out);
+                }
+                break;
+            }
+            now = queue.now() - start;
+            workers.iter_mut().for_each(|worker| worker.advance(now, &mut out));
+            match &mut workers[..] {
+                [only] => completions.iter().for_each(|completion| only.complete(completion, now, queue)),
+                many => completions
+                    .iter()
+                    .for_each(|done| many[owners[done.tag as usize]].complete(done, now, queue)),
+            }
+            for worker in &mut workers {
+                worker.mark_position(now);
+                if needs_refill && completions.is_empty() {
+                    worker.buffers.refill_a_little(queue);
+                }
+            }
+        }
+        let count = workers.iter().map(Worker::unanswered).sum();
+        (
+            workers.into_iter().map(Worker::finish).collect(),
+            (count > 0).then_some(Unanswered { queue: owned, count }),
+        )
+    }
+}

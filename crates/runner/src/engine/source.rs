@@ -1,0 +1,96 @@
+//! Where requests come from: a synthetic stream, a trace or a verification pass.
+
+use ssdlab_model::error::Result;
+use ssdlab_model::hardware::Traffic;
+use ssdlab_model::request::{Data, Op};
+use ssdlab_model::units::Nanos;
+
+/// A request before it has a buffer. All times in this file count from the start of the run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Planned {
+    pub op: Op,
+    pub offset: u64,
+    /// 0 for a flush.
+    pub length: u64,
+    /// When it should have been submitted, if it keeps a timetable. Gives its lateness.
+    pub due: Option<Nanos>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Issue(Planned),
+    /// Ask again at this time, or after any completion.
+    At(Nanos),
+    /// Ask again after a completion. Only allowed with a request in flight.
+    AfterCompletion,
+    Finished,
+}
+
+pub trait Source: Send + 'static {
+    /// Whether [`Source::compose`] makes the bytes of writes and [`Source::inspect`] sees those of reads.
+    const HANDLES_DATA: bool = false;
+
+    /// Called only when the queue has room. An issued request completes under `tag`, which is below the depth.
+    fn next(&mut self, now: Nanos, in_flight: u32, tag: u32) -> Result<Next>;
+
+    /// Called for each request that succeeded.
+    fn completed(&mut self, _tag: u32, _now: Nanos) {}
+
+    /// Limits count from here, and what is in flight counts towards them.
+    fn ramp_ended(&mut self, _in_flight: Traffic) {}
+
+    /// The run has what it needs: end soon, in an orderly way.
+    fn wind_down(&mut self) {}
+
+    fn compose(&mut self, _offset: u64, _buffer: &mut [u8]) {}
+
+    fn inspect(&mut self, _offset: u64, _buffer: &[u8]) {}
+}
+
+/// One source, and what its worker needs to know of it.
+pub struct Job<S> {
+    pub source: S,
+    /// Jobs with the same number are the threads of one stream, and their figures are added up.
+    pub stream: usize,
+    pub depth: u32,
+    /// 0 if it never reads.
+    pub longest_read: u64,
+    /// 0 if it never writes.
+    pub longest_write: u64,
+    pub data: Data,
+    pub seed: u64,
+    /// Touch memory only as requests need it, and make each write's data just before it is sent. For sources
+    /// whose usual depth and size are far below their greatest.
+    pub frugal: bool,
+    /// Latency counts from when a request was due, not from when it was submitted.
+    pub latency_from_due: bool,
+    /// Ends when all other jobs have.
+    pub background: bool,
+    /// How long it waits before its ramp. That is no part of its measured time.
+    pub delay: Nanos,
+    /// How long it is measured for, if that is set.
+    pub time: Option<Nanos>,
+    /// Record the time at every multiple of this many bytes.
+    pub checkpoint_every: Option<u64>,
+}
+
+impl<S> Job<S> {
+    /// A job that neither reads nor writes until its longest requests are set.
+    pub fn new(source: S, depth: u32, seed: u64) -> Self {
+        Self {
+            source,
+            stream: 0,
+            depth,
+            longest_read: 0,
+            longest_write: 0,
+            data: Data::Random,
+            seed,
+            frugal: false,
+            latency_from_due: false,
+            background: false,
+            delay: Nanos::ZERO,
+            time: None,
+            checkpoint_every: None,
+        }
+    }
+}

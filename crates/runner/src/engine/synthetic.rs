@@ -1,0 +1,261 @@
+//! Turns a workload's streams into requests, reproducibly from a seed.
+
+use rand::{Rng, SeedableRng};
+use ssdlab_model::error::Result;
+use ssdlab_model::hardware::Traffic;
+use ssdlab_model::plan::{Access, Pause, Rate, Stream, Workload};
+use ssdlab_model::request::Op;
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::buffers::Buffers;
+use super::offsets::{Picker, Random};
+use super::{Job, Next, Planned, Source};
+
+const CHECKPOINTS: u64 = 1000;
+/// A thread's histograms, stack and ring, and the huge page that its buffers may leave part empty.
+const WORKER_MEMORY: Bytes = Bytes::kib(2560);
+
+/// One job for each thread of each stream. The workload must be fitted to its target: offsets, spans and
+/// limits in exact bytes, rates in IOPS, and every block within its span.
+pub fn jobs(workload: &Workload, seed: u64) -> Vec<Job<Synthetic>> {
+    let mut seeds = Random::seed_from_u64(seed);
+    let mut jobs = Vec::new();
+    for (index, stream) in workload.streams.iter().enumerate() {
+        for thread in 0..stream.threads {
+            let source = Synthetic::new(stream, thread, workload.ramp, seeds.next_u64());
+            let is_lone_pass = workload.streams.len() == 1 && stream.threads == 1 && stream.is_sequential();
+            jobs.push(Job {
+                stream: index,
+                longest_read: longest(stream, Op::Read),
+                longest_write: longest(stream, Op::Write),
+                data: stream.data,
+                latency_from_due: true,
+                background: stream.background,
+                delay: stream.start_delay,
+                time: stream.limit.time,
+                checkpoint_every: stream
+                    .limit
+                    .bytes
+                    .filter(|_| is_lone_pass)
+                    .map(|_| (source.limit.bytes / CHECKPOINTS).max(1)),
+                ..Job::new(source, stream.depth, seeds.next_u64())
+            });
+        }
+    }
+    jobs
+}
+
+/// What the jobs of a workload take while they run on a real target.
+pub fn memory_for(workload: &Workload) -> Bytes {
+    let of_stream = |stream: &Stream| {
+        let (longest_read, longest_write) = (longest(stream, Op::Read), longest(stream, Op::Write));
+        let buffers = Buffers::most_for(stream.depth, longest_read, longest_write, stream.data);
+        (buffers + WORKER_MEMORY.0) * u64::from(stream.threads)
+    };
+    Bytes(workload.streams.iter().map(of_stream).sum())
+}
+
+/// 0 if the stream has no such request.
+fn longest(stream: &Stream, op: Op) -> u64 {
+    stream.mix.iter().filter(|access| access.op == op).map(|access| access.size.0).max().unwrap_or(0)
+}
+
+struct Choice {
+    /// Chosen when a random word is at most this and above the previous choice's.
+    threshold: u64,
+    access: Access,
+    picker: Picker,
+}
+
+/// One thread of one stream.
+pub struct Synthetic {
+    random: Random,
+    choices: Vec<Choice>,
+    start: u64,
+    span: u64,
+    /// Where the next sequential request starts within the span, by kind of request.
+    cursors: [u64; 4],
+    cursor_per_op: bool,
+    /// A pass of one size ends with a shorter request rather than leave the end of its span out.
+    covers_tail: bool,
+    begins: Nanos,
+    ends: Nanos,
+    limit: Traffic,
+    issued: Traffic,
+    is_ramping: bool,
+    /// Whether requests wait for anything but room in the queue.
+    is_paced: bool,
+    /// Nanoseconds between requests, and when the next is due.
+    timetable: Option<(f64, f64)>,
+    pause: Option<Pause>,
+    since_pause: u32,
+    flush_every: Option<u32>,
+    unflushed: u32,
+    flush_at_end: bool,
+    is_flushing: bool,
+}
+
+impl Synthetic {
+    fn new(stream: &Stream, thread: u32, ramp: Nanos, seed: u64) -> Self {
+        let mut random = Random::seed_from_u64(seed);
+        let (thread, threads) = (u64::from(thread), u64::from(stream.threads));
+        let largest = stream.mix.iter().map(|access| access.size.0).max().unwrap_or(1);
+        // Whole blocks are dealt out as evenly as they go, and the last thread takes what is left over.
+        let share_before = |total: u64, unit: u64, thread: u64| match thread == threads {
+            true => total,
+            false => (u128::from(total / unit) * u128::from(thread) / u128::from(threads)) as u64 * unit,
+        };
+        let share =
+            |total: u64, unit: u64| share_before(total, unit, thread + 1) - share_before(total, unit, thread);
+        let (mut start, mut span) = (stream.offset.of(Bytes(0)).0, stream.span.of(Bytes(0)).0);
+        if stream.is_sequential() && span / largest >= threads {
+            (start, span) = (start + share_before(span, largest, thread), share(span, largest));
+        }
+        let interval = match stream.rate {
+            Some(Rate::Iops(iops)) => Some(1e9 / iops),
+            _ => None,
+        };
+        let begins = stream.start_delay;
+        Self {
+            choices: choices(stream, span, &mut random),
+            random,
+            start,
+            span,
+            cursors: [0; 4],
+            cursor_per_op: stream.cursor_per_op,
+            covers_tail: stream.mix.len() == 1 && stream.limit.bytes.is_some(),
+            begins,
+            ends: stream.limit.time.map_or(Nanos::NEVER, |time| begins + ramp + time),
+            limit: Traffic {
+                ios: stream.limit.ios.map_or(u64::MAX, |ios| share(ios, 1)),
+                bytes: stream.limit.bytes.map_or(u64::MAX, |bytes| share(bytes.of(Bytes(0)).0, largest)),
+            },
+            issued: Traffic::default(),
+            is_ramping: ramp + begins > Nanos::ZERO,
+            is_paced: begins > Nanos::ZERO
+                || interval.is_some()
+                || stream.pause.is_some()
+                || stream.flush_every.is_some(),
+            timetable: interval
+                .map(|interval| (interval * threads as f64, begins.0 as f64 + interval * thread as f64)),
+            pause: stream.pause,
+            since_pause: 0,
+            flush_every: stream.flush_every,
+            unflushed: 0,
+            flush_at_end: stream.flush_at_end,
+            is_flushing: false,
+        }
+    }
+
+    #[inline]
+    fn draw(&mut self, due: Option<Nanos>) -> Planned {
+        let choice = match &mut self.choices[..] {
+            [only] => only,
+            many => {
+                let word = self.random.next_u64();
+                &mut many[many.partition_point(|choice| choice.threshold < word)]
+            }
+        };
+        let Access { op, size: Bytes(mut length), align, random, .. } = choice.access;
+        let cursor = &mut self.cursors[if self.cursor_per_op { op as usize } else { 0 }];
+        if random {
+            *cursor = choice.picker.pick(&mut self.random) * align.0;
+        } else if *cursor + length > self.span {
+            if self.covers_tail && *cursor < self.span { length = self.span - *cursor } else { *cursor = 0 }
+        }
+        let offset = self.start + *cursor;
+        *cursor += length;
+        self.issued += Traffic { ios: 1, bytes: length };
+        Planned { op, offset, length, due }
+    }
+
+    fn flush(&mut self, in_flight: u32) -> Next {
+        if in_flight > 0 {
+            return Next::AfterCompletion;
+        }
+        (self.unflushed, self.is_flushing) = (0, true);
+        Next::Issue(Planned { op: Op::Flush, offset: 0, length: 0, due: None })
+    }
+
+    fn is_flush_due(&self) -> bool {
+        self.flush_every.is_some_and(|every| self.unflushed >= every)
+    }
+
+    #[cold]
+    fn finish(&mut self, in_flight: u32) -> Next {
+        if !self.flush_at_end && !self.is_flush_due() {
+            return Next::Finished;
+        }
+        self.flush_at_end &= in_flight > 0;
+        self.flush(in_flight)
+    }
+
+    fn next_paced(&mut self, now: Nanos, in_flight: u32) -> Next {
+        if self.is_flushing && in_flight > 0 {
+            return Next::AfterCompletion;
+        }
+        self.is_flushing = false;
+        if self.is_flush_due() {
+            return self.flush(in_flight);
+        }
+        if let Some(pause) = self.pause.filter(|pause| self.since_pause >= pause.every) {
+            if in_flight > 0 {
+                return Next::AfterCompletion;
+            }
+            (self.since_pause, self.begins) = (0, now + pause.time);
+        }
+        let due = self.timetable.map(|(_, due)| Nanos(due as u64));
+        let earliest = self.begins.max(due.unwrap_or_default());
+        if now < earliest {
+            return Next::At(earliest.min(self.ends));
+        }
+        if let Some((interval, due)) = &mut self.timetable {
+            *due += *interval;
+        }
+        let planned = self.draw(due);
+        self.since_pause = self.since_pause.saturating_add(1);
+        self.unflushed = self.unflushed.saturating_add((planned.op == Op::Write).into());
+        Next::Issue(planned)
+    }
+}
+
+fn choices(stream: &Stream, span: u64, random: &mut Random) -> Vec<Choice> {
+    let all_weights: f64 = stream.mix.iter().map(|access| access.weight).sum();
+    let mut weights = 0.0;
+    let choice = |access: &Access| {
+        weights += access.weight;
+        let places = (span - access.size.0) / access.align.0 + 1;
+        Choice {
+            threshold: (weights / all_weights * u64::MAX as f64) as u64,
+            access: *access,
+            picker: Picker::new(&stream.distribution, places, access.align, random),
+        }
+    };
+    let mut choices: Vec<Choice> = stream.mix.iter().map(choice).collect();
+    if let Some(last) = choices.last_mut() {
+        last.threshold = u64::MAX;
+    }
+    choices
+}
+
+impl Source for Synthetic {
+    #[inline]
+    fn next(&mut self, now: Nanos, in_flight: u32, _tag: u32) -> Result<Next> {
+        let is_spent = self.issued.ios >= self.limit.ios || self.issued.bytes >= self.limit.bytes;
+        Ok(if now >= self.ends || (is_spent && !self.is_ramping) {
+            self.finish(in_flight)
+        } else if self.is_paced {
+            self.next_paced(now, in_flight)
+        } else {
+            Next::Issue(self.draw(None))
+        })
+    }
+
+    fn ramp_ended(&mut self, in_flight: Traffic) {
+        (self.is_ramping, self.issued) = (false, in_flight);
+    }
+
+    fn wind_down(&mut self) {
+        self.ends = Nanos::ZERO;
+    }
+}

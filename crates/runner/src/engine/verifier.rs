@@ -1,0 +1,156 @@
+//! A sequential pass of blocks that name their own address, and the check of what comes back.
+
+use ssdlab_device::io::Pattern;
+use ssdlab_model::error::Result;
+use ssdlab_model::request::{Data, Op};
+use ssdlab_model::result::{BadBlock, BlockFault, VerifyFacts};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::{Job, Next, Planned, Source};
+
+const BLOCK: usize = 4096;
+const REQUEST: u64 = 1 << 20;
+const DEPTH: u32 = 8;
+const EXAMPLES_OF_EACH_KIND: u64 = 8;
+
+/// Unrelated data differs in half of its bits. A block that differs in fewer than 40% is a damaged one of ours.
+const MOST_CORRUPT_BITS: u32 = BLOCK as u32 * 8 * 2 / 5;
+
+pub struct Verifier {
+    op: Op,
+    span: u64,
+    position: u64,
+    key: u64,
+    needs_flush: bool,
+    pattern: Pattern,
+    expected: Vec<u8>,
+    facts: VerifyFacts,
+}
+
+impl Verifier {
+    pub const BLOCK: Bytes = Bytes(BLOCK as u64);
+
+    /// The write pass and the read pass share a `key`.
+    pub fn job(op: Op, span: Bytes, key: u64) -> Job<Self> {
+        let facts = VerifyFacts { block: Self::BLOCK, ..VerifyFacts::default() };
+        let pattern = Pattern::new(key);
+        let source = Self {
+            op,
+            span: span.0,
+            position: 0,
+            key,
+            needs_flush: op == Op::Write,
+            pattern,
+            expected: vec![0; BLOCK],
+            facts,
+        };
+        let (longest_read, longest_write) = if op == Op::Read { (REQUEST, 0) } else { (0, REQUEST) };
+        Job { longest_read, longest_write, ..Job::new(source, DEPTH, key) }
+    }
+
+    pub fn into_facts(self) -> VerifyFacts {
+        self.facts
+    }
+
+    fn differing_bits(&mut self, block: &[u8], offset: u64) -> u32 {
+        make_block(&mut self.pattern, self.key, offset, &mut self.expected);
+        if block == self.expected {
+            0
+        } else {
+            block.iter().zip(&self.expected).map(|(a, b)| (a ^ b).count_ones()).sum()
+        }
+    }
+
+    fn judge(&mut self, block: &[u8], offset: u64) -> Option<BlockFault> {
+        let claimed = block.first_chunk().map_or(0, |word| u64::from_le_bytes(*word)) ^ self.key;
+        match self.differing_bits(block, offset) {
+            0 => None,
+            bits if bits < MOST_CORRUPT_BITS => Some(BlockFault::Corrupt { bits }),
+            _ if self.differing_bits(block, claimed) < MOST_CORRUPT_BITS => {
+                Some(BlockFault::Misplaced { belongs_at: claimed })
+            }
+            _ => Some(BlockFault::Lost),
+        }
+    }
+}
+
+/// The block's address, then bytes that only that address and the key give.
+fn make_block(pattern: &mut Pattern, key: u64, offset: u64, block: &mut [u8]) {
+    pattern.reseed(twox_hash::XxHash3_64::oneshot_with_seed(key, &offset.to_le_bytes()));
+    pattern.fill(block, Data::Random);
+    block[..8].copy_from_slice(&(offset ^ key).to_le_bytes());
+}
+
+impl Source for Verifier {
+    const HANDLES_DATA: bool = true;
+
+    fn next(&mut self, _now: Nanos, in_flight: u32, _tag: u32) -> Result<Next> {
+        let (offset, length) = (self.position, REQUEST.min(self.span - self.position));
+        self.position += length;
+        Ok(if length > 0 {
+            Next::Issue(Planned { op: self.op, offset, length, due: None })
+        } else if in_flight > 0 {
+            Next::AfterCompletion
+        } else if std::mem::take(&mut self.needs_flush) {
+            Next::Issue(Planned { op: Op::Flush, offset: 0, length: 0, due: None })
+        } else {
+            Next::Finished
+        })
+    }
+
+    fn compose(&mut self, offset: u64, buffer: &mut [u8]) {
+        for (offset, block) in (offset..).step_by(BLOCK).zip(buffer.chunks_mut(BLOCK)) {
+            make_block(&mut self.pattern, self.key, offset, block);
+        }
+    }
+
+    fn inspect(&mut self, offset: u64, buffer: &[u8]) {
+        for (offset, block) in (offset..).step_by(BLOCK).zip(buffer.chunks(BLOCK)) {
+            let Some(fault) = self.judge(block, offset) else {
+                self.facts.good += 1;
+                continue;
+            };
+            let count = match fault {
+                BlockFault::Corrupt { .. } => &mut self.facts.corrupt,
+                BlockFault::Lost => &mut self.facts.lost,
+                BlockFault::Misplaced { .. } => &mut self.facts.misplaced,
+            };
+            *count += 1;
+            if *count <= EXAMPLES_OF_EACH_KIND {
+                self.facts.examples.push(BadBlock { offset, fault });
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_bad_block_is_named() {
+        let pass = |op, key| Verifier::job(op, Bytes::mib(1), key).source;
+        let (mut bytes, mut stale) = (vec![0; 6 * BLOCK], vec![0; 6 * BLOCK]);
+        pass(Op::Write, 7).compose(0, &mut bytes);
+        pass(Op::Write, 8).compose(0, &mut stale);
+        bytes[2] ^= 0x10;
+        bytes[BLOCK..2 * BLOCK].fill(0);
+        bytes.copy_within(5 * BLOCK.., 2 * BLOCK);
+        bytes[3 * BLOCK..4 * BLOCK].copy_from_slice(&stale[3 * BLOCK..4 * BLOCK]);
+        let mut reader = pass(Op::Read, 7);
+        reader.inspect(0, &bytes);
+        let facts = reader.into_facts();
+        let faults: Vec<_> = facts.examples.iter().map(|bad| (bad.offset / 4096, bad.fault)).collect();
+        let misplaced = BlockFault::Misplaced { belongs_at: 5 * 4096 };
+        assert_eq!(
+            faults,
+            [
+                (0, BlockFault::Corrupt { bits: 1 }),
+                (1, BlockFault::Lost),
+                (2, misplaced),
+                (3, BlockFault::Lost)
+            ]
+        );
+        assert_eq!(facts.good, 2);
+    }
+}

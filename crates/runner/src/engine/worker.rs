@@ -1,0 +1,428 @@
+//! Drives one source: a state machine that its lane steps.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use ssdlab_device::io::{Completion, Queue, Request};
+use ssdlab_model::cancel::{Cancel, POLL_INTERVAL};
+use ssdlab_model::error::Error;
+use ssdlab_model::hardware::Traffic;
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Checkpoint, Sample, Stats};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::buffers::Buffers;
+use super::failure::{describe, io_failure, is_passing};
+use super::recorder::Recorder;
+use super::timeline::Second;
+use super::{Job, Next, Pauses, Planned, Settings, Source};
+
+/// How soon a background stream notices that the others have ended.
+const BACKGROUND_POLL: Nanos = Nanos::millis(5);
+
+/// Timers fire tens of microseconds late, which would pass for the drive's latency. So a real lane wakes
+/// this early for a request that is due, and polls.
+const WAKE_EARLY: Nanos = Nanos::micros(60);
+
+/// One read in this many is looked at, to tell whether the drive holds any data.
+const INSPECT_ONE_IN: u64 = 64;
+
+/// After Ctrl-C, how long requests in flight are waited for before the figures are given without them.
+pub(super) const DRAIN_AFTER_CANCEL: Nanos = Nanos::millis(200);
+
+/// What the workers of one run tell each other.
+#[derive(Default)]
+pub(super) struct Signals {
+    pub cancel: Cancel,
+    pub pauses: Pauses,
+    pub failed: AtomicBool,
+    pub settled: AtomicBool,
+    pub foreground_running: AtomicUsize,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    planned: Planned,
+    buffer: usize,
+    /// [`Nanos::NEVER`] while the slot is free.
+    submitted: Nanos,
+}
+
+/// All that a finished worker found.
+pub(super) struct Finished<S> {
+    pub source: S,
+    pub stream: usize,
+    /// How long after the others' its measured time began.
+    pub delay: Nanos,
+    pub stats: Stats,
+    pub sent: [Traffic; 4],
+    pub reads_inspected: u64,
+    pub blank_reads: u64,
+    pub failure: Option<Error>,
+}
+
+/// Its times count from the start of the run.
+pub(super) struct Worker<S> {
+    job: Job<S>,
+    index: usize,
+    first_tag: u32,
+    settings: Settings,
+    signals: Arc<Signals>,
+    wake_early: Nanos,
+    pub buffers: Buffers,
+    recorder: Recorder,
+    slots: Vec<Slot>,
+    free_tags: Vec<u32>,
+    in_flight: u32,
+    /// A write that waits for its data.
+    held: Option<(u32, Planned)>,
+    /// The tags of requests that the system asked to have sent again.
+    to_resend: Vec<u32>,
+    cancelled_at: Option<Nanos>,
+    /// A request looked hung at the last chores.
+    is_suspicious: bool,
+    is_issuing: bool,
+    is_ramping: bool,
+    ended: Option<Nanos>,
+    failure: Option<Error>,
+    next_chores: Nanos,
+    seconds_sampled: u64,
+    next_checkpoint: u64,
+    checkpoints: Vec<Checkpoint>,
+    reads_inspected: u64,
+    blank_reads: u64,
+}
+
+impl<S: Source> Worker<S> {
+    pub fn new(
+        job: Job<S>,
+        index: usize,
+        place: (u32, usize),
+        settings: Settings,
+        signals: Arc<Signals>,
+        is_virtual: bool,
+    ) -> Self {
+        let (first_tag, first_byte) = place;
+        let planned = Planned { op: Op::Flush, offset: 0, length: 0, due: None };
+        Self {
+            index,
+            first_tag,
+            settings,
+            signals,
+            wake_early: if is_virtual { Nanos::ZERO } else { WAKE_EARLY },
+            buffers: Buffers::new(&job, first_byte),
+            recorder: Recorder::new(),
+            slots: vec![Slot { planned, buffer: 0, submitted: Nanos::NEVER }; job.depth as usize],
+            free_tags: (0..job.depth).rev().collect(),
+            in_flight: 0,
+            held: None,
+            to_resend: Vec::new(),
+            cancelled_at: None,
+            is_suspicious: false,
+            is_issuing: true,
+            is_ramping: settings.ramp + job.delay > Nanos::ZERO,
+            ended: None,
+            failure: None,
+            next_chores: Nanos::ZERO,
+            seconds_sampled: 0,
+            next_checkpoint: job.checkpoint_every.unwrap_or(u64::MAX),
+            checkpoints: Vec::new(),
+            reads_inspected: 0,
+            blank_reads: 0,
+            job,
+        }
+    }
+
+    #[inline]
+    pub fn has_ended(&self) -> bool {
+        self.ended.is_some()
+    }
+
+    /// When its measured time begins.
+    fn start(&self) -> Nanos {
+        self.settings.ramp + self.job.delay
+    }
+
+    /// How many of its requests the queue still has.
+    pub fn unanswered(&self) -> usize {
+        self.slots.iter().filter(|slot| slot.submitted != Nanos::NEVER).count() - self.to_resend.len()
+    }
+
+    /// Appends the requests to send again. They keep the time of their first try.
+    #[inline]
+    pub fn resend(&mut self, batch: &mut Vec<Request>) {
+        while !self.has_ended()
+            && let Some(tag) = self.to_resend.pop()
+        {
+            batch.push(self.request(tag));
+        }
+    }
+
+    #[inline]
+    fn request(&self, tag: u32) -> Request {
+        let Slot { planned: Planned { op, offset, length, .. }, buffer, .. } = self.slots[tag as usize];
+        Request { op, data: self.job.data, member: 0, tag: self.first_tag + tag, offset, length, buffer }
+    }
+
+    /// Appends the requests that can go now. Returns when it next needs to be stepped.
+    #[inline]
+    pub fn issue(
+        &mut self,
+        now: Nanos,
+        queue: &mut dyn Queue,
+        batch: &mut Vec<Request>,
+        out: &mut impl FnMut(Second),
+    ) -> Nanos {
+        let mut wake = self.next_chores;
+        while self.is_issuing {
+            let (tag, planned) = match self.held.take() {
+                Some(held) => held,
+                None => {
+                    let Some(&tag) = self.free_tags.last() else { break };
+                    match self.job.source.next(now, self.in_flight, tag) {
+                        Ok(Next::Issue(planned)) => {
+                            self.free_tags.pop();
+                            (tag, planned)
+                        }
+                        Ok(Next::At(time)) => {
+                            wake = wake.min(time - self.wake_early);
+                            break;
+                        }
+                        Ok(Next::AfterCompletion) => break,
+                        Ok(Next::Finished) => {
+                            self.is_issuing = false;
+                            break;
+                        }
+                        Err(error) => {
+                            self.fail(error);
+                            break;
+                        }
+                    }
+                }
+            };
+            if planned.offset.saturating_add(planned.length) > self.settings.end.0 {
+                self.refuse(&planned);
+                break;
+            }
+            let Some(buffer) = self.buffer_for(tag, &planned, queue) else {
+                self.held = Some((tag, planned));
+                break;
+            };
+            let slot = &mut self.slots[tag as usize];
+            (slot.planned, slot.buffer) = (planned, buffer);
+            self.in_flight += 1;
+            batch.push(self.request(tag));
+        }
+        if !self.is_issuing && self.in_flight == 0 {
+            self.end(now, out);
+            return Nanos::NEVER;
+        }
+        wake
+    }
+
+    /// The last line of defence for what lies past the target's end. No source should ever reach it.
+    #[cold]
+    fn refuse(&mut self, planned: &Planned) {
+        let what = describe(planned.op, planned.offset, planned.length);
+        self.fail(
+            Error::failed(format!(
+                "{what} was not sent, as it would reach past the target's {}",
+                self.settings.end
+            ))
+            .fix("this is a fault of ssdlab's; please report it"),
+        );
+    }
+
+    #[inline]
+    fn buffer_for(&mut self, tag: u32, planned: &Planned, queue: &mut dyn Queue) -> Option<usize> {
+        if planned.op != Op::Write {
+            return Some(self.buffers.for_read(tag));
+        }
+        let buffer = self.buffers.for_write(queue, planned.length as usize)?;
+        if S::HANDLES_DATA
+            && let Some(bytes) = queue.buffer(buffer, planned.length as usize)
+        {
+            self.job.source.compose(planned.offset, bytes);
+        }
+        Some(buffer)
+    }
+
+    /// The clock is read once all of a batch is ready, so that making it is not counted as latency.
+    #[inline]
+    pub fn submitted(&mut self, batch: &[Request], now: Nanos) {
+        self.recorder.advance(now);
+        for request in batch {
+            let slot = &mut self.slots[(request.tag - self.first_tag) as usize];
+            slot.submitted = now;
+            self.recorder.submitted(request.op, now);
+            if let Some(due) = slot.planned.due {
+                self.recorder.was_late(now - due);
+            }
+        }
+    }
+
+    /// Call it with the time after each wait, before that wait's completions.
+    #[inline]
+    pub fn advance(&mut self, now: Nanos, out: &mut impl FnMut(Second)) {
+        if now >= self.next_chores {
+            self.do_chores(now, out);
+        }
+        self.recorder.advance(now);
+    }
+
+    #[inline]
+    pub fn complete(&mut self, completion: &Completion, now: Nanos, queue: &mut dyn Queue) {
+        let tag = completion.tag - self.first_tag;
+        if completion.outcome.is_err() && is_passing(completion.outcome) {
+            return self.to_resend.push(tag);
+        }
+        let slot = &mut self.slots[tag as usize];
+        let (Planned { op, offset, length, due }, buffer) = (slot.planned, slot.buffer);
+        let submitted = std::mem::replace(&mut slot.submitted, Nanos::NEVER);
+        if self.ended.is_some() {
+            return;
+        }
+        self.in_flight -= 1;
+        self.free_tags.push(tag);
+        self.recorder.left(op, now);
+        if completion.outcome != Ok(length) {
+            return self.fail(io_failure(op, offset, length, completion.outcome));
+        }
+        let since = due.filter(|_| self.job.latency_from_due).unwrap_or(submitted);
+        self.recorder.succeeded(op, length, now - since);
+        if op == Op::Write {
+            self.buffers.written(queue, buffer, length as usize);
+        } else if op == Op::Read && (S::HANDLES_DATA || self.recorder.done(op).ios % INSPECT_ONE_IN == 1) {
+            self.inspect(offset, queue.buffer(buffer, length as usize));
+        }
+        self.job.source.completed(tag, now);
+    }
+
+    fn inspect(&mut self, offset: u64, bytes: Option<&mut [u8]>) {
+        let Some(bytes) = bytes else { return };
+        self.reads_inspected += 1;
+        // An NVMe drive says in DLFEAT which of the two it answers for a block that it does not hold.
+        self.blank_reads += u64::from(bytes.starts_with(&[0; 512]) || bytes.starts_with(&[0xff; 512]));
+        self.job.source.inspect(offset, bytes);
+    }
+
+    /// Call it after each wait's completions.
+    #[inline]
+    pub fn mark_position(&mut self, now: Nanos) {
+        let bytes = self.recorder.done(Op::Read).bytes + self.recorder.done(Op::Write).bytes;
+        if bytes >= self.next_checkpoint && !self.is_ramping {
+            self.checkpoints.push(Checkpoint { at: now - self.settings.ramp, bytes: Bytes(bytes) });
+            self.next_checkpoint =
+                self.job.checkpoint_every.map_or(u64::MAX, |every| (bytes / every + 1) * every);
+        }
+    }
+
+    #[cold]
+    fn do_chores(&mut self, now: Nanos, out: &mut impl FnMut(Second)) {
+        if self.ended.is_some() {
+            return;
+        }
+        while self.is_ramping && now.min(self.start()) >= self.sample_due() {
+            self.send_sample(Nanos::SECOND, false, out);
+        }
+        if self.is_ramping && now >= self.start() {
+            self.is_ramping = false;
+            self.recorder.end_ramp(self.start());
+            let busy =
+                self.slots.iter().filter(|slot| slot.submitted != Nanos::NEVER).map(|slot| slot.planned);
+            let counted =
+                busy.chain(self.held.map(|(_, planned)| planned)).filter(|planned| planned.op != Op::Flush);
+            let mut in_flight = Traffic::default();
+            counted.for_each(|planned| in_flight += Traffic { ios: 1, bytes: planned.length });
+            self.job.source.ramp_ended(in_flight);
+        }
+        while !self.is_ramping && now >= self.sample_due() {
+            self.send_sample(Nanos::SECOND, false, out);
+        }
+        if self.signals.cancel.is_requested() || self.signals.failed.load(Ordering::Relaxed) {
+            self.is_issuing = false;
+        }
+        let is_alone = self.job.background && self.signals.foreground_running.load(Ordering::Relaxed) == 0;
+        if is_alone || self.signals.settled.load(Ordering::Relaxed) {
+            self.job.source.wind_down();
+        }
+        let poll = if self.job.background { BACKGROUND_POLL } else { POLL_INTERVAL.into() };
+        let ramp_end = if self.is_ramping { self.start() } else { Nanos::NEVER };
+        self.next_chores = (now + poll).min(ramp_end).min(self.sample_due());
+        if self.signals.cancel.is_requested()
+            && now - *self.cancelled_at.get_or_insert(now) >= DRAIN_AFTER_CANCEL
+        {
+            return self.end(now, out);
+        }
+        self.look_for_hang(now, out);
+    }
+
+    /// Time in which we did not run is no time that the drive took. After a pause too short to be noticed, the
+    /// answers are waiting to be collected, so a request counts as hung only at the second look.
+    fn look_for_hang(&mut self, now: Nanos, out: &mut impl FnMut(Second)) {
+        let timeout = self.settings.io_timeout;
+        let oldest = self.slots.iter().min_by_key(|slot| slot.submitted);
+        let hung = oldest.filter(|slot| {
+            now - slot.submitted > timeout && now - slot.submitted > timeout + self.signals.pauses.total()
+        });
+        let was_suspicious = std::mem::replace(&mut self.is_suspicious, hung.is_some());
+        if let (Some(Slot { planned, .. }), true) = (hung, was_suspicious) {
+            self.fail(Error::hung(&describe(planned.op, planned.offset, planned.length), timeout));
+            self.end(now, out);
+        }
+    }
+
+    /// The requests that drain after a time limit join the last sample, rather than make a tiny one.
+    fn sample_due(&self) -> Nanos {
+        let end = Nanos::secs(self.seconds_sampled + 1);
+        let limit = self.job.time.map(|time| self.job.delay + time);
+        self.settings.ramp + end + if Some(end) == limit { Nanos::millis(500) } else { Nanos::ZERO }
+    }
+
+    fn send_sample(&mut self, length: Nanos, is_last: bool, out: &mut impl FnMut(Second)) {
+        let mut sample = if self.is_ramping { Sample::default() } else { self.recorder.take_sample() };
+        sample.length = length;
+        out(Second {
+            worker: self.index,
+            sample,
+            checkpoints: std::mem::take(&mut self.checkpoints),
+            is_last,
+        });
+        self.seconds_sampled += 1;
+    }
+
+    #[cold]
+    pub fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
+        self.is_issuing = false;
+        self.signals.failed.store(true, Ordering::Relaxed);
+    }
+
+    #[cold]
+    pub fn end(&mut self, now: Nanos, out: &mut impl FnMut(Second)) {
+        if self.ended.is_some() {
+            return;
+        }
+        if self.is_ramping {
+            self.recorder.end_ramp(now);
+        }
+        (self.ended, self.in_flight, self.next_chores) = (Some(now), 0, Nanos::NEVER);
+        self.send_sample(now - self.settings.ramp - Nanos::secs(self.seconds_sampled), true, out);
+        if !self.job.background {
+            self.signals.foreground_running.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+
+    pub fn finish(self) -> Finished<S> {
+        Finished {
+            stats: self.recorder.stats(self.ended.unwrap_or_default() - self.start()),
+            delay: self.job.delay,
+            sent: Op::ALL.map(|op| self.recorder.sent(op)),
+            source: self.job.source,
+            stream: self.job.stream,
+            reads_inspected: self.reads_inspected,
+            blank_reads: self.blank_reads,
+            failure: self.failure,
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The files and folders that a review reads. A resumed review gets the very ones that it began with.
+
+use std::hash::Hasher;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{CopySource, Plan, Step};
+use ssdlab_model::result::{Input, Review, TargetInfo};
+use ssdlab_model::text;
+use ssdlab_sim as sim;
+use ssdlab_trace::{self as trace, Profile};
+use twox_hash::XxHash3_64;
+
+use super::copy;
+use super::schedule::steps_left;
+
+/// Refuses a plan whose traces or source folders cannot be read, before any test has run.
+pub fn check_inputs(plan: &Plan, cancel: &Cancel) -> Result<()> {
+    plan.tests
+        .iter()
+        .try_for_each(|test| check(&test.steps, cancel).map_err(|error| error.context(&test.name)))
+}
+
+fn check(steps: &[Step], cancel: &Cancel) -> Result<()> {
+    Step::flatten(steps).into_iter().try_for_each(|step| match step {
+        Step::Replay { replay, .. } if Profile::is_named_by(Path::new(&replay.trace)) => {
+            Profile::load(Path::new(&replay.trace)).map(drop)
+        }
+        Step::Replay { replay, .. } => trace::load(&replay.trace, cancel).map(drop),
+        Step::Copy { source: CopySource::Folder(folder), .. } => {
+            folder.read_dir().map(drop).map_err(|cause| {
+                Error::input(format!("cannot list {}: {cause}", folder.display()))
+                    .fix("give a folder as `source`")
+            })
+        }
+        _ => Ok(()),
+    })
+}
+
+/// What the plan and the target name, with where it is and what it holds. Built-in profiles are left out.
+pub fn record_inputs(plan: &Plan, target: &TargetInfo, cancel: &Cancel) -> Result<Vec<Input>> {
+    let steps = plan.tests.iter().flat_map(|test| Step::flatten(&test.steps));
+    let profiles = target.members.iter().filter_map(|member| profile_of(&member.spec));
+    let mut names: Vec<String> = steps.filter_map(name_in).chain(profiles.map(str::to_owned)).collect();
+    names.sort();
+    names.dedup();
+    names.retain(|name| exists(name));
+    let input = |name: String| {
+        let path = std::path::absolute(&name).unwrap_or_else(|_| PathBuf::from(&name));
+        Ok(Input { hash: hash(&path, cancel)?, path: path.display().to_string(), name })
+    };
+    names.into_iter().map(input).collect()
+}
+
+/// The stored plan, with the inputs of what is left to run named by where they are now.
+pub fn plan_to_resume(review: &Review, cancel: &Cancel) -> Result<Plan> {
+    let mut plan = review.header.plan.clone();
+    let mut names: Vec<String> = Step::flatten(&steps_left(review)).into_iter().filter_map(name_in).collect();
+    names.sort();
+    names.dedup();
+    let places = names.iter().map(|name| locate(review, name, cancel)).collect::<Result<Vec<_>>>()?;
+    let place_of = |name: &str| Some(places[names.iter().position(|known| known == name)?].clone());
+    plan.tests.iter_mut().for_each(|test| rename(&mut test.steps, &place_of));
+    let mut left = steps_left(review);
+    rename(&mut left, &place_of);
+    check(&left, cancel).map(|()| plan)
+}
+
+/// A stored `sim:` target, with its profile's file named by where it is now.
+pub fn simulation_to_resume(review: &Review, spec: &str, cancel: &Cancel) -> Result<String> {
+    let Some(name) = profile_of(spec).or_else(|| {
+        // From another folder, a bare name no longer looks like a file.
+        let name = spec.strip_prefix("sim:")?.split(',').next()?.trim();
+        review.header.inputs.iter().flatten().any(|input| input.name == name).then_some(name)
+    }) else {
+        return Ok(spec.to_owned());
+    };
+    Ok(format!("sim:{}", spec["sim:".len()..].replacen(name, &locate(review, name, cancel)?, 1)))
+}
+
+fn profile_of(spec: &str) -> Option<&str> {
+    sim::profile_file(spec.strip_prefix("sim:")?)
+}
+
+fn name_in(step: &Step) -> Option<String> {
+    match step {
+        Step::Replay { replay, .. } => Some(replay.trace.clone()),
+        Step::Copy { source: CopySource::Folder(folder), .. } => Some(folder.display().to_string()),
+        _ => None,
+    }
+}
+
+fn rename(steps: &mut [Step], place_of: &dyn Fn(&str) -> Option<String>) {
+    for step in steps {
+        match (name_in(step).and_then(|name| place_of(&name)), step) {
+            (Some(place), Step::Replay { replay, .. }) => replay.trace = place,
+            (Some(place), Step::Copy { source, .. }) => *source = CopySource::Folder(place.into()),
+            (_, Step::UntilSteady { steps, .. }) => rename(steps, place_of),
+            _ => {}
+        }
+    }
+}
+
+fn exists(name: &str) -> bool {
+    trace::files(&[name.into()]).iter().all(|file| file.exists())
+}
+
+/// Where it was or, if it has moved, under its name from the working folder; whichever holds the same.
+fn locate(review: &Review, name: &str, cancel: &Cancel) -> Result<String> {
+    let Some(inputs) = &review.header.inputs else { return Ok(name.to_owned()) };
+    let Some(input) = inputs.iter().find(|input| input.name == name) else {
+        return match Path::new(name).is_file() {
+            true => Err(Error::input(format!("a file here has the name of the built-in trace `{name}`"))
+                .fix("resume from another folder")),
+            false => Ok(name.to_owned()),
+        };
+    };
+    for place in [&input.path, name].into_iter().filter(|place| exists(place)) {
+        if hash(Path::new(place), cancel)? == input.hash {
+            return Ok(place.to_owned());
+        }
+    }
+    let what = if exists(&input.path) { "has changed since the review began" } else { "is gone" };
+    Err(Error::input(format!("{}, which the review still needs, {what}", input.path))
+        .fix("put it back as it was, or start a new review"))
+}
+
+fn hash(path: &Path, cancel: &Cancel) -> Result<Option<String>> {
+    let mut hasher = XxHash3_64::new();
+    let mut buffer = vec![0; 1 << 20];
+    for file in trace::files(&[path.to_owned()]) {
+        if file.is_dir() {
+            for (name, length) in copy::listing(&file, cancel)? {
+                hasher.write(&[name.as_os_str().as_encoded_bytes(), &[0], &length.to_le_bytes()].concat());
+            }
+        } else if file.is_file() {
+            let mut bytes = text::open_file(&file)?;
+            let unreadable = |cause| Error::input(format!("cannot read {}: {cause}", file.display()));
+            while let length @ 1.. = bytes.read(&mut buffer).map_err(unreadable)? {
+                cancel.check()?;
+                hasher.write(&buffer[..length]);
+            }
+        } else {
+            return Ok(None);
+        }
+    }
+    Ok(Some(format!("{:016x}", hasher.finish())))
+}

@@ -1,0 +1,241 @@
+//! Takes a target through a plan, and journals what it measures as it goes.
+
+#[cfg(test)]
+mod conformance;
+mod contents;
+mod copy;
+mod ending;
+mod engine;
+mod estimate;
+mod fit;
+mod inputs;
+mod log;
+mod measure;
+mod memory;
+pub mod meter;
+mod monitor;
+mod replay;
+mod schedule;
+mod steps;
+pub mod target;
+#[cfg(test)]
+mod tests;
+mod verify;
+mod workload;
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub use ending::{Aftercare, Ended, note_settings};
+pub use estimate::{Estimate, estimate, estimate_step};
+pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
+use measure::Drive;
+pub use memory::check_memory;
+pub use schedule::skip_reason;
+
+use ssdlab_device::{Awake, Device};
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{Plan, Step, Tag, Test};
+use ssdlab_model::result::{
+    Activity, DriveState, Event, Header, Journal, Measurement, Outcome, Record, Review, Sample, Status,
+    TargetKind,
+};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use self::contents::Contents;
+use self::ending::Condition;
+use self::log::Log;
+use crate::meter::Meter;
+use crate::target::Target;
+
+pub const DEFAULT_IO_TIMEOUT: Nanos = Nanos::secs(120);
+
+/// Hears what a run is doing, to show it.
+pub trait Watcher {
+    /// `left` is the estimate for this test and all after it.
+    fn test_began(&self, _test: &Test, _number: usize, _count: usize, _left: &[Estimate]) {}
+
+    fn activity(&self, _label: &str) {}
+
+    fn sample(&self, _sample: &Sample) {}
+
+    fn test_ended(&self, _test: &Test, _status: &Status) {}
+
+    /// Must reach the user before it returns.
+    fn tell(&self, _text: &str) {}
+}
+
+/// Shows nothing.
+impl Watcher for () {}
+
+pub struct Controls<'a> {
+    pub cancel: &'a Cancel,
+    pub watcher: &'a dyn Watcher,
+    pub io_timeout: Nanos,
+    pub meter: Option<Arc<Mutex<Meter>>>,
+}
+
+struct Runner<'a> {
+    target: &'a Target,
+    controls: &'a Controls<'a>,
+    log: Log,
+    contents: Contents,
+    state: DriveState,
+    written_since_erase: Bytes,
+    /// Whether a region that is about to be read may be written first.
+    may_prepare: bool,
+    /// Marks every measurement as preparation, while a drive's state is restored.
+    is_restoring: bool,
+    /// Why the best engine is not in use.
+    fallback: Option<String>,
+    seed: u64,
+    condition: Condition,
+    has_switched_cache: bool,
+    on_pause: OnPause,
+    _awake: Option<Awake>,
+}
+
+/// What becomes of the step's first measurement if the host pauses during it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum OnPause {
+    /// It is kept, with a warning.
+    Keep,
+    MeasureAgain,
+    /// That has happened, and the step is to be run again.
+    Dropped,
+}
+
+/// Runs the header's plan from its start.
+pub fn review(target: &Target, header: Header, journal: Option<Journal>, controls: &Controls) -> Ended {
+    let plan = header.plan.clone();
+    Runner::new(target, Log::start(header, journal), controls, !target.info.read_only).run_plan(&plan)
+}
+
+/// Runs the tests of a stored review that are not finished. `plan` is what [`plan_to_resume`] made of its own.
+pub fn resume(target: &Target, stored: Review, plan: &Plan, journal: Journal, controls: &Controls) -> Ended {
+    let mut runner = Runner::new(target, Log::resume(stored, journal), controls, !target.info.read_only);
+    let resumed = runner.log.add(Record::Resumed { at: Some(wall_clock()) });
+    match resumed.and_then(|()| runner.undo_settings(plan)) {
+        Ok(()) => runner.run_plan(plan),
+        Err(error) => runner.end(Some(error)),
+    }
+}
+
+/// Runs one workload or replay with no journal, and returns its measurement, which may be of a failed run.
+///
+/// A workload sends an existing target exactly what it asks for; only a target of our own is filled first.
+pub fn single(
+    target: &Target,
+    step: &Step,
+    seed: u64,
+    controls: &Controls,
+) -> Result<(Measurement, Option<Error>)> {
+    memory::check(std::slice::from_ref(step), &target.info, memory::limit())?;
+    let mut header = Header { seed, ..Header::default() };
+    header.plan.tests.push(Test::default());
+    let may_prepare = target.is_ours || (!target.info.read_only && !matches!(step, Step::Workload { .. }));
+    let mut runner = Runner::new(target, Log::start(header, None), controls, may_prepare);
+    runner.log.add(Record::TestBegan { test: 0, repeat: 0, health: Vec::new() })?;
+    let failure = runner.step(step).err();
+    let last = runner.log.into_review().runs.pop().and_then(|mut run| run.measurements.pop());
+    match (last.filter(|measurement| !measurement.tag.preparation), failure) {
+        (Some(Measurement { outcome: Outcome::Skipped(reason), .. }), _) => {
+            Err(Error::input(reason).fix("change the block size, the span or the target"))
+        }
+        (Some(measurement), failure) if failure.is_none() || measurement.stats.elapsed > Nanos::ZERO => {
+            Ok((measurement, failure))
+        }
+        (_, failure) => Err(failure.unwrap_or_else(|| Error::failed("nothing was measured"))),
+    }
+}
+
+/// A new one for each run, so that no drive sees the same data twice; a simulation repeats exactly.
+pub fn default_seed(target: &str) -> u64 {
+    // Small enough to survive as a JSON number.
+    if crate::target::is_simulated(target) { 1 } else { RandomState::new().hash_one(()) >> 16 }
+}
+
+/// In seconds since 1970.
+pub fn wall_clock() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
+
+impl<'a> Runner<'a> {
+    fn new(target: &'a Target, log: Log, controls: &'a Controls<'a>, may_prepare: bool) -> Self {
+        // A resumed review asks for its engine by name, so only the journal still knows why.
+        let mut earlier = log.review().runs.iter().flat_map(|run| &run.measurements);
+        let fallback =
+            target.backend.fallback().or_else(|| earlier.find_map(|m| m.evidence.fallback.clone()));
+        Self {
+            target,
+            controls,
+            contents: Contents::new(&target.info, target.is_ours),
+            state: if target.info.kind == TargetKind::Simulated {
+                DriveState::Fresh
+            } else {
+                DriveState::AsFound
+            },
+            written_since_erase: Bytes(0),
+            may_prepare,
+            is_restoring: false,
+            fallback,
+            seed: log.review().header.seed,
+            condition: Condition::Sound,
+            has_switched_cache: false,
+            on_pause: OnPause::Keep,
+            _awake: (!matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated)).then(Awake::keep),
+            log,
+        }
+    }
+
+    /// A drive that has been asleep, or that is behind a slow bridge, takes seconds over its first command.
+    fn command_timeout(&self) -> Nanos {
+        self.controls.io_timeout.max(Nanos::secs(10))
+    }
+
+    /// Asks something of the members, without being held by one that is stuck.
+    fn ask<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&[Arc<dyn Device>]) -> T + Send + 'static,
+    ) -> Result<T> {
+        let devices = self.target.devices.clone();
+        self.controls.cancel.outlast(Some(self.command_timeout()), move || call(&devices))
+    }
+
+    /// Writing out the page cache may take any time.
+    fn drop_cache(&self) -> Result<()> {
+        let backend = Arc::clone(&self.target.backend);
+        self.controls.cancel.outlast(None, move || backend.drop_cache())
+    }
+
+    fn next_seed(&mut self) -> u64 {
+        self.seed = twox_hash::XxHash3_64::oneshot(&self.seed.to_le_bytes());
+        self.seed
+    }
+
+    fn note(&mut self, text: impl Into<String>) -> Result<()> {
+        self.log.add(Record::Event(Event::Note { text: text.into() }))
+    }
+
+    /// Records a measurement that cannot be made on this target.
+    fn skip(&mut self, tag: &Tag, activity: Activity, reason: impl Into<String>) -> Result<()> {
+        let outcome = Outcome::Skipped(reason.into());
+        self.log.add(Record::MeasurementEnded(Box::new(Measurement { outcome, ..self.blank(tag, activity) })))
+    }
+
+    fn blank(&self, tag: &Tag, activity: Activity) -> Measurement {
+        let mut tag = tag.clone();
+        if self.is_restoring {
+            (tag.id, tag.preparation) = (format!("restore_{}", tag.id), true);
+        }
+        Measurement {
+            tag,
+            activity,
+            state: self.state,
+            written_before: self.written_since_erase,
+            ..Measurement::default()
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! Records one measurement: its series as they come, and the evidence for its audit.
+
+use std::ops::{ControlFlow, Range};
+
+use ssdlab_device::io::{CPU_CLOCK_STEP, process_cpu_time};
+use ssdlab_model::error::{ErrorKind, Result};
+use ssdlab_model::hardware::{KernelCounters, Traffic, Truth};
+use ssdlab_model::plan::{Settle, Tag};
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{
+    Activity, Checkpoint, Measurement, MemberShare, Outcome, Record, Sample, Stats, TargetKind,
+};
+use ssdlab_model::steady::has_settled;
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::ending::Condition;
+use super::monitor::{Monitor, Sensing};
+use super::{OnPause, Runner, wall_clock};
+use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
+
+/// How the engine is to run some jobs, and what the audit should expect of them.
+#[derive(Default)]
+pub(super) struct Drive {
+    pub ramp: Nanos,
+    pub buffered: bool,
+    pub settle: Option<Settle>,
+    /// The regions that are read.
+    pub reads: Vec<Range<u64>>,
+    pub depth_asked: Option<u32>,
+    pub sensing: Sensing,
+}
+
+/// Counts taken as a measurement begins.
+struct Baseline {
+    at: Nanos,
+    kernel: Option<KernelCounters>,
+    cpu: Nanos,
+    truth: Option<Truth>,
+    members: Vec<[Traffic; 2]>,
+}
+
+/// A measurement under way. Call [`Observer::began`] when its clock starts.
+pub(super) struct Recording<'r, 'a> {
+    pub runner: &'r mut Runner<'a>,
+    pub measurement: Measurement,
+    ramp: Nanos,
+    settle: Option<Settle>,
+    sensing: Sensing,
+    pauses: Pauses,
+    /// How much of those came before the measurement began.
+    paused_before: Nanos,
+    /// A pause ends it, since it will be made again.
+    gives_way: bool,
+    open: Option<(Baseline, Monitor)>,
+}
+
+impl<'a> Runner<'a> {
+    /// Records whatever `work` does. It fills in the figures and what it sent; the rest of the evidence is
+    /// gathered here. What was measured is kept even if it fails.
+    pub(super) fn record(
+        &mut self,
+        tag: &Tag,
+        activity: Activity,
+        drive: &Drive,
+        work: impl FnOnce(&mut Recording<'_, 'a>) -> Result<()>,
+    ) -> Result<Stats> {
+        self.controls.cancel.check()?;
+        self.controls.watcher.activity(&tag.label);
+        let measurement = self.blank(tag, activity);
+        let Drive { ramp, settle, sensing, .. } = *drive;
+        let pauses =
+            if self.target.backend.engine().is_virtual() { Pauses::default() } else { Pauses::watch() };
+        let gives_way = !measurement.tag.preparation && self.on_pause == OnPause::MeasureAgain;
+        if gives_way {
+            self.on_pause = OnPause::Keep;
+        }
+        let mut recording = Recording {
+            runner: self,
+            measurement,
+            ramp,
+            settle,
+            sensing,
+            pauses,
+            paused_before: Nanos::ZERO,
+            gives_way,
+            open: None,
+        };
+        let worked = work(&mut recording);
+        let stored = recording.end(&worked);
+        worked.and(stored)
+    }
+
+    /// Runs jobs on the engine. `describe` may add what their sources found to the measurement.
+    pub(super) fn drive<S: Source>(
+        &mut self,
+        tag: &Tag,
+        activity: Activity,
+        jobs: Vec<Job<S>>,
+        drive: Drive,
+        describe: impl FnOnce(&mut Measurement, Vec<S>),
+    ) -> Result<Stats> {
+        let (target, controls) = (self.target, self.controls);
+        let settings = Settings {
+            ramp: drive.ramp,
+            buffered: drive.buffered,
+            io_timeout: controls.io_timeout,
+            end: target.info.capacity,
+        };
+        let unwritten = self.unwritten_percent(&drive.reads);
+        let is_known_written = drive.reads.iter().all(|range| range.end <= self.contents.written());
+        self.record(tag, activity, &drive, |recording| {
+            let pauses = recording.pauses.clone();
+            let run = engine::run(&target.backend, jobs, settings, (controls.cancel, &pauses), recording)?;
+            let measurement = &mut recording.measurement;
+            let evidence = &mut measurement.evidence;
+            [evidence.sent_read, evidence.sent_write, evidence.sent_trim, _] = run.sent;
+            evidence.thread_cpu = run.thread_cpu;
+            evidence.thread_sleeps = run.thread_sleeps;
+            evidence.depth_asked = drive.depth_asked;
+            evidence.interface_depth = target.info.interface_depth();
+            evidence.through_page_cache = drive.buffered || target.backend.is_always_buffered();
+            evidence.unwritten_percent = match target.info.kind {
+                TargetKind::Null => None,
+                _ if is_known_written => Some(0.0),
+                // A drive answers a read of a block that it does not hold with a blank one.
+                TargetKind::Device => unwritten.or(run.blank_percent),
+                _ => unwritten,
+            };
+            measurement.stats = run.stats;
+            measurement.streams = if run.streams.len() > 1 { run.streams } else { Vec::new() };
+            describe(measurement, run.sources);
+            run.failure.map_or(Ok(()), Err)
+        })
+    }
+
+    fn unwritten_percent(&self, reads: &[Range<u64>]) -> Option<f64> {
+        let unknown = reads.iter().filter(|range| range.end > self.contents.written());
+        let unwritten: u64 =
+            unknown.map(|range| Some(self.target.unwritten(range)?.0)).sum::<Option<u64>>()?;
+        Some(
+            100.0 * unwritten as f64
+                / reads.iter().map(|range| range.end - range.start).sum::<u64>().max(1) as f64,
+        )
+    }
+}
+
+impl Recording<'_, '_> {
+    fn paused(&self) -> Option<Nanos> {
+        Some(self.pauses.total() - self.paused_before).filter(|paused| *paused > Nanos::ZERO)
+    }
+
+    fn end(mut self, worked: &Result<()>) -> Result<Stats> {
+        let target = self.runner.target;
+        let mut stored = Ok(());
+        if let Some((baseline, monitor)) = self.open.take() {
+            self.gather_evidence(baseline);
+            self.measurement.evidence.paused = self.paused();
+            for reading in monitor.finish(worked.is_ok() || !self.runner.controls.cancel.has_errands()) {
+                stored = stored.and(self.runner.log.add(Record::Reading(reading)));
+            }
+        }
+        let Self { runner, mut measurement, gives_way, .. } = self;
+        measurement.evidence.layers = target.info.layers().unwrap_or_default();
+        measurement.evidence.in_memory = target.devices.iter().any(|device| device.is_memory());
+        measurement.evidence.filesystem_compresses =
+            target.info.members.iter().any(|member| member.identity.compresses_file);
+        measurement.evidence.fallback = runner.fallback.clone();
+        measurement.outcome = match worked {
+            Ok(()) => Outcome::Done,
+            Err(error) if error.kind() == ErrorKind::Interrupted => Outcome::Unfinished,
+            Err(error) => Outcome::Failed(error.cause().to_owned()),
+        };
+        runner.written_since_erase.0 += measurement.evidence.sent_write.bytes;
+        if matches!(measurement.outcome, Outcome::Failed(_)) {
+            runner.condition = runner.condition.max(Condition::Doubtful);
+        }
+        if let Some(paused) = measurement.evidence.paused.filter(|_| gives_way && worked.is_ok()) {
+            (measurement.superseded, measurement.outcome, runner.on_pause) =
+                (true, Outcome::Unfinished, OnPause::Dropped);
+            let written = match Bytes(measurement.evidence.sent_write.bytes) {
+                Bytes(0) => String::new(),
+                written => format!(" The first try wrote {}.", written.decimal()),
+            };
+            let note = format!(
+                "ssdlab was stopped, or the machine slept, for {paused} during \"{}\", so that was measured again.{written}",
+                measurement.tag.label
+            );
+            runner
+                .controls
+                .watcher
+                .tell(&format!("  The host paused for {paused}; measuring that step again."));
+            stored = stored.and(runner.note(note));
+        }
+        let stats = measurement.stats.clone();
+        stored.and(runner.log.add(Record::MeasurementEnded(Box::new(measurement)))).map(|()| stats)
+    }
+
+    fn gather_evidence(&mut self, before: Baseline) {
+        let target = self.runner.target;
+        let evidence = &mut self.measurement.evidence;
+        evidence.elapsed = target.backend.now() - before.at;
+        evidence.kernel = target.counters().zip(before.kernel).map(|(after, before)| KernelCounters {
+            read: after.read - before.read,
+            write: after.write - before.write,
+            trim: after.trim - before.trim,
+            time_in_queue: after.time_in_queue - before.time_in_queue,
+        });
+        evidence.truth = target.truth().zip(before.truth).map(|(after, before)| Truth {
+            host_written: Bytes(after.host_written.0.saturating_sub(before.host_written.0)),
+            flash_written: Bytes(after.flash_written.0.saturating_sub(before.flash_written.0)),
+        });
+        evidence.has_no_drive = matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated);
+        if !target.backend.engine().is_virtual() {
+            let is_exact_enough = evidence.elapsed >= Nanos(20 * CPU_CLOCK_STEP.0);
+            evidence.process_cpu = is_exact_enough.then(|| process_cpu_time() - before.cpu);
+            evidence.cpu_threads = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
+        }
+        let share = |(after, before): ([Traffic; 2], [Traffic; 2])| MemberShare {
+            read: after[Op::Read as usize] - before[Op::Read as usize],
+            write: after[Op::Write as usize] - before[Op::Write as usize],
+        };
+        self.measurement.members =
+            target.backend.member_traffic().into_iter().zip(before.members).map(share).collect();
+    }
+
+    /// Journals what the sensors have said so far.
+    pub fn take_readings(&mut self) -> Result<()> {
+        let readings = self.open.as_mut().map(|(_, monitor)| monitor.take()).unwrap_or_default();
+        readings.into_iter().try_for_each(|reading| self.runner.log.add(Record::Reading(reading)))
+    }
+}
+
+impl Observer for Recording<'_, '_> {
+    fn began(&mut self) -> Result<()> {
+        let target = self.runner.target;
+        let now =
+            if target.backend.engine().is_virtual() { target.backend.now().as_secs() } else { wall_clock() };
+        self.measurement.started = now + self.ramp.as_secs();
+        self.runner.log.add(Record::MeasurementBegan(Box::new(self.measurement.clone())))?;
+        let monitor = Monitor::start(target, self.runner.controls.meter.clone(), self.ramp, self.sensing);
+        self.paused_before = self.pauses.total();
+        let baseline = Baseline {
+            kernel: target.counters(),
+            truth: target.truth(),
+            members: target.backend.member_traffic(),
+            cpu: process_cpu_time(),
+            at: target.backend.now(),
+        };
+        self.open = Some((baseline, monitor));
+        Ok(())
+    }
+
+    fn second(&mut self, sample: Sample, checkpoints: Vec<Checkpoint>) -> Result<ControlFlow<()>> {
+        self.runner.controls.watcher.sample(&sample);
+        self.runner.log.add(Record::Sample(sample))?;
+        if !checkpoints.is_empty() {
+            self.runner.log.add(Record::Checkpoints(checkpoints))?;
+        }
+        self.take_readings()?;
+        let samples =
+            self.runner.log.current().and_then(|run| run.measurements.last()).map(|open| &open.samples);
+        let is_settled = self.settle.zip(samples).is_some_and(|(rule, samples)| has_settled(&rule, samples));
+        let is_void = self.gives_way && self.paused().is_some();
+        Ok(if is_settled || is_void { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+}

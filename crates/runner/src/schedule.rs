@@ -1,0 +1,187 @@
+//! Which tests run and in what order, and how a resumed review regains its drive's state.
+
+use ssdlab_model::error::{ErrorKind, Result};
+use ssdlab_model::hardware::Health;
+use ssdlab_model::plan::{Needs, Plan, Step, Test};
+use ssdlab_model::result::{DriveState, Outcome, Record, Review, Status, TargetInfo, TargetKind};
+
+use super::ending::switches_cache;
+use super::{Ended, Runner, estimate};
+
+/// Why a test cannot run on this target, if it cannot.
+pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<String> {
+    let steps = Step::flatten(&test.steps);
+    let only_reads =
+        |step: &&Step| matches!(step, Step::Workload { workload, .. } if !workload.changes_data());
+    let sets_state = |step: &&Step| step.changes_data() && !matches!(step, Step::Workload { .. });
+    // On Linux, trimming a file makes a hole in it whatever the drive can do.
+    let lacks_trim = (target.kind == TargetKind::Device || !cfg!(target_os = "linux"))
+        && target.members.iter().any(|member| member.identity.supports_trim == Some(false));
+    let no_trims = target.filesystem_without_trims().filter(|_| steps.contains(&&Step::Trim));
+    Some(String::from(match test.needs {
+        Needs::WholeDrive if target.kind.is_file_based() => {
+            "it needs a whole drive, which a file cannot stand for; name an unused device, with --destroy"
+        }
+        Needs::PowerMeter if !has_meter && target.kind != TargetKind::Simulated => {
+            "there is no power meter, and power is never estimated; name one with --meter"
+        }
+        _ if target.read_only && (steps.iter().any(sets_state) || !steps.iter().any(only_reads)) => {
+            "it writes, and the target was opened for reading only"
+        }
+        _ if no_trims.is_some() => {
+            return Some(format!("it needs TRIM, and {} cannot trim a file", no_trims?));
+        }
+        _ if lacks_trim && steps.contains(&&Step::Trim) => "the drive does not support TRIM",
+        _ if steps.iter().any(|step| matches!(step, Step::Verify { .. }))
+            && matches!(target.kind, TargetKind::Null | TargetKind::Simulated) =>
+        {
+            "this target keeps no data that could be read back"
+        }
+        _ if target.kind == TargetKind::Simulated => return None,
+        _ if target.members.len() > 1 || target.kind != TargetKind::Folder => {
+            let only_copies = !steps.is_empty() && steps.iter().all(|step| matches!(step, Step::Copy { .. }));
+            only_copies.then_some("it copies files, so it needs a folder as its target")?
+        }
+        _ => return None,
+    }))
+}
+
+impl Runner<'_> {
+    pub(super) fn run_plan(mut self, plan: &Plan) -> Ended {
+        let failure = self.run_tests(plan).err();
+        self.end(failure)
+    }
+
+    /// A review that was killed could not put back what it had changed.
+    pub(super) fn undo_settings(&mut self, plan: &Plan) -> Result<()> {
+        if !switches_cache(plan) {
+            return Ok(());
+        }
+        let caches = self.caches_as_found();
+        self.ask(move |_| caches.iter().try_for_each(|(device, on)| device.set_write_cache(*on).map(drop)))?
+    }
+
+    fn run_tests(&mut self, plan: &Plan) -> Result<()> {
+        let review = self.log.review();
+        let (meter, seed) = (review.header.meter.clone(), review.header.seed);
+        let first = finished_runs(review);
+        let mut to_restore = state_steps(review, plan);
+        let order: Vec<(usize, u32)> = review.runs.iter().map(|run| (run.test, run.repeat)).collect();
+        let estimates = estimate(plan, self.target, meter.is_some());
+        let resumes = review.resumes;
+        for (number, &(index, repeat)) in order.iter().enumerate().skip(first) {
+            let test = &plan.tests[index];
+            self.controls.cancel.check()?;
+            self.controls.watcher.test_began(test, number + 1, order.len(), &estimates[number..]);
+            self.seed = seed ^ ((number as u64) << 48) ^ (u64::from(resumes) << 32);
+            let reason = skip_reason(test, &self.target.info, meter.is_some());
+            let health = if reason.is_some() { Ok(Vec::new()) } else { self.health() };
+            let began = Record::TestBegan { test: index, repeat, health: health.clone().unwrap_or_default() };
+            let result = self.log.add(began).and(health).and_then(|_| match reason {
+                Some(reason) => Ok((Status::Skipped(reason), Vec::new())),
+                None => {
+                    self.run_test(test, &std::mem::take(&mut to_restore))?;
+                    let status = self.status_at_end();
+                    let health = if status == Status::Done { self.health()? } else { Vec::new() };
+                    Ok((status, health))
+                }
+            });
+            let (status, health) = match &result {
+                Ok(ended) => ended.clone(),
+                // A drive that has failed or is being erased may not answer.
+                Err(error) if error.kind() == ErrorKind::Interrupted => (Status::Pending, Vec::new()),
+                Err(error) => (Status::Failed(error.cause().to_owned()), Vec::new()),
+            };
+            self.controls.watcher.test_ended(test, &status);
+            let ended = self.log.add(Record::TestEnded { status, health });
+            result.map_err(|error| {
+                if error.kind() == ErrorKind::Interrupted { error } else { error.context(&test.name) }
+            })?;
+            ended?;
+        }
+        Ok(())
+    }
+
+    fn run_test(&mut self, test: &Test, to_restore: &[Step]) -> Result<()> {
+        let sets_own_state =
+            test.steps.iter().find(|step| step.changes_data() || step.tag().is_some()) == Some(&Step::Erase);
+        // An erase undoes all but the settings.
+        let is_needed = |step: &&Step| !sets_own_state || matches!(step, Step::WriteCache { .. });
+        let to_restore: Vec<Step> = to_restore.iter().filter(is_needed).cloned().collect();
+        if !to_restore.is_empty() {
+            self.note(
+                "The review was resumed here, so the state that earlier tests had set was set again first.",
+            )?;
+            self.restore(&to_restore)?;
+        }
+        let (began_with, engine) = (&self.log.review().header.target.engine, &self.target.info.engine);
+        if began_with != engine {
+            self.note(format!(
+                "This test ran with the {engine} engine; the review began with {began_with}."
+            ))?;
+        }
+        if self.state == DriveState::Fresh && self.written_since_erase.0 > 0 {
+            // An earlier test has written to the erased drive.
+            self.state = DriveState::AsFound;
+        }
+        for (index, step) in test.steps.iter().enumerate() {
+            self.step_unpaused(step, state_before(&test.steps[..index]))?;
+        }
+        Ok(())
+    }
+
+    /// A test whose every measurement was skipped is skipped itself.
+    fn status_at_end(&self) -> Status {
+        let measured =
+            self.log.current().into_iter().flat_map(|run| &run.measurements).filter(|m| !m.tag.preparation);
+        let reasons: Option<Vec<&String>> = measured
+            .map(|m| if let Outcome::Skipped(reason) = &m.outcome { Some(reason) } else { None })
+            .collect();
+        reasons.and_then(|reasons| reasons.first().copied().cloned()).map_or(Status::Done, Status::Skipped)
+    }
+
+    fn health(&self) -> Result<Vec<Option<Health>>> {
+        self.ask(|devices| devices.iter().map(|device| device.health()).collect())
+    }
+}
+
+/// The end of `earlier` that makes a known state from an erase, with nothing measured since. Empty if the
+/// drive's state is the work of other measurements, which one more try does not change in kind.
+fn state_before(earlier: &[Step]) -> &[Step] {
+    let since =
+        earlier.iter().rposition(|step| *step == Step::Erase).map_or(&[][..], |erase| &earlier[erase..]);
+    let is_measured = |step: &&Step| step.changes_data() && step.tag().is_some_and(|tag| !tag.preparation);
+    if Step::flatten(since).iter().any(is_measured) { &[] } else { since }
+}
+
+/// A review goes on from its first run that is not finished.
+fn finished_runs(review: &Review) -> usize {
+    review.runs.iter().take_while(|run| matches!(run.status, Status::Done | Status::Skipped(_))).count()
+}
+
+/// Every step that resuming `review` may run.
+pub(super) fn steps_left(review: &Review) -> Vec<Step> {
+    let plan = &review.header.plan;
+    let mut tests: Vec<usize> = review.runs[finished_runs(review)..].iter().map(|run| run.test).collect();
+    tests.sort_unstable();
+    tests.dedup();
+    let steps = tests.into_iter().flat_map(|test| plan.tests[test].steps.iter().cloned());
+    state_steps(review, plan).into_iter().chain(steps).collect()
+}
+
+/// The steps of the finished runs that set the drive's state, from the last erase on.
+fn state_steps(review: &Review, plan: &Plan) -> Vec<Step> {
+    let done = review.runs[..finished_runs(review)].iter().filter(|run| run.status == Status::Done);
+    let tests = done.map(|run| &plan.tests[run.test]);
+    let mut steps = Vec::new();
+    for step in tests.flat_map(|test| &test.steps) {
+        match step {
+            Step::Erase => steps.retain(|step| matches!(step, Step::WriteCache { .. })),
+            Step::Fill { .. } | Step::Trim | Step::UntilSteady { .. } | Step::WriteCache { .. } => {}
+            Step::Workload { tag, workload } if tag.preparation && workload.changes_data() => {}
+            _ => continue,
+        }
+        steps.push(step.clone());
+    }
+    steps
+}

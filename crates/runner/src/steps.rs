@@ -1,0 +1,234 @@
+//! What each step of a test does.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use ssdlab_model::cancel::POLL_INTERVAL;
+use ssdlab_model::error::{ErrorKind, Result};
+use ssdlab_model::hardware::EraseMethod;
+use ssdlab_model::plan::{Judge, Step, Tag};
+use ssdlab_model::request::{Data, Op};
+use ssdlab_model::result::{Activity, DriveState, Event, Record};
+use ssdlab_model::steady::snia_steady;
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::ending::Condition;
+use super::monitor::{Sensing, read_sensors};
+use super::{Drive, OnPause, Runner, fit};
+use crate::engine::Observer;
+
+const COOLING_POLL: Nanos = Nanos::secs(5);
+
+/// A drive has stopped cooling when it has lost less than `COOLING_DEGREES` over this many polls.
+const COOLING_POLLS: usize = 12;
+const COOLING_DEGREES: f64 = 0.5;
+
+impl Runner<'_> {
+    /// Runs a step, and once more if the host paused while it measured. `state` are the steps that bring the
+    /// drive back to where the first try found it.
+    pub(super) fn step_unpaused(&mut self, step: &Step, state: &[Step]) -> Result<()> {
+        // Verifying is not timed, and rounds look after their own steps.
+        let is_timed = !matches!(step, Step::Verify { .. } | Step::UntilSteady { .. });
+        self.on_pause = if is_timed { OnPause::MeasureAgain } else { OnPause::Keep };
+        self.step(step)?;
+        if std::mem::replace(&mut self.on_pause, OnPause::Keep) != OnPause::Dropped {
+            return Ok(());
+        }
+        if step.changes_data() {
+            self.restore(state)?;
+        }
+        self.step(step)
+    }
+
+    /// Runs steps again for the state that they leave, and not for their figures.
+    pub(super) fn restore(&mut self, steps: &[Step]) -> Result<()> {
+        let was_restoring = std::mem::replace(&mut self.is_restoring, true);
+        let restored = steps.iter().try_for_each(|step| self.step(step));
+        self.is_restoring = was_restoring;
+        restored
+    }
+
+    pub(super) fn step(&mut self, step: &Step) -> Result<()> {
+        self.controls.cancel.check()?;
+        let target = &self.target.info;
+        match step {
+            Step::Erase => self.erase(),
+            Step::Fill { span, data, passes } => self.fill(
+                0..fit::bytes_of(*span, target.capacity, target.sector).min(target.capacity).0,
+                *data,
+                *passes,
+            ),
+            Step::Trim => self.trim(),
+            Step::Workload { tag, workload } => self.workload(tag, workload),
+            Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
+            Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
+            Step::WriteCache { on } => self.set_write_cache(*on),
+            Step::UntilSteady { steps, judge, max_rounds } => self.until_steady(steps, judge, *max_rounds),
+            Step::Replay { tag, replay } => self.replay(tag, replay),
+            Step::Copy { tag, source } => self.copy(tag, source),
+            Step::Verify { tag, span } => self.verify(tag, *span),
+        }
+    }
+
+    fn erase(&mut self) -> Result<()> {
+        let watcher = self.controls.watcher;
+        watcher.activity("Erasing");
+        let told = RefCell::new(Vec::new());
+        let tell = |text: &str| {
+            watcher.tell(text);
+            told.borrow_mut().push(text.to_owned());
+        };
+        let members = self.target.devices.iter().zip(&self.target.ends);
+        let methods: Result<Vec<_>> =
+            members.map(|(device, end)| device.erase(*end, self.controls.cancel, &tell)).collect();
+        self.contents.emptied();
+        if let Err(error) = &methods {
+            let condition =
+                if error.kind() == ErrorKind::Failed { Condition::Unknown } else { Condition::Doubtful };
+            self.condition = self.condition.max(condition);
+            // What the user was told may be the only way to unlock the drive.
+            told.into_inner().into_iter().try_for_each(|text| self.note(text))?;
+        }
+        let methods = methods?;
+        self.state =
+            if methods.contains(&EraseMethod::FileKept) { DriveState::AsFound } else { DriveState::Fresh };
+        self.written_since_erase = Bytes(0);
+        let is_partial = methods.contains(&EraseMethod::Discard)
+            && self
+                .target
+                .devices
+                .iter()
+                .zip(&self.target.ends)
+                .any(|(device, end)| *end < device.capacity());
+        self.log.add(Record::Event(Event::Erased { methods }))?;
+        if is_partial {
+            let tested = self.target.info.capacity;
+            self.note(format!(
+                "Only the {tested} under test was erased; the rest of the drive is as it was found."
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn trim(&mut self) -> Result<()> {
+        let tag = Tag {
+            id: "trim_all".to_owned(),
+            label: "Trimming everything".to_owned(),
+            preparation: true,
+            ..Tag::default()
+        };
+        self.run_fitted(&tag, fit::pass(Op::Trim, 0..self.target.info.capacity.0, Data::Random, 1))?;
+        self.contents.emptied();
+        self.state = DriveState::Trimmed;
+        Ok(())
+    }
+
+    fn idle(&mut self, tag: Option<&Tag>, time: Nanos) -> Result<()> {
+        let Some(tag) = tag else {
+            self.controls.watcher.activity(&format!("Idle for {time}"));
+            return self.wait(time);
+        };
+        let drive = Drive { sensing: Sensing::Never, ..Drive::default() };
+        let backend = &self.target.backend;
+        self.record(tag, Activity::Idle, &drive, |recording| {
+            recording.began()?;
+            let start = backend.now();
+            while backend.now() - start < time {
+                recording.runner.wait(Nanos::SECOND.min(start + time - backend.now()))?;
+                recording.measurement.stats.elapsed = backend.now() - start;
+                recording.take_readings()?;
+            }
+            Ok(())
+        })
+        .map(drop)
+    }
+
+    /// Lets the target's time pass.
+    pub(super) fn wait(&self, time: Nanos) -> Result<()> {
+        let backend = &self.target.backend;
+        let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
+        let end = backend.now() + time;
+        while backend.now() < end {
+            self.controls.cancel.check()?;
+            backend.sleep(slice.min(end - backend.now()));
+        }
+        Ok(())
+    }
+
+    fn cool(&mut self, goal: Option<f64>, timeout: Nanos) -> Result<()> {
+        self.controls.watcher.activity("Waiting for the drive to cool");
+        let start = self.target.backend.now();
+        let mut recent = VecDeque::new();
+        loop {
+            let Some(celsius) = self.ask(read_sensors)?.celsius else {
+                return self
+                    .note("The drive's temperature cannot be read, so there was no wait for it to cool.");
+            };
+            recent.push_back(celsius);
+            let has_levelled = recent.len() > COOLING_POLLS
+                && recent.pop_front().is_some_and(|then| then - celsius < COOLING_DEGREES);
+            let waited = self.target.backend.now() - start;
+            if goal.map_or(has_levelled, |goal| celsius <= goal) {
+                return self.note(format!("The drive cooled to {celsius:.0} °C in {waited}."));
+            }
+            if waited >= timeout {
+                return self.note(format!(
+                    "The drive had not finished cooling after {waited}: it was at {celsius:.0} °C."
+                ));
+            }
+            self.wait(COOLING_POLL.min(timeout - waited))?;
+        }
+    }
+
+    fn set_write_cache(&mut self, on: bool) -> Result<()> {
+        self.has_switched_cache = true;
+        let switched: Result<Vec<bool>> =
+            self.ask(move |devices| devices.iter().map(|device| device.set_write_cache(on)).collect())?;
+        let state = if on { "on" } else { "off" };
+        self.note(match switched?.contains(&false) {
+            false => format!("The drive's write cache was turned {state}."),
+            true => {
+                format!("The write cache could not be turned {state} on this target, and was left as it was.")
+            }
+        })
+    }
+
+    fn until_steady(&mut self, steps: &[Step], judge: &Judge, max_rounds: u32) -> Result<()> {
+        let mut values = Vec::new();
+        for round in 1..=max_rounds {
+            let first = self.log.current().map_or(0, |run| run.measurements.len());
+            for step in steps {
+                self.step_unpaused(&in_round(step, round), &[])?;
+            }
+            let id = self.blank(&Tag { id: judge.id.clone(), ..Tag::default() }, Activity::Idle).tag.id;
+            let judged = self
+                .log
+                .current()
+                .and_then(|run| run.find(&id, &judge.at).filter(|_| run.measurements.len() > first));
+            let Some(stats) = judged.map(|measurement| &measurement.stats) else {
+                return self.note(
+                    "The measurement by which steadiness is judged was skipped, so only one round ran.",
+                );
+            };
+            values.push(if judge.latency { stats.latency().mean_us().unwrap_or(0.0) } else { stats.iops() });
+            if snia_steady(&values) {
+                break;
+            }
+        }
+        let steady = snia_steady(&values);
+        if steady {
+            self.state = DriveState::Steady { percent: self.percent_written() };
+        }
+        self.log.add(Record::Event(Event::Rounds { judge: judge.clone(), values, steady }))
+    }
+}
+
+fn in_round(step: &Step, round: u32) -> Step {
+    let mut step = step.clone();
+    if let Step::Workload { tag, .. } | Step::Replay { tag, .. } | Step::Idle { tag: Some(tag), .. } =
+        &mut step
+    {
+        tag.at.insert("round".to_owned(), round.into());
+    }
+    step
+}

@@ -1,0 +1,332 @@
+//! The thing under test: a back end for its I/O, and a device for each of its members.
+
+mod path;
+mod spec;
+
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ssdlab_device::io::{self, Backend, Engine, FileBackend, Layout, NullBackend, StripeBackend};
+use ssdlab_device::{Consent, Device, Place};
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::hardware::{EraseMethod, Identity, KernelCounters, Truth};
+use ssdlab_model::result::{Member, TargetInfo, TargetKind};
+use ssdlab_model::units::Bytes;
+use ssdlab_sim as sim;
+
+use self::spec::Members;
+
+const DEFAULT_TEST_FILE: Bytes = Bytes::gib(1);
+const NULL_CAPACITY: Bytes = Bytes::gib(1024);
+
+#[derive(Default)]
+pub struct Options<'a> {
+    /// The size of a file to create, or how much of an existing target to use.
+    pub size: Option<Bytes>,
+    /// The size of a folder's test file if `size` is not given and there is room.
+    pub default_size: Option<Bytes>,
+    pub stripe: Option<Bytes>,
+    /// `None` takes the best that works.
+    pub engine: Option<Engine>,
+    /// Whether the work changes data. An existing file or device then goes through the guard.
+    pub writes: bool,
+    pub consent: Consent<'a>,
+    /// Describe the target, but create nothing that lasts or takes room.
+    pub dry_run: bool,
+    pub seed: u64,
+}
+
+pub struct Target {
+    pub info: TargetInfo,
+    pub backend: Arc<dyn Backend>,
+    pub devices: Vec<Arc<dyn Device>>,
+    /// Of each member: nothing from here on was given up, and nothing may change it.
+    pub ends: Vec<Bytes>,
+    /// It was made for this run, and holds nothing yet.
+    pub is_ours: bool,
+    layout: Option<Layout>,
+    /// The back end below the stripe, and the capacity of its first member.
+    unstriped: (Arc<dyn Backend>, Bytes),
+}
+
+/// One member, opened.
+struct Part {
+    spec: OsString,
+    kind: TargetKind,
+    capacity: Bytes,
+    device: Arc<dyn Device>,
+    is_ours: bool,
+}
+
+impl Part {
+    /// A `--size` that ends inside a sector does not give that sector up.
+    fn end(&self) -> Bytes {
+        match self.capacity < self.device.capacity() {
+            true => self.capacity.round_down(self.device.sector()),
+            false => self.capacity,
+        }
+    }
+}
+
+pub fn is_simulated(spec: &str) -> bool {
+    spec.trim_start_matches("raid0:").starts_with("sim:")
+}
+
+impl Target {
+    pub fn open(spec: &str, options: &Options) -> Result<Self> {
+        Self::open_members(
+            spec,
+            &spec::split(spec)?.into_iter().map(OsString::from).collect::<Vec<_>>(),
+            options,
+        )
+    }
+
+    /// `members` may differ from those in `spec`, as when a drive has a new path.
+    pub fn open_members(spec: &str, members: &[OsString], options: &Options) -> Result<Self> {
+        let count = members.len() as u64;
+        let stripe = stripe_size(options.stripe, count)?;
+        let share = |size: Bytes| Bytes(size.0 / count);
+        let size = options.size.map(share);
+        let virtual_part = |(spec, device): (&OsString, Arc<dyn Device>), kind| {
+            let whole = device.capacity();
+            match size.filter(|size| *size > whole) {
+                Some(size) => Err(Error::input(format!("{} holds only {whole}, not {size}", spec.display()))
+                    .fix("use a smaller --size")),
+                None => Ok(Part {
+                    spec: spec.clone(),
+                    kind,
+                    capacity: size.unwrap_or(whole),
+                    device,
+                    is_ours: true,
+                }),
+            }
+        };
+        let (backend, parts): (Arc<dyn Backend>, Vec<Part>) = match spec::classify(members)? {
+            Members::Null => {
+                let device: Arc<dyn Device> = Arc::new(NullDevice(size.unwrap_or(NULL_CAPACITY)));
+                let parts =
+                    members.iter().map(|spec| virtual_part((spec, Arc::clone(&device)), TargetKind::Null));
+                (Arc::new(NullBackend::default()), parts.collect::<Result<_>>()?)
+            }
+            Members::Simulated(profiles) => {
+                let simulation =
+                    sim::open(&profiles.iter().map(String::as_str).collect::<Vec<_>>(), options.seed)?;
+                let parts = members
+                    .iter()
+                    .zip(simulation.devices)
+                    .map(|part| virtual_part(part, TargetKind::Simulated));
+                (simulation.backend, parts.collect::<Result<_>>()?)
+            }
+            Members::Paths(paths) => {
+                open_paths(&paths, size, share(options.default_size.unwrap_or(DEFAULT_TEST_FILE)), options)?
+            }
+        };
+        Self::assemble(spec, backend, parts, stripe, options)
+    }
+
+    fn assemble(
+        spec: &str,
+        inner: Arc<dyn Backend>,
+        parts: Vec<Part>,
+        stripe: Option<Bytes>,
+        options: &Options,
+    ) -> Result<Self> {
+        let sector = parts.iter().map(|part| part.device.sector()).max().unwrap_or(Bytes(512));
+        let smallest = parts.iter().map(|part| part.capacity).min().unwrap_or_default();
+        let capacity =
+            Bytes(smallest.round_down(stripe.unwrap_or(sector)).0.saturating_mul(parts.len() as u64));
+        if capacity == Bytes(0) {
+            return Err(Error::input(format!("{spec} has only {smallest} to test"))
+                .fix("use a larger target or --size, or name a folder"));
+        }
+        let is_ours = parts.iter().all(|part| part.is_ours);
+        let layout = stripe.map(|stripe| Layout { members: parts.len() as u8, stripe });
+        let member = |part: &Part| Member {
+            spec: part.spec.to_string_lossy().into_owned(),
+            raw_path: (cfg!(unix) && part.spec.to_str().is_none())
+                .then(|| part.spec.as_encoded_bytes().to_vec()),
+            kind: part.kind,
+            identity: part.device.identity(),
+            write_cache_found: None,
+        };
+        Ok(Self {
+            info: TargetInfo {
+                spec: spec.to_owned(),
+                kind: if parts.iter().all(|part| part.kind == parts[0].kind) {
+                    parts[0].kind
+                } else {
+                    TargetKind::File
+                },
+                capacity,
+                sector,
+                size_asked: options.size.is_some(),
+                read_only: !is_ours && !options.writes,
+                engine: inner.engine().name().to_owned(),
+                members: parts.iter().map(member).collect(),
+                stripe,
+            },
+            backend: layout.map_or(Arc::clone(&inner), |layout| {
+                Arc::new(StripeBackend::new(Arc::clone(&inner), layout))
+            }),
+            is_ours,
+            layout,
+            unstriped: (inner, parts[0].capacity.round_down(sector)),
+            ends: parts.iter().map(Part::end).collect(),
+            devices: parts.into_iter().map(|part| part.device).collect(),
+        })
+    }
+
+    /// A stripe's first member on its own, under the same hold.
+    pub fn first_member(&self) -> Self {
+        let (backend, capacity) = self.unstriped.clone();
+        let member = self.info.members[0].clone();
+        Self {
+            info: TargetInfo {
+                spec: member.spec.clone(),
+                kind: member.kind,
+                capacity,
+                members: vec![member],
+                stripe: None,
+                ..self.info.clone()
+            },
+            backend,
+            devices: self.devices[..1].to_vec(),
+            ends: self.ends[..1].to_vec(),
+            is_ours: self.is_ours,
+            layout: None,
+            unstriped: self.unstriped.clone(),
+        }
+    }
+
+    /// The folder under test, if that is what the target is.
+    pub fn folder(&self) -> Option<PathBuf> {
+        match &self.info.members[..] {
+            [only] if only.kind == TargetKind::Folder => Some(only.path()),
+            _ => None,
+        }
+    }
+
+    /// A name for reports: the drive's model, else the best that is known.
+    pub fn label(&self) -> String {
+        let name = |member: &Member| match &member.identity {
+            Identity { model: Some(model), .. } => model.clone(),
+            Identity { capacity: Some(size), interface: Some(interface), .. }
+                if member.kind == TargetKind::Folder =>
+            {
+                format!("{} {interface} drive", size.decimal())
+            }
+            _ => member.spec.clone(),
+        };
+        match &self.info.members[..] {
+            [only] => name(only),
+            all if all.iter().all(|member| name(member) == name(&all[0])) => {
+                format!("{} × {} in RAID 0", all.len(), name(&all[0]))
+            }
+            all => format!("{} in RAID 0", all.iter().map(name).collect::<Vec<_>>().join(" + ")),
+        }
+    }
+
+    /// Added up over the drives behind the members, each counted once.
+    pub fn counters(&self) -> Option<KernelCounters> {
+        let mut total = KernelCounters::default();
+        let mut counted: Vec<&Option<String>> = Vec::new();
+        for (member, device) in self.info.members.iter().zip(&self.devices) {
+            let counters = device.counters()?;
+            if member.identity.path.is_none() || !counted.contains(&&member.identity.path) {
+                counted.push(&member.identity.path);
+                total.read += counters.read;
+                total.write += counters.write;
+                total.trim += counters.trim;
+                total.time_in_queue += counters.time_in_queue;
+            }
+        }
+        Some(total)
+    }
+
+    pub fn truth(&self) -> Option<Truth> {
+        self.devices.iter().try_fold(Truth::default(), |total, device| {
+            let truth = device.truth()?;
+            Some(Truth {
+                host_written: Bytes(total.host_written.0 + truth.host_written.0),
+                flash_written: Bytes(total.flash_written.0 + truth.flash_written.0),
+            })
+        })
+    }
+
+    pub fn unwritten(&self, range: &Range<u64>) -> Option<Bytes> {
+        let on_member = |index: usize, position: u64| {
+            self.layout.map_or(position, |layout| layout.share_of(index as u8, position))
+        };
+        let parts = self.devices.iter().enumerate();
+        parts
+            .map(|(index, device)| {
+                Some(device.unwritten(on_member(index, range.start)..on_member(index, range.end))?.0)
+            })
+            .sum::<Option<u64>>()
+            .map(Bytes)
+    }
+}
+
+fn open_paths(
+    paths: &[PathBuf],
+    size: Option<Bytes>,
+    default_size: Bytes,
+    options: &Options,
+) -> Result<(Arc<dyn Backend>, Vec<Part>)> {
+    let places = paths.iter().map(|path| Place::of(path, options.writes)).collect::<Result<Vec<_>>>()?;
+    // What exists is opened first, so that a refusal leaves no new file behind.
+    let mut order: Vec<usize> = (0..paths.len()).collect();
+    order.sort_by_key(|index| places[*index] == Place::Missing);
+    let open =
+        |index: usize| Ok((index, path::open(&paths[index], places[index], size, default_size, options)?));
+    let mut opened = order.into_iter().map(open).collect::<Result<Vec<_>>>()?;
+    opened.sort_by_key(|(index, _)| *index);
+    let (mut files, mut parts) = (Vec::new(), Vec::new());
+    for (path, (_, path::OpenPath { opened, kind, capacity, is_ours })) in paths.iter().zip(opened) {
+        // Only now, when every member has passed the guard.
+        if options.writes && !options.dry_run && !is_ours {
+            opened.device.ready_for_writes(capacity)?;
+        }
+        let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();
+        files.push(io::Member { file: opened.file, is_block_device: opened.is_block_device });
+        parts.push(Part { spec, kind, capacity, device: opened.device, is_ours });
+    }
+    Ok((Arc::new(FileBackend::open(files, options.engine)?), parts))
+}
+
+fn stripe_size(asked: Option<Bytes>, members: u64) -> Result<Option<Bytes>> {
+    match asked {
+        None => Ok((members > 1).then_some(Bytes::kib(if members > 3 { 32 } else { 64 }))),
+        Some(_) if members == 1 => {
+            Err(Error::input("--stripe is only for a raid0: target").fix("leave it out"))
+        }
+        Some(size) if size.0.is_power_of_two() && (Bytes::kib(4)..=Bytes::mib(64)).contains(&size) => {
+            Ok(asked)
+        }
+        Some(size) => Err(Error::input(format!("{size} is not a possible stripe size"))
+            .fix("use a power of two from 4k to 64m")),
+    }
+}
+
+struct NullDevice(Bytes);
+
+impl Device for NullDevice {
+    fn identity(&self) -> Identity {
+        Identity { model: Some("null: (no drive; ssdlab's own cost)".to_owned()), ..Identity::default() }
+    }
+
+    fn capacity(&self) -> Bytes {
+        self.0
+    }
+
+    fn sector(&self) -> Bytes {
+        Bytes(512)
+    }
+
+    fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+        Ok(EraseMethod::Simulated)
+    }
+}

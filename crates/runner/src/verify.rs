@@ -1,0 +1,53 @@
+//! Writes self-describing blocks over a span, and only then reads them all back.
+
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::Tag;
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Activity, VerifyFacts};
+use ssdlab_model::units::Extent;
+
+use super::{Drive, Runner, default_seed, fit};
+use crate::engine::{Job, Verifier};
+
+impl Runner<'_> {
+    pub(super) fn verify(&mut self, tag: &Tag, span: Extent) -> Result<()> {
+        let target = &self.target.info;
+        let span = fit::bytes_of(span, target.capacity, target.sector)
+            .min(target.capacity)
+            .round_down(Verifier::BLOCK);
+        if span.0 == 0 {
+            return self.skip(
+                tag,
+                Activity::Verify(VerifyFacts::default()),
+                "the span is smaller than one block",
+            );
+        }
+        // Never the review's seed: blocks left by an earlier run must not pass for this one's.
+        let key = default_seed("");
+        self.contents.spoiled(0, Op::Write);
+        let mut found = VerifyFacts::default();
+        for op in [Op::Write, Op::Read] {
+            let label = if op == Op::Write { "Writing self-describing blocks" } else { "Reading them back" };
+            let tag = Tag { id: format!("{}_{}", tag.id, op.name()), label: label.to_owned(), ..tag.clone() };
+            self.drop_cache()?;
+            let jobs: Vec<Job<Verifier>> = vec![Verifier::job(op, span, key)];
+            self.drive(
+                &tag,
+                Activity::Verify(VerifyFacts::default()),
+                jobs,
+                Drive::default(),
+                |measurement, sources| {
+                    found = sources.into_iter().next().map(Verifier::into_facts).unwrap_or_default();
+                    measurement.activity = Activity::Verify(found.clone());
+                },
+            )?;
+        }
+        let VerifyFacts { corrupt, lost, misplaced, .. } = found;
+        let Some(first) = found.examples.iter().map(|bad| bad.offset).min() else { return Ok(()) };
+        Err(Error::failed(format!(
+            "the target did not return what was written: {corrupt} corrupt, {lost} lost and {misplaced} misplaced blocks, \
+             the first at offset {first}"
+        ))
+        .fix("do not trust this drive with data"))
+    }
+}

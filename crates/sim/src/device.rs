@@ -1,0 +1,87 @@
+//! A simulated drive's identity, health and commands.
+
+use std::ops::Range;
+
+use ssdlab_device::Device;
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::Result;
+use ssdlab_model::hardware::{EraseMethod, Health, Identity, Sensors, Truth};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::drive::Drive;
+use super::layout::UNIT;
+use super::queue::{Bay, SECTOR};
+
+pub(super) struct SimulatedDevice {
+    pub bay: std::sync::Arc<Bay>,
+    pub member: usize,
+}
+
+impl SimulatedDevice {
+    fn with<T>(&self, action: impl FnOnce(&mut Drive, Nanos) -> T) -> T {
+        action(&mut self.bay.drives()[self.member], self.bay.now())
+    }
+}
+
+impl Device for SimulatedDevice {
+    fn identity(&self) -> Identity {
+        self.with(|drive, _| {
+            let profile = &drive.profile;
+            let states: Vec<String> = [profile.doze, profile.sleep]
+                .iter()
+                .filter(|state| state.after != Nanos::NEVER)
+                .map(|state| format!("{} W after {}", state.watts, state.after))
+                .collect();
+            Identity {
+                model: Some(format!("{} (simulated)", profile.model)),
+                capacity: Some(drive.layout.capacity()),
+                logical_sector: Some(Bytes(SECTOR)),
+                physical_sector: Some(Bytes(UNIT)),
+                interface: Some(profile.interface.clone()),
+                write_cache: Some(drive.write_cache),
+                // With `trim=off` too: such a drive accepts trims, and only a test can tell.
+                supports_trim: Some(true),
+                link_power: Some(if states.is_empty() {
+                    "no low-power states".into()
+                } else {
+                    states.join(", ")
+                }),
+                ..Identity::default()
+            }
+        })
+    }
+
+    fn capacity(&self) -> Bytes {
+        self.with(|drive, _| drive.layout.capacity())
+    }
+
+    fn sector(&self) -> Bytes {
+        Bytes(SECTOR)
+    }
+
+    fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+        self.with(Drive::erase);
+        Ok(EraseMethod::Simulated)
+    }
+
+    fn unwritten(&self, range: Range<u64>) -> Option<Bytes> {
+        Some(self.with(|drive, _| drive.unwritten(range)))
+    }
+
+    fn health(&self) -> Option<Health> {
+        Some(self.with(Drive::health))
+    }
+
+    fn sensors(&self) -> Sensors {
+        self.with(Drive::sensors)
+    }
+
+    fn set_write_cache(&self, on: bool) -> Result<bool> {
+        self.with(|drive, _| drive.write_cache = on);
+        Ok(true)
+    }
+
+    fn truth(&self) -> Option<Truth> {
+        Some(self.with(Drive::truth))
+    }
+}

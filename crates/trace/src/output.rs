@@ -1,0 +1,147 @@
+//! Writes a trace to a file.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::Kind;
+
+use super::formats::iolog::{self, IologWriter};
+use super::formats::native::{self, NativeWriter};
+use super::{Description, Record, Spool, Totals, Trace, for_each};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum OutputFormat {
+    /// Compact; keeps devices, service times and notes
+    #[cfg_attr(feature = "clap", value(alias = "native"))]
+    Ssdlab,
+    /// fio's iolog, version 3
+    #[cfg_attr(feature = "clap", value(alias = "fio"))]
+    Iolog,
+}
+
+/// The command that writes a trace. Each replaces only what it could have written itself, so that a recording,
+/// which cannot be made again, is safe from the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Maker {
+    Convert,
+
+    Record,
+    Synth,
+}
+
+/// What the start of a file of ours says of where its requests came from.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Provenance {
+    pub synthesised: bool,
+    /// Only our own format has a place for this.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recorded: bool,
+}
+
+impl Provenance {
+    fn of(head: &[u8]) -> Option<Self> {
+        native::provenance(head).or_else(|| iolog::provenance(head))
+    }
+}
+
+impl Maker {
+    pub fn kind(self, format: OutputFormat) -> Kind {
+        let (name, is_own): (_, fn(&[u8], &Path) -> bool) = match self {
+            Self::Convert => ("a trace that ssdlab converted", |head, _| {
+                Provenance::of(head).is_some_and(|from| !from.recorded)
+            }),
+            Self::Record => ("a trace that ssdlab recorded", |head, _| {
+                Provenance::of(head).is_some_and(|from| !from.synthesised)
+            }),
+            Self::Synth => ("a trace that ssdlab synthesised", |head, _| {
+                Provenance::of(head).is_some_and(|from| from.synthesised)
+            }),
+        };
+        Kind { name, is_text: format == OutputFormat::Iolog, endings: &[], is_own }
+    }
+}
+
+impl OutputFormat {
+    /// The one asked for or else, by the name: `.iolog`, `.log` and `-` are fio's.
+    pub fn of(path: &Path, asked: Option<Self>) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match extension.as_str() {
+            "gz" | "zst" | "toml" => Err(Error::input(format!(
+                "cannot write {}: a trace is not written as .{extension}",
+                path.display()
+            ))
+            .fix("give another --out")),
+            "iolog" | "log" => Ok(asked.unwrap_or(Self::Iolog)),
+            _ => Ok(asked.unwrap_or(if path == "-" { Self::Iolog } else { Self::Ssdlab })),
+        }
+    }
+
+    /// Writes all of `trace` to `file`. `failure` words an error of the file's.
+    pub fn write(
+        self,
+        trace: &mut dyn Trace,
+        maker: Maker,
+        file: impl Write,
+        cancel: &Cancel,
+        failure: impl Fn(io::Error) -> Error + Copy,
+    ) -> Result<(Description, Totals)> {
+        let mut file = BufWriter::with_capacity(1 << 16, file);
+        let written = match self {
+            Self::Ssdlab => write_native(trace, &mut file, maker, cancel, failure)?,
+            Self::Iolog => write_iolog(trace, &mut file, cancel, failure)?,
+        };
+        file.flush().map(|()| written).map_err(failure)
+    }
+}
+
+fn write_native(
+    trace: &mut dyn Trace,
+    file: impl Write,
+    maker: Maker,
+    cancel: &Cancel,
+    failure: impl Fn(io::Error) -> Error,
+) -> Result<(Description, Totals)> {
+    let (mut batch, mut totals) = (Vec::new(), Totals::default());
+    // Whether a trace is synthesised is known once its first requests are read.
+    trace.read(&mut batch)?;
+    let provenance =
+        Provenance { synthesised: trace.description().synthesised, recorded: maker == Maker::Record };
+    let mut writer = NativeWriter::new(file, provenance).map_err(&failure)?;
+    let mut push = |record: &Record| {
+        totals.add(record);
+        writer.push(record).map_err(&failure)
+    };
+    batch.iter().try_for_each(&mut push)?;
+    for_each(trace, cancel, push)?;
+    let description = trace.description();
+    writer.finish(&description).map_err(failure)?;
+    Ok((description, totals))
+}
+
+fn write_iolog(
+    trace: &mut dyn Trace,
+    file: impl Write,
+    cancel: &Cancel,
+    failure: impl Fn(io::Error) -> Error,
+) -> Result<(Description, Totals)> {
+    let spool = Spool::of(trace, cancel)?;
+    let starts = spool.layout.starts();
+    let mut writer = IologWriter::new(file, spool.description.synthesised).map_err(&failure)?;
+    for_each(&mut spool.play()?, cancel, |record| {
+        let start = if record.length > 0 { starts[record.device as usize] } else { 0 };
+        writer.push(&Record { offset: start.saturating_add(record.offset), ..*record }).map_err(&failure)
+    })?;
+    writer.finish().map_err(failure)?;
+    let mut description = spool.description;
+    if starts.len() > 1 {
+        description.notes.push("The iolog has one file, in which the devices lie end to end.".to_owned());
+    }
+    if spool.totals.with_service > 0 {
+        description.notes.push("An iolog has no place for service times.".to_owned());
+    }
+    Ok((description, spool.totals))
+}

@@ -1,0 +1,184 @@
+//! Records a live block device through tracefs. The device itself is never opened.
+
+mod tracefs;
+
+use std::cell::Cell;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::Path;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::request::Op;
+use ssdlab_model::units::{Bytes, Nanos, thousands};
+
+use super::events::{Sink, Stage};
+use super::formats::ftrace::{Ftrace, LOST};
+use super::formats::{Format, LineParser, Text};
+use super::lines::{Line, Lines};
+use super::reader::Reader;
+use super::{Description, Record, Trace};
+use tracefs::Instance;
+
+const POLL: Duration = Duration::from_millis(20);
+
+/// The device as the kernel's events name it.
+struct Traced {
+    /// Of the whole disk.
+    number: u64,
+    /// The bytes of a partition.
+    part: Option<Range<u64>>,
+    /// False for md, device-mapper and the like, which pass I/O on without issuing requests.
+    issues_requests: bool,
+}
+
+impl Traced {
+    fn find(device: &Path) -> Result<Self> {
+        let refusal = |cause: &dyn std::fmt::Display| {
+            Error::input(format!("cannot record {}: {cause}", device.display()))
+                .fix("name a block device; `ssdlab drives` lists them")
+        };
+        let metadata = device.metadata().map_err(|cause| refusal(&cause))?;
+        if !metadata.file_type().is_block_device() {
+            return Err(refusal(&"it is not a block device"));
+        }
+        let (major, minor) = (rustix::fs::major(metadata.rdev()), rustix::fs::minor(metadata.rdev()));
+        let own =
+            fs::canonicalize(format!("/sys/dev/block/{major}:{minor}")).map_err(|cause| refusal(&cause))?;
+        let bytes = |name| Some(fs::read_to_string(own.join(name)).ok()?.trim().parse::<u64>().ok()? * 512);
+        let part = bytes("start").zip(bytes("size")).map(|(start, size)| start..start + size);
+        let disk = if part.is_some() { own.join("..") } else { own };
+        let number = fs::read_to_string(disk.join("dev")).ok().and_then(|text| {
+            let (major, minor) = text.trim().split_once(':')?;
+            Some(major.parse::<u64>().ok()? << 20 | minor.parse::<u64>().ok()?)
+        });
+        let number = number.ok_or_else(|| refusal(&"sysfs does not give its number"))?;
+        Ok(Self { number, part, issues_requests: disk.join("mq").is_dir() })
+    }
+}
+
+/// A trace that ends when its time is up or it is asked to stop.
+pub struct Recorder {
+    reader: Reader,
+    instance: Rc<Instance>,
+    unreadable: Rc<Cell<u64>>,
+}
+
+impl Recorder {
+    /// `buffer` is the kernel's, for each CPU.
+    pub fn start(device: &Path, time: Option<Nanos>, buffer: Bytes, stop: &Cancel) -> Result<Self> {
+        let traced = Traced::find(device)?;
+        let instance = Rc::new(Instance::create()?);
+        instance.set("buffer_size_kb", &(buffer.0 >> 10).max(1).to_string())?;
+        // The default clock may differ between CPUs.
+        instance.set("trace_clock", "mono")?;
+        // An instance inherits the system's options for printing; not every kernel has all of them.
+        for option in
+            ["raw", "hex", "bin", "fields", "latency-format", "stacktrace", "userstacktrace", "block"]
+        {
+            let _ = instance.set(&format!("options/{option}"), "0");
+        }
+        instance.set("options/context-info", "1")?;
+        let (counted, events) = match traced.issues_requests {
+            true => (Stage::Issued, &["block_rq_issue", "block_rq_complete", "block_rq_requeue"][..]),
+            false => (Stage::Queued, &["block_bio_queue", "block_bio_complete"][..]),
+        };
+        for event in events {
+            instance.set(&format!("events/block/{event}/filter"), &format!("dev == {}", traced.number))?;
+            instance.set(&format!("events/block/{event}/enable"), "1")?;
+        }
+        let file = instance.open_pipe()?;
+        instance.set("tracing_on", "1")?;
+
+        let deadline = time.and_then(|time| Instant::now().checked_add(time.into()));
+        let pipe = Pipe { file, instance: instance.clone(), deadline, stop: stop.clone(), stopped: false };
+        let unreadable = Rc::new(Cell::new(0));
+        let parser = Live { ftrace: Ftrace::default(), part: traced.part, unreadable: unreadable.clone() };
+        let text = Text { lines: Lines::new(Box::new(pipe), b'\n'), parser: Box::new(parser) };
+        let name = device.display().to_string();
+        let reader = Reader::new(name, Format::Ftrace, Box::new(text), Sink::default(), counted).live();
+        Ok(Self { reader, instance, unreadable })
+    }
+
+    pub fn lost_events(&self) -> u64 {
+        self.instance.lost_events() + self.unreadable.get()
+    }
+}
+
+impl Trace for Recorder {
+    fn read(&mut self, batch: &mut Vec<Record>) -> Result<()> {
+        self.reader.read(batch)
+    }
+
+    fn description(&self) -> Description {
+        let mut description = self.reader.description();
+        // The kernel's counters are exact; its remarks in the text are not.
+        description.notes.retain(|note| !note.starts_with(LOST));
+        let lost = self.lost_events();
+        description.notes.extend((lost > 0).then(|| format!("{LOST}: {}.", thousands(lost))));
+        description
+    }
+}
+
+/// The kernel's text, until the recording is over and the buffers are drained.
+struct Pipe {
+    /// Closed before `instance` is let go, since the kernel keeps an instance that has an open file.
+    file: File,
+    instance: Rc<Instance>,
+    deadline: Option<Instant>,
+    stop: Cancel,
+    stopped: bool,
+}
+
+impl Read for Pipe {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let over =
+                self.stop.is_requested() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if over && !self.stopped {
+                self.instance.set("tracing_on", "0").map_err(io::Error::other)?;
+                self.stopped = true;
+            }
+            match self.file.read(buffer) {
+                Ok(0) => {}
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
+                outcome => return outcome,
+            }
+            if self.stopped {
+                return Ok(0);
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+struct Live {
+    ftrace: Ftrace,
+    part: Option<Range<u64>>,
+    unreadable: Rc<Cell<u64>>,
+}
+
+impl LineParser for Live {
+    fn line(&mut self, line: &Line, sink: &mut Sink) -> Result<()> {
+        let known = sink.events.len();
+        // A process may have a line end in its name, which must not end a recording.
+        if self.ftrace.line(line, sink).is_err() {
+            self.unreadable.set(self.unreadable.get() + 1);
+        }
+        // A line's read, write or trim comes after its flush, and a flush is for the whole disk.
+        if let (Some(part), Some(event)) = (&self.part, sink.events[known..].last_mut())
+            && event.record.op != Op::Flush
+        {
+            if part.contains(&event.record.offset) {
+                event.record.offset -= part.start;
+            } else {
+                sink.events.pop();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,3 +1,0 @@
-mod logs;
-#[cfg(unix)]
-mod meters;

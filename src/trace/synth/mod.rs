@@ -1,7 +1,0 @@
-//! Traces synthesised from published statistics, or from a user's own.
-
-mod generator;
-mod mix;
-mod profile;
-
-pub(crate) use profile::Profile;
