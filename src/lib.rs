@@ -22,6 +22,10 @@
 //! # Ok::<(), ssdlab::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+// Without the command, what serves only it is left for the linker to drop.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
 mod api;
 // Public only for the binary and its tests, and no part of the promised API.
 #[cfg(feature = "cli")]
@@ -30,5 +34,8 @@ pub mod cli;
 mod destination;
 mod page;
 
-pub use api::{Figures, Measured, Pattern, Review, Status, Test, Warning, Workload};
+pub use api::{
+    Event, Figures, Finding, Forecast, Measured, Outcome, Pattern, Prepared, Progress, Report, Resume,
+    Review, Setup, Status, Stop, Test, Tone, Warning, Workload,
+};
 pub use ssdlab_model::error::{Error, ErrorKind, Result};

@@ -5,6 +5,7 @@ use std::time::Duration;
 use ssdlab_analysis::{self as analysis, audit::audit};
 use ssdlab_model::result::{Latency, Measurement, OpStats};
 use ssdlab_model::units::{mb_per_s, per_second};
+use ssdlab_report::words::{Words, each};
 
 /// The figures of one workload, with its audit.
 #[derive(Debug, Clone)]
@@ -68,7 +69,7 @@ impl Measured {
             read: figures(&stats.read),
             write: figures(&stats.write),
             warnings: audit.warnings.iter().map(Warning::new).collect(),
-            not_checked: audit.not_checked,
+            not_checked: each(&audit.not_checked),
         }
     }
 }
@@ -90,6 +91,6 @@ impl Figures {
 
 impl Warning {
     pub(super) fn new(warning: &analysis::Warning) -> Self {
-        Self { code: warning.code.name(), message: warning.message.clone() }
+        Self { code: warning.code().name(), message: warning.words() }
     }
 }

@@ -1,9 +1,39 @@
-//! The public library: run a workload, and read a stored result. It wraps the inner types, so they can change.
+//! The front door: all that the library offers, and all that the command does through it.
+//!
+//! What is `pub` here is promised for good. What is `pub(crate)` serves the command, and may change.
 
+mod access;
+#[cfg(feature = "cli")]
+mod export;
 mod figures;
+mod forecast;
+mod prepared;
+mod progress;
+mod report;
+mod results;
+mod resume;
 mod review;
+mod setup;
+mod single;
 mod workload;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    access::Access,
+    export::{Export, ExportFormat},
+    results::Results,
+    review::read_one,
+    setup::unused_folder,
+    single::PreparedStep,
+};
 pub use figures::{Figures, Measured, Warning};
-pub use review::{Review, Status, Test};
+pub use forecast::Forecast;
+use forecast::TestForecast;
+pub use prepared::{Outcome, Prepared};
+pub(crate) use prepared::{SINGLE, STRIPE};
+pub use progress::{Event, Progress, Stop};
+pub use report::Report;
+pub use resume::Resume;
+pub use review::{Finding, Review, Status, Test, Tone};
+pub use setup::Setup;
 pub use workload::{Pattern, Workload};

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use ssdlab_analysis::{TestAnalysis, Value, analyse};
-use ssdlab_model::error::Result;
+use ssdlab_analysis::{Analysed, TestAnalysis, Value, analyse};
+use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result;
+use ssdlab_report::{json, terminal};
 
-use super::Warning;
+use super::{SINGLE, STRIPE, Warning};
+use ssdlab_report::words::{Words, each};
 
 /// A stored review, analysed as `ssdlab show` does it.
 #[derive(Debug, Clone)]
@@ -21,6 +24,7 @@ pub struct Review {
     pub complete: bool,
     /// In the plan's order.
     pub tests: Vec<Test>,
+    analysed: Arc<Analysed>,
 }
 
 /// One test of a [`Review`].
@@ -35,12 +39,42 @@ pub struct Test {
     pub metrics: BTreeMap<String, f64>,
     /// Yes-or-no findings, such as `trim_restores`.
     pub flags: BTreeMap<String, bool>,
+    /// What the figures say about the drive.
+    pub findings: Vec<Finding>,
     /// To be shown with its figures, such as `file-based` or `synthesised trace`.
     pub labels: Vec<String>,
     /// Reasons to doubt its figures.
     pub warnings: Vec<Warning>,
     /// The audit's checks that could not be made, each as a sentence.
     pub not_checked: Vec<String>,
+}
+
+/// Something that a test found out about the drive.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What kind of finding it is, such as `cliff`. It stays the same from release to release.
+    pub id: &'static str,
+    /// Whether it speaks for the drive.
+    pub tone: Tone,
+    /// For people. Its wording may change.
+    pub text: String,
+    /// The keys of the test's metrics and flags that it rests on.
+    pub metrics: Vec<String>,
+}
+
+/// What a [`Finding`] means for the drive.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tone {
+    /// It speaks for the drive.
+    Strength,
+    /// It speaks against the drive.
+    Weakness,
+    /// It only describes the drive.
+    Neutral,
+    /// The test could not tell, and the text says why.
+    Inconclusive,
 }
 
 /// How far a [`Test`] got.
@@ -63,13 +97,64 @@ impl Review {
     /// # Errors
     /// If there is no result there, or it is damaged or of a newer format.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let analysed = analyse(result::read(folder.as_ref())?);
-        Ok(Self {
+        Ok(Self::new(analyse(read_one(folder.as_ref())?)))
+    }
+
+    /// What `ssdlab show` prints, without its colours.
+    pub fn text(&self) -> String {
+        anstream::adapter::strip_str(&terminal::review_text(&self.analysed)).to_string()
+    }
+
+    /// What `ssdlab show --json` prints, with every measurement.
+    pub fn json(&self) -> String {
+        format!("{:#}", json::review_json(&self.analysed))
+    }
+
+    pub(crate) fn new(analysed: Analysed) -> Self {
+        Self {
             drive: analysed.review.header.label.clone(),
             simulated: analysed.review.is_simulated(),
             complete: analysed.review.is_complete(),
             tests: analysed.tests.iter().map(Test::new).collect(),
-        })
+            analysed: Arc::new(analysed),
+        }
+    }
+
+    pub(crate) fn analysed(&self) -> &Analysed {
+        &self.analysed
+    }
+}
+
+/// Reads the one result in a folder.
+pub(crate) fn read_one(folder: &Path) -> Result<result::Review> {
+    let [single, stripe] = [SINGLE, STRIPE].map(|name| folder.join(name));
+    result::read(folder).map_err(|error| match single.join(result::JOURNAL_FILE).is_file() {
+        true => Error::input(format!("{} holds the two results of --scaling", folder.display()))
+            .fix(format!("give {} or {}", single.display(), stripe.display())),
+        false => error,
+    })
+}
+
+impl Status {
+    pub(super) fn new(status: &result::Status) -> Self {
+        match status.clone() {
+            result::Status::Pending => Self::Pending,
+            result::Status::Done => Self::Done,
+            result::Status::Skipped(reason) => Self::Skipped(reason),
+            result::Status::Failed(reason) => Self::Failed(reason),
+        }
+    }
+}
+
+impl Finding {
+    fn new(finding: &ssdlab_analysis::Finding) -> Self {
+        let tone = match finding.tone() {
+            ssdlab_analysis::Tone::Strength => Tone::Strength,
+            ssdlab_analysis::Tone::Weakness => Tone::Weakness,
+            ssdlab_analysis::Tone::Neutral => Tone::Neutral,
+            ssdlab_analysis::Tone::Inconclusive => Tone::Inconclusive,
+        };
+        Self { id: finding.id(), tone, text: finding.words(), metrics: finding.metrics.clone() }
     }
 }
 
@@ -82,21 +167,16 @@ impl Test {
                 Value::Flag(flag) => _ = flags.insert(metric.key.clone(), flag),
             }
         }
-        let status = match test.status.clone() {
-            result::Status::Pending => Status::Pending,
-            result::Status::Done => Status::Done,
-            result::Status::Skipped(reason) => Status::Skipped(reason),
-            result::Status::Failed(reason) => Status::Failed(reason),
-        };
         let warnings = test.warnings.iter().map(Warning::new).collect();
         Self {
             name: test.name.clone(),
-            status,
+            status: Status::new(&test.status),
+            findings: test.findings.iter().map(Finding::new).collect(),
             metrics,
             flags,
-            labels: test.labels.clone(),
+            labels: ssdlab_analysis::Label::names(&test.labels),
             warnings,
-            not_checked: test.not_checked.clone(),
+            not_checked: each(&test.not_checked),
         }
     }
 }

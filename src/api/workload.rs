@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use ssdlab_device::Consent;
-use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{self, Limit, Rate, Rw, Step, Stream, Tag};
+use ssdlab_model::result::TargetKind;
 use ssdlab_model::units::Bytes;
-use ssdlab_runner::target::{Options, Target};
-use ssdlab_runner::{self as runner, Controls};
 
-use super::Measured;
+use super::access::Access;
+use super::single::{MeasuredStep, PreparedStep};
+use super::{Measured, Stop};
 
 /// The kind of request and where it falls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,9 +34,7 @@ pub enum Pattern {
 pub struct Workload {
     pattern: Pattern,
     stream: Stream,
-    size: Option<Bytes>,
-    seed: Option<u64>,
-    destroy: Vec<String>,
+    access: Access,
 }
 
 impl Workload {
@@ -54,9 +51,7 @@ impl Workload {
         Self {
             pattern,
             stream: Stream { mix, limit: Limit::default(), ..Stream::default() },
-            size: None,
-            seed: None,
-            destroy: Vec::new(),
+            access: Access::default(),
         }
     }
 
@@ -92,19 +87,19 @@ impl Workload {
 
     /// The size of the test file, or how much of an existing target to use.
     pub fn size(mut self, bytes: u64) -> Self {
-        self.size = Some(Bytes(bytes));
+        self.access.size = Some(Bytes(bytes));
         self
     }
 
     /// Makes the offsets and the data repeat from run to run.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.seed = Some(seed);
+        self.access.seed = Some(seed);
         self
     }
 
     /// Allows everything on the drive or file with this ID to be destroyed, as `--destroy` does.
     pub fn destroy(mut self, id: impl Into<String>) -> Self {
-        self.destroy.push(id.into());
+        self.access.destroy.push(id.into());
         self
     }
 
@@ -121,20 +116,9 @@ impl Workload {
         }
         let workload = plan::Workload::single(self.stream.clone());
         workload.validate()?;
-        let seed = self.seed.unwrap_or_else(|| runner::default_seed(target));
-        let consent = Consent { ids: &self.destroy, ..Consent::default() };
-        let options =
-            Options { size: self.size, writes: workload.changes_data(), consent, seed, ..Options::default() };
-        let target = Target::open(target, &options)?;
-        let controls = Controls {
-            cancel: &Cancel::default(),
-            watcher: &(),
-            io_timeout: runner::DEFAULT_IO_TIMEOUT,
-            meter: None,
-        };
-        match runner::single(&target, &Step::Workload { tag: Tag::default(), workload }, seed, &controls)? {
-            (measurement, None) => Ok(Measured::new(&measurement, target.backend.engine().is_virtual())),
-            (_, Some(failure)) => Err(failure),
-        }
+        let step = Step::Workload { tag: Tag::default(), workload };
+        let prepared = PreparedStep::new(target, &step, step.changes_data(), &self.access)?;
+        let MeasuredStep { target, measurement, failure, .. } = prepared.run(&Stop::new(), |_| {})?;
+        failure.map_or_else(|| Ok(Measured::new(&measurement, target.kind == TargetKind::Simulated)), Err)
     }
 }

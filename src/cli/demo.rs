@@ -1,21 +1,13 @@
 //! `ssdlab demo`: three small simulated drives in one report.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 
-use ssdlab_analysis::Analysed;
-use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
-use ssdlab_model::plan::{self, Plan, Selection};
-use ssdlab_model::result::Journal;
 use ssdlab_model::text;
-use ssdlab_runner::target::{Options, Target};
-use ssdlab_runner::{self as runner, Controls};
-use ssdlab_sim as sim;
 
-use super::review::{Reported, header_for, unused_folder, write_report};
 use super::{Session, output};
-use crate::destination;
+use crate::api::unused_folder;
+use crate::{Error, Prepared, Result, Setup, Stop, destination, page};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -57,26 +49,35 @@ const SPECIMENS: [Specimen; 3] = [
 ];
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
-    let plan =
-        plan::load(&Selection { plan: Some("demo".to_owned()), only: args.only, ..Selection::default() })?;
     let out = args.out.unwrap_or_else(|| unused_folder("ssdlab-demo"));
     destination::check_result_folder(&out)?;
+    let prepare = |drive: &Specimen| {
+        let setup = args.only.iter().fold(Setup::new(drive.target).plan("demo"), Setup::only);
+        let note = format!("A small simulation of {}.", drive.character);
+        setup.name(drive.label).note(note).out(out.join(drive.folder)).prepare()
+    };
+    let prepared = SPECIMENS.iter().map(prepare).collect::<Result<Vec<_>>>()?;
     output::note(&format!("Reviewing {} simulated drives. No real drive is tested.", SPECIMENS.len()));
     for Specimen { label, character, .. } in &SPECIMENS {
         output::note(&format!("  {label:<17} {character}"));
     }
 
-    let (cancel, plan, out) = (session.catch_interrupts(), &plan, &out);
+    let stop = session.catch_interrupts();
     let results = thread::scope(|scope| {
-        let reviews = SPECIMENS.each_ref().map(|drive| scope.spawn(move || review(drive, plan, out, cancel)));
-        reviews.map(|review| review.join().unwrap_or_else(|_| Err(Error::failed("a simulation crashed"))))
+        let begin = |(drive, prepared)| scope.spawn(move || review(drive, prepared, stop));
+        let reviews: Vec<_> = SPECIMENS.iter().zip(prepared).map(begin).collect();
+        let ended = reviews.into_iter().map(|review| review.join());
+        ended
+            .map(|ended| ended.unwrap_or_else(|_| Err(Error::failed("a simulation crashed"))))
+            .collect::<Vec<_>>()
     });
-    let results = results.into_iter().collect::<Result<Vec<_>>>()?;
+    let results =
+        results.into_iter().map(|review| Ok(review?.analysed().clone())).collect::<Result<Vec<_>>>()?;
 
-    let report = out.join("report.html");
-    crate::page::write(&results, &report)?;
+    let report = out.join(page::NAME);
+    page::write(&results, &report)?;
     let profiles: String =
-        sim::profiles().iter().map(|(name, about)| format!("  sim:{name:<17} {about}\n")).collect();
+        ssdlab_sim::profiles().iter().map(|(name, about)| format!("  sim:{name:<17} {about}\n")).collect();
     output::print(&text::printable(&format!(
         "`ssdlab review .` reviews your own drive. It also takes these simulated ones:\n{profiles}\n\
          One result in the terminal: ssdlab show {1}\nSimulated report: {0}",
@@ -85,17 +86,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     )))
 }
 
-fn review(drive: &Specimen, plan: &Plan, out: &Path, cancel: &Cancel) -> Result<Analysed> {
-    let seed = runner::default_seed(drive.target);
-    let target = Target::open(drive.target, &Options { writes: true, seed, ..Options::default() })?;
-    let mut header = header_for(&target, plan.clone(), Some(drive.label.to_owned()), seed);
-    header.notes.push(format!("A small simulation of {}.", drive.character));
-    let folder = out.join(drive.folder);
-    let journal = Journal::create(&folder, &header)?;
-    let controls = Controls { cancel, watcher: &(), io_timeout: runner::DEFAULT_IO_TIMEOUT, meter: None };
-    let Reported { analysed, failure, .. } =
-        write_report(runner::review(&target, header, Some(journal), &controls), &folder);
-    failure.map_or(Ok(()), |error| Err(error.context(drive.label)))?;
+fn review(drive: &Specimen, prepared: Prepared, stop: &Stop) -> Result<crate::Review> {
+    let review = prepared.run(stop, |_| {})?.finish().map_err(|error| error.context(drive.label))?;
     output::note(&format!("Reviewed {}.", drive.label));
-    Ok(analysed)
+    Ok(review)
 }

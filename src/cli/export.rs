@@ -1,18 +1,11 @@
 //! `ssdlab export`.
 
-use std::path::{Path, PathBuf};
-
-use ssdlab_analysis::{self as analysis, Analysed};
-use ssdlab_model::error::{Error, Result};
-use ssdlab_model::output::Kind;
-use ssdlab_model::result::{Journal, Review};
-use ssdlab_model::text;
-use ssdlab_report::digest::{Detail, digest};
-use ssdlab_report::{export, html};
+use std::path::PathBuf;
 
 use super::results::ResultArgs;
 use super::{Session, output};
-use crate::destination::{Destination, Terms, check_result_folder, is_standard_output};
+use crate::Result;
+use crate::api::{Export, ExportFormat};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -20,7 +13,7 @@ pub(super) struct Args {
     chosen: ResultArgs,
     /// What to write
     #[arg(long, ignore_case = true)]
-    format: Format,
+    format: ExportFormat,
     /// The file or folder to write; - is standard output, for csv, md, svg and fio-json
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
@@ -32,168 +25,7 @@ pub(super) struct Args {
     chart: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    /// One table, with a row for each figure
-    Csv,
-    /// A workbook of figures, findings, drives and the charts' data
-    Xlsx,
-    /// Markdown tables
-    #[value(alias = "markdown")]
-    Md,
-    /// A folder of charts, or one chart if PATH ends in .svg
-    Svg,
-    /// A folder of charts, or one chart if PATH ends in .png
-    Png,
-    /// A folder with a file for each measurement, or one file if PATH ends in .json
-    FioJson,
-    /// A copy of the results in a new folder, to publish with --anonymise
-    Result,
-}
-
-/// These are written only under a name with their ending.
-const SVG: Kind = Kind { name: "an SVG picture", is_text: true, endings: &["svg"], is_own: |_, _| false };
-const PNG: Kind = Kind { name: "a PNG picture", is_text: false, endings: &["png"], ..SVG };
-const FIO_JSON: Kind = Kind { name: "a JSON document", endings: &["json"], ..SVG };
-
-pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    if args.chart.is_some() && !matches!(args.format, Format::Svg | Format::Png) {
-        return Err(Error::input("--chart picks among pictures").fix("use it with --format svg or png"));
-    }
-    let one_file = |kind, content: &dyn Fn() -> Result<Vec<u8>>| {
-        args.claim(&args.out, kind)?.write(&content()?).map(|()| args.out.display().to_string())
-    };
-    let written = match args.format {
-        Format::Csv => one_file(export::CSV, &|| export::csv(&args.chosen.load()?)),
-        Format::Xlsx => one_file(export::XLSX, &|| export::xlsx(&with_chart_data(&args.chosen)?)),
-        Format::Md => one_file(export::MARKDOWN, &|| Ok(export::markdown(&args.chosen.load()?).into_bytes())),
-        Format::Svg | Format::Png => pictures(&args.chosen.load()?, &args),
-        Format::FioJson => fio_json(&args),
-        Format::Result => copies(&args),
-    };
-    output::wrote(&args.out, &format!("Wrote {}", written?))
-}
-
-impl Args {
-    fn claim(&self, path: &Path, kind: Kind) -> Result<Destination<'_>> {
-        Destination::claim(
-            path,
-            kind,
-            Terms { inputs: &self.chosen.results, force: self.force, ..Terms::default() },
-        )
-    }
-
-    /// Whether `--out` names one file of this kind, and not a folder for many.
-    fn is_one_file(&self, kind: Kind) -> bool {
-        let has_ending = self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind.endings[0]));
-        is_standard_output(&self.out) || (has_ending && !self.out.is_dir())
-    }
-}
-
-/// With every point of the charts, for as many results as a workbook has rows for.
-fn with_chart_data(chosen: &ResultArgs) -> Result<Vec<Analysed>> {
-    let mut points = 0;
-    let digested = |review: Result<Review>| {
-        let detail = if points > export::MAX_ROWS as usize { Detail::Drawn } else { Detail::EveryPoint };
-        let result = digest(review?, detail);
-        let series = result.tests.iter().flat_map(|test| &test.charts).flat_map(|chart| &chart.series);
-        points += series.map(|series| series.points.len()).sum::<usize>();
-        Ok(result)
-    };
-    chosen.each(&chosen.folders()?).map(digested).collect()
-}
-
-fn counted(count: usize, what: &str, folder: &Path) -> String {
-    format!("{count} {what}{} in {}", if count == 1 { "" } else { "s" }, folder.display())
-}
-
-fn pictures(results: &[Analysed], args: &Args) -> Result<String> {
-    let kind = if args.format == Format::Png { PNG } else { SVG };
-    let write = |place: Destination, svg: &str| match args.format {
-        Format::Png => place.write(&html::png(svg)?),
-        _ => place.write(svg.as_bytes()),
-    };
-    let all = html::chart_pictures(results);
-    let wanted = args.chart.as_deref().unwrap_or_default();
-    let is_exact = all.iter().any(|(name, _)| name == wanted);
-    let charts: Vec<_> = all
-        .iter()
-        .filter(|(name, _)| if is_exact { name == wanted } else { name.contains(wanted) })
-        .collect();
-    let Some((first, svg)) = charts.first() else {
-        return Err(match &args.chart {
-            Some(wanted) if !all.is_empty() => Error::input(format!("no chart's name contains `{wanted}`"))
-                .fix(text::suggest(wanted, all.iter().map(|(name, _)| name.as_str()))),
-            _ => Error::input("these results have no chart").fix("export a result with a finished test"),
-        });
-    };
-    if args.is_one_file(kind) {
-        write(args.claim(&args.out, kind)?, svg)?;
-        if charts.len() > 1 {
-            output::note(&format!(
-                "That is `{first}`, the first of {} charts. Pick another with --chart, or give a folder for all.",
-                charts.len()
-            ));
-        }
-        return Ok(args.out.display().to_string());
-    }
-    // All are claimed first, so that a refusal leaves the folder as it was.
-    let place = |(name, _): &&(String, String)| {
-        args.claim(&args.out.join(format!("{name}.{}", kind.endings[0])), kind)
-    };
-    let places = charts.iter().map(place).collect::<Result<Vec<_>>>()?;
-    places.into_iter().zip(&charts).try_for_each(|(place, (_, svg))| write(place, svg))?;
-    Ok(counted(charts.len(), "chart", &args.out))
-}
-
-fn fio_json(args: &Args) -> Result<String> {
-    let (results, out) = (args.chosen.folders()?, &args.out);
-    let write = |path: &Path, document: &serde_json::Value| {
-        args.claim(path, FIO_JSON)?.write(format!("{document:#}\n").as_bytes())
-    };
-    if args.is_one_file(FIO_JSON) {
-        if results.len() > 1 {
-            return Err(Error::input("one fio document holds one result").fix("give a folder as --out"));
-        }
-        args.chosen.each(&results).try_for_each(|review| write(out, &export::fio_json_document(&review?)))?;
-        return Ok(out.display().to_string());
-    }
-    let mut count = 0;
-    for (review, folder) in args.chosen.each(&results).zip(folders(&args.chosen.headers(&results)?, out)) {
-        for (name, document) in export::fio_json_of(&review?) {
-            write(&folder.join(name), &document)?;
-            count += 1;
-        }
-    }
-    if count == 0 {
-        return Err(Error::input("these results have no finished workload").fix("export them as csv instead"));
-    }
-    Ok(counted(count, "file", out))
-}
-
-fn copies(args: &Args) -> Result<String> {
-    let (results, out) = (args.chosen.folders()?, &args.out);
-    check_result_folder(out)?;
-    let folders = folders(&args.chosen.headers(&results)?, out);
-    for (review, folder) in args.chosen.each(&results).zip(&folders) {
-        let review = review?;
-        Journal::store(folder, &review)?;
-        crate::page::write(&[analysis::analyse(review)], &folder.join("report.html"))?;
-    }
-    Ok(counted(folders.len(), "result", out))
-}
-
-/// `out` itself for one result. For several, a folder in it for each, numbered to keep their order.
-fn folders(reviews: &[Review], out: &Path) -> Vec<PathBuf> {
-    if reviews.len() == 1 {
-        return vec![out.to_owned()];
-    }
-    let digits = reviews.len().to_string().len();
-    let folder = |(index, review): (usize, &Review)| {
-        let label = review.header.label.to_lowercase();
-        let words = label.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let name: String = words.flat_map(|word| ['-'].into_iter().chain(word.chars())).take(60).collect();
-        out.join(format!("{:0digits$}{name}", index + 1))
-    };
-    reviews.iter().enumerate().map(folder).collect()
+pub(super) fn run(Args { chosen, format, out, force, chart }: Args, _session: &Session) -> Result<()> {
+    let export = Export { results: chosen.into(), format, out, force, chart };
+    output::wrote(&export.out, &format!("Wrote {}", export.write(output::note)?))
 }

@@ -23,8 +23,9 @@ mod trace;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{ErrorKind, Result};
+
+use crate::Stop;
 
 /// Review an SSD as the best hardware reviewers do, in one command.
 #[derive(Debug, Parser)]
@@ -77,14 +78,14 @@ enum Command {
 
 /// What every command shares.
 struct Session {
-    cancel: Cancel,
+    stop: Stop,
 }
 
 impl Session {
     /// From here on, Ctrl-C asks the command to stop instead of killing it.
-    fn catch_interrupts(&self) -> &Cancel {
-        signals::request_on_signals(&self.cancel);
-        &self.cancel
+    fn catch_interrupts(&self) -> &Stop {
+        signals::request_on_signals(&self.stop.0);
+        &self.stop
     }
 }
 
@@ -95,7 +96,7 @@ pub fn definition() -> clap::Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let Err(error) = dispatch(Cli::parse().command, &Session { cancel: Cancel::default() }) else {
+    let Err(error) = dispatch(Cli::parse().command, &Session { stop: Stop::new() }) else {
         return ExitCode::SUCCESS;
     };
     output::error(&error);

@@ -87,10 +87,22 @@ fn list() -> Result<String> {
     };
     page.columns(&tests.into_iter().map(row).collect::<Vec<_>>(), |_| false);
     page.blank();
+    page.line(&[(STRONG, "Analyses, and the roles that a plan's steps can play in them")]);
+    for analysis in plan::ANALYSES {
+        page.paragraph("  ", Style::new(), &format!("{}: {}", analysis.name, analysis.finds));
+        let roles: Vec<String> = analysis.roles.iter().map(describe_role).collect();
+        page.paragraph("    ", FAINT, &roles.join(", "));
+    }
+    page.blank();
     page.paragraph(
         "",
         FAINT,
         "`ssdlab review TARGET --plan NAME` runs one, and `ssdlab plans NAME` prints it.",
     );
     Ok(page.finish())
+}
+
+fn describe_role(role: &plan::Role) -> String {
+    let at: String = role.at.iter().map(|name| format!(" by {name}")).collect();
+    format!("{} ({}{at}{})", role.name, role.does.describe(), if role.is_required { "; needed" } else { "" })
 }

@@ -12,9 +12,11 @@ use ssdlab_model::result::{self, Journal, PowerLog, Record, Review};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::{Nanos, figure, thousands};
 use ssdlab_report::style::{FAINT, STRONG};
+use ssdlab_report::terminal::Page;
 
-use super::review::{read_one, write_pages};
 use super::{Session, output};
+use crate::api::read_one;
+use crate::page;
 
 const MAX_LINES: usize = 40;
 
@@ -72,13 +74,13 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let attached = power::attach(&review, &log, &source, alignment)
         .inspect_err(|_| output::note(&log.notes.join(" ")))?;
     let report = folder.join("report.html");
-    crate::page::claim(&report)?.draft()?;
+    page::claim(&report)?.draft()?;
     let mut journal = Journal::reopen(folder)?;
     attached.iter().try_for_each(|stretch| journal.append(&Record::PowerLog(stretch.clone())))?;
     journal.sync()?;
     review.power_logs.extend(attached.iter().cloned());
     let analysed = analysis::analyse(review);
-    write_pages(&analysed, folder)?;
+    page::write_all(&analysed, folder)?;
 
     let (review, alignment) = (&analysed.review, &attached[0].alignment);
     if attached[0].is_assumed() {
@@ -129,15 +131,14 @@ fn render(review: &Review, covered: &[Covered]) -> String {
     let is_unsaid = review.is_simulated() && !review.header.label.contains("simulated");
     let simulated = if is_unsaid { " (simulated)" } else { "" };
     let mut text = format!("{STRONG}{}{simulated}{STRONG:#}\n", printable(&review.header.label));
-    let names: Vec<String> = covered
-        .iter()
-        .take(MAX_LINES)
-        .map(|one| printable(&format!("{}: {}", one.test, one.label)))
-        .collect();
-    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    for (name, one) in names.iter().zip(covered) {
-        let _ = writeln!(text, "  {name:width$}  {:>8} W  {:>8} J", figure(one.watts), figure(one.joules));
-    }
+    let row = |one: &Covered| {
+        let [watts, joules] =
+            [(one.watts, "W"), (one.joules, "J")].map(|(value, unit)| format!("{} {unit}", figure(value)));
+        [format!("{}: {}", one.test, one.label), watts, joules]
+            .map(|cell| (anstyle::Style::new(), cell))
+            .to_vec()
+    };
+    text += &Page::table(&covered.iter().take(MAX_LINES).map(row).collect::<Vec<_>>(), |column| column > 0);
     if covered.len() > MAX_LINES {
         let _ = writeln!(text, "  {FAINT}and {} more measurements{FAINT:#}", covered.len() - MAX_LINES);
     }

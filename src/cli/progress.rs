@@ -1,112 +1,72 @@
 //! Progress on standard error: a live line on a terminal, plain lines elsewhere.
 
-use std::cell::RefCell;
 use std::io::IsTerminal;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use ssdlab_device::io::Backend;
-use ssdlab_model::plan::Test;
-use ssdlab_model::result::{Sample, Status};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::{Nanos, figure};
-use ssdlab_runner::target::Target;
-use ssdlab_runner::{Estimate, Watcher};
 
 use super::output;
+use crate::{Event, Progress, Status};
 
 const PLAIN_LINE_INTERVAL: Duration = Duration::from_secs(10);
 const BAR_STEPS: u64 = 1000;
 
-pub(super) struct Progress {
+pub(super) struct ProgressView {
     bar: Option<ProgressBar>,
-    clock: Arc<dyn Backend>,
-    began: (Instant, Nanos),
-    now: RefCell<Doing>,
-}
-
-struct Doing {
-    activity: String,
-    rate: String,
-    /// On the target's clock.
-    test_should_end: Nanos,
-    later_tests: Nanos,
+    /// The label of the step under way.
+    step: String,
     last_line: Instant,
 }
 
-impl Progress {
-    pub fn new(target: &Target) -> Self {
+impl ProgressView {
+    /// What draws each report of progress, until it is dropped.
+    pub fn observer() -> impl FnMut(&Progress) {
         let is_live =
             std::io::stderr().is_terminal() && std::env::var("TERM").is_ok_and(|term| term != "dumb");
         let style = ProgressStyle::with_template("{bar:14} {prefix}  {wide_msg}").ok().filter(|_| is_live);
-        let doing = Doing {
-            activity: String::new(),
-            rate: String::new(),
-            test_should_end: Nanos::ZERO,
-            later_tests: Nanos::ZERO,
-            last_line: Instant::now(),
-        };
-        Self {
-            bar: style.map(|style| ProgressBar::new(BAR_STEPS).with_style(style)),
-            clock: Arc::clone(&target.backend),
-            began: (Instant::now(), target.backend.now()),
-            now: RefCell::new(doing),
+        let bar = style.map(|style| ProgressBar::new(BAR_STEPS).with_style(style));
+        let mut view = Self { bar, step: String::new(), last_line: Instant::now() };
+        move |progress| view.show(progress)
+    }
+
+    fn show(&mut self, progress: &Progress) {
+        match &progress.event {
+            Event::TestBegan { title, number, count, .. } => {
+                self.tell(&format!("[{number}/{count}] {title}"))
+            }
+            Event::StepBegan { label } => {
+                self.step = printable(label);
+                self.draw(progress, "");
+            }
+            Event::Second { mb_per_s, iops } => {
+                self.draw(progress, &format!(": {} MB/s, {} IOPS", figure(*mb_per_s), figure(*iops)));
+            }
+            Event::TestEnded { status: Status::Skipped(reason) } => {
+                self.tell(&format!("  skipped: {reason}"))
+            }
+            Event::TestEnded { .. } => {}
+            Event::Notice { text } => self.tell(text),
         }
     }
 
-    /// Says how long the work now beginning should take, on the target's clock.
-    pub fn expect(&self, time: Nanos) {
-        self.now.borrow_mut().test_should_end = self.clock.now() + time;
-    }
-
-    fn draw(&self) {
-        let mut doing = self.now.borrow_mut();
-        if self.bar.is_none() && doing.last_line.elapsed() < PLAIN_LINE_INTERVAL {
+    fn draw(&mut self, progress: &Progress, rate: &str) {
+        if self.bar.is_none() && self.last_line.elapsed() < PLAIN_LINE_INTERVAL {
             return;
         }
-        let now = self.clock.now();
-        let (done, left) =
-            ((now - self.began.1).as_secs(), (doing.test_should_end - now + doing.later_tests).as_secs());
-        let is_virtual = self.clock.engine().is_virtual();
-        let pace = if is_virtual { self.began.0.elapsed().as_secs_f64() / done.max(1.0) } else { 1.0 };
-        let time_left = format!("{} left", Nanos::secs((left * pace).ceil().max(1.0) as u64));
-        let what = format!("{}{}{}", if is_virtual { "simulated: " } else { "" }, doing.activity, doing.rate);
+        let time_left =
+            format!("{} left", Nanos::secs(progress.time_left.as_secs_f64().ceil().max(1.0) as u64));
+        let what = format!("{}{}{rate}", if progress.simulated { "simulated: " } else { "" }, self.step);
         match &self.bar {
             Some(bar) => {
                 bar.set_prefix(time_left);
                 bar.set_message(what);
-                bar.set_position((BAR_STEPS as f64 * done / (done + left).max(1e-3)) as u64);
+                bar.set_position((BAR_STEPS as f64 * progress.share_done) as u64);
             }
             None => output::note(&format!("  {what} ({time_left})")),
         }
-        doing.last_line = Instant::now();
-    }
-}
-
-impl Watcher for Progress {
-    fn test_began(&self, test: &Test, number: usize, count: usize, left: &[Estimate]) {
-        self.expect(left.first().map_or(Nanos::ZERO, |estimate| estimate.time));
-        self.now.borrow_mut().later_tests = left.iter().skip(1).map(|estimate| estimate.time).sum();
-        self.tell(&format!("[{number}/{count}] {}", test.title));
-    }
-
-    fn activity(&self, label: &str) {
-        self.now.borrow_mut().activity = printable(label);
-        self.now.borrow_mut().rate.clear();
-        self.draw();
-    }
-
-    fn sample(&self, sample: &Sample) {
-        self.now.borrow_mut().rate =
-            format!(": {} MB/s, {} IOPS", figure(sample.mb_per_s()), figure(sample.iops()));
-        self.draw();
-    }
-
-    fn test_ended(&self, _test: &Test, status: &Status) {
-        if let Status::Skipped(reason) = status {
-            self.tell(&format!("  skipped: {reason}"));
-        }
+        self.last_line = Instant::now();
     }
 
     fn tell(&self, text: &str) {
@@ -117,7 +77,7 @@ impl Watcher for Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressView {
     fn drop(&mut self) {
         if let Some(bar) = &self.bar {
             bar.finish_and_clear();

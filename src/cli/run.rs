@@ -112,5 +112,5 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         tag: Tag { id: "run".to_owned(), label: workload.describe(), ..Tag::default() },
         workload,
     };
-    args.access.measure(&args.target, &step, step.changes_data(), session)?.print(args.json)
+    args.access.measure(&args.target, &step, step.changes_data(), args.json, session)
 }

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use ssdlab_analysis::analyse;
 use ssdlab_model::error::Result;
 use ssdlab_report::{json, terminal};
 
-use super::review::read_one;
 use super::{Session, output};
+use crate::Review;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -19,10 +18,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    let analysed = analyse(read_one(&args.result)?);
+    let review = Review::open(&args.result)?;
     if args.json {
-        output::print_json(&json::review_json(&analysed))
+        output::print_json(&json::review_json(review.analysed()))
     } else {
-        output::print(&terminal::review_text(&analysed))
+        output::print(&terminal::review_text(review.analysed()))
     }
 }

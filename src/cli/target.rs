@@ -1,21 +1,19 @@
 //! The flags and steps shared by the commands that do I/O.
 
 use std::io::{IsTerminal, Write};
-use std::path::Path;
 
 use ssdlab_device::io::Engine;
-use ssdlab_device::{Consent, Prompt};
-use ssdlab_model::error::Result;
 use ssdlab_model::plan::Step;
-use ssdlab_model::result::{Measurement, Outcome, TargetKind};
+use ssdlab_model::result::TargetKind;
+use ssdlab_model::text::printable;
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_report::json::measurement_json;
 use ssdlab_report::terminal::measurement_text;
-use ssdlab_runner::target::{Options, Target};
-use ssdlab_runner::{self as runner, Controls};
 
-use super::progress::Progress;
+use super::progress::ProgressView;
 use super::{Session, output};
+use crate::Result;
+use crate::api::{Access, PreparedStep};
 
 pub(super) const TARGET_HELP: &str = "\
 A folder, a file, a block device, null:, sim:PROFILE or raid0:A+B
@@ -77,68 +75,45 @@ pub(super) struct SafetyArgs {
 }
 
 impl SafetyArgs {
-    pub fn consent<'a>(&'a self, results: Option<&'a Path>) -> Consent<'a> {
+    pub fn access(&self) -> Access {
         let on_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-        Consent { ids: &self.destroy, prompt: on_terminal.then_some::<Prompt>(&ask), results }
-    }
-
-    pub fn controls<'a>(&self, session: &'a Session, progress: &'a Progress) -> Controls<'a> {
-        let io_timeout = self.io_timeout.unwrap_or(runner::DEFAULT_IO_TIMEOUT).max(Nanos::millis(100));
-        Controls { cancel: session.catch_interrupts(), watcher: progress, io_timeout, meter: None }
+        let (destroy, io_timeout) = (self.destroy.clone(), self.io_timeout);
+        Access { destroy, io_timeout, prompt: on_terminal.then_some(ask), ..Access::default() }
     }
 }
 
 impl TargetArgs {
-    pub fn options<'a>(&'a self, spec: &str, writes: bool, results: Option<&'a Path>) -> Options<'a> {
-        let seed = self.seed.unwrap_or_else(|| runner::default_seed(spec));
-        Options {
-            size: self.size,
-            stripe: self.stripe,
-            engine: self.engine.engine(),
-            writes,
-            consent: self.safety.consent(results),
-            seed,
-            ..Options::default()
-        }
+    pub fn access(&self) -> Access {
+        let Self { size, stripe, seed, .. } = *self;
+        Access { size, stripe, seed, engine: self.engine.engine(), ..self.safety.access() }
     }
 
-    /// Opens the target and runs one workload or replay on it.
-    pub fn measure(&self, spec: &str, step: &Step, writes: bool, session: &Session) -> Result<Single> {
-        let options = self.options(spec, writes, None);
-        let target = Target::open(spec, &options)?;
-        let progress = Progress::new(&target);
-        progress.expect(runner::estimate_step(step, &target).time);
-        let (measurement, failure) =
-            runner::single(&target, step, options.seed, &self.safety.controls(session, &progress))?;
-        Ok(Single { target, seed: options.seed, measurement, failure })
-    }
-}
-
-/// What one workload or replay measured, and why it ended early if it did.
-pub(super) struct Single {
-    pub target: Target,
-    pub seed: u64,
-    pub measurement: Measurement,
-    pub failure: Option<ssdlab_model::error::Error>,
-}
-
-impl Single {
-    pub fn print(self, json: bool) -> Result<()> {
-        let info = &self.target.info;
-        if json {
+    /// Runs one workload or replay, and prints what it measured however it ended.
+    pub fn measure(
+        &self,
+        target: &str,
+        step: &Step,
+        writes: bool,
+        json: bool,
+        session: &Session,
+    ) -> Result<()> {
+        let access = self.access();
+        let prepared = PreparedStep::new(target, step, writes, &access)?;
+        let measured = prepared.run(session.catch_interrupts(), ProgressView::observer())?;
+        let (measurement, target) = (&measured.measurement, &measured.target);
+        let printed = if json {
             let mut document =
-                measurement_json(&self.measurement, &info.engine, info.kind == TargetKind::Simulated);
-            document["seed"] = self.seed.into();
-            document["complete"] = (self.measurement.outcome == Outcome::Done).into();
-            output::print_json(&document)?;
+                measurement_json(measurement, &target.engine, target.kind == TargetKind::Simulated);
+            document["seed"] = measured.seed.into();
+            output::print_json(&document)
         } else {
-            output::print(&measurement_text(&self.measurement, info))?;
-        }
-        self.failure.map_or(Ok(()), Err)
+            output::print(&measurement_text(measurement, target))
+        };
+        measured.failure.map_or(printed, Err)
     }
 }
 
 fn ask(question: &str) -> Option<String> {
-    write!(std::io::stderr(), "{}", ssdlab_model::text::printable(question)).ok()?;
+    write!(std::io::stderr(), "{}", printable(question)).ok()?;
     std::io::stdin().lines().next()?.ok()
 }

@@ -4,9 +4,9 @@ use ssdlab_model::hardware::{KernelCounters, Layer};
 use ssdlab_model::plan::Timing;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Evidence, Measurement};
-use ssdlab_model::units::{Bytes, Nanos, figure};
+use ssdlab_model::units::{Bytes, Nanos};
 
-use super::{Warning, WarningCode};
+use super::{Cache, Concern, Note, Reached, Unchecked, Warning};
 
 /// Less of our bytes than this reaching the drive means that something else served the rest.
 const LEAST_REACHING_DRIVE: f64 = 0.9;
@@ -31,10 +31,9 @@ const SHORTEST_JUDGED: Nanos = Nanos::millis(100);
 #[derive(Debug, Default)]
 pub struct Audit {
     pub warnings: Vec<Warning>,
-    /// The checks that could not be made, each as a sentence.
-    pub not_checked: Vec<String>,
-    /// What bounds the figures without being a reason to doubt them, each as a sentence.
-    pub facts: Vec<String>,
+    pub not_checked: Vec<Unchecked>,
+    /// What bounds the figures without being a reason to doubt them.
+    pub facts: Vec<Note>,
 }
 
 pub fn audit(measurement: &Measurement) -> Audit {
@@ -54,133 +53,80 @@ pub fn audit(measurement: &Measurement) -> Audit {
     // These work on each request before they pass it on, so it is no fault that requests wait in them.
     let is_slow = |layer: &&Layer| !matches!(layer, Layer::Volume | Layer::Overlay | Layer::DataJournal);
     let slow_layer = evidence.layers.iter().find(is_slow);
-    let held_by_layer = at_drive.and(slow_layer).map(|layer| {
-        format!(
-            "Most requests waited in {}, and few were at the drive at once: it may be faster without.",
-            layer.name()
-        )
-    });
+    let held_by_layer = at_drive.and(slow_layer).copied().map(Note::HeldByLayer);
     let shallow = shallow(measurement, at_drive.filter(|_| slow_layer.is_none())).filter(|_| !is_explained);
-    let findings = [
-        (WarningCode::Cached, cached),
-        (WarningCode::Unwritten, unwritten),
-        (WarningCode::FilesystemCompression, compression(measurement)),
-        (WarningCode::HostPaused, evidence.paused.map(paused)),
-        (WarningCode::DepthNotReached, shallow),
-        (WarningCode::HostLimited, host_limited),
-        (WarningCode::ForeignIo, evidence.kernel.and_then(|kernel| foreign(measurement, &kernel))),
-        (WarningCode::Thermal, thermal(measurement)),
-        (WarningCode::EngineFallback, fallback(evidence)),
+    let concerns = [
+        cached,
+        unwritten,
+        evidence.filesystem_compresses.then_some(Concern::FilesystemCompression),
+        evidence.paused.map(Concern::HostPaused),
+        shallow,
+        host_limited,
+        evidence.kernel.and_then(|kernel| foreign(measurement, &kernel)),
+        thermal(measurement),
+        evidence.fallback.clone().map(Concern::EngineFallback),
     ];
-    let warning = |(code, message): (_, Option<String>)| {
-        Some(Warning { code, message: message?, measurements: Vec::new() })
-    };
     Audit {
-        warnings: findings.into_iter().filter_map(warning).collect(),
+        warnings: concerns.into_iter().flatten().map(Warning::from).collect(),
         not_checked: not_checked(measurement),
         facts: interface_limit(evidence).into_iter().chain(held_by_layer).collect(),
     }
 }
 
-fn paused(time: Nanos) -> String {
-    format!(
-        "ssdlab was stopped, or the machine slept, for {time}. The gap, and the requests that waited through it, \
-         are the host's doing and not the drive's. Run it again without a pause."
-    )
+fn interface_limit(evidence: &Evidence) -> Option<Note> {
+    evidence.interface_depth.filter(|depth| Some(*depth) < evidence.depth_asked).map(Note::InterfaceDepth)
 }
 
-fn interface_limit(evidence: &Evidence) -> Option<String> {
-    let depth = evidence.interface_depth.filter(|depth| Some(*depth) < evidence.depth_asked)?;
-    let most = if depth == 1 { "one request".to_owned() } else { format!("at most {depth} requests") };
-    Some(format!(
-        "The interface passes {most} at a time to the drive; at a greater depth, the rest wait in the host."
-    ))
-}
-
-fn not_checked(measurement: &Measurement) -> Vec<String> {
-    let (evidence, mut missing) = (&measurement.evidence, Vec::new());
+fn not_checked(measurement: &Measurement) -> Vec<Unchecked> {
+    let evidence = &measurement.evidence;
     let did_io = evidence.sent_read.ios + evidence.sent_write.ios + evidence.sent_trim.ios > 0;
     if evidence.has_no_drive || evidence.in_memory || !did_io {
-        return missing;
+        return Vec::new();
     }
-    if evidence.kernel.is_none() {
-        missing.push(
-            "Caching, other programs' I/O and the depth at the drive were not checked: the kernel's counters for \
-             this drive cannot be read."
-                .to_owned(),
-        );
-    }
-    if measurement.readings.iter().all(|reading| reading.sensors.throttled.is_none()) {
-        missing
-            .push("Throttling for heat was not checked: ssdlab could not ask the drive about it.".to_owned());
-    }
-    if evidence.process_cpu.is_none()
+    let is_cpu_too_coarse = evidence.process_cpu.is_none()
         && !evidence.thread_cpu.is_empty()
-        && evidence.elapsed >= SHORTEST_JUDGED
-    {
-        missing.push(
-            "CPU use was not checked in the shortest measurements: this system counts it too coarsely."
-                .to_owned(),
-        );
-    }
-    if evidence.sent_read.ios > 0 && evidence.unwritten_percent.is_none() {
-        missing.push(
-            "Unwritten blocks were not checked: this filesystem does not say where they are.".to_owned(),
-        );
-    }
-    missing
+        && evidence.elapsed >= SHORTEST_JUDGED;
+    let checks = [
+        (Unchecked::KernelCounters, evidence.kernel.is_none()),
+        (
+            Unchecked::Throttling,
+            measurement.readings.iter().all(|reading| reading.sensors.throttled.is_none()),
+        ),
+        (Unchecked::Cpu, is_cpu_too_coarse),
+        (Unchecked::UnwrittenBlocks, evidence.sent_read.ios > 0 && evidence.unwritten_percent.is_none()),
+    ];
+    checks.into_iter().filter_map(|(check, is_missing)| is_missing.then_some(check)).collect()
 }
 
-fn cached(evidence: &Evidence) -> Option<String> {
+fn cached(evidence: &Evidence) -> Option<Concern> {
     if evidence.has_no_drive {
         return None;
     }
     if evidence.in_memory {
-        return Some(
-            "The target is in memory, so this measures RAM and not a drive. Test a folder on the drive."
-                .to_owned(),
-        );
+        return Some(Concern::InMemory);
     }
-    let advice = match evidence.through_page_cache {
-        _ if evidence.layers.contains(&Layer::DataJournal) => {
-            "With data=journal, ext4 has no direct I/O: test a folder on a filesystem mounted without that option."
-        }
-        true => "Use direct I/O: leave out --buffered, or test on a filesystem that supports it.",
-        false => {
-            "Something below us caches direct I/O: test the device itself, or a filesystem such as ext4 or XFS."
-        }
+    let by = match evidence.through_page_cache {
+        _ if evidence.layers.contains(&Layer::DataJournal) => Cache::DataJournal,
+        true => Cache::PageCache,
+        false => Cache::BelowDirectIo,
     };
     let Some(kernel) = evidence.kernel else {
-        return evidence.through_page_cache.then(|| format!("The I/O went through the page cache. {advice}"));
+        return evidence.through_page_cache.then_some(Concern::Cached { reached: None, by });
     };
     let mut sides =
-        [("read", evidence.sent_read, kernel.read), ("written", evidence.sent_write, kernel.write)]
-            .into_iter();
-    let (verb, sent, seen) =
+        [(true, evidence.sent_read, kernel.read), (false, evidence.sent_write, kernel.write)].into_iter();
+    let (is_of_reads, sent, seen) =
         sides.find(|(_, sent, seen)| (seen.bytes as f64) < LEAST_REACHING_DRIVE * sent.bytes as f64)?;
     let percent = 100.0 * seen.bytes as f64 / sent.bytes as f64;
-    Some(format!(
-        "Only {percent:.0}% of the bytes {verb} reached the drive, so this measures a cache. {advice}"
-    ))
+    Some(Concern::Cached { reached: Some(Reached { percent, is_of_reads }), by })
 }
 
-fn unwritten(evidence: &Evidence) -> Option<String> {
+fn unwritten(evidence: &Evidence) -> Option<Concern> {
     let percent = evidence.unwritten_percent.filter(|percent| *percent > MOST_UNWRITTEN_PERCENT)?;
-    Some(format!(
-        "{percent:.0}% of what was read appears never to have been written, and such reads are answered without \
-         touching the flash. Write the span first, or test a folder, where ssdlab fills its own file."
-    ))
+    Some(Concern::Unwritten { percent })
 }
 
-fn compression(measurement: &Measurement) -> Option<String> {
-    measurement.evidence.filesystem_compresses.then(|| {
-        "The filesystem may compress this file, so the drive may see less than was sent. Test a file without \
-         compression (on Btrfs, one made in a folder with `chattr +C`; on NTFS, after `compact /u`), or the device itself."
-            .to_owned()
-    })
-}
-
-fn host_limited(measurement: &Measurement) -> Option<String> {
+fn host_limited(measurement: &Measurement) -> Option<Concern> {
     let evidence = &measurement.evidence;
     // A thread with a timetable polls while it waits, and its lateness tells whether it kept up.
     let keeps_up = |late: &ssdlab_model::result::Latency| {
@@ -200,18 +146,9 @@ fn host_limited(measurement: &Measurement) -> Option<String> {
     if busiest < SATURATED && of_machine < SATURATED {
         return starved(measurement);
     }
-    let advice = match (threads * 2).min(cores) {
-        more if more > threads && of_machine < SATURATED => {
-            format!("{more} threads would help: use --threads {more}, or a plan's `threads`.")
-        }
-        _ => {
-            format!("All {cores} CPU threads are in use, so more threads would not help: use a faster host.")
-        }
-    };
-    let percent = (100.0 * busiest.max(of_machine)).min(100.0);
-    Some(format!(
-        "The CPU was {percent:.0}% busy issuing I/O, so the host may be the limit rather than the drive. {advice}"
-    ))
+    let more_threads =
+        Some((threads * 2).min(cores)).filter(|more| *more > threads && of_machine < SATURATED);
+    Some(Concern::CpuBusy { percent: (100.0 * busiest.max(of_machine)).min(100.0), more_threads, cores })
 }
 
 /// The share of the time that the busiest thread cannot have slept. A kernel with `IRQ_TIME_ACCOUNTING` leaves
@@ -231,16 +168,11 @@ fn least_awake(measurement: &Measurement) -> Option<f64> {
 }
 
 /// A workload that should always have a request outstanding, and often had none.
-fn starved(measurement: &Measurement) -> Option<String> {
+fn starved(measurement: &Measurement) -> Option<Concern> {
     let (evidence, stats) = (&measurement.evidence, &measurement.stats);
     let busy = stats.busy.as_secs() / stats.elapsed.as_secs();
-    (evidence.depth_asked.is_some() && !evidence.has_no_drive && busy < LEAST_BUSY).then(|| {
-        format!(
-            "The drive had nothing to do for {:.0}% of the time, waiting for the host. Close programs that use the \
-             CPU, or use 2 threads.",
-            100.0 * (1.0 - busy)
-        )
-    })
+    (evidence.depth_asked.is_some() && !evidence.has_no_drive && busy < LEAST_BUSY)
+        .then_some(Concern::DriveStarved { idle_percent: 100.0 * (1.0 - busy) })
 }
 
 /// The depth asked, or the interface's if that is less. `None` if it is not above one.
@@ -261,30 +193,23 @@ fn low_depth_at_drive(measurement: &Measurement) -> Option<f64> {
     (is_random && kernel.time_in_queue > Nanos::ZERO && is_low).then_some(depth)
 }
 
-fn shallow(measurement: &Measurement, low_at_drive: Option<f64>) -> Option<String> {
+fn shallow(measurement: &Measurement, low_at_drive: Option<f64>) -> Option<Concern> {
     let expected = depth_expected(&measurement.evidence)?;
-    let goal = match Some(expected) == measurement.evidence.depth_asked {
-        true => format!("the {expected} asked"),
-        false => format!("the {expected} that the interface allows"),
+    let is_interface_limit = Some(expected) != measurement.evidence.depth_asked;
+    let concern = |reached, is_at_drive| Concern::DepthNotReached {
+        reached,
+        expected,
+        is_interface_limit,
+        is_at_drive,
     };
     let reached = measurement.stats.mean_queue_depth;
     if reached < LEAST_DEPTH * f64::from(expected) && measurement.stats.ios() > 0 {
-        return Some(format!(
-            "The queue depth was {} on average, not {goal}. Run longer, use direct I/O with --engine auto on a \
-             file that is neither compressed nor encrypted, or spread the depth over more threads.",
-            figure(reached)
-        ));
+        return Some(concern(reached, false));
     }
-    low_at_drive.map(|at_drive| {
-        format!(
-            "The drive's queue depth was {} on average, not {goal}: the filesystem or a throttle held \
-             requests back. Test the device itself, or spread the depth over more threads.",
-            figure(at_drive)
-        )
-    })
+    low_at_drive.map(|at_drive| concern(at_drive, true))
 }
 
-fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<String> {
+fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<Concern> {
     let evidence = &measurement.evidence;
     // Read-ahead, write-back and a filesystem's journal are our own doing, but cannot be told from others'.
     let causes_writes = measurement.stats.flush.ios > 0 || matches!(measurement.activity, Activity::Copy(_));
@@ -298,50 +223,36 @@ fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<String>
     let writes = if hides_writes { Default::default() } else { kernel.write - evidence.sent_write };
     let bytes = reads.bytes + writes.bytes;
     let ours = evidence.sent_read.bytes + evidence.sent_write.bytes;
-    (ours > 0 && bytes > FOREIGN_FLOOR.0 && bytes as f64 > FOREIGN_SHARE * ours as f64).then(|| {
-        format!(
-            "The drive also moved {} that was not ours, beside our {}. Close programs that use it, and run again.",
-            Bytes(bytes),
-            Bytes(ours)
-        )
-    })
+    (ours > 0 && bytes > FOREIGN_FLOOR.0 && bytes as f64 > FOREIGN_SHARE * ours as f64)
+        .then_some(Concern::ForeignIo { theirs: Bytes(bytes), ours: Bytes(ours) })
 }
 
-fn thermal(measurement: &Measurement) -> Option<String> {
+fn thermal(measurement: &Measurement) -> Option<Concern> {
     let throttled = measurement.readings.iter().find(|reading| reading.sensors.throttled == Some(true))?;
-    // A drive that is asked only at the end cannot say when it began.
-    let was_watched =
-        measurement.readings.iter().filter(|reading| reading.sensors.throttled.is_some()).count() > 1;
-    let when = if was_watched { "after" } else { "within" };
-    let heat = throttled.sensors.celsius.map(|celsius| format!(", at {celsius:.0} °C")).unwrap_or_default();
-    Some(format!(
-        "The drive slowed itself for heat {when} {}{heat}. For its unthrottled speed, add a heatsink or airflow.",
-        Nanos::secs(throttled.at.as_secs().round() as u64)
-    ))
-}
-
-fn fallback(evidence: &Evidence) -> Option<String> {
-    let reason = evidence.fallback.as_ref()?;
-    Some(format!(
-        "{reason}, which costs more CPU for each request. Allow the better engine (containers often block \
-         io_uring), or choose with --engine."
-    ))
+    let answers = measurement.readings.iter().filter(|reading| reading.sensors.throttled.is_some());
+    Some(Concern::Throttled {
+        at: throttled.at,
+        is_onset_known: answers.count() > 1,
+        celsius: throttled.sensors.celsius,
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::WarningCode;
 
-    fn host_warning(thread_millis: &[u64], cpu_threads: u32) -> Option<String> {
+    /// How many threads would help, if the host was the limit.
+    fn host_warning(thread_millis: &[u64], cpu_threads: u32) -> Option<Option<u32>> {
         let thread_cpu: Vec<Nanos> = thread_millis.iter().copied().map(Nanos::millis).collect();
         let process_cpu = Some(thread_cpu.iter().copied().sum());
         let evidence =
             Evidence { elapsed: Nanos::SECOND, thread_cpu, process_cpu, cpu_threads, ..Evidence::default() };
         let warnings = audit(&Measurement { evidence, ..Measurement::default() }).warnings;
-        warnings
-            .into_iter()
-            .find(|warning| warning.code == WarningCode::HostLimited)
-            .map(|warning| warning.message)
+        warnings.into_iter().find_map(|warning| match warning.concern {
+            Concern::CpuBusy { more_threads, .. } => Some(more_threads),
+            _ => None,
+        })
     }
 
     #[test]
@@ -350,9 +261,11 @@ mod tests {
         let (elapsed, thread_cpu) = (Nanos::millis(200), vec![Nanos::millis(203)]);
         let evidence = Evidence { elapsed, sent_read, thread_cpu, ..Evidence::default() };
         let Audit { warnings, not_checked, .. } = audit(&Measurement { evidence, ..Measurement::default() });
-        let subjects: Vec<_> =
-            not_checked.iter().filter_map(|sentence| sentence.split([' ', ',']).next()).collect();
-        assert_eq!((warnings.len(), subjects), (0, vec!["Caching", "Throttling", "CPU", "Unwritten"]));
+        use Unchecked::*;
+        assert_eq!(
+            (warnings.len(), not_checked),
+            (0, vec![KernelCounters, Throttling, Cpu, UnwrittenBlocks])
+        );
     }
 
     /// Interrupts took a quarter of the core, and the kernel did not count that as the thread's time.
@@ -373,7 +286,7 @@ mod tests {
                 depth_asked: Some(32),
                 ..Evidence::default()
             };
-            audit(&measurement).warnings.iter().any(|warning| warning.code == WarningCode::HostLimited)
+            audit(&measurement).warnings.iter().any(|warning| warning.code() == WarningCode::HostLimited)
         };
         assert_eq!([0, 500, 30_000].map(is_limited), [true, true, false]);
     }
@@ -381,7 +294,7 @@ mod tests {
     #[test]
     fn a_saturated_core_says_how_many_threads_would_help() {
         assert_eq!(host_warning(&[600], 8), None);
-        assert!(host_warning(&[980], 8).unwrap().contains("2 threads would help"));
-        assert!(host_warning(&[480, 480, 480, 480], 2).unwrap().contains("would not help"));
+        assert_eq!(host_warning(&[980], 8), Some(Some(2)));
+        assert_eq!(host_warning(&[480, 480, 480, 480], 2), Some(None));
     }
 }

@@ -1,12 +1,13 @@
 //! Pure functions from a stored review to metrics, findings, warnings and charts.
 
 pub mod audit;
+mod benchmarks;
 mod charts;
 pub mod compare;
 mod declared;
 mod drive;
-mod familiar;
 pub mod figures;
+pub mod findings;
 #[cfg(test)]
 #[path = "../../../tests/support/reviews.rs"]
 mod fixtures;
@@ -14,7 +15,9 @@ mod model;
 mod monitoring;
 mod notes;
 mod power;
+mod remarks;
 mod repeats;
+mod roles;
 pub mod series;
 #[cfg(test)]
 mod tests;
@@ -22,7 +25,10 @@ mod traces;
 mod undeclared;
 pub mod warnings;
 
+pub use findings::{Finding, Tone};
 pub use model::*;
+pub use remarks::*;
+use roles::Roles;
 
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Review, Status, TestRun};
@@ -55,17 +61,16 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
     if !matches!(run.status, Status::Skipped(_)) {
         notes::add(review, run, &mut out);
     }
-    use Analysis::*;
-    match presentation.analysis {
-        None => undeclared::add(review, run, &mut out),
-        Some(Compressibility | Consistency | SpareArea | Trim | WriteCache | HeatSoak | IdleWake | Snia) => {
-            drive::analyse(review, run, &mut out);
+    if presentation.analysis.is_none() {
+        undeclared::add(review, run, &mut out);
+    }
+    for analysis in presentation.analyses() {
+        let earlier = out.charts.len();
+        analyser(analysis)(&Roles::new(review, run, analysis), &mut out);
+        let (earlier, own) = out.charts.split_at_mut(earlier);
+        for chart in own.iter_mut().filter(|chart| earlier.iter().any(|other| other.id == chart.id)) {
+            chart.id = format!("{}-{}", analysis.description().name, chart.id);
         }
-        Some(StorageBench | FillStates | DegradeRecover | DirectoryCopy) => {
-            traces::analyse(review, run, &mut out)
-        }
-        Some(Crystal | AsSsd | Atto | Anvil | Hdtach | Imported) => familiar::analyse(review, run, &mut out),
-        Some(Verify | Power) => {}
     }
     traces::describe(run, &mut out);
     monitoring::analyse(review, run, &mut out);
@@ -73,6 +78,32 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
     warnings::doubt_unsteady(run, &mut out);
     drop_undetermined(&mut out);
     out
+}
+
+/// Each adds to the test's analysis what one run shows, finished or not.
+fn analyser(analysis: Analysis) -> fn(&Roles, &mut TestAnalysis) {
+    match analysis {
+        Analysis::Compressibility => drive::compression::analyse,
+        Analysis::Consistency => drive::consistency::analyse,
+        Analysis::SpareArea => drive::spare_area::analyse,
+        Analysis::Trim => drive::trim::analyse,
+        Analysis::WriteCache => drive::write_cache::analyse,
+        Analysis::HeatSoak => drive::heat_soak::analyse,
+        Analysis::IdleWake => drive::idle_wake::analyse,
+        Analysis::Snia => drive::snia::analyse,
+        Analysis::StorageBench => traces::storage_bench::analyse,
+        Analysis::FillStates => traces::fill_states::analyse,
+        Analysis::DegradeRecover => traces::degrade::analyse,
+        Analysis::DirectoryCopy => traces::copy::analyse,
+        Analysis::Crystal => benchmarks::crystal::analyse,
+        Analysis::AsSsd => benchmarks::as_ssd::analyse,
+        Analysis::Atto => benchmarks::atto::analyse,
+        Analysis::Anvil => benchmarks::anvil::analyse,
+        Analysis::Hdtach => benchmarks::hdtach::analyse,
+        Analysis::Imported => benchmarks::imported::analyse,
+        // Every test gets these two, wherever it verifies or has a meter; asking makes them its main figures.
+        Analysis::Verify | Analysis::Power => |_, _| {},
+    }
 }
 
 /// What could not be determined is absent, so that no report has to draw a NaN or an empty chart.

@@ -6,6 +6,9 @@ pub use ssdlab_model::units::Unit;
 use ssdlab_model::plan::{Pick, Tag};
 use ssdlab_model::result::{Review, Status};
 
+use crate::findings::Finding;
+use crate::remarks::{Label, Note, Unchecked, Warning, WarningCode};
+
 /// A review with its analysis.
 #[derive(Debug, Clone)]
 pub struct Analysed {
@@ -14,7 +17,8 @@ pub struct Analysed {
     pub tests: Vec<TestAnalysis>,
 }
 
-/// One test over all its repeats: latencies are of all their requests, other metrics are their means, and the rest is of the first finished run.
+/// One test over all its repeats: latencies are of all their requests, other metrics and the figures of findings
+/// are their means, and the rest is of the first finished run.
 #[derive(Debug, Clone, Default)]
 pub struct TestAnalysis {
     pub name: String,
@@ -24,12 +28,9 @@ pub struct TestAnalysis {
     pub findings: Vec<Finding>,
     /// Each distinct warning of its measurements.
     pub warnings: Vec<Warning>,
-    /// The audit's checks that could not be made, each as a sentence.
-    pub not_checked: Vec<String>,
-    /// Shown wherever its figures are: `file-based`, `synthesised trace`.
-    pub labels: Vec<String>,
-    /// Sentences on the drive's state, what was written and what was skipped.
-    pub notes: Vec<String>,
+    pub not_checked: Vec<Unchecked>,
+    pub labels: Vec<Label>,
+    pub notes: Vec<Note>,
     pub charts: Vec<Chart>,
     pub tables: Vec<Table>,
 }
@@ -74,51 +75,6 @@ pub enum Better {
     Higher,
     Lower,
     Neither,
-}
-
-/// What the data says about the drive, in a sentence.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Finding {
-    pub tone: Tone,
-    pub text: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tone {
-    Strength,
-    Weakness,
-    Neutral,
-    /// The text says "inconclusive" and why.
-    Inconclusive,
-}
-
-/// A reason to doubt a figure. The message says what to do.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Warning {
-    pub code: WarningCode,
-    pub message: String,
-    /// The labels of the measurements that it concerns.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub measurements: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum WarningCode {
-    Cached,
-    Unwritten,
-    FilesystemCompression,
-    HostLimited,
-    /// The process was stopped, or the machine slept.
-    HostPaused,
-    DepthNotReached,
-    ForeignIo,
-    NotSteady,
-    Thermal,
-    EngineFallback,
-    /// The drive's own SMART warning.
-    DriveHealth,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -245,24 +201,6 @@ impl Metric {
         match self.value {
             Value::Number(number) => self.unit.display(number),
             Value::Flag(flag) => if flag { "yes" } else { "no" }.to_owned(),
-        }
-    }
-}
-
-impl WarningCode {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cached => "cached",
-            Self::Unwritten => "unwritten",
-            Self::FilesystemCompression => "filesystem-compression",
-            Self::HostLimited => "host-limited",
-            Self::HostPaused => "host-paused",
-            Self::DepthNotReached => "depth-not-reached",
-            Self::ForeignIo => "foreign-io",
-            Self::NotSteady => "not-steady",
-            Self::Thermal => "thermal",
-            Self::EngineFallback => "engine-fallback",
-            Self::DriveHealth => "drive-health",
         }
     }
 }

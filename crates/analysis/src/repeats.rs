@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value as Json;
 use ssdlab_model::plan::Test;
 use ssdlab_model::result::Pool;
 use ssdlab_model::result::{Status, TestRun};
 use ssdlab_model::steady::mean;
 
+use super::findings::{Fact, RepeatsDiffer, SomeRuns};
 use super::warnings::{self, add_codes, add_new};
-use super::{Metric, TestAnalysis, Unit, Value};
+use super::{Finding, Metric, Note, TestAnalysis, Unit, Value};
 
 pub(super) fn merge(test: &Test, mut runs: Vec<(&TestRun, TestAnalysis)>) -> TestAnalysis {
     let (status, planned) = (status(&runs), runs.len());
@@ -25,6 +27,7 @@ pub(super) fn merge(test: &Test, mut runs: Vec<(&TestRun, TestAnalysis)>) -> Tes
     // Each metric, as each repeat has it.
     let mut samples: Vec<Vec<Option<Metric>>> = Vec::new();
     let mut index_of = HashMap::new();
+    let mut findings = Vec::new();
     for (repeat, run) in analyses.into_iter().enumerate() {
         for metric in run.metrics {
             let index = *index_of.entry(metric.key.clone()).or_insert(samples.len());
@@ -35,23 +38,80 @@ pub(super) fn merge(test: &Test, mut runs: Vec<(&TestRun, TestAnalysis)>) -> Tes
         warnings::merge(&mut merged.warnings, run.warnings);
         add_new(&mut merged.not_checked, run.not_checked);
         add_new(&mut merged.labels, run.labels);
+        findings.push((runs[repeat].repeat + 1, run.findings));
         if repeat == 0 {
-            (merged.findings, merged.notes, merged.charts, merged.tables) =
-                (run.findings, run.notes, run.charts, run.tables);
+            (merged.notes, merged.charts, merged.tables) = (run.notes, run.charts, run.tables);
         }
     }
     if planned > 1 && finished > 0 {
-        let which = match finished == planned {
-            true => format!("{planned} repeats"),
-            false => format!("the {finished} of {planned} repeats that finished"),
-        };
-        merged.notes.push(format!("Figures are means of {which}, with the latencies of all their requests taken together; all else is of the first."));
+        merged.notes.push(Note::Repeats { finished, planned });
     }
     for repeats in samples {
         let metric = combine(&runs, repeats, &mut merged.notes);
         merged.metrics.extend(metric.map(|metric| Metric { source: None, ..metric }));
     }
+    merged.findings = merge_findings(findings);
+    for finding in &mut merged.findings {
+        finding.metrics.retain(|key| merged.metrics.iter().any(|metric| metric.key == *key));
+    }
     merged
+}
+
+/// Findings of one kind become one with their mean figures, which says in which runs it holds unless in all.
+fn merge_findings(runs: Vec<(u32, Vec<Finding>)>) -> Vec<Finding> {
+    let count = runs.len();
+    let mut kinds: Vec<Vec<(u32, Finding)>> = Vec::new();
+    for (run, finding) in runs.into_iter().flat_map(|(run, all)| all.into_iter().map(move |one| (run, one))) {
+        let is_like = |kind: &&mut Vec<(u32, Finding)>| {
+            kind.iter().all(|(other, _)| *other != run)
+                && mean_fact(&[&kind[0].1.fact, &finding.fact]).is_some()
+        };
+        match kinds.iter_mut().find(is_like) {
+            Some(kind) => kind.push((run, finding)),
+            None => kinds.push(vec![(run, finding)]),
+        }
+    }
+    let merge = |kind: &Vec<(u32, Finding)>| {
+        let facts: Vec<&Fact> = kind.iter().map(|(_, finding)| &finding.fact).collect();
+        let runs = kind.iter().map(|(run, _)| *run).collect();
+        Finding {
+            fact: mean_fact(&facts).unwrap_or_else(|| facts[0].clone()),
+            metrics: kind[0].1.metrics.clone(),
+            only_in: (kind.len() < count).then_some(SomeRuns { runs, of: count }),
+        }
+    };
+    let differ = kinds.iter().any(|kind| kind.len() < count);
+    differ
+        .then(|| Finding::new(RepeatsDiffer { repeats: count }))
+        .into_iter()
+        .chain(kinds.iter().map(merge))
+        .collect()
+}
+
+/// `None` unless they differ only in their figures.
+fn mean_fact(facts: &[&Fact]) -> Option<Fact> {
+    let trees: Vec<Json> = facts.iter().map(|fact| serde_json::to_value(fact).ok()).collect::<Option<_>>()?;
+    serde_json::from_value(mean_tree(&trees.iter().collect::<Vec<_>>())?).ok()
+}
+
+fn mean_tree(trees: &[&Json]) -> Option<Json> {
+    let parts = |part: &dyn Fn(&Json) -> Option<&Json>| {
+        mean_tree(&trees.iter().map(|tree| part(tree)).collect::<Option<Vec<_>>>()?)
+    };
+    match trees[0] {
+        first if trees.iter().all(|tree| *tree == first) => Some(first.clone()),
+        Json::Number(first) => {
+            let mean = mean(&trees.iter().map(|tree| tree.as_f64()).collect::<Option<Vec<_>>>()?);
+            Some(if first.is_u64() { Json::from(mean.round() as u64) } else { Json::from(mean) })
+        }
+        Json::Array(first) if trees.iter().all(|tree| tree.as_array().map(Vec::len) == Some(first.len())) => {
+            (0..first.len()).map(|index| parts(&|tree| tree.get(index))).collect()
+        }
+        Json::Object(first) => {
+            first.keys().map(|key| Some((key.clone(), parts(&|tree| tree.get(key))?))).collect()
+        }
+        _ => None,
+    }
 }
 
 fn status(runs: &[(&TestRun, TestAnalysis)]) -> Status {
@@ -65,7 +125,7 @@ fn status(runs: &[(&TestRun, TestAnalysis)]) -> Status {
 }
 
 /// One metric from its repeats. A note says where that is not simply a figure of them all.
-fn combine(runs: &[&TestRun], repeats: Vec<Option<Metric>>, notes: &mut Vec<String>) -> Option<Metric> {
+fn combine(runs: &[&TestRun], repeats: Vec<Option<Metric>>, notes: &mut Vec<Note>) -> Option<Metric> {
     let pooled = pooled_latency(runs, &repeats);
     let having: Vec<Metric> = repeats.into_iter().flatten().collect();
     let numbers: Vec<f64> = having.iter().filter_map(Metric::as_number).collect();
@@ -74,7 +134,7 @@ fn combine(runs: &[&TestRun], repeats: Vec<Option<Metric>>, notes: &mut Vec<Stri
     let mut metric = having.next()?;
     for other in having {
         if numbers.is_empty() && other.value != metric.value {
-            notes.push(format!("Inconclusive, since the repeats disagree: {}.", metric.label));
+            notes.push(Note::RepeatsDisagree(metric.label));
             return None;
         }
         add_codes(&mut metric.warnings, other.warnings);
@@ -82,16 +142,10 @@ fn combine(runs: &[&TestRun], repeats: Vec<Option<Metric>>, notes: &mut Vec<Stri
     if count < all && pooled.is_none() {
         // A slow repeat is the one that has too few requests for a percentile, so the rest would flatter.
         if metric.unit == Unit::Microseconds {
-            notes.push(format!(
-                "Left out, since it is from only {count} of the {all} repeats: {}.",
-                metric.label
-            ));
+            notes.push(Note::LeftOut { label: metric.label, having: count, all });
             return None;
         }
-        notes.push(format!(
-            "From only {count} of the {all} repeats, since the rest lack it: {}.",
-            metric.label
-        ));
+        notes.push(Note::FromSomeRepeats { label: metric.label.clone(), having: count, all });
     }
     if !numbers.is_empty() {
         metric.value = Value::Number(pooled.unwrap_or_else(|| mean(&numbers)));

@@ -82,7 +82,11 @@ fn a_skipped_step_is_a_note_and_never_a_zero() {
     assert_eq!((number(&test, "qd1_mb_per_s"), number(&test, "worst_percent")), (None, Some(62.5)));
     assert_eq!(test.charts[0].series[0].points.len(), 2);
     assert!(
-        test.notes.contains(&"Skipped 4 KiB random read, QD1: too small.".to_owned()),
+        test.notes.contains(&Note::Skipped {
+            label: "4 KiB random read, QD1".into(),
+            more: 0,
+            reason: "too small".into()
+        }),
         "{:?}",
         test.notes
     );
@@ -131,7 +135,7 @@ fn a_warning_reaches_only_the_figures_that_it_concerns() {
     let doubted = |key| test.metric(key).unwrap().warnings.contains(&code);
     assert!(doubted("best_iops") && doubted("worst_percent") && !doubted("qd1_mb_per_s"));
     assert!(test.charts[0].warnings.contains(&code));
-    let warning = test.warnings.iter().find(|warning| warning.code == code).unwrap();
+    let warning = test.warnings.iter().find(|warning| warning.code() == code).unwrap();
     assert_eq!(warning.measurements, ["4 KiB random read, QD2"]);
 }
 
@@ -162,7 +166,7 @@ fn erasing_a_file_is_labelled_and_unsteady_rounds_are_doubted() {
         review.header.target.kind = kind;
         only_test(review)
     };
-    assert_eq!(on(TargetKind::Folder).labels, ["file-based"]);
+    assert_eq!(on(TargetKind::Folder).labels, [Label::FileBased]);
     let test = on(TargetKind::Device);
     assert!(test.labels.is_empty());
     assert!(test.metric("read_iops").unwrap().warnings.contains(&WarningCode::NotSteady));

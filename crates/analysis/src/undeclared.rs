@@ -53,7 +53,7 @@ fn points(run: &TestRun) -> Vec<Point<'_>> {
         at.retain(|name, _| name != "run" && name != "round");
         let index = *index_of.entry(format!("{:?} {at:?}", tag.id)).or_insert(points.len());
         if index == points.len() {
-            let label = tag.label.strip_suffix(", run 1").unwrap_or(&tag.label);
+            let label = tag.label_of_all_runs();
             let label = format!("{label}{}", if tag.at.contains_key("round") { ", last round" } else { "" });
             let pick = Pick { id: tag.id.clone(), at, ..Pick::default() };
             points.push(Point { pick, label, measurements: Vec::new() });
@@ -129,7 +129,7 @@ fn table(points: &[Point<'_>], primary: bool) -> Table {
         let mut codes = Vec::new();
         warnings::add_codes(
             &mut codes,
-            finished.iter().flat_map(|m| warnings::of(m).warnings).map(|w| w.code),
+            finished.iter().flat_map(|m| warnings::of(m).warnings).map(|w| w.code()),
         );
         for &op in &ops {
             let pool = Pool::of(finished.iter().copied(), &Pick { op: Some(op), ..Pick::default() });

@@ -1,22 +1,16 @@
 //! Carries the audit's warnings from measurements to their test, metrics and charts.
 
 use ssdlab_model::result::{Activity, Event, Measurement, Outcome, TestRun};
-use ssdlab_model::steady::SNIA_WINDOW;
 
 use super::audit::{Audit, audit};
-use super::{Chart, Metric, TestAnalysis, Warning, WarningCode};
+use super::{Chart, Concern, Metric, TestAnalysis, Unchecked, Warning, WarningCode};
 
 /// The audit of a measurement that gives figures; nothing for preparation, idling or what did not finish.
 pub fn of(measurement: &Measurement) -> Audit {
     match measurement.activity {
         _ if measurement.outcome != Outcome::Done || measurement.tag.preparation => Audit::default(),
         Activity::Idle => Audit::default(),
-        Activity::Imported { .. } => Audit {
-            not_checked: vec![
-                "Another tool measured these figures, so they could not be audited.".to_owned(),
-            ],
-            ..Audit::default()
-        },
+        Activity::Imported { .. } => Audit { not_checked: vec![Unchecked::Imported], ..Audit::default() },
         _ => audit(measurement),
     }
 }
@@ -24,7 +18,7 @@ pub fn of(measurement: &Measurement) -> Audit {
 impl Metric {
     /// Takes on the warnings of a measurement that it came from.
     pub fn audited(mut self, measurement: &Measurement) -> Self {
-        add_codes(&mut self.warnings, of(measurement).warnings.iter().map(|warning| warning.code));
+        add_codes(&mut self.warnings, of(measurement).warnings.iter().map(|warning| warning.code()));
         self
     }
 }
@@ -32,7 +26,7 @@ impl Metric {
 impl Chart {
     /// Takes on the warnings of a measurement that it draws.
     pub fn audited(mut self, measurement: &Measurement) -> Self {
-        add_codes(&mut self.warnings, of(measurement).warnings.iter().map(|warning| warning.code));
+        add_codes(&mut self.warnings, of(measurement).warnings.iter().map(|warning| warning.code()));
         self
     }
 }
@@ -43,23 +37,18 @@ pub(super) fn add_codes(codes: &mut Vec<WarningCode>, more: impl IntoIterator<It
     codes.dedup();
 }
 
-pub(super) fn add_new(sentences: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
-    for sentence in more {
-        if !sentences.contains(&sentence) {
-            sentences.push(sentence);
+pub fn add_new<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !items.contains(&item) {
+            items.push(item);
         }
     }
 }
 
-/// Keeps one warning of each code: the first message, and all the measurements.
+/// Keeps one warning of each code: the first one's figures, and all the measurements.
 pub(super) fn merge(warnings: &mut Vec<Warning>, more: impl IntoIterator<Item = Warning>) {
     for warning in more {
-        // Each alert of a drive says something else.
-        let is_same = |known: &&mut Warning| {
-            known.code == warning.code
-                && (known.code != WarningCode::DriveHealth || known.message == warning.message)
-        };
-        match warnings.iter_mut().find(is_same) {
+        match warnings.iter_mut().find(|known| known.is_like(&warning)) {
             Some(known) => add_new(&mut known.measurements, warning.measurements),
             None => warnings.push(warning),
         }
@@ -84,11 +73,7 @@ pub(super) fn doubt_unsteady(run: &TestRun, out: &mut TestAnalysis) {
     });
     let Some(rounds) = unsettled else { return };
     let code = WarningCode::NotSteady;
-    let message = format!(
-        "The drive had not reached steady state after {rounds} rounds (the rule looks at the last {SNIA_WINDOW}), so \
-         these figures may still drift. Allow more rounds, or longer ones."
-    );
-    merge(&mut out.warnings, [Warning { code, message, measurements: Vec::new() }]);
+    merge(&mut out.warnings, [Concern::RoundsNotSteady { rounds }.into()]);
     if out.metrics.iter().all(|metric| !metric.warnings.contains(&code)) {
         out.metrics.iter_mut().for_each(|metric| add_codes(&mut metric.warnings, [code]));
         out.charts.iter_mut().for_each(|chart| add_codes(&mut chart.warnings, [code]));

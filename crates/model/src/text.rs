@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use crate::error::{Error, Result};
 use crate::units::Bytes;
@@ -48,30 +49,23 @@ pub fn read_text(path: &Path, limit: Bytes) -> Result<String> {
     read_bytes(path, limit).map(|bytes| decode(&bytes))
 }
 
-/// The encoding of a file, from its first bytes: a byte-order mark, UTF-16 without one, UTF-8, else a guess.
+/// The encoding of a file, from its first bytes. Decoding lets a byte-order mark overrule it.
 pub fn detect_encoding(start: &[u8]) -> &'static Encoding {
-    if let Some((encoding, _)) = Encoding::for_bom(start) {
-        return encoding;
+    match start {
+        // Plans and traces in UTF-16 with no mark have always opened, and the detector knows no UTF-16.
+        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(start, false);
+            detector.guess(None, Utf8Detection::Allow)
+        }
     }
-    let head = &start[..start.len().min(4096)];
-    let zeros_at = |parity: usize| head.iter().skip(parity).step_by(2).filter(|byte| **byte == 0).count();
-    match (zeros_at(0), zeros_at(1)) {
-        (even, odd) if odd * 4 > head.len() && even * 8 < odd => return UTF_16LE,
-        (even, odd) if even * 4 > head.len() && odd * 8 < even => return UTF_16BE,
-        _ => {}
-    }
-    // A character cut off at the very end is no sign of another encoding.
-    if std::str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none()) {
-        return UTF_8;
-    }
-    let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
-    detector.feed(start, true);
-    detector.guess(None, chardetng::Utf8Detection::Deny)
 }
 
 /// Text in any ordinary encoding, without its byte-order mark and with `\n` line ends.
 pub fn decode(bytes: &[u8]) -> String {
-    let (text, _, _) = detect_encoding(bytes).decode(bytes);
+    let (text, _, _) = detect_encoding(&bytes[..bytes.len().min(1 << 20)]).decode(bytes);
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
@@ -93,6 +87,11 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Str
         Some(word) => format!("did you mean `{word}`?"),
         None => format!("choose from: {}", known.join(", ")),
     }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// Makes text from a file or a drive safe for a terminal, which would obey its control characters.

@@ -1,13 +1,15 @@
 //! Results as the JSON that `--json` prints.
 
 use serde_json::{Map, Value, json};
-use ssdlab_analysis::{Analysed, TestAnalysis, warnings};
+use ssdlab_analysis::{Analysed, Finding, TestAnalysis, Warning, warnings};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::percentile_us;
 use ssdlab_model::result::{
     Activity, Event, Latency, Measurement, OpStats, Origin, Outcome, Stats, Status, TestRun,
 };
 use ssdlab_model::units::{mb_per_s, per_second};
+
+use crate::words::{Words, each};
 
 pub(super) const PERCENTILES: [f64; 5] = [50.0, 95.0, 99.0, 99.9, 99.99];
 
@@ -65,20 +67,35 @@ fn test_json(test: &TestAnalysis, runs: &[&TestRun]) -> Value {
         &mut document,
         json!({
             "metrics": by_key(&|metric| Some(metric_value(metric.value))),
-            "warnings": test.warnings,
+            "warnings": warnings_json(&test.warnings),
             "metric_warnings": by_key(&|metric| (!metric.warnings.is_empty()).then(|| json!(metric.warnings))),
             "metric_repeats": by_key(&|metric| (metric.repeats.len() > 1).then(|| json!(metric.repeats))),
-            "not_checked": test.not_checked,
+            "not_checked": each(&test.not_checked),
             "title": test.title,
-            "findings": test.findings,
+            "findings": test.findings.iter().map(finding_json).collect::<Value>(),
             "labels": test.labels,
-            "notes": test.notes,
+            "notes": each(&test.notes),
             "erase_methods": erase_methods,
             "rounds": events().filter(|event| matches!(event, Event::Rounds { .. })).collect::<Vec<_>>(),
             "measurements": measurements.collect::<Vec<_>>(),
         }),
     );
     document
+}
+
+fn finding_json(finding: &Finding) -> Value {
+    json!({ "id": finding.id(), "tone": finding.tone(), "text": finding.words(), "metrics": finding.metrics })
+}
+
+pub(crate) fn warnings_json(warnings: &[Warning]) -> Value {
+    let one = |warning: &Warning| {
+        let mut document = json!({ "code": warning.code(), "message": warning.words() });
+        if !warning.measurements.is_empty() {
+            document["measurements"] = json!(warning.measurements);
+        }
+        document
+    };
+    warnings.iter().map(one).collect()
 }
 
 /// Counts are printed without a fraction, for readers that tell integers from floats.
@@ -135,10 +152,10 @@ fn figures_json(measurement: &Measurement) -> Value {
     let mut document = stats_json(&measurement.stats);
     extend(
         &mut document,
-        json!({ "warnings": audit.warnings, "not_checked": audit.not_checked, "bytes_touched": measurement.touched() }),
+        json!({ "warnings": warnings_json(&audit.warnings), "not_checked": each(&audit.not_checked), "bytes_touched": measurement.touched() }),
     );
     if !audit.facts.is_empty() {
-        document["notes"] = json!(audit.facts);
+        document["notes"] = json!(each(&audit.facts));
     }
     if let Some(span) = measurement.span() {
         document["span_bytes"] = json!(span);

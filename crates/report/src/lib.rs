@@ -9,3 +9,4 @@ pub mod html;
 pub mod json;
 pub mod style;
 pub mod terminal;
+pub mod words;

@@ -1,9 +1,16 @@
 //! What a target is known to hold, so that no workload reads blocks that were never written.
 
-use ssdlab_model::plan::{Stream, Workload};
+use super::fit::{Fitted, FittedStream};
 use ssdlab_model::request::{Data, Op};
 use ssdlab_model::result::{TargetInfo, TargetKind};
-use ssdlab_model::units::Bytes;
+
+/// What must have been written before a stream runs.
+pub(super) struct Need {
+    /// Every byte before this.
+    pub end: u64,
+    /// The kind of data, if that matters.
+    pub data: Option<Data>,
+}
 
 #[derive(Debug, Clone)]
 pub(super) struct Contents {
@@ -48,20 +55,20 @@ impl Contents {
         (start < end && !self.holds_nothing_ever).then_some(start)
     }
 
-    /// What must be written before a fitted stream runs: how far, and whether the kind of data matters.
-    pub fn needs(&self, stream: &Stream) -> Option<(u64, Option<Data>)> {
-        let end = region(stream).end;
-        if stream.does(Op::Read) {
-            Some((end, Some(stream.data)))
+    pub fn needs(&self, stream: FittedStream) -> Option<Need> {
+        let (end, settings) = (stream.region().end, stream.settings);
+        if settings.does(Op::Read) {
+            Some(Need { end, data: Some(settings.data) })
         } else {
-            (stream.does(Op::Trim) || self.is_preallocated).then_some((end, None))
+            (settings.does(Op::Trim) || self.is_preallocated).then_some(Need { end, data: None })
         }
     }
 
-    /// Takes note of a fitted workload that wrote `bytes` in all.
-    pub fn ran(&mut self, workload: &Workload, bytes: u64) {
-        for stream in &workload.streams {
-            let region = region(stream);
+    /// Takes note of a workload that wrote `bytes` in all.
+    pub fn ran(&mut self, fitted: &Fitted, bytes: u64) {
+        let workload = fitted.workload();
+        for stream in fitted.streams() {
+            let (region, stream) = (stream.region(), stream.settings);
             if stream.does(Op::Trim) {
                 self.spoiled(region.start, Op::Trim);
             }
@@ -103,10 +110,4 @@ impl Contents {
             self.written = self.written.min(offset);
         }
     }
-}
-
-/// Of a fitted stream.
-pub(super) fn region(stream: &Stream) -> std::ops::Range<u64> {
-    let start = stream.offset.of(Bytes(0)).0;
-    start..start + stream.span.of(Bytes(0)).0
 }

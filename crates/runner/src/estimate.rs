@@ -2,14 +2,16 @@
 
 use std::ops::Add;
 
-use ssdlab_model::plan::{Plan, Rate, Step, Stream, Workload};
-use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::{TargetInfo, TargetKind};
-use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_model::error::Result;
+use ssdlab_model::plan::{CopySource, Judge, Plan, Replay, Step, Tag};
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Activity, Skip, TargetInfo, TargetKind};
+use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::contents::Contents;
+use super::fit::{Fitted, FittedStream};
 use super::schedule::skip_reason;
-use super::{copy, fit, replay};
+use super::{Walk, copy, fit, replay};
 use crate::target::Target;
 
 /// Work that ends at a number of bytes or requests is timed as if the drive were this fast.
@@ -63,8 +65,7 @@ impl std::iter::Sum for Estimate {
 
 /// One for each test of each repeat, in running order.
 pub fn estimate(plan: &Plan, target: &Target, has_meter: bool) -> Vec<Estimate> {
-    let mut estimator =
-        Estimator { target: &target.info, contents: Contents::new(&target.info, target.is_ours) };
+    let mut estimator = Estimator::new(target);
     let tests = (0..plan.repeats.max(1)).flat_map(|_| &plan.tests);
     let of_test = |test: &ssdlab_model::plan::Test| match skip_reason(test, &target.info, has_meter) {
         Some(_) => Estimate::default(),
@@ -74,115 +75,154 @@ pub fn estimate(plan: &Plan, target: &Target, has_meter: bool) -> Vec<Estimate> 
 }
 
 pub fn estimate_step(step: &Step, target: &Target) -> Estimate {
-    Estimator { target: &target.info, contents: Contents::new(&target.info, target.is_ours) }.step(step)
+    Estimator::new(target).steps(std::slice::from_ref(step))
 }
 
 /// Follows a plan as the runner would, without I/O.
 pub(super) struct Estimator<'a> {
     pub target: &'a TargetInfo,
     contents: Contents,
+    total: Estimate,
 }
 
-impl Estimator<'_> {
+impl<'a> Estimator<'a> {
+    fn new(target: &'a Target) -> Self {
+        let contents = Contents::new(&target.info, target.is_ours);
+        Self { target: &target.info, contents, total: Estimate::default() }
+    }
+
+    /// What these steps cost, after all that it has walked so far.
     fn steps(&mut self, steps: &[Step]) -> Estimate {
-        steps.iter().map(|step| self.step(step)).sum()
+        let outer = std::mem::take(&mut self.total);
+        steps.iter().try_for_each(|step| self.step(step)).expect("no step of an estimate can fail");
+        std::mem::replace(&mut self.total, outer)
     }
 
-    fn step(&mut self, step: &Step) -> Estimate {
-        let TargetInfo { capacity, sector, .. } = *self.target;
-        let waiting = |time| Estimate { time, writes: Bytes(0) };
-        match step {
-            Step::Erase | Step::Trim => {
-                self.contents.emptied();
-                waiting(Nanos::secs(if self.target.kind == TargetKind::Device { 10 } else { 0 }))
-            }
-            Step::Fill { span, data, passes } => {
-                self.fill(0, fit::bytes_of(*span, capacity, sector).min(capacity).0, *data, *passes)
-            }
-            Step::Workload { workload, .. } => self.workload(workload),
-            Step::Idle { time, .. } => waiting(*time),
-            Step::Cool { timeout, .. } => waiting((*timeout).min(Nanos::secs(120))),
-            Step::WriteCache { .. } => Estimate::default(),
-            Step::UntilSteady { steps, max_rounds, .. } => {
-                let (first, later) = (self.steps(steps), self.steps(steps));
-                let times = |count: u32, amount: u64| amount.saturating_mul(count.saturating_sub(1).into());
-                let time = Nanos(times(TYPICAL_ROUNDS.min(*max_rounds), later.time.0));
-                first + Estimate { time, writes: Bytes(times(*max_rounds, later.writes.0)) }
-            }
-            Step::Replay { replay, .. } => replay::estimate(replay, self),
-            Step::Copy { source, .. } => copy::estimate(source, self.target),
-            Step::Verify { span, .. } => Estimate::transfer(span.of(capacity), span.of(capacity)),
-        }
+    fn add(&mut self, cost: Estimate) -> Result<()> {
+        self.total = self.total + cost;
+        Ok(())
     }
 
-    fn fill(&mut self, start: u64, end: u64, data: Data, passes: u32) -> Estimate {
-        let bytes = end.saturating_sub(start).saturating_mul(passes.into());
-        if bytes > 0 {
-            self.contents.ran(&fit::pass(Op::Write, start..end, data, passes), bytes);
-        }
-        Estimate::transfer(Bytes(0), Bytes(bytes))
+    fn wait(&mut self, time: Nanos) -> Result<()> {
+        self.add(Estimate { time, writes: Bytes(0) })
+    }
+}
+
+impl Walk for Estimator<'_> {
+    fn info(&self) -> &TargetInfo {
+        self.target
     }
 
-    /// The fill, if any, that must come before the first `end` bytes are read.
-    pub fn prepare(&mut self, end: u64, wanted: Option<Data>, data: Data) -> Estimate {
-        let gap = self.contents.gap(end, wanted).filter(|_| !self.target.read_only);
-        gap.map(|start| self.fill(start, end, data, 1)).unwrap_or_default()
+    fn contents(&self) -> &Contents {
+        &self.contents
     }
 
-    fn workload(&mut self, workload: &Workload) -> Estimate {
-        let Ok(fitted) = fit::fit(workload, self.target, &|_| Some(FASTEST.iops)) else {
-            return Estimate::default();
-        };
-        let mut total = Estimate::default();
-        for stream in &fitted.streams {
-            if let Some((end, data)) = self.contents.needs(stream) {
-                total = total + self.prepare(end, data, stream.data);
-            }
-        }
+    fn may_prepare(&self) -> bool {
+        !self.target.read_only
+    }
+
+    fn iops_of(&self, _: &str) -> Option<f64> {
+        Some(FASTEST.iops)
+    }
+
+    fn before_step(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn erase(&mut self) -> Result<()> {
+        self.contents.emptied();
+        self.wait(Nanos::secs(if self.target.kind == TargetKind::Device { 10 } else { 0 }))
+    }
+
+    fn trim(&mut self, _: Fitted) -> Result<()> {
+        self.erase()
+    }
+
+    fn write_pass(&mut self, pass: Fitted) -> Result<()> {
+        let bytes = pass.streams().filter_map(|stream| stream.byte_limit()).sum();
+        self.contents.ran(&pass, bytes);
+        self.add(Estimate::transfer(Bytes(0), Bytes(bytes)))
+    }
+
+    fn skip(&mut self, _: &Tag, _: Activity, _: Skip) -> Result<()> {
+        Ok(())
+    }
+
+    fn idle(&mut self, _: Option<&Tag>, time: Nanos) -> Result<()> {
+        self.wait(time)
+    }
+
+    fn cool(&mut self, _: Option<f64>, timeout: Nanos) -> Result<()> {
+        self.wait(timeout.min(Nanos::secs(120)))
+    }
+
+    fn set_write_cache(&mut self, _: bool) -> Result<()> {
+        Ok(())
+    }
+
+    fn until_steady(&mut self, steps: &[Step], _: &Judge, max_rounds: u32) -> Result<()> {
+        // The first round may fill what the later ones only read.
+        let (first, later) = (self.steps(steps), self.steps(steps));
+        let times = |count: u32, amount: u64| amount.saturating_mul(count.saturating_sub(1).into());
+        let time = Nanos(times(TYPICAL_ROUNDS.min(max_rounds), later.time.0));
+        self.add(first + Estimate { time, writes: Bytes(times(max_rounds, later.writes.0)) })
+    }
+
+    fn replay(&mut self, _: &Tag, replay: &Replay) -> Result<()> {
+        let cost = replay::estimate(replay, self)?;
+        self.add(cost)
+    }
+
+    fn copy(&mut self, _: &Tag, source: &CopySource) -> Result<()> {
+        self.add(copy::estimate(source, self.target))
+    }
+
+    fn verify(&mut self, _: &Tag, span: Extent) -> Result<()> {
+        let span = span.of(self.target.capacity);
+        self.add(Estimate::transfer(span, span))
+    }
+
+    fn measure(&mut self, _: &Tag, fitted: Fitted) -> Result<()> {
+        let ramp = fitted.workload().ramp;
         let is_sata = |member: &ssdlab_model::result::Member| {
             member.identity.interface.as_deref().is_some_and(|name| name.contains("SATA"))
         };
         let fastest = if self.target.members.iter().all(is_sata) { FASTEST_SATA } else { FASTEST };
-        let foreground = fitted.streams.iter().filter(|stream| !stream.background);
-        let seconds =
-            foreground.map(|stream| stream.start_delay.as_secs() + duration(stream)).fold(0.0, f64::max);
-        let written = |stream: &Stream| {
-            let iops = iops(stream, fastest) * self.target.members.len() as f64;
-            let by_time = stream
-                .limit
-                .time
-                .map(Nanos::as_secs)
-                .or(stream.background.then_some(seconds))
-                .map(|time| time * iops);
-            let requests =
-                by_time.unwrap_or(f64::MAX).min(most_requests(stream)) + iops * fitted.ramp.as_secs();
-            requests * fit::mean_size(stream, |access| access.op == Op::Write)
+        let foreground = fitted.streams().filter(|stream| !stream.settings.background);
+        let seconds = foreground
+            .map(|stream| stream.settings.start_delay.as_secs() + duration(stream))
+            .fold(0.0, f64::max);
+        let written = |stream: FittedStream| {
+            let (settings, iops) =
+                (stream.settings, iops(stream, fastest) * self.target.members.len() as f64);
+            let time = settings.limit.time.map(Nanos::as_secs).or(settings.background.then_some(seconds));
+            let requests = time.map_or(f64::MAX, |time| time * iops).min(most_requests(stream));
+            (requests + iops * ramp.as_secs()) * fit::mean_size(settings, |access| access.op == Op::Write)
         };
-        let writes = Bytes(fitted.streams.iter().map(written).sum::<f64>() as u64);
-        let is_sure_to_finish = fitted.streams.iter().all(|stream| stream.limit.time.is_none());
+        let writes = Bytes(fitted.streams().map(written).sum::<f64>() as u64);
+        let is_sure_to_finish = fitted.streams().all(|stream| stream.settings.limit.time.is_none());
         self.contents.ran(&fitted, if is_sure_to_finish { writes.0 } else { 0 });
-        total + Estimate { time: fitted.ramp + Nanos::from_secs_f64(seconds), writes }
+        self.add(Estimate { time: ramp + Nanos::from_secs_f64(seconds), writes })
     }
 }
 
-fn iops(stream: &Stream, speed: Speed) -> f64 {
+fn iops(fitted: FittedStream, speed: Speed) -> f64 {
+    let stream = fitted.settings;
     let unpaced = (speed.bytes / fit::mean_size(stream, |access| access.op.moves_data()))
         .min(speed.iops_per_request * f64::from(stream.depth * stream.threads))
         .min(speed.iops);
     let paused =
         stream.pause.map(|pause| f64::from(pause.every) * f64::from(stream.threads) / pause.time.as_secs());
-    let offered = if let Some(Rate::Iops(iops)) = stream.rate { iops } else { f64::MAX };
-    unpaced.min(offered).min(paused.unwrap_or(f64::MAX))
+    unpaced.min(fitted.iops().unwrap_or(f64::MAX)).min(paused.unwrap_or(f64::MAX))
 }
 
-fn most_requests(stream: &Stream) -> f64 {
-    let by_bytes = stream
-        .limit
-        .bytes
-        .map(|bytes| (bytes.of(Bytes(0)).0 as f64 / fit::mean_size(stream, |_| true)).ceil());
-    stream.limit.ios.map_or(f64::MAX, |ios| ios as f64).min(by_bytes.unwrap_or(f64::MAX))
+fn most_requests(stream: FittedStream) -> f64 {
+    let by_bytes =
+        stream.byte_limit().map(|bytes| (bytes as f64 / fit::mean_size(stream.settings, |_| true)).ceil());
+    stream.settings.limit.ios.map_or(f64::MAX, |ios| ios as f64).min(by_bytes.unwrap_or(f64::MAX))
 }
 
-fn duration(stream: &Stream) -> f64 {
-    stream.limit.time.map_or(f64::MAX, Nanos::as_secs).min(most_requests(stream) / iops(stream, TYPICAL))
+fn duration(stream: FittedStream) -> f64 {
+    let time = stream.settings.limit.time.map_or(f64::MAX, Nanos::as_secs);
+    time.min(most_requests(stream) / iops(stream, TYPICAL))
 }

@@ -1,9 +1,11 @@
 //! Fits a workload to a target: shares become bytes, and what cannot run there gets a reason.
 
-use ssdlab_model::plan::{Access, Limit, Rate, Stream, Workload};
+use std::ops::Range;
+
+use ssdlab_model::plan::{Access, Rate, Stream, Workload};
 use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::TargetInfo;
-use ssdlab_model::units::{Bytes, Extent};
+use ssdlab_model::result::{Skip, TargetInfo};
+use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 const FILL_BLOCK: Bytes = Bytes::kib(128);
 const FILL_DEPTH: u32 = 32;
@@ -12,26 +14,115 @@ const TRIM_BLOCK: Bytes = Bytes::gib(1);
 /// Percentages are rounded down to this, so that no region starts or ends inside a flash page.
 const PAGE: Bytes = Bytes::kib(4);
 
-/// `iops_of` gives the rate of an earlier measurement. The error says why the workload must be skipped.
+/// A workload for one target: offsets, spans and limits in exact bytes, rates in IOPS, and every block within its
+/// span. Only this module can make one, and the engine takes nothing else.
+#[derive(Debug, Clone)]
+pub struct Fitted {
+    workload: Workload,
+    /// One for each stream.
+    bounds: Vec<Bounds>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Bounds {
+    start: u64,
+    span: u64,
+    byte_limit: Option<u64>,
+    iops: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct FittedStream<'a> {
+    pub settings: &'a Stream,
+    bounds: Bounds,
+}
+
+impl Fitted {
+    fn new(workload: Workload, bounds: Vec<Bounds>) -> Self {
+        assert_eq!(workload.streams.len(), bounds.len());
+        let mut fitted = Self { workload, bounds };
+        for (stream, bounds) in fitted.workload.streams.iter_mut().zip(&fitted.bounds) {
+            assert!(stream.mix.iter().all(|access| access.size.0 <= bounds.span), "a block outside its span");
+            (stream.offset, stream.span) =
+                (Extent::Exactly(Bytes(bounds.start)), Extent::Exactly(Bytes(bounds.span)));
+            stream.limit.bytes = bounds.byte_limit.map(|bytes| Extent::Exactly(Bytes(bytes)));
+            stream.rate = bounds.iops.map(Rate::Iops);
+        }
+        fitted
+    }
+
+    /// As the journal stores it.
+    pub fn workload(&self) -> &Workload {
+        &self.workload
+    }
+
+    pub fn streams(&self) -> impl Iterator<Item = FittedStream<'_>> + Clone {
+        self.workload
+            .streams
+            .iter()
+            .zip(&self.bounds)
+            .map(|(settings, &bounds)| FittedStream { settings, bounds })
+    }
+
+    /// Removes the time for which every stream waits to start, and returns it.
+    pub fn take_lead(&mut self) -> Nanos {
+        let streams = &mut self.workload.streams;
+        let lead = streams.iter().map(|stream| stream.start_delay).min().unwrap_or_default();
+        streams.iter_mut().for_each(|stream| stream.start_delay = stream.start_delay - lead);
+        lead
+    }
+}
+
+impl FittedStream<'_> {
+    pub fn region(&self) -> Range<u64> {
+        self.bounds.start..self.bounds.start + self.bounds.span
+    }
+
+    pub fn span(&self) -> u64 {
+        self.bounds.span
+    }
+
+    pub fn byte_limit(&self) -> Option<u64> {
+        self.bounds.byte_limit
+    }
+
+    /// The rate that it is held to, over all its threads.
+    pub fn iops(&self) -> Option<f64> {
+        self.bounds.iops
+    }
+}
+
+/// `iops_of` gives the rate of an earlier measurement.
 pub(super) fn fit(
     workload: &Workload,
     target: &TargetInfo,
     iops_of: &dyn Fn(&str) -> Option<f64>,
-) -> Result<Workload, String> {
+) -> Result<Fitted, Skip> {
     if target.read_only && workload.changes_data() {
-        return Err("it writes, and the target was opened for reading only".to_owned());
+        return Err(Skip::ReadOnly);
     }
     let trims = workload.streams.iter().any(|stream| stream.does(Op::Trim));
     if let Some(filesystem) = target.filesystem_without_trims().filter(|_| trims) {
-        return Err(format!("it needs TRIM, and {filesystem} cannot trim a file"));
+        return Err(Skip::FilesystemCannotTrim { filesystem: filesystem.to_owned() });
     }
     let sector = if workload.buffered { Bytes(512) } else { target.sector };
-    let streams = workload.streams.iter().map(|stream| fit_stream(stream, target.capacity, sector, iops_of));
-    Ok(Workload { streams: streams.collect::<Result<_, _>>()?, ..workload.clone() })
+    let mut workload = workload.clone();
+    let bounds =
+        workload.streams.iter_mut().map(|stream| fit_stream(stream, target.capacity, sector, iops_of));
+    let bounds = bounds.collect::<Result<_, _>>()?;
+    if target.read_only && workload.streams.iter().any(|stream| stream.data.compressible_percent() > 0) {
+        return Err(Skip::NeedsCompressibleData);
+    }
+    Ok(Fitted::new(workload, bounds))
+}
+
+/// The start of the target, in whole sectors.
+pub(super) fn span_on(extent: Extent, target: &TargetInfo) -> Bytes {
+    bytes_of(extent, target.capacity, target.sector).min(target.capacity)
 }
 
 /// An extent of the target in whole sectors.
-pub(super) fn bytes_of(extent: Extent, capacity: Bytes, sector: Bytes) -> Bytes {
+fn bytes_of(extent: Extent, capacity: Bytes, sector: Bytes) -> Bytes {
     let bytes = extent.of(capacity);
     bytes.round_down(if bytes < capacity && matches!(extent, Extent::Percent(_)) {
         sector.max(PAGE)
@@ -40,53 +131,44 @@ pub(super) fn bytes_of(extent: Extent, capacity: Bytes, sector: Bytes) -> Bytes 
     })
 }
 
+/// Also aligns the stream's requests to the sectors.
 fn fit_stream(
-    stream: &Stream,
+    stream: &mut Stream,
     capacity: Bytes,
     sector: Bytes,
     iops_of: &dyn Fn(&str) -> Option<f64>,
-) -> Result<Stream, String> {
-    let mut fitted = stream.clone();
-    for access in &mut fitted.mix {
+) -> Result<Bounds, Skip> {
+    for access in &mut stream.mix {
         if !access.size.0.is_multiple_of(sector.0) {
-            return Err(format!(
-                "a block of {} is not a multiple of the target's {sector} sectors",
-                access.size
-            ));
+            return Err(Skip::UnalignedBlock { block: access.size, sector });
         }
         access.align = Bytes(access.align.0.max(1).next_multiple_of(sector.0));
     }
     let mut offset = bytes_of(stream.offset, capacity, sector);
     if matches!(stream.offset, Extent::Percent(_)) {
-        offset = offset.round_down(fitted.mix.iter().map(|access| access.align).min().unwrap_or(sector));
+        offset = offset.round_down(stream.mix.iter().map(|access| access.align).min().unwrap_or(sector));
     }
     let room = Bytes(capacity.0.saturating_sub(offset.0));
     let span = bytes_of(stream.span, capacity, sector);
     if span > room && matches!(stream.span, Extent::Exactly(_)) {
-        return Err(format!("a span of {span} from offset {offset} does not fit in the target's {capacity}"));
+        return Err(Skip::SpanTooLarge { span, offset, capacity });
     }
     let span = span.min(room);
-    let largest = fitted.mix.iter().map(|access| access.size).max().unwrap_or(sector);
-    if largest > span {
-        return Err(format!("a block of {largest} is larger than the span of {span}"));
+    let block = stream.mix.iter().map(|access| access.size).max().unwrap_or(sector);
+    if block > span {
+        return Err(Skip::BlockTooLarge { block, span });
     }
-    (fitted.offset, fitted.span) = (Extent::Exactly(offset), Extent::Exactly(span));
-    fitted.limit.bytes = stream.limit.bytes.map(|bytes| Extent::Exactly(bytes.of(span).max(Bytes(1))));
-    fitted.rate = match &stream.rate {
+    let iops = match &stream.rate {
         None => None,
         Some(Rate::Iops(iops)) => Some(*iops),
         Some(Rate::BytesPerSecond(rate)) => Some(rate / mean_size(stream, |_| true)),
         Some(Rate::PercentOf { id, percent }) => {
-            let iops = iops_of(id).filter(|iops| *iops > 0.0);
-            Some(
-                iops.ok_or_else(|| format!("its rate is a share of `{id}`, which was not measured"))?
-                    * percent
-                    / 100.0,
-            )
+            let measured = iops_of(id).filter(|iops| *iops > 0.0);
+            Some(measured.ok_or_else(|| Skip::RateNotMeasured { id: id.clone() })? * percent / 100.0)
         }
-    }
-    .map(Rate::Iops);
-    Ok(fitted)
+    };
+    let byte_limit = stream.limit.bytes.map(|bytes| bytes.of(span).0.max(1));
+    Ok(Bounds { start: offset.0, span: span.0, byte_limit, iops })
 }
 
 /// The bytes that the chosen kinds of access contribute to the average request.
@@ -102,20 +184,19 @@ pub(super) fn mean_size(stream: &Stream, counts: impl Fn(&Access) -> bool) -> f6
 }
 
 /// A fitted pass that writes or trims every byte of `range`, `passes` times.
-pub(super) fn pass(op: Op, range: std::ops::Range<u64>, data: Data, passes: u32) -> Workload {
+pub(super) fn pass(op: Op, range: Range<u64>, data: Data, passes: u32) -> Fitted {
     let span = Bytes(range.end - range.start);
     let (block, depth) = if op == Op::Trim { (TRIM_BLOCK, 1) } else { (FILL_BLOCK, FILL_DEPTH) };
-    Workload::single(Stream {
+    let stream = Stream {
         mix: vec![Access::new(op, block.min(span), false)],
         depth,
-        offset: Extent::Exactly(Bytes(range.start)),
-        span: Extent::Exactly(span),
         data,
-        limit: Limit {
-            bytes: Some(Extent::Exactly(Bytes(span.0.saturating_mul(passes.into())))),
-            ..Limit::default()
-        },
         flush_at_end: op == Op::Write,
         ..Stream::default()
-    })
+    };
+    let byte_limit = Some(span.0.saturating_mul(passes.into()));
+    Fitted::new(
+        Workload::single(stream),
+        vec![Bounds { start: range.start, span: span.0, byte_limit, iops: None }],
+    )
 }

@@ -8,6 +8,7 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{CopySource, Plan, Step};
 use ssdlab_model::result::{Input, Review, TargetInfo};
+use ssdlab_model::target::MemberSpec;
 use ssdlab_model::text;
 use ssdlab_sim as sim;
 use ssdlab_trace::{self as trace, Profile};
@@ -70,18 +71,21 @@ pub fn plan_to_resume(review: &Review, cancel: &Cancel) -> Result<Plan> {
 
 /// A stored `sim:` target, with its profile's file named by where it is now.
 pub fn simulation_to_resume(review: &Review, spec: &str, cancel: &Cancel) -> Result<String> {
-    let Some(name) = profile_of(spec).or_else(|| {
-        // From another folder, a bare name no longer looks like a file.
-        let name = spec.strip_prefix("sim:")?.split(',').next()?.trim();
-        review.header.inputs.iter().flatten().any(|input| input.name == name).then_some(name)
-    }) else {
+    let MemberSpec::Simulated { profile, settings } = MemberSpec::parse(spec) else {
         return Ok(spec.to_owned());
     };
-    Ok(format!("sim:{}", spec["sim:".len()..].replacen(name, &locate(review, name, cancel)?, 1)))
+    let name = profile.trim();
+    // From another folder, a bare name no longer looks like a file.
+    let was_a_file = review.header.inputs.iter().flatten().any(|input| input.name == name);
+    if !was_a_file && profile_of(spec).is_none() {
+        return Ok(spec.to_owned());
+    }
+    Ok(MemberSpec::Simulated { profile: &locate(review, name, cancel)?, settings }.to_string())
 }
 
 fn profile_of(spec: &str) -> Option<&str> {
-    sim::profile_file(spec.strip_prefix("sim:")?)
+    let MemberSpec::Simulated { profile, .. } = MemberSpec::parse(spec) else { return None };
+    sim::profile_file(profile)
 }
 
 fn name_in(step: &Step) -> Option<String> {

@@ -21,6 +21,7 @@ pub mod target;
 #[cfg(test)]
 mod tests;
 mod verify;
+mod walk;
 mod workload;
 
 use std::hash::{BuildHasher, RandomState};
@@ -30,9 +31,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 pub use ending::{Aftercare, Ended, note_settings};
 pub use estimate::{Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
-use measure::Drive;
+use measure::Conditions;
 pub use memory::check_memory;
-pub use schedule::skip_reason;
+pub use schedule::{finished_runs, skip_reason};
 
 use ssdlab_device::{Awake, Device};
 use ssdlab_model::cancel::Cancel;
@@ -42,11 +43,13 @@ use ssdlab_model::result::{
     Activity, DriveState, Event, Header, Journal, Measurement, Outcome, Record, Review, Sample, Status,
     TargetKind,
 };
+use ssdlab_model::target::TargetSpec;
 use ssdlab_model::units::{Bytes, Nanos};
 
 use self::contents::Contents;
 use self::ending::Condition;
 use self::log::Log;
+use self::walk::Walk;
 use crate::meter::Meter;
 use crate::target::Target;
 
@@ -154,7 +157,7 @@ pub fn single(
 /// A new one for each run, so that no drive sees the same data twice; a simulation repeats exactly.
 pub fn default_seed(target: &str) -> u64 {
     // Small enough to survive as a JSON number.
-    if crate::target::is_simulated(target) { 1 } else { RandomState::new().hash_one(()) >> 16 }
+    if TargetSpec::parse(target).is_simulated() { 1 } else { RandomState::new().hash_one(()) >> 16 }
 }
 
 /// In seconds since 1970.
@@ -217,12 +220,6 @@ impl<'a> Runner<'a> {
 
     fn note(&mut self, text: impl Into<String>) -> Result<()> {
         self.log.add(Record::Event(Event::Note { text: text.into() }))
-    }
-
-    /// Records a measurement that cannot be made on this target.
-    fn skip(&mut self, tag: &Tag, activity: Activity, reason: impl Into<String>) -> Result<()> {
-        let outcome = Outcome::Skipped(reason.into());
-        self.log.add(Record::MeasurementEnded(Box::new(Measurement { outcome, ..self.blank(tag, activity) })))
     }
 
     fn blank(&self, tag: &Tag, activity: Activity) -> Measurement {

@@ -20,7 +20,7 @@ use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
 
 /// How the engine is to run some jobs, and what the audit should expect of them.
 #[derive(Default)]
-pub(super) struct Drive {
+pub(super) struct Conditions {
     pub ramp: Nanos,
     pub buffered: bool,
     pub settle: Option<Settle>,
@@ -61,13 +61,13 @@ impl<'a> Runner<'a> {
         &mut self,
         tag: &Tag,
         activity: Activity,
-        drive: &Drive,
+        conditions: &Conditions,
         work: impl FnOnce(&mut Recording<'_, 'a>) -> Result<()>,
     ) -> Result<Stats> {
         self.controls.cancel.check()?;
         self.controls.watcher.activity(&tag.label);
         let measurement = self.blank(tag, activity);
-        let Drive { ramp, settle, sensing, .. } = *drive;
+        let Conditions { ramp, settle, sensing, .. } = *conditions;
         let pauses =
             if self.target.backend.engine().is_virtual() { Pauses::default() } else { Pauses::watch() };
         let gives_way = !measurement.tag.preparation && self.on_pause == OnPause::MeasureAgain;
@@ -96,19 +96,19 @@ impl<'a> Runner<'a> {
         tag: &Tag,
         activity: Activity,
         jobs: Vec<Job<S>>,
-        drive: Drive,
+        conditions: Conditions,
         describe: impl FnOnce(&mut Measurement, Vec<S>),
     ) -> Result<Stats> {
         let (target, controls) = (self.target, self.controls);
         let settings = Settings {
-            ramp: drive.ramp,
-            buffered: drive.buffered,
+            ramp: conditions.ramp,
+            buffered: conditions.buffered,
             io_timeout: controls.io_timeout,
             end: target.info.capacity,
         };
-        let unwritten = self.unwritten_percent(&drive.reads);
-        let is_known_written = drive.reads.iter().all(|range| range.end <= self.contents.written());
-        self.record(tag, activity, &drive, |recording| {
+        let unwritten = self.unwritten_percent(&conditions.reads);
+        let is_known_written = conditions.reads.iter().all(|range| range.end <= self.contents.written());
+        self.record(tag, activity, &conditions, |recording| {
             let pauses = recording.pauses.clone();
             let run = engine::run(&target.backend, jobs, settings, (controls.cancel, &pauses), recording)?;
             let measurement = &mut recording.measurement;
@@ -116,9 +116,9 @@ impl<'a> Runner<'a> {
             [evidence.sent_read, evidence.sent_write, evidence.sent_trim, _] = run.sent;
             evidence.thread_cpu = run.thread_cpu;
             evidence.thread_sleeps = run.thread_sleeps;
-            evidence.depth_asked = drive.depth_asked;
+            evidence.depth_asked = conditions.depth_asked;
             evidence.interface_depth = target.info.interface_depth();
-            evidence.through_page_cache = drive.buffered || target.backend.is_always_buffered();
+            evidence.through_page_cache = conditions.buffered || target.backend.is_always_buffered();
             evidence.unwritten_percent = match target.info.kind {
                 TargetKind::Null => None,
                 _ if is_known_written => Some(0.0),

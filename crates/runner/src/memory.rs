@@ -26,7 +26,7 @@ pub(super) fn check(steps: &[Step], target: &TargetInfo, limit: Bytes) -> Result
     let needs = Step::flatten(steps).into_iter().filter_map(|step| match step {
         // A simulated drive moves no bytes.
         Step::Workload { workload, .. } if target.kind != TargetKind::Simulated => {
-            Some(memory_for(&fit::fit(workload, target, &|_| Some(1.0)).ok()?))
+            Some(memory_for(fit::fit(workload, target, &|_| Some(1.0)).ok()?.workload()))
         }
         _ => None,
     });

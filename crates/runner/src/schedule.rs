@@ -3,13 +3,14 @@
 use ssdlab_model::error::{ErrorKind, Result};
 use ssdlab_model::hardware::Health;
 use ssdlab_model::plan::{Needs, Plan, Step, Test};
+use ssdlab_model::result::Skip;
 use ssdlab_model::result::{DriveState, Outcome, Record, Review, Status, TargetInfo, TargetKind};
 
 use super::ending::switches_cache;
 use super::{Ended, Runner, estimate};
 
 /// Why a test cannot run on this target, if it cannot.
-pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<String> {
+pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<Skip> {
     let steps = Step::flatten(&test.steps);
     let only_reads =
         |step: &&Step| matches!(step, Step::Workload { workload, .. } if !workload.changes_data());
@@ -18,32 +19,21 @@ pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<
     let lacks_trim = (target.kind == TargetKind::Device || !cfg!(target_os = "linux"))
         && target.members.iter().any(|member| member.identity.supports_trim == Some(false));
     let no_trims = target.filesystem_without_trims().filter(|_| steps.contains(&&Step::Trim));
-    Some(String::from(match test.needs {
-        Needs::WholeDrive if target.kind.is_file_based() => {
-            "it needs a whole drive, which a file cannot stand for; name an unused device, with --destroy"
-        }
-        Needs::PowerMeter if !has_meter && target.kind != TargetKind::Simulated => {
-            "there is no power meter, and power is never estimated; name one with --meter"
-        }
+    let is_folder = target.kind == TargetKind::Folder && target.members.len() == 1;
+    let only_copies = !steps.is_empty() && steps.iter().all(|step| matches!(step, Step::Copy { .. }));
+    let verifies = steps.iter().any(|step| matches!(step, Step::Verify { .. }));
+    Some(match test.needs {
+        Needs::WholeDrive if target.kind.is_file_based() => Skip::NeedsWholeDrive,
+        Needs::PowerMeter if !has_meter && target.kind != TargetKind::Simulated => Skip::NeedsMeter,
         _ if target.read_only && (steps.iter().any(sets_state) || !steps.iter().any(only_reads)) => {
-            "it writes, and the target was opened for reading only"
+            Skip::ReadOnly
         }
-        _ if no_trims.is_some() => {
-            return Some(format!("it needs TRIM, and {} cannot trim a file", no_trims?));
-        }
-        _ if lacks_trim && steps.contains(&&Step::Trim) => "the drive does not support TRIM",
-        _ if steps.iter().any(|step| matches!(step, Step::Verify { .. }))
-            && matches!(target.kind, TargetKind::Null | TargetKind::Simulated) =>
-        {
-            "this target keeps no data that could be read back"
-        }
-        _ if target.kind == TargetKind::Simulated => return None,
-        _ if target.members.len() > 1 || target.kind != TargetKind::Folder => {
-            let only_copies = !steps.is_empty() && steps.iter().all(|step| matches!(step, Step::Copy { .. }));
-            only_copies.then_some("it copies files, so it needs a folder as its target")?
-        }
+        _ if no_trims.is_some() => Skip::FilesystemCannotTrim { filesystem: no_trims?.to_owned() },
+        _ if lacks_trim && steps.contains(&&Step::Trim) => Skip::DriveCannotTrim,
+        _ if verifies && matches!(target.kind, TargetKind::Null | TargetKind::Simulated) => Skip::KeepsNoData,
+        _ if only_copies && !is_folder && target.kind != TargetKind::Simulated => Skip::NeedsFolder,
         _ => return None,
-    }))
+    })
 }
 
 impl Runner<'_> {
@@ -78,7 +68,7 @@ impl Runner<'_> {
             let health = if reason.is_some() { Ok(Vec::new()) } else { self.health() };
             let began = Record::TestBegan { test: index, repeat, health: health.clone().unwrap_or_default() };
             let result = self.log.add(began).and(health).and_then(|_| match reason {
-                Some(reason) => Ok((Status::Skipped(reason), Vec::new())),
+                Some(reason) => Ok((Status::Skipped(reason.to_string()), Vec::new())),
                 None => {
                     self.run_test(test, &std::mem::take(&mut to_restore))?;
                     let status = self.status_at_end();
@@ -155,7 +145,7 @@ fn state_before(earlier: &[Step]) -> &[Step] {
 }
 
 /// A review goes on from its first run that is not finished.
-fn finished_runs(review: &Review) -> usize {
+pub fn finished_runs(review: &Review) -> usize {
     review.runs.iter().take_while(|run| matches!(run.status, Status::Done | Status::Skipped(_))).count()
 }
 

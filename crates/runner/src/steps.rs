@@ -6,15 +6,16 @@ use std::collections::VecDeque;
 use ssdlab_model::cancel::POLL_INTERVAL;
 use ssdlab_model::error::{ErrorKind, Result};
 use ssdlab_model::hardware::EraseMethod;
-use ssdlab_model::plan::{Judge, Step, Tag};
-use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::{Activity, DriveState, Event, Record};
+use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag};
+use ssdlab_model::result::{Activity, DriveState, Event, Measurement, Outcome, Record, Skip, TargetInfo};
 use ssdlab_model::steady::snia_steady;
-use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_model::units::{Bytes, Extent, Nanos};
 
+use super::contents::Contents;
 use super::ending::Condition;
+use super::fit::Fitted;
 use super::monitor::{Sensing, read_sensors};
-use super::{Drive, OnPause, Runner, fit};
+use super::{Conditions, OnPause, Runner, Walk};
 use crate::engine::Observer;
 
 const COOLING_POLL: Nanos = Nanos::secs(5);
@@ -48,26 +49,64 @@ impl Runner<'_> {
         restored
     }
 
-    pub(super) fn step(&mut self, step: &Step) -> Result<()> {
-        self.controls.cancel.check()?;
-        let target = &self.target.info;
-        match step {
-            Step::Erase => self.erase(),
-            Step::Fill { span, data, passes } => self.fill(
-                0..fit::bytes_of(*span, target.capacity, target.sector).min(target.capacity).0,
-                *data,
-                *passes,
-            ),
-            Step::Trim => self.trim(),
-            Step::Workload { tag, workload } => self.workload(tag, workload),
-            Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
-            Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
-            Step::WriteCache { on } => self.set_write_cache(*on),
-            Step::UntilSteady { steps, judge, max_rounds } => self.until_steady(steps, judge, *max_rounds),
-            Step::Replay { tag, replay } => self.replay(tag, replay),
-            Step::Copy { tag, source } => self.copy(tag, source),
-            Step::Verify { tag, span } => self.verify(tag, *span),
+    /// Lets the target's time pass.
+    pub(super) fn wait(&self, time: Nanos) -> Result<()> {
+        let backend = &self.target.backend;
+        let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
+        let end = backend.now() + time;
+        while backend.now() < end {
+            self.controls.cancel.check()?;
+            backend.sleep(slice.min(end - backend.now()));
         }
+        Ok(())
+    }
+}
+
+impl Walk for Runner<'_> {
+    fn info(&self) -> &TargetInfo {
+        &self.target.info
+    }
+
+    fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
+    fn may_prepare(&self) -> bool {
+        self.may_prepare
+    }
+
+    fn iops_of(&self, id: &str) -> Option<f64> {
+        Some(self.log.current()?.done(id).last()?.stats.iops())
+    }
+
+    fn before_step(&self) -> Result<()> {
+        self.controls.cancel.check()
+    }
+
+    fn write_pass(&mut self, pass: Fitted) -> Result<()> {
+        self.run_fill(pass)
+    }
+
+    fn measure(&mut self, tag: &Tag, workload: Fitted) -> Result<()> {
+        self.run_fitted(tag, workload).map(drop)
+    }
+
+    fn skip(&mut self, tag: &Tag, activity: Activity, reason: Skip) -> Result<()> {
+        let outcome = Outcome::Skipped(reason.to_string());
+        let skipped = Measurement { outcome, skip: Some(reason), ..self.blank(tag, activity) };
+        self.log.add(Record::MeasurementEnded(Box::new(skipped)))
+    }
+
+    fn replay(&mut self, tag: &Tag, replay: &Replay) -> Result<()> {
+        self.run_replay(tag, replay)
+    }
+
+    fn copy(&mut self, tag: &Tag, source: &CopySource) -> Result<()> {
+        self.run_copy(tag, source)
+    }
+
+    fn verify(&mut self, tag: &Tag, span: Extent) -> Result<()> {
+        self.run_verify(tag, span)
     }
 
     fn erase(&mut self) -> Result<()> {
@@ -110,14 +149,14 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn trim(&mut self) -> Result<()> {
+    fn trim(&mut self, pass: Fitted) -> Result<()> {
         let tag = Tag {
             id: "trim_all".to_owned(),
             label: "Trimming everything".to_owned(),
             preparation: true,
             ..Tag::default()
         };
-        self.run_fitted(&tag, fit::pass(Op::Trim, 0..self.target.info.capacity.0, Data::Random, 1))?;
+        self.run_fitted(&tag, pass)?;
         self.contents.emptied();
         self.state = DriveState::Trimmed;
         Ok(())
@@ -128,9 +167,9 @@ impl Runner<'_> {
             self.controls.watcher.activity(&format!("Idle for {time}"));
             return self.wait(time);
         };
-        let drive = Drive { sensing: Sensing::Never, ..Drive::default() };
+        let conditions = Conditions { sensing: Sensing::Never, ..Conditions::default() };
         let backend = &self.target.backend;
-        self.record(tag, Activity::Idle, &drive, |recording| {
+        self.record(tag, Activity::Idle, &conditions, |recording| {
             recording.began()?;
             let start = backend.now();
             while backend.now() - start < time {
@@ -141,18 +180,6 @@ impl Runner<'_> {
             Ok(())
         })
         .map(drop)
-    }
-
-    /// Lets the target's time pass.
-    pub(super) fn wait(&self, time: Nanos) -> Result<()> {
-        let backend = &self.target.backend;
-        let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
-        let end = backend.now() + time;
-        while backend.now() < end {
-            self.controls.cancel.check()?;
-            backend.sleep(slice.min(end - backend.now()));
-        }
-        Ok(())
     }
 
     fn cool(&mut self, goal: Option<f64>, timeout: Nanos) -> Result<()> {

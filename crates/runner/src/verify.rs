@@ -3,24 +3,20 @@
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::Tag;
 use ssdlab_model::request::Op;
+use ssdlab_model::result::Skip;
 use ssdlab_model::result::{Activity, VerifyFacts};
 use ssdlab_model::units::Extent;
 
-use super::{Drive, Runner, default_seed, fit};
+use super::Walk;
+use super::{Conditions, Runner, default_seed, fit};
 use crate::engine::{Job, Verifier};
 
 impl Runner<'_> {
-    pub(super) fn verify(&mut self, tag: &Tag, span: Extent) -> Result<()> {
+    pub(super) fn run_verify(&mut self, tag: &Tag, span: Extent) -> Result<()> {
         let target = &self.target.info;
-        let span = fit::bytes_of(span, target.capacity, target.sector)
-            .min(target.capacity)
-            .round_down(Verifier::BLOCK);
+        let span = fit::span_on(span, target).round_down(Verifier::BLOCK);
         if span.0 == 0 {
-            return self.skip(
-                tag,
-                Activity::Verify(VerifyFacts::default()),
-                "the span is smaller than one block",
-            );
+            return self.skip(tag, Activity::Verify(VerifyFacts::default()), Skip::NothingToVerify);
         }
         // Never the review's seed: blocks left by an earlier run must not pass for this one's.
         let key = default_seed("");
@@ -35,7 +31,7 @@ impl Runner<'_> {
                 &tag,
                 Activity::Verify(VerifyFacts::default()),
                 jobs,
-                Drive::default(),
+                Conditions::default(),
                 |measurement, sources| {
                     found = sources.into_iter().next().map(Verifier::into_facts).unwrap_or_default();
                     measurement.activity = Activity::Verify(found.clone());

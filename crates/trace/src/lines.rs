@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::detect_encoding;
@@ -15,7 +15,8 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// UTF-16 becomes UTF-8. Other encodings agree with ASCII on all that a parser looks at.
 pub(super) fn narrow(stream: Stream) -> Result<Stream> {
-    let encoding = detect_encoding(&stream.head[..stream.head.len().min(4096)]);
+    let start = &stream.head[..stream.head.len().min(4)];
+    let encoding = Encoding::for_bom(start).map_or_else(|| detect_encoding(start), |(marked, _)| marked);
     if encoding != UTF_16LE && encoding != UTF_16BE {
         return Ok(stream);
     }

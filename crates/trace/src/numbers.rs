@@ -77,7 +77,7 @@ fn fractional_time(field: &[u8], unit: u64) -> Option<u64> {
     }
     // Programs print small times as `1e-05`. A large one in that notation has lost its digits.
     if super::lines::find(field, "e-").is_some() {
-        let value: f64 = std::str::from_utf8(field).ok()?.replace(',', ".").parse().ok()?;
+        let value = ssdlab_model::number::parse_ungrouped(std::str::from_utf8(field).ok()?)?;
         return (0.0..1.0).contains(&value).then(|| (value * unit as f64).round() as u64);
     }
     let Some((integer, fraction)) = split_fraction(field) else { return grouped(field)?.checked_mul(unit) };

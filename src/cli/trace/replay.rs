@@ -6,6 +6,7 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Replay, Step, Tag, Timing};
 use ssdlab_model::request::Data;
+use ssdlab_model::target::{MemberSpec, TargetSpec};
 use ssdlab_model::units::{Extent, Nanos};
 use ssdlab_trace::{self as trace, Spool};
 
@@ -40,9 +41,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let files = trace::files(std::slice::from_ref(&args.file));
-    let members =
-        args.target.strip_prefix("raid0:").map_or(vec![&*args.target], |list| list.split('+').collect());
-    if members.iter().any(|member| files.iter().any(|file| is_same_file(file, Path::new(member)))) {
+    let mut paths = TargetSpec::parse(&args.target).members.into_iter().filter_map(MemberSpec::path);
+    if paths.any(|path| files.iter().any(|file| is_same_file(file, Path::new(path)))) {
         return Err(Error::input(format!("{} is the trace, and also the target", args.file.display()))
             .fix("name a folder or a drive as the target"));
     }
@@ -54,8 +54,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
             .fix("record again while the device is in use"));
     }
     let length = spool.description.length;
-    if args.timing == Timing::Original && length > LONG && !ssdlab_runner::target::is_simulated(&args.target)
-    {
+    if args.timing == Timing::Original && length > LONG && !TargetSpec::parse(&args.target).is_simulated() {
         output::note(&format!(
             "With its original timing the trace takes {length}; --timing no-idle removes the pauses."
         ));
@@ -70,7 +69,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let name = args.file.to_string_lossy().into_owned();
     trace::shelve(&name, spool);
     let replay = Replay { trace: name, timing: args.timing, span: Extent::WHOLE, data: args.data };
-    args.access.measure(&args.target, &Step::Replay { tag, replay }, writes, session)?.print(args.json)
+    args.access.measure(&args.target, &Step::Replay { tag, replay }, writes, args.json, session)
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

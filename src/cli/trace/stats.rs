@@ -24,7 +24,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
-    let cancel = session.catch_interrupts();
+    let cancel = &session.catch_interrupts().0;
     let mut trace = trace::open(&args.input.files, &args.input.selection.into(), cancel)?;
     let stats = TraceStats::of(&mut *trace, cancel)?;
     if args.json {

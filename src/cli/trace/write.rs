@@ -67,7 +67,7 @@ pub(super) struct ProfilesArgs {
 }
 
 pub(super) fn convert(args: ConvertArgs, session: &Session) -> Result<()> {
-    let cancel = session.catch_interrupts();
+    let cancel = &session.catch_interrupts().0;
     let inputs = trace::files(&args.input.files);
     let file = args.output.create(Maker::Convert, &inputs)?;
     let mut trace = trace::open(&args.input.files, &args.input.selection.into(), cancel)?;
@@ -75,7 +75,7 @@ pub(super) fn convert(args: ConvertArgs, session: &Session) -> Result<()> {
 }
 
 pub(super) fn synth(args: SynthArgs, session: &Session) -> Result<()> {
-    let cancel = session.catch_interrupts();
+    let cancel = &session.catch_interrupts().0;
     let profile = Profile::load(&args.profile)?;
     let file = args.output.create(Maker::Synth, std::slice::from_ref(&args.profile))?;
     args.output.write(file, &mut profile.synthesise(args.seed), cancel)
@@ -92,7 +92,7 @@ pub(super) fn record(args: RecordArgs, session: &Session) -> Result<()> {
             Error::input(format!("a --buffer of {} is not possible", args.buffer)).fix("give 4KiB to 1GiB")
         );
     }
-    let stop = session.catch_interrupts();
+    let stop = &session.catch_interrupts().0;
     let file = args.output.create(Maker::Record, &[])?;
     let mut recorder = trace::Recorder::start(&args.device, args.time, args.buffer, stop)?;
     let how_long = args.time.map_or_else(|| "until Ctrl-C".to_owned(), |time| format!("for {time}"));

@@ -8,6 +8,7 @@ use serde_json::Value;
 use ssdlab_model::hardware::Identity;
 use ssdlab_model::plan::{CopySource, Step};
 use ssdlab_model::result::{Header, Review};
+use ssdlab_model::target::{self, MemberSpec, TargetSpec};
 
 use super::paths::{continued, file_name, path_at};
 
@@ -90,16 +91,16 @@ impl Secrets {
 
     fn take_spec(&mut self, spec: &mut String, label: &mut String) {
         let whole = take(spec);
-        let (prefix, members) = match whole.strip_prefix("raid0:") {
-            Some(members) => ("raid0:", members.split('+').collect()),
-            None => ("", vec![whole.as_str()]),
-        };
+        let TargetSpec { is_stripe, members } = TargetSpec::parse(&whole);
         let mut kept = Vec::new();
         for member in members {
-            let path = member.strip_prefix("sim:").map_or(member, |sim| sim.split(',').next().unwrap_or(sim));
+            let path = match member {
+                MemberSpec::Path(path) | MemberSpec::Simulated { profile: path, .. } => path,
+                MemberSpec::Null => "",
+            };
             let is_path = path.contains(['/', '\\', '.']);
-            if path.is_empty() || (is_virtual(member) && !is_path) {
-                kept.push(member.to_owned());
+            if path.is_empty() || (member.path().is_none() && !is_path) {
+                kept.push(member.to_string());
                 continue;
             }
             // A bare name such as `data` is a path here, but only a word in a sentence.
@@ -112,9 +113,9 @@ impl Secrets {
             if file_name(path).contains('.') {
                 self.add(file_name(path), PATH);
             }
-            kept.push(member.replacen(path, PATH, 1));
+            kept.push(member.to_string().replacen(path, PATH, 1));
         }
-        *spec = format!("{prefix}{}", kept.join("+"));
+        *spec = target::join(is_stripe, &kept);
     }
 
     fn add_paths_of(&mut self, steps: &[Step]) {
@@ -230,5 +231,5 @@ impl Secrets {
 }
 
 fn is_virtual(spec: &str) -> bool {
-    spec.starts_with("sim:") || spec == "null:"
+    MemberSpec::parse(spec).path().is_none()
 }

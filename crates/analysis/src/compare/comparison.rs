@@ -8,12 +8,12 @@ use crate::{Analysed, Better, Metric, TestAnalysis, Unit, Value, WarningCode};
 
 #[derive(Debug, Serialize)]
 pub struct Comparison {
-    pub baseline: Drive,
+    pub baseline: ComparedDrive,
     pub comparisons: Vec<Against>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Drive {
+pub struct ComparedDrive {
     pub drive: String,
     pub simulated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -24,7 +24,7 @@ pub struct Drive {
 #[derive(Debug, Serialize)]
 pub struct Against {
     #[serde(flatten)]
-    pub drive: Drive,
+    pub drive: ComparedDrive,
     /// Differences of host and system, which are no bar to comparing.
     pub remarks: Vec<String>,
     pub tests: Vec<TestDifference>,
@@ -36,7 +36,7 @@ pub struct Against {
 pub struct TestDifference {
     pub test: String,
     pub title: String,
-    pub labels: Vec<String>,
+    pub labels: Vec<crate::Label>,
     /// Why the two may not be ranked; no figure then gets a winner.
     pub unlike: Vec<String>,
     pub metrics: Vec<MetricDifference>,
@@ -86,7 +86,7 @@ pub struct Filter {
 impl Comparison {
     pub fn new(baseline: &Analysed, others: &[Analysed], filter: &Filter) -> Self {
         let mut names = names([baseline].into_iter().chain(others).map(|result| &result.review)).into_iter();
-        let mut drive = |result: &Analysed| Drive {
+        let mut drive = |result: &Analysed| ComparedDrive {
             drive: names.next().unwrap_or_default(),
             simulated: result.review.is_simulated(),
             origin: origin_label(&result.review),
@@ -161,7 +161,7 @@ impl Against {
     fn new(
         (baseline, baseline_name): (&Analysed, &str),
         other: &Analysed,
-        drive: Drive,
+        drive: ComparedDrive,
         filter: &Filter,
     ) -> Self {
         let mut against = Self { drive, remarks: Vec::new(), tests: Vec::new(), not_compared: Vec::new() };

@@ -14,7 +14,7 @@ mod scaling;
 mod tests;
 
 pub use anonymise::anonymise;
-pub use comparison::{Against, Comparison, Drive, Filter, MetricDifference, TestDifference};
+pub use comparison::{Against, ComparedDrive, Comparison, Filter, MetricDifference, TestDifference};
 pub use difference::{Difference, Verdict, difference};
 pub use find::{digest_results, find_folders, names, origin_label};
 pub use interval::{Basis, Interval, Spread, batches, interval, student_table};

@@ -1,14 +1,13 @@
 //! `compressibility`: whether the controller compresses what it stores.
 
 use ssdlab_model::hardware::Layer;
-use ssdlab_model::result::{Measurement, Review, TestRun};
+use ssdlab_model::result::Measurement;
 use ssdlab_model::steady::mean;
 
+use super::facts::{Compresses, CompressionFact};
 use super::level::deviation;
-use super::{inconclusive, is_file_based, mark, say};
-use crate::{MarkShape, Metric, TestAnalysis, Tone, Unit, WarningCode, warnings};
-
-const QUESTION: &str = "Whether the controller compresses";
+use super::mark;
+use crate::{MarkShape, Metric, Roles, TestAnalysis, Unit, WarningCode, warnings};
 /// Random data at under this share of the speed is a yes, and at over the second a no.
 const SLOWER: f64 = 0.85;
 const SAME: f64 = 0.92;
@@ -17,80 +16,61 @@ const AT_THE_LINK: f64 = 0.88;
 /// So many points of a sweep seldom stand in order by chance.
 const LEAST_CLIMB: usize = 5;
 
-pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    let pass = |id| run.done(id).last().filter(|pass| pass.stats.mb_per_s() > 0.0);
-    let (Some(easy), Some(hard)) =
-        (pass("sequential_write_compressible"), pass("sequential_write_incompressible"))
-    else {
-        return;
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let pass = |role| roles.last(role).filter(|pass| pass.stats.mb_per_s() > 0.0);
+    let (Some(easy), Some(hard)) = (pass("compressible_write"), pass("incompressible_write")) else { return };
+    let (compressible, random) = (easy.stats.mb_per_s(), hard.stats.mb_per_s());
+    let sweep = Sweep::of(roles);
+    let answer = answer(roles, easy, hard, sweep);
+    let fact = CompressionFact { compressible, random, is_file_based: roles.is_file_based(), answer };
+    out.find(fact, ["compresses", "sequential_write_percent_of_max"]);
+    let compresses = match answer {
+        Compresses::Yes => true,
+        Compresses::No => false,
+        Compresses::NoButHeadStart => {
+            out.metrics.retain(|metric| metric.key != "sequential_write_percent_of_max");
+            false
+        }
+        _ => return,
     };
-    let (best, random) = (easy.stats.mb_per_s(), hard.stats.mb_per_s());
-    let share = random / best;
-    let figures = format!(
-        "random data is written at {}, {:.0}% of the {} for compressible data",
-        Unit::MbPerS.display(random),
-        100.0 * share,
-        Unit::MbPerS.display(best)
-    );
-    if review.header.target.has_layer(Layer::Encryption) {
-        return inconclusive(out, QUESTION, "encryption makes all data random before it reaches the drive");
-    }
-    let sweep = Sweep::of(run);
-    let read = pass("sequential_read_compressible").map_or(0.0, |pass| pass.stats.mb_per_s());
-    // The first write of the test can meet an empty cache, which no later one does.
-    let had_head_start = share < SLOWER
-        && !is_file_based(review)
-        && sweep.and_then(|sweep| sweep.even_level).is_some_and(|level| is_alike(random / level));
-    // Random data costs the host more to make, which would pass for compression.
-    if share < SLOWER && warnings::of(hard).warnings.iter().any(|w| w.code == WarningCode::HostLimited) {
-        return inconclusive(
-            out,
-            QUESTION,
-            &format!("{figures}, but the host was the limit for random data"),
-        );
-    }
-    // The sweep runs from random to compressible data, the pair the other way round, so a drive that only
-    // tires as it is written cannot pass both.
-    let compresses = if share < SLOWER && sweep.is_some_and(|sweep| sweep.rises) {
-        true
-    } else if had_head_start {
-        false
-    } else if !sweep.map_or(is_alike(share) && share >= SAME, |sweep| sweep.shows_none(share)) {
-        return inconclusive(out, QUESTION, &format!("{figures}, which the sweep does not clearly bear out"));
-    } else if best.min(random) > AT_THE_LINK * read && is_a_known_link(best.max(random)) {
-        return inconclusive(
-            out,
-            QUESTION,
-            &format!("{figures}, but both are at the limit of the interface"),
-        );
-    } else {
-        false
-    };
-    if compresses && (easy.evidence.filesystem_compresses || easy.evidence.in_memory) {
-        return inconclusive(out, QUESTION, &format!("{figures}, but the filesystem may be what compresses"));
-    }
     let flag = Metric::flag("compresses", "Compresses data", compresses);
     out.metrics.push([easy, hard].into_iter().fold(flag, Metric::audited));
-    let subject = if is_file_based(review) { "The drive, or a layer above it," } else { "The controller" };
-    match compresses {
-        true => say(out, Tone::Weakness, format!("{subject} compresses: {figures}.")),
-        false if had_head_start => {
-            out.metrics.retain(|metric| metric.key != "sequential_write_percent_of_max");
-            let text = format!(
-                "No compression shows: the sweep writes every kind of data at about {}. Only the test's first \
-                 write was faster, at {}, as when it meets an empty cache, so there is no \"% of max\" for it. \
-                 A longer `rest` gives both writes the same start.",
-                Unit::MbPerS.display(random),
-                Unit::MbPerS.display(best)
-            );
-            say(out, Tone::Neutral, text);
-        }
-        false => say(out, Tone::Neutral, format!("No compression shows: {figures}.")),
-    }
     if let Some(chart) = out.charts.iter_mut().find(|chart| chart.id == "sweep") {
         let label = if compresses { "Random data" } else { "No compression" };
         let level = sweep.map_or(random, |sweep| sweep.random);
         chart.marks.push(mark(format!("{label}: {}", Unit::MbPerS.display(level)), MarkShape::AtY(level)));
+    }
+}
+
+/// `easy` wrote compressible data, and `hard` random data.
+fn answer(roles: &Roles, easy: &Measurement, hard: &Measurement, sweep: Option<Sweep>) -> Compresses {
+    let (best, random) = (easy.stats.mb_per_s(), hard.stats.mb_per_s());
+    let share = random / best;
+    let read = roles.last("compressible_read").map_or(0.0, |pass| pass.stats.mb_per_s());
+    // The first write of the test can meet an empty cache, which no later one does.
+    let had_head_start = share < SLOWER
+        && !roles.is_file_based()
+        && sweep.and_then(|sweep| sweep.even_level).is_some_and(|level| is_alike(random / level));
+    if roles.review.header.target.has_layer(Layer::Encryption) {
+        Compresses::HiddenByEncryption
+    } else if share < SLOWER
+        && warnings::of(hard).warnings.iter().any(|w| w.code() == WarningCode::HostLimited)
+    {
+        // Random data costs the host more to make, which would pass for compression.
+        Compresses::HostWasLimit
+    } else if share < SLOWER && sweep.is_some_and(|sweep| sweep.rises) {
+        // The sweep runs from random to compressible data, the pair the other way round, so a drive that only
+        // tires as it is written cannot pass both.
+        let may_be_host = easy.evidence.filesystem_compresses || easy.evidence.in_memory;
+        if may_be_host { Compresses::MayBeFilesystem } else { Compresses::Yes }
+    } else if had_head_start {
+        Compresses::NoButHeadStart
+    } else if !sweep.map_or(is_alike(share) && share >= SAME, |sweep| sweep.shows_none(share)) {
+        Compresses::SweepDisagrees
+    } else if best.min(random) > AT_THE_LINK * read && is_a_known_link(best.max(random)) {
+        Compresses::AtLinkLimit
+    } else {
+        Compresses::No
     }
 }
 
@@ -123,8 +103,8 @@ impl Sweep {
         !self.rises && pair_share >= SLOWER && best_share >= SAME
     }
 
-    fn of(run: &TestRun) -> Option<Self> {
-        let points = run.done("sweep_write").filter_map(|m| Some((*m.tag.at.get("compressible")?, m)));
+    fn of(roles: &Roles) -> Option<Self> {
+        let points = roles.done("sweep").filter_map(|m| Some((*m.tag.at.get("compressible")?, m)));
         let mut points: Vec<(f64, &Measurement)> = points.collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         let speeds: Vec<f64> = points.iter().map(|(_, m)| m.stats.mb_per_s()).collect();

@@ -37,18 +37,25 @@ pub(super) struct Fall {
 pub(super) enum Verdict {
     Fell(Fall),
     Flat,
-    /// With the reason.
-    Unclear(&'static str),
+    Unclear(Unclear),
+}
+
+/// Why it cannot be told whether the speed fell.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Unclear {
+    TooShort,
+    Throttling,
+    Hot,
+    FellAtEnd,
+    SlightForAFile,
+    Slight,
 }
 
 /// As [`find`], but a slowdown that the drive put down to heat is no fall.
 pub(super) fn find_apart_from_heat(curve: &Curve, rule: Rule, heat: &Throttling) -> Verdict {
-    const HIDDEN: &str = "the drive was throttling for heat when it slowed";
     if !heat.happened() {
         return match find(curve, rule) {
-            Verdict::Fell(fall) if heat.may_explain(fall.at.seconds) => {
-                Verdict::Unclear("the drive was hot when it slowed, and does not report whether it throttles")
-            }
+            Verdict::Fell(fall) if heat.may_explain(fall.at.seconds) => Verdict::Unclear(Unclear::Hot),
             verdict => verdict,
         };
     }
@@ -65,11 +72,12 @@ pub(super) fn find_apart_from_heat(curve: &Curve, rule: Rule, heat: &Throttling)
         (Verdict::Flat, Some(hot)) if hot.before <= cool.mean() => {
             Verdict::Fell(Fall { before: cool.mean(), ..hot })
         }
-        _ => Verdict::Unclear(HIDDEN),
+        _ => Verdict::Unclear(Unclear::Throttling),
     }
 }
 
-/// Whether what was left out of the curve leaves the place of the fall known to a tenth.
+/// Throttled seconds are cut from the curve. If the fall lies in such a cut, the cut must be small for us to know
+/// where it was: at most a tenth of what came before.
 fn is_sharp(curve: &Curve, fall: &Fall) -> bool {
     let gap = curve.gap(fall.index);
     gap.end.amount - gap.start.amount <= gap.start.amount / 10.0
@@ -77,7 +85,7 @@ fn is_sharp(curve: &Curve, fall: &Fall) -> bool {
 
 pub(super) fn find(curve: &Curve, rule: Rule) -> Verdict {
     if curve.len() < 4 || curve.end().amount <= 0.0 {
-        return Verdict::Unclear("the run was too short");
+        return Verdict::Unclear(Unclear::TooShort);
     }
     let candidates: Vec<(Fall, f64)> =
         knees(curve).into_iter().filter_map(|knee| settle(curve, knee, rule)).collect();
@@ -148,16 +156,14 @@ fn judge(curve: &Curve, fall: Fall, ratio: f64, rule: Rule) -> Verdict {
         false => rival < between && (ratio >= PLAIN || at >= LASTING_SECONDS),
     };
     if end - at < at / 10.0 {
-        Verdict::Unclear("the speed fell only just before the end")
+        Verdict::Unclear(Unclear::FellAtEnd)
     } else if is_clear {
         Verdict::Fell(fall)
     } else if rival >= 0.9 * fall.before {
         Verdict::Flat
     } else if rule.is_file_based {
-        Verdict::Unclear(
-            "the start was faster, but by no more than a filesystem or its other users could explain",
-        )
+        Verdict::Unclear(Unclear::SlightForAFile)
     } else {
-        Verdict::Unclear("the start was faster, but by too little to tell from the variation that followed")
+        Verdict::Unclear(Unclear::Slight)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ssdlab_model::result::{Measurement, Reading};
 
+use super::facts::Moment;
 use super::{chart, linear, mark, series, time_axis};
 use crate::{Chart, Mark, MarkShape, Unit};
 
@@ -105,10 +106,7 @@ impl<'a> Throttling<'a> {
         }
     }
 
-    /// Such as `after 80 s, at 75.0 °C`.
-    pub fn when(&self, seconds: f64) -> String {
-        let celsius =
-            self.celsius_at(seconds).map(|celsius| format!(", at {}", Unit::Celsius.display(celsius)));
-        format!("after {}{}", Unit::Seconds.display(seconds), celsius.unwrap_or_default())
+    pub fn moment(&self, seconds: f64) -> Moment {
+        Moment { seconds, celsius: self.celsius_at(seconds) }
     }
 }

@@ -1,24 +1,24 @@
 //! `idle-wake`: how much longer a read takes after the drive has idled.
 
-use ssdlab_model::result::{Measurement, Review, TestRun};
+use ssdlab_model::result::Measurement;
 
-use super::{chart, inconclusive, mark, metric, say, series};
-use crate::{Axis, Chart, MarkShape, Scale, TestAnalysis, Tone, Unit};
+use super::facts::{AfterIdle, WakeFact};
+use super::{chart, mark, metric, series};
+use crate::{Axis, Chart, MarkShape, Note, Roles, Scale, TestAnalysis, Unit};
 
 /// A host's own processor can take nearly this long to leave its deepest idle state.
 const LEAST_DELAY_US: f64 = 250.0;
-/// A wait that a user could notice if it came with every click.
-const LONG_DELAY_US: f64 = 20_000.0;
 
 fn median_us(measurement: &Measurement) -> Option<f64> {
     measurement.stats.read.latency.percentile(50.0).map(|time| time.as_micros())
 }
 
-pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    let timed = run.done("wake").filter_map(|m| Some((*m.tag.at.get("idle")?, median_us(m)?, m)));
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let review = roles.review;
+    let timed = roles.done("wake").filter_map(|m| Some((*m.tag.at.get("idle")?, median_us(m)?, m)));
     let mut points: Vec<(f64, f64, &Measurement)> = timed.collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let Some((baseline, awake)) = run.done("awake").last().and_then(|m| Some((m, median_us(m)?))) else {
+    let Some((baseline, awake)) = roles.done("awake").last().and_then(|m| Some((m, median_us(m)?))) else {
         return;
     };
     let Some(&(longest, last, source)) = points.last() else { return };
@@ -39,7 +39,9 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     marks.extend(
         states.iter().map(|&(idle, _)| mark(format!("Slower from {}", time(idle)), MarkShape::AtX(idle))),
     );
-    if let Some(&(idle, _)) = states.first() {
+    let after = |(idle_seconds, median_us)| AfterIdle { idle_seconds, median_us };
+    let (awake_us, longest) = (awake, after((longest, last)));
+    let fact = if let Some(&(idle, _)) = states.first() {
         out.metrics.push(metric(
             "sleep_after_seconds",
             "Slower after idling for",
@@ -47,35 +49,17 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
             Unit::Seconds,
             source,
         ));
-        let steps =
-            states.iter().map(|&(idle, median)| format!("{} after {} of idle", latency(median), time(idle)));
-        let steps = steps.collect::<Vec<_>>().join(", and ");
-        let mut text = format!("A read takes {} when the drive is awake, but {steps}.", latency(awake));
-        if !review.is_simulated() {
-            text += " That includes the time that the link and the host take to wake.";
-        }
-        say(out, if last - awake > LONG_DELAY_US { Tone::Weakness } else { Tone::Neutral }, text);
+        let states = states.into_iter().map(after).collect();
+        WakeFact::Sleeps { awake_us, states, longest, is_simulated: review.is_simulated() }
     } else if points.iter().any(|point| point.1 > (2.0 * awake).max(awake + LEAST_DELAY_US)) {
-        inconclusive(
-            out,
-            "The time to wake",
-            "some idle times were followed by slow reads, but not the longest",
-        );
+        WakeFact::Unclear
     } else {
-        let text = format!(
-            "No delay to wake shows: a read takes {} after {} of idle, and {} with none.",
-            latency(last),
-            time(longest),
-            latency(awake)
-        );
-        say(out, Tone::Neutral, text);
-    }
+        WakeFact::NoDelay { awake_us, longest }
+    };
+    out.find(fact, ["awake_us", "wake_us", "sleep_after_seconds"]);
     let settings = review.header.target.members.iter().find_map(|member| member.identity.link_power.as_ref());
     if !review.is_simulated() {
-        out.notes.push(format!(
-            "Power settings (APST, ASPM or link policy): {}.",
-            settings.map_or("not known", |text| text)
-        ));
+        out.notes.push(Note::LinkPower(settings.cloned()));
     }
     let slowest = points.iter().map(|(idle, _, m)| (*idle, m.stats.read.latency.max.as_micros())).collect();
     let axes = (

@@ -6,7 +6,7 @@ use ssdlab_model::steady::{mean, slope};
 
 use super::curve::Curve;
 use crate::warnings::{add_codes, merge};
-use crate::{TestAnalysis, Warning, WarningCode, series};
+use crate::{Concern, TestAnalysis, Unsettled, Warning, WarningCode, series};
 
 /// The share of a run's time that its steady level is taken from.
 const STEADY_SHARE: f64 = 0.3;
@@ -42,16 +42,10 @@ impl Level {
     }
 
     /// Why the level cannot be taken for steady state, if it cannot.
-    pub fn doubt(&self, fell_at: Option<f64>) -> Option<String> {
+    pub fn doubt(&self, fell_at: Option<f64>) -> Option<Unsettled> {
         match (self.drift, fell_at) {
-            (Some(drift), _) => Some(format!(
-                "The level was still {} at the end, by {:.0}%",
-                if drift > 0.0 { "rising" } else { "falling" },
-                100.0 * drift.abs()
-            )),
-            (None, Some(at)) if 2.0 * at > self.from => {
-                Some("The test ended soon after the cliff".to_owned())
-            }
+            (Some(drift), _) => Some(Unsettled::Drifting(drift)),
+            (None, Some(at)) if 2.0 * at > self.from => Some(Unsettled::SoonAfterCliff),
             _ => None,
         }
     }
@@ -82,6 +76,8 @@ fn drift(curve: &Curve, from: f64) -> Option<f64> {
     let (slope, count) = (slope(&parts), count as f64);
     let residuals: Vec<f64> =
         parts.iter().enumerate().map(|(index, rate)| rate - slope * index as f64).collect();
+    // The standard error of a least-squares slope over n evenly spaced points is s·√(12 / (n(n² − 1))), where s
+    // divides by n − 2. `deviation` divides by n − 1, which leaves this.
     let error = deviation(&residuals) * (12.0 / (count * (count + 1.0) * (count - 2.0))).sqrt();
     Some(slope * count / mean(&parts))
         .filter(|drift| drift.abs() > MOST_DRIFT && slope.abs() > STANDARD_ERRORS * error)
@@ -91,13 +87,17 @@ fn drift(curve: &Curve, from: f64) -> Option<f64> {
 pub(super) fn warn_not_steady(
     out: &mut TestAnalysis,
     measurement: &Measurement,
-    doubt: &str,
+    doubt: Unsettled,
     concerned: &[&str],
 ) {
     let code = WarningCode::NotSteady;
-    let message =
-        format!("{doubt}, so it is not the drive's steady state. Run the test with a longer `time`.");
-    merge(&mut out.warnings, [Warning { code, message, measurements: vec![measurement.tag.label.clone()] }]);
+    merge(
+        &mut out.warnings,
+        [Warning {
+            concern: Concern::LevelNotSteady(doubt),
+            measurements: vec![measurement.tag.label.clone()],
+        }],
+    );
     let metrics = out.metrics.iter_mut().map(|metric| (&metric.key, &mut metric.warnings));
     let charts = out.charts.iter_mut().map(|chart| (&chart.id, &mut chart.warnings));
     for (_, warnings) in metrics.chain(charts).filter(|(name, _)| concerned.contains(&name.as_str())) {

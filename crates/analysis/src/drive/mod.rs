@@ -2,48 +2,26 @@
 //!
 //! They come from the measurements alone, so a simulated drive is judged as a real one is.
 
-mod compression;
-mod consistency;
+pub mod compression;
+pub mod consistency;
 mod curve;
+pub mod facts;
 mod fall;
 mod heat;
-mod heat_soak;
-mod idle_wake;
+pub mod heat_soak;
+pub mod idle_wake;
 mod level;
-mod snia;
-mod spare_area;
+mod load;
+pub mod snia;
+pub mod spare_area;
 #[cfg(test)]
 mod tests;
-mod trim;
-mod write_cache;
+pub mod trim;
+pub mod write_cache;
 
-use ssdlab_model::plan::Analysis;
-use ssdlab_model::result::{Measurement, Review, TestRun};
+use ssdlab_model::result::Measurement;
 
-use super::{Axis, Chart, Finding, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Tone, Unit};
-
-/// Adds to `out` what this run shows. It is called for every run, finished or not.
-pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    match review.test_of(run).presentation.analysis {
-        Some(Analysis::Compressibility) => compression::analyse(review, run, out),
-        Some(Analysis::Consistency) => consistency::analyse(review, run, out),
-        Some(Analysis::SpareArea) => spare_area::analyse(run, out),
-        Some(Analysis::Trim) => trim::analyse(run, out),
-        Some(Analysis::WriteCache) => write_cache::analyse(review, run, out),
-        Some(Analysis::HeatSoak) => heat_soak::analyse(review, run, out),
-        Some(Analysis::IdleWake) => idle_wake::analyse(review, run, out),
-        Some(Analysis::Snia) => snia::analyse(review, run, out),
-        _ => {}
-    }
-}
-
-fn say(out: &mut TestAnalysis, tone: Tone, text: String) {
-    out.findings.push(Finding { tone, text });
-}
-
-fn inconclusive(out: &mut TestAnalysis, question: &str, reason: &str) {
-    say(out, Tone::Inconclusive, format!("{question} is inconclusive: {reason}."));
-}
+use super::{Axis, Chart, Mark, MarkShape, Metric, Scale, Series, Unit};
 
 /// A metric that carries the warnings of the measurement that it came from.
 fn metric(key: &str, label: &str, value: f64, unit: Unit, source: &Measurement) -> Metric {
@@ -72,13 +50,4 @@ fn time_axis() -> Axis {
 
 fn speed_axis() -> Axis {
     linear("Speed", Unit::MbPerS)
-}
-
-/// The last measurement with this id that has anything to draw, finished or not.
-fn drawable<'a>(run: &'a TestRun, id: &str) -> Option<&'a Measurement> {
-    run.measurements.iter().rfind(|measurement| measurement.tag.id == id && !measurement.samples.is_empty())
-}
-
-fn is_file_based(review: &Review) -> bool {
-    review.header.target.kind.is_file_based()
 }

@@ -7,7 +7,7 @@ use ssdlab_model::hardware::Sensors;
 use ssdlab_model::result::{Measurement, Outcome, Reading, Sample};
 use ssdlab_model::units::Nanos;
 
-use super::consistency::Course;
+use super::consistency::LongRun;
 use super::fall::{Fall, Verdict};
 use super::level::stalls;
 
@@ -28,7 +28,7 @@ fn levels(levels: &[(f64, usize)]) -> impl Iterator<Item = f64> {
 }
 
 fn cliff(measurement: &Measurement, is_file_based: bool) -> Option<Fall> {
-    if let Verdict::Fell(fall) = Course::of(measurement, is_file_based).cliff { Some(fall) } else { None }
+    if let Verdict::Fell(fall) = LongRun::of(measurement, is_file_based).cliff { Some(fall) } else { None }
 }
 
 #[test]
@@ -72,9 +72,9 @@ fn a_fall_with_heat_is_no_cliff() {
         Measurement { readings: readings.collect(), ..writes(levels(&[(8000.0, 20), (3000.0, 40)])) }
     };
     let throttled = with(|second| Sensors { throttled: Some(second > 20), ..Sensors::default() });
-    assert!(matches!(Course::of(&throttled, false).cliff, Verdict::Flat));
+    assert!(matches!(LongRun::of(&throttled, false).cliff, Verdict::Flat));
     let hot = with(|_| Sensors { celsius: Some(78.0), ..Sensors::default() });
-    assert!(matches!(Course::of(&hot, false).cliff, Verdict::Unclear(_)));
+    assert!(matches!(LongRun::of(&hot, false).cliff, Verdict::Unclear(_)));
     assert!(cliff(&with(|_| Sensors { celsius: Some(45.0), ..Sensors::default() }), false).is_some());
 }
 
@@ -82,8 +82,11 @@ fn a_fall_with_heat_is_no_cliff() {
 fn a_level_that_still_moves_is_doubted() {
     let after_a_burst =
         |rise: f64| writes(levels(&[(9000.0, 5)]).chain((0..95).map(|at| 1000.0 + rise * f64::from(at))));
-    assert!(Course::of(&after_a_burst(10.0), false).doubt().unwrap().contains("rising"));
-    assert_eq!(Course::of(&after_a_burst(0.5), false).doubt(), None);
+    assert!(matches!(
+        LongRun::of(&after_a_burst(10.0), false).doubt(),
+        Some(crate::Unsettled::Drifting(0.1..))
+    ));
+    assert_eq!(LongRun::of(&after_a_burst(0.5), false).doubt(), None);
 }
 
 #[test]
@@ -91,14 +94,17 @@ fn a_last_sliver_of_a_second_changes_nothing() {
     let mut series = writes(levels(&[(8000.0, 5), (2000.0, 25)]));
     let length = Nanos::millis(2);
     series.samples.push(Sample { end: Nanos::secs(30) + length, length, write_ios: 32, ..Sample::default() });
-    let level = Course::of(&series, false).level;
+    let level = LongRun::of(&series, false).level;
     assert!((level.mean - 2000.0).abs() < 5.0 && level.variation == Some(0.0) && level.drift.is_none());
 }
 
 #[test]
 fn empty_and_tiny_runs_are_unclear() {
     for seconds in 0..4 {
-        assert!(matches!(Course::of(&writes(levels(&[(100.0, seconds)])), false).cliff, Verdict::Unclear(_)));
+        assert!(matches!(
+            LongRun::of(&writes(levels(&[(100.0, seconds)])), false).cliff,
+            Verdict::Unclear(_)
+        ));
     }
-    assert!(matches!(Course::of(&writes([0.0; 9]), false).cliff, Verdict::Unclear(_)));
+    assert!(matches!(LongRun::of(&writes([0.0; 9]), false).cliff, Verdict::Unclear(_)));
 }

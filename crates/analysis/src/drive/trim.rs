@@ -1,11 +1,12 @@
 //! `trim`: three surface scans, and whether TRIM brings the speed back.
 
-use ssdlab_model::result::{Measurement, TestRun};
+use ssdlab_model::result::Measurement;
 
 use super::curve::Curve;
+use super::facts::{Restores, TrimFact};
 use super::heat::Throttling;
-use super::{chart, drawable, inconclusive, linear, mark, say, series, speed_axis};
-use crate::{MarkShape, Metric, TestAnalysis, Tone, Unit};
+use super::{chart, linear, mark, series, speed_axis};
+use crate::{MarkShape, Metric, Roles, TestAnalysis, Unit};
 
 const SCANS: [(&str, &str); 3] =
     [("fresh", "Fresh drive"), ("dirty", "After random writes"), ("trimmed", "After TRIM")];
@@ -15,11 +16,11 @@ const LEAST_LOSS: f64 = 0.15;
 const RESTORED: f64 = 0.7;
 const UNRESTORED: f64 = 0.4;
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     for (scan, title) in SCANS {
         let mut plot = chart(scan, title, linear("Position", Unit::Bytes), speed_axis());
         for (op, name) in [("read", "Read"), ("write", "Write")] {
-            if let Some(pass) = drawable(run, &format!("{scan}_{op}")) {
+            if let Some(pass) = roles.drawable(&format!("{scan}_{op}")) {
                 plot.series.push(series(name, Curve::of_megabytes(pass).by_position(200)));
                 plot = plot.audited(pass);
             }
@@ -28,7 +29,7 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
             .into_iter()
             .take(1 + usize::from(scan != "fresh"))
         {
-            let speed = run.done(&format!("{id}_write")).last().map(|pass| pass.stats.mb_per_s());
+            let speed = roles.done(&format!("{id}_write")).last().map(|pass| pass.stats.mb_per_s());
             let level =
                 |speed| mark(format!("{name} {}", Unit::MbPerS.display(speed)), MarkShape::AtY(speed));
             // Two marks at nearly one height would hide each other.
@@ -47,7 +48,7 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
     for metric in out.metrics.iter_mut().filter(|metric| metric.key == "dirty_write_mb_per_s") {
         metric.headline = true;
     }
-    let pass = |id| run.done(id).last();
+    let pass = |id| roles.done(id).last();
     // The extra pass cleans the drive, so it is the one that met the dirt.
     let dirty = pass("extra_write").or(pass("dirty_write"));
     if let (Some(fresh), Some(dirty), Some(trimmed)) = (pass("fresh_write"), dirty, pass("trimmed_write")) {
@@ -57,44 +58,22 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
 
 fn conclude(passes: [&Measurement; 3], out: &mut TestAnalysis) {
     const MORE_THROTTLED: f64 = 0.2;
-    let question = "Whether TRIM restores the drive";
+
     let [fresh, dirty, trimmed] = passes.map(|pass| pass.stats.mb_per_s());
     let [hot_fresh, hot_dirty, hot_trimmed] =
         passes.map(|pass| Throttling::of(pass).seconds() / pass.stats.elapsed.as_secs());
-    let [was, fell, now] = [fresh, dirty, trimmed].map(|speed| Unit::MbPerS.display(speed));
-    if fresh <= 0.0 || dirty > fresh * (1.0 - LEAST_LOSS) {
-        let reason = format!(
-            "random writes hardly slowed it ({was} fresh, {fell} dirty, {now} trimmed), so there was little to restore"
-        );
-        return inconclusive(out, question, &reason);
+    let answer = match (trimmed - dirty) / (fresh - dirty) {
+        _ if fresh <= 0.0 || dirty > fresh * (1.0 - LEAST_LOSS) => Restores::NothingLost,
+        RESTORED.. if hot_dirty <= hot_trimmed + MORE_THROTTLED => Restores::Yes,
+        ..=UNRESTORED if hot_trimmed <= hot_fresh + MORE_THROTTLED => Restores::No,
+        UNRESTORED..RESTORED => Restores::Partly,
+        _ => Restores::HiddenByHeat,
+    };
+    if matches!(answer, Restores::Yes | Restores::No) {
+        let flag =
+            Metric::flag("trim_restores", "TRIM restores the speed", answer == Restores::Yes).headline();
+        out.metrics.push(passes.into_iter().fold(flag, Metric::audited));
     }
-    let regained = (trimmed - dirty) / (fresh - dirty);
-    let restores = match regained {
-        RESTORED.. if hot_dirty <= hot_trimmed + MORE_THROTTLED => true,
-        ..=UNRESTORED if hot_trimmed <= hot_fresh + MORE_THROTTLED => false,
-        UNRESTORED..RESTORED => {
-            let reason = format!(
-                "writes fall from {was} to {fell} when dirty, and come only part of the way back, to {now}"
-            );
-            return inconclusive(out, question, &reason);
-        }
-        _ => {
-            return inconclusive(
-                out,
-                question,
-                "it throttled for heat in some scans more than in others; set a `rest`",
-            );
-        }
-    };
-    let flag = Metric::flag("trim_restores", "TRIM restores the speed", restores).headline();
-    out.metrics.push(passes.into_iter().fold(flag, Metric::audited));
-    let (tone, verdict, verb) = match restores {
-        true => (Tone::Strength, "TRIM restores the drive", "return to"),
-        false => (Tone::Weakness, "TRIM does not restore the drive", "stay at"),
-    };
-    let text = format!(
-        "{verdict}: sequential writes fall from {was} to {fell} after random writes, and {verb} {now} ({:.0}% of fresh) once it is trimmed.",
-        100.0 * trimmed / fresh
-    );
-    say(out, tone, text);
+    let keys = ["trim_restores", "fresh_write_mb_per_s", "dirty_write_mb_per_s", "trimmed_write_mb_per_s"];
+    out.find(TrimFact { fresh, dirty, trimmed, answer }, keys);
 }

@@ -4,7 +4,7 @@ use ssdlab_model::hardware::Health;
 use ssdlab_model::result::{Review, Status, TestRun};
 use ssdlab_model::units::{Bytes, Nanos};
 
-use crate::{Better, Metric, TestAnalysis, Unit, Warning, WarningCode};
+use crate::{Better, Concern, Metric, Note, TestAnalysis, Unit, WarningCode};
 
 /// Write amplification is given only once the counters have risen by this many of their steps.
 const LEAST_STEPS: u64 = 20;
@@ -26,13 +26,9 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     }
     let throttled = rise(&pairs, |health| Some(health.throttled_time?.0)).filter(|time| *time > 0);
     if let Some(time) =
-        throttled.filter(|_| out.warnings.iter().all(|warning| warning.code != WarningCode::Thermal))
+        throttled.filter(|_| out.warnings.iter().all(|warning| warning.code() != WarningCode::Thermal))
     {
-        let message = format!(
-            "The drive says that it slowed itself for heat for {}. Add a heatsink or airflow.",
-            Nanos(time)
-        );
-        out.warnings.push(Warning { code: WarningCode::Thermal, message, measurements: Vec::new() });
+        out.warnings.push(Concern::ThrottledByOwnCount(Nanos(time)).into());
     }
     warn_of_alerts(run, &pairs, out);
     if review
@@ -70,20 +66,14 @@ fn warn_of_alerts(run: &TestRun, pairs: &[(&Health, &Health)], out: &mut TestAna
     let mut alerts: Vec<String> = healths.flat_map(|health| health.alerts.clone()).collect();
     alerts.sort();
     alerts.dedup();
-    if let Some(errors) = rise(pairs, |health| health.media_errors).filter(|errors| *errors > 0) {
-        alerts.push(format!("{errors} new media errors"));
-    }
-    if !alerts.is_empty() {
-        let message = format!(
-            "The drive's SMART data warns: {}. Keep no data on it, and do not take its figures as typical of the model.",
-            alerts.join("; ")
-        );
-        out.warnings.push(Warning { code: WarningCode::DriveHealth, message, measurements: Vec::new() });
+    let new_media_errors = rise(pairs, |health| health.media_errors).filter(|errors| *errors > 0);
+    if !alerts.is_empty() || new_media_errors.is_some() {
+        out.warnings.push(Concern::DriveHealth { alerts, new_media_errors }.into());
     }
 }
 
 /// What the whole review cost the drive, by its own account.
-fn wear(review: &Review) -> Option<String> {
+fn wear(review: &Review) -> Option<Note> {
     let is_read = |healths: &&Vec<Option<Health>>| healths.iter().any(Option::is_some);
     let first = review.runs.iter().map(|run| &run.health_before).find(is_read)?;
     let pairs = pairs(first, review.runs.iter().map(|run| &run.health_after).rfind(is_read)?);
@@ -92,10 +82,5 @@ fn wear(review: &Review) -> Option<String> {
         .iter()
         .filter_map(|(before, after)| Some(after.wear_percent? - before.wear_percent?))
         .reduce(f64::max);
-    let wear = match used {
-        Some(percent) if percent >= 1.0 => format!(", and used about {percent:.0}% of its rated life"),
-        Some(_) => ", and used less than 1% of its rated life".to_owned(),
-        None => String::new(),
-    };
-    Some(format!("By the drive's own count, the whole review wrote {}{wear}.", written.decimal()))
+    Some(Note::Wear { written, life_used_percent: used })
 }

@@ -5,6 +5,7 @@ mod verification;
 
 use ssdlab_model::result::{Review, TestRun};
 
+pub use self::verification::VerifyFact;
 use super::TestAnalysis;
 
 /// Adds to `out` what this run shows. It is called for every run, finished or not.

@@ -3,10 +3,32 @@
 use ssdlab_model::result::{Activity, BlockFault, Outcome, TestRun, VerifyFacts};
 use ssdlab_model::units::{Bytes, thousands};
 
-use crate::{Better, Finding, Metric, Table, TestAnalysis, Tone, Unit};
+use crate::findings::Judged;
+use crate::{Better, Metric, Table, TestAnalysis, Tone, Unit};
 
 /// A drive that has lost this share of its blocks is smaller than it says, not merely damaged.
 const FAKE_SHARE: f64 = 0.1;
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum VerifyFact {
+    Intact { checked: Bytes },
+    FakeCapacity { checked: Bytes, good: Bytes },
+    Corrupt { checked: Bytes, bad: Bytes },
+}
+
+impl Judged for VerifyFact {
+    fn id(&self) -> &'static str {
+        match self {
+            Self::Intact { .. } => "intact",
+            Self::FakeCapacity { .. } => "fake-capacity",
+            Self::Corrupt { .. } => "corrupt",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        if matches!(self, Self::Intact { .. }) { Tone::Neutral } else { Tone::Weakness }
+    }
+}
 
 pub(super) fn add(run: &TestRun, out: &mut TestAnalysis) {
     let read_back = run.measurements.iter().filter(|m| m.outcome == Outcome::Done && m.stats.read.ios > 0);
@@ -37,19 +59,13 @@ fn describe(facts: &VerifyFacts, out: &mut TestAnalysis) {
         out.metrics.push(metric.better(Better::Lower));
     }
     if bad == 0 {
-        let text = format!("All {checked} that were written came back intact.");
-        return out.findings.push(Finding { tone: Tone::Neutral, text });
+        return out.find(VerifyFact::Intact { checked }, ["intact", "bytes_verified"]);
     }
-    let text = match size(bad - corrupt).0 as f64 >= FAKE_SHARE * checked.0 as f64 {
-        true => format!(
-            "The capacity appears to be fake: of {checked} written, only {} came back from its own address.",
-            size(good)
-        ),
-        false => {
-            format!("Of {checked} written, {} came back wrong. Do not trust this drive with data.", size(bad))
-        }
+    let fact = match size(bad - corrupt).0 as f64 >= FAKE_SHARE * checked.0 as f64 {
+        true => VerifyFact::FakeCapacity { checked, good: size(good) },
+        false => VerifyFact::Corrupt { checked, bad: size(bad) },
     };
-    out.findings.push(Finding { tone: Tone::Weakness, text });
+    out.find(fact, ["intact", "bytes_verified", "corrupt_blocks", "lost_blocks", "misplaced_blocks"]);
     let row = |bad: &ssdlab_model::result::BadBlock| {
         let fault = match bad.fault {
             BlockFault::Corrupt { bits: 1 } => "corrupt: 1 bit changed".to_owned(),

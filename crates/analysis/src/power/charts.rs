@@ -1,12 +1,20 @@
 //! The charts of the power test.
 
+use ssdlab_model::plan::Access;
 use ssdlab_model::result::Activity;
 
 use super::Metered;
 use crate::{Axis, Chart, ChartKind, Scale, Series, Unit};
 
-/// The points of a workload's depth sweep have its id and this ending.
-const SWEEP: &str = "_by_depth";
+/// What the points of one curve have in common.
+#[derive(PartialEq)]
+enum Kind<'a> {
+    SynthesisedTrace,
+    Trace,
+    /// The same requests, at any depth.
+    Requests(Vec<&'a Access>),
+    Step(&'a str),
+}
 
 pub(super) fn all(metered: &[Metered]) -> Vec<Chart> {
     let alone: Vec<&Metered> = metered.iter().filter(|one| one.stands_alone).collect();
@@ -25,14 +33,18 @@ pub(super) fn all(metered: &[Metered]) -> Vec<Chart> {
 }
 
 fn against_power(metered: &[Metered]) -> Chart {
-    let mut curves: Vec<(&str, Series)> = Vec::new();
+    let mut curves: Vec<(Kind, Series)> = Vec::new();
     for one in metered {
         let speed = one.measurement.stats.mb_per_s();
         let tag = &one.measurement.tag;
-        let (id, name) = match one.measurement.activity {
-            _ if one.measurement.is_synthesised() => (" ", "Synthesised traces"),
-            Activity::Replay(_) => ("", "Traces"),
-            _ => (tag.id.strip_suffix(SWEEP).unwrap_or(&tag.id), tag.label.as_str()),
+        let (id, name) = match &one.measurement.activity {
+            _ if one.measurement.is_synthesised() => (Kind::SynthesisedTrace, "Synthesised traces"),
+            Activity::Replay(_) => (Kind::Trace, "Traces"),
+            Activity::Workload(workload) => (
+                Kind::Requests(workload.streams.iter().flat_map(|stream| &stream.mix).collect()),
+                tag.label.as_str(),
+            ),
+            _ => (Kind::Step(&tag.id), tag.label.as_str()),
         };
         match curves.iter_mut().find(|(known, _)| *known == id) {
             Some((_, series)) => series.points.push((one.draw.watts, speed)),

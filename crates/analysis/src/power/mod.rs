@@ -8,8 +8,10 @@ use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
 use ssdlab_model::steady::mean;
 use ssdlab_model::units::figure;
 
+use super::findings::Judged;
+use super::roles::name_of;
 use super::warnings::{add_codes, add_new, merge};
-use super::{Better, Finding, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
+use super::{Better, Concern, Label, Metric, Note, Roles, Table, TestAnalysis, Tone, Unit, Warning};
 
 /// A longer table would only repeat a sweep's charts.
 const MAX_ROWS: usize = 40;
@@ -21,6 +23,30 @@ const SETTLING_WATTS: f64 = 0.1;
 
 /// Two means of one draw may differ by this factor.
 const METER_NOISE: f64 = 1.02;
+
+/// In watts.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct PowerFact {
+    pub idle: f64,
+    pub heaviest: f64,
+    pub heaviest_label: String,
+}
+
+impl PowerFact {
+    pub fn may_not_be_idle(&self) -> bool {
+        self.idle > BUSY_SHARE * self.heaviest
+    }
+}
+
+impl Judged for PowerFact {
+    fn id(&self) -> &'static str {
+        "power"
+    }
+
+    fn tone(&self) -> Tone {
+        Tone::Neutral
+    }
+}
 
 /// A measurement that the meter covers.
 struct Metered<'a> {
@@ -41,13 +67,10 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
             Some(Metered { measurement, draw, stands_alone: run.done(&measurement.tag.id).nth(1).is_none() })
         })
         .collect();
-    let is_power_test = review.test_of(run).presentation.analysis == Some(Analysis::Power);
+    let is_power_test = review.test_of(run).presentation.asks_for(Analysis::Power);
     if metered.is_empty() {
         if is_power_test && !measured.is_empty() {
-            out.notes.push(
-                "No meter's readings cover this test. Attach a log with `ssdlab power RESULT LOG`."
-                    .to_owned(),
-            );
+            out.notes.push(Note::NoMeter);
         }
         return;
     }
@@ -55,10 +78,12 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         add_idle_and_load(&metered, metered.len() == measured.len(), out);
         out.charts.extend(charts::all(&metered));
         // Most of this test replays no trace, so each figure that does says so itself.
-        out.labels.retain(|label| label != super::traces::SYNTHESISED);
+        out.labels.retain(|label| *label != Label::SynthesisedTrace);
     }
+    let main = Roles::new(review, run, Analysis::Power).id("sequential_write").filter(|_| is_power_test);
     for alone in metered.iter().filter(|metered| metered.stands_alone) {
-        add_workload(alone, is_power_test, out);
+        let is_main = main == Some(&alone.measurement.tag.id);
+        add_workload(alone, &name_of(review, run, alone.measurement), is_main, out);
     }
     let primary = is_power_test && review.header.plan.repeats <= 1;
     out.tables.extend(table(&metered, primary));
@@ -103,7 +128,7 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
     if let Some(idle) = idle {
         let mut metric = idle.watts("idle_watts", "Idle power").headline();
         if let Some(warning) = still_settling(&metric.series, idle).or_else(|| above_a_load(idle, metered)) {
-            add_codes(&mut metric.warnings, [warning.code]);
+            add_codes(&mut metric.warnings, [warning.code()]);
             merge(&mut out.warnings, [warning]);
         }
         out.metrics.push(metric);
@@ -113,15 +138,9 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
         load.watts("load_watts", &format!("Power under the heaviest load{mark}")).headline()
     }));
     if let (Some(idle), Some(load)) = (idle, load) {
-        let [at_idle, at_most] = [idle, load].map(|metered| Unit::Watts.display(metered.draw.watts));
-        let mut text = format!(
-            "Draws {at_idle} when idle, and {at_most} under its heaviest load: {}.",
-            load.measurement.marked_label()
-        );
-        if idle.draw.watts > BUSY_SHARE * load.draw.watts {
-            text += " With so little between them, it may still have been cleaning up after earlier writes; a longer `rest` would tell.";
-        }
-        out.findings.push(Finding { tone: Tone::Neutral, text });
+        let heaviest_label = load.measurement.marked_label();
+        let fact = PowerFact { idle: idle.draw.watts, heaviest: load.draw.watts, heaviest_label };
+        out.find(fact, ["idle_watts", "load_watts"]);
     }
 }
 
@@ -129,13 +148,8 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
 fn still_settling(watts: &[f64], idle: &Metered) -> Option<Warning> {
     let (early, late) = watts.split_at(watts.len() / 2);
     let (early, late) = (mean(Some(early).filter(|early| !early.is_empty())?), mean(late));
-    let [from, to] = [early, late].map(|watts| Unit::Watts.display(watts));
     (early > (late * SETTLING_RATIO).max(late + SETTLING_WATTS)).then(|| Warning {
-        code: WarningCode::NotSteady,
-        message: format!(
-            "Idle power fell from {from} to {to} while it was measured, so the drive was still at work. Run the test \
-             with a longer `rest`."
-        ),
+        concern: Concern::IdlePowerFalling { from: early, to: late },
         measurements: vec![idle.measurement.tag.label.clone()],
     })
 }
@@ -144,21 +158,16 @@ fn still_settling(watts: &[f64], idle: &Metered) -> Option<Warning> {
 fn above_a_load(idle: &Metered, metered: &[Metered]) -> Option<Warning> {
     let loads = metered.iter().filter(|metered| !metered.is_idle());
     let lightest = loads.min_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts))?;
-    let [at_idle, at_work] = [idle, lightest].map(|metered| Unit::Watts.display(metered.draw.watts));
+    let label = lightest.measurement.marked_label();
     (idle.draw.watts > lightest.draw.watts * METER_NOISE).then(|| Warning {
-        code: WarningCode::NotSteady,
-        message: format!(
-            "Idle power, {at_idle}, is above the {at_work} of \"{}\", so the drive was still at work after earlier \
-             writes. Run the test with a longer `rest`.",
-            lightest.measurement.marked_label()
-        ),
+        concern: Concern::IdlePowerAboveLoad { idle: idle.draw.watts, load: lightest.draw.watts, label },
         measurements: vec![idle.measurement.tag.label.clone()],
     })
 }
 
-fn add_workload(metered: &Metered, is_power_test: bool, out: &mut TestAnalysis) {
+fn add_workload(metered: &Metered, name: &str, headline: bool, out: &mut TestAnalysis) {
     let label = metered.measurement.marked_label();
-    let id = metered.measurement.tag.id.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
+    let id = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
     if out.metric(&format!("{id}_watts")).is_some() {
         return;
     }
@@ -173,7 +182,6 @@ fn add_workload(metered: &Metered, is_power_test: bool, out: &mut TestAnalysis) 
     let better = if metered.is_fixed_work() { Better::Lower } else { Better::Neither };
     out.metrics.push(metric("joules", "energy", metered.draw.joules(), Unit::Joules).better(better));
     if let Some(efficiency) = metered.mb_per_s_per_watt() {
-        let headline = is_power_test && id == "sequential_write";
         out.metrics.push(Metric {
             headline,
             ..metric("mb_per_s_per_watt", "efficiency", efficiency, Unit::MbPerSPerWatt)
@@ -196,16 +204,13 @@ fn table(metered: &[Metered], primary: bool) -> Option<Table> {
 
 fn add_sources(metered: &[Metered], measured: usize, out: &mut TestAnalysis) {
     for log in metered.iter().filter_map(|metered| metered.draw.log) {
-        let note = format!("Power is from {}. Its alignment was {}.", log.source, log.alignment);
+        let note = Note::PowerSource { source: log.source.clone(), alignment: log.alignment.clone() };
         add_new(&mut out.notes, [note]);
         if log.is_assumed() {
-            add_new(&mut out.labels, ["power log's alignment assumed".to_owned()]);
+            add_new(&mut out.labels, [Label::AlignmentAssumed]);
         }
     }
     if metered.len() < measured {
-        out.notes.push(format!(
-            "The meter covers {} of {measured} measurements; the others have no power figures.",
-            metered.len()
-        ));
+        out.notes.push(Note::PartlyMetered { covered: metered.len(), all: measured });
     }
 }

@@ -1,17 +1,19 @@
 //! `directory-copy`: a durable copy of a tree, and a read of its largest file.
 
 use ssdlab_model::plan::Figure;
-use ssdlab_model::result::{Activity, CopyFacts, Measurement, TestRun};
-use ssdlab_model::units::{Bytes, thousands};
+use ssdlab_model::result::{Activity, CopyFacts, Measurement};
+use ssdlab_model::units::Bytes;
 
-use super::{bars, finding};
-use crate::{Axis, Chart, Metric, Scale, Series, TestAnalysis, Tone, Unit, series};
+use super::bars;
+use super::facts::{CopiedFrom, CopyFact};
+use crate::roles::Half;
+use crate::{Axis, Chart, Metric, Roles, Scale, Series, TestAnalysis, Unit, series};
 
 /// The source was the limit if the copy spent this share of its time waiting for it.
 const SOURCE_LIMIT_PERCENT: f64 = 20.0;
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    let [copy, read] = ["copy_write", "copy_read"].map(|id| run.done(id).last());
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let [copy, read] = [Half::Write, Half::Read].map(|half| roles.half_of_copy("copy", half));
     let rate = |half: Option<&Measurement>| half.map(|half| half.stats.mb_per_s());
     let metric = |key, label, half: Option<&Measurement>| {
         Some(Metric::number(key, label, rate(half)?, Unit::MbPerS).audited(half?))
@@ -40,40 +42,28 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
             percent >= SOURCE_LIMIT_PERCENT,
         ));
     }
-    out.findings.push(verdict(copy, facts, waited));
+    out.find(fact(copy, facts, waited), ["write_mb_per_s", "copy_seconds", "copied_bytes", "source_limited"]);
     if copy.samples.len() > 2 {
         out.charts.push(progress(copy));
     }
 }
 
-fn verdict(copy: &Measurement, facts: &CopyFacts, waited: Option<f64>) -> crate::Finding {
-    let what = format!(
-        "{} {} in {} {} takes {} until it is durable: {}.",
-        if facts.modelled { "A modelled copy of" } else { "Copying" },
-        Bytes(copy.stats.write.bytes).decimal(),
-        thousands(facts.files),
-        if facts.files == 1 { "file" } else { "files" },
-        copy.stats.elapsed,
-        Unit::MbPerS.display(copy.stats.mb_per_s())
-    );
-    match waited {
-        Some(percent) if percent >= SOURCE_LIMIT_PERCENT => {
-            let advice = if facts.source.is_some() {
-                "; copy from a faster source, or leave `source` out"
-            } else {
-                ""
-            };
-            let doubt = format!(
-                "That is inconclusive about the drive: {percent:.0}% of the time went on waiting for the source"
-            );
-            finding(Tone::Inconclusive, format!("{what} {doubt}{advice}."))
+fn fact(copy: &Measurement, facts: &CopyFacts, waited: Option<f64>) -> CopyFact {
+    let source = match waited {
+        Some(percent @ SOURCE_LIMIT_PERCENT..) => {
+            CopiedFrom::Limiting { percent, is_users_own: facts.source.is_some() }
         }
-        _ if facts.same_filesystem => finding(
-            Tone::Neutral,
-            format!("{what} The source is on the same drive, which also served the reads that no cache did."),
-        ),
-        Some(_) => finding(Tone::Neutral, format!("{what} The source was not the limit.")),
-        None => finding(Tone::Neutral, what),
+        _ if facts.same_filesystem => CopiedFrom::SameDrive,
+        Some(_) => CopiedFrom::FastEnough,
+        None => CopiedFrom::Nowhere,
+    };
+    CopyFact {
+        bytes: Bytes(copy.stats.write.bytes),
+        files: facts.files,
+        time: copy.stats.elapsed,
+        speed: copy.stats.mb_per_s(),
+        is_modelled: facts.modelled,
+        source,
     }
 }
 

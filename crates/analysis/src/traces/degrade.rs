@@ -1,15 +1,11 @@
 //! `degrade-recover`: how far a drive falls under random writes, and what idling brings back.
 
-use ssdlab_model::result::{Status, TestRun};
+use ssdlab_model::result::Status;
 
+use super::bars;
+use super::facts::{DegradeFact, SAME, TraceName};
 use super::pass::{Pass, cell, chart_of, metric};
-use super::{bars, finding};
-use crate::{
-    Axis, Better, Chart, Finding, Mark, MarkShape, Metric, Scale, Series, Table, TestAnalysis, Tone, Unit,
-};
-
-/// Two levels closer than this share of the higher one are the same.
-const SAME: f64 = 0.1;
+use crate::{Axis, Better, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, Table, TestAnalysis, Unit};
 /// A fall or a rise is complete when no more than this share of it is left.
 const REMAINDER: f64 = 0.1;
 
@@ -54,51 +50,28 @@ impl Levels {
         }
     }
 
-    fn findings(&self, trace: &str) -> Vec<Finding> {
-        let (Some(initial), Some(steady)) = (self.initial, self.steady) else { return Vec::new() };
-        let rate = |rate: f64| Unit::MbPerS.display(rate);
-        let passes =
-            |count: usize| if count == 1 { "one round".to_owned() } else { format!("{count} rounds") };
-        let Some(to_degrade) = self.passes_to_degrade else {
-            let text = format!(
-                "Random writes do not slow the drive: {trace} runs at {} before them and at {} after.",
-                rate(initial),
-                rate(steady)
-            );
-            return vec![finding(Tone::Strength, text)];
+    fn conclude(&self, trace: TraceName, out: &mut TestAnalysis) {
+        let (Some(initial), Some(steady)) = (self.initial, self.steady) else { return };
+        let keys = ["initial_mb_per_s", "steady_mb_per_s", "passes_to_degrade"];
+        let Some(rounds) = self.passes_to_degrade else {
+            return out.find(DegradeFact::Holds { trace, initial, steady }, keys);
         };
-        let fall = format!(
-            "Random writes bring {trace} down from {} to {} ({:.0}%), within {}.",
-            rate(initial),
-            rate(steady),
-            100.0 * steady / initial,
-            passes(to_degrade)
-        );
-        let recovery = self.recovered.map(|recovered| {
-            let level =
-                format!("{}, {:.0}% of where it started", rate(recovered), 100.0 * recovered / initial);
-            let Some(count) = self.passes_to_recover else {
-                return finding(
-                    Tone::Weakness,
-                    format!("Idling does not bring the drive back: it stays at {level}."),
-                );
-            };
-            let tone = if recovered >= initial * (1.0 - SAME) { Tone::Strength } else { Tone::Neutral };
-            finding(tone, format!("After {} of idling the drive is back at {level}.", passes(count)))
-        });
-        let tone = if steady < initial / 2.0 { Tone::Weakness } else { Tone::Neutral };
-        [finding(tone, fall)].into_iter().chain(recovery).collect()
+        out.find(DegradeFact::Degrades { trace, initial, steady, rounds }, keys);
+        if let Some(recovered) = self.recovered {
+            let fact = DegradeFact::AfterIdle { initial, recovered, rounds: self.passes_to_recover };
+            out.find(fact, ["recovered_mb_per_s", "passes_to_recover"]);
+        }
     }
 }
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let [start, degrade, steady, recovery] =
-        ["start", "degrade", "steady", "recovery"].map(|id| Pass::all(run, id));
+        ["start", "degrade", "steady", "recovery"].map(|role| Pass::all(roles, role));
     let phases = Phases { start, degrade, steady, recovery };
     let all = [&phases.start[..], &phases.degrade, &phases.steady, &phases.recovery].concat();
     let Some(first) = all.first() else { return };
     // A phase that was cut short has no level.
-    let is_done = run.status == Status::Done;
+    let is_done = roles.run.status == Status::Done;
     let whole = |passes, has_ended: bool| if has_ended { rates(passes) } else { Vec::new() };
     let levels = Levels::of(
         rates(&phases.start).pop(),
@@ -106,8 +79,8 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
         &whole(&phases.steady, is_done || !phases.recovery.is_empty()),
         &whole(&phases.recovery, is_done),
     );
-    out.metrics.extend(metrics(run, &phases, &levels, &all));
-    out.findings.extend(levels.findings(&first.trace()));
+    out.metrics.extend(metrics(roles, &phases, &levels, &all));
+    levels.conclude(first.trace(), out);
     let ranking = bars(
         ("levels", "Bandwidth at the start, in steady state and recovered"),
         ("Bandwidth", Unit::MbPerS),
@@ -124,12 +97,12 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
     out.tables.push(table(&all));
 }
 
-fn metrics(run: &TestRun, phases: &Phases, levels: &Levels, all: &[Pass]) -> Vec<Metric> {
+fn metrics(roles: &Roles, phases: &Phases, levels: &Levels, all: &[Pass]) -> Vec<Metric> {
     let Phases { start, steady, recovery, .. } = phases;
     let in_steady = |figure: &dyn Fn(&Pass) -> Option<f64>| {
         levels.steady.and(steady.iter().map(figure).sum::<Option<f64>>()).map(|sum| sum / steady.len() as f64)
     };
-    let writes = || run.done("writes").map(|writes| &writes.stats).filter(|_| levels.steady.is_some());
+    let writes = || roles.done("writes").map(|writes| &writes.stats).filter(|_| levels.steady.is_some());
     let bytes = writes().map(|stats| stats.write.bytes as f64).reduce(|a, b| a + b);
     let seconds = writes().map(|stats| stats.elapsed.as_secs()).reduce(|a, b| a + b);
     let count = |count: Option<usize>| count.map(|count| count as f64);
@@ -232,6 +205,6 @@ mod tests {
         let flat = Levels::of(Some(300.0), &[295.0], &[290.0], &[305.0]);
         assert_eq!((flat.passes_to_degrade, flat.passes_to_recover), (None, None));
         let stuck = Levels::of(Some(300.0), &[100.0], &[100.0], &[104.0]);
-        assert!(stuck.findings("it")[1].text.starts_with("Idling does not"));
+        assert_eq!((stuck.passes_to_degrade, stuck.passes_to_recover), (Some(1), None));
     }
 }

@@ -1,24 +1,18 @@
 //! `fill-states`: one trace on an empty, a filled and a steady drive.
 
-use ssdlab_model::result::TestRun;
-
+use super::bars;
+use super::facts::{FillStatesFact, Kept, TraceRate};
 use super::pass::{Pass, by_kind, chart_of, latencies, metric};
-use super::{bars, finding};
-use crate::{Better, Metric, TestAnalysis, Tone, Unit};
+use crate::{Better, Metric, Roles, TestAnalysis, Unit};
 
-/// The step's id, and the metric's prefix.
-const STATES: [(&str, &str); 3] = [("empty", "empty"), ("filled", "filled"), ("worn_in", "steady")];
-/// Keeping this share of the empty drive's rate is a strength, and less than the second a weakness.
-const HOLDS_PERCENT: f64 = 90.0;
-const SLOWS_PERCENT: f64 = 70.0;
+/// The roles, which are also the metrics' prefixes.
+const STATES: [&str; 3] = ["empty", "filled", "steady"];
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    let states = STATES.map(|(id, _)| Pass::all(run, id).pop());
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let states = STATES.map(|role| Pass::all(roles, role).pop());
     let empty_rate = states[0].and_then(|pass| pass.data_rate(None));
     let kept = |pass: &Pass| Some(100.0 * pass.data_rate(None)? / empty_rate?);
-    for (pass, (_, key)) in
-        states.iter().zip(STATES).filter_map(|(pass, state)| Some((pass.as_ref()?, state)))
-    {
+    for (pass, key) in states.iter().zip(STATES).filter_map(|(pass, state)| Some((pass.as_ref()?, state))) {
         let state = pass.measurement.tag.label.to_lowercase();
         let of = |suffix: &str, label: &str, value, unit| {
             metric(&format!("{key}_{suffix}"), &format!("{label}, {state}"), value, unit, &[*pass])
@@ -47,17 +41,11 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
     else {
         return;
     };
-    let tone = match when_filled.min(when_steady) {
-        least if least >= HOLDS_PERCENT => Tone::Strength,
-        least if least < SLOWS_PERCENT => Tone::Weakness,
-        _ => Tone::Neutral,
+    let kept = |pass: Pass, percent| Kept { label: pass.measurement.tag.label.clone(), percent };
+    let fact = FillStatesFact {
+        empty: TraceRate { trace: empty.trace(), speed: rate },
+        filled: kept(filled, when_filled),
+        steady: kept(steady, when_steady),
     };
-    let text = format!(
-        "The empty drive runs {} at {}. It keeps {when_filled:.0}% of that when {}, and {when_steady:.0}% when {}.",
-        empty.trace(),
-        Unit::MbPerS.display(rate),
-        filled.measurement.tag.label,
-        steady.measurement.tag.label,
-    );
-    out.findings.push(finding(tone, text));
+    out.find(fact, ["empty_mb_per_s", "filled_percent_of_empty", "steady_percent_of_empty"]);
 }

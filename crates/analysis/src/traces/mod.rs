@@ -1,29 +1,16 @@
 //! Figures of trace replays and directory copies.
 
-mod copy;
-mod degrade;
-mod fill_states;
+pub mod copy;
+pub mod degrade;
+pub mod facts;
+pub mod fill_states;
 mod pass;
-mod storage_bench;
+pub mod storage_bench;
 
-use ssdlab_model::plan::Analysis;
-use ssdlab_model::result::{Activity, Review, TestRun};
+use ssdlab_model::result::{Activity, TestRun};
 
 use super::warnings::add_new;
-use super::{Axis, Chart, ChartKind, Finding, Scale, Series, TestAnalysis, Tone, Unit};
-
-pub(super) const SYNTHESISED: &str = "synthesised trace";
-
-/// Adds to `out` what this run shows. It is called for every run, finished or not.
-pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    match review.test_of(run).presentation.analysis {
-        Some(Analysis::StorageBench) => storage_bench::analyse(run, out),
-        Some(Analysis::FillStates) => fill_states::analyse(run, out),
-        Some(Analysis::DegradeRecover) => degrade::analyse(run, out),
-        Some(Analysis::DirectoryCopy) => copy::analyse(run, out),
-        _ => {}
-    }
-}
+use super::{Axis, Chart, ChartKind, Label, Note, Scale, Series, TestAnalysis, Unit};
 
 /// Labels and notes that any test with a replay or a copy needs, whatever its analysis.
 pub(super) fn describe(run: &TestRun, out: &mut TestAnalysis) {
@@ -31,25 +18,24 @@ pub(super) fn describe(run: &TestRun, out: &mut TestAnalysis) {
         match &measurement.activity {
             Activity::Replay(facts) => {
                 if facts.synthesised {
-                    add_new(&mut out.labels, [SYNTHESISED.to_owned()]);
+                    add_new(&mut out.labels, [Label::SynthesisedTrace]);
                 }
                 if !facts.notes.is_empty() {
-                    add_new(&mut out.notes, [format!("{}: {}", facts.trace, facts.notes.join(" "))]);
+                    add_new(
+                        &mut out.notes,
+                        [Note::OfTrace { trace: facts.trace.clone(), notes: facts.notes.clone() }],
+                    );
                 }
             }
             Activity::Copy(facts) => {
                 if facts.modelled {
-                    add_new(&mut out.labels, ["modelled copy".to_owned()]);
+                    add_new(&mut out.labels, [Label::ModelledCopy]);
                 }
-                add_new(&mut out.notes, facts.notes.iter().cloned());
+                add_new(&mut out.notes, facts.notes.iter().cloned().map(Note::Recorded));
             }
             _ => {}
         }
     }
-}
-
-fn finding(tone: Tone, text: String) -> Finding {
-    Finding { tone, text }
 }
 
 /// Each series has a value, or none, for each category.

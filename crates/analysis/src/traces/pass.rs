@@ -2,10 +2,11 @@
 
 use ssdlab_model::plan::Figure;
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, Measurement, ReplayFacts, TestRun};
+use ssdlab_model::result::{Activity, Measurement, ReplayFacts};
 use ssdlab_model::units::{Nanos, mb_per_s, per_second};
 
-use crate::{Chart, Metric, Unit};
+use super::facts::TraceName;
+use crate::{Chart, Metric, Roles, Unit};
 
 /// The series of a chart, and the prefixes of metrics.
 pub(super) const KINDS: [(Option<Op>, &str, &str); 3] =
@@ -18,12 +19,12 @@ pub(super) struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn all(run: &'a TestRun, id: &'a str) -> Vec<Self> {
+    pub fn all(roles: &Roles<'a>, role: &str) -> Vec<Self> {
         let pass = |measurement: &'a Measurement| match &measurement.activity {
             Activity::Replay(facts) => Some(Self { measurement, facts }),
             _ => None,
         };
-        run.done(id).filter_map(pass).collect()
+        roles.done(role).filter_map(pass).collect()
     }
 
     /// The requests, bytes and busy time of one kind, or of all; `None` if there were none.
@@ -59,9 +60,8 @@ impl<'a> Pass<'a> {
         self.work(None).map(|_| self.measurement.stats.latency().total_ns / 1e9)
     }
 
-    /// The trace's name, marked if it is synthesised.
-    pub fn trace(&self) -> String {
-        format!("{}{}", self.facts.trace, if self.facts.synthesised { " (synthesised)" } else { "" })
+    pub fn trace(&self) -> TraceName {
+        TraceName { name: self.facts.trace.clone(), is_synthesised: self.facts.synthesised }
     }
 }
 

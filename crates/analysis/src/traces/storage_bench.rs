@@ -1,20 +1,20 @@
 //! `storage-bench`: several traces, each replayed once.
 
 use ssdlab_model::request::Op;
-use ssdlab_model::result::TestRun;
 use ssdlab_model::units::mb_per_s;
 
+use super::bars;
+use super::facts::{TraceRate, TracesFact};
 use super::pass::{KINDS, Pass, by_kind, cell, chart_of, latencies, metric};
-use super::{bars, finding};
-use crate::{Better, Metric, Table, TestAnalysis, Tone, Unit};
+use crate::{Better, Metric, Roles, Table, TestAnalysis, Unit};
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    let passes = Pass::all(run, "replay");
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let passes = Pass::all(roles, "replay");
     if passes.is_empty() {
         return;
     }
     // Over some of the traces, the totals would not compare with another drive's.
-    if run.status == ssdlab_model::result::Status::Done {
+    if roles.run.status == ssdlab_model::result::Status::Done {
         out.metrics.extend(totals(&passes));
     }
     out.metrics.extend(passes.iter().flat_map(metrics_of));
@@ -42,7 +42,9 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
     ];
     out.charts.extend(charts.map(|chart| chart_of(chart, &passes)));
     out.tables.push(table(&passes));
-    out.findings.extend(summary(&passes).map(|text| finding(Tone::Neutral, text)));
+    if let Some(fact) = summary(&passes) {
+        out.find(fact, ["data_rate_mb_per_s", "busy_seconds"]);
+    }
 }
 
 fn totals(passes: &[Pass]) -> impl Iterator<Item = Metric> {
@@ -109,25 +111,16 @@ fn table(passes: &[Pass]) -> Table {
     }
 }
 
-fn summary(passes: &[Pass]) -> Option<String> {
-    let mut rated: Vec<(f64, &Pass)> =
-        passes.iter().filter_map(|pass| Some((pass.data_rate(None)?, pass))).collect();
-    rated.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let rate = |rate: f64| Unit::MbPerS.display(rate);
-    Some(match rated[..] {
-        [] => return None,
-        [(only, pass)] => format!(
-            "The trace {} kept the drive busy for {}, at {}.",
-            pass.trace(),
-            cell(pass.busy_seconds(None), Unit::Seconds),
-            rate(only)
-        ),
-        [(least, slowest), .., (most, fastest)] => format!(
-            "Whole workloads ran at between {} in {} and {} in {}.",
-            rate(least),
-            slowest.trace(),
-            rate(most),
-            fastest.trace()
-        ),
+fn summary(passes: &[Pass]) -> Option<TracesFact> {
+    let rate = |pass: &Pass| Some(TraceRate { trace: pass.trace(), speed: pass.data_rate(None)? });
+    let mut rates: Vec<TraceRate> = passes.iter().filter_map(rate).collect();
+    rates.sort_by(|a, b| a.speed.total_cmp(&b.speed));
+    let fastest = rates.pop()?;
+    Some(match rates.into_iter().next() {
+        Some(slowest) => TracesFact::Several { slowest, fastest },
+        None => TracesFact::One {
+            only: fastest,
+            busy_seconds: passes.iter().find_map(|pass| pass.busy_seconds(None))?,
+        },
     })
 }

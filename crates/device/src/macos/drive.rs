@@ -11,9 +11,9 @@ use ssdlab_model::units::Bytes;
 use super::reports;
 use crate::{Device, Listing};
 
-pub(super) struct Drive(Identity);
+pub(super) struct MacDevice(Identity);
 
-impl Drive {
+impl MacDevice {
     /// `None` unless `name` is like `disk0`.
     pub fn whole(name: &str) -> Option<Self> {
         Self::described(name, &profile())
@@ -42,7 +42,7 @@ pub fn list() -> Vec<Listing> {
 pub(crate) fn identities() -> Vec<Identity> {
     let (profile, list) = (profile(), diskutil(&["list", "-plist", "physical"]).unwrap_or_default());
     let names = list["WholeDisks"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    names.filter_map(|name| Some(Drive::described(name, &profile)?.0)).collect()
+    names.filter_map(|name| Some(MacDevice::described(name, &profile)?.0)).collect()
 }
 
 fn diskutil(arguments: &[&str]) -> Option<Value> {
@@ -59,7 +59,7 @@ fn output(program: &str, arguments: &[&str]) -> Option<String> {
     String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }
 
-impl Device for Drive {
+impl Device for MacDevice {
     fn identity(&self) -> Identity {
         self.0.clone()
     }

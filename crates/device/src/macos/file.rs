@@ -15,7 +15,7 @@ use ssdlab_model::hardware::{EraseMethod, Identity};
 use ssdlab_model::units::Bytes;
 use zerocopy::IntoBytes;
 
-use super::drive::Drive;
+use super::drive::MacDevice;
 use crate::decode::trimmed;
 use crate::unix::written_by_seeking;
 use crate::{Device, Opened};
@@ -35,7 +35,7 @@ impl FileDevice {
         let metadata = file.metadata().map_err(failure)?;
         let mount = rustix::fs::fstatfs(&file).map_err(|cause| failure(cause.into()))?;
         let text = |name: &[libc::c_char]| trimmed(name.as_bytes().split(|byte| *byte == 0).next()?);
-        let drive = text(&mount.f_mntfromname).and_then(|node| Drive::below(node.strip_prefix("/dev/")?));
+        let drive = text(&mount.f_mntfromname).and_then(|node| MacDevice::below(node.strip_prefix("/dev/")?));
         let identity = Identity {
             filesystem: text(&mount.f_fstypename),
             compresses_file: metadata.st_flags() & libc::UF_COMPRESSED != 0,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ssdlab_model::error::{Error, Result};
 
-use super::drive::Drive;
+use super::drive::MacDevice;
 use super::file::FileDevice;
 use crate::Opened;
 use crate::decode::last_part;
@@ -46,7 +46,7 @@ pub fn open_read_only(path: &Path) -> Result<Opened> {
     if !names_device(path) || !name.starts_with("disk") {
         return Err(not_a_target(path));
     }
-    let drive = Drive::whole(name).ok_or_else(|| {
+    let drive = MacDevice::whole(name).ok_or_else(|| {
         Error::input(format!("{} is not a whole drive", path.display()))
             .fix("name a folder on it, or its drive; `ssdlab drives` lists them")
     })?;

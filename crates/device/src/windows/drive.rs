@@ -17,7 +17,7 @@ use crate::{Device, Listing};
 /// Windows gives each new drive the lowest number that is free.
 const MOST_DRIVES: u32 = 128;
 
-pub(super) struct Drive {
+pub(super) struct WindowsDevice {
     number: u32,
     handle: File,
     identity: Identity,
@@ -25,7 +25,7 @@ pub(super) struct Drive {
     smart: Option<Mutex<Smart>>,
 }
 
-impl Drive {
+impl WindowsDevice {
     pub fn numbered(number: u32) -> Option<Self> {
         let path = drive_path(number);
         let handle = volume::open_to_ask(&path)?;
@@ -63,7 +63,7 @@ pub(crate) fn identities() -> Vec<Identity> {
     Drive::all().map(|drive| drive.identity).collect()
 }
 
-impl Device for Drive {
+impl Device for WindowsDevice {
     fn identity(&self) -> Identity {
         self.identity.clone()
     }

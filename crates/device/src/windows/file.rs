@@ -16,7 +16,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_ATTRIBUTE_COMPRESSED, FILE_ATTRIBUTE_ENCRYPTED, FILE_ATTRIBUTE_SPARSE_FILE,
 };
 
-use super::drive::Drive;
+use super::drive::WindowsDevice;
 use super::{extents, volume};
 use crate::io::windows::trim;
 use crate::{Device, Opened};
@@ -40,8 +40,9 @@ impl FileDevice {
     pub fn opened(file: File) -> Result<Opened> {
         let metadata =
             file.metadata().map_err(|cause| Error::failed(format!("cannot examine the file: {cause}")))?;
-        let drive = volume::drive_below(&file).and_then(Drive::numbered);
-        let sector = volume::sector(&file).or(drive.as_ref().map(Drive::sector)).unwrap_or(Bytes::kib(4));
+        let drive = volume::drive_below(&file).and_then(WindowsDevice::numbered);
+        let sector =
+            volume::sector(&file).or(drive.as_ref().map(WindowsDevice::sector)).unwrap_or(Bytes::kib(4));
         let file = Arc::new(file);
         let device = Self {
             file: file.clone(),
@@ -83,7 +84,7 @@ impl FileDevice {
 
 impl Device for FileDevice {
     fn identity(&self) -> Identity {
-        let drive = self.drive.as_ref().map(Drive::identity).unwrap_or_default();
+        let drive = self.drive.as_ref().map(WindowsDevice::identity).unwrap_or_default();
         let passes_trims = matches!(self.filesystem.as_deref(), Some("NTFS" | "ReFS"))
             && self.attributes & (FILE_ATTRIBUTE_COMPRESSED | FILE_ATTRIBUTE_ENCRYPTED) == 0;
         Identity {
@@ -153,6 +154,6 @@ impl Device for FileDevice {
     }
 
     fn sensors(&self) -> Sensors {
-        self.drive.as_ref().map(Drive::sensors).unwrap_or_default()
+        self.drive.as_ref().map(WindowsDevice::sensors).unwrap_or_default()
     }
 }

@@ -12,7 +12,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     DELETE, FILE_FLAG_NO_BUFFERING, FILE_READ_ATTRIBUTES, FILE_SHARE_READ, FILE_SHARE_WRITE,
 };
 
-use super::drive::Drive;
+use super::drive::WindowsDevice;
 use super::file::FileDevice;
 use super::names::{drive_number, names_device};
 use super::volume::is_plain_file;

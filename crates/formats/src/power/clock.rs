@@ -80,7 +80,7 @@ pub(super) fn time_of_day(text: &str) -> Option<f64> {
     };
     let minutes = minutes.parse::<u8>().ok().filter(|minutes| *minutes < 60)?;
     let seconds =
-        seconds.replace(',', ".").parse::<f64>().ok().filter(|seconds| (0.0..60.0).contains(seconds))?;
+        ssdlab_model::number::parse_ungrouped(seconds).filter(|seconds| (0.0..60.0).contains(seconds))?;
     Some(f64::from(hours) * 3600.0 + f64::from(minutes) * 60.0 + seconds)
 }
 

@@ -182,7 +182,7 @@ fn a_flat_or_repeating_log_is_not_aligned_by_its_load() {
         );
         let mut review = power_review();
         review.power_logs = attach(&review, &log, "log.csv", Alignment::Automatic).unwrap();
-        assert!(analyse(review).tests[0].labels.contains(&"power log's alignment assumed".to_owned()));
+        assert!(analyse(review).tests[0].labels.contains(&ssdlab_analysis::Label::AlignmentAssumed));
     }
 }
 

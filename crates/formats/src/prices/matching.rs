@@ -47,7 +47,7 @@ fn drive_label(review: &Review) -> Option<&str> {
     let label = review.header.label.as_str();
     match review.member_drives().len() {
         0 | 1 => Some(label),
-        count => label.strip_prefix(&format!("{count} × "))?.strip_suffix(" in RAID 0"),
+        count => ssdlab_model::target::member_of_stripe_label(label, count),
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::Review;
 use ssdlab_model::text;
+use ssdlab_model::toml_file::TomlFile;
 use ssdlab_model::units::{Bytes, Unit};
 use toml::{Table, Value};
 
@@ -71,8 +72,11 @@ pub struct Rated {
 }
 
 pub fn read(paths: &[PathBuf]) -> Result<Specs> {
-    let read_one =
-        |path: &Path| parse(&text::read_text(path, MAX_SIZE)?).map_err(|e| e.context(path.display()));
+    let read_one = |path: &Path| {
+        let (name, text) = (path.display().to_string(), text::read_text(path, MAX_SIZE)?);
+        let file = TomlFile::new(&name, &text).read("compare it with the example in the manual")?;
+        families(file).map_err(|error| error.context(name))
+    };
     let files = paths.iter().map(|path| read_one(path)).collect::<Result<Vec<_>>>()?;
     Ok(Specs { families: files.concat() })
 }
@@ -97,9 +101,7 @@ impl Family {
     }
 }
 
-fn parse(text: &str) -> Result<Vec<Family>> {
-    let mut file: Table =
-        text.parse().map_err(|cause: toml::de::Error| Error::input(cause.to_string().trim_end()))?;
+fn families(mut file: Table) -> Result<Vec<Family>> {
     match file.remove("ssdlab_specs") {
         Some(Value::Integer(1..=VERSION)) => {}
         Some(Value::Integer(newer)) if newer > VERSION => {

@@ -3,7 +3,6 @@
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text;
@@ -36,7 +35,7 @@ impl Rows {
 
     /// The encoding and the separator are told from `head`.
     pub fn new(head: Vec<u8>, rest: Box<dyn Read>) -> Self {
-        let encoding = encoding_of(&head);
+        let encoding = text::detect_encoding(&head[..head.len().min(HEAD.0 as usize)]);
         let separator = separator_of(&encoding.decode(&head[..head.len().min(HEAD.0 as usize)]).0);
         let decoded = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding))
@@ -86,14 +85,6 @@ fn reader(separator: u8) -> csv::ReaderBuilder {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
     builder
-}
-
-/// Signs such as `£` and `µ` are too little for a guess at the language, which would make letters of them.
-fn encoding_of(head: &[u8]) -> &'static Encoding {
-    const SIGNS: &[u8] = b"\x80\x96\x97\x99\xa0\xa3\xa5\xae\xb0\xb5";
-    let guess = text::detect_encoding(head);
-    let only_signs = head.iter().all(|byte| byte.is_ascii() || SIGNS.contains(byte));
-    if guess != UTF_8 && guess.is_ascii_compatible() && only_signs { WINDOWS_1252 } else { guess }
 }
 
 fn separator_of(head: &str) -> u8 {

@@ -2,13 +2,12 @@
 
 mod date;
 mod delimited;
-mod number;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
 pub use date::{DateReading, DayOrder, find_date};
 pub use delimited::Rows;
-pub use number::{DecimalMark, is_ambiguous_number, parse_number};
+pub use ssdlab_model::number::{DecimalMark, is_ambiguous_number, parse_number};
 
 use std::path::Path;
 

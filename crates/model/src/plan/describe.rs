@@ -48,6 +48,19 @@ impl Workload {
     }
 }
 
+impl Tag {
+    /// Its label as a name for all its runs, which a default label numbers.
+    pub fn label_of_all_runs(&self) -> &str {
+        let numbered = self.at.get("run").and_then(|run| self.label.strip_suffix(&Self::place("run", run)));
+        numbered.unwrap_or(&self.label)
+    }
+
+    /// What a default label adds for each coordinate.
+    pub(super) fn place(name: &str, value: impl std::fmt::Display) -> String {
+        format!(", {name} {value}")
+    }
+}
+
 impl Step {
     pub fn tag(&self) -> Option<&Tag> {
         match self {

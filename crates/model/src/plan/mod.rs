@@ -1,5 +1,6 @@
 //! What to do: workloads, drive states and stop rules, validated before any I/O.
 
+mod analyses;
 pub mod builtin;
 mod describe;
 mod language;
@@ -13,6 +14,7 @@ mod tests;
 mod validate;
 mod workload;
 
+pub use analyses::{ANALYSES, Analysis, Binding, Does, Role};
 pub use language::load;
 pub use language::parse;
 pub use mix::{Rw, mix, parse_sizes};

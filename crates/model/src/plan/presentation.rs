@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Analysis;
 use crate::request::Op;
 
 /// With nothing declared, every measurement gets its usual figures and a chart.
@@ -11,6 +12,12 @@ use crate::request::Op;
 #[serde(default)]
 pub struct Presentation {
     pub analysis: Option<Analysis>,
+    /// Those after the first. They are stored apart, since the first release stored one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub further_analyses: Vec<Analysis>,
+    /// The id of the steps that play each role, where the plan binds one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub roles: BTreeMap<String, String>,
     pub metrics: Vec<MetricSpec>,
     pub charts: Vec<ChartSpec>,
 }
@@ -148,28 +155,12 @@ impl Plot {
     }
 }
 
-/// Interpretation that takes more than picking figures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Analysis {
-    Compressibility,
-    Consistency,
-    SpareArea,
-    Trim,
-    WriteCache,
-    HeatSoak,
-    IdleWake,
-    Snia,
-    StorageBench,
-    FillStates,
-    DegradeRecover,
-    DirectoryCopy,
-    Verify,
-    Power,
-    Crystal,
-    AsSsd,
-    Atto,
-    Anvil,
-    Hdtach,
-    Imported,
+impl Presentation {
+    pub fn analyses(&self) -> impl Iterator<Item = Analysis> {
+        self.analysis.iter().chain(&self.further_analyses).copied()
+    }
+
+    pub fn asks_for(&self, analysis: Analysis) -> bool {
+        self.analyses().any(|asked| asked == analysis)
+    }
 }

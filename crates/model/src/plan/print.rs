@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use serde::Serialize;
+use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 use super::language::VERSION;
 use super::{
@@ -41,8 +42,7 @@ impl Table {
 
     fn raw(&mut self, key: &str, value: impl Display) -> &mut Self {
         if !std::mem::take(&mut self.skip_next) {
-            let is_bare = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            self.pairs.push((if is_bare { key.to_owned() } else { quoted(key) }, value.to_string()));
+            self.pairs.push((key.to_toml_key(), value.to_string()));
         }
         self
     }
@@ -120,9 +120,8 @@ impl Table {
     }
 }
 
-/// JSON's escapes are TOML's too, except that TOML also wants DEL escaped.
 fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+    TomlStringBuilder::new(text).as_basic().to_toml_value()
 }
 
 fn test(test: &Test) -> Table {
@@ -131,7 +130,16 @@ fn test(test: &Test) -> Table {
     table.unless(test.method.is_empty()).text("method", &test.method);
     table.unless(test.needs == Needs::Anything).word("needs", test.needs);
     let presentation = &test.presentation;
-    table.unless(presentation.analysis.is_none()).word("analysis", presentation.analysis);
+    match &presentation.analyses().collect::<Vec<_>>()[..] {
+        [] => &mut table,
+        [only] => table.word("analysis", only),
+        several => table.word("analysis", several),
+    };
+    let mut roles = Table::default();
+    for (role, id) in &presentation.roles {
+        roles.text(role, id);
+    }
+    table.unless(presentation.roles.is_empty()).raw("roles", roles.inline());
     let mut params = Table::default();
     for (key, value) in &test.params {
         params.text(key, value);

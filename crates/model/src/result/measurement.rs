@@ -21,6 +21,9 @@ pub struct Measurement {
     /// What this review had written since the last erase, when the measurement began.
     pub written_before: Bytes,
     pub outcome: Outcome,
+    /// Why it was skipped, with the figures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skip: Option<super::Skip>,
     /// The host paused during it, and the measurement that follows takes its place.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,

@@ -7,6 +7,7 @@ mod measurement;
 mod read;
 mod replay;
 mod review;
+mod skip;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -18,4 +19,5 @@ pub use measurement::*;
 pub use read::{Folded, read};
 pub use replay::*;
 pub use review::*;
+pub use skip::Skip;
 pub use verify::*;

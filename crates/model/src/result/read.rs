@@ -41,7 +41,7 @@ pub(super) fn fold(mut journal: impl BufRead) -> Result<Review> {
                 Ok(record) => folded.apply(record),
                 Err(_) if is_last || content.ends_with(TORN_MARK) => {}
                 // A later ssdlab may have added to this journal, by resuming it or attaching a log.
-                Err(cause) if cause.to_string().starts_with("unknown variant") => {
+                Err(cause) if cause.is_data() => {
                     return Err(Error::input(format!(
                         "line {number} holds what this ssdlab does not know: {cause}"
                     ))

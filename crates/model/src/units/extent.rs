@@ -48,11 +48,8 @@ impl Extent {
 
 /// `28%`, `28` or `7,37 %`; never negative.
 pub fn parse_percent(text: &str) -> Result<f64> {
-    let number = text.trim().trim_end_matches('%').trim().replace(',', ".");
-    number
-        .parse::<f64>()
-        .ok()
-        .filter(|percent| percent.is_finite() && *percent >= 0.0)
+    crate::number::parse_ungrouped(text.trim().trim_end_matches('%').trim())
+        .filter(|percent| *percent >= 0.0)
         .ok_or_else(|| Error::input(format!("`{text}` is not a percentage")).fix("write it like 75%"))
 }
 

@@ -96,7 +96,7 @@ fn job(name: &str, group: usize, measurement: &Measurement) -> Value {
         "job_runtime": stats.elapsed.0 / 1_000_000,
         "usr_cpu": 0.0,
         "sys_cpu": cpu / evidence.thread_cpu.len().max(1) as f64,
-        "ssdlab": { "warnings": warnings::of(measurement).warnings },
+        "ssdlab": { "warnings": crate::json::warnings_json(&warnings::of(measurement).warnings) },
     });
     add_latency_ranges(&mut job, &stats.latency());
     job

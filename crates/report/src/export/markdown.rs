@@ -8,6 +8,8 @@ use ssdlab_model::output::Kind;
 use ssdlab_model::result::Status;
 
 use super::sheets::{Cell, Export, codes, status};
+use crate::words::{Words, each};
+use ssdlab_analysis::Label;
 
 pub const MARKDOWN: Kind = Kind {
     name: "a Markdown export",
@@ -67,16 +69,14 @@ fn write_test(text: &mut String, export: &Export, first: &TestAnalysis, likeness
             String::new()
         };
         let ending = (test.status != Status::Done).then(|| escape(&status(&test.status)));
-        let findings = test.findings.iter().map(|finding| escape(&finding.text));
-        let warnings =
-            test.warnings.iter().map(|w| format!("**Warning ({}).** {}", w.code.name(), escape(&w.message)));
-        // With several drives, the notes on each would bury the tables.
-        let notes = test
-            .notes
+        let findings = test.findings.iter().map(|finding| escape(&finding.words()));
+        let warnings = test
+            .warnings
             .iter()
-            .chain(&test.not_checked)
-            .filter(|_| export.results.len() == 1)
-            .map(|note| escape(note));
+            .map(|w| format!("**Warning ({}).** {}", w.code().name(), escape(&w.words())));
+        // With several drives, the notes on each would bury the tables.
+        let notes = [each(&test.notes), each(&test.not_checked)].concat();
+        let notes = notes.iter().filter(|_| export.results.len() == 1).map(|note| escape(note));
         points.extend(
             ending
                 .into_iter()
@@ -107,7 +107,11 @@ fn write_group(text: &mut String, export: &Export, test: &str, group: &Group) {
     let metrics = export.metrics_of(&group.members, test);
     let drive = |(index, test): (usize, &TestAnalysis)| {
         escape(
-            &[export.full_name(index)].into_iter().chain(test.labels.clone()).collect::<Vec<_>>().join(", "),
+            &[export.full_name(index)]
+                .into_iter()
+                .chain(Label::names(&test.labels))
+                .collect::<Vec<_>>()
+                .join(", "),
         )
     };
     let heading: Vec<String> = ["Figure".to_owned()].into_iter().chain(tests().map(drive)).collect();

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
+use crate::words::Words;
+use ssdlab_analysis::Label;
 use ssdlab_analysis::compare::{self, Likeness};
+use ssdlab_analysis::warnings::add_new;
 use ssdlab_analysis::{Analysed, Axis, Better, ChartKind, Metric, TestAnalysis, Value, WarningCode};
 use ssdlab_model::hardware::Identity;
 use ssdlab_model::result::Status;
@@ -74,7 +77,7 @@ impl<'a> Export<'a> {
             let mut groups = likeness.into_iter().flat_map(|likeness| likeness.groups.iter().enumerate());
             let group = groups.find(|(_, group)| group.members.contains(&index));
             let about_test = [
-                text(test.labels.join("; ")),
+                text(Label::names(&test.labels).join("; ")),
                 group.map_or(Cell::Empty, |(number, _)| Cell::Number(number as f64 + 1.0)),
                 text(group.map(|(_, group)| group.differences.join("; ")).unwrap_or_default()),
                 text(status(&test.status)),
@@ -107,8 +110,7 @@ impl<'a> Export<'a> {
                     let Some(metric) = metric else { continue };
                     let labels =
                         self.results[index].test(&test.name).into_iter().flat_map(|test| &test.labels);
-                    remarks
-                        .extend(labels.filter(|label| !remarks.contains(label)).cloned().collect::<Vec<_>>());
+                    add_new(&mut remarks, labels.map(|label| label.name().to_owned()));
                     if !metric.warnings.is_empty() {
                         remarks.push(format!("{}: {}", self.names[index], codes(&metric.warnings)));
                     }
@@ -131,10 +133,10 @@ impl<'a> Export<'a> {
             let warnings = test
                 .warnings
                 .iter()
-                .map(|warning| (format!("warning: {}", warning.code.name()), &warning.message));
-            let findings = test.findings.iter().map(|finding| ("finding".to_owned(), &finding.text));
-            let unchecked = test.not_checked.iter().map(|sentence| ("not checked".to_owned(), sentence));
-            let notes = test.notes.iter().map(|note| ("note".to_owned(), note));
+                .map(|warning| (format!("warning: {}", warning.code().name()), warning.words()));
+            let findings = test.findings.iter().map(|finding| ("finding".to_owned(), finding.words()));
+            let unchecked = test.not_checked.iter().map(|check| ("not checked".to_owned(), check.words()));
+            let notes = test.notes.iter().map(|note| ("note".to_owned(), note.words()));
             let all = warnings.chain(findings).chain(unchecked).chain(notes);
             all.map(move |(kind, sentence)| [lead.clone(), vec![text(kind), text(sentence)]].concat())
         });

@@ -7,29 +7,30 @@ use ssdlab_analysis::compare;
 use ssdlab_analysis::{Better, Metric, Value};
 
 use super::flag::Flag;
-use super::lineup::{Contest, Entry, Lineup, direction, dotted};
+use super::lineup::{Entry, Lineup, TestLineup, direction, dotted};
 use super::markup::script_json;
 use super::sheet::{Cell, Row, Sheet};
 
 pub(super) fn table(lineup: &Lineup) -> Sheet {
     let mut sheet = Sheet { id: "all-drives", ..Sheet::new("", ["Drive"]) };
-    let row =
-        |drive: &super::lineup::Drive| Row { drive: Some(drive.index), cells: vec![Cell::naming(drive)] };
+    let row = |drive: &super::lineup::ReportedDrive| Row {
+        drive: Some(drive.index),
+        cells: vec![Cell::naming(drive)],
+    };
     sheet.rows = lineup.drives.iter().map(row).collect();
-    for contest in &lineup.tests {
-        let shared = Flag::common(contest.entries.iter().map(|entry| entry.flags.as_slice()));
-        for metric in contest.key_metrics() {
+    for across in &lineup.tests {
+        let shared = Flag::common(across.entries.iter().map(|entry| entry.flags.as_slice()));
+        for metric in across.key_metrics() {
             let class = if metric.better == Better::Lower { "lower" } else { "" };
             let heading =
-                Cell::new(&metric.label).detail(dotted(&[contest.title(), direction(metric.better)]));
+                Cell::new(&metric.label).detail(dotted(&[across.title(), direction(metric.better)]));
             let labels =
                 shared.iter().filter(|flag| Some(*flag) != lineup.drives[0].origin.as_ref()).cloned();
             sheet.columns.push(Cell { class, ..heading.flagged(labels) });
-            let most = contest.figures(&metric.key).map(|figure| figure.2).fold(0.0, f64::max);
+            let most = across.figures(&metric.key).map(|figure| figure.2).fold(0.0, f64::max);
             for (row, drive) in sheet.rows.iter_mut().zip(&lineup.drives) {
-                let mut cell = contest
-                    .entry(drive.index)
-                    .map_or_else(Cell::none, |entry| cell(entry, &metric.key, most));
+                let mut cell =
+                    across.entry(drive.index).map_or_else(Cell::none, |entry| cell(entry, &metric.key, most));
                 cell.flags.retain(|flag| !flag.is_in(&shared) && Some(flag) != drive.origin.as_ref());
                 row.cells.push(cell);
             }
@@ -86,7 +87,7 @@ pub(super) fn json(lineup: &Lineup) -> String {
         let next = places.len();
         *places.entry(flag).or_insert(next)
     };
-    let tests = lineup.tests.iter().map(|contest| test_figures(lineup, contest, &mut place)).collect();
+    let tests = lineup.tests.iter().map(|across| test_figures(lineup, across, &mut place)).collect();
     let mut flags: Vec<(Flag, usize)> = places.into_iter().collect();
     flags.sort_by_key(|(_, place)| *place);
     let drives = lineup.drives.iter().map(|drive| drive.name.as_str()).collect();
@@ -96,10 +97,10 @@ pub(super) fn json(lineup: &Lineup) -> String {
 
 fn test_figures<'a>(
     lineup: &'a Lineup,
-    contest: &'a Contest,
+    across: &'a TestLineup,
     place: &mut impl FnMut(Flag) -> usize,
 ) -> TestFigures<'a> {
-    let metrics = contest.metrics();
+    let metrics = across.metrics();
     let entry = |entry: &Entry| {
         let figure = |metric: &&Metric| {
             let own = entry.test.metric(&metric.key)?;
@@ -125,9 +126,9 @@ fn test_figures<'a>(
         }
     };
     TestFigures {
-        title: contest.title(),
-        entries: contest.entries.iter().map(entry).collect(),
+        title: across.title(),
+        entries: across.entries.iter().map(entry).collect(),
         metrics: metrics.iter().map(|metric| (metric.label.as_str(), metric.better)).collect(),
-        groups: contest.likeness.groups.iter().map(|group| group.differences.join("; ")).collect(),
+        groups: across.likeness.groups.iter().map(|group| group.differences.join("; ")).collect(),
     }
 }

@@ -8,7 +8,7 @@ use ssdlab_analysis::{Axis, Chart, ChartKind, Metric, Scale, Series, Unit};
 
 use super::chart::{Bar, BarGroup, Bars, Curve, Layer, Mode, Plot, Stroke, titled};
 use super::flag::Flag;
-use super::lineup::{Contest, Entry, Lineup, by_merit, direction, dotted};
+use super::lineup::{Entry, Lineup, TestLineup, by_merit, direction, dotted};
 use super::theme::series_class;
 
 /// Up to this many points, each is drawn as a dot of its own.
@@ -19,16 +19,16 @@ const MOST_DENSE_OVERLAID: usize = 6;
 const LEAST_SHARE_OF_SCALE: f64 = 0.2;
 
 /// The drives by one metric, the best first, in groups of like results.
-pub(super) fn ranking(lineup: &Lineup, contest: &Contest, metric: &Metric) -> Bars {
+pub(super) fn ranking(lineup: &Lineup, across: &TestLineup, metric: &Metric) -> Bars {
     let bar = |entry: &Entry, own: &Metric, value: f64| Bar {
         value,
         text: own.display(),
         interval: repeat_interval(own),
         ..drive_bar(lineup, entry, own)
     };
-    let mut bars = ranked(metric, contest.figures(&metric.key).map(|(e, m, v)| (e, bar(e, m, v))).collect());
-    let hosts = if contest.likeness.remarks.is_empty() { "" } else { "test systems differ" };
-    bars.subtitle = dotted(&[contest.title(), direction(metric.better), hosts]);
+    let mut bars = ranked(metric, across.figures(&metric.key).map(|(e, m, v)| (e, bar(e, m, v))).collect());
+    let hosts = if across.likeness.remarks.is_empty() { "" } else { "test systems differ" };
+    bars.subtitle = dotted(&[across.title(), direction(metric.better), hosts]);
     bars
 }
 
@@ -72,7 +72,7 @@ pub(super) fn ranked(metric: &Metric, mut bars: Vec<(&Entry, Bar)>) -> Bars {
 }
 
 /// One drive's bar charts.
-pub(super) fn own_bars(lineup: &Lineup, contest: &Contest, entry: &Entry) -> Vec<(String, Bars)> {
+pub(super) fn own_bars(lineup: &Lineup, across: &TestLineup, entry: &Entry) -> Vec<(String, Bars)> {
     let draw = |chart: &Chart| {
         let ChartKind::Bars(categories) = &chart.kind else { return None };
         let is_grouped = chart.series.len() > 1;
@@ -104,7 +104,7 @@ pub(super) fn own_bars(lineup: &Lineup, contest: &Contest, entry: &Entry) -> Vec
             chart.series.iter().flat_map(|one| &one.points).map(|point| point.1).fold(0.0, f64::max)
         };
         let own = longest(chart);
-        let most = versions(contest, chart).into_iter().map(|(_, chart)| longest(chart)).fold(own, f64::max);
+        let most = versions(across, chart).into_iter().map(|(_, chart)| longest(chart)).fold(own, f64::max);
         let column = titled(&chart.y.label, chart.y.unit.symbol());
         let bars = Bars {
             title: chart.title.clone(),
@@ -126,18 +126,18 @@ fn identity(chart: &Chart) -> Identity<'_> {
 }
 
 /// Each drive's version of a chart.
-fn versions<'a>(contest: &'a Contest, chart: &Chart) -> Vec<(&'a Entry<'a>, &'a Chart)> {
+fn versions<'a>(across: &'a TestLineup, chart: &Chart) -> Vec<(&'a Entry<'a>, &'a Chart)> {
     let own = |entry: &'a Entry| {
         Some((entry, entry.test.charts.iter().find(|own| identity(own) == identity(chart))?))
     };
-    contest.entries.iter().filter_map(own).collect()
+    across.entries.iter().filter_map(own).collect()
 }
 
 /// The curves and scatter plots of a test, each with an id.
-pub(super) fn plots<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String, Plot<'a>)> {
+pub(super) fn plots<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> Vec<(String, Plot<'a>)> {
     let mut seen: Vec<Identity> = Vec::new();
     let mut plots = Vec::new();
-    for chart in contest.entries.iter().flat_map(|entry| &entry.test.charts) {
+    for chart in across.entries.iter().flat_map(|entry| &entry.test.charts) {
         if matches!(chart.kind, ChartKind::Bars(_))
             || chart.series.is_empty()
             || seen.contains(&identity(chart))
@@ -145,7 +145,7 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String
             continue;
         }
         seen.push(identity(chart));
-        let versions = versions(contest, chart);
+        let versions = versions(across, chart);
         let reach = versions.iter().filter_map(|(_, chart)| chart.y.reach).reduce(f64::max);
         let y = Axis { reach, ..chart.y.clone() };
         let plot = |title, mode, layers| Plot { title, mode, x: chart.x.clone(), y: y.clone(), layers };

@@ -1,7 +1,9 @@
 //! The short labels that travel with a figure: where it came from, and why to doubt it.
 
+use crate::words::Words;
 use askama::Template;
 use serde::Serialize;
+use ssdlab_analysis::Label;
 use ssdlab_analysis::{TestAnalysis, WarningCode};
 use ssdlab_model::result::Status;
 
@@ -54,15 +56,17 @@ impl Flag {
     }
 
     pub fn labels(test: &TestAnalysis) -> impl Iterator<Item = Self> {
-        let label =
-            |text: &String| if text.contains("synthesised") { Self::origin(text) } else { Self::plain(text) };
+        let label = |label: &Label| match label {
+            Label::SynthesisedTrace => Self::origin(label.name()),
+            _ => Self::plain(label.name()),
+        };
         test.labels.iter().map(label).chain(Self::status(&test.status))
     }
 
     pub fn warnings(test: &TestAnalysis, codes: &[WarningCode]) -> impl Iterator<Item = Self> {
         codes.iter().map(|code| {
-            let warning = test.warnings.iter().find(|warning| warning.code == *code);
-            Self::caution(code.name()).because(warning.map_or("", |warning| &warning.message))
+            let warning = test.warnings.iter().find(|warning| warning.code() == *code);
+            Self::caution(code.name()).because(warning.map(Words::words).unwrap_or_default())
         })
     }
 

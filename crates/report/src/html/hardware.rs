@@ -4,7 +4,7 @@ use ssdlab_model::hardware::{Health, Identity};
 use ssdlab_model::result::{Origin, Review, TargetKind};
 use ssdlab_model::units::thousands;
 
-use super::lineup::{Drive, Lineup, dotted};
+use super::lineup::{Lineup, ReportedDrive, dotted};
 use super::sheet::{Cell, Row, Sheet};
 
 /// Up to this many drives are columns; more are rows.
@@ -23,7 +23,7 @@ pub(super) fn systems(lineup: &Lineup) -> Vec<Sheet> {
 }
 
 fn facts_sheet(lineup: &Lineup, title: &str, facts_of: fn(&Review) -> Facts) -> Option<Sheet> {
-    let mut all: Vec<(&Drive, Facts)> =
+    let mut all: Vec<(&ReportedDrive, Facts)> =
         lineup.drives.iter().map(|drive| (drive, facts_of(&drive.result.review))).collect();
     all.retain(|(_, facts)| facts.iter().any(|(_, fact)| fact.is_some()));
     let names = all.first()?.1.iter().map(|(name, _)| *name).enumerate();

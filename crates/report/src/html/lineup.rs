@@ -16,12 +16,12 @@ const RANKED_BY_DEFAULT: usize = 2;
 pub(super) struct Lineup<'a> {
     pub results: &'a [Analysed],
     /// The first is the reviewed drive.
-    pub drives: Vec<Drive<'a>>,
+    pub drives: Vec<ReportedDrive<'a>>,
     /// Every test that any drive has, the reviewed drive's first.
-    pub tests: Vec<Contest<'a>>,
+    pub tests: Vec<TestLineup<'a>>,
 }
 
-pub(super) struct Drive<'a> {
+pub(super) struct ReportedDrive<'a> {
     pub index: usize,
     /// Distinct from the others'.
     pub name: String,
@@ -31,7 +31,7 @@ pub(super) struct Drive<'a> {
 }
 
 /// One test, over all the drives that have it.
-pub(super) struct Contest<'a> {
+pub(super) struct TestLineup<'a> {
     pub anchor: String,
     /// Never empty.
     pub entries: Vec<Entry<'a>>,
@@ -51,18 +51,18 @@ pub(super) struct Entry<'a> {
 impl<'a> Lineup<'a> {
     pub fn new(results: &'a [Analysed]) -> Self {
         let reviews = || results.iter().map(|result| &result.review);
-        let drives: Vec<Drive> = (compare::names(reviews()).into_iter().zip(results).enumerate())
+        let drives: Vec<ReportedDrive> = (compare::names(reviews()).into_iter().zip(results).enumerate())
             .map(|(index, (name, result))| {
                 let is_null = result.review.header.target.kind == TargetKind::Null;
                 let origin = compare::origin_label(&result.review).or(is_null.then(|| "no drive".to_owned()));
-                Drive { index, name, result, origin: origin.map(Flag::origin) }
+                ReportedDrive { index, name, result, origin: origin.map(Flag::origin) }
             })
             .collect();
         let (mut seen, mut anchors) = (HashSet::new(), HashSet::new());
         let names = results.iter().flat_map(|result| &result.tests).map(|test| test.name.as_str());
         let tests = names.filter(|name| seen.insert(*name)).map(|name| {
             let likeness = compare::likeness(reviews(), name);
-            let entry = |drive: &Drive<'a>| {
+            let entry = |drive: &ReportedDrive<'a>| {
                 let test = drive.result.test(name)?;
                 let group = likeness.groups.iter().position(|group| group.members.contains(&drive.index));
                 let flags = drive.origin.clone().into_iter().chain(Flag::labels(test)).collect();
@@ -70,7 +70,7 @@ impl<'a> Lineup<'a> {
                 Some(Entry { drive: drive.index, test, group, flags, unlike })
             };
             let entries = drives.iter().filter_map(entry).collect();
-            Contest { anchor: unique(format!("test-{}", slug(name)), &mut anchors), entries, likeness }
+            TestLineup { anchor: unique(format!("test-{}", slug(name)), &mut anchors), entries, likeness }
         });
         Self { results, tests: tests.collect(), drives }
     }
@@ -88,12 +88,12 @@ impl<'a> Lineup<'a> {
         }
     }
 
-    pub fn tests_of(&self, drive: usize) -> impl Iterator<Item = (&Contest<'a>, &Entry<'a>)> {
-        self.tests.iter().filter_map(move |contest| Some((contest, contest.entry(drive)?)))
+    pub fn tests_of(&self, drive: usize) -> impl Iterator<Item = (&TestLineup<'a>, &Entry<'a>)> {
+        self.tests.iter().filter_map(move |across| Some((across, across.entry(drive)?)))
     }
 }
 
-impl<'a> Contest<'a> {
+impl<'a> TestLineup<'a> {
     pub fn title(&self) -> &'a str {
         let test = self.entries[0].test;
         if test.title.is_empty() { &test.name } else { &test.title }

@@ -5,7 +5,7 @@ use ssdlab_model::result::{Origin, TargetKind};
 
 use super::chart::{Bars, Drawing};
 use super::flag::Flag;
-use super::lineup::{Contest, Lineup};
+use super::lineup::{Lineup, TestLineup};
 use super::markup::listed;
 use super::panel::Panel;
 use super::sheet::Sheet;
@@ -60,7 +60,7 @@ struct Chapter {
 }
 
 struct TestSection<'a> {
-    contest: &'a Contest<'a>,
+    across: &'a TestLineup<'a>,
     panels: Vec<Panel<'a>>,
     /// The drives with no figure here, by their status.
     absent: Vec<(Flag, String)>,
@@ -74,7 +74,7 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
     let overviews = lineup.drives.iter().take(CROWD).filter_map(|drive| {
         let tests = &drive.result.tests;
         let warned =
-            tests.iter().flat_map(|test| &test.warnings).map(|warning| Flag::caution(warning.code.name()));
+            tests.iter().flat_map(|test| &test.warnings).map(|warning| Flag::caution(warning.code().name()));
         let flags: Vec<Flag> = drive
             .origin
             .clone()
@@ -94,7 +94,7 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
         verdicts: (0..judged).map(|drive| Verdict::new(lineup, drive)).collect(),
         overviews: overviews.collect(),
         opening: filled(vec![tables("hardware", "Hardware", specifications::sheets(lineup, extras))]),
-        tests: lineup.tests.iter().map(|contest| TestSection::new(lineup, contest)).collect(),
+        tests: lineup.tests.iter().map(|across| TestSection::new(lineup, across)).collect(),
         closing: filled(vec![
             tables("capacity", "Capacity scaling", scaling::by_capacity(lineup, extras)),
             tables("raid", "RAID scaling", scaling::by_members(lineup)),
@@ -169,11 +169,11 @@ fn prices(lineup: &Lineup, extras: &Extras) -> Chapter {
 }
 
 impl<'a> TestSection<'a> {
-    fn new(lineup: &'a Lineup, contest: &'a Contest) -> Self {
-        let ranked = if contest.entries.len() > 1 { contest.key_metrics() } else { Vec::new() };
-        let plots = figures::plots(lineup, contest).into_iter().chain(value::against_power(lineup, contest));
+    fn new(lineup: &'a Lineup, across: &'a TestLineup) -> Self {
+        let ranked = if across.entries.len() > 1 { across.key_metrics() } else { Vec::new() };
+        let plots = figures::plots(lineup, across).into_iter().chain(value::against_power(lineup, across));
         let mut absent: Vec<(Flag, Vec<&str>)> = Vec::new();
-        for entry in &contest.entries[1..] {
+        for entry in &across.entries[1..] {
             let Some(flag) = Flag::status(&entry.test.status) else { continue };
             let name = lineup.drives[entry.drive].name.as_str();
             match absent.iter_mut().find(|(known, _)| *known == flag) {
@@ -182,10 +182,10 @@ impl<'a> TestSection<'a> {
             }
         }
         Self {
-            contest,
-            panels: contest.entries.iter().map(|entry| Panel::new(lineup, contest, entry)).collect(),
+            across,
+            panels: across.entries.iter().map(|entry| Panel::new(lineup, across, entry)).collect(),
             absent: absent.into_iter().map(|(flag, names)| (flag, listed(&names, 6))).collect(),
-            rankings: ranked.into_iter().map(|metric| figures::ranking(lineup, contest, metric)).collect(),
+            rankings: ranked.into_iter().map(|metric| figures::ranking(lineup, across, metric)).collect(),
             plots: plots.map(|(_, plot)| plot.lay_out()).collect(),
         }
     }

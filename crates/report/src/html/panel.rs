@@ -10,8 +10,9 @@ use ssdlab_model::units::{Bytes, figure};
 use super::chart::Bars;
 use super::figures::{own_bars, repeat_interval};
 use super::flag::Flag;
-use super::lineup::{Contest, Entry, Lineup, direction};
+use super::lineup::{Entry, Lineup, TestLineup, direction};
 use super::sheet::{Cell, Row, Sheet};
+use crate::words::{Words, each};
 
 /// A figure in large type.
 #[derive(Template)]
@@ -67,7 +68,7 @@ impl Tile {
 
 fn unchecked(entry: &Entry) -> Option<Flag> {
     let reasons = &entry.test.not_checked;
-    (!reasons.is_empty()).then(|| Flag::plain("not checked").because(reasons.join(" ")))
+    (!reasons.is_empty()).then(|| Flag::plain("not checked").because(each(reasons).join(" ")))
 }
 
 fn interval_text(metric: &Metric) -> Option<String> {
@@ -77,7 +78,7 @@ fn interval_text(metric: &Metric) -> Option<String> {
 }
 
 pub(super) fn tone_class(finding: &Finding) -> &'static str {
-    match finding.tone {
+    match finding.tone() {
         Tone::Strength => "strength",
         Tone::Weakness => "weakness",
         Tone::Neutral => "neutral",
@@ -86,7 +87,7 @@ pub(super) fn tone_class(finding: &Finding) -> &'static str {
 }
 
 impl<'a> Panel<'a> {
-    pub fn new(lineup: &'a Lineup, contest: &'a Contest, entry: &'a Entry) -> Self {
+    pub fn new(lineup: &'a Lineup, across: &'a TestLineup, entry: &'a Entry) -> Self {
         let drive = &lineup.drives[entry.drive];
         let (review, test) = (&drive.result.review, entry.test);
         let planned = review.header.plan.tests.iter().find(|planned| planned.name == test.name);
@@ -96,7 +97,7 @@ impl<'a> Panel<'a> {
             tables.map(|table| Sheet { note: note.to_owned(), ..Sheet::of(table, entry.flags.clone()) })
         };
         // In a comparison, the rankings show these figures.
-        let keys = if contest.entries.len() > 1 { Vec::new() } else { contest.key_metrics() };
+        let keys = if across.entries.len() > 1 { Vec::new() } else { across.key_metrics() };
         Self {
             drive: entry.drive,
             name: &drive.name,
@@ -105,7 +106,7 @@ impl<'a> Panel<'a> {
             method: planned.map_or("", |planned| &planned.method),
             params: planned.map(|planned| &planned.params).filter(|params| !params.is_empty()),
             tiles: keys.into_iter().map(|metric| Tile::new(entry, metric)).collect(),
-            bars: own_bars(lineup, contest, entry).into_iter().map(|(_, bars)| bars).collect(),
+            bars: own_bars(lineup, across, entry).into_iter().map(|(_, bars)| bars).collect(),
             main_sheets: sheets(true).collect(),
             more_sheets: all_figures(entry)
                 .into_iter()

@@ -25,31 +25,31 @@ const STYLE: &str =
 pub fn chart_pictures(results: &[Analysed]) -> Vec<(String, String)> {
     let lineup = Lineup::new(results);
     let (mut pictures, mut taken) = (Vec::new(), HashSet::new());
-    for contest in &lineup.tests {
+    for across in &lineup.tests {
         let mut add = |id: &str, drive: Option<usize>, svg: String| {
             let drive =
                 drive.filter(|_| lineup.is_comparison()).map_or("", |drive| &lineup.drives[drive].name);
-            let stem = slug(&format!("{} {id} {drive}", contest.entries[0].test.name));
+            let stem = slug(&format!("{} {id} {drive}", across.entries[0].test.name));
             pictures.push((unique(if stem.is_empty() { "chart".to_owned() } else { stem }, &mut taken), svg));
         };
-        let mut plots = figures::plots(&lineup, contest);
-        if contest.entries.len() > 1 || contest.entries[0].test.charts.is_empty() {
-            for metric in contest.key_metrics() {
-                add(&metric.key, None, bars(&figures::ranking(&lineup, contest, metric)));
+        let mut plots = figures::plots(&lineup, across);
+        if across.entries.len() > 1 || across.entries[0].test.charts.is_empty() {
+            for metric in across.key_metrics() {
+                add(&metric.key, None, bars(&figures::ranking(&lineup, across, metric)));
             }
         }
-        plots.extend(value::against_power(&lineup, contest));
+        plots.extend(value::against_power(&lineup, across));
         for (id, drawing) in plots.iter().map(|(id, plot)| (id, plot.lay_out())) {
             if drawing.mode == Mode::Switch {
                 for (front, layer) in drawing.layers.iter().enumerate() {
-                    add(id, Some(layer.drive), plot(&drawing, front, contest.title()));
+                    add(id, Some(layer.drive), plot(&drawing, front, across.title()));
                 }
             } else {
-                add(id, None, plot(&drawing, 0, contest.title()));
+                add(id, None, plot(&drawing, 0, across.title()));
             }
         }
-        for entry in &contest.entries {
-            for (id, chart) in figures::own_bars(&lineup, contest, entry) {
+        for entry in &across.entries {
+            for (id, chart) in figures::own_bars(&lineup, across, entry) {
                 add(&id, Some(entry.drive), bars(&chart));
             }
         }

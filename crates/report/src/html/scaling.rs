@@ -7,11 +7,11 @@ use ssdlab_model::units::Bytes;
 
 use super::Extras;
 use super::flag::Flag;
-use super::lineup::{Drive, Lineup, direction};
+use super::lineup::{Lineup, ReportedDrive, direction};
 use super::sheet::{Cell, Row, Sheet};
 
 pub(super) fn by_capacity(lineup: &Lineup, extras: &Extras) -> Vec<Sheet> {
-    let mut families: Vec<(String, Vec<(Bytes, &Drive)>)> = Vec::new();
+    let mut families: Vec<(String, Vec<(Bytes, &ReportedDrive)>)> = Vec::new();
     for drive in &lineup.drives {
         let review = &drive.result.review;
         let name =
@@ -28,18 +28,19 @@ pub(super) fn by_capacity(lineup: &Lineup, extras: &Extras) -> Vec<Sheet> {
     sheets.filter(|sheet| !sheet.rows.is_empty()).collect()
 }
 
-fn family(lineup: &Lineup, name: &str, mut members: Vec<(Bytes, &Drive)>) -> Sheet {
+fn family(lineup: &Lineup, name: &str, mut members: Vec<(Bytes, &ReportedDrive)>) -> Sheet {
     members.sort_by_key(|(capacity, _)| *capacity);
     let mut sheet = Sheet::new(name, ["Figure"]);
     sheet.note = "Each figure, and its multiple of the smallest drive's.".to_owned();
-    let heading = |(size, drive): &(Bytes, &Drive)| {
+    let heading = |(size, drive): &(Bytes, &ReportedDrive)| {
         Cell::new(size.decimal()).detail(&drive.name).flagged(drive.origin.clone())
     };
     sheet.columns.extend(members.iter().map(heading));
-    for contest in &lineup.tests {
-        for metric in contest.key_metrics() {
-            let figure_of =
-                |drive: &Drive| contest.figures(&metric.key).find(|figure| figure.0.drive == drive.index);
+    for across in &lineup.tests {
+        for metric in across.key_metrics() {
+            let figure_of = |drive: &ReportedDrive| {
+                across.figures(&metric.key).find(|figure| figure.0.drive == drive.index)
+            };
             let figures: Vec<_> = members.iter().map(|(_, drive)| figure_of(drive)).collect();
             let [(base, _, first), _, ..] = figures.iter().flatten().copied().collect::<Vec<_>>()[..] else {
                 continue;
@@ -56,7 +57,7 @@ fn family(lineup: &Lineup, name: &str, mut members: Vec<(Bytes, &Drive)>) -> She
                 let multiple = if first > 0.0 { Unit::Ratio.display(value / first) } else { String::new() };
                 Cell { meter: Some(value / most), ..cell.detail(multiple) }
             });
-            sheet.rows.push(Row::named(name_cell(&metric.label, contest.title(), metric.better), cells));
+            sheet.rows.push(Row::named(name_cell(&metric.label, across.title(), metric.better), cells));
         }
     }
     sheet

@@ -4,7 +4,7 @@ use askama::Template;
 use ssdlab_analysis::Table;
 
 use super::flag::Flag;
-use super::lineup::Drive;
+use super::lineup::ReportedDrive;
 
 /// More columns than this do not fit across paper.
 const PRINTABLE_COLUMNS: usize = 8;
@@ -52,7 +52,7 @@ impl Cell {
         Self { class: "soft", ..Self::new("–") }
     }
 
-    pub fn naming(drive: &Drive) -> Self {
+    pub fn naming(drive: &ReportedDrive) -> Self {
         Self::new(&drive.name).flagged(drive.origin.clone())
     }
 

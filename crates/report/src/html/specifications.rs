@@ -5,7 +5,7 @@ use ssdlab_formats::prices::specs::Rated;
 
 use super::Extras;
 use super::flag::Flag;
-use super::lineup::{Drive, Lineup};
+use super::lineup::{Lineup, ReportedDrive};
 use super::sheet::{Cell, Row, Sheet};
 
 /// The makers' tables for the families in the report, and the drives' rated figures against the measured.
@@ -35,7 +35,7 @@ pub(super) fn sheets(lineup: &Lineup, extras: &Extras) -> Vec<Sheet> {
     sheets
 }
 
-fn rated_row(drive: &Drive, rating: &Rated) -> Row {
+fn rated_row(drive: &ReportedDrive, rating: &Rated) -> Row {
     let claimed = [Cell::new(&rating.label), Cell::new(rating.unit.display(rating.value))];
     let measured = drive
         .result

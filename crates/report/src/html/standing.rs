@@ -3,7 +3,7 @@
 use ssdlab_analysis::compare::{self, difference};
 use ssdlab_analysis::{Better, Metric, Tone};
 
-use super::lineup::{Contest, Entry, Lineup, by_merit};
+use super::lineup::{Entry, Lineup, TestLineup, by_merit};
 
 pub(super) struct Standing<'a> {
     metric: &'a Metric,
@@ -12,12 +12,12 @@ pub(super) struct Standing<'a> {
 }
 
 impl<'a> Standing<'a> {
-    pub fn of(contest: &'a Contest, entry: &Entry<'a>, key: &'a str) -> Option<Self> {
+    pub fn of(across: &'a TestLineup, entry: &Entry<'a>, key: &'a str) -> Option<Self> {
         let metric =
             entry.test.metric(key).filter(|metric| metric.better != Better::Neither && entry.is_done())?;
         let is_rival =
             |other: &Entry| other.drive != entry.drive && other.group == entry.group && other.is_done();
-        let mut rivals: Vec<_> = contest.figures(key).filter(|(other, ..)| is_rival(other)).collect();
+        let mut rivals: Vec<_> = across.figures(key).filter(|(other, ..)| is_rival(other)).collect();
         rivals.sort_by(|a, b| by_merit(metric.better, a.2, b.2));
         (!rivals.is_empty()).then_some(Self { metric, rivals })
     }

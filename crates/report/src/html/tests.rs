@@ -1,8 +1,9 @@
 //! Reports of small made-up results.
 
+use ssdlab_analysis::findings::{CacheFact, FillStatesFact, Kept, TraceName, TraceRate};
 use ssdlab_analysis::{
-    Axis, Chart, ChartKind, Finding, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Tone, Unit,
-    Warning, WarningCode,
+    Axis, Chart, ChartKind, Concern, Finding, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Unit,
+    WarningCode,
 };
 use ssdlab_model::result::{Origin, Status};
 
@@ -86,19 +87,20 @@ fn doubts_stand_beside_the_figure_without_scripts() {
     let mut doubtful = drive("Alpha", 256, 9000.0);
     let test = &mut doubtful.tests[0];
     test.metrics[0].warnings.push(WarningCode::Cached);
-    test.warnings.push(Warning {
-        code: WarningCode::Cached,
-        message: "Use a disk.".into(),
-        measurements: Vec::new(),
-    });
-    test.labels.push("file-based".to_owned());
+    test.warnings.push(Concern::InMemory.into());
+    test.labels.push(ssdlab_analysis::Label::FileBased);
     let mut other = drive("Beta", 256, 400.0);
-    other.tests[0].findings.push(Finding { tone: Tone::Weakness, text: "It stalls.".to_owned() });
-    other.tests[0].not_checked.push("No counters.".to_owned());
+    other.tests[0].findings.push(Finding::new(CacheFact::Stalls { longest: 3.0 }));
+    other.tests[0].not_checked.push(ssdlab_analysis::Unchecked::KernelCounters);
     let text = readable(&[doubtful, other]);
     assert_has(
         &text,
-        &["Alpha file-based cached 9,000 MB/s", "cached: Use a disk.", "It stalls.", "No counters."],
+        &[
+            "Alpha file-based cached 9,000 MB/s",
+            "cached: The target is in memory",
+            "Sequential writes stall",
+            "were not checked",
+        ],
     );
     assert!(!text.contains("Strengths"), "a figure with a warning is no strength");
 }
@@ -161,7 +163,10 @@ fn a_family_is_set_out_by_capacity() {
 fn hostile_names_stay_text() {
     let mut results = [drive(HOSTILE, 256, 500.0), drive(HOSTILE, 256, 400.0)];
     for test in results.iter_mut().flat_map(|result| &mut result.tests) {
-        test.findings.push(Finding { tone: Tone::Weakness, text: format!("{HOSTILE} `{HOSTILE}`") });
+        let kept = Kept { label: format!("{HOSTILE} `{HOSTILE}`"), percent: 10.0 };
+        let empty =
+            TraceRate { trace: TraceName { name: HOSTILE.to_owned(), is_synthesised: false }, speed: 1.0 };
+        test.findings.push(Finding::new(FillStatesFact { empty, filled: kept.clone(), steady: kept }));
         let chart = &mut test.charts[0];
         for text in
             [&mut chart.id, &mut chart.title, &mut chart.x.label, &mut chart.marks[0].label, &mut test.title]

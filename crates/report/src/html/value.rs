@@ -9,7 +9,7 @@ use ssdlab_model::units::figure;
 use super::chart::{Bar, Bars, Curve, Layer, Mode, Plot, Stroke};
 use super::figures::{drive_bar, ranked};
 use super::flag::Flag;
-use super::lineup::{Contest, Entry, Lineup, dotted};
+use super::lineup::{Entry, Lineup, TestLineup, dotted};
 use super::sheet::{Cell, Row, Sheet};
 
 /// How many figures are set against the price.
@@ -48,19 +48,19 @@ pub(super) fn price_sheet(table: &PriceTable) -> Sheet {
 }
 
 /// The first rate of each test, and then the second, and so on.
-fn priced_figures<'a>(lineup: &'a Lineup, table: &PriceTable) -> Vec<(&'a Contest<'a>, &'a Metric)> {
+fn priced_figures<'a>(lineup: &'a Lineup, table: &PriceTable) -> Vec<(&'a TestLineup<'a>, &'a Metric)> {
     let mut rates = Vec::new();
-    for contest in &lineup.tests {
+    for across in &lineup.tests {
         let has_price =
-            |metric: &Metric| contest.figures(&metric.key).any(|figure| price(table, figure.0).is_some());
-        let own = contest
+            |metric: &Metric| across.figures(&metric.key).any(|figure| price(table, figure.0).is_some());
+        let own = across
             .key_metrics()
             .into_iter()
             .filter(|m| matches!(m.unit, Unit::MbPerS | Unit::Iops) && has_price(m));
-        rates.extend(own.enumerate().map(|(turn, metric)| (turn, contest, metric)));
+        rates.extend(own.enumerate().map(|(turn, metric)| (turn, across, metric)));
     }
     rates.sort_by_key(|(turn, ..)| *turn);
-    rates.into_iter().take(PRICED_FIGURES).map(|(_, contest, metric)| (contest, metric)).collect()
+    rates.into_iter().take(PRICED_FIGURES).map(|(_, across, metric)| (across, metric)).collect()
 }
 
 fn price(table: &PriceTable, entry: &Entry) -> Option<f64> {
@@ -72,15 +72,15 @@ fn price(table: &PriceTable, entry: &Entry) -> Option<f64> {
 }
 
 pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
-    let chart = |(contest, metric): (&Contest, &Metric)| {
-        let bars = contest.figures(&metric.key).filter_map(|(entry, own, value)| {
+    let chart = |(across, metric): (&TestLineup, &Metric)| {
+        let bars = across.figures(&metric.key).filter_map(|(entry, own, value)| {
             let value = value / price(table, entry)?;
             Some((entry, Bar { value, text: figure(value), ..drive_bar(lineup, entry, own) }))
         });
         let column = format!("{} per {}", metric.unit.symbol(), table.currency.amount(1.0));
         Bars {
             title: format!("{}, for the money", metric.label),
-            subtitle: dotted(&[contest.title(), &column, "higher is better"]),
+            subtitle: dotted(&[across.title(), &column, "higher is better"]),
             column,
             ..ranked(metric, bars.collect())
         }
@@ -89,8 +89,8 @@ pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
 }
 
 pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Option<Plot<'a>> {
-    let (contest, metric) = *priced_figures(lineup, table).first()?;
-    let points = contest.figures(&metric.key).filter_map(|(entry, own, value)| {
+    let (across, metric) = *priced_figures(lineup, table).first()?;
+    let points = across.figures(&metric.key).filter_map(|(entry, own, value)| {
         Some((entry, entry.flags_among_others(&own.warnings), (price(table, entry)?, value)))
     });
     let x = Axis::new(format!("Price ({})", table.currency), Unit::Plain, Scale::Linear);
@@ -99,13 +99,13 @@ pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Optio
 }
 
 /// For each workload of the test that a meter covered on several drives: their speeds against their watts.
-pub(super) fn against_power<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec<(String, Plot<'a>)> {
+pub(super) fn against_power<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> Vec<(String, Plot<'a>)> {
     let plot = |metric: &Metric| {
         let id = metric
             .key
             .strip_suffix("_mb_per_s_per_watt")
-            .filter(|_| contest.metrics().iter().any(|m| m.key == "idle_watts"))?;
-        let points = contest.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
+            .filter(|_| across.metrics().iter().any(|m| m.key == "idle_watts"))?;
+        let points = across.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
             let watts = entry.test.metric(&format!("{id}_watts"))?.as_number()?;
             Some((entry, entry.flags_among_others(&own.warnings), (watts, watts * efficiency)))
         });
@@ -117,7 +117,7 @@ pub(super) fn against_power<'a>(lineup: &'a Lineup, contest: &'a Contest) -> Vec
             scatter(lineup, format!("{workload}: speed against power"), x, y, points.collect())?,
         ))
     };
-    contest.metrics().into_iter().filter_map(plot).collect()
+    across.metrics().into_iter().filter_map(plot).collect()
 }
 
 type Point<'a> = (&'a Entry<'a>, Vec<Flag>, (f64, f64));

@@ -9,10 +9,11 @@ use ssdlab_model::result::{Origin, TargetKind};
 
 use super::flag::Flag;
 use super::hardware::byline;
-use super::lineup::{Contest, Drive, Entry, Lineup, dotted};
+use super::lineup::{Entry, Lineup, ReportedDrive, TestLineup, dotted};
 use super::markup::listed;
 use super::panel::{Tile, tone_class};
 use super::standing::Standing;
+use crate::words::Words;
 
 const MOST_TILES: usize = 12;
 /// Of the strengths, and of the weaknesses, that come from rankings.
@@ -21,7 +22,7 @@ const MOST_STANDINGS: usize = 4;
 #[derive(Template)]
 #[template(path = "report/verdict.html", blocks = ["heading", "summary", "points"])]
 pub(super) struct Verdict<'a> {
-    pub drive: &'a Drive<'a>,
+    pub drive: &'a ReportedDrive<'a>,
     eyebrow: String,
     byline: String,
     summary: String,
@@ -38,28 +39,27 @@ struct Point {
     sources: Vec<(String, String)>,
 }
 
-fn source(contest: &Contest) -> (String, String) {
-    (contest.anchor.clone(), contest.title().to_owned())
+fn source(across: &TestLineup) -> (String, String) {
+    (across.anchor.clone(), across.title().to_owned())
 }
 
 impl<'a> Verdict<'a> {
     pub fn new(lineup: &'a Lineup, drive: usize) -> Self {
         let (mut standings, mut places) = (Vec::new(), Vec::new());
-        for (contest, entry) in lineup.tests_of(drive) {
-            for standing in contest.key_metrics().iter().filter_map(|m| Standing::of(contest, entry, &m.key))
-            {
+        for (across, entry) in lineup.tests_of(drive) {
+            for standing in across.key_metrics().iter().filter_map(|m| Standing::of(across, entry, &m.key)) {
                 places.push((standing.place(), standing.gap()));
-                standings.extend(standing.point(lineup).map(|point| (point, contest, entry)));
+                standings.extend(standing.point(lineup).map(|point| (point, across, entry)));
             }
         }
         standings.sort_by(|a, b| b.0.1.total_cmp(&a.0.1));
         let points = |tones: &[Tone], class| {
             let own = standings.iter().filter(|standing| tones.contains(&standing.0.0)).take(MOST_STANDINGS);
-            let own = own.map(|((_, _, text), contest, entry)| Point {
+            let own = own.map(|((_, _, text), across, entry)| Point {
                 class,
                 text: text.clone(),
                 flags: Flag::labels(entry.test).collect(),
-                sources: vec![source(contest)],
+                sources: vec![source(across)],
             });
             findings(lineup, drive, tones).into_iter().chain(own).collect()
         };
@@ -128,16 +128,16 @@ fn standing(lineup: &Lineup, places: &[((usize, usize), Option<compare::Verdict>
 
 fn findings(lineup: &Lineup, drive: usize, tones: &[Tone]) -> Vec<Point> {
     let mut points = Vec::new();
-    for (contest, entry) in lineup.tests_of(drive) {
-        let mut codes: Vec<WarningCode> = entry.test.warnings.iter().map(|warning| warning.code).collect();
+    for (across, entry) in lineup.tests_of(drive) {
+        let mut codes: Vec<WarningCode> = entry.test.warnings.iter().map(|warning| warning.code()).collect();
         codes.sort();
         codes.dedup();
-        points.extend(entry.test.findings.iter().filter(|finding| tones.contains(&finding.tone)).map(
+        points.extend(entry.test.findings.iter().filter(|finding| tones.contains(&finding.tone())).map(
             |finding| Point {
                 class: tone_class(finding),
-                text: finding.text.clone(),
+                text: finding.words(),
                 flags: Flag::labels(entry.test).chain(Flag::warnings(entry.test, &codes)).collect(),
-                sources: vec![source(contest)],
+                sources: vec![source(across)],
             },
         ));
     }
@@ -147,21 +147,22 @@ fn findings(lineup: &Lineup, drive: usize, tones: &[Tone]) -> Vec<Point> {
 /// One point for each kind of trouble, with all the tests that it touches.
 fn warnings(lineup: &Lineup, drive: usize) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
-    for (contest, entry) in lineup.tests_of(drive) {
+    for (across, entry) in lineup.tests_of(drive) {
         let test = entry.test;
         let status = Flag::status(&test.status).filter(|flag| flag.kind != "plain");
         let warned =
-            test.warnings.iter().map(|warning| Flag::caution(warning.code.name()).because(&warning.message));
-        let unchecked = test.not_checked.iter().map(|reason| Flag::plain("not checked").because(reason));
+            test.warnings.iter().map(|warning| Flag::caution(warning.code().name()).because(warning.words()));
+        let unchecked =
+            test.not_checked.iter().map(|check| Flag::plain("not checked").because(check.words()));
         for flag in status.into_iter().chain(warned).chain(unchecked) {
             match points.iter_mut().find(|point| flag.is_in(&point.flags)) {
-                Some(point) if point.sources.contains(&source(contest)) => {}
-                Some(point) => point.sources.push(source(contest)),
+                Some(point) if point.sources.contains(&source(across)) => {}
+                Some(point) => point.sources.push(source(across)),
                 None => points.push(Point {
                     class: if flag.kind == "plain" { "open" } else { "doubt" },
                     text: flag.detail.clone(),
                     flags: vec![flag.because("")],
-                    sources: vec![source(contest)],
+                    sources: vec![source(across)],
                 }),
             }
         }
@@ -183,7 +184,7 @@ fn trust(lineup: &Lineup, drive: usize) -> String {
         (done, all) => format!("{done} of {all} tests finished"),
     };
     let mut codes: Vec<&str> =
-        tests.iter().flat_map(|test| &test.warnings).map(|warning| warning.code.name()).collect();
+        tests.iter().flat_map(|test| &test.warnings).map(|warning| warning.code().name()).collect();
     codes.sort_unstable();
     codes.dedup();
     let is_audited = header.origin == Origin::Real && header.target.kind != TargetKind::Null;
@@ -208,8 +209,8 @@ fn tiles(lineup: &Lineup, drive: usize) -> Vec<Tile> {
     let mut chosen = Vec::new();
     let has_headline =
         lineup.tests_of(drive).any(|(_, entry)| entry.test.metrics.iter().any(|metric| metric.headline));
-    for (order, (contest, entry)) in lineup.tests_of(drive).enumerate() {
-        let keys = contest.key_metrics();
+    for (order, (across, entry)) in lineup.tests_of(drive).enumerate() {
+        let keys = across.key_metrics();
         let is_shown = |metric: &&Metric| {
             if has_headline { metric.headline } else { keys.iter().any(|key| key.key == metric.key) }
         };
@@ -218,17 +219,17 @@ fn tiles(lineup: &Lineup, drive: usize) -> Vec<Tile> {
             // the later first, since the long tests end a plan.
             let leads = (order == 0 || entry.test.name == "four-corners") && turn < 4;
             let claim = (!leads, turn, entry.test.findings.is_empty().then_some(order), Reverse(order));
-            chosen.push((claim, chosen.len(), contest, entry, metric));
+            chosen.push((claim, chosen.len(), across, entry, metric));
         }
     }
     chosen.sort_by_key(|(claim, ..)| *claim);
     chosen.truncate(if chosen.len() > 9 { MOST_TILES.min(chosen.len() / 4 * 4) } else { MOST_TILES });
     chosen.sort_by_key(|(_, order, ..)| *order);
-    let tile = |(_, _, contest, entry, metric): (_, usize, &Contest, &Entry, &Metric)| {
+    let tile = |(_, _, across, entry, metric): (_, usize, &TestLineup, &Entry, &Metric)| {
         let mut tile = Tile::new(entry, metric);
-        tile.details.insert(0, contest.title().to_owned());
-        tile.rank = Standing::of(contest, entry, &metric.key).map(|standing| standing.rank());
-        tile.anchor = Some(contest.anchor.clone());
+        tile.details.insert(0, across.title().to_owned());
+        tile.rank = Standing::of(across, entry, &metric.key).map(|standing| standing.rank());
+        tile.anchor = Some(across.anchor.clone());
         tile
     };
     chosen.into_iter().map(tile).collect()

@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anstyle::Style;
-use ssdlab_analysis::compare::{Against, Comparison, Drive, MetricDifference, TestDifference};
+use ssdlab_analysis::Label;
+use ssdlab_analysis::compare::{Against, ComparedDrive, Comparison, MetricDifference, TestDifference};
 use ssdlab_analysis::compare::{Basis, Verdict};
 use ssdlab_model::text::printable;
+
+use super::Page;
 
 use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 
@@ -38,7 +41,7 @@ fn brackets(basis: Basis, inside: &str) -> String {
     if basis == Basis::Repeats { format!("[{inside}]") } else { format!("({inside})") }
 }
 
-fn write_against(text: &mut String, baseline: &Drive, against: &Against) {
+fn write_against(text: &mut String, baseline: &ComparedDrive, against: &Against) {
     for (letter, drive, role) in [("A", baseline, ", the baseline"), ("B", &against.drive, "")] {
         let unsaid = drive.origin.as_ref().filter(|origin| !drive.drive.contains(*origin));
         let origin = unsaid.map(|origin| format!(" ({})", printable(origin))).unwrap_or_default();
@@ -81,8 +84,11 @@ fn write_against(text: &mut String, baseline: &Drive, against: &Against) {
 }
 
 fn write_test(text: &mut String, test: &TestDifference) {
-    let labels =
-        if test.labels.is_empty() { String::new() } else { format!(" ({})", test.labels.join(", ")) };
+    let labels = if test.labels.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", Label::names(&test.labels).join(", "))
+    };
     let title = if test.title.is_empty() { &test.test } else { &test.title };
     let _ = writeln!(text, "\n{STRONG}{}{STRONG:#}{}", printable(title), printable(&labels));
     if !test.unlike.is_empty() {
@@ -92,17 +98,9 @@ fn write_test(text: &mut String, test: &TestDifference) {
             printable(&test.unlike.join("; "))
         );
     }
-    let heading = ["", "A", "B", "change", "95% interval"].map(String::from);
-    let rows: Vec<[String; 5]> = test.metrics.iter().map(cells).collect();
-    let width = |column: usize| {
-        rows.iter().chain([&heading]).map(|row| row[column].chars().count()).max().unwrap_or(0)
-    };
-    let [w0, w1, w2, w3, w4] = [0, 1, 2, 3, 4].map(width);
-    let line = |[label, a, b, change, interval]: &[String; 5]| {
-        format!("  {label:w0$}  {a:>w1$}  {b:>w2$}  {change:>w3$}  {interval:w4$}")
-    };
-    let _ = writeln!(text, "{FAINT}{}{FAINT:#}", line(&heading).trim_end());
-    for (row, metric) in rows.iter().zip(&test.metrics) {
+    let mut rows =
+        vec![["", "A", "B", "change", "95% interval"].map(|name| (FAINT, name.to_owned())).to_vec()];
+    for metric in &test.metrics {
         let verdict = metric.difference.verdict;
         let style = match verdict {
             Verdict::Better => GOOD,
@@ -110,15 +108,16 @@ fn write_test(text: &mut String, test: &TestDifference) {
             Verdict::Tie | Verdict::Differs => Style::new(),
             Verdict::TooLittle | Verdict::Unlike => FAINT,
         };
-        let _ = write!(text, "{}  {style}{}{style:#}", line(row), verdict.words());
-        for (letter, side) in [("A", &metric.baseline), ("B", &metric.other)] {
-            if !side.warnings.is_empty() {
-                let codes: Vec<&str> = side.warnings.iter().map(|code| code.name()).collect();
-                let _ = write!(text, "  {CAUTION}{letter}: {}{CAUTION:#}", codes.join(", "));
-            }
-        }
-        text.push('\n');
+        let sides = [("A", &metric.baseline), ("B", &metric.other)];
+        let warnings = sides.iter().filter(|(_, side)| !side.warnings.is_empty()).map(|(letter, side)| {
+            let codes: Vec<&str> = side.warnings.iter().map(|code| code.name()).collect();
+            format!("{letter}: {}", codes.join(", "))
+        });
+        let mut row = cells(metric).map(|cell| (Style::new(), cell)).to_vec();
+        row.extend([(style, verdict.words().to_owned()), (CAUTION, warnings.collect::<Vec<_>>().join("  "))]);
+        rows.push(row);
     }
+    text.push_str(&Page::table(&rows, |column| (1..=3).contains(&column)));
 }
 
 fn cells(metric: &MetricDifference) -> [String; 5] {

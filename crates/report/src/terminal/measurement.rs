@@ -11,6 +11,7 @@ use super::describe_target;
 use super::page::{Cell, Page};
 use crate::json::PERCENTILES;
 use crate::style::{BAD, CAUTION, FAINT, STRONG};
+use crate::words::Words;
 
 pub fn measurement_text(measurement: &Measurement, target: &TargetInfo) -> String {
     let mut page = Page::default();
@@ -37,9 +38,9 @@ pub fn measurement_text(measurement: &Measurement, target: &TargetInfo) -> Strin
         figures(measurement, target, &mut page);
     }
     let audit = warnings::of(measurement);
-    audit.facts.iter().for_each(|fact| page.paragraph("  ", FAINT, fact));
-    audit.warnings.iter().for_each(|warning| page.warning(warning.code.name(), &warning.message));
-    audit.not_checked.iter().for_each(|sentence| page.not_checked(sentence));
+    audit.facts.iter().for_each(|fact| page.paragraph("  ", FAINT, &fact.words()));
+    audit.warnings.iter().for_each(|warning| page.warning(warning.code().name(), &warning.words()));
+    audit.not_checked.iter().for_each(|check| page.not_checked(*check));
     page.finish()
 }
 

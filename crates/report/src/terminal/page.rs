@@ -1,9 +1,12 @@
 //! Lines, wrapped paragraphs and aligned columns. All text passes through here, so none can drive the terminal.
 
 use anstyle::Style;
+use ssdlab_analysis::Unchecked;
 use ssdlab_model::text::printable;
+use unicode_width::UnicodeWidthStr;
 
 use crate::style::{CAUTION, FAINT};
+use crate::words::Words;
 
 const WIDTH: usize = 80;
 /// A longer cell pushes its own row out of line, rather than widening every row.
@@ -19,7 +22,7 @@ fn one_line(text: &str) -> String {
 }
 
 fn width(text: &str) -> usize {
-    text.chars().count()
+    UnicodeWidthStr::width(text)
 }
 
 /// The words of a text, each figure together with its unit.
@@ -66,6 +69,13 @@ impl Page {
         }
     }
 
+    /// [`Self::columns`] as text of their own.
+    pub fn table(rows: &[Vec<Cell>], figures: impl Fn(usize) -> bool) -> String {
+        let mut page = Self::default();
+        page.columns(rows, figures);
+        page.finish()
+    }
+
     /// Indented rows. The columns in `figures` are aligned to the right.
     pub fn columns(&mut self, rows: &[Vec<Cell>], figures: impl Fn(usize) -> bool) {
         let count = rows.iter().map(Vec::len).max().unwrap_or_default();
@@ -77,11 +87,12 @@ impl Page {
             for (column, (style, text)) in
                 row[..used].iter().enumerate().filter(|(column, _)| widths[*column] > 0)
             {
-                let (text, room) = (one_line(text), widths[column].min(MAX_COLUMN));
+                let text = one_line(text);
+                let pad = " ".repeat(widths[column].min(MAX_COLUMN).saturating_sub(width(&text)));
                 self.0 += &match figures(column) {
-                    true => format!("  {style}{text:>room$}{style:#}"),
+                    true => format!("  {pad}{style}{text}{style:#}"),
                     false if column + 1 == used => format!("  {style}{text}{style:#}"),
-                    false => format!("  {style}{text:room$}{style:#}"),
+                    false => format!("  {style}{text}{style:#}{pad}"),
                 };
             }
             self.blank();
@@ -92,13 +103,10 @@ impl Page {
         self.paragraph("  ! ", CAUTION, &format!("{code}: {message}"));
     }
 
-    pub(super) fn not_checked(&mut self, sentence: &str) {
-        let says_so = sentence.to_lowercase().contains("not checked");
-        self.paragraph(
-            "  ? ",
-            FAINT,
-            &if says_so { sentence.to_owned() } else { format!("not checked: {sentence}") },
-        );
+    pub(super) fn not_checked(&mut self, check: Unchecked) {
+        // Each of the other sentences says "not checked" itself.
+        let lead = if check == Unchecked::Imported { "not checked: " } else { "" };
+        self.paragraph("  ? ", FAINT, &format!("{lead}{}", check.words()));
     }
 
     pub fn finish(self) -> String {

@@ -8,6 +8,8 @@ use ssdlab_model::result::{Origin, Review, Status};
 use super::describe_target;
 use super::page::{Cell, Page};
 use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::words::{Words, notes_on_rows};
+use ssdlab_analysis::warnings::add_new;
 
 pub fn review_text(analysed: &Analysed) -> String {
     let mut page = Page::default();
@@ -22,7 +24,7 @@ pub fn review_text(analysed: &Analysed) -> String {
         table(&overview, &mut page);
         let rows: Vec<_> =
             sections.extract_if(.., |test| test.status == Status::Done && test.findings.is_empty()).collect();
-        analysed.notes_on_rows(&rows).iter().for_each(|note| page.paragraph("  ", FAINT, note));
+        notes_on_rows(analysed, &rows).iter().for_each(|note| page.paragraph("  ", FAINT, note));
     }
     for test in sections {
         page.blank();
@@ -62,7 +64,7 @@ fn heading(review: &Review, page: &mut Page) {
 
 fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
     let name = if test.name == test.title { "" } else { &test.name };
-    let labels: Vec<String> = test.labels.iter().map(|label| format!("[{label}]")).collect();
+    let labels: Vec<String> = test.labels.iter().map(|label| format!("[{}]", label.name())).collect();
     page.line(&[(STRONG, &test.title), (FAINT, name), (CAUTION, &labels.join(" "))]);
     match &test.status {
         Status::Done => {}
@@ -88,20 +90,20 @@ fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
         }
         table(primary, page);
     }
-    for warning in test.warnings.iter().filter(|warning| !shown.contains(&warning.code)) {
-        page.warning(warning.code.name(), &concerned(warning));
+    for warning in test.warnings.iter().filter(|warning| !shown.contains(&warning.code())) {
+        page.warning(warning.code().name(), &concerned(warning));
     }
     for finding in &test.findings {
-        let (bullet, style) = match finding.tone {
+        let (bullet, style) = match finding.tone() {
             Tone::Strength => ("  + ", GOOD),
             Tone::Weakness => ("  - ", CAUTION),
             Tone::Neutral => ("  * ", Style::new()),
             Tone::Inconclusive => ("  ? ", Style::new()),
         };
-        page.paragraph(bullet, style, &finding.text);
+        page.paragraph(bullet, style, &finding.words());
     }
     for note in &test.notes {
-        page.paragraph("  ", FAINT, note);
+        page.paragraph("  ", FAINT, &note.words());
     }
 }
 
@@ -145,22 +147,14 @@ fn concerned(warning: &Warning) -> String {
 /// Each kind of warning is explained once.
 fn audit(analysed: &Analysed, page: &mut Page) {
     let mut warnings: Vec<&Warning> = Vec::new();
-    let mut not_checked: Vec<&String> = Vec::new();
+    let mut not_checked = Vec::new();
     for test in &analysed.tests {
         for warning in &test.warnings {
-            let is_alert = warning.code == WarningCode::DriveHealth;
-            if !warnings
-                .iter()
-                .any(|known| known.code == warning.code && (!is_alert || known.message == warning.message))
-            {
+            if !warnings.iter().any(|known| known.is_like(warning)) {
                 warnings.push(warning);
             }
         }
-        for sentence in &test.not_checked {
-            if !not_checked.contains(&sentence) {
-                not_checked.push(sentence);
-            }
-        }
+        add_new(&mut not_checked, test.not_checked.iter().copied());
     }
     let has_figures = analysed.tests.iter().any(|test| !test.metrics.is_empty());
     if warnings.is_empty()
@@ -177,7 +171,7 @@ fn audit(analysed: &Analysed, page: &mut Page) {
     for warning in warnings {
         let example =
             warning.measurements.first().map(|label| format!(" (As seen in: {label}.)")).unwrap_or_default();
-        page.warning(warning.code.name(), &format!("{}{example}", warning.message));
+        page.warning(warning.code().name(), &format!("{}{example}", warning.words()));
     }
-    not_checked.into_iter().for_each(|sentence| page.not_checked(sentence));
+    not_checked.into_iter().for_each(|check| page.not_checked(check));
 }

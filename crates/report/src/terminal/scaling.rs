@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
+use anstyle::Style;
 use ssdlab_analysis::Better;
 use ssdlab_analysis::compare::Scaling;
 use ssdlab_model::text::printable;
 
+use super::Page;
 use crate::style::{CAUTION, FAINT, STRONG};
 
 /// Each test's headline figures, or all of a test that has none.
@@ -23,27 +25,20 @@ pub fn scaling_text(scaling: &Scaling) -> String {
         }
         let has_headline = rows.iter().any(|row| row.headline);
         let shown = || rows.iter().filter(|row| row.headline || !has_headline);
-        let width = shown().map(|row| row.label.chars().count()).max().unwrap_or(0);
-        let _ = writeln!(
-            text,
-            "  {FAINT}{:width$}  {:>14}  {:>14}  {:>6}{FAINT:#}",
-            "", "single", "array", "ratio"
-        );
+        let mut table = vec![["", "single", "array", "ratio"].map(|name| (FAINT, name.to_owned())).to_vec()];
         for row in shown() {
             let [single, array] = [row.single, row.array].map(|value| row.unit.display(value));
-            let label = printable(&row.label);
-            let _ = write!(text, "  {label:width$}  {single:>14}  {array:>14}  {:>5.2}×", row.ratio);
-            if let Some((low, high)) = row.interval {
-                let _ = write!(text, "  {FAINT}{low:.2} to {high:.2}{FAINT:#}");
-            }
-            if row.better == Better::Lower {
-                let _ = write!(text, "  {FAINT}lower is better{FAINT:#}");
-            }
-            for warning in &row.warnings {
-                let _ = write!(text, "  {CAUTION}{}{CAUTION:#}", warning.name());
-            }
-            text.push('\n');
+            let figures = [row.label.clone(), single, array, format!("{:.2}×", row.ratio)];
+            let mut cells = figures.map(|cell| (Style::new(), cell)).to_vec();
+            let codes: Vec<&str> = row.warnings.iter().map(|warning| warning.name()).collect();
+            cells.extend([
+                (FAINT, row.interval.map(|(low, high)| format!("{low:.2} to {high:.2}")).unwrap_or_default()),
+                (FAINT, if row.better == Better::Lower { "lower is better" } else { "" }.to_owned()),
+                (CAUTION, codes.join("  ")),
+            ]);
+            table.push(cells);
         }
+        text.push_str(&Page::table(&table, |column| (1..=3).contains(&column)));
     }
     if scaling.rows.is_empty() {
         text.push_str("The two results have no figure in common.\n");

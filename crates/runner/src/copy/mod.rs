@@ -15,10 +15,12 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{CopySource, Tag};
 use ssdlab_model::request::Op;
+use ssdlab_model::result::Skip;
 use ssdlab_model::result::{Activity, CopyFacts, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, thousands};
 
-use super::{Drive, Estimate, OnPause, Runner};
+use super::Walk;
+use super::{Conditions, Estimate, OnPause, Runner};
 use destination::Destination;
 use tree::{Shape, Tree};
 
@@ -72,19 +74,17 @@ fn halves(tag: &Tag) -> [Tag; 2] {
 }
 
 impl Runner<'_> {
-    pub(super) fn copy(&mut self, tag: &Tag, source: &CopySource) -> Result<()> {
+    pub(super) fn run_copy(&mut self, tag: &Tag, source: &CopySource) -> Result<()> {
         let (target, tags) = (&self.target.info, halves(tag));
         let folder = self.target.folder().and_then(|folder| folder.canonicalize().ok());
         if folder.is_none() && target.kind != TargetKind::Simulated {
             let activity = Activity::Copy(CopyFacts::default());
-            return self.skip(&tags[0], activity, "it copies files, so it needs a folder as its target");
+            return self.skip(&tags[0], activity, Skip::NeedsFolder);
         }
         let source_folder =
             if let CopySource::Folder(source) = source { source.canonicalize().ok() } else { None };
         if folder.as_ref().zip(source_folder).is_some_and(|(folder, source)| folder.starts_with(source)) {
-            let reason =
-                "the target lies inside the source, which must not change; name another source or target";
-            return self.skip(&tags[0], Activity::Copy(CopyFacts::default()), reason);
+            return self.skip(&tags[0], Activity::Copy(CopyFacts::default()), Skip::TargetInsideSource);
         }
         folder.as_deref().inspect(|folder| Destination::remove_abandoned(folder));
         let room = room(target)?;
@@ -107,9 +107,7 @@ impl Runner<'_> {
         };
         if room < LEAST_ROOM || tree.space_needed() > room || tree.bytes() == Bytes(0) {
             let needed = tree.space_needed().max(LEAST_ROOM);
-            let reason =
-                format!("the copy needs {needed}, and the free space and --size leave room for {room}");
-            return self.skip(&tags[0], Activity::Copy(facts), reason);
+            return self.skip(&tags[0], Activity::Copy(facts), Skip::NoRoomToCopy { needed, room });
         }
         match folder {
             Some(folder) => self.copy_files(&tags, Arc::new(tree), &folder, facts),
@@ -148,7 +146,7 @@ impl Runner<'_> {
         let synced = root.clone();
         let sync = move || system::Durability::of(&synced).and_then(system::Durability::finish);
         self.controls.cancel.outlast(None, sync)?.map_err(failure)?;
-        self.record(write, Activity::Copy(facts.clone()), &Drive::default(), |recording| {
+        self.record(write, Activity::Copy(facts.clone()), &Conditions::default(), |recording| {
             let (tree, destination) = (Arc::clone(tree), Arc::clone(destination));
             let copy = move |progress: &_| transfer::copy(&tree, &destination.root(), seed, progress);
             let waited = watch::watch(recording, Op::Write, copy)?;
@@ -162,13 +160,9 @@ impl Runner<'_> {
 
         let Some((name, size)) = tree.largest() else { return Ok(()) };
         let Some(file) = system::open_uncached(&root.join(name)).map_err(failure)? else {
-            return self.skip(
-                read,
-                Activity::Copy(facts),
-                "the file could not be dropped from the system's cache",
-            );
+            return self.skip(read, Activity::Copy(facts), Skip::StaysInCache);
         };
-        self.record(read, Activity::Copy(facts), &Drive::default(), |recording| {
+        self.record(read, Activity::Copy(facts), &Conditions::default(), |recording| {
             recording.measurement.evidence.unwritten_percent = Some(0.0);
             let size = *size;
             watch::watch(recording, Op::Read, move |progress| transfer::read_back(&file, size, progress))

@@ -8,7 +8,7 @@ use ssdlab_trace::{Listed, Record, Spool};
 
 use super::tree::{BLOCK, Tree};
 use crate::replay::write_of;
-use crate::{Drive, Runner};
+use crate::{Conditions, Runner};
 
 const WRITE_BACK: u64 = 512 << 10;
 const READ_AHEAD: u64 = 128 << 10;
@@ -52,6 +52,6 @@ impl Runner<'_> {
     fn send(&mut self, tag: &Tag, requests: impl Iterator<Item = Record>, facts: &CopyFacts) -> Result<()> {
         let spool = Spool::of(&mut Listed::new("copy", requests), self.controls.cancel)?;
         let job = self.replay_job(&spool, Timing::Asap, self.target.info.capacity, Data::Random)?;
-        self.drive(tag, Activity::Copy(facts.clone()), vec![job], Drive::default(), |_, _| {}).map(drop)
+        self.drive(tag, Activity::Copy(facts.clone()), vec![job], Conditions::default(), |_, _| {}).map(drop)
     }
 }

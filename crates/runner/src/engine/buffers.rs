@@ -56,7 +56,7 @@ impl Buffers {
         let refill = match job.data {
             _ if S::HANDLES_DATA => Refill::Never,
             Data::Zeros => Refill::Never,
-            _ if job.frugal => Refill::BeforeUse,
+            _ if job.lazy_buffers => Refill::BeforeUse,
             Data::Reused => Refill::Never,
             _ if write_stride <= REFILL_AT_ONCE => Refill::BeforeUse,
             _ => Refill::AfterUse,

@@ -45,7 +45,7 @@ impl<S: Source> Lane<S> {
         signals: &Arc<Signals>,
     ) -> Result<Self> {
         let mut spec = QueueSpec { depth: 0, memory: 0, largest: 0, buffered: settings.buffered };
-        let is_frugal = jobs.iter().any(|(_, job)| job.frugal);
+        let has_lazy_buffers = jobs.iter().any(|(_, job)| job.lazy_buffers);
         let (mut workers, mut owners) = (Vec::new(), Vec::new());
         for (index, job) in jobs {
             let place = (spec.depth, spec.memory);
@@ -65,7 +65,7 @@ impl<S: Source> Lane<S> {
             ))
             .fix("use a lower queue depth, smaller blocks, fewer threads or another --engine")
         })?;
-        if !is_frugal {
+        if !has_lazy_buffers {
             queue.pin_memory();
         }
         workers.iter_mut().for_each(|worker| worker.buffers.prepare(&mut *queue));

@@ -61,7 +61,7 @@ pub struct Job<S> {
     pub seed: u64,
     /// Touch memory only as requests need it, and make each write's data just before it is sent. For sources
     /// whose usual depth and size are far below their greatest.
-    pub frugal: bool,
+    pub lazy_buffers: bool,
     /// Latency counts from when a request was due, not from when it was submitted.
     pub latency_from_due: bool,
     /// Ends when all other jobs have.
@@ -85,7 +85,7 @@ impl<S> Job<S> {
             longest_write: 0,
             data: Data::Random,
             seed,
-            frugal: false,
+            lazy_buffers: false,
             latency_from_due: false,
             background: false,
             delay: Nanos::ZERO,

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::Traffic;
-use ssdlab_model::plan::{Access, Pause, Rate, Stream, Workload};
+use ssdlab_model::plan::{Access, Pause, Stream, Workload};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos};
 
@@ -12,17 +12,20 @@ use super::offsets::{Picker, Random};
 use super::{Job, Next, Planned, Source};
 
 const CHECKPOINTS: u64 = 1000;
+use crate::fit::{Fitted, FittedStream};
+
 /// A thread's histograms, stack and ring, and the huge page that its buffers may leave part empty.
 const WORKER_MEMORY: Bytes = Bytes::kib(2560);
 
-/// One job for each thread of each stream. The workload must be fitted to its target: offsets, spans and
-/// limits in exact bytes, rates in IOPS, and every block within its span.
-pub fn jobs(workload: &Workload, seed: u64) -> Vec<Job<Synthetic>> {
+/// One job for each thread of each stream.
+pub fn jobs(fitted: &Fitted, seed: u64) -> Vec<Job<Synthetic>> {
+    let workload = fitted.workload();
     let mut seeds = Random::seed_from_u64(seed);
     let mut jobs = Vec::new();
-    for (index, stream) in workload.streams.iter().enumerate() {
+    for (index, fitted) in fitted.streams().enumerate() {
+        let stream = fitted.settings;
         for thread in 0..stream.threads {
-            let source = Synthetic::new(stream, thread, workload.ramp, seeds.next_u64());
+            let source = Synthetic::new(fitted, thread, workload.ramp, seeds.next_u64());
             let is_lone_pass = workload.streams.len() == 1 && stream.threads == 1 && stream.is_sequential();
             jobs.push(Job {
                 stream: index,
@@ -96,7 +99,8 @@ pub struct Synthetic {
 }
 
 impl Synthetic {
-    fn new(stream: &Stream, thread: u32, ramp: Nanos, seed: u64) -> Self {
+    fn new(fitted: FittedStream, thread: u32, ramp: Nanos, seed: u64) -> Self {
+        let stream = fitted.settings;
         let mut random = Random::seed_from_u64(seed);
         let (thread, threads) = (u64::from(thread), u64::from(stream.threads));
         let largest = stream.mix.iter().map(|access| access.size.0).max().unwrap_or(1);
@@ -107,14 +111,11 @@ impl Synthetic {
         };
         let share =
             |total: u64, unit: u64| share_before(total, unit, thread + 1) - share_before(total, unit, thread);
-        let (mut start, mut span) = (stream.offset.of(Bytes(0)).0, stream.span.of(Bytes(0)).0);
+        let (mut start, mut span) = (fitted.region().start, fitted.span());
         if stream.is_sequential() && span / largest >= threads {
             (start, span) = (start + share_before(span, largest, thread), share(span, largest));
         }
-        let interval = match stream.rate {
-            Some(Rate::Iops(iops)) => Some(1e9 / iops),
-            _ => None,
-        };
+        let interval = fitted.iops().map(|iops| 1e9 / iops);
         let begins = stream.start_delay;
         Self {
             choices: choices(stream, span, &mut random),
@@ -128,7 +129,7 @@ impl Synthetic {
             ends: stream.limit.time.map_or(Nanos::NEVER, |time| begins + ramp + time),
             limit: Traffic {
                 ios: stream.limit.ios.map_or(u64::MAX, |ios| share(ios, 1)),
-                bytes: stream.limit.bytes.map_or(u64::MAX, |bytes| share(bytes.of(Bytes(0)).0, largest)),
+                bytes: fitted.byte_limit().map_or(u64::MAX, |bytes| share(bytes, largest)),
             },
             issued: Traffic::default(),
             is_ramping: ramp + begins > Nanos::ZERO,

@@ -101,9 +101,12 @@ fn run_on(state: State, workload: &Workload, seed: u64) -> Seen {
     let backend: Arc<dyn Backend> = Arc::new(drive.clone());
     let settings =
         Settings { ramp: workload.ramp, buffered: false, io_timeout: Nanos::secs(60), end: Bytes(2 * SPAN) };
+    let target =
+        ssdlab_model::result::TargetInfo { capacity: settings.end, sector: Bytes(512), ..Default::default() };
+    let fitted = crate::fit::fit(workload, &target, &|_| None).unwrap();
     let mut seen = Seen::default();
     let run =
-        run(&backend, jobs(workload, seed), settings, (&Cancel::default(), &Pauses::default()), &mut seen)
+        run(&backend, jobs(&fitted, seed), settings, (&Cancel::default(), &Pauses::default()), &mut seen)
             .unwrap();
     let requests = std::mem::take(&mut drive.0.lock().unwrap().seen);
     Seen {

@@ -107,7 +107,7 @@ fn lines(stream: impl Read) -> impl Iterator<Item = String> {
 
 /// A bare number is watts. Among other words, only a number with a unit of power counts.
 fn parse_watts(line: &str) -> Option<f64> {
-    let number = |text: &str| text.replace(',', ".").parse::<f64>().ok().filter(|value| value.is_finite());
+    let number = ssdlab_model::number::parse_ungrouped;
     if let Some(watts) = number(line) {
         return Some(watts);
     }

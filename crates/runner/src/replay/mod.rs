@@ -9,12 +9,14 @@ use ssdlab_model::error::Result;
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::plan::{Replay, Tag, Timing};
 use ssdlab_model::request::{Data, Op};
+use ssdlab_model::result::Skip;
 use ssdlab_model::result::{Activity, DriveState, ReplayFacts, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Nanos, thousands};
 use ssdlab_trace::{self as trace, Listed, Profile, Record, Spool};
 
+use super::Walk;
 use super::estimate::{Estimate, Estimator};
-use super::{Drive, Runner, fit};
+use super::{Conditions, Runner, fit};
 use crate::engine::Job;
 use crate::engine::replay::{ASSUMED_SERVICE, LONGEST, PLAIN_DEPTH, ReplaySource, Rules};
 use survey::ReadMap;
@@ -25,7 +27,7 @@ const PREPARING_BLOCK: u64 = 256 << 10;
 const RANGES_CHECKED: usize = 4096;
 
 fn span_on(replay: &Replay, target: &TargetInfo) -> Bytes {
-    fit::bytes_of(replay.span, target.capacity, target.sector).min(target.capacity)
+    fit::span_on(replay.span, target)
 }
 
 fn can_trim(target: &TargetInfo) -> bool {
@@ -35,7 +37,7 @@ fn can_trim(target: &TargetInfo) -> bool {
 }
 
 impl Runner<'_> {
-    pub(super) fn replay(&mut self, tag: &Tag, replay: &Replay) -> Result<()> {
+    pub(super) fn run_replay(&mut self, tag: &Tag, replay: &Replay) -> Result<()> {
         let (target, cancel) = (&self.target.info, self.controls.cancel);
         let spool = trace::load(&replay.trace, cancel)?;
         let span = span_on(replay, target);
@@ -49,14 +51,10 @@ impl Runner<'_> {
             notes: notes(&spool, replay.timing, span, target),
         };
         if target.read_only && spool.totals.changes_data() {
-            return self.skip(
-                tag,
-                Activity::Replay(facts),
-                "the trace writes, and the target was opened for reading only",
-            );
+            return self.skip(tag, Activity::Replay(facts), Skip::TraceWrites);
         }
         if span == Bytes(0) || spool.totals.all_requests() == 0 {
-            return self.skip(tag, Activity::Replay(facts), "the trace or its span is empty");
+            return self.skip(tag, Activity::Replay(facts), Skip::EmptyTrace);
         }
 
         let reach = spool.layout.extent().min(span).0;
@@ -67,7 +65,7 @@ impl Runner<'_> {
             tag,
             Activity::Replay(facts),
             vec![job],
-            Drive { reads, ..Drive::default() },
+            Conditions { reads, ..Conditions::default() },
             |measurement, _| {
                 measurement.evidence.unwritten_percent = unwritten.or(measurement.evidence.unwritten_percent);
             },
@@ -141,7 +139,7 @@ impl Runner<'_> {
                 ReplayFacts { trace: writes.description.name.clone(), span, ..ReplayFacts::default() };
             let job = self.replay_job(&writes, Timing::Asap, span, data)?;
             let written =
-                self.drive(&tag, Activity::Replay(facts), vec![job], Drive::default(), |_, _| {})?.write;
+                self.drive(&tag, Activity::Replay(facts), vec![job], Conditions::default(), |_, _| {})?.write;
             *prepared = Traffic { ios: written.ios, bytes: written.bytes };
         }
         Ok(Some(0.0))
@@ -186,7 +184,7 @@ fn notes(spool: &Spool, timing: Timing, span: Bytes, target: &TargetInfo) -> Vec
     description.notes.iter().cloned().chain(changes).collect()
 }
 
-pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Estimate {
+pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Result<Estimate> {
     let name = Path::new(&replay.trace);
     let work = if Profile::is_named_by(name) {
         Profile::load(name).map(|profile| {
@@ -201,15 +199,18 @@ pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Estimate {
             (bytes(Op::Read), bytes(Op::Write), layout.extent(), description.length)
         })
     };
-    let Ok((read, written, extent, length)) = work else { return Estimate::default() };
+    let Ok((read, written, extent, length)) = work else { return Ok(Estimate::default()) };
     let reach = extent.min(span_on(replay, estimator.target));
     let preparation = match estimator.target.kind {
-        TargetKind::Folder => estimator.prepare(reach.0, Some(replay.data), replay.data),
+        TargetKind::Folder => {
+            estimator.ensure_written(reach.0, replay.data)?;
+            Estimate::default()
+        }
         _ if estimator.target.read_only => Estimate::default(),
         // At most; nothing is written for what a fill has covered.
         _ => Estimate { time: Nanos::ZERO, writes: read.min(reach) },
     };
     let transfer = Estimate::transfer(read, written);
     let time = if replay.timing == Timing::Original { transfer.time.max(length) } else { transfer.time };
-    preparation + Estimate { time, ..transfer }
+    Ok(preparation + Estimate { time, ..transfer })
 }

@@ -71,10 +71,6 @@ impl Part {
     }
 }
 
-pub fn is_simulated(spec: &str) -> bool {
-    spec.trim_start_matches("raid0:").starts_with("sim:")
-}
-
 impl Target {
     pub fn open(spec: &str, options: &Options) -> Result<Self> {
         Self::open_members(
@@ -222,10 +218,7 @@ impl Target {
         };
         match &self.info.members[..] {
             [only] => name(only),
-            all if all.iter().all(|member| name(member) == name(&all[0])) => {
-                format!("{} × {} in RAID 0", all.len(), name(&all[0]))
-            }
-            all => format!("{} in RAID 0", all.iter().map(name).collect::<Vec<_>>().join(" + ")),
+            all => ssdlab_model::target::stripe_label(&all.iter().map(name).collect::<Vec<_>>()),
         }
     }
 

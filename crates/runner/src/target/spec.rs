@@ -1,9 +1,10 @@
-//! What the user typed as a target.
+//! Checks that a target's members can stand together.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::target::{MemberSpec, TargetSpec};
 
 const STRIPE_MEMBERS: std::ops::RangeInclusive<usize> = 2..=8;
 
@@ -17,9 +18,10 @@ pub(super) enum Members {
 }
 
 pub(super) fn split(spec: &str) -> Result<Vec<String>> {
-    let Some(list) = spec.strip_prefix("raid0:") else { return Ok(vec![spec.to_owned()]) };
-    let members: Vec<String> = list.split('+').map(str::to_owned).collect();
-    if STRIPE_MEMBERS.contains(&members.len()) && members.iter().all(|member| !member.starts_with("raid0:")) {
+    let TargetSpec { is_stripe, members } = TargetSpec::parse(spec);
+    let members: Vec<String> = members.iter().map(MemberSpec::to_string).collect();
+    let is_plain = |member: &String| !TargetSpec::parse(member).is_stripe;
+    if !is_stripe || (STRIPE_MEMBERS.contains(&members.len()) && members.iter().all(is_plain)) {
         return Ok(members);
     }
     Err(Error::input(format!("`{spec}` is not a stripe of 2 to 8 plain targets"))
@@ -32,12 +34,9 @@ pub(super) fn classify(members: &[OsString]) -> Result<Members> {
             Error::input("a target is empty").fix("name a folder, a file, a device, null: or sim:PROFILE")
         );
     }
-    let profiles: Vec<String> = members
-        .iter()
-        .filter_map(|member| member.to_str()?.strip_prefix("sim:"))
-        .map(str::to_owned)
-        .collect();
-    let nulls = members.iter().filter(|member| *member == "null:").count();
+    let parsed = || members.iter().filter_map(|member| Some(MemberSpec::parse(member.to_str()?)));
+    let profiles: Vec<String> = parsed().filter_map(MemberSpec::simulation).collect();
+    let nulls = parsed().filter(|member| *member == MemberSpec::Null).count();
     match (profiles.len(), nulls) {
         (0, 0) => Ok(Members::Paths(members.iter().map(PathBuf::from).collect())),
         (count, _) if count == members.len() => Ok(Members::Simulated(profiles)),

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::{closest, printable, read_text, suggest};
+use ssdlab_model::toml_file::TomlFile;
 use ssdlab_model::units::Bytes;
 use toml::{Spanned, Value};
 
@@ -96,14 +97,9 @@ fn shipped(name: &str) -> Result<Profile> {
 
 /// `model` stands unless the file gives its own.
 fn parse(text: &str, source: &str, model: &str) -> Result<Profile> {
-    let place = |byte: usize| {
-        let line = text.bytes().take(byte).filter(|byte| *byte == b'\n').count() + 1;
-        format!("{source}, line {line}")
-    };
-    let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
-        Error::input(format!("{}: {}", place(error.span().map_or(0, |span| span.start)), error.message()))
-            .fix("a profile is TOML, with one key a line and units in quotes: capacity = \"240GB\"")
-    })?;
+    let file = TomlFile::new(source, text);
+    let table: BTreeMap<Spanned<String>, Value> =
+        file.read("give one key a line, like capacity = \"240GB\"")?;
     let mut entries: Vec<_> = table.into_iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     // A newer version may have values that this one cannot read, so the version is judged first.
@@ -113,7 +109,7 @@ fn parse(text: &str, source: &str, model: &str) -> Result<Profile> {
     let mut profile = Profile::default();
     let mut settings = Vec::new();
     for (key, value) in entries {
-        let (place, key) = (place(key.span().start), keys::normal(key.get_ref()));
+        let (place, key) = (file.place(key.span().start), keys::normal(key.get_ref()));
         let value = scalar(&value).ok_or_else(|| {
             Error::input(format!("{place}: `{key}` is a section or a list"))
                 .fix("a profile has only lines of key = value")

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::number::parse_ungrouped;
 use ssdlab_model::request::Op;
 use ssdlab_model::text::{read_text, suggest};
+use ssdlab_model::toml_file::TomlFile;
 use ssdlab_model::units::{Bytes, Nanos, parse_percent};
 
 use super::mix::Mix;
@@ -118,13 +120,12 @@ impl Profile {
     pub fn load(name: &Path) -> Result<Self> {
         let label = name.file_stem().unwrap_or_default().to_string_lossy();
         match Self::built_in(name) {
-            Some(text) => Self::parse(&label.to_lowercase(), text),
+            Some(text) => Self::parse(&label.to_lowercase(), &label, text),
             None if name.extension().is_none() && !name.exists() => {
                 Err(Error::input(format!("`{}` is neither a built-in profile nor a file", name.display()))
                     .fix(suggest(&label, Self::built_in_names())))
             }
-            None => Self::parse(&label, &read_text(name, MAX_FILE)?)
-                .map_err(|error| error.context(name.display())),
+            None => Self::parse(&label, &name.display().to_string(), &read_text(name, MAX_FILE)?),
         }
     }
 
@@ -133,19 +134,15 @@ impl Profile {
         Bytes(self.mix.0.iter().filter(|class| class.op == op).map(|class| class.count * class.size).sum())
     }
 
-    fn parse(name: &str, text: &str) -> Result<Self> {
-        let misread = |error: toml::de::Error| {
-            let line =
-                text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|byte| *byte == b'\n');
-            Error::input(format!("line {}: {}", line.count() + 1, error.message()))
-                .fix("`ssdlab trace profiles heavy-2011` prints a profile to start from")
-        };
-        let version =
-            text.parse::<toml::Table>().map_err(misread)?.get("version").and_then(toml::Value::as_integer);
+    /// `source` is the file's name in errors.
+    fn parse(name: &str, source: &str, text: &str) -> Result<Self> {
+        const ADVICE: &str = "`ssdlab trace profiles heavy-2011` prints a profile to start from";
+        let file = TomlFile::new(source, text);
+        let version = file.read::<toml::Table>(ADVICE)?.get("version").and_then(toml::Value::as_integer);
         if let Some(newer) = version.filter(|version| *version > VERSION.into()) {
-            return Err(Error::newer_format(newer, VERSION));
+            return Err(Error::newer_format(newer, VERSION).context(source));
         }
-        Self::check(name, toml::from_str(text).map_err(misread)?)
+        Self::check(name, file.read(ADVICE)?).map_err(|error| error.context(source))
     }
 
     fn check(name: &str, written: Written) -> Result<Self> {
@@ -174,7 +171,7 @@ impl Profile {
             "make them come to 100%",
         )?;
         let queue_depth = written.queue_depth.parse("queue_depth", |text| {
-            let depth = text.trim().replace(',', ".").parse().ok();
+            let depth = parse_ungrouped(text.trim());
             depth.filter(|depth| (1.0..=f64::from(MAX_DEPTH / 2)).contains(depth)).ok_or_else(|| {
                 Error::input(format!("`{text}` is not a possible mean depth"))
                     .fix(format!("give 1 to {}", MAX_DEPTH / 2))

@@ -1,22 +1,20 @@
-//! The six tests that follow SNIA's Performance Test Specification. Their steps' ids tell them apart.
+//! The six tests that follow SNIA's Performance Test Specification. The roles that are played tell them apart.
 
 mod recovery;
 mod rounds;
 
-use ssdlab_model::result::{Review, TestRun};
+use super::{consistency, metric};
+use crate::{Roles, TestAnalysis, Unit};
 
-use super::{consistency, drawable, metric};
-use crate::{TestAnalysis, Unit};
-
-pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    rounds::analyse(run, out);
-    recovery::after_idle(run, out);
-    recovery::across_stimuli(run, out);
-    if let Some(writes) = drawable(run, "saturation") {
-        consistency::report(writes, super::is_file_based(review), out);
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    rounds::analyse(roles, out);
+    recovery::after_idle(roles, out);
+    recovery::across_stimuli(roles, out);
+    if let Some(writes) = roles.drawable("saturation") {
+        consistency::report(writes, roles.is_file_based(), out);
     }
-    if let Some(writes) = run.done("saturation").last() {
-        let fills = writes.stats.write.bytes as f64 / review.header.target.capacity.0 as f64;
+    if let Some(writes) = roles.done("saturation").last() {
+        let fills = writes.stats.write.bytes as f64 / roles.review.header.target.capacity.0 as f64;
         out.metrics.push(metric("drive_fills", "Capacities written", fills, Unit::Ratio, writes));
     }
 }

@@ -2,19 +2,20 @@
 
 use ssdlab_model::plan::{Figure, Judge, Pick};
 use ssdlab_model::result::Pool;
-use ssdlab_model::result::{Event, Measurement, TestRun};
+use ssdlab_model::result::{Event, Measurement};
 use ssdlab_model::steady::{SNIA_WINDOW, mean, slope};
 use ssdlab_model::units::{Bytes, figure};
 
-use crate::drive::{chart, inconclusive, linear, mark, say, series};
+use crate::drive::facts::{RoundsFact, RoundsWindow};
+use crate::drive::{chart, linear, mark, series};
 use crate::figures::unit_of;
-use crate::{Axis, Chart, MarkShape, Metric, Scale, Table, TestAnalysis, Tone, Unit};
+use crate::{Axis, Chart, MarkShape, Metric, Roles, Scale, Table, TestAnalysis, Unit};
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    for event in &run.events {
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    for event in &roles.run.events {
         let Event::Rounds { judge, values, steady } = event else { continue };
-        let rounds = Rounds { run, judge, count: values.len() };
-        match judge.id.as_str() {
+        let rounds = Rounds { roles, judge, count: values.len() };
+        match roles.role_of(&judge.id).unwrap_or_default() {
             "iops" => rounds.grid(&[("iops", "IOPS", Figure::Iops)], out),
             "latency" => rounds.grid(
                 &[
@@ -32,7 +33,7 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
 }
 
 struct Rounds<'a> {
-    run: &'a TestRun,
+    roles: &'a Roles<'a>,
     judge: &'a Judge,
     count: usize,
 }
@@ -57,7 +58,11 @@ fn picking(figure: Figure) -> Pick {
 impl<'a> Rounds<'a> {
     /// Every round's measurement with this id at these coordinates.
     fn all(&self, id: &'a str, at: &[(&str, f64)]) -> Vec<&'a Measurement> {
-        self.run.done(id).filter(|m| at.iter().all(|(name, value)| coordinate(m, name) == *value)).collect()
+        self.roles
+            .run
+            .done(id)
+            .filter(|m| at.iter().all(|(name, value)| coordinate(m, name) == *value))
+            .collect()
     }
 
     /// Those of the last five rounds.
@@ -72,7 +77,7 @@ impl<'a> Rounds<'a> {
     }
 
     fn values_of(&self, name: &str) -> Vec<f64> {
-        let mut values: Vec<f64> = self.run.done(&self.judge.id).map(|m| coordinate(m, name)).collect();
+        let mut values: Vec<f64> = self.roles.run.done(&self.judge.id).map(|m| coordinate(m, name)).collect();
         values.sort_by(f64::total_cmp);
         values.dedup();
         values
@@ -108,7 +113,7 @@ impl<'a> Rounds<'a> {
                 rows: sizes.iter().map(row).collect(),
                 primary: index == 0,
             });
-            out.charts.push(self.run.done(id).fold(plot, Chart::audited));
+            out.charts.push(self.roles.run.done(id).fold(plot, Chart::audited));
         }
         let (key, _, kind) = figures[0];
         for (&bs, &share) in sizes.iter().flat_map(|bs| shares.iter().map(move |share| (bs, share))) {
@@ -140,6 +145,7 @@ impl<'a> Rounds<'a> {
         for (id, op, name) in [("sequential_read", "read", "Read"), ("sequential_write", "write", "Write")] {
             let (key, label) =
                 (format!("{id}_{}_mb_per_s", size_key(bs)), format!("{} sequential {op}", size(bs)));
+            let Some(id) = self.roles.id(id) else { continue };
             let window = self.window(id, &[("bs", bs)]);
             out.metrics
                 .extend(Metric::pooled(key, label, &window, &picking(Figure::MbPerS)).map(Metric::headline));
@@ -159,7 +165,7 @@ impl<'a> Rounds<'a> {
     fn convergence(&self, is_steady: bool, out: &mut TestAnalysis) {
         let at: Vec<(&str, f64)> =
             self.judge.at.iter().map(|(name, value)| (name.as_str(), *value)).collect();
-        let is_throughput = self.judge.id == "sequential_write";
+        let is_throughput = self.roles.role_of(&self.judge.id) == Some("sequential_write");
         let (kind, axis) = match (self.judge.latency, is_throughput) {
             (true, _) => (Figure::MeanLatency, "Mean latency"),
             (_, true) => (Figure::MbPerS, "Speed"),
@@ -177,22 +183,24 @@ impl<'a> Rounds<'a> {
         let range =
             values.iter().copied().fold(0.0, f64::max) - values.iter().copied().fold(f64::MAX, f64::min);
         let (name, shown) = (&judged.tag.label, unit.display(mean));
-        let figures = format!(
-            "rounds {} to {} average {shown}, with a range of {:.1}% (20% allowed) and a slope of {:.1}% (10% allowed)",
-            first.0,
-            last.0,
-            100.0 * range / mean,
-            100.0 * rise.abs() / mean
-        );
-        match (is_steady, values.len()) {
-            (true, _) => say(out, Tone::Neutral, format!("Steady state is reached ({name}): {figures}.")),
-            (false, SNIA_WINDOW) => inconclusive(out, &format!("Steady state ({name})"), &figures),
-            (false, _) => inconclusive(out, &format!("Steady state ({name})"), "the rule needs five rounds"),
-        }
+        let figures = RoundsWindow {
+            first: first.0 as u32,
+            last: last.0 as u32,
+            figure: kind,
+            mean,
+            range: range / mean,
+            slope: rise.abs() / mean,
+        };
+        let fact = RoundsFact {
+            label: name.clone(),
+            is_steady,
+            window: (values.len() == SNIA_WINDOW).then_some(figures),
+        };
         let suffix = self.judge.at.get("bs").filter(|_| is_throughput).map(|bs| size_key(*bs));
         let [id, key] = [("convergence", '-'), ("rounds", '_')].map(|(stem, joint)| {
             suffix.as_ref().map_or(stem.to_owned(), |suffix| format!("{stem}{joint}{suffix}"))
         });
+        out.find(fact, [&key]);
         out.metrics.push(Metric::number(key, format!("Rounds run, {name}"), self.count as f64, Unit::Plain));
         let fitted = vec![(first.0, mean - rise / 2.0), (last.0, mean + rise / 2.0)];
         let plot = Chart {

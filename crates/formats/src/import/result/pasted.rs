@@ -2,6 +2,7 @@
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use ssdlab_model::number::parse_ungrouped;
 
 /// Undoes what pages, mail and terminals do to text: odd spaces and quotes, colours, and `> ` before lines.
 pub(super) fn tidy(text: &str) -> String {
@@ -26,13 +27,7 @@ pub(super) fn tidy(text: &str) -> String {
 
 /// These tools never group thousands, so a comma on its own is a decimal one.
 pub(super) fn number(text: &str) -> Option<f64> {
-    let text = text.trim();
-    let plain = match (text.rfind(','), text.rfind('.')) {
-        (Some(comma), Some(point)) if comma < point => text.replace(',', ""),
-        (Some(_), _) => text.replace('.', "").replace(',', "."),
-        _ => text.to_owned(),
-    };
-    plain.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0)
+    parse_ungrouped(text.trim()).filter(|value| *value >= 0.0)
 }
 
 /// The digits that stand just before `unit`, as in `[ 509.6 IOPS]`.

@@ -1,15 +1,11 @@
 //! Reads the metrics and charts that a test declares.
 
-use serde::Deserialize;
-use serde::de::IntoDeserializer;
-
 use super::fields::{Fields, choose};
 use super::steps::Steps;
 use super::unroll::{self, unroll};
 use crate::error::{Error, Result};
 use crate::plan::{
-    Analysis, ChartSpec, Combine, CoordinateUnit, Figure, MetricSpec, Pick, Plot, Presentation, SeriesSpec,
-    Step,
+    ChartSpec, Combine, CoordinateUnit, Figure, MetricSpec, Pick, Plot, Presentation, SeriesSpec, Step,
 };
 use crate::request::Op;
 use crate::text::suggest;
@@ -26,8 +22,7 @@ struct Measured<'a> {
 
 pub(super) fn presentation(test: &Fields, reader: &Steps, steps: &[Step]) -> Result<Presentation> {
     let measured = Measured { reader, steps: Step::flatten(steps) };
-    let mut presentation =
-        Presentation { analysis: test.read("analysis", analysis)?, ..Presentation::default() };
+    let mut presentation = Presentation::default();
     let metric_keys = ["key", "label", "combine", "percent_of", "headline"];
     for fields in unrolled(test, "metrics", "a metric", &[&metric_keys, PICK_KEYS, unroll::KEYS])? {
         presentation.metrics.push(metric(&fields, &measured, &presentation.metrics)?);
@@ -59,14 +54,6 @@ fn unrolled(parent: &Fields, key: &str, what: &str, keys: &[&[&str]]) -> Result<
         }
     }
     Ok(all)
-}
-
-fn analysis(name: &str) -> Result<Analysis> {
-    Analysis::deserialize(name.into_deserializer()).map_err(|error: serde::de::value::Error| {
-        let message = error.to_string();
-        let known = message.rsplit("expected").next().unwrap_or_default().split('`').skip(1).step_by(2);
-        Error::input(format!("there is no analysis `{name}`")).fix(suggest(name, known))
-    })
 }
 
 fn metric(fields: &Fields, measured: &Measured<'_>, earlier: &[MetricSpec]) -> Result<MetricSpec> {
@@ -173,6 +160,10 @@ fn chart(fields: &Fields, measured: &Measured<'_>, index: usize) -> Result<Chart
             let advice = "give its series one unit; by time there are no percentiles or streams, by position only mb_per_s";
             return Err(item.place.error("this chart cannot draw that figure", advice));
         }
+        if plot == Plot::Time {
+            let place = if item.has("op") { item.place_of("op") } else { fields.place_of("op") };
+            measured.check_by_time(&pick).map_err(|error| place.locate(error))?;
+        }
         let name = item.prose("name")?.unwrap_or_else(|| pick.id.replace('_', " "));
         series.push(SeriesSpec { name, category: item.prose("category")?, pick });
     }
@@ -238,6 +229,35 @@ impl Measured<'_> {
             return Ok(());
         }
         Err(Error::input(format!("`{id}` has no coordinate `{name}`")).fix(suggest(name, known)))
+    }
+
+    /// Each second counts reads, writes and trims apart, but has one latency for them all.
+    fn check_by_time(&self, pick: &Pick) -> Result<()> {
+        let Some(op) = pick.op else { return Ok(()) };
+        let streams = || {
+            self.with_id(&pick.id).flat_map(|step| match step {
+                Step::Workload { workload, .. } => &workload.streams[..],
+                _ => &[],
+            })
+        };
+        let is_replay = self.with_id(&pick.id).any(|step| matches!(step, Step::Replay { .. }));
+        let is_mixed = is_replay || streams().flat_map(|stream| &stream.mix).any(|access| access.op != op);
+        let (id, name) = (&pick.id, op.name());
+        let (cause, advice) = match op {
+            Op::Flush => ("flushes are not recorded by time".to_owned(), "chart them as bars or percentiles"),
+            _ if streams().next().is_some() && !streams().any(|stream| stream.does(op)) => {
+                (format!("`{id}` has no {name}s to draw"), "change `op`, or leave it out")
+            }
+            Op::Trim if pick.figure == Figure::MbPerS => {
+                ("trims move no data, so they have no speed".to_owned(), "use figure = \"iops\"")
+            }
+            _ if pick.figure.is_latency() && is_mixed => (
+                format!("by time, the latency of the {name}s of `{id}` is not kept apart from the rest"),
+                "leave `op` out, or chart percentiles",
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::input(cause).fix(advice))
     }
 
     fn check_stream(&self, id: &str, name: &str) -> Result<()> {

@@ -4,6 +4,7 @@ mod fields;
 mod figures;
 mod node;
 mod quantity;
+mod roles;
 mod scope;
 mod steps;
 mod streams;

@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::rc::Rc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
 use crate::error::{Error, Result};
+use crate::toml_file::TomlFile;
 
 #[derive(Debug, Clone)]
 pub(super) struct Node {
@@ -57,22 +57,9 @@ impl Place {
 
     /// Adds the file, the line and an excerpt to an error.
     pub fn locate(&self, error: Error) -> Error {
-        let (source, span) = match self {
-            Self::Argument(argument) => return error.context(argument),
-            Self::File(source, span) => (source, span),
-        };
-        let text = &source.text;
-        let start = text.floor_char_boundary(span.start);
-        let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
-        let span = start..text.floor_char_boundary(span.end).clamp(start, line_end);
-        let excerpt = Snippet::source(text).annotation(AnnotationKind::Primary.span(span));
-        let excerpt =
-            Renderer::plain().term_width(100).render(&[Group::with_level(Level::ERROR).element(excerpt)]);
-        let line = 1 + text[..start].matches('\n').count();
-        let located = Error::input(format!("{}, line {line}: {}\n{excerpt}", source.name, error.cause()));
-        match error.advice() {
-            Some(advice) => located.fix(advice),
-            None => located,
+        match self {
+            Self::Argument(argument) => error.context(argument),
+            Self::File(source, span) => TomlFile::new(&source.name, &source.text).locate(span.clone(), error),
         }
     }
 }
@@ -80,13 +67,7 @@ impl Place {
 impl Node {
     pub fn parse(text: &str, name: &str) -> Result<Self> {
         let source = Rc::new(Source { name: name.to_owned(), text: text.to_owned() });
-        let table = DeTable::parse(text).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            let advice = syntax_advice(text, span.start);
-            Place::File(source.clone(), span)
-                .error(format!("this is not valid TOML: {}", error.message()), advice)
-        })?;
-        Ok(convert(&DeValue::Table(table.into_inner()), 0..0, &source))
+        Ok(convert(&DeValue::Table(TomlFile::new(name, text).parse()?), 0..0, &source))
     }
 
     pub fn text(text: impl Into<Rc<str>>, place: &Place) -> Self {
@@ -144,17 +125,6 @@ impl Node {
                 format!("({})", pairs.join(", "))
             }
         }
-    }
-}
-
-/// Names the usual causes, some of which cannot be seen in an excerpt.
-fn syntax_advice(text: &str, at: usize) -> &'static str {
-    let start = text[..text.floor_char_boundary(at)].rfind('\n').map_or(0, |newline| newline + 1);
-    match text[start..].lines().next().unwrap_or_default() {
-        line if line.contains('\u{a0}') => "the line has a no-break space; type an ordinary one instead",
-        line if line.starts_with("```") => "remove the Markdown fence around the plan",
-        line if line.contains('\\') => "put a path with backslashes in single quotes",
-        _ => "sizes, times and words need straight quotes, like bs = \"4k\", and a key is given once",
     }
 }
 

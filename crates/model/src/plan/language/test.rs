@@ -5,14 +5,25 @@ use super::node::{Entry, Node, Place};
 use super::quantity::Quantity;
 use super::scope::Audience;
 use super::steps::Steps;
-use super::{figures, unroll};
+use super::{figures, roles, unroll};
 use crate::error::Result;
 use crate::plan::{CoordinateUnit, Needs, Test};
 use crate::text::suggest;
 use crate::units::Bytes;
 
-pub(super) const KEYS: &[&str] =
-    &["name", "title", "method", "needs", "params", "steps", "analysis", "metrics", "charts", "file_size"];
+pub(super) const KEYS: &[&str] = &[
+    "name",
+    "title",
+    "method",
+    "needs",
+    "params",
+    "steps",
+    "analysis",
+    "roles",
+    "metrics",
+    "charts",
+    "file_size",
+];
 
 pub(super) struct Draft {
     pub name: String,
@@ -94,6 +105,7 @@ impl Draft {
                 .error(cause, "add one, or check the parameters that switch them on"));
         }
         test.presentation = figures::presentation(&fields, &reader, &test.steps)?;
+        roles::read(&fields, &reader, &mut test)?;
         *count = reader.count;
         Ok(test)
     }

@@ -83,7 +83,7 @@ impl ReplaySource {
             longest_read: longest,
             longest_write: longest,
             data,
-            frugal: true,
+            lazy_buffers: true,
             ..Job::new(source, depth, seed)
         }
     }

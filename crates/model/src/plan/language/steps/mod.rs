@@ -110,7 +110,7 @@ impl Steps {
         let id = fields.name("id")?.unwrap_or_else(|| self.default_id(fields, context, usual_id));
         let label = fields.prose("label")?.unwrap_or_else(|| {
             let places = context.swept.iter().filter(|(name, _)| !DESCRIBED.contains(&name.as_str()));
-            places.fold(what, |label, (name, value)| format!("{label}, {name} {}", value.for_people()))
+            places.fold(what, |label, (name, value)| label + &Tag::place(name, value.for_people()))
         });
         self.ids.insert(id.clone());
         Ok(Tag { id, label, at: context.at.clone(), preparation: context.preparation })

@@ -1,23 +1,25 @@
 //! ATTO's write and read speed by transfer size.
 
-use ssdlab_model::result::{Measurement, TestRun};
+use ssdlab_model::result::Measurement;
 use ssdlab_model::units::Bytes;
 
 use super::{Pair, cell, layout, read_and_write_bars, speed};
-use crate::{Metric, TestAnalysis};
+use crate::{Metric, Roles, TestAnalysis};
 
 const SIDES: [&str; 2] = ["read", "write"];
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    let mut sizes: Vec<f64> = run.measurements.iter().filter_map(|m| m.tag.at.get("bs").copied()).collect();
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let mut sizes: Vec<f64> =
+        roles.run.measurements.iter().filter_map(|m| m.tag.at.get("bs").copied()).collect();
     sizes.dedup();
     if sizes.is_empty() {
         return;
     }
-    let pair = |size: &f64| SIDES.map(|side| run.find(side, &[("bs".to_owned(), *size)].into()));
+    let pair =
+        |size: &f64| SIDES.map(|side| roles.done(side).filter(|m| m.tag.at.get("bs") == Some(size)).last());
     let pairs: Vec<Pair> = sizes.iter().map(|size| (Bytes(*size as u64).to_string(), pair(size))).collect();
     for side in SIDES {
-        let best = run.done(side).max_by(|a, b| a.stats.mb_per_s().total_cmp(&b.stats.mb_per_s()));
+        let best = roles.done(side).max_by(|a, b| a.stats.mb_per_s().total_cmp(&b.stats.mb_per_s()));
         out.metrics.extend(
             best.and_then(|m| speed(&format!("best_{side}"), format!("Sequential {side}, best size"), m))
                 .map(Metric::headline),

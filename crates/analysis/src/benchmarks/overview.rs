@@ -105,7 +105,7 @@ fn table(
     let has_warnings = rows.iter().flat_map(|row| &row.tests).any(|test| !test.warnings.is_empty());
     let line = |row: &Row| {
         let mut codes: Vec<&str> =
-            row.tests.iter().flat_map(|test| &test.warnings).map(|w| w.code.name()).collect();
+            row.tests.iter().flat_map(|test| &test.warnings).map(|w| w.code().name()).collect();
         codes.sort_unstable();
         codes.dedup();
         let figures = used.iter().map(|(_, key)| cell(key, value(row, key)));

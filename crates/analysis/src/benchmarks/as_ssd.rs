@@ -1,10 +1,11 @@
 //! AS SSD's rows, scores and copy tests.
 
-use ssdlab_model::result::{Measurement, TestRun};
+use ssdlab_model::result::Measurement;
 use ssdlab_model::units::thousands;
 
 use super::{Pair, cell, layout, mean_latency, read_and_write_bars, speed, warnings_of};
-use crate::{Axis, Better, Chart, ChartKind, Metric, Scale, Series, TestAnalysis, Unit};
+use crate::roles::Half;
+use crate::{Axis, Better, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
 const ROWS: [(&str, &str); 3] = [("seq", "Seq"), ("4k", "4K"), ("4k64", "4K-64Thrd")];
 const COPIES: [(&str, &str); 3] = [("iso", "ISO"), ("program", "Program"), ("game", "Game")];
@@ -17,13 +18,9 @@ const SCORES: [(&str, &str, [[f64; 2]; 3]); 3] = [
     ("total_score", "Total score", [[0.1, 0.15], [2.0, 1.0], [1.5, 1.0]]),
 ];
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    rows(run, out);
-    copies(run, out);
-}
-
-fn last<'a>(run: &'a TestRun, row: &str, side: &str) -> Option<&'a Measurement> {
-    run.find(&format!("{row}_{side}"), &Default::default())
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    rows(roles, out);
+    copies(roles, out);
 }
 
 /// What AS SSD calls MB/s.
@@ -31,8 +28,9 @@ fn mib_per_s(measurement: &Measurement) -> f64 {
     measurement.stats.mb_per_s() / 1.048576
 }
 
-fn rows(run: &TestRun, out: &mut TestAnalysis) {
-    let pairs: [Pair; 3] = ROWS.map(|(row, name)| (name.to_owned(), SIDES.map(|side| last(run, row, side))));
+fn rows(roles: &Roles, out: &mut TestAnalysis) {
+    let pairs: [Pair; 3] =
+        ROWS.map(|(row, name)| (name.to_owned(), SIDES.map(|side| roles.last(&format!("{row}_{side}")))));
     if pairs.iter().all(|(_, pair)| pair.iter().all(Option::is_none)) {
         return;
     }
@@ -50,7 +48,11 @@ fn rows(run: &TestRun, out: &mut TestAnalysis) {
     }
 
     let access = SIDES.map(|side| {
-        mean_latency(&format!("access_{side}"), format!("Access time, {side}"), last(run, "access", side)?)
+        mean_latency(
+            &format!("access_{side}"),
+            format!("Access time, {side}"),
+            roles.last(&format!("access_{side}"))?,
+        )
     });
     let in_ms = |metric: &Option<Metric>| Some(format!("{:.3} ms", metric.as_ref()?.as_number()? / 1e3));
     table.push(line("Acc.time", access.each_ref().map(in_ms)));
@@ -80,8 +82,8 @@ fn score(key: &str, label: &str, weights: [[f64; 2]; 3], pairs: &[Pair; 3]) -> O
     Some(Metric { warnings: warnings_of(weighed.iter().map(|(_, measurement)| *measurement)), ..metric })
 }
 
-fn copies(run: &TestRun, out: &mut TestAnalysis) {
-    let copies = COPIES.map(|(id, _)| last(run, id, "write"));
+fn copies(roles: &Roles, out: &mut TestAnalysis) {
+    let copies = COPIES.map(|(id, _)| roles.half_of_copy(id, Half::Write));
     if copies.iter().all(Option::is_none) {
         return;
     }

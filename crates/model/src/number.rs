@@ -26,6 +26,11 @@ pub fn parse_number(text: &str, mark: DecimalMark) -> Option<f64> {
     read(text, mark).or_else(|| read(text, mark.other()))
 }
 
+/// For what programs print and people type without grouping thousands: a lone mark is the decimal one.
+pub fn parse_ungrouped(text: &str) -> Option<f64> {
+    parse_number(text, if text.contains(',') { DecimalMark::Comma } else { DecimalMark::Point })
+}
+
 pub fn is_ambiguous_number(text: &str) -> bool {
     parse_number(text, DecimalMark::Point) != parse_number(text, DecimalMark::Comma)
 }

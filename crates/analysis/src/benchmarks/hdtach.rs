@@ -1,21 +1,21 @@
 //! HD Tach's read speed across the surface, access time and burst rate.
 
-use ssdlab_model::result::{Status, TestRun};
+use ssdlab_model::result::Status;
 
 use super::{layout, mean_latency, speed, warnings_of};
-use crate::{Axis, Chart, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Unit};
+use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    let points: Vec<(f64, f64)> = run
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let points: Vec<(f64, f64)> = roles
         .done("zone")
         .filter_map(|zone| Some((*zone.tag.at.get("position")?, zone.stats.mb_per_s())))
         .collect();
-    let warnings = warnings_of(run.done("zone"));
+    let warnings = warnings_of(roles.done("zone"));
     let speeds = || points.iter().map(|(_, speed)| *speed);
     let mut metrics = Vec::new();
     let mut marks = Vec::new();
     // Part of the surface says nothing of the whole.
-    if run.status == Status::Done && !points.is_empty() {
+    if roles.run.status == Status::Done && !points.is_empty() {
         let average = speeds().sum::<f64>() / points.len() as f64;
         let metric = |key: &str, label: &str, value| Metric {
             warnings: warnings.clone(),
@@ -32,13 +32,18 @@ pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
         });
     }
     metrics.extend(
-        run.done("access")
+        roles
+            .done("access")
             .last()
             .and_then(|m| mean_latency("access", "Random access", m))
             .map(Metric::headline),
     );
     metrics.extend(
-        run.done("burst").last().and_then(|burst| speed("burst", "Burst speed", burst)).map(Metric::headline),
+        roles
+            .done("burst")
+            .last()
+            .and_then(|burst| speed("burst", "Burst speed", burst))
+            .map(Metric::headline),
     );
     if !metrics.is_empty() {
         let rows = metrics.iter().map(|metric| vec![metric.label.clone(), metric.display()]).collect();

@@ -1,38 +1,23 @@
-//! The layouts and scores of familiar benchmarks, and imported jobs and results.
+//! The layouts and scores of other benchmarks, and imported jobs and results.
 
-mod anvil;
-mod as_ssd;
-mod atto;
-mod crystal;
-mod hdtach;
-mod imported;
+pub mod anvil;
+pub mod as_ssd;
+pub mod atto;
+pub mod crystal;
+pub mod hdtach;
+pub mod imported;
 mod overview;
 
-use ssdlab_model::plan::{Analysis, Figure};
-use ssdlab_model::result::{Measurement, Review, TestRun};
+use ssdlab_model::plan::Figure;
+use ssdlab_model::result::Measurement;
 use ssdlab_model::units::figure;
 
-use super::{
-    Axis, Chart, ChartKind, Metric, Scale, Series, Table, TestAnalysis, Unit, WarningCode, warnings,
-};
-
-/// Adds to `out` what this run shows. It is called for every run, finished or not.
-pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    match review.test_of(run).presentation.analysis {
-        Some(Analysis::Crystal) => crystal::analyse(run, out),
-        Some(Analysis::AsSsd) => as_ssd::analyse(run, out),
-        Some(Analysis::Atto) => atto::analyse(run, out),
-        Some(Analysis::Anvil) => anvil::analyse(run, out),
-        Some(Analysis::Hdtach) => hdtach::analyse(run, out),
-        Some(Analysis::Imported) => imported::analyse(review, run, out),
-        _ => {}
-    }
-}
+use super::{Axis, Chart, ChartKind, Metric, Scale, Series, Table, Unit, WarningCode, warnings};
 
 fn warnings_of<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> Vec<WarningCode> {
     let mut codes = Vec::new();
     let warnings = measurements.into_iter().flat_map(|measurement| warnings::of(measurement).warnings);
-    warnings::add_codes(&mut codes, warnings.map(|warning| warning.code));
+    warnings::add_codes(&mut codes, warnings.map(|warning| warning.code()));
     codes
 }
 

@@ -1,14 +1,15 @@
 //! Another tool's result, or its job run here. Both get the same metrics, so that they can be compared.
 
-use ssdlab_model::plan::Figure;
+use ssdlab_model::plan::{Analysis, Figure};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, Latency, Measurement, Review, Stats, TestRun};
+use ssdlab_model::result::{Activity, Latency, Measurement, Review, Stats};
+use ssdlab_model::text::capitalised;
 use ssdlab_model::units::{mb_per_s, per_second};
 
 use super::{cell, layout};
 use crate::figures::unit_of;
 use crate::series::by_time;
-use crate::{Axis, Chart, Metric, Scale, Series, Table, TestAnalysis, Unit};
+use crate::{Axis, Chart, Metric, Roles, Scale, Series, Table, TestAnalysis, Unit};
 
 /// The start of a metric's key. Only other tools give those without an operation.
 const SIDES: [(&str, Option<Op>); 7] = [
@@ -34,8 +35,8 @@ const FIGURES: [(&str, &str, Figure); 9] = [
 ];
 const OPS: [Op; 3] = [Op::Read, Op::Write, Op::Trim];
 
-pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    let Some(measurement) = run.done("job").last() else { return };
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let Some(measurement) = roles.done("job").last() else { return };
     for (side, op) in SIDES {
         let subject = capitalised(side).replace('_', " ");
         let metrics = FIGURES.iter().filter_map(|(ending, name, figure)| {
@@ -46,7 +47,7 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     }
     out.tables.extend(streams_table(measurement));
     out.charts.extend(time_chart(measurement));
-    out.charts.extend(sweep_chart(review, measurement));
+    out.charts.extend(sweep_chart(roles.review, measurement));
 }
 
 fn metric(
@@ -62,10 +63,6 @@ fn metric(
         }
         _ => Metric::from_measurement(key, label, measurement, figure, Some(op?)),
     }
-}
-
-fn capitalised(word: &str) -> String {
-    word[..1].to_uppercase() + &word[1..]
 }
 
 /// In IOPS, unless only bytes were logged.
@@ -92,7 +89,11 @@ fn time_chart(measurement: &Measurement) -> Option<Chart> {
 /// Iometer's cycle through depths is a test for each. The first of them draws them all.
 fn sweep_chart(review: &Review, first: &Measurement) -> Option<Chart> {
     first.tag.at.get("qd")?;
-    let siblings = review.runs.iter().filter(|run| run.repeat == 0).flat_map(|run| run.done("job"));
+    let siblings = review
+        .runs
+        .iter()
+        .filter(|run| run.repeat == 0)
+        .flat_map(|run| Roles::new(review, run, Analysis::Imported).done("job"));
     let mut siblings = siblings.filter(|other| other.tag.label == first.tag.label).peekable();
     siblings.peek().filter(|earliest| std::ptr::eq(**earliest, first))?;
     let sweep: Vec<&Measurement> = siblings.collect();

@@ -1,16 +1,16 @@
 //! One of CrystalDiskMark's figures: the best run, with the median beside it.
 
-use ssdlab_model::result::{Measurement, Status, TestRun};
+use ssdlab_model::result::{Measurement, Status};
 use statrs::statistics::{Data, Median};
 
 use super::warnings_of;
-use crate::{Axis, Chart, ChartKind, Metric, Scale, Series, TestAnalysis, Unit};
+use crate::{Axis, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    let runs: Vec<&Measurement> = run.done("run").collect();
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let runs: Vec<&Measurement> = roles.done("run").collect();
     let best = runs.iter().max_by(|a, b| a.stats.mb_per_s().total_cmp(&b.stats.mb_per_s()));
     // The best of only some of the runs would be another figure.
-    let Some(best) = best.filter(|_| run.status == Status::Done) else { return };
+    let Some(best) = best.filter(|_| roles.run.status == Status::Done) else { return };
     let (side, name) = if best.stats.write.ios > 0 { ("write", "Write") } else { ("read", "Read") };
     let median = Data::new(runs.iter().map(|run| run.stats.mb_per_s()).collect::<Vec<_>>()).median();
     let warnings = warnings_of(runs.iter().copied());

@@ -1,10 +1,9 @@
 //! Anvil's two tables. Its score's weights are not known, so there is no score.
 
 use ssdlab_model::plan::Figure;
-use ssdlab_model::result::TestRun;
 
 use super::{Pair, cell, layout, mean_latency, read_and_write_bars, speed};
-use crate::{Metric, TestAnalysis};
+use crate::{Metric, Roles, TestAnalysis};
 
 const ROWS: [(&str, &str); 6] = [
     ("seq", "Seq 4MB"),
@@ -16,8 +15,8 @@ const ROWS: [(&str, &str); 6] = [
 ];
 const SIDES: [(&str, &str, &str); 2] = [("read", "Read", "MB read"), ("write", "Write", "MB written")];
 
-pub(super) fn analyse(run: &TestRun, out: &mut TestAnalysis) {
-    let last = |row: &str, side: &str| run.find(&format!("{row}_{side}"), &Default::default());
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    let last = |row: &str, side: &str| roles.last(&format!("{row}_{side}"));
     let pairs: [Pair; 6] = ROWS.map(|(row, name)| (name.to_owned(), SIDES.map(|(side, ..)| last(row, side))));
     for (side, title, amount) in SIDES {
         let mut table = Vec::new();

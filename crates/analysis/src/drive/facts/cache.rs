@@ -1,0 +1,86 @@
+//! Of the write cache. Sizes are in bytes, speeds in MB/s and times in seconds.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Moment, Unclear};
+use crate::Tone;
+use crate::findings::Judged;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum CacheFact {
+    Unclear(Unclear),
+    None {
+        written: f64,
+        mean: f64,
+        is_file_based: bool,
+        throttled: bool,
+    },
+    Ends {
+        bytes: f64,
+        cached: f64,
+        after: f64,
+        ends_at: Option<f64>,
+        is_file_based: bool,
+    },
+    Stalls {
+        longest: f64,
+    },
+    Throttles {
+        onset: Moment,
+        percent: f64,
+    },
+    /// `state` is the label of the write to the filled drive.
+    WhenFilled {
+        state: String,
+        cache: FilledCache,
+    },
+    Back {
+        idle: f64,
+    },
+    PartlyBack {
+        idle: f64,
+        bytes: f64,
+    },
+    SlowToComeBack {
+        idle: f64,
+        bytes: f64,
+        rested: f64,
+    },
+    RecoveryUnclear,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum FilledCache {
+    Unclear,
+    None,
+    TakesAll { bytes: f64 },
+    Takes { bytes: f64, percent_of_empty: f64 },
+}
+
+impl Judged for CacheFact {
+    fn id(&self) -> &'static str {
+        match self {
+            Self::Unclear(_) => "cache-unclear",
+            Self::None { .. } => "no-cache",
+            Self::Ends { .. } => "cache",
+            Self::Stalls { .. } => "stalls",
+            Self::Throttles { .. } => "throttling",
+            Self::WhenFilled { .. } => "cache-when-filled",
+            Self::Back { .. }
+            | Self::PartlyBack { .. }
+            | Self::SlowToComeBack { .. }
+            | Self::RecoveryUnclear => "cache-recovery",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        match self {
+            Self::Unclear(_)
+            | Self::RecoveryUnclear
+            | Self::WhenFilled { cache: FilledCache::Unclear, .. } => Tone::Inconclusive,
+            Self::Ends { cached, after, is_file_based: false, .. } if *after < cached / 5.0 => Tone::Weakness,
+            Self::Stalls { .. } | Self::Throttles { .. } => Tone::Weakness,
+            _ => Tone::Neutral,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Of a long run. Rates are in IOPS and times in seconds.
+
+use serde::{Deserialize, Serialize};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::{Load, Moment, Unclear};
+use crate::Tone;
+use crate::findings::Judged;
+
+/// Seconds that vary by less than this share of their mean are a strength, and by more than the second a weakness.
+const EVEN: f64 = 0.1;
+const ERRATIC: f64 = 0.3;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum ConsistencyFact {
+    Cliff {
+        load: Load,
+        burst: f64,
+        seconds: f64,
+        written: Bytes,
+        is_burst_a_bound: bool,
+        is_file_based: bool,
+    },
+    CliffUnclear(Unclear),
+    NoCliff {
+        written: Bytes,
+        is_file_based: bool,
+    },
+    NoCliffYet {
+        written: Bytes,
+    },
+    NothingCompleted(Load),
+    Ends {
+        load: Load,
+        level: f64,
+        is_steady: bool,
+        burst: Option<f64>,
+        variation: Option<f64>,
+    },
+    Stalls {
+        load: Load,
+        count: usize,
+        seconds: f64,
+        slowest: Nanos,
+    },
+    Throttles(Moment),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum SpareAreaFact {
+    OneShare,
+    NotSteady,
+    BuysNothing { base: SpareLevel, most_percent: f64 },
+    Buys { base: SpareLevel, others: Vec<SpareLevel> },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SpareLevel {
+    pub unused_percent: f64,
+    pub level: f64,
+    pub is_steady: bool,
+}
+
+impl Judged for ConsistencyFact {
+    fn id(&self) -> &'static str {
+        match self {
+            Self::Cliff { .. } => "cliff",
+            Self::CliffUnclear(_) | Self::NoCliffYet { .. } => "cliff-unclear",
+            Self::NoCliff { .. } => "no-cliff",
+            Self::Ends { is_steady: true, .. } => "steady",
+            Self::Ends { .. } | Self::NothingCompleted(_) => "not-steady",
+            Self::Stalls { .. } => "stalls",
+            Self::Throttles(_) => "throttling",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        match self {
+            Self::CliffUnclear(_) | Self::NoCliffYet { .. } | Self::NothingCompleted(_) => Tone::Inconclusive,
+            Self::Ends { is_steady: true, variation: Some(..EVEN), .. } => Tone::Strength,
+            Self::Ends { is_steady: true, variation: Some(ERRATIC..), .. } => Tone::Weakness,
+            Self::Stalls { .. } | Self::Throttles(_) => Tone::Weakness,
+            _ => Tone::Neutral,
+        }
+    }
+}
+
+impl Judged for SpareAreaFact {
+    fn id(&self) -> &'static str {
+        match self {
+            Self::OneShare | Self::NotSteady => "spare-area-unclear",
+            Self::BuysNothing { .. } => "no-spare-area-gain",
+            Self::Buys { .. } => "spare-area-gain",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        if matches!(self, Self::OneShare | Self::NotSteady) { Tone::Inconclusive } else { Tone::Neutral }
+    }
+}

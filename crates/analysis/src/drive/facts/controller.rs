@@ -1,0 +1,116 @@
+//! Of compression, TRIM and waking from idle. Speeds are in MB/s.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Tone;
+use crate::findings::Judged;
+
+/// A wait that a user could notice if it came with every click.
+const LONG_DELAY_US: f64 = 20_000.0;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CompressionFact {
+    pub compressible: f64,
+    pub random: f64,
+    pub is_file_based: bool,
+    pub answer: Compresses,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Compresses {
+    Yes,
+    No,
+    /// The compressible write was faster only because it came first, and met an empty cache.
+    NoButHeadStart,
+    HiddenByEncryption,
+    HostWasLimit,
+    SweepDisagrees,
+    AtLinkLimit,
+    MayBeFilesystem,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TrimFact {
+    pub fresh: f64,
+    pub dirty: f64,
+    pub trimmed: f64,
+    pub answer: Restores,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Restores {
+    Yes,
+    No,
+    Partly,
+    NothingLost,
+    HiddenByHeat,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum WakeFact {
+    Sleeps { awake_us: f64, states: Vec<AfterIdle>, longest: AfterIdle, is_simulated: bool },
+    Unclear,
+    NoDelay { awake_us: f64, longest: AfterIdle },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct AfterIdle {
+    pub idle_seconds: f64,
+    pub median_us: f64,
+}
+
+impl Judged for CompressionFact {
+    fn id(&self) -> &'static str {
+        match self.answer {
+            Compresses::Yes => "compression",
+            Compresses::No | Compresses::NoButHeadStart => "no-compression",
+            _ => "compression-unclear",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        match self.answer {
+            Compresses::Yes => Tone::Weakness,
+            Compresses::No | Compresses::NoButHeadStart => Tone::Neutral,
+            _ => Tone::Inconclusive,
+        }
+    }
+}
+
+impl Judged for TrimFact {
+    fn id(&self) -> &'static str {
+        match self.answer {
+            Restores::Yes => "trim-restores",
+            Restores::No => "trim-does-not-restore",
+            _ => "trim-unclear",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        match self.answer {
+            Restores::Yes => Tone::Strength,
+            Restores::No => Tone::Weakness,
+            _ => Tone::Inconclusive,
+        }
+    }
+}
+
+impl Judged for WakeFact {
+    fn id(&self) -> &'static str {
+        match self {
+            Self::Sleeps { .. } => "wake-delay",
+            Self::Unclear => "wake-unclear",
+            Self::NoDelay { .. } => "no-wake-delay",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        match self {
+            Self::Sleeps { awake_us, longest, .. } if longest.median_us - awake_us > LONG_DELAY_US => {
+                Tone::Weakness
+            }
+            Self::Unclear => Tone::Inconclusive,
+            _ => Tone::Neutral,
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! What stands beside a test's figures: warnings, checks that could not be made, labels and notes.
+
+use serde::Serialize;
+use ssdlab_model::hardware::{EraseMethod, Layer};
+use ssdlab_model::result::DriveState;
+use ssdlab_model::units::{Bytes, Nanos};
+
+/// A reason to doubt a figure.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Warning {
+    pub concern: Concern,
+    /// The labels of the measurements that it concerns.
+    pub measurements: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Concern {
+    InMemory,
+    /// `reached` is `None` where the kernel's counters cannot be read.
+    Cached {
+        reached: Option<Reached>,
+        by: Cache,
+    },
+    Unwritten {
+        percent: f64,
+    },
+    FilesystemCompression,
+    /// `more_threads` would help, if there are cores for them.
+    CpuBusy {
+        percent: f64,
+        more_threads: Option<u32>,
+        cores: u32,
+    },
+    DriveStarved {
+        idle_percent: f64,
+    },
+    HostPaused(Nanos),
+    DepthNotReached {
+        reached: f64,
+        expected: u32,
+        is_interface_limit: bool,
+        is_at_drive: bool,
+    },
+    ForeignIo {
+        theirs: Bytes,
+        ours: Bytes,
+    },
+    /// A drive that is asked only at the end cannot say when it began.
+    Throttled {
+        at: Nanos,
+        is_onset_known: bool,
+        celsius: Option<f64>,
+    },
+    ThrottledByOwnCount(Nanos),
+    EngineFallback(String),
+    RoundsNotSteady {
+        rounds: usize,
+    },
+    LevelNotSteady(Unsettled),
+    IdlePowerFalling {
+        from: f64,
+        to: f64,
+    },
+    IdlePowerAboveLoad {
+        idle: f64,
+        load: f64,
+        label: String,
+    },
+    DriveHealth {
+        alerts: Vec<String>,
+        new_media_errors: Option<u64>,
+    },
+}
+
+/// How much of what we read or wrote the kernel saw reach the drive.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Reached {
+    pub percent: f64,
+    pub is_of_reads: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cache {
+    DataJournal,
+    PageCache,
+    BelowDirectIo,
+}
+
+/// Why a level cannot be taken for steady state.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Unsettled {
+    /// By this share of the level; negative if it falls.
+    Drifting(f64),
+    SoonAfterCliff,
+    SpareAreaLeft,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WarningCode {
+    Cached,
+    Unwritten,
+    FilesystemCompression,
+    HostLimited,
+    /// The process was stopped, or the machine slept.
+    HostPaused,
+    DepthNotReached,
+    ForeignIo,
+    NotSteady,
+    Thermal,
+    EngineFallback,
+    /// The drive's own SMART warning.
+    DriveHealth,
+}
+
+/// A check that the audit could not make.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unchecked {
+    KernelCounters,
+    Throttling,
+    Cpu,
+    UnwrittenBlocks,
+    /// All of them, since another tool measured.
+    Imported,
+}
+
+/// Shown wherever a test's figures are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+pub enum Label {
+    FileBased,
+    SynthesisedTrace,
+    ModelledCopy,
+    AlignmentAssumed,
+}
+
+/// What a reader needs to know about the conditions of the figures.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Note {
+    FileBased,
+    Conditions(Conditions),
+    Erased(Vec<EraseMethod>),
+    Rounds {
+        count: usize,
+        is_steady: bool,
+    },
+    /// As the journal holds it.
+    Recorded(String),
+    OfTrace {
+        trace: String,
+        notes: Vec<String>,
+    },
+    Skipped {
+        label: String,
+        more: usize,
+        reason: String,
+    },
+    Failed {
+        label: String,
+        cause: String,
+    },
+    Unfinished {
+        label: String,
+    },
+    InterfaceDepth(u32),
+    HeldByLayer(Layer),
+    LinkPower(Option<String>),
+    Wear {
+        written: Bytes,
+        life_used_percent: Option<f64>,
+    },
+    NoMeter,
+    PowerSource {
+        source: String,
+        alignment: String,
+    },
+    PartlyMetered {
+        covered: usize,
+        all: usize,
+    },
+    Repeats {
+        finished: usize,
+        planned: usize,
+    },
+    /// Each of these three names a metric by its label.
+    RepeatsDisagree(String),
+    LeftOut {
+        label: String,
+        having: usize,
+        all: usize,
+    },
+    FromSomeRepeats {
+        label: String,
+        having: usize,
+        all: usize,
+    },
+}
+
+/// A short test may measure only a cache, so the reader is told how much it wrote and touched.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Conditions {
+    /// In the order met; never empty.
+    pub states: Vec<DriveState>,
+    pub written: Bytes,
+    pub written_in_preparation: Bytes,
+    pub reach: Option<Reach>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Reach {
+    pub span: Bytes,
+    /// The most that one measurement touched.
+    pub touched: Bytes,
+}
+
+impl Warning {
+    pub fn code(&self) -> WarningCode {
+        match self.concern {
+            Concern::InMemory | Concern::Cached { .. } => WarningCode::Cached,
+            Concern::Unwritten { .. } => WarningCode::Unwritten,
+            Concern::FilesystemCompression => WarningCode::FilesystemCompression,
+            Concern::CpuBusy { .. } | Concern::DriveStarved { .. } => WarningCode::HostLimited,
+            Concern::HostPaused(_) => WarningCode::HostPaused,
+            Concern::DepthNotReached { .. } => WarningCode::DepthNotReached,
+            Concern::ForeignIo { .. } => WarningCode::ForeignIo,
+            Concern::Throttled { .. } | Concern::ThrottledByOwnCount(_) => WarningCode::Thermal,
+            Concern::EngineFallback(_) => WarningCode::EngineFallback,
+            Concern::RoundsNotSteady { .. }
+            | Concern::LevelNotSteady(_)
+            | Concern::IdlePowerFalling { .. }
+            | Concern::IdlePowerAboveLoad { .. } => WarningCode::NotSteady,
+            Concern::DriveHealth { .. } => WarningCode::DriveHealth,
+        }
+    }
+
+    /// One warning of each code is enough, except that each alert of a drive says something else.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.code() == other.code()
+            && (self.code() != WarningCode::DriveHealth || self.concern == other.concern)
+    }
+}
+
+impl From<Concern> for Warning {
+    fn from(concern: Concern) -> Self {
+        Self { concern, measurements: Vec::new() }
+    }
+}
+
+impl WarningCode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cached => "cached",
+            Self::Unwritten => "unwritten",
+            Self::FilesystemCompression => "filesystem-compression",
+            Self::HostLimited => "host-limited",
+            Self::HostPaused => "host-paused",
+            Self::DepthNotReached => "depth-not-reached",
+            Self::ForeignIo => "foreign-io",
+            Self::NotSteady => "not-steady",
+            Self::Thermal => "thermal",
+            Self::EngineFallback => "engine-fallback",
+            Self::DriveHealth => "drive-health",
+        }
+    }
+}
+
+impl Label {
+    /// Programs read it, so it never changes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FileBased => "file-based",
+            Self::SynthesisedTrace => "synthesised trace",
+            Self::ModelledCopy => "modelled copy",
+            Self::AlignmentAssumed => "power log's alignment assumed",
+        }
+    }
+
+    pub fn names(labels: &[Self]) -> Vec<String> {
+        labels.iter().map(|label| label.name().to_owned()).collect()
+    }
+}
+
+impl From<Label> for &str {
+    fn from(label: Label) -> Self {
+        label.name()
+    }
+}

@@ -1,0 +1,145 @@
+//! What replays and copies can show. Speeds are in MB/s.
+
+use serde::{Deserialize, Serialize};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use crate::Tone;
+use crate::findings::Judged;
+
+/// Keeping this share of the empty drive's rate is a strength, and less than the second a weakness.
+const HOLDS_PERCENT: f64 = 90.0;
+const SLOWS_PERCENT: f64 = 70.0;
+/// Two levels closer than this share of the higher one are the same.
+pub(super) const SAME: f64 = 0.1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TraceName {
+    pub name: String,
+    pub is_synthesised: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TraceRate {
+    pub trace: TraceName,
+    pub speed: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum TracesFact {
+    One { only: TraceRate, busy_seconds: f64 },
+    Several { slowest: TraceRate, fastest: TraceRate },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FillStatesFact {
+    pub empty: TraceRate,
+    pub filled: Kept,
+    pub steady: Kept,
+}
+
+/// The share of the empty drive's rate in the state with this label.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Kept {
+    pub label: String,
+    pub percent: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum DegradeFact {
+    Holds {
+        trace: TraceName,
+        initial: f64,
+        steady: f64,
+    },
+    Degrades {
+        trace: TraceName,
+        initial: f64,
+        steady: f64,
+        rounds: usize,
+    },
+    /// `rounds` of idling brought it back, if any did.
+    AfterIdle {
+        initial: f64,
+        recovered: f64,
+        rounds: Option<usize>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CopyFact {
+    pub bytes: Bytes,
+    pub files: u64,
+    pub time: Nanos,
+    pub speed: f64,
+    pub is_modelled: bool,
+    pub source: CopiedFrom,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum CopiedFrom {
+    /// It was waited for this share of the time.
+    Limiting {
+        percent: f64,
+        is_users_own: bool,
+    },
+    SameDrive,
+    FastEnough,
+    Nowhere,
+}
+
+impl Judged for TracesFact {
+    fn id(&self) -> &'static str {
+        "trace-speed"
+    }
+
+    fn tone(&self) -> Tone {
+        Tone::Neutral
+    }
+}
+
+impl Judged for FillStatesFact {
+    fn id(&self) -> &'static str {
+        "speed-when-full"
+    }
+
+    fn tone(&self) -> Tone {
+        match self.filled.percent.min(self.steady.percent) {
+            HOLDS_PERCENT.. => Tone::Strength,
+            ..SLOWS_PERCENT => Tone::Weakness,
+            _ => Tone::Neutral,
+        }
+    }
+}
+
+impl Judged for DegradeFact {
+    fn id(&self) -> &'static str {
+        match self {
+            Self::Holds { .. } => "no-degradation",
+            Self::Degrades { .. } => "degradation",
+            Self::AfterIdle { rounds: Some(_), .. } => "idle-recovery",
+            Self::AfterIdle { .. } => "no-idle-recovery",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        match *self {
+            Self::Holds { .. } => Tone::Strength,
+            Self::Degrades { initial, steady, .. } if steady < initial / 2.0 => Tone::Weakness,
+            Self::AfterIdle { rounds: None, .. } => Tone::Weakness,
+            Self::AfterIdle { initial, recovered, .. } if recovered >= initial * (1.0 - SAME) => {
+                Tone::Strength
+            }
+            _ => Tone::Neutral,
+        }
+    }
+}
+
+impl Judged for CopyFact {
+    fn id(&self) -> &'static str {
+        if self.tone() == Tone::Inconclusive { "copy-source-limited" } else { "copy-speed" }
+    }
+
+    fn tone(&self) -> Tone {
+        if matches!(self.source, CopiedFrom::Limiting { .. }) { Tone::Inconclusive } else { Tone::Neutral }
+    }
+}

@@ -1,0 +1,128 @@
+//! Of compression, TRIM, waking from idle, power, and data that was read back.
+
+use ssdlab_analysis::Unit;
+use ssdlab_analysis::findings::{
+    AfterIdle, Compresses, CompressionFact, PowerFact, Restores, TrimFact, VerifyFact, WakeFact,
+};
+
+use super::{Words, inconclusive, speed, time};
+
+impl Words for CompressionFact {
+    fn words(&self) -> String {
+        let (random, best) = (speed(self.random), speed(self.compressible));
+        let percent = 100.0 * self.random / self.compressible;
+        let figures =
+            format!("random data is written at {random}, {percent:.0}% of the {best} for compressible data");
+        let reason = match self.answer {
+            Compresses::Yes if self.is_file_based => {
+                return format!("The drive, or a layer above it, compresses: {figures}.");
+            }
+            Compresses::Yes => return format!("The controller compresses: {figures}."),
+            Compresses::No => return format!("No compression shows: {figures}."),
+            Compresses::NoButHeadStart => {
+                return format!(
+                    "No compression shows: the sweep writes every kind of data at about {random}. Only the test's first \
+                     write was faster, at {best}, as when it meets an empty cache, so there is no \"% of max\" for it. \
+                     A longer `rest` gives both writes the same start."
+                );
+            }
+            Compresses::HiddenByEncryption => {
+                "encryption makes all data random before it reaches the drive".to_owned()
+            }
+            Compresses::HostWasLimit => format!("{figures}, but the host was the limit for random data"),
+            Compresses::SweepDisagrees => format!("{figures}, which the sweep does not clearly bear out"),
+            Compresses::AtLinkLimit => format!("{figures}, but both are at the limit of the interface"),
+            Compresses::MayBeFilesystem => format!("{figures}, but the filesystem may be what compresses"),
+        };
+        inconclusive("Whether the controller compresses", &reason)
+    }
+}
+
+impl Words for TrimFact {
+    fn words(&self) -> String {
+        let [was, fell, now] = [self.fresh, self.dirty, self.trimmed].map(speed);
+        let conclusive = |verdict: &str, verb: &str| {
+            format!(
+                "{verdict}: sequential writes fall from {was} to {fell} after random writes, and {verb} {now} ({:.0}% of \
+                 fresh) once it is trimmed.",
+                100.0 * self.trimmed / self.fresh
+            )
+        };
+        let reason = match self.answer {
+            Restores::Yes => return conclusive("TRIM restores the drive", "return to"),
+            Restores::No => return conclusive("TRIM does not restore the drive", "stay at"),
+            Restores::Partly => {
+                format!(
+                    "writes fall from {was} to {fell} when dirty, and come only part of the way back, to {now}"
+                )
+            }
+            Restores::NothingLost => format!(
+                "random writes hardly slowed it ({was} fresh, {fell} dirty, {now} trimmed), so there was little to restore"
+            ),
+            Restores::HiddenByHeat => {
+                "it throttled for heat in some scans more than in others; set a `rest`".to_owned()
+            }
+        };
+        inconclusive("Whether TRIM restores the drive", &reason)
+    }
+}
+
+impl Words for WakeFact {
+    fn words(&self) -> String {
+        let latency = |micros: f64| Unit::Microseconds.display(micros);
+        let after = |idle: &AfterIdle| {
+            format!("{} after {} of idle", latency(idle.median_us), time(idle.idle_seconds))
+        };
+        match self {
+            Self::Sleeps { awake_us, states, is_simulated, .. } => format!(
+                "A read takes {} when the drive is awake, but {}.{}",
+                latency(*awake_us),
+                states.iter().map(after).collect::<Vec<_>>().join(", and "),
+                if *is_simulated {
+                    ""
+                } else {
+                    " That includes the time that the link and the host take to wake."
+                }
+            ),
+            Self::Unclear => inconclusive(
+                "The time to wake",
+                "some idle times were followed by slow reads, but not the longest",
+            ),
+            Self::NoDelay { awake_us, longest } => {
+                format!(
+                    "No delay to wake shows: a read takes {}, and {} with none.",
+                    after(longest),
+                    latency(*awake_us)
+                )
+            }
+        }
+    }
+}
+
+impl Words for PowerFact {
+    fn words(&self) -> String {
+        let [idle, most] = [self.idle, self.heaviest].map(|watts| Unit::Watts.display(watts));
+        let mut text =
+            format!("Draws {idle} when idle, and {most} under its heaviest load: {}.", self.heaviest_label);
+        if self.may_not_be_idle() {
+            text += " With so little between them, it may still have been cleaning up after earlier writes; a longer `rest` would tell.";
+        }
+        text
+    }
+}
+
+impl Words for VerifyFact {
+    fn words(&self) -> String {
+        match self {
+            Self::Intact { checked } => format!("All {checked} that were written came back intact."),
+            Self::FakeCapacity { checked, good } => {
+                format!(
+                    "The capacity appears to be fake: of {checked} written, only {good} came back from its own address."
+                )
+            }
+            Self::Corrupt { checked, bad } => {
+                format!("Of {checked} written, {bad} came back wrong. Do not trust this drive with data.")
+            }
+        }
+    }
+}

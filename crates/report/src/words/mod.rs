@@ -1,0 +1,119 @@
+//! The sentences for what analysis found. Analysis hands over figures, and only this module puts them into words.
+
+mod cache;
+mod consistency;
+mod controller;
+mod heat;
+mod notes;
+mod snia;
+mod traces;
+mod warnings;
+
+pub use notes::notes_on_rows;
+
+use ssdlab_analysis::findings::{Fact, Load, Moment, Ops, RepeatsDiffer, Unclear};
+use ssdlab_analysis::{Finding, Unit};
+use ssdlab_model::units::Bytes;
+
+pub trait Words {
+    /// Whole sentences, unless the type is only ever a part of one.
+    fn words(&self) -> String;
+}
+
+pub fn each<T: Words>(items: &[T]) -> Vec<String> {
+    items.iter().map(Words::words).collect()
+}
+
+impl Words for Finding {
+    fn words(&self) -> String {
+        let text = self.fact.words();
+        let Some(some) = &self.only_in else { return text };
+        let runs = list(some.runs.iter().map(u32::to_string).collect());
+        format!("In {} {runs} of {}: {text}", if some.runs.len() == 1 { "run" } else { "runs" }, some.of)
+    }
+}
+
+impl Words for Fact {
+    fn words(&self) -> String {
+        match self {
+            Self::Cache(fact) => fact.words(),
+            Self::Compression(fact) => fact.words(),
+            Self::Consistency(fact) => fact.words(),
+            Self::Copy(fact) => fact.words(),
+            Self::Degrade(fact) => fact.words(),
+            Self::FillStates(fact) => fact.words(),
+            Self::Heat(fact) => fact.words(),
+            Self::Power(fact) => fact.words(),
+            Self::Recovery(fact) => fact.words(),
+            Self::RepeatsDiffer(RepeatsDiffer { repeats }) => format!(
+                "The {repeats} repeats did not all behave alike, so their means are inconclusive: a mean may be a \
+                 figure that no run showed."
+            ),
+            Self::Rounds(fact) => fact.words(),
+            Self::SpareArea(fact) => fact.words(),
+            Self::Traces(fact) => fact.words(),
+            Self::Trim(fact) => fact.words(),
+            Self::Verify(fact) => fact.words(),
+            Self::Wake(fact) => fact.words(),
+        }
+    }
+}
+
+impl Words for Unclear {
+    fn words(&self) -> String {
+        match self {
+            Self::TooShort => "the run was too short",
+            Self::Throttling => "the drive was throttling for heat when it slowed",
+            Self::Hot => "the drive was hot when it slowed, and does not report whether it throttles",
+            Self::FellAtEnd => "the speed fell only just before the end",
+            Self::SlightForAFile => {
+                "the start was faster, but by no more than a filesystem or its other users could explain"
+            }
+            Self::Slight => {
+                "the start was faster, but by too little to tell from the variation that followed"
+            }
+        }
+        .to_owned()
+    }
+}
+
+/// Such as `after 80 s, at 75.0 °C`.
+impl Words for Moment {
+    fn words(&self) -> String {
+        let heat = self.celsius.map(|degrees| format!(", at {}", Unit::Celsius.display(degrees)));
+        format!("after {}{}", time(self.seconds), heat.unwrap_or_default())
+    }
+}
+
+/// Such as `random writes`.
+impl Words for Load {
+    fn words(&self) -> String {
+        if matches!(self.ops, Ops::Mixed { .. }) { self.name() } else { format!("{}s", self.name()) }
+    }
+}
+
+fn inconclusive(question: &str, reason: &str) -> String {
+    format!("{question} is inconclusive: {reason}.")
+}
+
+/// `1, 2 and 3`.
+fn list(mut items: Vec<String>) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+fn speed(mb_per_s: f64) -> String {
+    Unit::MbPerS.display(mb_per_s)
+}
+
+fn iops(rate: f64) -> String {
+    Unit::Iops.display(rate)
+}
+
+fn time(seconds: f64) -> String {
+    Unit::Seconds.display(seconds)
+}
+
+fn size(bytes: f64) -> String {
+    Bytes(bytes as u64).to_string()
+}

@@ -1,0 +1,130 @@
+//! Of the conditions under which figures were measured.
+
+use ssdlab_analysis::warnings::add_new;
+use ssdlab_analysis::{Analysed, Conditions, Note, Reach, TestAnalysis};
+use ssdlab_model::units::Bytes;
+
+use super::Words;
+
+/// For tests that are the rows of one table: their conditions taken together, and each other note once.
+pub fn notes_on_rows(analysed: &Analysed, rows: &[&TestAnalysis]) -> Vec<String> {
+    let mut notes: Vec<String> = Conditions::of(&analysed.review.runs).iter().map(Words::words).collect();
+    for test in rows {
+        let named = |note: &Note| match rows.iter().all(|other| other.notes.contains(note)) {
+            true => note.words(),
+            false => format!("{}: {}", test.title, note.words()),
+        };
+        add_new(&mut notes, test.notes.iter().filter(|note| !matches!(note, Note::Conditions(_))).map(named));
+    }
+    notes
+}
+
+impl Words for Note {
+    fn words(&self) -> String {
+        let sentence = |text: &str| format!("{}.", text.trim_end_matches('.'));
+        match self {
+            Self::FileBased => {
+                "File-based: the states are those of the test file, not of the whole drive.".to_owned()
+            }
+            Self::Conditions(conditions) => conditions.words(),
+            Self::Erased(methods) => {
+                format!(
+                    "Erase: {}.",
+                    methods.iter().map(|method| method.name()).collect::<Vec<_>>().join(", ")
+                )
+            }
+            Self::Rounds { count, is_steady } => {
+                format!(
+                    "{} after {count} rounds, by SNIA's rule.",
+                    if *is_steady { "Steady" } else { "Not steady" }
+                )
+            }
+            Self::Recorded(text) => text.clone(),
+            Self::OfTrace { trace, notes } => format!("{trace}: {}", notes.join(" ")),
+            Self::Skipped { label, more: 0, reason } => format!("Skipped {label}: {}", sentence(reason)),
+            Self::Skipped { label, more, reason } => {
+                format!("Skipped {label} and {more} more like it: {}", sentence(reason))
+            }
+            Self::Failed { label, cause } => format!("{label} failed: {}", sentence(cause)),
+            Self::Unfinished { label } => format!("{label} did not finish, and gives no figure."),
+            Self::InterfaceDepth(depth) => format!(
+                "The interface passes {} at a time to the drive; at a greater depth, the rest wait in the host.",
+                if *depth == 1 { "one request".to_owned() } else { format!("at most {depth} requests") }
+            ),
+            Self::HeldByLayer(layer) => format!(
+                "Most requests waited in {}, and few were at the drive at once: it may be faster without.",
+                layer.name()
+            ),
+            Self::LinkPower(settings) => {
+                format!(
+                    "Power settings (APST, ASPM or link policy): {}.",
+                    settings.as_deref().unwrap_or("not known")
+                )
+            }
+            Self::Wear { written, life_used_percent } => {
+                let wear = match life_used_percent {
+                    Some(percent @ 1.0..) => format!(", and used about {percent:.0}% of its rated life"),
+                    Some(_) => ", and used less than 1% of its rated life".to_owned(),
+                    None => String::new(),
+                };
+                format!("By the drive's own count, the whole review wrote {}{wear}.", written.decimal())
+            }
+            Self::NoMeter => {
+                "No meter's readings cover this test. Attach a log with `ssdlab power RESULT LOG`.".to_owned()
+            }
+            Self::PowerSource { source, alignment } => {
+                format!("Power is from {source}. Its alignment was {alignment}.")
+            }
+            Self::PartlyMetered { covered, all } => {
+                format!("The meter covers {covered} of {all} measurements; the others have no power figures.")
+            }
+            Self::Repeats { finished, planned } => format!(
+                "Figures are means of {}, with the latencies of all their requests taken together; charts and tables are of \
+                 the first.",
+                match finished == planned {
+                    true => format!("{planned} repeats"),
+                    false => format!("the {finished} of {planned} repeats that finished"),
+                }
+            ),
+            Self::RepeatsDisagree(label) => format!("Inconclusive, since the repeats disagree: {label}."),
+            Self::LeftOut { label, having, all } => {
+                format!("Left out, since it is from only {having} of the {all} repeats: {label}.")
+            }
+            Self::FromSomeRepeats { label, having, all } => {
+                format!("From only {having} of the {all} repeats, since the rest lack it: {label}.")
+            }
+        }
+    }
+}
+
+impl Words for Conditions {
+    fn words(&self) -> String {
+        let mut states = Vec::new();
+        add_new(&mut states, self.states.iter().map(ToString::to_string));
+        let written = match (self.written, self.written_in_preparation) {
+            (Bytes(0), Bytes(0)) => "nothing".to_owned(),
+            (Bytes(0), preparation) => format!("{} in preparation", preparation.decimal()),
+            (measured, Bytes(0)) => measured.decimal(),
+            (measured, preparation) => {
+                format!("{}, and {} in preparation", measured.decimal(), preparation.decimal())
+            }
+        };
+        // A decimal capacity that was rounded to whole blocks is best known by its decimal name.
+        let name = |span: Bytes| match span.0.is_multiple_of(Bytes::mib(1).0) || span < Bytes::mib(1) {
+            true => span.to_string(),
+            false => span.decimal(),
+        };
+        let reach = match self.reach {
+            Some(Reach { touched, span }) if touched < span => {
+                format!(
+                    " Ranged over {}; no measurement touched more than {}.",
+                    name(span),
+                    touched.decimal()
+                )
+            }
+            Some(Reach { span, .. }) => format!(" Ranged over {}.", name(span)),
+            None => String::new(),
+        };
+        format!("Drive state: {}. Wrote {written}.{reach}", states.join(", then "))
+    }
+}

@@ -1,0 +1,52 @@
+//! How a target is reached, and what may be destroyed on it.
+
+use std::path::Path;
+
+use ssdlab_device::Consent;
+use ssdlab_device::io::Engine;
+use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_runner::target::Options;
+use ssdlab_runner::{DEFAULT_IO_TIMEOUT, default_seed};
+
+/// A shorter timeout would pass between two looks at the queue.
+const LEAST_IO_TIMEOUT: Nanos = Nanos::millis(100);
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Access {
+    pub(crate) size: Option<Bytes>,
+    pub(crate) stripe: Option<Bytes>,
+    /// `None` takes the best that works.
+    pub(crate) engine: Option<Engine>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) destroy: Vec<String>,
+    pub(crate) io_timeout: Option<Nanos>,
+    /// Shows a person what would be lost, and returns the ID that they typed.
+    pub(crate) prompt: Option<fn(&str) -> Option<String>>,
+}
+
+impl Access {
+    pub(crate) fn consent<'a>(&'a self, results: Option<&'a Path>) -> Consent<'a> {
+        Consent { ids: &self.destroy, prompt: self.prompt.as_ref().map(|ask| ask as _), results }
+    }
+
+    pub(crate) fn io_timeout(&self) -> Nanos {
+        self.io_timeout.unwrap_or(DEFAULT_IO_TIMEOUT).max(LEAST_IO_TIMEOUT)
+    }
+
+    pub(crate) fn options<'a>(
+        &'a self,
+        target: &str,
+        writes: bool,
+        results: Option<&'a Path>,
+    ) -> Options<'a> {
+        Options {
+            size: self.size,
+            stripe: self.stripe,
+            engine: self.engine,
+            writes,
+            consent: self.consent(results),
+            seed: self.seed.unwrap_or_else(|| default_seed(target)),
+            ..Options::default()
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Results as tables, pictures, fio's JSON and copies.
+
+use std::path::{Path, PathBuf};
+
+use ssdlab_analysis::{self as analysis, Analysed};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::Kind;
+use ssdlab_model::result::{Journal, Review};
+use ssdlab_model::text;
+use ssdlab_report::digest::{Detail, digest};
+use ssdlab_report::{export as formats, html};
+
+use super::results::Results;
+use crate::destination::{Destination, Terms, check_result_folder, is_standard_output};
+
+#[derive(Debug)]
+pub(crate) struct Export {
+    pub(crate) results: Results,
+    pub(crate) format: ExportFormat,
+    /// A file or a folder.
+    pub(crate) out: PathBuf,
+    pub(crate) force: bool,
+    /// Of pictures: only those whose file name contains this.
+    pub(crate) chart: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum ExportFormat {
+    /// One table, with a row for each figure
+    Csv,
+    /// A workbook of figures, findings, drives and the charts' data
+    Xlsx,
+    /// Markdown tables
+    #[value(alias = "markdown")]
+    Md,
+    /// A folder of charts, or one chart if PATH ends in .svg
+    Svg,
+    /// A folder of charts, or one chart if PATH ends in .png
+    Png,
+    /// A folder with a file for each measurement, or one file if PATH ends in .json
+    FioJson,
+    /// A copy of the results in a new folder, to publish with --anonymise
+    Result,
+}
+
+/// These are written only under a name with their ending.
+const SVG: Kind = Kind { name: "an SVG picture", is_text: true, endings: &["svg"], is_own: |_, _| false };
+const PNG: Kind = Kind { name: "a PNG picture", is_text: false, endings: &["png"], ..SVG };
+const FIO_JSON: Kind = Kind { name: "a JSON document", endings: &["json"], ..SVG };
+
+impl Export {
+    /// Returns what was written, in words. `notice` hears what the user should know besides.
+    pub(crate) fn write(&self, notice: impl Fn(&str)) -> Result<String> {
+        if self.chart.is_some() && !matches!(self.format, ExportFormat::Svg | ExportFormat::Png) {
+            return Err(Error::input("--chart picks among pictures").fix("use it with --format svg or png"));
+        }
+        let one_file = |kind, content: &dyn Fn() -> Result<Vec<u8>>| {
+            self.claim(&self.out, kind)?.write(&content()?).map(|()| self.out.display().to_string())
+        };
+        match self.format {
+            ExportFormat::Csv => one_file(formats::CSV, &|| formats::csv(&self.results.load()?)),
+            ExportFormat::Xlsx => {
+                one_file(formats::XLSX, &|| formats::xlsx(&with_chart_data(&self.results)?))
+            }
+            ExportFormat::Md => {
+                one_file(formats::MARKDOWN, &|| Ok(formats::markdown(&self.results.load()?).into_bytes()))
+            }
+            ExportFormat::Svg | ExportFormat::Png => pictures(&self.results.load()?, self, notice),
+            ExportFormat::FioJson => fio_json(self),
+            ExportFormat::Result => copies(self),
+        }
+    }
+
+    fn claim(&self, path: &Path, kind: Kind) -> Result<Destination<'_>> {
+        Destination::claim(
+            path,
+            kind,
+            Terms { inputs: &self.results.paths, force: self.force, ..Terms::default() },
+        )
+    }
+
+    /// Whether `--out` names one file of this kind, and not a folder for many.
+    fn is_one_file(&self, kind: Kind) -> bool {
+        let has_ending = self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind.endings[0]));
+        is_standard_output(&self.out) || (has_ending && !self.out.is_dir())
+    }
+}
+
+/// With every point of the charts, for as many results as a workbook has rows for.
+fn with_chart_data(results: &Results) -> Result<Vec<Analysed>> {
+    let mut points = 0;
+    let digested = |review: Result<Review>| {
+        let detail = if points > formats::MAX_ROWS as usize { Detail::Drawn } else { Detail::EveryPoint };
+        let result = digest(review?, detail);
+        let series = result.tests.iter().flat_map(|test| &test.charts).flat_map(|chart| &chart.series);
+        points += series.map(|series| series.points.len()).sum::<usize>();
+        Ok(result)
+    };
+    results.each(&results.folders()?).map(digested).collect()
+}
+
+fn counted(count: usize, what: &str, folder: &Path) -> String {
+    format!("{count} {what}{} in {}", if count == 1 { "" } else { "s" }, folder.display())
+}
+
+fn pictures(results: &[Analysed], export: &Export, notice: impl Fn(&str)) -> Result<String> {
+    let kind = if export.format == ExportFormat::Png { PNG } else { SVG };
+    let write = |place: Destination, svg: &str| match export.format {
+        ExportFormat::Png => place.write(&html::png(svg)?),
+        _ => place.write(svg.as_bytes()),
+    };
+    let all = html::chart_pictures(results);
+    let wanted = export.chart.as_deref().unwrap_or_default();
+    let is_exact = all.iter().any(|(name, _)| name == wanted);
+    let charts: Vec<_> = all
+        .iter()
+        .filter(|(name, _)| if is_exact { name == wanted } else { name.contains(wanted) })
+        .collect();
+    let Some((first, svg)) = charts.first() else {
+        return Err(match &export.chart {
+            Some(wanted) if !all.is_empty() => Error::input(format!("no chart's name contains `{wanted}`"))
+                .fix(text::suggest(wanted, all.iter().map(|(name, _)| name.as_str()))),
+            _ => Error::input("these results have no chart").fix("export a result with a finished test"),
+        });
+    };
+    if export.is_one_file(kind) {
+        write(export.claim(&export.out, kind)?, svg)?;
+        if charts.len() > 1 {
+            notice(&format!(
+                "That is `{first}`, the first of {} charts. Pick another with --chart, or give a folder for all.",
+                charts.len()
+            ));
+        }
+        return Ok(export.out.display().to_string());
+    }
+    // All are claimed first, so that a refusal leaves the folder as it was.
+    let place = |(name, _): &&(String, String)| {
+        export.claim(&export.out.join(format!("{name}.{}", kind.endings[0])), kind)
+    };
+    let places = charts.iter().map(place).collect::<Result<Vec<_>>>()?;
+    places.into_iter().zip(&charts).try_for_each(|(place, (_, svg))| write(place, svg))?;
+    Ok(counted(charts.len(), "chart", &export.out))
+}
+
+fn fio_json(export: &Export) -> Result<String> {
+    let (results, out) = (export.results.folders()?, &export.out);
+    let write = |path: &Path, document: &serde_json::Value| {
+        export.claim(path, FIO_JSON)?.write(format!("{document:#}\n").as_bytes())
+    };
+    if export.is_one_file(FIO_JSON) {
+        if results.len() > 1 {
+            return Err(Error::input("one fio document holds one result").fix("give a folder as --out"));
+        }
+        export
+            .results
+            .each(&results)
+            .try_for_each(|review| write(out, &formats::fio_json_document(&review?)))?;
+        return Ok(out.display().to_string());
+    }
+    let mut count = 0;
+    for (review, folder) in
+        export.results.each(&results).zip(folders(&export.results.headers(&results)?, out))
+    {
+        for (name, document) in formats::fio_json_of(&review?) {
+            write(&folder.join(name), &document)?;
+            count += 1;
+        }
+    }
+    if count == 0 {
+        return Err(Error::input("these results have no finished workload").fix("export them as csv instead"));
+    }
+    Ok(counted(count, "file", out))
+}
+
+fn copies(export: &Export) -> Result<String> {
+    let (results, out) = (export.results.folders()?, &export.out);
+    check_result_folder(out)?;
+    let folders = folders(&export.results.headers(&results)?, out);
+    for (review, folder) in export.results.each(&results).zip(&folders) {
+        let review = review?;
+        Journal::store(folder, &review)?;
+        crate::page::write(&[analysis::analyse(review)], &folder.join("report.html"))?;
+    }
+    Ok(counted(folders.len(), "result", out))
+}
+
+/// `out` itself for one result. For several, a folder in it for each, numbered to keep their order.
+fn folders(reviews: &[Review], out: &Path) -> Vec<PathBuf> {
+    if reviews.len() == 1 {
+        return vec![out.to_owned()];
+    }
+    let digits = reviews.len().to_string().len();
+    let folder = |(index, review): (usize, &Review)| {
+        let label = review.header.label.to_lowercase();
+        let words = label.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let name: String = words.flat_map(|word| ['-'].into_iter().chain(word.chars())).take(60).collect();
+        out.join(format!("{:0digits$}{name}", index + 1))
+    };
+    reviews.iter().enumerate().map(folder).collect()
+}

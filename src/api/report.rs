@@ -1,0 +1,88 @@
+//! One HTML report from one or more results.
+
+use std::path::{Path, PathBuf};
+
+use ssdlab_analysis::compare;
+use ssdlab_formats::prices;
+use ssdlab_model::error::Result;
+use ssdlab_report::html::{self, Extras};
+
+use super::results::Results;
+use crate::destination::{Destination, Terms};
+use crate::page;
+
+/// A page that sets drives side by side, with the choices of `ssdlab report`.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Report {
+    pub(crate) results: Results,
+    pub(crate) prices: Vec<PathBuf>,
+    pub(crate) specs: Vec<PathBuf>,
+    /// Replace a file that ssdlab did not write.
+    pub(crate) force: bool,
+}
+
+impl Report {
+    /// Of the drive whose result is in this folder.
+    pub fn new(result: impl Into<PathBuf>) -> Self {
+        Self::default().against(result)
+    }
+
+    /// Adds a result, or a folder of results, to set the drive against.
+    pub fn against(mut self, results: impl Into<PathBuf>) -> Self {
+        self.results.paths.push(results.into());
+        self
+    }
+
+    /// Adds a list or a grid of prices.
+    pub fn prices(mut self, file: impl Into<PathBuf>) -> Self {
+        self.prices.push(file.into());
+        self
+    }
+
+    /// Adds makers' specifications and rated figures.
+    pub fn specs(mut self, file: impl Into<PathBuf>) -> Self {
+        self.specs.push(file.into());
+        self
+    }
+
+    /// Leaves out serial numbers, host names and paths.
+    pub fn anonymise(mut self) -> Self {
+        self.results.anonymise = true;
+        self
+    }
+
+    /// Writes the page whole or not at all, and returns what was assumed in reading the inputs, as sentences.
+    ///
+    /// # Errors
+    /// If an input cannot be read, or `path` names a file that is not an earlier report.
+    pub fn write(&self, path: &Path) -> Result<Vec<String>> {
+        let inputs = [&self.prices[..], &self.specs].concat();
+        let terms = Terms { inputs: &inputs, force: self.force, is_result_page: self.is_own_page(path) };
+        let place = Destination::claim(path, html::PAGE, terms)?;
+        let mut extras =
+            Extras { prices: prices::read(&self.prices)?, specs: prices::specs::read(&self.specs)? };
+        let mut notices = extras.prices.notes.clone();
+        let results = self.results.load()?;
+        if !self.specs.is_empty() && results.iter().all(|result| extras.specs.find(&result.review).is_none())
+        {
+            notices
+                .push("No drive in the specifications has the name and the capacity of a result.".to_owned());
+        }
+        if self.results.anonymise {
+            for (index, file) in self.prices.iter().enumerate() {
+                let (name, number) = (file.display().to_string(), format!("price file {}", index + 1));
+                extras.prices.notes.iter_mut().for_each(|note| *note = note.replace(&name, &number));
+            }
+        }
+        place.write(html::render(&results, &extras)?.as_bytes()).map(|()| notices)
+    }
+
+    /// A result's own page may be drawn again from that result alone.
+    fn is_own_page(&self, path: &Path) -> bool {
+        let folder_of = |page: &Path| std::path::absolute(page).ok()?.parent()?.canonicalize().ok();
+        let own = self.results.paths.first().and_then(|result| folder_of(&result.join(page::NAME)));
+        let is_alone = || compare::find_folders(&self.results.paths).is_ok_and(|results| results.len() == 1);
+        own.is_some() && own == folder_of(path) && is_alone()
+    }
+}

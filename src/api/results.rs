@@ -1,0 +1,69 @@
+//! The results that a report or an export is made from.
+
+use std::path::PathBuf;
+
+use ssdlab_analysis::Analysed;
+use ssdlab_analysis::compare::{self, digest_results};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::result::{self, Review};
+use ssdlab_model::text;
+use ssdlab_report::digest::{Detail, digest};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Results {
+    /// Result folders, or folders of them.
+    pub(crate) paths: Vec<PathBuf>,
+    /// The name of the drive under review, if that is not the first.
+    pub(crate) reviewed: Option<String>,
+    pub(crate) anonymise: bool,
+}
+
+impl Results {
+    /// The reviewed drive's first.
+    pub(crate) fn folders(&self) -> Result<Vec<PathBuf>> {
+        let mut folders = compare::find_folders(&self.paths)?;
+        if let Some(name) = &self.reviewed {
+            let index = position(&digest_results(&folders, |_, review| header_of(review))?, name)?;
+            folders[..=index].rotate_right(1);
+        }
+        Ok(folders)
+    }
+
+    /// For a page or a table of them all. Only the reviewed drive keeps every point of its charts.
+    pub(crate) fn load(&self) -> Result<Vec<Analysed>> {
+        let detail = |index| if index == 0 { Detail::EveryPoint } else { Detail::Drawn };
+        digest_results(&self.folders()?, |index, review| digest(self.shown(review), detail(index)))
+    }
+
+    /// Each with only its header, after all have been read without an error.
+    pub(crate) fn headers(&self, folders: &[PathBuf]) -> Result<Vec<Review>> {
+        digest_results(folders, |_, review| self.shown(header_of(review)))
+    }
+
+    /// One at a time, whole.
+    pub(crate) fn each(&self, folders: &[PathBuf]) -> impl Iterator<Item = Result<Review>> {
+        folders.iter().map(|folder| result::read(folder).map(|review| self.shown(review)))
+    }
+
+    fn shown(&self, mut review: Review) -> Review {
+        if self.anonymise {
+            compare::anonymise(&mut review);
+        }
+        review
+    }
+}
+
+fn header_of(review: Review) -> Review {
+    Review { header: review.header, ..Review::default() }
+}
+
+fn position(reviews: &[Review], wanted: &str) -> Result<usize> {
+    let names = compare::names(reviews);
+    let exact = names.iter().position(|name| name == wanted);
+    exact
+        .or_else(|| reviews.iter().position(|review| review.header.label.eq_ignore_ascii_case(wanted)))
+        .ok_or_else(|| {
+            Error::input(format!("no result is named `{wanted}`"))
+                .fix(text::suggest(wanted, names.iter().map(String::as_str)))
+        })
+}

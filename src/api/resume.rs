@@ -1,0 +1,133 @@
+//! Going on with a review, on the same drive wherever it now is.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use ssdlab_device::io::Engine;
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::result::{self, Header, Journal, Member, Review, TargetKind};
+use ssdlab_runner as runner;
+use ssdlab_runner::target::{Options, Target};
+
+use super::access::Access;
+use super::prepared::{Prepared, Work, open_meter};
+use super::review::read_one;
+use super::{Forecast, TestForecast};
+
+/// A review that was interrupted, with the choices of `ssdlab resume`.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Resume {
+    pub(crate) folder: PathBuf,
+    /// Needed again if it is a command: a stored command is never run.
+    pub(crate) meter: Option<String>,
+    /// Use the engine of `access` rather than the review's own.
+    pub(crate) changes_engine: bool,
+    pub(crate) access: Access,
+}
+
+impl Resume {
+    /// The review whose result is in this folder.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), ..Self::default() }
+    }
+
+    /// Gives up the drive or file with this ID again, as `--destroy` does.
+    pub fn destroy(mut self, id: impl Into<String>) -> Self {
+        self.access.destroy.push(id.into());
+        self
+    }
+
+    /// Finds the drive and the inputs that the review began with, and opens the drive through the guard. A review
+    /// that is complete needs neither, and running it only writes its report again.
+    ///
+    /// # Errors
+    /// If there is no result there, or the drive or an input is gone, has changed or is refused.
+    pub fn prepare(&self) -> Result<Prepared> {
+        let prepared = |work, forecast, meter| Prepared {
+            work,
+            forecast,
+            out: self.folder.clone(),
+            meter,
+            io_timeout: self.access.io_timeout(),
+        };
+        let stored = read_one(&self.folder)?;
+        if stored.is_complete() {
+            let forecast = Forecast::of_nothing(&stored.header);
+            return Ok(prepared(Work::Nothing(stored), forecast, None));
+        }
+        let journal = Journal::reopen(&self.folder)?;
+        // Read again under the lock, in case the review was still running a moment ago.
+        let stored = result::read(&self.folder)?;
+        if stored.header.target.members.is_empty() {
+            return Err(Error::input(format!(
+                "{} does not say what was being tested",
+                self.folder.display()
+            ))
+            .fix("start a new review"));
+        }
+        let meter = match (&self.meter, &stored.header.meter) {
+            (None, Some(spec)) if spec.starts_with("command:") => {
+                return Err(Error::input(format!("the review read its watts from `{spec}`"))
+                    .fix("give that again with --meter"));
+            }
+            (given, stored) => open_meter(given.as_deref().or(stored.as_deref()))?,
+        };
+        let plan = runner::plan_to_resume(&stored, &Cancel::default())?;
+        let target = self.reopen(&stored)?;
+        runner::check_memory(&plan, &target.info)?;
+        let header = Header { plan, ..stored.header.clone() };
+        let left = TestForecast::each(&header, &target).skip(runner::finished_runs(&stored));
+        let forecast = Forecast::new(&header, &target, left);
+        Ok(prepared(Work::Resume { target, stored, plan: header.plan, journal }, forecast, meter))
+    }
+
+    fn reopen(&self, review: &Review) -> Result<Target> {
+        let stored = &review.header.target;
+        let locate = |member: &Member| match member.kind {
+            TargetKind::Device => ssdlab_device::find(&member.identity).map(OsString::from),
+            TargetKind::Simulated => {
+                runner::simulation_to_resume(review, &member.spec, &Cancel::default()).map(OsString::from)
+            }
+            TargetKind::Folder | TargetKind::File if !member.path().exists() => {
+                Err(Error::input(format!("{}, which was being tested, is gone", member.spec))
+                    .fix("mount or restore it first"))
+            }
+            _ => Ok(member.path().into()),
+        };
+        let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
+        let mut engines = [Engine::IoUring, Engine::Aio, Engine::Iocp, Engine::Threads].into_iter();
+        let own_engine = engines.find(|engine| engine.name() == stored.engine);
+        let options = Options {
+            // A size would keep back the last sectors of a stripe's drives, and with them their own erase.
+            size: Some(stored.capacity).filter(|_| stored.size_asked || stored.kind != TargetKind::Device),
+            stripe: stored.stripe,
+            engine: if self.changes_engine { self.access.engine } else { own_engine },
+            writes: !stored.read_only,
+            consent: self.access.consent(Some(&self.folder)),
+            seed: review.header.seed,
+            ..Options::default()
+        };
+        let mut target = Target::open_members(&stored.spec, &members, &options)?;
+        target.info.size_asked = stored.size_asked;
+        if target.info.capacity != stored.capacity {
+            let (then, now) = (stored.capacity, target.info.capacity);
+            return Err(Error::input(format!("{} held {then}, and now holds {now}", stored.spec))
+                .fix("start a new review"));
+        }
+        for (then, now) in stored.members.iter().zip(&target.info.members) {
+            let is_same = then.kind == now.kind
+                && then.identity.serial == now.identity.serial
+                && then.identity.model == now.identity.model;
+            if !is_same {
+                return Err(Error::input(format!(
+                    "{} is no longer on the drive that was being tested",
+                    now.spec
+                ))
+                .fix("connect and mount that drive again, or start a new review"));
+            }
+        }
+        Ok(target)
+    }
+}

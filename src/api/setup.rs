@@ -1,0 +1,251 @@
+//! Describing a review, and getting it ready.
+
+use std::path::{Path, PathBuf};
+
+use ssdlab_formats::import;
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::{self, Plan, Selection, Step};
+use ssdlab_model::result::{Header, Origin, TargetKind};
+use ssdlab_model::units::Bytes;
+use ssdlab_runner as runner;
+use ssdlab_runner::target::{Options, Target};
+
+use super::access::Access;
+use super::prepared::{Part, Prepared, SINGLE, STRIPE, Work, open_meter};
+use super::{Forecast, TestForecast};
+use crate::destination::check_result_folder;
+
+/// A review that is yet to run, with the choices of `ssdlab review`.
+///
+/// ```no_run
+/// let prepared = ssdlab::Setup::new("/mnt/ssd").only("four-corners").out("result").prepare()?;
+/// let review = prepared.run(&ssdlab::Stop::new(), |_| {})?.finish()?;
+/// println!("{}", review.text());
+/// # Ok::<(), ssdlab::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Setup {
+    pub(crate) target: String,
+    pub(crate) selection: Selection,
+    /// A fio job's variables, as `NAME=VALUE`.
+    pub(crate) variables: Vec<String>,
+    pub(crate) name: Option<String>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) out: Option<PathBuf>,
+    pub(crate) meter: Option<String>,
+    pub(crate) read_only: bool,
+    /// Review a stripe's first member alone, and then the stripe.
+    pub(crate) scaling: bool,
+    pub(crate) access: Access,
+}
+
+/// A target that is open, and all that is known of its review before the first request.
+struct Opened {
+    target: Target,
+    /// With `scaling`, the stripe's first member.
+    single: Option<Target>,
+    header: Header,
+    forecast: Forecast,
+}
+
+impl Setup {
+    /// The plan `quick` on a target, written as on the command line: a folder, a file, a device, `null:`,
+    /// `sim:PROFILE` or `raid0:A+B`.
+    pub fn new(target: impl Into<String>) -> Self {
+        Self { target: target.into(), ..Self::default() }
+    }
+
+    /// A built-in plan, or the path of a TOML plan, a fio job or an Iometer file.
+    pub fn plan(mut self, plan: impl Into<String>) -> Self {
+        self.selection.plan = Some(plan.into());
+        self
+    }
+
+    /// Adds a test to those that run. Without a [plan](Self::plan), they come from `full`.
+    pub fn only(mut self, test: impl Into<String>) -> Self {
+        self.selection.only.push(test.into());
+        self
+    }
+
+    /// Changes a parameter, such as `consistency.time` to `20s`.
+    pub fn set(mut self, key: &str, value: &str) -> Self {
+        self.selection.set.push(format!("{key}={value}"));
+        self
+    }
+
+    /// Runs the plan this many times, for error bars.
+    pub fn repeats(mut self, repeats: u32) -> Self {
+        self.selection.repeats = Some(repeats);
+        self
+    }
+
+    /// The drive's name in reports, in place of its model.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Adds a remark for the report, such as the room's temperature.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// The result folder, which must be new or empty. Without one, it is named after the date and time.
+    pub fn out(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.out = Some(folder.into());
+        self
+    }
+
+    /// Skips whatever writes, so that an existing file or device is left as it is.
+    pub fn read_only(mut self) -> Self {
+        self.read_only = true;
+        self
+    }
+
+    /// The size of the test file, or how much of an existing target to use.
+    pub fn size(mut self, bytes: u64) -> Self {
+        self.access.size = Some(Bytes(bytes));
+        self
+    }
+
+    /// Makes the offsets and the data repeat from run to run.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.access.seed = Some(seed);
+        self
+    }
+
+    /// Allows everything on the drive or file with this ID to be destroyed, as `--destroy` does.
+    pub fn destroy(mut self, id: impl Into<String>) -> Self {
+        self.access.destroy.push(id.into());
+        self
+    }
+
+    /// What the review would cost. It changes nothing, and needs no consent.
+    ///
+    /// # Errors
+    /// If the plan cannot be loaded, or the target cannot be opened.
+    pub fn forecast(&self) -> Result<Forecast> {
+        let plan = self.load_plan()?;
+        self.open(plan, &self.folder()?, true).map(|opened| opened.forecast)
+    }
+
+    /// Loads the plan, and opens the target through the guard, which holds it from here on.
+    ///
+    /// # Errors
+    /// If the plan cannot be loaded, the target cannot be opened or is refused, or the result folder is in use.
+    pub fn prepare(&self) -> Result<Prepared> {
+        let (plan, out) = (self.load_plan()?, self.folder()?);
+        let meter = open_meter(self.meter.as_deref())?;
+        let Opened { target, single, mut header, forecast } = self.open(plan, &out, false)?;
+        header.inputs = Some(runner::record_inputs(&header.plan, &target.info, &Cancel::default())?);
+        let part = |target: Target, label: Option<String>, folder: PathBuf| {
+            let label = label.unwrap_or_else(|| target.label());
+            let header =
+                Header { label, target: runner::note_settings(&header.plan, &target), ..header.clone() };
+            Part { target, header, folder }
+        };
+        let work = match single {
+            None => Work::Review(part(target, self.name.clone(), out.clone())),
+            Some(single) => {
+                // A simulated stripe starts with new drives, as the single one did.
+                let options = Options { seed: header.seed, ..self.options(&header.plan, &out) };
+                let is_simulated = target.info.kind == TargetKind::Simulated;
+                let target = if is_simulated { Target::open(&self.target, &options)? } else { target };
+                let members = target.info.members.len();
+                let label = self.name.as_ref().map(|name| format!("{members} × {name} in RAID 0"));
+                Work::Scaling {
+                    single: Box::new(part(single, self.name.clone(), out.join(SINGLE))),
+                    stripe: part(target, label, out.join(STRIPE)),
+                }
+            }
+        };
+        Ok(Prepared { work, forecast, out, meter, io_timeout: self.access.io_timeout() })
+    }
+
+    fn folder(&self) -> Result<PathBuf> {
+        let dated =
+            || unused_folder(&jiff::ZonedDateTime::now().strftime("ssdlab-%Y-%m-%d-%H%M%S").to_string());
+        let out = self.out.clone().unwrap_or_else(dated);
+        check_result_folder(&out).map(|()| out)
+    }
+
+    fn load_plan(&self) -> Result<LoadedPlan> {
+        let loaded = load_plan(&self.selection, &self.variables)?;
+        runner::check_inputs(&loaded.plan, &Cancel::default())?;
+        if self.scaling && !self.target.starts_with("raid0:") {
+            return Err(Error::input("--scaling compares a stripe with one of its members")
+                .fix("use a raid0:A+B target"));
+        }
+        Ok(loaded)
+    }
+
+    fn options<'a>(&'a self, plan: &Plan, out: &'a Path) -> Options<'a> {
+        let writes =
+            !self.read_only && plan.tests.iter().flat_map(|test| &test.steps).any(Step::changes_data);
+        Options { default_size: plan.file_size, ..self.access.options(&self.target, writes, Some(out)) }
+    }
+
+    fn open(
+        &self,
+        LoadedPlan { plan, job_notices }: LoadedPlan,
+        out: &Path,
+        dry_run: bool,
+    ) -> Result<Opened> {
+        let options = Options { dry_run, ..self.options(&plan, out) };
+        let target = Target::open(&self.target, &options)?;
+        runner::check_memory(&plan, &target.info)?;
+        let cuts =
+            if job_notices.is_some() { import::cut_sizes(&plan, target.info.capacity) } else { Vec::new() };
+        let header = Header {
+            ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
+            label: self.name.clone().unwrap_or_else(|| target.label()),
+            started: runner::wall_clock(),
+            origin: if target.info.kind == TargetKind::Simulated { Origin::Simulated } else { Origin::Real },
+            target: target.info.clone(),
+            system: ssdlab_device::system(),
+            notes: [&self.notes[..], &cuts].concat(),
+            seed: options.seed,
+            plan,
+            meter: self.meter.clone(),
+            is_part_of_plan: !self.selection.only.is_empty(),
+            inputs: None,
+        };
+        let single = self.scaling.then(|| target.first_member());
+        let of_single = single.iter().flat_map(|single| TestForecast::each(&header, single));
+        let mut forecast =
+            Forecast::new(&header, &target, TestForecast::each(&header, &target).chain(of_single));
+        forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts));
+        Ok(Opened { target, single, header, forecast })
+    }
+}
+
+pub(crate) struct LoadedPlan {
+    pub(crate) plan: Plan,
+    /// Of another tool's job file: what was ignored, and where our run differs.
+    pub(crate) job_notices: Option<Vec<String>>,
+}
+
+pub(crate) fn load_plan(selection: &Selection, variables: &[String]) -> Result<LoadedPlan> {
+    let path = selection.plan.as_deref().map(Path::new);
+    let Some(path) = path.filter(|path| path.is_file() && import::is_job_file(path)) else {
+        return Ok(LoadedPlan { plan: plan::load(selection)?, job_notices: None });
+    };
+    let pair = |text: &String| match text.split_once('=') {
+        Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+        None => Err(Error::input(format!("`{text}` has no value")).fix("write it as NAME=VALUE")),
+    };
+    let pairs = |texts: &[String]| texts.iter().map(pair).collect::<Result<Vec<_>>>();
+    let memory = ssdlab_device::system().memory;
+    let job = import::load_job_with(path, &pairs(variables)?, &pairs(&selection.set)?, memory)?;
+    Ok(LoadedPlan { plan: selection.narrow(job.plan)?, job_notices: Some(job.notices) })
+}
+
+/// `name`, or `name-2` and so on if it exists.
+pub(crate) fn unused_folder(name: &str) -> PathBuf {
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    let mut names = std::iter::once(name.to_owned()).chain(numbered).map(PathBuf::from);
+    names.find(|path| !path.exists()).unwrap_or_default()
+}

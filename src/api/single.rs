@@ -1,0 +1,45 @@
+//! One workload or replay, with no result folder.
+
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::plan::Step;
+use ssdlab_model::result::{Measurement, TargetInfo};
+use ssdlab_runner as runner;
+use ssdlab_runner::Controls;
+use ssdlab_runner::target::Target;
+
+use super::access::Access;
+use super::progress::Relay;
+use super::{Progress, Stop};
+
+/// A step whose target is open and held.
+pub(crate) struct PreparedStep<'a> {
+    step: &'a Step,
+    target: Target,
+    seed: u64,
+    access: &'a Access,
+}
+
+/// What it measured, and why it ended early if it did.
+pub(crate) struct MeasuredStep {
+    pub(crate) target: TargetInfo,
+    pub(crate) seed: u64,
+    pub(crate) measurement: Measurement,
+    pub(crate) failure: Option<Error>,
+}
+
+impl<'a> PreparedStep<'a> {
+    pub(crate) fn new(target: &str, step: &'a Step, writes: bool, access: &'a Access) -> Result<Self> {
+        let options = access.options(target, writes, None);
+        Ok(Self { step, target: Target::open(target, &options)?, seed: options.seed, access })
+    }
+
+    pub(crate) fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<MeasuredStep> {
+        let Self { step, target, seed, access } = self;
+        let relay = Relay::new(&target, &mut observe);
+        relay.expect(runner::estimate_step(step, &target).time);
+        let controls =
+            Controls { cancel: &stop.0, watcher: &relay, io_timeout: access.io_timeout(), meter: None };
+        let (measurement, failure) = runner::single(&target, step, seed, &controls)?;
+        Ok(MeasuredStep { target: target.info, seed, measurement, failure })
+    }
+}
