@@ -1,7 +1,15 @@
 //! Reviews an SSD as the best hardware reviewers do.
 //!
-//! Most people want the `ssdlab` command. This library runs one [`Workload`] on the same engine, behind the
-//! same guard and with the same audit, and opens a stored [`Review`].
+//! Most people want the `ssdlab` command. This library is what the command itself uses: the same engine, behind
+//! the same guard and with the same audit.
+//!
+//! | to | start with |
+//! |---|---|
+//! | forecast, run, watch and stop a review | [`Setup`] |
+//! | go on with one that was interrupted | [`Resume`] |
+//! | read a stored result's metrics and findings | [`Review::open`] |
+//! | set drives side by side on a page | [`Report`] |
+//! | measure one workload | [`Workload`] |
 //!
 //! ```
 //! use std::time::Duration;

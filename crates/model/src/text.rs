@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::error::{Error, Result};
 use crate::units::Bytes;
@@ -55,10 +55,15 @@ pub fn detect_encoding(start: &[u8]) -> &'static Encoding {
         // Plans and traces in UTF-16 with no mark have always opened, and the detector knows no UTF-16.
         [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
         [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
+        // So have meters' logs with `µW` and `°C` in a Western code page, which the detector takes for Chinese.
+        _ if start.contains(&0xb5) && start.iter().all(|byte| matches!(byte, ..0x80 | 0xb0 | 0xb5)) => {
+            WINDOWS_1252
+        }
         _ => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(start, false);
-            detector.guess(None, Utf8Detection::Allow)
+            // A lone £ fits many code pages. The hint of a country's domain settles such ties for the Western one.
+            detector.guess(Some(b"uk"), Utf8Detection::Allow)
         }
     }
 }

@@ -27,6 +27,14 @@ impl Log {
 
     /// After one failure the journal is left alone, and records go to memory only.
     pub fn add(&mut self, record: Record) -> Result<()> {
+        // A reader drops what stands outside a test, so a slip in the order would lose figures in silence.
+        let belongs_to_a_test =
+            !matches!(record, Record::TestBegan { .. } | Record::Resumed { .. } | Record::PowerLog(_));
+        debug_assert!(
+            !belongs_to_a_test || self.current().is_some(),
+            "a record outside any test: {record:?}"
+        );
+        assert!(!matches!(record, Record::Header(_)), "a second header would discard all before it");
         let stored = self.journal.as_mut().map_or(Ok(()), |journal| {
             journal.append(&record)?;
             match &record {

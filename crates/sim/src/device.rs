@@ -8,7 +8,7 @@ use ssdlab_model::error::Result;
 use ssdlab_model::hardware::{EraseMethod, Health, Identity, Sensors, Truth};
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::drive::Drive;
+use super::drive::Ssd;
 use super::layout::UNIT;
 use super::queue::{Bay, SECTOR};
 
@@ -18,7 +18,7 @@ pub(super) struct SimulatedDevice {
 }
 
 impl SimulatedDevice {
-    fn with<T>(&self, action: impl FnOnce(&mut Drive, Nanos) -> T) -> T {
+    fn with<T>(&self, action: impl FnOnce(&mut Ssd, Nanos) -> T) -> T {
         action(&mut self.bay.drives()[self.member], self.bay.now())
     }
 }
@@ -60,7 +60,7 @@ impl Device for SimulatedDevice {
     }
 
     fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
-        self.with(Drive::erase);
+        self.with(Ssd::erase);
         Ok(EraseMethod::Simulated)
     }
 
@@ -69,11 +69,11 @@ impl Device for SimulatedDevice {
     }
 
     fn health(&self) -> Option<Health> {
-        Some(self.with(Drive::health))
+        Some(self.with(Ssd::health))
     }
 
     fn sensors(&self) -> Sensors {
-        self.with(Drive::sensors)
+        self.with(Ssd::sensors)
     }
 
     fn set_write_cache(&self, on: bool) -> Result<bool> {
@@ -82,6 +82,6 @@ impl Device for SimulatedDevice {
     }
 
     fn truth(&self) -> Option<Truth> {
-        Some(self.with(Drive::truth))
+        Some(self.with(Ssd::truth))
     }
 }

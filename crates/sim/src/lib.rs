@@ -15,7 +15,7 @@ mod tests;
 use std::sync::Arc;
 
 use self::device::SimulatedDevice;
-use self::drive::Drive;
+use self::drive::Ssd;
 use self::layout::Layout;
 pub use self::profile::{profile_file, profiles};
 use ssdlab_device::Device;
@@ -42,7 +42,7 @@ pub fn open(specs: &[&str], seed: u64) -> Result<Simulation> {
     let drives = designs
         .into_iter()
         .zip(0u64..)
-        .map(|((profile, layout), member)| Drive::new(profile, layout, seed ^ (member << 56)));
+        .map(|((profile, layout), member)| Ssd::new(profile, layout, seed ^ (member << 56)));
     let bay = Arc::new(Bay::new(drives.collect()));
     let devices = (0..specs.len())
         .map(|member| Arc::new(SimulatedDevice { bay: bay.clone(), member }) as Arc<dyn Device>)

@@ -10,7 +10,7 @@ use ssdlab_device::io::{Backend, Completion, Engine, Queue, QueueSpec, Request};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::Nanos;
 
-use super::drive::Drive;
+use super::drive::Ssd;
 
 pub(super) const SECTOR: u64 = 512;
 /// What a real drive answers to a request that is misaligned or past its end: `EINVAL` on every Unix.
@@ -21,11 +21,11 @@ const LONGEST: u64 = 1 << 31;
 /// The drives and their clock. A drive catches up with the clock whenever it is next used.
 pub(super) struct Bay {
     clock: AtomicU64,
-    drives: Mutex<Vec<Drive>>,
+    drives: Mutex<Vec<Ssd>>,
 }
 
 impl Bay {
-    pub fn new(drives: Vec<Drive>) -> Self {
+    pub fn new(drives: Vec<Ssd>) -> Self {
         Self { clock: AtomicU64::new(0), drives: Mutex::new(drives) }
     }
 
@@ -40,7 +40,7 @@ impl Bay {
     }
 
     #[inline]
-    pub fn drives(&self) -> MutexGuard<'_, Vec<Drive>> {
+    pub fn drives(&self) -> MutexGuard<'_, Vec<Ssd>> {
         self.drives.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -8,39 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::fixtures::MIB;
 use crate::support::loop_device::{LoopDevice, random_file};
-use crate::support::{Expect, fixture, scratch, ssdlab};
-
-/// Each shipped test, with the settings that make it short.
-fn shortened_tests() -> Vec<(String, Vec<String>)> {
-    let trace = fixture("version-1/synthesised.ssdtrace").display().to_string();
-    let short = [
-        ("time", "4ms"),
-        ("rest", "0s"),
-        ("pause", "0s"),
-        ("trace", &trace),
-        ("traces", &trace),
-        ("runs", "1"),
-        ("cycles", "2"),
-        ("max_rounds", "5"),
-        ("bytes", "2MB"),
-    ];
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/model/plans"))
-        .unwrap()
-        .map(|file| file.unwrap().path());
-    let plans = files
-        .filter(|path| path.is_file())
-        .map(|path| fs::read_to_string(path).unwrap().parse::<toml::Table>().unwrap());
-    let tests = plans.filter(|plan| plan.contains_key("steps")).map(|plan| {
-        let settings = short.iter().filter(|(key, _)| plan["params"].get(key).is_some());
-        (
-            plan["name"].as_str().unwrap().to_owned(),
-            settings.map(|(key, value)| format!("--set={key}={value}")).collect(),
-        )
-    });
-    let mut tests: Vec<_> = tests.collect();
-    tests.sort();
-    tests
-}
+use crate::support::{Expect, scratch, shortened_tests, ssdlab};
 
 /// Returns how many of the tests changed anything.
 fn run_every_test(target: &str, id: &str, image: &Path, seed: u64) -> usize {
@@ -53,7 +21,11 @@ fn run_every_test(target: &str, id: &str, image: &Path, seed: u64) -> usize {
         fs::File::open(target).unwrap().sync_all().unwrap();
         let mut command =
             ssdlab(&format!("review {target} --destroy {id} --size {size}B --plan {name} --meter log"));
-        command.args(settings).arg("--out").arg(scratch().path().join("r")).succeeds();
+        command
+            .args(settings.iter().map(|setting| format!("--set={setting}")))
+            .arg("--out")
+            .arg(scratch().path().join("r"))
+            .succeeds();
         let after = fs::read(image).unwrap();
         assert!(
             after.len() == original.len() && after[size..] == original[size..],

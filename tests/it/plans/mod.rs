@@ -1,4 +1,5 @@
 //! Plans from the outside: listed, printed, mistyped, run and shown.
 
 mod files;
+mod roles;
 mod running;

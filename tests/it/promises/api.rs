@@ -7,7 +7,10 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ssdlab::{Error, ErrorKind, Figures, Measured, Pattern, Result, Review, Status, Test, Warning, Workload};
+use ssdlab::{
+    Error, ErrorKind, Event, Figures, Finding, Forecast, Measured, Outcome, Pattern, Prepared, Progress,
+    Report, Result, Resume, Review, Setup, Status, Stop, Test, Tone, Warning, Workload,
+};
 
 /// The type of each function and variant.
 macro_rules! values {
@@ -36,7 +39,48 @@ traits! {
     Test: ;
     Warning: Eq;
     Workload: ;
+    Event: PartialEq;
+    Finding: Eq;
+    Forecast: ;
+    Progress: ;
+    Report: Default;
+    Resume: Default;
+    Setup: Default;
+    Stop: Default;
+    Tone: Copy, Eq;
 }
+
+/// For what holds a drive, and so cannot be cloned.
+macro_rules! handles {
+    ($($owner:ident: ;)*) => { $(const _: () = {
+        const fn holds<T: Debug + Send + 'static>() {}
+        holds::<$owner>();
+    };)* };
+}
+
+handles! {
+    Outcome: ;
+    Prepared: ;
+}
+
+/// Variants that can gain fields.
+macro_rules! variants {
+    ($($owner:ident::$variant:ident: { $($field:ident: $kind:ty),* };)*) => { $(const _: fn($owner) = |value| {
+        if let $owner::$variant { $($field,)* .. } = value {
+            $(let _: $kind = $field;)*
+        }
+    };)* };
+}
+
+variants! {
+    Event::Notice: { text: String };
+    Event::Second: { mb_per_s: f64, iops: f64 };
+    Event::StepBegan: { label: String };
+    Event::TestBegan: { name: String, title: String, number: usize, count: usize };
+    Event::TestEnded: { status: Status };
+}
+
+type Observer = fn(&Progress);
 
 const _: fn(Result<u8>) -> std::result::Result<u8, Error> = |result| result;
 const _: fn(Result<u8, ()>) -> std::result::Result<u8, ()> = |result| result;
@@ -72,6 +116,42 @@ values! {
     Workload::size: fn(Workload, u64) -> Workload;
     Workload::threads: fn(Workload, u32) -> Workload;
     Workload::time: fn(Workload, Duration) -> Workload;
+    Outcome::finish: fn(Outcome) -> Result<Review>;
+    Outcome::report: fn(&Outcome) -> Option<&Path>;
+    Outcome::review: fn(&Outcome) -> &Review;
+    Prepared::forecast: fn(&Prepared) -> &Forecast;
+    Prepared::run: fn(Prepared, &Stop, Observer) -> Result<Outcome>;
+    Report::against: fn(Report, PathBuf) -> Report;
+    Report::anonymise: fn(Report) -> Report;
+    Report::new: fn(PathBuf) -> Report;
+    Report::prices: fn(Report, PathBuf) -> Report;
+    Report::specs: fn(Report, PathBuf) -> Report;
+    Report::write: fn(&Report, &Path) -> Result<Vec<String>>;
+    Resume::destroy: fn(Resume, String) -> Resume;
+    Resume::new: fn(PathBuf) -> Resume;
+    Resume::prepare: fn(&Resume) -> Result<Prepared>;
+    Review::json: fn(&Review) -> String;
+    Review::text: fn(&Review) -> String;
+    Setup::destroy: fn(Setup, String) -> Setup;
+    Setup::forecast: fn(&Setup) -> Result<Forecast>;
+    Setup::name: fn(Setup, String) -> Setup;
+    Setup::new: fn(String) -> Setup;
+    Setup::note: fn(Setup, String) -> Setup;
+    Setup::only: fn(Setup, String) -> Setup;
+    Setup::out: fn(Setup, PathBuf) -> Setup;
+    Setup::plan: fn(Setup, String) -> Setup;
+    Setup::prepare: fn(&Setup) -> Result<Prepared>;
+    Setup::read_only: fn(Setup) -> Setup;
+    Setup::repeats: fn(Setup, u32) -> Setup;
+    Setup::seed: fn(Setup, u64) -> Setup;
+    Setup::set: fn(Setup, &str, &str) -> Setup;
+    Setup::size: fn(Setup, u64) -> Setup;
+    Stop::new: fn() -> Stop;
+    Stop::request: fn(&Stop);
+    Tone::Inconclusive: Tone;
+    Tone::Neutral: Tone;
+    Tone::Strength: Tone;
+    Tone::Weakness: Tone;
 }
 
 fields! {
@@ -99,6 +179,19 @@ fields! {
     Test::warnings: Vec<Warning>;
     Warning::code: &'static str;
     Warning::message: String;
+    Finding::id: &'static str;
+    Finding::metrics: Vec<String>;
+    Finding::text: String;
+    Finding::tone: Tone;
+    Forecast::max_bytes_written: u64;
+    Forecast::needs_destroy: bool;
+    Forecast::notices: Vec<String>;
+    Forecast::time: Duration;
+    Progress::event: Event;
+    Progress::share_done: f64;
+    Progress::simulated: bool;
+    Progress::time_left: Duration;
+    Test::findings: Vec<Finding>;
 }
 
 const PINS: &str = include_str!("api.rs");
@@ -124,7 +217,8 @@ fn check_types(text: &str) -> usize {
             ["pub", kind @ ("struct" | "enum"), name, ..] => {
                 (owner, in_enum) = (name, kind == "enum");
                 let mut body = lines[index + 1..].iter().take_while(|line| **line != "}");
-                let is_opaque = !in_enum && body.all(|line| !line.trim_start().starts_with("pub "));
+                let is_opaque = line.ends_with(");")
+                    || !in_enum && body.all(|line| !line.trim_start().starts_with("pub "));
                 assert!(is_opaque || lines[index - 1] == "#[non_exhaustive]", "{name} could never grow");
                 assert!(PINS.contains(&format!("    {name}: ")), "pin the traits of {name}");
                 continue;
@@ -135,6 +229,8 @@ fn check_types(text: &str) -> usize {
                 continue;
             }
             ["pub", "fn" | "const", name, ..] | ["pub", name, ..] if is_public => name,
+            // A variant's fields are pinned with it.
+            [_, ..] if in_enum && line.starts_with("        ") => continue,
             [name, ..] if in_enum => name,
             _ => {
                 in_enum &= *line != "}";
@@ -155,16 +251,10 @@ fn nothing_public_is_left_unpinned_and_every_type_can_grow() {
     assert!(members > 50, "only {members} public members were found");
 
     let root = source("lib.rs");
-    let exports: Vec<&str> =
-        root.lines().filter(|line| line.starts_with("pub ") && !line.contains("fuzz")).collect();
-    assert_eq!(
-        exports,
-        [
-            "pub mod cli;",
-            "pub use api::{Figures, Measured, Pattern, Review, Status, Test, Warning, Workload};",
-            "pub use error::{Error, ErrorKind, Result};",
-        ]
-    );
+    let statements = root.split("\npub ").skip(1).filter_map(|rest| rest.split(';').next());
+    let mut exported = statements.flat_map(words).filter(|word| word.starts_with(char::is_uppercase));
+    assert_eq!(exported.find(|name| *name != "Result" && !PINS.contains(&format!("    {name}: "))), None);
+    assert_eq!(root.lines().filter(|line| line.starts_with("pub mod")).collect::<Vec<_>>(), ["pub mod cli;"]);
 }
 
 #[test]

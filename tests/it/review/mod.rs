@@ -13,6 +13,7 @@ mod inputs;
 #[cfg(target_os = "linux")]
 mod kernel_truth;
 #[cfg(target_os = "linux")]
+mod library;
 mod manners;
 mod results;
 #[cfg(target_os = "linux")]

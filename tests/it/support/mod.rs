@@ -34,6 +34,35 @@ pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
 }
 
+/// Each shipped test, with the settings that make it short.
+pub fn shortened_tests() -> Vec<(String, Vec<String>)> {
+    let trace = fixture("version-1/synthesised.ssdtrace").display().to_string();
+    let short = [
+        ("time", "4ms"),
+        ("rest", "0s"),
+        ("pause", "0s"),
+        ("trace", &trace),
+        ("traces", &trace),
+        ("runs", "1"),
+        ("cycles", "2"),
+        ("max_rounds", "5"),
+        ("bytes", "2MB"),
+    ];
+    let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/model/plans")).unwrap();
+    let plans = files
+        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap().parse::<toml::Table>().unwrap());
+    let tests = plans.filter(|plan| plan.contains_key("steps")).map(|plan| {
+        let settings = short.iter().filter(|(key, _)| plan["params"].get(key).is_some());
+        (
+            plan["name"].as_str().unwrap().to_owned(),
+            settings.map(|(key, value)| format!("{key}={value}")).collect(),
+        )
+    });
+    let mut tests: Vec<_> = tests.collect();
+    tests.sort();
+    tests
+}
+
 /// Runs another program, which must succeed, and returns what it printed.
 #[track_caller]
 pub fn tool(program: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {

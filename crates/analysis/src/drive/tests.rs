@@ -10,6 +10,7 @@ use ssdlab_model::units::Nanos;
 use super::consistency::LongRun;
 use super::fall::{Fall, Verdict};
 use super::level::stalls;
+use crate::findings::{ConsistencyFact, Fact};
 
 fn writes(rates: impl IntoIterator<Item = f64>) -> Measurement {
     let sample = |(rate, end): (f64, u64)| Sample {
@@ -107,4 +108,41 @@ fn empty_and_tiny_runs_are_unclear() {
         ));
     }
     assert!(matches!(LongRun::of(&writes([0.0; 9]), false).cliff, Verdict::Unclear(_)));
+}
+
+/// A review of `consistency` with one repeat for each of these runs.
+fn repeated(runs: &[&[(f64, usize)]]) -> crate::TestAnalysis {
+    use ssdlab_model::plan::{Selection, load};
+    use ssdlab_model::result::{Status, TestRun};
+    let mut review = crate::fixtures::review("Alpha", 1);
+    review.header.plan =
+        load(&Selection { plan: Some("consistency".to_owned()), ..Selection::default() }).unwrap();
+    review.header.plan.repeats = runs.len() as u32;
+    let run = |(shape, repeat): (&&[(f64, usize)], u32)| {
+        let mut writes = writes(levels(shape));
+        writes.tag.id = "writes".to_owned();
+        writes.stats.elapsed = Nanos::secs(writes.samples.len() as u64);
+        writes.stats.write.ios = writes.samples.iter().map(|sample| sample.write_ios).sum();
+        writes.stats.write.bytes = writes.stats.write.ios * 4096;
+        TestRun { repeat, status: Status::Done, measurements: vec![writes], ..TestRun::default() }
+    };
+    review.runs = runs.iter().zip(0..).map(run).collect();
+    crate::analyse(review).tests.remove(0)
+}
+
+#[test]
+fn findings_are_of_all_repeats_and_say_when_those_differ() {
+    let falling = |seconds| [(20_000.0, seconds), (8000.0, 100)];
+    let alike = repeated(&[&falling(10), &falling(12)]);
+    assert_eq!(alike.findings.iter().map(crate::Finding::id).collect::<Vec<_>>(), ["cliff", "steady"]);
+    assert!(matches!(
+        alike.findings[0].fact,
+        Fact::Consistency(ConsistencyFact::Cliff { seconds: 11.0, .. })
+    ));
+
+    let unlike = repeated(&[&[(8000.0, 110)], &falling(10), &falling(12)]);
+    let runs_of =
+        |id| unlike.findings.iter().find(|found| found.id() == id)?.only_in.clone().map(|some| some.runs);
+    assert_eq!(unlike.findings[0].id(), "repeats-differ");
+    assert_eq!((runs_of("no-cliff"), runs_of("cliff")), (Some(vec![1]), Some(vec![2, 3])));
 }

@@ -217,7 +217,10 @@ impl Test {
     pub fn bindings(&self, analysis: Analysis) -> Vec<Binding<'_>> {
         let (roles, bound) = (analysis.description().roles, &self.presentation.roles);
         let steps = Step::flatten(&self.steps);
-        let has_id = |id: &&str| steps.iter().filter_map(|step| step.tag()).any(|tag| tag.id == *id);
+        // An imported result has measurements and no steps.
+        let has_id = |id: &&str| {
+            steps.is_empty() || steps.iter().filter_map(|step| step.tag()).any(|tag| tag.id == *id)
+        };
         let bind = |role: &'static Role| {
             let by_id = || [role.usual_id, role.name].into_iter().find(has_id);
             Some(Binding { role, id: bound.get(role.name).map(String::as_str).or_else(by_id)? })

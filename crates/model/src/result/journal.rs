@@ -154,6 +154,7 @@ impl Journal {
 
     fn write_line(&mut self, value: &impl Serialize) -> Result<()> {
         let mut line = serde_json::to_vec(value).map_err(|cause| self.failure(&cause))?;
+        debug_assert!(!line.contains(&b'\n'), "a record is one line, so that a torn one spoils no other");
         line.push(b'\n');
         self.file.write_all(&line).map_err(|cause| self.failure(&cause))
     }

@@ -12,7 +12,7 @@ use super::hardware::byline;
 use super::lineup::{Entry, Lineup, ReportedDrive, TestLineup, dotted};
 use super::markup::listed;
 use super::panel::{Tile, tone_class};
-use super::standing::Standing;
+use super::standing::{Place, Standing};
 use crate::words::Words;
 
 const MOST_TILES: usize = 12;
@@ -48,16 +48,17 @@ impl<'a> Verdict<'a> {
         let (mut standings, mut places) = (Vec::new(), Vec::new());
         for (across, entry) in lineup.tests_of(drive) {
             for standing in across.key_metrics().iter().filter_map(|m| Standing::of(across, entry, &m.key)) {
-                places.push((standing.place(), standing.gap()));
-                standings.extend(standing.point(lineup).map(|point| (point, across, entry)));
+                places.push(standing.place());
+                standings.extend(standing.extreme(lineup).map(|extreme| (extreme, across, entry)));
             }
         }
-        standings.sort_by(|a, b| b.0.1.total_cmp(&a.0.1));
+        standings.sort_by(|(a, ..), (b, ..)| b.margin.total_cmp(&a.margin));
         let points = |tones: &[Tone], class| {
-            let own = standings.iter().filter(|standing| tones.contains(&standing.0.0)).take(MOST_STANDINGS);
-            let own = own.map(|((_, _, text), across, entry)| Point {
+            let own =
+                standings.iter().filter(|(extreme, ..)| tones.contains(&extreme.tone)).take(MOST_STANDINGS);
+            let own = own.map(|(extreme, across, entry)| Point {
                 class,
-                text: text.clone(),
+                text: extreme.text.clone(),
                 flags: Flag::labels(entry.test).collect(),
                 sources: vec![source(across)],
             });
@@ -88,26 +89,28 @@ impl<'a> Verdict<'a> {
     }
 }
 
-/// `places` holds each key figure's rank with the number ranked, and the gap if it is at either end.
-fn standing(lineup: &Lineup, places: &[((usize, usize), Option<compare::Verdict>)]) -> String {
+/// `places` has one for each key figure.
+fn standing(lineup: &Lineup, places: &[Place]) -> String {
     if !lineup.is_comparison() {
         return String::new();
     }
     if places.is_empty() {
         return "No other result here has a key figure measured under the same conditions. ".to_owned();
     }
-    let firsts = places.iter().filter(|((place, _), _)| *place == 1).count();
-    let lasts = places.iter().filter(|((place, of), _)| place == of).count();
+    let firsts = places.iter().filter(|place| place.rank == 1).count();
+    let lasts = places.iter().filter(|place| place.rank == place.of).count();
     let [first, last] =
         [firsts, lasts].map(|count| if count == 0 { "none".to_owned() } else { count.to_string() });
     let all = places.len();
-    let doubt =
-        |verdict, one: &str, many: &str| match places.iter().filter(|(_, gap)| *gap == Some(verdict)).count()
-        {
-            0 => None,
-            1 => Some(format!("1 {one}")),
-            count => Some(format!("{count} {many}")),
-        };
+    let doubt = |verdict, one: &str, many: &str| match places
+        .iter()
+        .filter(|place| place.gap == Some(verdict))
+        .count()
+    {
+        0 => None,
+        1 => Some(format!("1 {one}")),
+        count => Some(format!("{count} {many}")),
+    };
     let doubts: Vec<String> = [
         doubt(compare::Verdict::Tie, "is within the noise", "are within the noise"),
         doubt(

@@ -7,7 +7,7 @@ use ssdlab_model::error::{Error, Result};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::timeline::Second;
-use super::worker::{Finished, Signals, Worker};
+use super::worker::{Finished, Share, Signals, Worker};
 use super::{Job, Settings, Source};
 
 pub(super) struct Lane<S> {
@@ -48,12 +48,12 @@ impl<S: Source> Lane<S> {
         let has_lazy_buffers = jobs.iter().any(|(_, job)| job.lazy_buffers);
         let (mut workers, mut owners) = (Vec::new(), Vec::new());
         for (index, job) in jobs {
-            let place = (spec.depth, spec.memory);
+            let share = Share { first_tag: spec.depth, first_byte: spec.memory };
             spec.depth += job.depth;
             spec.largest = spec.largest.max(job.longest_read).max(job.longest_write);
             owners.resize(spec.depth as usize, workers.len());
             let worker =
-                Worker::new(job, index, place, settings, Arc::clone(signals), backend.engine().is_virtual());
+                Worker::new(job, index, share, settings, Arc::clone(signals), backend.engine().is_virtual());
             spec.memory += worker.buffers.len();
             workers.push(worker);
         }
@@ -97,6 +97,7 @@ impl<S: Source> Lane<S> {
                 needs_refill |= worker.buffers.needs_refill();
                 all_ended &= worker.has_ended();
             }
+            debug_assert!(batch.len() <= owners.len(), "a batch never exceeds the queue's depth");
             if all_ended {
                 break;
             }

@@ -101,6 +101,7 @@ impl Recorder {
     /// Call it before recording a batch of submissions or completions at `now`.
     #[inline]
     pub fn advance(&mut self, now: Nanos) {
+        debug_assert_eq!(self.in_flight, self.ops.iter().map(|op| op.in_flight).sum::<u32>());
         if self.in_flight > 0 {
             let passed = now - self.counted_until;
             self.busy.0 += passed.0;
@@ -202,6 +203,10 @@ impl Recorder {
             busy: op.busy,
             latency: op.latency.stored(),
         });
+        debug_assert!(
+            [&read, &write, &trim, &flush].iter().all(|op| op.latency.count() == op.ios),
+            "a latency was lost"
+        );
         let lateness = Some(self.lateness.stored()).filter(|lateness| lateness.count() > 0);
         let mean_queue_depth = self.depth_area as f64 / self.busy.0.max(1) as f64;
         Stats { elapsed, busy: self.busy, mean_queue_depth, read, write, trim, flush, lateness }

@@ -101,8 +101,12 @@ fn run_on(state: State, workload: &Workload, seed: u64) -> Seen {
     let backend: Arc<dyn Backend> = Arc::new(drive.clone());
     let settings =
         Settings { ramp: workload.ramp, buffered: false, io_timeout: Nanos::secs(60), end: Bytes(2 * SPAN) };
-    let target =
-        ssdlab_model::result::TargetInfo { capacity: settings.end, sector: Bytes(512), ..Default::default() };
+    // Larger than the engine's end, so that a workload past that end reaches the engine's own check.
+    let target = ssdlab_model::result::TargetInfo {
+        capacity: Bytes(4 * SPAN),
+        sector: Bytes(512),
+        ..Default::default()
+    };
     let fitted = crate::fit::fit(workload, &target, &|_| None).unwrap();
     let mut seen = Seen::default();
     let run =

@@ -29,6 +29,7 @@ impl Timeline {
     }
 
     pub fn add(&mut self, second: Second) {
+        assert!(!self.has_ended[second.worker], "a worker sends nothing after its last second");
         self.has_ended[second.worker] = second.is_last;
         self.waiting[second.worker].push_back(second);
     }

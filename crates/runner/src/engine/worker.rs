@@ -64,45 +64,66 @@ pub(super) struct Finished<S> {
 /// Its times count from the start of the run.
 pub(super) struct Worker<S> {
     job: Job<S>,
+    /// Its number in the run, over all lanes.
     index: usize,
+    /// On the lane's queue it has the `job.depth` tags from this one on. Here they count from 0.
     first_tag: u32,
     settings: Settings,
     signals: Arc<Signals>,
+    /// [`WAKE_EARLY`], or zero in virtual time.
     wake_early: Nanos,
     pub buffers: Buffers,
     recorder: Recorder,
+    /// One for each tag. Until the worker ends, a tag is in exactly one place: free, held or in flight.
     slots: Vec<Slot>,
     free_tags: Vec<u32>,
+    /// Issued and not completed, those to be sent again included.
     in_flight: u32,
     /// A write that waits for its data.
     held: Option<(u32, Planned)>,
     /// The tags of requests that the system asked to have sent again.
     to_resend: Vec<u32>,
+    /// When it first saw that the run was cancelled.
     cancelled_at: Option<Nanos>,
     /// A request looked hung at the last chores.
     is_suspicious: bool,
+    /// Once false it stays false, and the requests in flight drain.
     is_issuing: bool,
+    /// Its measured time has not begun.
     is_ramping: bool,
+    /// After this, completions are dropped uncounted.
     ended: Option<Nanos>,
+    /// The first one.
     failure: Option<Error>,
+    /// Chores are all that need not be done for each request: samples, signals and looking for a hang.
     next_chores: Nanos,
     seconds_sampled: u64,
+    /// In bytes transferred; `u64::MAX` if the job takes no checkpoints.
     next_checkpoint: u64,
+    /// Those not yet sent with a sample.
     checkpoints: Vec<Checkpoint>,
     reads_inspected: u64,
+    /// Those of the inspected reads that held no data.
     blank_reads: u64,
+}
+
+/// Where a worker's share of its lane begins.
+#[derive(Clone, Copy)]
+pub(super) struct Share {
+    pub first_tag: u32,
+    pub first_byte: usize,
 }
 
 impl<S: Source> Worker<S> {
     pub fn new(
         job: Job<S>,
         index: usize,
-        place: (u32, usize),
+        Share { first_tag, first_byte }: Share,
         settings: Settings,
         signals: Arc<Signals>,
         is_virtual: bool,
     ) -> Self {
-        let (first_tag, first_byte) = place;
+        assert!(job.depth > 0, "a worker with no tag could never end");
         let planned = Planned { op: Op::Flush, offset: 0, length: 0, due: None };
         Self {
             index,
@@ -209,10 +230,18 @@ impl<S: Source> Worker<S> {
                 break;
             };
             let slot = &mut self.slots[tag as usize];
+            debug_assert_eq!(slot.submitted, Nanos::NEVER, "a tag is reused only after its completion");
             (slot.planned, slot.buffer) = (planned, buffer);
             self.in_flight += 1;
             batch.push(self.request(tag));
         }
+        debug_assert!(
+            self.has_ended()
+                || !self.is_issuing
+                || self.free_tags.len() + self.in_flight as usize + usize::from(self.held.is_some())
+                    == self.slots.len(),
+            "a tag was lost"
+        );
         if !self.is_issuing && self.in_flight == 0 {
             self.end(now, out);
             return Nanos::NEVER;
@@ -279,6 +308,8 @@ impl<S: Source> Worker<S> {
         let slot = &mut self.slots[tag as usize];
         let (Planned { op, offset, length, due }, buffer) = (slot.planned, slot.buffer);
         let submitted = std::mem::replace(&mut slot.submitted, Nanos::NEVER);
+        // Time saturates, so a stray completion would otherwise be counted with a latency of zero.
+        assert!(submitted != Nanos::NEVER, "the queue completed a request that it did not have");
         if self.ended.is_some() {
             return;
         }

@@ -1,8 +1,8 @@
 //! What the drive does while the host leaves it alone: folding, collecting, then saving power.
 
-use super::{Drive, Time, later};
+use super::{Ssd, Time, later};
 
-impl Drive {
+impl Ssd {
     /// Lives through the time up to `now`, and returns how long the drive would then take to wake.
     #[inline]
     pub(super) fn catch_up(&mut self, now: Time) -> Time {

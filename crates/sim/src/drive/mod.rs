@@ -43,7 +43,7 @@ struct Costs {
     lane: usize,
 }
 
-pub(super) struct Drive {
+pub(super) struct Ssd {
     pub profile: Profile,
     pub layout: Layout,
     pub write_cache: bool,
@@ -68,7 +68,7 @@ pub(super) struct Drive {
     flash_written: u64,
 }
 
-impl Drive {
+impl Ssd {
     pub fn new(profile: Profile, layout: Layout, seed: u64) -> Self {
         let costs = |iops: u32, per_byte, latency: Nanos, lane| Costs {
             command: 1e9 / f64::from(iops),
@@ -124,6 +124,7 @@ impl Drive {
             Op::Flush => self.flush(),
         };
         self.heat.spend(mem::take(&mut self.flash.effort) * self.profile.die_watts);
+        debug_assert!(done >= now, "a request completed before it was sent");
         // Rounded up, or the next request of a busy host would find the drive idle.
         let done = done as i64 + 1;
         self.busy_until = later(self.busy_until, done as f64);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Drive, Time, later, touched};
+use super::{Ssd, Time, later, touched};
 use crate::layout::{GRAIN, Layout, UNIT, UNIT_GRAINS};
 use crate::profile::Profile;
 
@@ -25,7 +25,7 @@ impl MapCache {
 #[derive(Default)]
 pub(super) struct ReadAhead(pub Option<(u64, Time)>);
 
-impl Drive {
+impl Ssd {
     #[inline]
     pub(super) fn read(&mut self, now: Time, bytes: Range<u64>) -> Time {
         let length = bytes.end - bytes.start;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ssdlab_model::request::Data;
 
-use super::{Drive, Time, later, touched};
+use super::{Ssd, Time, later, touched};
 use crate::layout::{GRAIN, UNIT, UNIT_GRAINS};
 use crate::profile::Profile;
 
@@ -53,7 +53,7 @@ pub(super) struct Debt {
     per_grain: Time,
 }
 
-impl Drive {
+impl Ssd {
     #[inline]
     pub(super) fn write(&mut self, now: Time, bytes: Range<u64>, data: Data) -> Time {
         let length = bytes.end - bytes.start;

@@ -123,6 +123,10 @@ impl Map {
             work += self.collect(self.tables.victims.emptiest().expect("the spare area holds closed blocks"));
         }
         let whole = self.layout.block_grains();
+        debug_assert!(
+            self.tables.stored <= u64::from(self.layout.units) * u64::from(UNIT_GRAINS),
+            "a unit is stored twice"
+        );
         let cache_room = self.cache_room().min(u64::from(whole / self.cache.cost)) as u32;
         let is_cache = cache_room >= UNIT_GRAINS;
         self.host = self.open(self.host, if is_cache { cache_room } else { whole }, is_cache);
@@ -133,6 +137,7 @@ impl Map {
     /// Writes as many of `units` as there is room for, each of `grains`, and returns how many.
     #[inline]
     pub fn write(&mut self, units: Range<u32>, grains: u32) -> u32 {
+        debug_assert!(self.room() > 0 && units.end <= self.layout.units);
         let count = match units.end - units.start {
             1 => 1,
             count => count.min(self.room().div_ceil(grains)),
@@ -286,6 +291,7 @@ impl Map {
         }
         let cost = if self.blocks[victim].is_cache { self.cache.cost } else { 1 };
         let pages = self.layout.block_units.div_ceil(self.layout.page_units * cost);
+        assert_eq!(self.tables.victims.live(victim), 0, "a block is erased only when its data has moved");
         self.tables.victims.free(victim);
         self.blocks[victim].is_cache = false;
         self.free.push(victim as u32);

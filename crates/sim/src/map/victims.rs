@@ -35,6 +35,7 @@ impl Victims {
     }
 
     pub fn close(&mut self, block: usize) {
+        assert!(self.counts[block] >= EXEMPT, "a block is closed once");
         self.subtract(block, EXEMPT);
     }
 

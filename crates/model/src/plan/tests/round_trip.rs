@@ -139,11 +139,12 @@ prop_compose! {
         mut steps in vec(step(), 1..4),
         (repeats, file_size) in (1..9u32, option::of(block())),
         needs in select(vec![Needs::Anything, Needs::WholeDrive, Needs::PowerMeter]),
-        analysis in option::of(select(vec![Analysis::AsSsd, Analysis::Imported])),
+        analysis in option::of(select(vec![Analysis::Power])),
     ) -> Plan {
         let first = Tag { id: "first".to_owned(), label: String::new(), at: BTreeMap::new(), preparation: false };
         steps.insert(0, Step::Idle { tag: Some(first), time: Nanos::ZERO });
-        let presentation = Presentation { analysis, ..Presentation::default() };
+        let roles = analysis.iter().map(|_| ("rest".to_owned(), "first".to_owned())).collect();
+        let presentation = Presentation { analysis, roles, ..Presentation::default() };
         let method = method.trim().to_owned();
         let test = Test { name: name.clone(), title: title.clone(), method, params, needs, steps, presentation };
         Plan { name, title, repeats, file_size, tests: vec![test] }

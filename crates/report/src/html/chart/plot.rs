@@ -261,7 +261,7 @@ impl Drawing {
                 if self.mode != Mode::Switch && shown.drive == layer.drive { " front" } else { "" };
             for curve in &shown.curves {
                 let places: Vec<_> =
-                    curve.points.iter().map(|at| (x.at(at.0.0), self.y.at(at.1.0))).collect();
+                    curve.points.iter().map(|(across, up)| (x.at(across.0), self.y.at(up.0))).collect();
                 paths += &draw::curve(&places, curve.stroke, &format!("{}{emphasis}", curve.class));
             }
         }
