@@ -167,11 +167,9 @@ pub fn run() {
     direct("direct file, QD32", file);
     std::io::copy(&mut std::fs::File::open(&path).unwrap(), &mut std::io::sink()).unwrap();
     // fio aligns its buffers only for direct I/O, and some processors copy into an unaligned one slowly.
-    for (options, variant) in [("", ""), ("--mem_align=4096", ", fio's buffers aligned")] {
-        for depth in [32, 1] {
-            random_reads(&Case { target: file, depth, buffered: true, options })
-                .print_cpu(&format!("cached file, QD{depth}{variant}"), 1.15);
-        }
+    for depth in [32, 1] {
+        random_reads(&Case { target: file, depth, buffered: true, options: "--mem_align=4096" })
+            .print_cpu(&format!("cached file, QD{depth}"), 1.15);
     }
     loop_device(&path);
     random_reads(&Case { target: "null:", depth: 32, buffered: false, options: "" })
