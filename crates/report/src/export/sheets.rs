@@ -1,5 +1,7 @@
 //! Results as plain tables, which each format then writes in its own way.
 
+#![cfg_attr(not(feature = "xlsx"), allow(dead_code, reason = "most sheets serve only the workbook"))]
+
 use std::collections::HashSet;
 
 use crate::words::Words;
