@@ -291,7 +291,11 @@ impl Map {
         }
         let cost = if self.blocks[victim].is_cache { self.cache.cost } else { 1 };
         let pages = self.layout.block_units.div_ceil(self.layout.page_units * cost);
-        assert_eq!(self.tables.victims.live(victim), 0, "a block is erased only when its data has moved");
+        assert_eq!(
+            grains_moved,
+            u64::from(self.tables.victims.live(victim)),
+            "all live data moves before an erase"
+        );
         self.tables.victims.free(victim);
         self.blocks[victim].is_cache = false;
         self.free.push(victim as u32);
