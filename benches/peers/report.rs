@@ -63,6 +63,20 @@ pub fn run() {
         report(name, results.path());
     }
     println!("| target | at most 10 for the first | | at most 500 | | at most 3 |");
+    day_long(&days[0]);
+}
+
+/// Reading the journal and all of its analysis, as `show` does it.
+fn day_long(journal: &str) {
+    let result = scratch();
+    fs::write(result.path().join("journal.jsonl"), journal).unwrap();
+    let seconds: Vec<f64> =
+        (0..5).map(|_| measure(ssdlab("show --json").arg(result.path())).wall_seconds).collect();
+    println!(
+        "\nA 24-hour series is read and analysed in {} s (target: 1), from {:.1} MB.",
+        spread(&seconds),
+        journal.len() as f64 / 1e6
+    );
 }
 
 fn report(name: &str, results: &Path) {

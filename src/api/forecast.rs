@@ -12,6 +12,8 @@ use ssdlab_runner::{Estimate, estimate, skip_reason};
 pub struct Forecast {
     /// A likely figure. On a simulated drive, it is simulated time.
     pub time: Duration,
+    /// The range of that time, where tests run until they know. Otherwise both ends are `time`.
+    pub time_range: std::ops::RangeInclusive<Duration>,
     /// An upper bound, on the fastest of drives.
     pub max_bytes_written: u64,
     /// Whether it would destroy what the target holds, and so needs [consent](super::Setup::destroy).
@@ -52,6 +54,7 @@ impl Forecast {
         let total: Estimate = runs.iter().map(|run| run.estimate).sum();
         Self {
             time: total.time.into(),
+            time_range: (total.time - total.sooner).into()..=(total.time + total.later).into(),
             max_bytes_written: total.writes.0,
             needs_destroy: !target.is_ours && !target.info.read_only,
             target_label: target.label(),
@@ -65,6 +68,7 @@ impl Forecast {
     pub(super) fn of_nothing(header: &Header) -> Self {
         Self {
             time: Duration::ZERO,
+            time_range: Duration::ZERO..=Duration::ZERO,
             max_bytes_written: 0,
             needs_destroy: false,
             notices: Vec::new(),

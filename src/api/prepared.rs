@@ -93,7 +93,13 @@ impl Prepared {
             let header = Header { started: runner::wall_clock(), ..header };
             let journal = Journal::create(&folder, &header)?;
             let relay = Relay::new(&target, &mut observe);
-            let controls = Controls { cancel: &stop.0, watcher: &relay, io_timeout, meter: meter.clone() };
+            let controls = Controls {
+                cancel: &stop.0,
+                is_answered: ssdlab_analysis::is_answered,
+                watcher: &relay,
+                io_timeout,
+                meter: meter.clone(),
+            };
             let ended = runner::review(&target, header, Some(journal), &controls);
             Ok(Outcome::saved(ended, folder, Some(target)))
         };
@@ -117,7 +123,13 @@ impl Prepared {
             }
             Work::Resume { target, stored, plan, journal } => {
                 let relay = Relay::new(&target, &mut observe);
-                let controls = Controls { cancel: &stop.0, watcher: &relay, io_timeout, meter };
+                let controls = Controls {
+                    cancel: &stop.0,
+                    is_answered: ssdlab_analysis::is_answered,
+                    watcher: &relay,
+                    io_timeout,
+                    meter,
+                };
                 let ended = runner::resume(&target, stored, &plan, journal, &controls);
                 Ok(Outcome::saved(ended, out, Some(target)))
             }

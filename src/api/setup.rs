@@ -185,7 +185,11 @@ impl Setup {
     fn options<'a>(&'a self, plan: &Plan, out: &'a Path) -> Options<'a> {
         let writes =
             !self.read_only && plan.tests.iter().flat_map(|test| &test.steps).any(Step::changes_data);
-        Options { default_size: plan.file_size, ..self.access.options(&self.target, writes, Some(out)) }
+        let mut steps = plan.tests.iter().flat_map(|test| &test.steps);
+        let seeks_cache_end = steps.any(|step| matches!(step, Step::Workload { workload, .. } if workload.until == Some(plan::Question::Sustained)));
+        // A cache can take a third of the free space. A folder's file is cut to half of it, which is enough.
+        let default_size = if seeks_cache_end { Some(Bytes(u64::MAX >> 8)) } else { plan.file_size };
+        Options { default_size, ..self.access.options(&self.target, writes, Some(out)) }
     }
 
     fn open(

@@ -37,8 +37,13 @@ impl<'a> PreparedStep<'a> {
         let Self { step, target, seed, access } = self;
         let relay = Relay::new(&target, &mut observe);
         relay.expect(runner::estimate_step(step, &target).time);
-        let controls =
-            Controls { cancel: &stop.0, watcher: &relay, io_timeout: access.io_timeout(), meter: None };
+        let controls = Controls {
+            cancel: &stop.0,
+            is_answered: ssdlab_analysis::is_answered,
+            watcher: &relay,
+            io_timeout: access.io_timeout(),
+            meter: None,
+        };
         let (measurement, failure) = runner::single(&target, step, seed, &controls)?;
         Ok(MeasuredStep { target: target.info, seed, measurement, failure })
     }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use ssdlab_analysis::analyse;
-use ssdlab_formats::import::{LatencyUnit, load_results};
+use ssdlab_formats::import::{LatencyUnit, SeriesKind, SeriesOptions, load_results, load_series};
 use ssdlab_model::error::Result;
 use ssdlab_model::result::Journal;
+use ssdlab_model::units::Bytes;
 use ssdlab_report::{json, terminal};
 
 use super::{Session, output};
@@ -22,6 +23,18 @@ pub(super) struct Args {
     /// The drive's name in reports [default: as the file names it, else the file's name]
     #[arg(long, value_name = "LABEL")]
     name: Option<String>,
+    /// Analyse speed over time as this test does: from fio's bandwidth or IOPS logs, or from a table with `seconds` and `mb_per_s` or `iops`
+    #[arg(long = "as", value_name = "TEST", ignore_case = true, conflicts_with = "latency_unit")]
+    kind: Option<SeriesKind>,
+    /// With --as: the range that was written, against which steady state is judged
+    #[arg(long, value_name = "SIZE", requires = "kind")]
+    capacity: Option<Bytes>,
+    /// With --as: the size of the requests, for a log that has only MB/s or only IOPS
+    #[arg(long, value_name = "SIZE", requires = "kind")]
+    bs: Option<Bytes>,
+    /// With --as: the log is of a file, not of a whole drive
+    #[arg(long, requires = "kind")]
+    file_based: bool,
     /// The unit of fio's latency logs [default: ns, unless the figures can only be us]
     #[arg(long, value_name = "UNIT", ignore_case = true)]
     latency_unit: Option<LatencyUnit>,
@@ -32,7 +45,14 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     check_result_folder(&args.out)?;
-    let review = load_results(&args.files, args.name.as_deref(), args.latency_unit)?;
+    let (label, capacity, block, is_file_based) =
+        (args.name.as_deref(), args.capacity, args.bs, args.file_based);
+    let review = match args.kind {
+        Some(kind) => {
+            load_series(&args.files, SeriesOptions { kind, label, capacity, block, is_file_based })?
+        }
+        None => load_results(&args.files, label, args.latency_unit)?,
+    };
     Journal::store(&args.out, &review)?;
     let analysed = [analyse(review)];
     if args.json {

@@ -43,6 +43,9 @@ impl Metric {
         for measurement in measurements {
             metric = metric.audited(measurement);
             if is_mean && pick.stream.is_none() {
+                if !pick.figure.is_latency() && crate::drive::uneven::of(measurement).is_some() {
+                    crate::warnings::add_codes(&mut metric.warnings, [crate::WarningCode::Uneven]);
+                }
                 metric
                     .series
                     .extend(series::by_time(measurement, pick.figure, pick.op).iter().map(|point| point.1));

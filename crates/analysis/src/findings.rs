@@ -77,9 +77,11 @@ facts! {
     Recovery(RecoveryFact),
     RepeatsDiffer(RepeatsDiffer),
     Rounds(RoundsFact),
+    Shape(ShapeFact),
     SpareArea(SpareAreaFact),
     Traces(TracesFact),
     Trim(TrimFact),
+    TrimStall(TrimStallFact),
     Verify(VerifyFact),
     Wake(WakeFact),
 }

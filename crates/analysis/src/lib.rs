@@ -25,6 +25,7 @@ mod traces;
 mod undeclared;
 pub mod warnings;
 
+pub use drive::questions::is_answered;
 pub use findings::{Finding, Tone};
 pub use model::*;
 pub use remarks::*;
@@ -76,6 +77,7 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
     monitoring::analyse(review, run, &mut out);
     power::analyse(review, run, &mut out);
     warnings::doubt_unsteady(run, &mut out);
+    warnings::explain_uneven(run, &mut out);
     drop_undetermined(&mut out);
     out
 }
@@ -87,6 +89,7 @@ fn analyser(analysis: Analysis) -> fn(&Roles, &mut TestAnalysis) {
         Analysis::Consistency => drive::consistency::analyse,
         Analysis::SpareArea => drive::spare_area::analyse,
         Analysis::Trim => drive::trim::analyse,
+        Analysis::TrimStall => drive::trim_stall::analyse,
         Analysis::WriteCache => drive::write_cache::analyse,
         Analysis::HeatSoak => drive::heat_soak::analyse,
         Analysis::IdleWake => drive::idle_wake::analyse,

@@ -91,6 +91,8 @@ pub struct Chart {
     /// For each series that a report has thinned, its name and how many points are gone.
     pub left_out: Vec<(String, usize)>,
     pub marks: Vec<Mark>,
+    /// The corners of the levels and trends that were found in its series.
+    pub levels: Vec<(f64, f64)>,
     /// Of the measurements that it draws.
     pub warnings: Vec<WarningCode>,
 }
@@ -212,6 +214,14 @@ impl Axis {
 }
 
 impl Analysed {
+    /// The finding that the drive did not give back what was written, which outweighs all else.
+    pub fn data_loss(&self) -> Option<&Finding> {
+        use crate::findings::{Fact, VerifyFact};
+        let is_loss = |finding: &&Finding| {
+            matches!(finding.fact, Fact::Verify(VerifyFact::FakeCapacity { .. } | VerifyFact::Corrupt { .. }))
+        };
+        self.tests.iter().flat_map(|test| &test.findings).find(is_loss)
+    }
     pub fn test(&self, name: &str) -> Option<&TestAnalysis> {
         self.tests.iter().find(|test| test.name == name)
     }

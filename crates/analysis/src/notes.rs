@@ -9,8 +9,12 @@ use super::{Conditions, Label, Note, Reach, TestAnalysis};
 
 pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let sets_state = |step: &&Step| matches!(step, Step::Erase | Step::Trim | Step::Fill { .. });
+    let test = review.test_of(run);
+    let is_imported_series = test.steps.is_empty()
+        && !test.presentation.asks_for(ssdlab_model::plan::Analysis::Imported)
+        && test.presentation.analysis.is_some();
     if review.header.target.kind.is_file_based()
-        && Step::flatten(&review.test_of(run).steps).iter().any(sets_state)
+        && (is_imported_series || Step::flatten(&test.steps).iter().any(sets_state))
     {
         out.labels.push(Label::FileBased);
         out.notes.push(Note::FileBased);

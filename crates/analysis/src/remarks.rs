@@ -53,6 +53,12 @@ pub enum Concern {
     },
     ThrottledByOwnCount(Nanos),
     EngineFallback(String),
+    /// The fastest band comes first.
+    Uneven {
+        mean: f64,
+        unit: crate::findings::RateUnit,
+        bands: Vec<crate::findings::Band>,
+    },
     RoundsNotSteady {
         rounds: usize,
     },
@@ -92,7 +98,14 @@ pub enum Unsettled {
     /// By this share of the level; negative if it falls.
     Drifting(f64),
     SoonAfterCliff,
-    SpareAreaLeft,
+    /// In capacities. At the last rate, `needed` would be reached in a run of `needed_seconds`.
+    TooLittleWritten {
+        capacities: f64,
+        needed: f64,
+        since_cliff: bool,
+        needed_seconds: Option<f64>,
+    },
+    CapacityUnknown,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -109,6 +122,8 @@ pub enum WarningCode {
     NotSteady,
     Thermal,
     EngineFallback,
+    /// The measurement had several levels.
+    Uneven,
     /// The drive's own SMART warning.
     DriveHealth,
 }
@@ -229,6 +244,7 @@ impl Warning {
             | Concern::LevelNotSteady(_)
             | Concern::IdlePowerFalling { .. }
             | Concern::IdlePowerAboveLoad { .. } => WarningCode::NotSteady,
+            Concern::Uneven { .. } => WarningCode::Uneven,
             Concern::DriveHealth { .. } => WarningCode::DriveHealth,
         }
     }
@@ -258,6 +274,7 @@ impl WarningCode {
             Self::ForeignIo => "foreign-io",
             Self::NotSteady => "not-steady",
             Self::Thermal => "thermal",
+            Self::Uneven => "uneven",
             Self::EngineFallback => "engine-fallback",
             Self::DriveHealth => "drive-health",
         }

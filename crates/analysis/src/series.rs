@@ -6,9 +6,11 @@ use ssdlab_model::result::percentile_us;
 use ssdlab_model::result::{Checkpoint, Latency, Measurement, Sample};
 use ssdlab_model::units::{Nanos, mb_per_s, per_second};
 
+use crate::{Axis, Chart, Scale, Series, Unit};
+
 /// The figure in each second, by the time at which the second ended. A stall has a rate of zero, and no latency.
 ///
-/// Samples have no percentiles, and one latency for all kinds of request: what they cannot give is empty.
+/// Samples have only p50 and p99, and one latency for all kinds of request: what they cannot give is empty.
 pub fn by_time(measurement: &Measurement, figure: Figure, op: Option<Op>) -> Vec<(f64, f64)> {
     let samples = match &measurement.samples[..] {
         // The rate of a last sliver is mostly chance.
@@ -33,8 +35,37 @@ fn of_sample(sample: &Sample, figure: Figure, op: Option<Op>) -> Option<f64> {
         Figure::Iops => Some(per_second(ios, sample.length.as_secs())),
         Figure::MeanLatency => has_latency.then(|| sample.total_latency.as_micros() / ios as f64),
         Figure::MaxLatency => has_latency.then(|| sample.max_latency.as_micros()),
+        Figure::Percentile(50.0) => {
+            (has_latency && sample.p50_latency.0 > 0).then(|| sample.p50_latency.as_micros())
+        }
+        // Of fewer requests, it would only be the maximum again.
+        Figure::Percentile(99.0) => {
+            (has_latency && ios >= 100 && sample.p99_latency.0 > 0).then(|| sample.p99_latency.as_micros())
+        }
         Figure::Percentile(_) => None,
     }
+}
+
+/// Stands beside a chart of speed by time. Results of the first release, and imported logs, have no percentiles.
+pub(crate) fn latency_chart(measurement: &Measurement) -> Option<Chart> {
+    let figures = [
+        ("p50", Figure::Percentile(50.0)),
+        ("p99", Figure::Percentile(99.0)),
+        ("Maximum", Figure::MaxLatency),
+    ];
+    let series = figures
+        .map(|(name, figure)| Series { name: name.to_owned(), points: by_time(measurement, figure, None) });
+    (series[0].points.len() > 2).then(|| {
+        Chart {
+            id: "latency-by-time".to_owned(),
+            title: "Latency each second".to_owned(),
+            x: Axis::new("Time", Unit::Seconds, Scale::Linear),
+            y: Axis::new("Latency", Unit::Microseconds, Scale::Log),
+            series: series.into(),
+            ..Chart::default()
+        }
+        .audited(measurement)
+    })
 }
 
 /// MB/s along a sequential pass, by the bytes transferred so far.

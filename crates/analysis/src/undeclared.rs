@@ -40,6 +40,11 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     }
     if presentation.charts.is_empty() {
         out.charts.extend(chart_specs(&points).iter().map(|spec| charts::draw(spec, run)));
+        if let [Point { measurements, .. }] = &points[..]
+            && let [only] = measurements[..]
+        {
+            out.charts.extend(crate::series::latency_chart(only));
+        }
     }
 }
 

@@ -3,10 +3,18 @@
 use ssdlab_model::result::{Activity, Event, Measurement, Outcome, TestRun};
 
 use super::audit::{Audit, audit};
+use super::drive::uneven;
 use super::{Chart, Concern, Metric, TestAnalysis, Unchecked, Warning, WarningCode};
 
-/// The audit of a measurement that gives figures; nothing for preparation, idling or what did not finish.
+/// All that is to be said beside a measurement's own totals.
 pub fn of(measurement: &Measurement) -> Audit {
+    let mut audit = of_conditions(measurement);
+    audit.warnings.extend(uneven::of(measurement).map(Warning::from));
+    audit
+}
+
+/// What puts any figure of a measurement in doubt; nothing for preparation, idling or what did not finish.
+fn of_conditions(measurement: &Measurement) -> Audit {
     match measurement.activity {
         _ if measurement.outcome != Outcome::Done || measurement.tag.preparation => Audit::default(),
         Activity::Idle => Audit::default(),
@@ -18,7 +26,10 @@ pub fn of(measurement: &Measurement) -> Audit {
 impl Metric {
     /// Takes on the warnings of a measurement that it came from.
     pub fn audited(mut self, measurement: &Measurement) -> Self {
-        add_codes(&mut self.warnings, of(measurement).warnings.iter().map(|warning| warning.code()));
+        add_codes(
+            &mut self.warnings,
+            of_conditions(measurement).warnings.iter().map(|warning| warning.code()),
+        );
         self
     }
 }
@@ -26,7 +37,10 @@ impl Metric {
 impl Chart {
     /// Takes on the warnings of a measurement that it draws.
     pub fn audited(mut self, measurement: &Measurement) -> Self {
-        add_codes(&mut self.warnings, of(measurement).warnings.iter().map(|warning| warning.code()));
+        add_codes(
+            &mut self.warnings,
+            of_conditions(measurement).warnings.iter().map(|warning| warning.code()),
+        );
         self
     }
 }
@@ -57,11 +71,22 @@ pub(super) fn merge(warnings: &mut Vec<Warning>, more: impl IntoIterator<Item = 
 
 pub(super) fn collect(run: &TestRun, out: &mut TestAnalysis) {
     for measurement in &run.measurements {
-        let audit = of(measurement);
+        let audit = of_conditions(measurement);
         let labelled = |warning| Warning { measurements: vec![measurement.tag.label.clone()], ..warning };
         merge(&mut out.warnings, audit.warnings.into_iter().map(labelled));
         add_new(&mut out.not_checked, audit.not_checked);
         add_new(&mut out.notes, audit.facts);
+    }
+}
+
+/// Explains `uneven` on the metrics that are plain means. An analysis that takes levels apart warns for itself.
+pub(super) fn explain_uneven(run: &TestRun, out: &mut TestAnalysis) {
+    let is_marked = out.metrics.iter().any(|metric| metric.warnings.contains(&WarningCode::Uneven));
+    if is_marked && out.warnings.iter().all(|warning| warning.code() != WarningCode::Uneven) {
+        let warning = |m: &Measurement| {
+            Some(Warning { concern: uneven::of(m)?, measurements: vec![m.tag.label.clone()] })
+        };
+        merge(&mut out.warnings, run.measurements.iter().filter_map(warning));
     }
 }
 

@@ -6,6 +6,7 @@ use ssdlab_model::error::Result;
 use ssdlab_model::plan::{CopySource, Judge, Plan, Replay, Step, Tag};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Skip, TargetInfo, TargetKind};
+use ssdlab_model::steady::SNIA_WINDOW;
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::contents::Contents;
@@ -37,6 +38,9 @@ pub struct Estimate {
     pub time: Nanos,
     /// An upper bound.
     pub writes: Bytes,
+    /// How much less and how much more time it may take, where steps run until they know.
+    pub sooner: Nanos,
+    pub later: Nanos,
 }
 
 impl Estimate {
@@ -45,6 +49,7 @@ impl Estimate {
         Self {
             time: Nanos::from_secs_f64((read.0 as f64 + written.0 as f64) / TYPICAL.bytes),
             writes: written,
+            ..Self::default()
         }
     }
 }
@@ -53,7 +58,12 @@ impl Add for Estimate {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { time: self.time + other.time, writes: Bytes(self.writes.0.saturating_add(other.writes.0)) }
+        Self {
+            time: self.time + other.time,
+            sooner: self.sooner + other.sooner,
+            later: self.later + other.later,
+            writes: Bytes(self.writes.0.saturating_add(other.writes.0)),
+        }
     }
 }
 
@@ -104,7 +114,7 @@ impl<'a> Estimator<'a> {
     }
 
     fn wait(&mut self, time: Nanos) -> Result<()> {
-        self.add(Estimate { time, writes: Bytes(0) })
+        self.add(Estimate { time, ..Estimate::default() })
     }
 }
 
@@ -164,8 +174,10 @@ impl Walk for Estimator<'_> {
         // The first round may fill what the later ones only read.
         let (first, later) = (self.steps(steps), self.steps(steps));
         let times = |count: u32, amount: u64| amount.saturating_mul(count.saturating_sub(1).into());
-        let time = Nanos(times(TYPICAL_ROUNDS.min(max_rounds), later.time.0));
-        self.add(first + Estimate { time, writes: Bytes(times(max_rounds, later.writes.0)) })
+        let [least, time, most] = [SNIA_WINDOW as u32, TYPICAL_ROUNDS, max_rounds]
+            .map(|rounds| Nanos(times(rounds.min(max_rounds), later.time.0)));
+        let writes = Bytes(times(max_rounds, later.writes.0));
+        self.add(first + Estimate { time, writes, sooner: time - least, later: most - time })
     }
 
     fn replay(&mut self, _: &Tag, replay: &Replay) -> Result<()> {
@@ -200,9 +212,25 @@ impl Walk for Estimator<'_> {
             (requests + iops * ramp.as_secs()) * fit::mean_size(settings, |access| access.op == Op::Write)
         };
         let writes = Bytes(fitted.streams().map(written).sum::<f64>() as u64);
-        let is_sure_to_finish = fitted.streams().all(|stream| stream.settings.limit.time.is_none());
+        let is_sure_to_finish = fitted.workload().until.is_none()
+            && fitted.streams().all(|stream| stream.settings.limit.time.is_none());
         self.contents.ran(&fitted, if is_sure_to_finish { writes.0 } else { 0 });
-        self.add(Estimate { time: ramp + Nanos::from_secs_f64(seconds), writes })
+        let longest = Nanos::from_secs_f64(seconds);
+        if fitted.workload().until.is_none() {
+            return self.add(Estimate { time: ramp + longest, writes, ..Estimate::default() });
+        }
+        // An answer takes at least about a tenth of the work that is allowed for it, and often half. After its cache,
+        // a slow drive may take ten times as long for that work as a typical one.
+        let limit =
+            fitted.streams().filter_map(|stream| stream.settings.limit.time).max().unwrap_or(Nanos::NEVER);
+        let limit = limit.min(Nanos(longest.0.saturating_mul(10)));
+        let time = Nanos(longest.0 / 2);
+        self.add(Estimate {
+            time: ramp + time,
+            writes,
+            sooner: time - Nanos(longest.0 / 10),
+            later: limit - time,
+        })
     }
 }
 

@@ -77,6 +77,9 @@ pub struct Controls<'a> {
     pub cancel: &'a Cancel,
     pub watcher: &'a dyn Watcher,
     pub io_timeout: Nanos,
+    /// Whether a running measurement has answered its workload's `until`. That is for analysis to say.
+    pub is_answered:
+        fn(ssdlab_model::plan::Question, &Measurement, &ssdlab_model::result::TargetInfo) -> bool,
     pub meter: Option<Arc<Mutex<Meter>>>,
 }
 

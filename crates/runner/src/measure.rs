@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use ssdlab_device::io::{CPU_CLOCK_STEP, process_cpu_time};
 use ssdlab_model::error::{ErrorKind, Result};
 use ssdlab_model::hardware::{KernelCounters, Traffic, Truth};
-use ssdlab_model::plan::{Settle, Tag};
+use ssdlab_model::plan::{Question, Settle, Tag};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{
     Activity, Checkpoint, Measurement, MemberShare, Outcome, Record, Sample, Stats, TargetKind,
@@ -24,6 +24,7 @@ pub(super) struct Conditions {
     pub ramp: Nanos,
     pub buffered: bool,
     pub settle: Option<Settle>,
+    pub until: Option<Question>,
     /// The regions that are read.
     pub reads: Vec<Range<u64>>,
     pub depth_asked: Option<u32>,
@@ -45,6 +46,9 @@ pub(super) struct Recording<'r, 'a> {
     pub measurement: Measurement,
     ramp: Nanos,
     settle: Option<Settle>,
+    until: Option<Question>,
+    /// How many samples there must be before `until` is asked again.
+    next_asking: usize,
     sensing: Sensing,
     pauses: Pauses,
     /// How much of those came before the measurement began.
@@ -67,7 +71,7 @@ impl<'a> Runner<'a> {
         self.controls.cancel.check()?;
         self.controls.watcher.activity(&tag.label);
         let measurement = self.blank(tag, activity);
-        let Conditions { ramp, settle, sensing, .. } = *conditions;
+        let Conditions { ramp, settle, until, sensing, .. } = *conditions;
         let pauses =
             if self.target.backend.engine().is_virtual() { Pauses::default() } else { Pauses::watch() };
         let gives_way = !measurement.tag.preparation && self.on_pause == OnPause::MeasureAgain;
@@ -79,6 +83,8 @@ impl<'a> Runner<'a> {
             measurement,
             ramp,
             settle,
+            until,
+            next_asking: 0,
             sensing,
             pauses,
             paused_before: Nanos::ZERO,
@@ -147,6 +153,20 @@ impl<'a> Runner<'a> {
 impl Recording<'_, '_> {
     fn paused(&self) -> Option<Nanos> {
         Some(self.pauses.total() - self.paused_before).filter(|paused| *paused > Nanos::ZERO)
+    }
+
+    fn knows_enough(&mut self) -> bool {
+        let Some(open) = self.runner.log.current().and_then(|run| run.measurements.last()) else {
+            return false;
+        };
+        if let Some(question) = self.until.filter(|_| open.samples.len() >= self.next_asking) {
+            // Each asking reads the whole series, so they are spaced by a share of its length.
+            self.next_asking = open.samples.len() + open.samples.len() / 30 + 1;
+            if (self.runner.controls.is_answered)(question, open, &self.runner.target.info) {
+                return true;
+            }
+        }
+        self.settle.is_some_and(|rule| has_settled(&rule, &open.samples))
     }
 
     fn end(mut self, worked: &Result<()>) -> Result<Stats> {
@@ -257,9 +277,7 @@ impl Observer for Recording<'_, '_> {
             self.runner.log.add(Record::Checkpoints(checkpoints))?;
         }
         self.take_readings()?;
-        let samples =
-            self.runner.log.current().and_then(|run| run.measurements.last()).map(|open| &open.samples);
-        let is_settled = self.settle.zip(samples).is_some_and(|(rule, samples)| has_settled(&rule, samples));
+        let is_settled = self.knows_enough();
         let is_void = self.gives_way && self.paused().is_some();
         Ok(if is_settled || is_void { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }

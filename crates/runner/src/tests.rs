@@ -72,8 +72,13 @@ fn run_on(drive: &Arc<Listener>, plan: Plan) -> Ended {
             .unwrap();
     (target.devices[0], target.info.members[0].kind) = (drive.clone(), TargetKind::Device);
     let header = Header { target: note_settings(&plan, &target), plan, ..Header::default() };
-    let controls =
-        Controls { cancel: &Cancel::default(), watcher: &(), io_timeout: DEFAULT_IO_TIMEOUT, meter: None };
+    let controls = Controls {
+        cancel: &Cancel::default(),
+        is_answered: |_, _, _| false,
+        watcher: &(),
+        io_timeout: DEFAULT_IO_TIMEOUT,
+        meter: None,
+    };
     review(&target, header, None, &controls)
 }
 

@@ -71,6 +71,7 @@ impl Runner<'_> {
             ramp: workload.ramp,
             buffered: workload.buffered,
             settle: workload.settle,
+            until: workload.until,
             reads: fitted
                 .streams()
                 .filter(|stream| stream.settings.does(Op::Read))

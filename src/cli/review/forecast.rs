@@ -10,8 +10,15 @@ use crate::cli::output;
 use crate::{Forecast, Result};
 
 pub(super) fn summary(forecast: &Forecast) -> String {
-    let (capacity, time) =
-        (forecast.header.target.capacity, Nanos::secs(forecast.time.as_secs_f64().ceil() as u64));
+    let whole = |time: &std::time::Duration| Nanos::secs(time.as_secs_f64().ceil() as u64);
+    let [least, likely, most] =
+        [forecast.time_range.start(), &forecast.time, forecast.time_range.end()].map(whole);
+    let time = if least == most {
+        likely.to_string()
+    } else {
+        format!("{likely} ({least} to {most}, as some tests run until they know)")
+    };
+    let capacity = forecast.header.target.capacity;
     let place = match forecast.target_kind() {
         TargetKind::Folder => format!("through a temporary file of {capacity}"),
         _ => capacity.to_string(),
@@ -37,7 +44,7 @@ pub(super) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
     let mut text = summary(forecast) + "\n\n";
     let mut tests = serde_json::Map::new();
     for test in forecast.runs.iter().take(forecast.header.plan.tests.len()) {
-        let (Estimate { time, writes }, reason) = (test.estimate, &test.skip_reason);
+        let (Estimate { time, writes, .. }, reason) = (test.estimate, &test.skip_reason);
         let cost = match (reason, forecast.target_kind(), writes.0) {
             (Some(reason), ..) => format!("skipped: {reason}"),
             (_, TargetKind::Simulated | TargetKind::Null, _) => format!("{time:>12}"),
@@ -61,6 +68,8 @@ pub(super) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
         "complete": false,
         "dry_run": true,
         "estimated_seconds": Nanos::from(forecast.time).as_secs(),
+        "least_seconds": forecast.time_range.start().as_secs_f64(),
+        "most_seconds": forecast.time_range.end().as_secs_f64(),
         "max_bytes_written": forecast.max_bytes_written,
         "needs_destroy": forecast.needs_destroy,
         "notes": forecast.header.notes,

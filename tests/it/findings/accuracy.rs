@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::random_drive::RandomDrive;
-use super::review;
+use super::{ids, review};
+use crate::support::number;
 
 #[derive(Default)]
 struct Tally {
@@ -18,6 +19,8 @@ struct Tally {
 struct Score {
     figures: BTreeMap<&'static str, Tally>,
     answers: BTreeMap<&'static str, Tally>,
+    /// For each test that stops by itself: the share of the full-length test's writes that it saved on each drive.
+    saved: BTreeMap<&'static str, Vec<f64>>,
 }
 
 impl Tally {
@@ -46,6 +49,29 @@ impl Score {
         self.answers.entry(key).or_default().add(found.map(|found| found == truth), case);
     }
 
+    /// The test that stops by itself against the one of full length.
+    fn early(
+        &mut self,
+        name: &'static str,
+        keys: &[(&str, &'static str)],
+        [early, full]: [&Value; 2],
+        target: &str,
+    ) {
+        for (key, row) in keys {
+            let Some(truth) = full["metrics"][key].as_f64() else { continue };
+            let found = early["metrics"][key].as_f64();
+            let is_right = found.map(|found| (found - truth).abs() <= (truth / 10.0).max(1.0));
+            self.figures
+                .entry(row)
+                .or_default()
+                .add(is_right, format!("{found:?} for {truth:.1} on {target}"));
+        }
+        let written = |test: &Value| {
+            test["measurements"].as_array().unwrap().iter().map(|m| number(&m["write"]["bytes"])).sum::<f64>()
+        };
+        self.saved.entry(name).or_default().push(1.0 - written(early) / written(full));
+    }
+
     fn examine(&mut self, drive: &RandomDrive) {
         let (target, hot, steady) = (drive.target(), drive.hot_target(), drive.steady_iops());
         // As long as the drive takes to write its capacity, which is about what 2,000 s is to a real one.
@@ -54,12 +80,42 @@ impl Score {
         self.figure("steady_iops", &consistency, steady, 0.0, &target);
         self.figure("cliff_seconds", &consistency, drive.cliff_seconds(), 1.0, &target);
 
+        self.figure("burst_iops", &consistency, drive.burst_iops(), 0.0, &target);
+        self.figure("floor_iops", &consistency, drive.floor_iops(time), 0.0, &target);
+        self.answer("cycles", Some(ids(&consistency).contains(&"cycle")), false, &target);
+        // The default length, as on a real drive, would write these small drives tens of times; this is SNIA's four.
+        let [early, full] = ["until_known=true".to_owned(), format!("time={}s", 4.0 * time)]
+            .map(|settings| review(&target, "consistency", &settings));
+        let keys =
+            [("steady_iops", "until known: steady_iops"), ("cliff_seconds", "until known: cliff_seconds")];
+        self.early("consistency", &keys, [&early, &full], &target);
+
         let cache = review(&hot, "write-cache", "time=20s");
+        let keys = [
+            ("cache_bytes", "until known: cache_bytes"),
+            ("sustained_mb_per_s", "until known: sustained_mb_per_s"),
+            ("filled_cache_bytes", "until known: filled_cache_bytes"),
+        ];
+        self.early(
+            "write-cache",
+            &keys,
+            [&review(&hot, "write-cache", "time=20s until_known=true"), &cache],
+            &hot,
+        );
+        if let Some(truth) = drive.comes_back() {
+            let found = ids(&cache).iter().any(|id| ["comeback", "cycle"].contains(id));
+            self.answer("the cache comes back", Some(found), truth, &hot);
+        }
         let has_cache =
             cache["metrics"].get("sustained_mb_per_s").map(|_| cache["metrics"].get("cache_bytes").is_some());
         self.answer("has a cache", has_cache, drive.cache_bytes.is_some(), &hot);
         if let Some(bytes) = drive.cache_bytes {
             self.figure("cache_bytes", &cache, bytes as f64, 0.0, &hot);
+            if drive.has_usual_speed() {
+                let [cached, after] = drive.cache_speeds(bytes);
+                self.figure("cached_mb_per_s", &cache, cached, 0.0, &hot);
+                self.figure("typical_mb_per_s", &cache, after, 0.0, &hot);
+            }
         }
         let mut flag = |target: &str, test, settings: &str, key, truth| {
             self.answer(key, review(target, test, settings)["metrics"][key].as_bool(), truth, target);
@@ -88,6 +144,12 @@ fn random_drives_with_timing_noise() {
             tally.cases(),
             wrong.len(),
             inconclusive.len()
+        );
+    }
+    for (name, shares) in &score.saved {
+        println!(
+            "{name}, until known: {:.0}% of the writes saved",
+            100.0 * shares.iter().sum::<f64>() / shares.len() as f64
         );
     }
     for ((name, tally), _) in &rows {

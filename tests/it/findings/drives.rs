@@ -1,7 +1,7 @@
 //! Each test on a simulated drive that was built to show one thing.
 
-use super::{review, tone};
-use crate::support::{assert_within, number, warning_codes};
+use super::{ids, review, tone};
+use crate::support::{Expect, assert_within, number, ssdlab, warning_codes};
 
 /// Writes 4 KiB every 250 µs, or 16.4 MB/s.
 const SLOW: &str = "sim:reference,capacity=256MiB,dies=4,channels=4,program=1ms";
@@ -109,4 +109,121 @@ fn a_cache_is_not_taken_for_compression() {
     let hurried = review(cached, "compressibility", "time=1s rest=0s span=64MiB");
     assert!(hurried["metrics"].get("sequential_write_percent_of_max").is_none(), "{hurried}");
     assert!([rested, hurried].iter().all(|test| test["metrics"]["compresses"] == false));
+}
+
+#[test]
+fn collecting_the_oldest_block_dips_and_overshoots() {
+    let test = review(&format!("{SLOW},spare=12%,gc_oldest_first=on"), "consistency", "time=150s");
+    assert_eq!(ids(&test), ["cliff", "dip", "steady"]);
+    assert!(test["findings"][1]["text"].as_str().unwrap().contains("overshoots"));
+    assert!(number(&test["metrics"]["floor_iops"]) < 0.7 * number(&test["metrics"]["steady_iops"]));
+}
+
+#[test]
+fn a_cache_that_folds_under_load_cycles() {
+    let drive =
+        "sim:reference,capacity=1GiB,dies=4,channels=4,program=2ms,slc=128MiB,slc_floor=100%,slc_fold=100%";
+    let test = review(drive, "write-cache", "");
+    let metric = |key: &str| number(&test["metrics"][key]);
+    assert_eq!((&ids(&test)[..2], warning_codes(&test)), (&["cache", "cycle"][..], vec!["uneven"]));
+    // Half of the cache is folded, at one byte for each that the host writes, and then filled again.
+    let half = 64.0 * 1.048576;
+    assert_within(
+        5.0,
+        metric("period_seconds"),
+        half / metric("typical_mb_per_s") + half / metric("cached_mb_per_s"),
+    );
+}
+
+#[test]
+fn the_shipped_messy_profiles_show_their_mechanisms() {
+    assert!(ids(&review("sim:folding-nvme-1tb,capacity=8GB", "write-cache", "time=1s")).contains(&"cycle"));
+    let server = review("sim:enterprise-nvme-960,capacity=8GB", "consistency", "until_known=true");
+    assert_eq!(ids(&server), ["cliff", "dip", "steady"]);
+}
+
+#[test]
+fn a_test_that_runs_until_it_knows_keeps_to_its_limits() {
+    let seconds = |test: &serde_json::Value| number(&test["measurements"][1]["seconds"]);
+    let known = review(SLOW, "consistency", "until_known=true");
+    assert!(ids(&known).contains(&"steady") && seconds(&known) < 70.0, "{known}");
+    let hurried = review(SLOW, "consistency", "until_known=true max_time=12s");
+    assert_eq!((seconds(&hurried).round(), warning_codes(&hurried)), (12.0, vec!["not-steady"]));
+    assert_eq!(
+        review(SLOW, "consistency", "until_known=true max_write=50%")["measurements"][1]["write"]["bytes"],
+        128 << 20
+    );
+
+    // A cache that fits in the spare area has no more to show, so most of the first pass is saved.
+    let small = review(
+        "sim:reference,capacity=4GiB,dies=4,channels=4,program=1ms,slc=96MiB",
+        "write-cache",
+        "until_known=true",
+    );
+    assert_within(5.0, number(&small["metrics"]["cache_bytes"]), 96.0 * 1024.0 * 1024.0);
+    assert!(number(&small["measurements"][0]["write"]["bytes"]) < 1e9);
+
+    let forecast =
+        ssdlab(&format!("review {SLOW} --plan consistency --set until_known=true --dry-run --json")).json();
+    let [least, likely, most] =
+        ["least_seconds", "estimated_seconds", "most_seconds"].map(|key| number(&forecast[key]));
+    assert!(least < likely && likely < most);
+}
+
+#[test]
+fn reads_are_held_up_for_as_long_as_the_controller_trims() {
+    let test = review("sim:reference,capacity=4GB,trim_rate=10000MB/s", "trim-stall", "time=4s");
+    assert_within(5.0, number(&test["metrics"]["large_delayed_seconds"]), 3e9 / 10e9);
+    assert_eq!(ids(&test), ["trim-stall", "trim-stall"]);
+    let unmoved = review("sim:reference,capacity=1GB,trim=off", "trim-stall", "time=4s");
+    assert_eq!(ids(&unmoved), ["no-trim-stall", "no-trim-stall"]);
+}
+
+#[test]
+fn bursts_and_peak_writes_find_the_cache_rested() {
+    // The cache is four times as fast as the flash's 16.4 MB/s.
+    let cached = "sim:reference,capacity=1GiB,dies=4,channels=4,program=1ms,slc=128MiB,slc_floor=100%";
+    let bursts = review(cached, "bursts", "rest=10s random_bursts=4");
+    assert!(number(&bursts["metrics"]["full_sequential_write_mb_per_s"]) > 50.0, "{}", bursts["metrics"]);
+    let peak = |rest| {
+        number(
+            &review(cached, "peak", &format!("time=1s threads=1 rest={rest}"))["metrics"]["sequential_write_mb_per_s"],
+        )
+    };
+    assert!(peak("30s") > 50.0 && peak("0s") < 20.0);
+}
+
+#[test]
+fn a_mean_over_two_levels_is_called_uneven() {
+    let run = |seconds| {
+        let drive = "sim:reference,capacity=1GiB,dies=4,channels=4,program=4ms,slc=128MiB";
+        ssdlab(&format!("run {drive} --rw write --bs 128k --qd 4 --time {seconds}s --json")).json()
+    };
+    assert!(warning_codes(&run(7)).is_empty());
+    let message = run(20)["warnings"][0]["message"].to_string();
+    assert!(message.contains("16.4 MB/s for 41% and 4.09 MB/s for 59%"), "{message}");
+}
+
+#[test]
+fn each_second_has_its_own_percentiles() {
+    let folder = crate::support::scratch();
+    let review = format!("review {SLOW} --plan consistency --set time=40s --out r");
+    ssdlab(&review).current_dir(&folder).succeeds();
+    let journal = std::fs::read_to_string(folder.path().join("r/journal.jsonl")).unwrap();
+    let lines = journal
+        .rsplit("measurement_began")
+        .next()
+        .unwrap()
+        .lines()
+        .filter(|line| line.starts_with("{\"sample"));
+    for line in lines {
+        // By Little's law, 32 requests in flight each take 32 ÷ the IOPS.
+        let sample = &line.parse::<serde_json::Value>().unwrap()["sample"];
+        let [ios, p50, p99, max] = ["write_ios", "p50", "p99", "max_latency"].map(|key| number(&sample[key]));
+        assert_within(25.0, p50, 32e9 / ios);
+        assert!(p50 <= p99 && p99 <= max && line.len() < 230, "{line}");
+    }
+    assert!(
+        std::fs::read_to_string(folder.path().join("r/report.html")).unwrap().contains("Latency each second")
+    );
 }

@@ -3,7 +3,9 @@
 mod accuracy;
 mod drives;
 mod folder;
+mod imported;
 mod random_drive;
+mod real_drives;
 mod snia;
 
 use serde_json::Value;
@@ -19,6 +21,10 @@ fn review(target: &str, test: &str, settings: &str) -> Value {
     let result = command.current_dir(folder.path()).json()["tests"][test].take();
     assert_eq!(result["status"], "done", "{target}: {result}");
     result
+}
+
+fn ids(test: &Value) -> Vec<&str> {
+    test["findings"].as_array().unwrap().iter().map(|finding| finding["id"].as_str().unwrap()).collect()
 }
 
 /// The tone of the finding that has this phrase.

@@ -20,6 +20,8 @@ pub struct RandomDrive {
     pub compresses: bool,
     pub throttles: bool,
     heat_seconds: u64,
+    /// The keys that make its cache fold under load, if it does.
+    folding: String,
 }
 
 impl RandomDrive {
@@ -28,7 +30,7 @@ impl RandomDrive {
         let mut draw = |low: u64, high: u64| random.random_range(low..=high);
         let (capacity, spare_percent, dies) = (64 * draw(4, 7), draw(7, 40), 1 << draw(1, 3));
         let (trims, compresses, throttles) = (draw(0, 2) > 0, draw(0, 2) == 0, draw(0, 3) == 0);
-        let plain = format!(
+        let mut plain = format!(
             "sim:reference,capacity={capacity}MiB,spare={spare_percent}%,dies={dies},channels={},page={}KiB,\
              program={}us,read={}us,erase={}ms,gc_efficiency={}%,idle_gc={}%,trim={},compression={}",
             dies / draw(1, 2),
@@ -44,7 +46,12 @@ impl RandomDrive {
         let noise =
             format!("noise={}%,noise_period={}ms,gc_variation={}%", draw(2, 10), draw(50, 500), draw(0, 15));
         let cache_bytes = Some(capacity * draw(8, 30) / 100 * MIB).filter(|_| draw(0, 3) > 0);
+        plain += if draw(0, 1) == 0 { ",gc_oldest_first=on" } else { "" };
+        let folds = draw(0, 1) == 0;
+        let folding =
+            format!(",slc_fold={}%,slc_resume={}%,slc_floor={}%", draw(40, 120), draw(30, 80), draw(50, 100));
         Self {
+            folding: if folds { folding } else { String::new() },
             capacity: capacity * MIB,
             spare_percent,
             plain,
@@ -67,7 +74,52 @@ impl RandomDrive {
     pub fn hot_target(&self) -> String {
         let limit = if self.throttles { "32,throttle_hysteresis=1" } else { "95" };
         let (cost, time) = (self.cache_cost, self.heat_seconds);
-        format!("{},slc_cost={cost},heat_time={time}s,throttle_at={limit}", self.target())
+        format!("{},slc_cost={cost},heat_time={time}s,throttle_at={limit}{}", self.target(), self.folding)
+    }
+
+    /// Whether the speed after the cache is one level, or one level between the cache's returns.
+    pub fn has_usual_speed(&self) -> bool {
+        self.cache_cost == 1 && !self.throttles
+    }
+
+    /// A drive that throttles, or whose cache takes more flash, hides that or does it anyway.
+    pub fn comes_back(&self) -> Option<bool> {
+        self.cache_bytes.filter(|_| self.has_usual_speed()).map(|_| !self.folding.is_empty())
+    }
+
+    /// The MB/s in the cache and just past it, by plain counting without noise.
+    pub fn cache_speeds(&self, cache: u64) -> [f64; 2] {
+        let seconds = |bytes: u64| {
+            let target = format!("{},slc={cache}{}", self.plain, self.folding);
+            number(
+                &ssdlab(&format!("run {target} --rw write --bs 128k --qd 4 --ios {} --json", bytes >> 17))
+                    .json()["seconds"],
+            )
+        };
+        let (half, past) = (cache / MIB / 2 * MIB, cache / MIB * MIB + 2 * MIB);
+        [
+            half as f64 / 1e6 / seconds(half),
+            (4 * MIB) as f64 / 1e6 / (seconds(past + 4 * MIB) - seconds(past)),
+        ]
+    }
+
+    /// The slowest two seconds after the cliff, without noise.
+    pub fn floor_iops(&self, time: f64) -> f64 {
+        let folder = scratch();
+        let mut command =
+            ssdlab(&format!("review {} --plan consistency --set time={time}s --out r", self.plain));
+        command.current_dir(&folder).succeeds();
+        let journal = std::fs::read_to_string(folder.path().join("r/journal.jsonl")).unwrap();
+        let lines = journal
+            .rsplit("measurement_began")
+            .next()
+            .unwrap()
+            .lines()
+            .filter(|line| line.starts_with("{\"sample"));
+        let ios: Vec<f64> = lines
+            .map(|line| number(&line.parse::<serde_json::Value>().unwrap()["sample"]["write_ios"]))
+            .collect();
+        ios.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).fold(f64::MAX, f64::min)
     }
 
     pub fn units(&self) -> u64 {
@@ -79,6 +131,10 @@ impl RandomDrive {
         let writes = self.units() * self.spare_percent / 100;
         let command = format!("run {} --rw randwrite --bs 4k --qd 32 --ios {writes} --json", self.plain);
         number(&ssdlab(&command).json()["seconds"])
+    }
+
+    pub fn burst_iops(&self) -> f64 {
+        (self.units() * self.spare_percent / 100) as f64 / self.cliff_seconds()
     }
 
     /// From a run three times as long as the test, with no noise and no detector.

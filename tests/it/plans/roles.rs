@@ -69,7 +69,10 @@ fn every_shipped_test_gives_the_same_with_its_steps_renamed_and_bound() {
             .unwrap()
             .iter()
             .map(|measurement| measurement["id"].as_str().unwrap());
-        assert!(ids.filter(|id| *id != "fill").all(|id| id.starts_with("step")), "{name} kept an id");
+        assert!(
+            ids.filter(|id| !["fill", "trim_all"].contains(id)).all(|id| id.starts_with("step")),
+            "{name} kept an id"
+        );
         assert!(
             original["status"] == "skipped" || original["metrics"] != json!({}),
             "{name} gives nothing to compare"

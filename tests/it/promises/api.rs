@@ -187,6 +187,7 @@ fields! {
     Forecast::needs_destroy: bool;
     Forecast::notices: Vec<String>;
     Forecast::time: Duration;
+    Forecast::time_range: std::ops::RangeInclusive<Duration>;
     Progress::event: Event;
     Progress::share_done: f64;
     Progress::simulated: bool;

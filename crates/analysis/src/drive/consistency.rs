@@ -1,187 +1,293 @@
-//! `consistency`: the burst, the cliff, the steady level with its spread, and stalls.
+//! `consistency`: the burst, the cliff, the way from there to the steady level, and stalls.
 
-use ssdlab_model::result::{Measurement, Outcome};
+use ssdlab_model::plan::Figure;
+use ssdlab_model::result::{Measurement, Outcome, TargetInfo};
 use ssdlab_model::text::capitalised;
 use ssdlab_model::units::Bytes;
 
-use super::curve::Curve;
-use super::facts::{ConsistencyFact, Load};
-use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
-use super::heat::Throttling;
-use super::level::{Level, seconds, stalls, steady_from, warn_not_steady};
-use super::{chart, mark, metric, series, time_axis};
+use super::curve::{Curve, counts_only_bytes};
+use super::described::{Described, stalls};
+use super::facts::{ConsistencyFact, Load, Pattern, RateUnit};
+use super::fall::{Rule, Unclear, Verdict};
+use super::level::{Level, seconds, steady_from, warn_not_steady};
+use super::{chart, mark, metric, series, time_axis, uneven};
+use crate::series::latency_chart;
 use crate::{
     Axis, Better, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Scale, TestAnalysis, Unit, Unsettled,
 };
-const STEADY_FIGURES: [&str; 4] = ["steady_iops", "steady_cv", "steady-log", "steady-linear"];
+
+/// As in SNIA's rule.
+const NEAR_STEADY: f64 = 0.1;
+/// After a cliff, garbage collection dips and overshoots until it has been through all of the flash about twice. It
+/// writes at least twice what the host does, so that is over by the time that the host has written one capacity.
+const CAPACITIES_AFTER_CLIFF: f64 = 1.0;
+/// With no cliff, the drive may have begun empty. SNIA's preconditioning writes twice the capacity for that reason.
+const CAPACITIES_WITHOUT_CLIFF: f64 = 2.0;
 
 /// What a long run of random writes did.
 pub(super) struct LongRun<'a> {
-    pub writes: &'a Measurement,
-    pub cliff: Verdict,
+    pub run: Described<'a>,
     pub level: Level,
-    /// The cliff came so soon that the first second already held slower writes.
-    is_burst_a_bound: bool,
-    heat: Throttling<'a>,
+    is_file_based: bool,
+    /// The range that it ran over, where that is known.
+    capacity: Option<Bytes>,
 }
 
 impl<'a> LongRun<'a> {
-    pub fn of(writes: &'a Measurement, is_file_based: bool) -> Self {
-        let (curve, heat) = (Curve::of_requests(writes), Throttling::of(writes));
-        let mut cliff = find_apart_from_heat(
-            &curve,
-            Rule { least_amount: 0.0, least_seconds: 1.0, is_file_based },
-            &heat,
-        );
-        let mut is_burst_a_bound = false;
-        if let Verdict::Fell(fall) = &mut cliff {
-            is_burst_a_bound = place_within_its_second(fall, &curve);
+    pub fn of(writes: &'a Measurement, target: &TargetInfo) -> Self {
+        let is_file_based = target.kind.is_file_based();
+        let unit = if counts_only_bytes(writes) { RateUnit::MbPerS } else { RateUnit::Iops };
+        let rule = Rule { least_amount: 0.0, sure_amount: f64::INFINITY, least_seconds: 1.0, is_file_based };
+        let mut run = Described::new(writes, Curve::of_requests(writes), unit, rule);
+        // A start that is only the first crest of a cycle is no burst.
+        let is_a_crest = run.cycle.is_some_and(|cycle| {
+            run.fall().is_none_or(|fall| {
+                fall.before < 1.2 * cycle.high && fall.at.seconds < 1.5 * cycle.crest_seconds
+            })
+        });
+        if is_a_crest && !run.heat.happened() {
+            run = run.without_fall();
         }
-        let level = Level::of(writes, &curve, fell_at(cliff));
-        Self { writes, cliff, level, is_burst_a_bound, heat }
+        let level = Level::of(writes, &run.curve, run.fall().map(|fall| fall.at.seconds));
+        let capacity = writes.span().or(Some(target.capacity)).filter(|capacity| capacity.0 > 0);
+        Self { run, level, is_file_based, capacity }
     }
 
-    /// Why the level at the end is not steady state, if it is not.
+    /// Why the level at the end is not steady state, if it is not. A file's writes need never exhaust the drive, and a
+    /// longer test would not change that, so only its drift counts.
     pub fn doubt(&self) -> Option<Unsettled> {
-        self.level.doubt(fell_at(self.cliff)).or(self.is_cut_short().then_some(Unsettled::SpareAreaLeft))
+        let drift = self.level.drift.filter(|_| self.run.cycle.is_none()).map(Unsettled::Drifting);
+        let is_soon = self.run.fall().is_some_and(|fall| 2.0 * fall.at.seconds > self.level.from);
+        let has_state = !self.is_file_based && !self.writes_nothing();
+        drift
+            .or_else(|| self.too_little_written().filter(|_| has_state))
+            .or(is_soon.then_some(Unsettled::SoonAfterCliff))
     }
 
-    /// No cliff, and too little written for there to be none.
-    fn is_cut_short(&self) -> bool {
-        fell_at(self.cliff).is_none()
-            && self.writes.span().is_some_and(|span| self.writes.stats.write.bytes < span.0)
+    fn writes_nothing(&self) -> bool {
+        self.run.measurement.samples.iter().all(|sample| sample.write_ios == 0 && sample.write_bytes == 0)
     }
-}
 
-fn fell_at(cliff: Verdict) -> Option<f64> {
-    if let Verdict::Fell(fall) = cliff { Some(fall.at.seconds) } else { None }
-}
-
-/// The second that holds the cliff mixes both levels. Returns whether no whole second of the burst is left.
-fn place_within_its_second(fall: &mut Fall, curve: &Curve) -> bool {
-    let at = fall.at.seconds;
-    let after = curve.rate(at + 1.0, (at + 3.0).min(curve.end().seconds));
-    let whole = (at - 1.0).max(1.0);
-    let burst = curve.rate(0.0, whole);
-    if burst > after && at + 2.0 <= curve.end().seconds {
-        let (from, to) = (whole, at + 1.0);
-        let share = ((curve.rate(from, to) - after) / (burst - after)).clamp(0.0, 1.0);
-        fall.at.seconds = from + share * (to - from);
-        fall.at.amount = burst * fall.at.seconds;
+    /// From this time on. A log that counts only requests is taken to have the smallest that drives are tested with.
+    fn written_from(&self, from: f64) -> f64 {
+        let later = self.run.measurement.samples.iter().filter(|sample| sample.end.as_secs() > from);
+        let written = |sample: &ssdlab_model::result::Sample| {
+            let bytes = if sample.write_bytes > 0 {
+                sample.write_bytes as f64
+            } else {
+                sample.write_ios as f64 * 4096.0
+            };
+            bytes * ((sample.end.as_secs() - from) / sample.length.as_secs()).min(1.0)
+        };
+        later.map(written).sum()
     }
-    // While throttled, the rate that the search found leaves the slow seconds out.
-    fall.before = if fall.before > burst * 1.1 { fall.before } else { burst };
-    fall.at.seconds < 1.05
+
+    fn too_little_written(&self) -> Option<Unsettled> {
+        let Some(capacity) = self.capacity else { return Some(Unsettled::CapacityUnknown) };
+        let cliff = self.run.fall().map(|fall| fall.at.seconds);
+        let needed = if cliff.is_some() { CAPACITIES_AFTER_CLIFF } else { CAPACITIES_WITHOUT_CLIFF };
+        let capacities = self.written_from(cliff.unwrap_or(0.0)) / capacity.0 as f64;
+        let end = self.run.curve.end().seconds;
+        let bytes_each_second = self.written_from(self.level.from) / (end - self.level.from);
+        let needed_seconds = end + (needed - capacities) * capacity.0 as f64 / bytes_each_second;
+        let needed_seconds = Some(needed_seconds).filter(|seconds| seconds.is_finite());
+        (capacities < needed).then_some(Unsettled::TooLittleWritten {
+            capacities,
+            needed,
+            since_cliff: cliff.is_some(),
+            needed_seconds,
+        })
+    }
+
+    /// From when it stays near the level at the end, if that is before the stretch that the level is taken from.
+    fn settled(&self) -> Option<f64> {
+        let settled = self.run.rest.settled_from(self.level.mean, NEAR_STEADY);
+        let settled = settled.filter(|_| self.run.cycle.is_none() && self.run.rest.is_legible());
+        settled.filter(|settled| *settled <= self.level.from)
+    }
+
+    /// Whether more of the same would change nothing.
+    pub fn is_settled(&self) -> bool {
+        /// So that the level at the end is a mean of enough seconds to have averaged their noise out.
+        const LEAST_SECONDS: f64 = 30.0;
+        let end = self.run.curve.end().seconds;
+        let is_regular = match self.run.cycle {
+            Some(cycle) => end - self.level.from >= 3.0 * cycle.period,
+            None => self.settled().is_some(),
+        };
+        let has_written_enough = !self.is_file_based || self.too_little_written().is_none();
+        end >= LEAST_SECONDS
+            && is_regular
+            && has_written_enough
+            && self.doubt().is_none()
+            && !matches!(self.run.verdict, Verdict::Unclear(Unclear::FellAtEnd))
+    }
+
+    /// A floor below the steady level on the way to it, and perhaps a peak above it after that.
+    fn dip(&self) -> Option<Pattern> {
+        let (rest, level, settled) = (&self.run.rest, self.level.mean, self.settled()?);
+        let floor =
+            rest.floor().filter(|floor| self.run.fall().is_some() && *floor < (1.0 - NEAR_STEADY) * level)?;
+        let held = rest.held();
+        let lowest = held.iter().position(|segment| segment.low() == floor)?;
+        let is_on_the_way_down = |segment: &&super::shape::Segment| segment.to <= segment.from * 1.0001;
+        let peak = held[lowest..].iter().map(|segment| segment.to).fold(0.0, f64::max);
+        // A drive that goes up and down more than that is better told phase by phase.
+        let turns = held[lowest..]
+            .windows(2)
+            .filter(|pair| pair[0].high() >= level && pair[1].low() < (1.0 - NEAR_STEADY) * level)
+            .count();
+        let overshoot = Some(peak).filter(|peak| *peak > (1.0 + NEAR_STEADY) * level);
+        let is_simple = turns <= 1 && held[..lowest].iter().all(is_on_the_way_down) && lowest <= 2;
+        is_simple.then_some(Pattern::Dips { floor, overshoot, level, settled })
+    }
 }
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     if let Some(writes) = roles.drawable("load") {
-        report(writes, roles.is_file_based(), out);
+        report(writes, &roles.review.header.target, out);
     }
 }
 
-pub(super) fn report(writes: &Measurement, is_file_based: bool, out: &mut TestAnalysis) {
+pub(super) fn report(writes: &Measurement, target: &TargetInfo, out: &mut TestAnalysis) {
+    let long_run = LongRun::of(writes, target);
+    let (run, unit) = (&long_run.run, long_run.run.unit);
+    let title = format!(
+        "{} {}",
+        if unit == RateUnit::Iops { "IOPS" } else { "Speed" },
+        match run.shape.sample_seconds {
+            ..1.5 => "each second",
+            _ => "by time",
+        }
+    );
     if writes.outcome != Outcome::Done {
-        return out.charts.push(scatter(writes, "whole", "IOPS each second", 0.0, Scale::Log, Vec::new()));
+        return out.charts.push(scatter(run, "whole", &title, 0.0, Scale::Log, Vec::new()));
     }
-    let long_run = LongRun::of(writes, is_file_based);
-    let mut marks = Vec::new();
-    cliff(&long_run, is_file_based, &mut marks, out);
-    let steady_marks = steady(&long_run, is_file_based, out);
+    let mut marks = cliff(&long_run, out);
+    let doubt = long_run.doubt();
+    let pattern = match run.pattern() {
+        None | Some(Pattern::Phases { .. }) if doubt.is_none() && long_run.dip().is_some() => long_run.dip(),
+        pattern => pattern,
+    };
+    pattern.into_iter().for_each(|pattern| run.report(pattern, out));
+    let steady_marks = steady(&long_run, out);
     marks.extend(steady_marks.first().cloned());
-    marks.extend(long_run.heat.onset_mark());
+    run.add_floor_and_period("Lowest level held", out);
+    if let Some(settled) = long_run.settled() {
+        out.metrics.push(
+            metric("settle_seconds", "Within 10% of steady from", settled, Unit::Seconds, writes)
+                .better(Better::Neither),
+        );
+    }
+    marks.extend(run.heat.onset_mark());
     marks.extend(stalling(writes, out));
-    if let Some(at) = long_run.heat.onset() {
-        out.find(ConsistencyFact::Throttles(long_run.heat.moment(at)), ["peak_celsius"]);
+    if let Some(at) = run.heat.onset() {
+        out.find(ConsistencyFact::Throttles(run.heat.moment(at)), ["peak_celsius"]);
     }
     let from = steady_from(writes.stats.elapsed.as_secs());
+    out.charts.push(Chart {
+        levels: run.levels_by_time(),
+        ..scatter(run, "whole", &title, 0.0, Scale::Log, marks)
+    });
+    out.charts.extend(latency_chart(writes));
     out.charts.extend([
-        scatter(writes, "whole", "IOPS each second", 0.0, Scale::Log, marks),
-        scatter(writes, "steady-log", "The last 30%, log scale", from, Scale::Log, steady_marks.clone()),
-        scatter(writes, "steady-linear", "The last 30%, linear scale", from, Scale::Linear, steady_marks),
+        scatter(run, "steady-log", "The last 30%, log scale", from, Scale::Log, steady_marks.clone()),
+        scatter(run, "steady-linear", "The last 30%, linear scale", from, Scale::Linear, steady_marks),
     ]);
-    // A file's writes need never exhaust the drive, and a longer test would not change that.
-    let doubt = if is_file_based { long_run.level.doubt(fell_at(long_run.cliff)) } else { long_run.doubt() };
+    let (steady_key, Level { from, mean, .. }) = (unit.key("steady"), long_run.level);
+    uneven::warn(uneven::within(&run.shape.after(from), mean, unit), writes, &steady_key, out);
     if let Some(doubt) = doubt {
-        warn_not_steady(out, writes, doubt, &STEADY_FIGURES);
+        warn_not_steady(
+            out,
+            writes,
+            doubt,
+            &[&steady_key, "steady_cv", "settle_seconds", "steady-log", "steady-linear"],
+        );
     }
 }
 
-fn cliff(long_run: &LongRun, is_file_based: bool, marks: &mut Vec<Mark>, out: &mut TestAnalysis) {
-    let writes = long_run.writes;
-    let written = Bytes(writes.stats.write.bytes);
-    let fact = match long_run.cliff {
-        Verdict::Fell(Fall { at, before, .. }) => {
-            let (burst, time) =
-                (Unit::Iops.display(before), Unit::Seconds.display((at.seconds * 10.0).round() / 10.0));
-            let bytes = Bytes(
-                (at.amount * writes.stats.write.bytes as f64 / writes.stats.ios().max(1) as f64) as u64,
-            );
-            let label = if long_run.is_burst_a_bound { "Burst, at least" } else { "Burst" };
-            out.metrics.push(metric("burst_iops", label, before, Unit::Iops, writes));
-            out.metrics.push(metric("cliff_seconds", "Cliff after", at.seconds, Unit::Seconds, writes));
-            marks.push(mark(format!("{label} {burst}"), MarkShape::AtY(before)));
-            marks.push(mark(format!("Cliff at {time}"), MarkShape::AtX(at.seconds)));
-            ConsistencyFact::Cliff {
-                load: Load::of(writes),
-                burst: before,
-                seconds: at.seconds,
-                written: bytes,
-                is_burst_a_bound: long_run.is_burst_a_bound,
-                is_file_based,
+/// Returns the marks of the burst and the cliff.
+fn cliff(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
+    let (run, is_file_based) = (&long_run.run, long_run.is_file_based);
+    let writes = run.measurement;
+    let written = Some(Bytes(writes.stats.write.bytes)).filter(|written| written.0 > 0);
+    let Some(fall) = run.fall() else {
+        let fact = match run.verdict {
+            Verdict::Unclear(reason) => ConsistencyFact::CliffUnclear(reason),
+            // Each of its falls is in the finding of the cycle.
+            _ if run.cycle.is_some() => return Vec::new(),
+            _ if run.shape.has_fallen() => ConsistencyFact::CliffUnclear(Unclear::Varies),
+            _ if !is_file_based && long_run.too_little_written().is_some() => {
+                ConsistencyFact::NoCliffYet { written }
             }
-        }
-        Verdict::Unclear(reason) => ConsistencyFact::CliffUnclear(reason),
-        Verdict::Flat if !is_file_based && long_run.is_cut_short() => ConsistencyFact::NoCliffYet { written },
-        Verdict::Flat => ConsistencyFact::NoCliff { written, is_file_based },
+            _ => ConsistencyFact::NoCliff { written, is_file_based },
+        };
+        out.find(fact, std::iter::empty::<&str>());
+        return Vec::new();
     };
-    let has_figures = matches!(fact, ConsistencyFact::Cliff { .. });
-    out.find(fact, ["cliff_seconds", "burst_iops"].into_iter().filter(|_| has_figures));
+    // The cliff came so soon that the first second may already hold slower writes.
+    let is_burst_a_bound = fall.at.seconds < 1.05;
+    let label = if is_burst_a_bound { "Burst, at least" } else { "Burst" };
+    out.metrics.push(run.rate("burst", label, fall.before));
+    out.metrics.push(metric("cliff_seconds", "Cliff after", fall.at.seconds, Unit::Seconds, writes));
+    let fact = ConsistencyFact::Cliff {
+        load: Load::of(writes),
+        unit: run.unit,
+        burst: fall.before,
+        seconds: fall.at.seconds,
+        written: written.map(|all| Bytes((all.0 as f64 * fall.at.amount / run.curve.end().amount) as u64)),
+        is_burst_a_bound,
+        is_file_based,
+    };
+    out.find(fact, ["cliff_seconds".to_owned(), run.unit.key("burst")]);
+    let time = Unit::Seconds.display((fall.at.seconds * 10.0).round() / 10.0);
+    vec![
+        run.level_mark(label, fall.before),
+        mark(format!("Cliff at {time}"), MarkShape::AtX(fall.at.seconds)),
+    ]
 }
 
 /// Returns the marks of the level and of its spread.
-fn steady(long_run: &LongRun, is_file_based: bool, out: &mut TestAnalysis) -> Vec<Mark> {
-    let (writes, Level { from, mean, variation, .. }) = (long_run.writes, long_run.level);
-    let load = Load::of(writes);
+fn steady(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
+    let (run, Level { from, mean, variation, .. }) = (&long_run.run, long_run.level);
+    let (writes, load) = (run.measurement, Load::of(run.measurement));
     if mean <= 0.0 {
         out.find(ConsistencyFact::NothingCompleted(load), ["stalled_seconds"]);
         return Vec::new();
     }
-    let is_steady = !is_file_based && long_run.doubt().is_none();
+    let holds_it = run.cycle.is_none() && run.shape.after(from).uneven_bands().is_none();
+    let is_steady = holds_it && !long_run.is_file_based && long_run.doubt().is_none();
     let each_second = seconds(writes).filter(|point| point.0 > from).map(|point| point.1).collect();
-    let level =
-        metric("steady_iops", &format!("Steady {}", load.name()), mean, Unit::Iops, writes).headline();
-    out.metrics.push(Metric { series: each_second, ..level });
-    let shown = Unit::Iops.display(mean);
-    let mut marks =
-        vec![mark(format!("{} {shown}", if is_steady { "Steady" } else { "Ends at" }), MarkShape::AtY(mean))];
-    let burst = match long_run.cliff {
-        Verdict::Fell(fall) if !long_run.is_burst_a_bound => Some(fall.before),
-        _ => None,
-    };
+    out.metrics.push(Metric {
+        series: each_second,
+        ..run.rate("steady", &format!("Steady {}", load.name()), mean).headline()
+    });
+    let mut marks = vec![run.level_mark(if is_steady { "Steady" } else { "Last 30%" }, mean)];
     if let Some(variation) = variation {
         let label = "Its spread (deviation ÷ mean)";
         out.metrics.push(metric("steady_cv", label, variation, Unit::Plain, writes).better(Better::Lower));
         let band = MarkShape::BetweenY(mean * (1.0 - variation).max(0.0), mean * (1.0 + variation));
         marks.extend((variation < 1.0).then(|| mark("± 1 deviation", band)));
     }
-    out.find(
-        ConsistencyFact::Ends { load, level: mean, is_steady, burst, variation },
-        ["steady_iops", "steady_cv"],
-    );
+    let burst = run.fall().filter(|fall| fall.at.seconds >= 1.05).map(|fall| fall.before);
+    let (unit, sample_seconds) = (run.unit, run.shape.sample_seconds.round().max(1.0));
+    let fact = ConsistencyFact::Ends { load, unit, level: mean, is_steady, burst, variation, sample_seconds };
+    out.find(fact, [unit.key("steady"), "steady_cv".to_owned()]);
     marks
 }
 
 /// Returns the mark of the longest stall.
 fn stalling(writes: &Measurement, out: &mut TestAnalysis) -> Option<Mark> {
-    let stalls = writes.evidence.paused.is_none().then(|| stalls(writes))?;
+    // Longer samples would hide a stall.
+    let can_tell = writes.evidence.paused.is_none() && writes.samples.first()?.length.as_secs() < 1.5;
+    let stalls = Some(stalls(writes)).filter(|stalls| can_tell || !stalls.is_empty())?;
     let total: f64 = stalls.iter().map(|(start, end)| end - start).sum();
     let load = Load::of(writes);
     let label = &format!("Seconds with no {} completed", load.request());
     out.metrics
         .push(metric("stalled_seconds", label, total.abs(), Unit::Seconds, writes).better(Better::Lower));
     let &(start, end) = stalls.iter().rev().max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)))?;
-    let slowest = writes.stats.latency().max;
+    let slowest = Some(writes.stats.latency().max).filter(|slowest| slowest.0 > 0);
     out.find(
         ConsistencyFact::Stalls { load, count: stalls.len(), seconds: total, slowest },
         ["stalled_seconds"],
@@ -189,17 +295,13 @@ fn stalling(writes: &Measurement, out: &mut TestAnalysis) -> Option<Mark> {
     Some(mark("Longest stall", MarkShape::BetweenX(start, end)))
 }
 
-fn scatter(writes: &Measurement, id: &str, title: &str, from: f64, scale: Scale, marks: Vec<Mark>) -> Chart {
-    Chart {
-        kind: ChartKind::Scatter,
-        series: vec![series(&writes.tag.label, seconds(writes).filter(|point| point.0 > from).collect())],
-        marks,
-        ..chart(
-            id,
-            title,
-            time_axis(),
-            Axis::new(format!("{}s", capitalised(Load::of(writes).request())), Unit::Iops, scale),
-        )
-    }
-    .audited(writes)
+fn scatter(run: &Described, id: &str, title: &str, from: f64, scale: Scale, marks: Vec<Mark>) -> Chart {
+    let writes = run.measurement;
+    let figure = if run.unit == RateUnit::Iops { Figure::Iops } else { Figure::MbPerS };
+    let mut points = crate::series::by_time(writes, figure, None);
+    points.retain(|(end, _)| *end > from);
+    let requests = Axis::new(format!("{}s", capitalised(Load::of(writes).request())), run.unit.unit(), scale);
+    let plot = chart(id, title, time_axis(), requests);
+    Chart { kind: ChartKind::Scatter, series: vec![series(&writes.tag.label, points)], marks, ..plot }
+        .audited(writes)
 }

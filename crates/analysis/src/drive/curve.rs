@@ -20,13 +20,25 @@ pub(super) struct Curve {
     places: Vec<Range<Point>>,
 }
 
+/// As a log of bandwidth does.
+pub(super) fn counts_only_bytes(measurement: &Measurement) -> bool {
+    measurement.samples.iter().all(|sample| sample.ios() == 0) && measurement.stats.bytes() > 0
+}
+
 impl Curve {
+    /// In requests or, from a log that counts none, in megabytes.
     pub fn of_requests(measurement: &Measurement) -> Self {
+        let in_bytes = counts_only_bytes(measurement);
         let mut amount = 0.0;
         Self::through(measurement.samples.iter().map(|sample| {
-            amount += sample.ios() as f64;
+            amount += if in_bytes {
+                (sample.read_bytes as f64 + sample.write_bytes as f64) / 1e6
+            } else {
+                sample.ios() as f64
+            };
             Point { seconds: sample.end.as_secs(), amount }
         }))
+        .without_slivers(f64::INFINITY)
     }
 
     /// Seconds resolve a small cache on a large drive, and checkpoints one that fills within a second.
@@ -40,6 +52,25 @@ impl Curve {
         all.sort_by_key(|checkpoint| (checkpoint.at, checkpoint.bytes));
         let latest = all.chunk_by(|a, b| a.at == b.at).filter_map(<[_]>::last).filter(|c| c.at > Nanos::ZERO);
         Self::through(latest.map(|c| Point { seconds: c.at.as_secs(), amount: c.bytes.0 as f64 / 1e6 }))
+            .without_slivers(if measurement.checkpoints.is_empty() {
+                f64::INFINITY
+            } else {
+                bytes as f64 / 1e6 / 500.0
+            })
+    }
+
+    /// The rate of a sliver is mostly chance. So each stretch is made to last half a second, or to do this much.
+    fn without_slivers(self, enough: f64) -> Self {
+        let mut kept = vec![Point::default()];
+        for &point in &self.points[1..] {
+            let last = kept[kept.len() - 1];
+            if point.seconds - last.seconds >= 0.5 || point.amount - last.amount >= enough * 0.999 {
+                kept.push(point);
+            }
+        }
+        // What is left at the end joins the last stretch.
+        kept.truncate(kept.len().max(2) - 1);
+        Self::through(kept.into_iter().chain([self.end()]))
     }
 
     pub fn through(points: impl Iterator<Item = Point>) -> Self {
@@ -81,9 +112,35 @@ impl Curve {
         self.points[self.len()]
     }
 
-    /// What the measurement did between stretch `index - 1` and stretch `index`: nothing, unless some are left out.
-    pub fn gap(&self, index: usize) -> Range<Point> {
+    /// The first point at or after this time, or the last one.
+    pub fn point_from(&self, seconds: f64) -> Point {
+        self.points[self.points.partition_point(|point| point.seconds < seconds).min(self.len())]
+    }
+
+    /// Where a point of this curve lies in the measurement.
+    pub fn place_of(&self, point: Point) -> Point {
+        let index =
+            self.points.partition_point(|other| other.seconds < point.seconds - 1e-9).clamp(1, self.len())
+                - 1;
+        let (own, place) = (self.points[index], self.places[index].start);
+        Point {
+            seconds: place.seconds + point.seconds - own.seconds,
+            amount: place.amount + point.amount - own.amount,
+        }
+    }
+
+    /// What the measurement did at the edge of two stretches that is nearest to this time: nothing, unless some are
+    /// left out.
+    pub fn gap_near(&self, seconds: f64) -> Range<Point> {
+        let middles = self.points.windows(2).map(|pair| (pair[0].seconds + pair[1].seconds) / 2.0);
+        let index = middles.take_while(|middle| *middle < seconds).count().clamp(1, self.len() - 1);
         self.places[index - 1].end..self.places[index].start
+    }
+
+    /// The mean rate of these stretches.
+    pub fn rate_of(&self, stretches: Range<usize>) -> f64 {
+        let (start, end) = (self.points[stretches.start], self.points[stretches.end]);
+        (end.amount - start.amount) / (end.seconds - start.seconds)
     }
 
     /// The mean rate between two times on this curve's own clock.

@@ -1,16 +1,16 @@
 //! `heat-soak`: whether and when a drive slows itself for heat.
 
 use ssdlab_model::plan::Figure;
-use ssdlab_model::result::{Measurement, Outcome};
+use ssdlab_model::result::Outcome;
 use ssdlab_model::text::capitalised;
 
 use super::curve::Curve;
-use super::facts::{HeatEvidence, HeatFact, Load, Throttles};
+use super::described::Described;
+use super::facts::{HeatEvidence, HeatFact, Load, RateUnit, Throttles};
 use super::fall::{self, Rule, Verdict};
-use super::heat::Throttling;
 use super::level::steady_from;
 use super::{chart, mark, metric, series, speed_axis, time_axis};
-use crate::series::by_time;
+use crate::series::{by_time, latency_chart};
 use crate::{Better, Chart, MarkShape, Metric, Roles, TestAnalysis, Unit};
 /// A drive that gains more than this over the last 30% of the test has not reached its final temperature.
 const STILL_WARMING_CELSIUS: f64 = 2.0;
@@ -19,22 +19,31 @@ const SHORTEST_SOAK_SECONDS: f64 = 60.0;
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let Some(soak) = roles.drawable("load") else { return };
     let load = Load::of(soak);
-    let heat = Throttling::of(soak);
+    let rule = Rule {
+        least_amount: 0.0,
+        sure_amount: f64::INFINITY,
+        least_seconds: 1.0,
+        is_file_based: roles.is_file_based(),
+    };
+    let run = Described::new(soak, Curve::of_megabytes(soak), RateUnit::MbPerS, rule).without_fall();
+    let heat = &run.heat;
     let mut speed = Chart {
+        levels: run.levels_by_time(),
         series: vec![series(capitalised(load.request()), by_time(soak, Figure::MbPerS, None))],
         marks: heat.onset_mark().into_iter().collect(),
         ..chart("speed", &format!("{} by time", capitalised(&load.name())), time_axis(), speed_axis())
     };
     if soak.outcome == Outcome::Done {
-        let last = conclude(soak, &heat, roles.is_file_based(), out);
+        let last = conclude(&run, rule, out);
         speed.marks.push(mark(format!("Ends at {}", Unit::MbPerS.display(last)), MarkShape::AtY(last)));
     }
     out.charts.extend([speed.audited(soak), heat.chart("Temperature by time")]);
+    out.charts.extend(latency_chart(soak));
 }
 
 /// Returns the final speed.
-fn conclude(soak: &Measurement, heat: &Throttling, is_file_based: bool, out: &mut TestAnalysis) -> f64 {
-    let curve = Curve::of_megabytes(soak);
+fn conclude(run: &Described, rule: Rule, out: &mut TestAnalysis) -> f64 {
+    let Described { measurement: soak, curve, heat, .. } = run;
     let end = curve.end().seconds;
     let start = heat.onset().map_or(end, f64::floor).min(end / 10.0).max(end.min(1.0));
     let (first, last) = (curve.rate(0.0, start), curve.rate(steady_from(end), end));
@@ -46,7 +55,7 @@ fn conclude(soak: &Measurement, heat: &Throttling, is_file_based: bool, out: &mu
     let hottest = |celsius| metric("peak_celsius", "Highest temperature", celsius, Unit::Celsius, soak);
     out.metrics.extend(peak.map(|celsius| hottest(celsius).better(Better::Lower)));
     let throttles = |answer| Metric::flag("throttles", "Throttles for heat", answer).audited(soak);
-    let answer = answer(&curve, heat, is_file_based);
+    let answer = answer(run, rule);
     match answer {
         Throttles::Yes(onset) => {
             let after = metric("throttle_seconds", "Throttles after", onset.seconds, Unit::Seconds, soak);
@@ -57,17 +66,21 @@ fn conclude(soak: &Measurement, heat: &Throttling, is_file_based: bool, out: &mu
     }
     let keys = ["throttles", "throttle_seconds", "initial_mb_per_s", "final_mb_per_s", "peak_celsius"];
     out.find(HeatFact { load, first, last, seconds: end, answer }, keys);
+    if let Some(cycle) = run.cycle {
+        out.metrics.push(metric("period_seconds", "Cycles every", cycle.period, Unit::Seconds, soak));
+        run.report(super::facts::Pattern::Cycles(cycle), out);
+    }
     last
 }
 
-fn answer(curve: &Curve, heat: &Throttling, is_file_based: bool) -> Throttles {
+fn answer(Described { curve, shape, heat, .. }: &Described, rule: Rule) -> Throttles {
     if let Some(at) = heat.onset() {
         return Throttles::Yes(heat.moment(at));
     }
     let (end, peak) = (curve.end().seconds, heat.peak_celsius());
-    let rule = Rule { least_amount: 0.0, least_seconds: 1.0, is_file_based };
+
     let warming = heat.celsius_at(end).zip(heat.celsius_at(steady_from(end))).map(|(now, then)| now - then);
-    match (fall::find(curve, rule), peak) {
+    match (fall::find(curve, shape, rule), peak) {
         (Verdict::Fell(fall), _) => {
             let evidence = match peak {
                 _ if heat.is_reported() => HeatEvidence::Denied,

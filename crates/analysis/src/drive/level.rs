@@ -1,10 +1,10 @@
-//! The level at which a long run of writes ends, its spread, its stalls, and whether it still drifts.
+//! The level at which a long run of writes ends, its spread, and whether it still drifts.
 
 use ssdlab_model::plan::Figure;
 use ssdlab_model::result::Measurement;
 use ssdlab_model::steady::{mean, slope};
 
-use super::curve::Curve;
+use super::curve::{Curve, counts_only_bytes};
 use crate::warnings::{add_codes, merge};
 use crate::{Concern, TestAnalysis, Unsettled, Warning, WarningCode, series};
 
@@ -21,7 +21,7 @@ pub(super) struct Level {
     pub mean: f64,
     /// The standard deviation of the seconds, over their mean. `None` for fewer than three.
     pub variation: Option<f64>,
-    /// The share of the mean by which it is rising, if that is over the limit and beyond chance.
+    /// The share by which it rose late in the run, if that is over the limit and beyond chance.
     pub drift: Option<f64>,
 }
 
@@ -40,15 +40,6 @@ impl Level {
         let drift = drift(curve, from).or_else(|| drift(curve, longer));
         Self { from, mean: curve.rate(from, end), variation, drift }
     }
-
-    /// Why the level cannot be taken for steady state, if it cannot.
-    pub fn doubt(&self, fell_at: Option<f64>) -> Option<Unsettled> {
-        match (self.drift, fell_at) {
-            (Some(drift), _) => Some(Unsettled::Drifting(drift)),
-            (None, Some(at)) if 2.0 * at > self.from => Some(Unsettled::SoonAfterCliff),
-            _ => None,
-        }
-    }
 }
 
 /// Where the last 30% of a run begins, on a whole second if it has several.
@@ -57,9 +48,10 @@ pub(super) fn steady_from(end: f64) -> f64 {
     if end >= 4.0 { (from + 1e-3).floor() } else { from }
 }
 
-/// The IOPS of each second, by its end.
+/// The rate of each second, by its end, in the unit of [`Curve::of_requests`].
 pub(super) fn seconds(measurement: &Measurement) -> impl Iterator<Item = (f64, f64)> {
-    series::by_time(measurement, Figure::Iops, None).into_iter()
+    let figure = if counts_only_bytes(measurement) { Figure::MbPerS } else { Figure::Iops };
+    series::by_time(measurement, figure, None).into_iter()
 }
 
 pub(super) fn deviation(values: &[f64]) -> f64 {
@@ -71,7 +63,8 @@ pub(super) fn deviation(values: &[f64]) -> f64 {
 fn drift(curve: &Curve, from: f64) -> Option<f64> {
     const STANDARD_ERRORS: f64 = 3.0;
     let end = curve.end().seconds;
-    let count = Some(((end - from) as usize).min(10)).filter(|count| *count >= 4)?;
+    let samples = (end - from) / (end / curve.len().max(1) as f64).max(1.0);
+    let count = Some((samples as usize).min(10)).filter(|count| *count >= 4)?;
     let parts = curve.rates(from, end, count);
     let (slope, count) = (slope(&parts), count as f64);
     let residuals: Vec<f64> =
@@ -79,8 +72,11 @@ fn drift(curve: &Curve, from: f64) -> Option<f64> {
     // The standard error of a least-squares slope over n evenly spaced points is s·√(12 / (n(n² − 1))), where s
     // divides by n − 2. `deviation` divides by n − 1, which leaves this.
     let error = deviation(&residuals) * (12.0 / (count * (count + 1.0) * (count - 2.0))).sqrt();
-    Some(slope * count / mean(&parts))
-        .filter(|drift| drift.abs() > MOST_DRIFT && slope.abs() > STANDARD_ERRORS * error)
+    let is_drifting =
+        (slope * count / mean(&parts)).abs() > MOST_DRIFT && slope.abs() > STANDARD_ERRORS * error;
+    // A line overshoots a step, so the size is taken from the ends themselves.
+    let (first, last) = (mean(&parts[..2]), mean(&parts[parts.len() - 2..]));
+    (is_drifting && first > 0.0).then(|| last / first - 1.0)
 }
 
 /// Raises `not-steady` on the test and on those of its metrics and charts whose key or id is listed.
@@ -103,14 +99,4 @@ pub(super) fn warn_not_steady(
     for (_, warnings) in metrics.chain(charts).filter(|(name, _)| concerned.contains(&name.as_str())) {
         add_codes(warnings, [code]);
     }
-}
-
-/// Runs of whole seconds in which nothing completed, as their start and end. There are none to be put down to
-/// the drive if the host paused.
-pub(super) fn stalls(measurement: &Measurement) -> Vec<(f64, f64)> {
-    let runs = measurement.samples.chunk_by(|a, b| (a.ios() == 0) == (b.ios() == 0));
-    let empty = runs.filter(|run| run[0].ios() == 0 && measurement.evidence.paused.is_none());
-    let spans =
-        empty.map(|run| (run[0].end.as_secs() - run[0].length.as_secs(), run[run.len() - 1].end.as_secs()));
-    spans.filter(|(start, end)| end - start > 0.99).collect()
 }

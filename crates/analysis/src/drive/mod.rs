@@ -5,6 +5,7 @@
 pub mod compression;
 pub mod consistency;
 mod curve;
+mod described;
 pub mod facts;
 mod fall;
 mod heat;
@@ -12,11 +13,15 @@ pub mod heat_soak;
 pub mod idle_wake;
 mod level;
 mod load;
+pub mod questions;
+mod shape;
 pub mod snia;
 pub mod spare_area;
 #[cfg(test)]
 mod tests;
 pub mod trim;
+pub mod trim_stall;
+pub mod uneven;
 pub mod write_cache;
 
 use ssdlab_model::result::Measurement;

@@ -10,7 +10,9 @@ use crate::{Axis, Better, Chart, ChartKind, MarkShape, Roles, Scale, Table, Test
 const LEAST_GAIN: f64 = 1.1;
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
-    let runs = roles.done("load").filter_map(|m| Some((*m.tag.at.get("unused")?, LongRun::of(m, false))));
+    let runs = roles
+        .done("load")
+        .filter_map(|m| Some((*m.tag.at.get("unused")?, LongRun::of(m, &roles.review.header.target))));
     let mut runs: Vec<(f64, LongRun)> = runs.filter(|(_, long_run)| long_run.level.mean > 0.0).collect();
     runs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some((_, base)) = runs.first() else { return };
@@ -24,7 +26,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let columns = ["Left erased", "Steady IOPS", "Spread", "Against the first"].map(String::from).to_vec();
     let mut table = Table { title: "Steady state by spare area".to_owned(), columns, ..Table::default() };
     let mut spread_metrics = Vec::new();
-    for (percent, LongRun { writes, level, .. }) in &runs {
+    for (percent, LongRun { run, level, .. }) in &runs {
+        let writes = run.measurement;
         let label = |what| format!("{what}, {percent}% left erased");
         let key = format!("steady_iops_{percent}_percent");
         out.metrics.push(metric(&key, &label("Steady"), level.mean, Unit::Iops, writes));
@@ -60,7 +63,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         if let Some(doubt) = long_run.doubt() {
             let (level, spread) =
                 (format!("steady_iops_{percent}_percent"), format!("steady_cv_{percent}_percent"));
-            warn_not_steady(out, long_run.writes, doubt, &[&level, &spread, "steady", "spread"]);
+            warn_not_steady(out, long_run.run.measurement, doubt, &[&level, &spread, "steady", "spread"]);
         }
     }
 }

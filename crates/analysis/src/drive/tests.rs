@@ -4,12 +4,12 @@ use rand::SeedableRng;
 use rand_distr::{Distribution, LogNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ssdlab_model::hardware::Sensors;
-use ssdlab_model::result::{Measurement, Outcome, Reading, Sample};
-use ssdlab_model::units::Nanos;
+use ssdlab_model::result::{Measurement, Outcome, Reading, Sample, TargetInfo, TargetKind};
+use ssdlab_model::units::{Bytes, Nanos};
 
 use super::consistency::LongRun;
+use super::described::stalls;
 use super::fall::{Fall, Verdict};
-use super::level::stalls;
 use crate::findings::{ConsistencyFact, Fact};
 
 fn writes(rates: impl IntoIterator<Item = f64>) -> Measurement {
@@ -29,7 +29,12 @@ fn levels(levels: &[(f64, usize)]) -> impl Iterator<Item = f64> {
 }
 
 fn cliff(measurement: &Measurement, is_file_based: bool) -> Option<Fall> {
-    if let Verdict::Fell(fall) = LongRun::of(measurement, is_file_based).cliff { Some(fall) } else { None }
+    LongRun::of(measurement, &target(is_file_based)).run.fall()
+}
+
+fn target(is_file_based: bool) -> TargetInfo {
+    let kind = if is_file_based { TargetKind::File } else { TargetKind::Device };
+    TargetInfo { kind, capacity: Bytes::mib(100), ..TargetInfo::default() }
 }
 
 #[test]
@@ -47,6 +52,43 @@ fn noise_is_no_cliff() {
             let series = writes(noise.sample_iter(&mut random).take(10 + run % 200));
             assert!(cliff(&series, is_file_based).is_none(), "run {run}");
         }
+    }
+}
+
+#[test]
+fn correlated_noise_is_rarely_a_level_a_cycle_or_uneven() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
+    let (mut runs, mut alarms) = (0, 0);
+    for deviation in [0.02, 0.05, 0.1, 0.15] {
+        for correlation in [0.0f64, 0.5, 0.8, 0.9] {
+            for length in [10, 20, 30, 60, 120, 300, 600, 2000].repeat(20) {
+                let mut normal =
+                    || deviation * Distribution::<f64>::sample(&rand_distr::StandardNormal, &mut random);
+                let mut log = normal();
+                let series = writes((0..length).map(|_| {
+                    log = correlation * log + (1.0 - correlation.powi(2)).sqrt() * normal();
+                    10_000.0 * f64::exp(log)
+                }));
+                let run = LongRun::of(&series, &target(false)).run;
+                runs += 1;
+                alarms += u32::from(
+                    run.fall().is_some() || run.pattern().is_some() || run.shape.uneven_bands().is_some(),
+                );
+            }
+        }
+    }
+    println!("{alarms} false alarms in {runs}");
+    assert!(100 * alarms <= runs, "{alarms} of {runs}");
+}
+
+#[test]
+fn a_square_wave_has_its_levels_and_its_period_and_no_cliff() {
+    for start in [0, 25] {
+        let series = writes(levels(&[(32_000.0, 25), (4000.0, 55)].repeat(7)).skip(start));
+        let run = LongRun::of(&series, &target(false)).run;
+        let cycle = run.cycle.unwrap();
+        assert_eq!([cycle.period, cycle.low, cycle.high].map(f64::round), [80.0, 4000.0, 32_000.0]);
+        assert!(run.fall().is_none());
     }
 }
 
@@ -73,9 +115,9 @@ fn a_fall_with_heat_is_no_cliff() {
         Measurement { readings: readings.collect(), ..writes(levels(&[(8000.0, 20), (3000.0, 40)])) }
     };
     let throttled = with(|second| Sensors { throttled: Some(second > 20), ..Sensors::default() });
-    assert!(matches!(LongRun::of(&throttled, false).cliff, Verdict::Flat));
+    assert!(matches!(LongRun::of(&throttled, &target(false)).run.verdict, Verdict::Flat));
     let hot = with(|_| Sensors { celsius: Some(78.0), ..Sensors::default() });
-    assert!(matches!(LongRun::of(&hot, false).cliff, Verdict::Unclear(_)));
+    assert!(matches!(LongRun::of(&hot, &target(false)).run.verdict, Verdict::Unclear(_)));
     assert!(cliff(&with(|_| Sensors { celsius: Some(45.0), ..Sensors::default() }), false).is_some());
 }
 
@@ -84,10 +126,10 @@ fn a_level_that_still_moves_is_doubted() {
     let after_a_burst =
         |rise: f64| writes(levels(&[(9000.0, 5)]).chain((0..95).map(|at| 1000.0 + rise * f64::from(at))));
     assert!(matches!(
-        LongRun::of(&after_a_burst(10.0), false).doubt(),
+        LongRun::of(&after_a_burst(10.0), &target(false)).doubt(),
         Some(crate::Unsettled::Drifting(0.1..))
     ));
-    assert_eq!(LongRun::of(&after_a_burst(0.5), false).doubt(), None);
+    assert_eq!(LongRun::of(&after_a_burst(0.5), &target(false)).doubt(), None);
 }
 
 #[test]
@@ -95,7 +137,7 @@ fn a_last_sliver_of_a_second_changes_nothing() {
     let mut series = writes(levels(&[(8000.0, 5), (2000.0, 25)]));
     let length = Nanos::millis(2);
     series.samples.push(Sample { end: Nanos::secs(30) + length, length, write_ios: 32, ..Sample::default() });
-    let level = LongRun::of(&series, false).level;
+    let level = LongRun::of(&series, &target(false)).level;
     assert!((level.mean - 2000.0).abs() < 5.0 && level.variation == Some(0.0) && level.drift.is_none());
 }
 
@@ -103,11 +145,11 @@ fn a_last_sliver_of_a_second_changes_nothing() {
 fn empty_and_tiny_runs_are_unclear() {
     for seconds in 0..4 {
         assert!(matches!(
-            LongRun::of(&writes(levels(&[(100.0, seconds)])), false).cliff,
+            LongRun::of(&writes(levels(&[(100.0, seconds)])), &target(false)).run.verdict,
             Verdict::Unclear(_)
         ));
     }
-    assert!(matches!(LongRun::of(&writes([0.0; 9]), false).cliff, Verdict::Unclear(_)));
+    assert!(matches!(LongRun::of(&writes([0.0; 9]), &target(false)).run.verdict, Verdict::Unclear(_)));
 }
 
 /// A review of `consistency` with one repeat for each of these runs.

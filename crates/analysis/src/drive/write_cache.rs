@@ -1,16 +1,16 @@
 //! `write-cache`: the size of the SLC cache, the speeds in and after it, and how soon it comes back.
 
 use ssdlab_model::plan::Figure;
-use ssdlab_model::result::{Measurement, Outcome};
+use ssdlab_model::result::{DriveState, Measurement, Outcome, TargetInfo};
 use ssdlab_model::units::Bytes;
 
 use super::curve::Curve;
-use super::facts::{CacheFact, FilledCache};
-use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
-use super::heat::Throttling;
-use super::level::stalls;
-use super::{chart, linear, mark, metric, series, speed_axis, time_axis};
-use crate::series::by_time;
+use super::described::{Described, stalls};
+use super::facts::{CacheFact, FilledCache, RateUnit};
+use super::fall::{Fall, Rule, Unclear, Verdict};
+use super::shape::SLIGHT;
+use super::{chart, linear, mark, metric, series, speed_axis, time_axis, uneven};
+use crate::series::{by_time, latency_chart};
 use crate::{Axis, Better, Chart, Mark, MarkShape, Roles, Scale, TestAnalysis, Unit};
 
 /// A drive's memory buffer, which grows with its capacity, may take a hundredth of a pass, within these bounds.
@@ -18,23 +18,56 @@ const BUFFER_MB: (f64, f64) = (12.0, 256.0);
 /// With this share of the rested cache back, it has recovered.
 const RECOVERED: f64 = 0.9;
 
+/// A pass over this share of a drive has shown all that it does.
+const WHOLE: f64 = 0.9;
+/// A dynamic cache is the free flash at one bit a cell, which for TLC is a third of it.
+const LARGEST_CACHE_SHARE: f64 = 1.0 / 3.0;
+/// A cache this small fits in a spare area of 7% at one bit a cell. A larger one borrows the user's flash, and the
+/// drive may slow again when it has to give that back, at any point up to its end.
+const STATIC_CACHE_SHARE: f64 = 0.025;
+
 /// One sequential write, and where its cache ended.
-struct Pass<'a> {
-    measurement: &'a Measurement,
-    curve: Curve,
-    heat: Throttling<'a>,
-    verdict: Verdict,
+type Pass<'a> = Described<'a>;
+
+fn pass<'a>(measurement: &'a Measurement, target: &TargetInfo) -> Pass<'a> {
+    let curve = Curve::of_megabytes(measurement);
+    let length = measurement.span().map_or(curve.end().amount, |span| span.0 as f64 / 1e6);
+    let least_amount = (length / 100.0).clamp(BUFFER_MB.0, BUFFER_MB.1);
+    let rule = Rule {
+        least_amount,
+        sure_amount: BUFFER_MB.1,
+        least_seconds: 0.0,
+        is_file_based: target.kind.is_file_based(),
+    };
+    Described::new(measurement, curve, RateUnit::MbPerS, rule)
 }
 
-impl<'a> Pass<'a> {
-    fn of(measurement: &'a Measurement, is_file_based: bool) -> Self {
-        let (curve, heat) = (Curve::of_megabytes(measurement), Throttling::of(measurement));
-        let least_amount = (curve.end().amount / 100.0).clamp(BUFFER_MB.0, BUFFER_MB.1);
-        let rule = Rule { least_amount, least_seconds: 0.0, is_file_based };
-        let verdict = find_apart_from_heat(&curve, rule, &heat);
-        Self { measurement, curve, heat, verdict }
-    }
+/// The lower level has lasted twice as long as the cache did, and a few seconds, so it is no dip.
+pub(super) fn has_ended(so_far: &Measurement, target: &TargetInfo) -> bool {
+    let pass = pass(so_far, target);
+    pass.fall().is_some_and(|fall| pass.curve.end().seconds >= 3.0 * fall.at.seconds + 3.0)
+}
 
+/// Whether the rest of the pass could add nothing to what is known of the speed after the cache.
+pub(super) fn is_sustained_known(so_far: &Measurement, target: &TargetInfo) -> bool {
+    /// So that a cache which comes back has had the time to, several times.
+    const LEAST_CACHES: f64 = 5.0;
+    const LEAST_SECONDS: f64 = 30.0;
+    let pass = pass(so_far, target);
+    let Some(fall) = pass.fall().filter(|_| !pass.heat.happened()) else { return false };
+    let (at, end) = (fall.at, pass.curve.end());
+    // A file never fills the drive, so what the drive does when full is out of its reach anyway.
+    let may_slow_again =
+        !target.kind.is_file_based() && at.amount * 1e6 > STATIC_CACHE_SHARE * target.capacity.0 as f64;
+    let halves = pass.curve.rates(at.seconds, end.seconds, 2);
+    let is_even = (halves[0] / halves[1]).ln().abs() < 0.05;
+    !may_slow_again
+        && is_even
+        && end.amount >= LEAST_CACHES * at.amount
+        && end.seconds - at.seconds >= LEAST_SECONDS
+}
+
+impl Pass<'_> {
     /// The bytes that it wrote into a cache like `known`, which may be none or all of them.
     fn cached_bytes(&self, known: &Fall) -> Option<f64> {
         let is_fast = |rate: f64| rate > (known.before + known.after) / 2.0;
@@ -50,8 +83,13 @@ impl<'a> Pass<'a> {
     fn chart(&self, id: &str, marks: Vec<Mark>) -> Chart {
         let title = format!("Sequential write {}", self.measurement.tag.label.to_lowercase());
         let plot = chart(id, &title, linear("Written", Unit::Bytes), speed_axis());
-        Chart { series: vec![series("Write", self.curve.by_position(500))], marks, ..plot }
-            .audited(self.measurement)
+        Chart {
+            series: vec![series("Write", self.curve.by_position(500))],
+            marks,
+            levels: self.levels_by_bytes(),
+            ..plot
+        }
+        .audited(self.measurement)
     }
 }
 
@@ -64,65 +102,98 @@ fn end_mark(bytes: f64) -> Mark {
 }
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
-    let is_file_based = roles.is_file_based();
-    let Some(empty) = roles.drawable("empty").map(|pass| Pass::of(pass, is_file_based)) else { return };
+    let target = &roles.review.header.target;
+    let Some(empty) = roles.drawable("empty").map(|written| pass(written, target)) else { return };
     if empty.measurement.outcome != Outcome::Done {
         return out.charts.push(empty.chart("empty", Vec::new()));
     }
-    let marks = from_empty(&empty, is_file_based, out);
+    let marks = from_empty(&empty, target, out);
     out.charts.push(empty.chart("empty", marks));
     heat(&empty, out);
-    let filled = roles.done("filled").last().map(|pass| Pass::of(pass, is_file_based));
+    let filled = roles.done("filled").last().map(|written| pass(written, target));
     let Some(filled) = filled else { return };
     let Verdict::Fell(cache) = empty.verdict else {
         return out.charts.push(filled.chart("filled", Vec::new()));
     };
     let rested = when_filled(&filled, &cache, out);
-    let bursts: Vec<Pass> = roles.done("burst").map(|burst| Pass::of(burst, is_file_based)).collect();
+    let bursts: Vec<Pass> = roles.done("burst").map(|burst| pass(burst, target)).collect();
     if let Some(rested) = rested.filter(|_| !bursts.is_empty()) {
         recovery(&bursts, (&filled, rested), &cache, out);
     }
 }
 
-fn from_empty(pass: &Pass, is_file_based: bool, out: &mut TestAnalysis) -> Vec<Mark> {
+fn from_empty(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> Vec<Mark> {
+    let Some(fall) = pass.fall() else { return without_an_end(pass, target, out) };
     let (source, end) = (pass.measurement, pass.curve.end());
-    let speed = |rate| Unit::MbPerS.display(rate);
-    let sustained =
-        |rate| metric("sustained_mb_per_s", "Sustained write", rate, Unit::MbPerS, source).headline();
-    let fall = match pass.verdict {
-        Verdict::Fell(fall) => fall,
-        Verdict::Unclear(reason) => {
-            out.find(CacheFact::Unclear(reason), ["mean_mb_per_s"]);
-            out.metrics.push(metric("mean_mb_per_s", "Mean write", pass.curve.mean(), Unit::MbPerS, source));
-            return Vec::new();
-        }
-        Verdict::Flat => {
-            let (mean, throttled) = (pass.curve.mean(), pass.heat.happened());
-            out.metrics.push(sustained(mean));
-            let fact = CacheFact::None { written: end.amount * 1e6, mean, is_file_based, throttled };
-            out.find(fact, ["sustained_mb_per_s"]);
-            return vec![mark(format!("Mean {}", speed(mean)), MarkShape::AtY(mean))];
-        }
-    };
     let (bytes, after) = ((fall.at.amount * 1e6).round(), pass.curve.rate(fall.at.seconds, end.seconds));
+    let typical = pass.rest.bands().first().map(|band| band.rate).filter(|_| pass.rest.is_legible());
     out.metrics.extend([
         metric("cache_bytes", "Write cache", bytes, Unit::Bytes, source).better(Better::Higher).headline(),
-        metric("cached_mb_per_s", "Write in the cache", fall.before, Unit::MbPerS, source),
-        sustained(after),
+        pass.rate("cached", "Write in the cache", fall.before),
+        pass.rate("sustained", "Sustained write", after).headline(),
     ]);
-    let (fast, slow) = (speed(fall.before), speed(after));
-    let rest = pass.curve.rates(fall.at.seconds, end.seconds, 4);
-    let ends_at = (rest[3] < 0.7 * rest[0] && !pass.heat.happened()).then_some(rest[3]);
-    let fact = CacheFact::Ends { bytes, cached: fall.before, after, ends_at, is_file_based };
-    out.find(fact, ["cache_bytes", "cached_mb_per_s", "sustained_mb_per_s"]);
+    out.metrics.extend(typical.map(|rate| pass.rate("typical", "Usual speed after the cache", rate)));
+    pass.add_floor_and_period("Lowest speed held after it", out);
+    let mixed = uneven::within(&pass.rest, after, RateUnit::MbPerS);
+    let typical = typical.filter(|typical| mixed.is_some() && (typical / after).ln().abs() > 0.1);
+    uneven::warn(mixed, source, "sustained_mb_per_s", out);
+    let is_file_based = target.kind.is_file_based();
+    let fact = CacheFact::Ends {
+        bytes,
+        cached: fall.before,
+        after,
+        typical,
+        is_file_based,
+        was_empty: source.state == DriveState::Fresh,
+        stopped_at: Some(end.amount * 1e6)
+            .filter(|written| !is_file_based && *written < WHOLE * target.capacity.0 as f64),
+    };
+    out.find(fact, ["cache_bytes", "cached_mb_per_s", "sustained_mb_per_s", "typical_mb_per_s"]);
+    pass.pattern().into_iter().for_each(|pattern| pass.report(pattern, out));
     if let Some(longest) = stalls(source).into_iter().map(|(start, end)| end - start).reduce(f64::max) {
         out.find(CacheFact::Stalls { longest }, ["sustained_mb_per_s"]);
     }
-    vec![
-        end_mark(bytes),
-        mark(format!("In the cache {fast}"), MarkShape::AtY(fall.before)),
-        mark(format!("After it {slow}"), MarkShape::AtY(after)),
-    ]
+    let lower =
+        typical.map_or_else(|| pass.level_mark("After it", after), |rate| pass.level_mark("Mostly", rate));
+    vec![end_mark(bytes), pass.level_mark("In the cache", fall.before), lower]
+}
+
+/// Only a level pass over a whole drive shows that there is no cache, and so gives a sustained speed.
+fn without_an_end(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> Vec<Mark> {
+    let (mean, written, throttled) = (pass.curve.mean(), pass.curve.end().amount * 1e6, pass.heat.happened());
+    let is_file_based = target.kind.is_file_based();
+    let drive = if is_file_based {
+        target.drive_capacity()
+    } else {
+        Some(target.capacity).filter(|capacity| capacity.0 > 0)
+    };
+    let drive = drive.map(|capacity| capacity.0 as f64);
+    let is_level = throttled
+        || (pass.shape.is_legible() && !pass.shape.varies_by(SLIGHT) && pass.shape.uneven_bands().is_none());
+    let fact = match pass.verdict {
+        Verdict::Unclear(reason) => CacheFact::Unclear(reason),
+        _ if !is_level => CacheFact::Unclear(Unclear::Varies),
+        _ if !is_file_based && drive.is_some_and(|drive| written >= WHOLE * drive) => {
+            CacheFact::None { written, mean, throttled }
+        }
+        _ => {
+            let needed = drive.map(|drive| LARGEST_CACHE_SHARE * drive).filter(|needed| *needed > written);
+            CacheFact::NotReached { written, mean, is_file_based, drive, needed }
+        }
+    };
+    let figure = match fact {
+        CacheFact::None { .. } => pass.rate("sustained", "Sustained write", mean).headline(),
+        _ => pass.rate("mean", "Mean write", mean),
+    };
+    let key = figure.key.clone();
+    out.metrics.push(figure);
+    out.find(fact, [&key]);
+    uneven::warn(uneven::within(&pass.shape, mean, RateUnit::MbPerS), pass.measurement, &key, out);
+    if let Some(pattern) = pass.pattern().filter(|_| !throttled) {
+        pass.add_floor_and_period("Lowest speed held", out);
+        pass.report(pattern, out);
+    }
+    vec![pass.level_mark("Mean", mean)]
 }
 
 /// The same pass by time, with the temperature beside it.
@@ -133,12 +204,16 @@ fn heat(pass: &Pass, out: &mut TestAnalysis) {
     }
     let points = by_time(pass.measurement, Figure::MbPerS, None);
     if points.len() >= 5 {
-        let plot = chart("by-time", "The write from empty, by time", time_axis(), speed_axis());
+        let plot = Chart {
+            levels: pass.levels_by_time(),
+            ..chart("by-time", "The same write, by time", time_axis(), speed_axis())
+        };
         out.charts.push(
             Chart { series: vec![series("Write", points)], marks: marks.clone(), ..plot }
                 .audited(pass.measurement),
         );
-        out.charts.push(Chart { marks, ..pass.heat.chart("Temperature during the write from empty") });
+        out.charts.extend(latency_chart(pass.measurement));
+        out.charts.push(Chart { marks, ..pass.heat.chart("Temperature during that write") });
     }
     if let Some(at) = pass.heat.onset() {
         out.metrics.push(metric("throttle_seconds", "Throttles after", at, Unit::Seconds, pass.measurement));
@@ -175,7 +250,8 @@ fn recovery(bursts: &[Pass], (filled, rested): (&Pass, f64), cache: &Fall, out: 
         bursts.iter().filter_map(|burst| Some((idle(burst)?, burst.cached_bytes(cache)?))).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     // A burst cannot show more of the cache than its own length.
-    let burst_bytes = bursts[0].curve.end().amount * 1e6;
+    let burst_bytes =
+        bursts[0].measurement.span().map_or(bursts[0].curve.end().amount * 1e6, |span| span.0 as f64);
     let back = points.iter().find(|(_, bytes)| *bytes >= RECOVERED * rested.min(burst_bytes)).copied();
     let mut marks = Vec::new();
     let fact = match (back, points.last()) {

@@ -10,6 +10,6 @@ use super::TestAnalysis;
 
 /// Adds to `out` what this run shows. It is called for every run, finished or not.
 pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    verification::add(run, out);
+    verification::add(review, run, out);
     health::add(review, run, out);
 }

@@ -11,9 +11,19 @@ const FAKE_SHARE: f64 = 0.1;
 
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum VerifyFact {
-    Intact { checked: Bytes },
-    FakeCapacity { checked: Bytes, good: Bytes },
-    Corrupt { checked: Bytes, bad: Bytes },
+    /// `drive` is its capacity, if that is known and much of it went unchecked.
+    Intact {
+        checked: Bytes,
+        drive: Option<Bytes>,
+    },
+    FakeCapacity {
+        checked: Bytes,
+        good: Bytes,
+    },
+    Corrupt {
+        checked: Bytes,
+        bad: Bytes,
+    },
 }
 
 impl Judged for VerifyFact {
@@ -30,21 +40,26 @@ impl Judged for VerifyFact {
     }
 }
 
-pub(super) fn add(run: &TestRun, out: &mut TestAnalysis) {
+pub(super) fn add(review: &ssdlab_model::result::Review, run: &TestRun, out: &mut TestAnalysis) {
     let read_back = run.measurements.iter().filter(|m| m.outcome == Outcome::Done && m.stats.read.ios > 0);
     for measurement in read_back {
         if let Activity::Verify(facts) = &measurement.activity {
-            describe(facts, out);
+            describe(facts, review.header.target.drive_capacity(), out);
         }
     }
 }
 
-fn describe(facts: &VerifyFacts, out: &mut TestAnalysis) {
+fn describe(facts: &VerifyFacts, drive: Option<Bytes>, out: &mut TestAnalysis) {
     let VerifyFacts { block, good, corrupt, lost, misplaced, .. } = *facts;
     let bad = corrupt.saturating_add(lost).saturating_add(misplaced);
     let size = |blocks: u64| Bytes(blocks.saturating_mul(block.0));
     let checked = size(good.saturating_add(bad));
-    out.metrics.push(Metric::flag("intact", "All data came back intact", bad == 0).headline());
+    let drive = drive.filter(|drive| (checked.0 as f64) < (1.0 - FAKE_SHARE) * drive.0 as f64);
+    let label = match drive {
+        Some(drive) => format!("The {checked} tested, of {}, came back intact", drive.decimal()),
+        None => "All data came back intact".to_owned(),
+    };
+    out.metrics.push(Metric::flag("intact", label, bad == 0).headline());
     out.metrics.push(Metric::number(
         "bytes_verified",
         "Written and read back",
@@ -59,7 +74,7 @@ fn describe(facts: &VerifyFacts, out: &mut TestAnalysis) {
         out.metrics.push(metric.better(Better::Lower));
     }
     if bad == 0 {
-        return out.find(VerifyFact::Intact { checked }, ["intact", "bytes_verified"]);
+        return out.find(VerifyFact::Intact { checked, drive }, ["intact", "bytes_verified"]);
     }
     let fact = match size(bad - corrupt).0 as f64 >= FAKE_SHARE * checked.0 as f64 {
         true => VerifyFact::FakeCapacity { checked, good: size(good) },

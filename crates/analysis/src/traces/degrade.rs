@@ -21,6 +21,8 @@ struct Levels {
     initial: Option<f64>,
     steady: Option<f64>,
     recovered: Option<f64>,
+    /// Of any pass after random writes.
+    lowest: Option<f64>,
     passes_to_degrade: Option<usize>,
     passes_to_recover: Option<usize>,
 }
@@ -45,6 +47,7 @@ impl Levels {
             initial,
             steady: level,
             recovered,
+            lowest: degrade.iter().chain(steady).chain(recovery).copied().reduce(f64::min),
             passes_to_degrade: passes_to_degrade.map(|index| index + 1),
             passes_to_recover: passes_to_recover.map(|index| index + 1),
         }
@@ -54,7 +57,15 @@ impl Levels {
         let (Some(initial), Some(steady)) = (self.initial, self.steady) else { return };
         let keys = ["initial_mb_per_s", "steady_mb_per_s", "passes_to_degrade"];
         let Some(rounds) = self.passes_to_degrade else {
-            return out.find(DegradeFact::Holds { trace, initial, steady }, keys);
+            return out.find(
+                DegradeFact::Holds {
+                    trace,
+                    initial,
+                    steady,
+                    lowest: self.lowest.filter(|lowest| *lowest < initial * (1.0 - SAME)),
+                },
+                keys,
+            );
         };
         out.find(DegradeFact::Degrades { trace, initial, steady, rounds }, keys);
         if let Some(recovered) = self.recovered {

@@ -46,10 +46,12 @@ pub struct Kept {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum DegradeFact {
+    /// `lowest` is the slowest pass, if that one did fall.
     Holds {
         trace: TraceName,
         initial: f64,
         steady: f64,
+        lowest: Option<f64>,
     },
     Degrades {
         trace: TraceName,
@@ -123,7 +125,7 @@ impl Judged for DegradeFact {
 
     fn tone(&self) -> Tone {
         match *self {
-            Self::Holds { .. } => Tone::Strength,
+            Self::Holds { lowest: None, .. } => Tone::Strength,
             Self::Degrades { initial, steady, .. } if steady < initial / 2.0 => Tone::Weakness,
             Self::AfterIdle { rounds: None, .. } => Tone::Weakness,
             Self::AfterIdle { initial, recovered, .. } if recovered >= initial * (1.0 - SAME) => {

@@ -72,7 +72,7 @@ impl Device for MacDevice {
         self.0.logical_sector.unwrap_or(Bytes::kib(4))
     }
 
-    fn erase(&self, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         Err(Error::input("the drive was opened only for reading"))
     }
 }

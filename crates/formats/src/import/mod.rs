@@ -8,4 +8,4 @@ mod result;
 #[cfg(fuzzing)]
 pub use fuzz::fuzz;
 pub use job::{cut_sizes, is_job_file, load_job_with};
-pub use result::{LatencyUnit, load_results};
+pub use result::{LatencyUnit, SeriesKind, SeriesOptions, load_results, load_series};

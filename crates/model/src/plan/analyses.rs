@@ -15,6 +15,7 @@ pub enum Analysis {
     Consistency,
     SpareArea,
     Trim,
+    TrimStall,
     WriteCache,
     HeatSoak,
     IdleWake,
@@ -112,6 +113,9 @@ pub const ANALYSES: &[Description] = &[
     describe(Analysis::Trim, "trim", "whether TRIM restores the speed", &[
         role("fresh_write", Writes), role("dirty_write", Writes), role("trimmed_write", Writes),
         role("fresh_read", Reads), role("dirty_read", Reads), role("trimmed_read", Reads), role("extra_write", Writes),
+    ]),
+    describe(Analysis::TrimStall, "trim-stall", "how long paced reads are held up by a trim beside them", &[
+        role("alone", Reads).required(), role("small", Reads), role("large", Reads),
     ]),
     describe(Analysis::Compressibility, "compressibility", "whether the controller compresses", &[
         role("compressible_write", Writes).usually("sequential_write_compressible").required(),

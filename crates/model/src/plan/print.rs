@@ -193,6 +193,7 @@ fn workload<'a>(table: &'a mut Table, workload: &Workload) -> &'a mut Table {
         [only] => table.pairs.extend(stream(only).pairs),
         streams => table.children.extend(streams.iter().map(|each| ("streams", stream(each)))),
     }
+    table.unless(workload.until.is_none()).word("until", workload.until);
     if let Some(rule) = workload.settle {
         let mut settle = Table::default();
         settle.text("tolerance", format!("{}{}", rule.tolerance, if rule.relative { "%" } else { "" }));

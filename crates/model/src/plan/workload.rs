@@ -22,6 +22,20 @@ pub struct Workload {
     pub drop_cache: bool,
     /// Ends the workload early once its rate has settled.
     pub settle: Option<Settle>,
+    /// Ends it early once the analysis can answer this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Question>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Question {
+    /// What the steady level is.
+    Steady,
+    /// Where the write cache ends.
+    CacheEnded,
+    /// That, and how fast the drive is after it.
+    Sustained,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -42,7 +42,10 @@ impl Latency {
         if other.buckets.is_empty() {
             return;
         }
-        self.min = if self.buckets.is_empty() { other.min } else { self.min.min(other.min) };
+        if self.buckets.is_empty() {
+            return self.clone_from(other);
+        }
+        self.min = self.min.min(other.min);
         self.max = self.max.max(other.max);
         self.total_ns += other.total_ns;
         let mut counts: BTreeMap<Nanos, u64> = self.buckets.iter().copied().collect();

@@ -179,6 +179,15 @@ pub struct Sample {
     /// The latencies of those requests, added up.
     pub total_latency: Nanos,
     pub max_latency: Nanos,
+    /// Zero where it is not known. A day has 86,400 samples, so the stored names are short.
+    #[serde(rename = "p50", skip_serializing_if = "is_zero")]
+    pub p50_latency: Nanos,
+    #[serde(rename = "p99", skip_serializing_if = "is_zero")]
+    pub p99_latency: Nanos,
+}
+
+fn is_zero(time: &Nanos) -> bool {
+    *time == Nanos::ZERO
 }
 
 impl Sample {

@@ -130,6 +130,11 @@ impl Member {
 }
 
 impl TargetInfo {
+    /// Of the whole drives that it lies on, where they are known.
+    pub fn drive_capacity(&self) -> Option<Bytes> {
+        let each = self.members.iter().map(|member| member.identity.capacity.map(|capacity| capacity.0));
+        each.sum::<Option<u64>>().filter(|bytes| *bytes > 0).map(Bytes)
+    }
     /// What stands between the target and its drives. `None` if that was not looked for.
     pub fn layers(&self) -> Option<Vec<Layer>> {
         let known: Vec<&Vec<Layer>> =

@@ -13,7 +13,8 @@ use crate::plan::{
 use crate::request::{Data, Op};
 use crate::units::Extent;
 
-const JOURNALS: [&str; 4] = [
+const JOURNALS: [&str; 5] = [
+    include_str!("../../../../tests/fixtures/version-1/until-known/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/simulated/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/device/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/stripe/journal.jsonl"),

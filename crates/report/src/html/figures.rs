@@ -165,13 +165,22 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> Vec<(Stri
             curves,
             marks: &chart.marks,
         };
-        if !can_overlay(&versions, names.len()) {
+        // A drive's levels are drawn where it has the plot to itself.
+        if !can_overlay(&versions, names.len()) || (versions.len() == 1 && !chart.levels.is_empty()) {
             let layers = versions.iter().map(|version| {
-                let curves = version.1.series.iter().enumerate();
-                layer(
-                    version,
-                    curves.map(|(index, one)| curve(version.1, one, series_class(index))).collect(),
-                )
+                let (_, chart) = version;
+                let curves = chart
+                    .series
+                    .iter()
+                    .enumerate()
+                    .map(|(index, one)| curve(chart, one, series_class(index)));
+                let levels = (!chart.levels.is_empty()).then(|| Curve {
+                    name: "Levels found",
+                    class: "levels".to_owned(),
+                    stroke: Stroke::Line,
+                    points: chart.levels.as_slice().into(),
+                });
+                layer(version, curves.chain(levels).collect())
             });
             let title = if let [only] = names[..] { title(only) } else { chart.title.clone() };
             plots.push((chart.id.clone(), plot(title, Mode::Switch, layers.collect())));

@@ -20,7 +20,7 @@ pub(super) struct Flag {
 }
 
 impl Flag {
-    fn new(kind: &'static str, text: impl Into<String>) -> Self {
+    pub fn new(kind: &'static str, text: impl Into<String>) -> Self {
         Self { text: text.into(), kind, detail: String::new() }
     }
 

@@ -11,6 +11,7 @@ use super::panel::Panel;
 use super::sheet::Sheet;
 use super::verdict::Verdict;
 use super::{Extras, bench, figures, hardware, scaling, specifications, theme, value};
+use ssdlab_analysis::Analysed;
 
 /// In the order in which they need each other.
 const SCRIPTS: [&str; 7] = [
@@ -118,8 +119,8 @@ fn script() -> String {
 /// What a reader must know before any figure.
 fn notices(lineup: &Lineup) -> Vec<Flag> {
     let mut notices = Vec::new();
-    let mut note = |flag: Flag, text: &str, applies: fn(&ssdlab_model::result::Review) -> bool| {
-        let drives = lineup.drives.iter().filter(|drive| applies(&drive.result.review));
+    let mut note = |flag: Flag, text: &str, applies: fn(&Analysed) -> bool| {
+        let drives = lineup.drives.iter().filter(|drive| applies(drive.result));
         let names: Vec<&str> = drives.map(|drive| drive.name.as_str()).collect();
         if names.len() == lineup.drives.len() {
             notices.push(flag.because(text));
@@ -133,22 +134,27 @@ fn notices(lineup: &Lineup) -> Vec<Flag> {
         }
     };
     note(
+        Flag::new("bad", "The drive failed"),
+        "It did not give back the data that was written to it.",
+        |result| result.data_loss().is_some(),
+    );
+    note(
         Flag::origin("Simulated"),
         "These figures come from ssdlab's model of an SSD, not from a real drive.",
-        |r| r.is_simulated(),
+        |result| result.review.is_simulated(),
     );
     note(
         Flag::origin("Imported"),
         "Another tool measured these figures, so ssdlab's audit has not checked them.",
-        |review| matches!(review.header.origin, Origin::Imported { .. }),
+        |result| matches!(result.review.header.origin, Origin::Imported { .. }),
     );
     note(
         Flag::origin("No drive"),
         "The null target completes every request at once; its figures are ssdlab's own cost.",
-        |review| review.header.target.kind == TargetKind::Null,
+        |result| result.review.header.target.kind == TargetKind::Null,
     );
-    note(Flag::caution("Incomplete"), "Not every test finished. Those that did not are marked.", |review| {
-        !review.is_complete()
+    note(Flag::caution("Incomplete"), "Not every test finished. Those that did not are marked.", |result| {
+        !result.review.is_complete() && result.data_loss().is_none()
     });
     notices
 }

@@ -82,7 +82,10 @@ impl<'a> Verdict<'a> {
             drive: &lineup.drives[drive],
             eyebrow: dotted(&["SSD review", &others]),
             byline: byline(&lineup.results[drive].review),
-            summary: standing(lineup, &places) + &trust(lineup, drive),
+            summary: match lineup.results[drive].data_loss() {
+                Some(loss) => format!("The drive failed. {}", loss.words()),
+                None => standing(lineup, &places) + &trust(lineup, drive),
+            },
             tiles: tiles(lineup, drive),
             lists,
         }
@@ -147,7 +150,7 @@ fn findings(lineup: &Lineup, drive: usize, tones: &[Tone]) -> Vec<Point> {
     points
 }
 
-/// One point for each kind of trouble, with all the tests that it touches.
+/// One point for each trouble. Tests share a point only where its sentence, figures and all, is true of each.
 fn warnings(lineup: &Lineup, drive: usize) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
     for (across, entry) in lineup.tests_of(drive) {
@@ -158,7 +161,7 @@ fn warnings(lineup: &Lineup, drive: usize) -> Vec<Point> {
         let unchecked =
             test.not_checked.iter().map(|check| Flag::plain("not checked").because(check.words()));
         for flag in status.into_iter().chain(warned).chain(unchecked) {
-            match points.iter_mut().find(|point| flag.is_in(&point.flags)) {
+            match points.iter_mut().find(|point| flag.is_in(&point.flags) && point.text == flag.detail) {
                 Some(point) if point.sources.contains(&source(across)) => {}
                 Some(point) => point.sources.push(source(across)),
                 None => points.push(Point {

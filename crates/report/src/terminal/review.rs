@@ -3,7 +3,7 @@
 use anstyle::Style;
 use ssdlab_analysis::{Analysed, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
 use ssdlab_model::plan::Analysis;
-use ssdlab_model::result::{Origin, Review, Status};
+use ssdlab_model::result::{Origin, Status};
 
 use super::describe_target;
 use super::page::{Cell, Page};
@@ -13,7 +13,7 @@ use ssdlab_analysis::warnings::add_new;
 
 pub fn review_text(analysed: &Analysed) -> String {
     let mut page = Page::default();
-    heading(&analysed.review, &mut page);
+    heading(analysed, &mut page);
     let is_untouched = |test: &&TestAnalysis| {
         test.status == Status::Pending && test.metrics.is_empty() && test.charts.is_empty()
     };
@@ -43,14 +43,19 @@ pub fn review_text(analysed: &Analysed) -> String {
     page.finish()
 }
 
-fn heading(review: &Review, page: &mut Page) {
+fn heading(analysed: &Analysed, page: &mut Page) {
+    let review = &analysed.review;
     let header = &review.header;
     let origin = match &header.origin {
         Origin::Real => String::new(),
         Origin::Simulated => "SIMULATED".to_owned(),
         Origin::Imported { tool } => format!("IMPORTED from {tool}"),
     };
-    let progress = if review.is_complete() { "" } else { "INCOMPLETE" };
+    let progress = match analysed.data_loss() {
+        Some(_) => "THE DRIVE FAILED: it lost data",
+        None if review.is_complete() => "",
+        None => "INCOMPLETE",
+    };
     page.line(&[(STRONG, &header.label), (CAUTION, &origin), (CAUTION, progress)]);
     if review.runs.is_empty() {
         page.paragraph("", FAINT, "The review ended before it had recorded anything.");

@@ -1,6 +1,8 @@
 //! Of the write cache.
 
+use ssdlab_analysis::Unit;
 use ssdlab_analysis::findings::{CacheFact, FilledCache};
+use ssdlab_model::units::Bytes;
 
 use super::{Words, inconclusive, size, speed, time};
 
@@ -8,32 +10,64 @@ impl Words for CacheFact {
     fn words(&self) -> String {
         match *self {
             Self::Unclear(reason) => inconclusive("Whether the drive has a write cache", &reason.words()),
-            Self::None { written, mean, is_file_based, throttled } => {
-                let (all, mean) = (size(written), speed(mean));
-                match (is_file_based, throttled) {
-                    (true, _) => format!(
-                        "No cache ran out in the {all} of the test file, written at {mean}. The drive may have a larger one."
-                    ),
-                    (false, true) => format!(
-                        "No write cache shows: only heat slows the drive, and all {all} average {mean}."
-                    ),
-                    (false, false) => format!("No write cache shows: all {all} are written at about {mean}."),
-                }
+            Self::None { written, mean, throttled: true } => {
+                format!(
+                    "No write cache shows: only heat slows the drive, and all {} average {}.",
+                    size(written),
+                    speed(mean)
+                )
             }
-            Self::Ends { bytes, cached, after, ends_at, is_file_based } => {
-                let (cache, fast, slow) = (size(bytes), speed(cached), speed(after));
-                let later =
-                    ends_at.map(|last| format!(" They slow again later, and end at {}.", speed(last)));
-                let text = match is_file_based {
+            Self::None { written, mean, .. } => {
+                format!("No write cache shows: all {} are written at about {}.", size(written), speed(mean))
+            }
+            Self::NotReached { written, mean, is_file_based, drive, needed } => {
+                let decimal = |bytes: f64| Bytes(bytes as u64).decimal();
+                let of_drive = drive.map(|drive| {
+                    format!(
+                        ", {} of the drive's {}",
+                        Unit::Percent.display(100.0 * written / drive),
+                        decimal(drive)
+                    )
+                });
+                let largest = needed
+                    .map_or("much of the drive".to_owned(), |needed| format!("up to {}", decimal(needed)));
+                let advice = match (is_file_based, drive) {
+                    (true, _) => {
+                        "to write until it ends, review the folder with --set write-cache.until_known=true"
+                    }
+                    (false, Some(_)) => "write all of the drive to tell",
+                    (false, None) => "if this was all of the drive, import it with --capacity",
+                };
+                let reason = format!(
+                    "no cache ran out in the {} written at about {}{}. A cache can take {largest}: {advice}",
+                    size(written),
+                    speed(mean),
+                    of_drive.unwrap_or_default()
+                );
+                inconclusive("The sustained speed", &reason)
+            }
+            Self::Ends { bytes, cached, after, typical, is_file_based, was_empty, stopped_at } => {
+                let (cache, fast) = (size(bytes), speed(cached));
+                let rest = match typical {
+                    Some(typical) => {
+                        format!("run mostly at {}, and average {}", speed(typical), speed(after))
+                    }
+                    None => format!("average {}", speed(after)),
+                };
+                let short = stopped_at.map(|written| {
+                    format!(" The write ended after {}; a fuller drive may be slower.", size(written))
+                });
+                match is_file_based {
                     true => format!(
-                        "The first {cache} of the test file are written at {fast}, and the rest at {slow}. That is how a write \
-                         cache behaves, though a file cannot show whether it is the drive's or the host's."
+                        "The first {cache} of the test file are written at {fast}, and later writes {rest}. That is how a write \
+             cache behaves, though a file cannot show whether it is the drive's or the host's."
                     ),
                     false => format!(
-                        "The write cache takes {cache} at {fast} on the empty drive. After it, writes average {slow}."
+                        "The write cache takes {cache} at {fast}{}. After it, writes {rest}.{}",
+                        if was_empty { " on the empty drive" } else { "" },
+                        short.unwrap_or_default()
                     ),
-                };
-                text + &later.unwrap_or_default()
+                }
             }
             Self::Stalls { longest } => {
                 format!("Sequential writes stall: nothing completes for up to {}.", time(longest))

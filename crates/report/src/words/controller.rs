@@ -2,7 +2,8 @@
 
 use ssdlab_analysis::Unit;
 use ssdlab_analysis::findings::{
-    AfterIdle, Compresses, CompressionFact, PowerFact, Restores, TrimFact, VerifyFact, WakeFact,
+    AfterIdle, Compresses, CompressionFact, PowerFact, Restores, TrimFact, TrimStallFact, VerifyFact,
+    WakeFact,
 };
 
 use super::{Words, inconclusive, speed, time};
@@ -67,6 +68,33 @@ impl Words for TrimFact {
     }
 }
 
+impl Words for TrimStallFact {
+    fn words(&self) -> String {
+        let latency = |micros: f64| Unit::Microseconds.display(micros);
+        let what = format!(
+            "{} {}",
+            if self.is_file_based { "Deleting" } else { "Trimming" },
+            self.trimmed.decimal()
+        );
+        match self.delay {
+            Some(delay) => format!(
+                "{what} holds reads up for {}, and adds up to {} to each.",
+                time(delay.seconds),
+                latency(delay.added_us)
+            ),
+            None => format!(
+                "{what} holds no read up by much more than the {} that the slowest takes anyway.{}",
+                latency(self.usual_worst_us),
+                if self.is_file_based {
+                    " The filesystem may not pass a deletion on to the drive until later."
+                } else {
+                    ""
+                }
+            ),
+        }
+    }
+}
+
 impl Words for WakeFact {
     fn words(&self) -> String {
         let latency = |micros: f64| Unit::Microseconds.display(micros);
@@ -114,7 +142,12 @@ impl Words for PowerFact {
 impl Words for VerifyFact {
     fn words(&self) -> String {
         match self {
-            Self::Intact { checked } => format!("All {checked} that were written came back intact."),
+            Self::Intact { checked, drive: Some(drive) } => format!(
+                "All {checked} that were written came back intact. That is {} of the drive's {}, so it does not prove the capacity.",
+                Unit::Percent.display(100.0 * checked.0 as f64 / drive.0 as f64),
+                drive.decimal()
+            ),
+            Self::Intact { checked, .. } => format!("All {checked} that were written came back intact."),
             Self::FakeCapacity { checked, good } => {
                 format!(
                     "The capacity appears to be fake: of {checked} written, only {good} came back from its own address."

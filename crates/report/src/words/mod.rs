@@ -5,6 +5,7 @@ mod consistency;
 mod controller;
 mod heat;
 mod notes;
+mod shape;
 mod snia;
 mod traces;
 mod warnings;
@@ -50,6 +51,8 @@ impl Words for Fact {
                  figure that no run showed."
             ),
             Self::Rounds(fact) => fact.words(),
+            Self::Shape(fact) => fact.words(),
+            Self::TrimStall(fact) => fact.words(),
             Self::SpareArea(fact) => fact.words(),
             Self::Traces(fact) => fact.words(),
             Self::Trim(fact) => fact.words(),
@@ -65,12 +68,13 @@ impl Words for Unclear {
             Self::TooShort => "the run was too short",
             Self::Throttling => "the drive was throttling for heat when it slowed",
             Self::Hot => "the drive was hot when it slowed, and does not report whether it throttles",
-            Self::FellAtEnd => "the speed fell only just before the end",
+            Self::FellAtEnd => "the speed fell too near the end to show whether it stays down; a run twice as long would tell",
+Self::Varies => "the speed changes, but not as one opening level that gives way to a lower one",
             Self::SlightForAFile => {
-                "the start was faster, but by no more than a filesystem or its other users could explain"
+                "the speed fell, but by no more than a filesystem or its other users could explain; a run on the whole drive would tell"
             }
             Self::Slight => {
-                "the start was faster, but by too little to tell from the variation that followed"
+                "the start was faster, but too briefly and by too little to tell from the host's timing noise"
             }
         }
         .to_owned()

@@ -51,8 +51,16 @@ impl Words for DegradeFact {
         let counted =
             |count: usize| if count == 1 { "one round".to_owned() } else { format!("{count} rounds") };
         match *self {
-            Self::Holds { ref trace, initial, steady } => format!(
-                "Random writes do not slow the drive: {} runs at {} before them and at {} after.",
+            Self::Holds { ref trace, initial, steady, lowest: Some(lowest) } => format!(
+                "Random writes slow the drive only at times: {} runs at {} before them and averages {} after, but its slowest pass falls by {:.0}%, to {}.",
+                trace.words(),
+                speed(initial),
+                speed(steady),
+                100.0 * (1.0 - lowest / initial),
+                speed(lowest)
+            ),
+            Self::Holds { ref trace, initial, steady, .. } => format!(
+                "Random writes slow the drive by less than a tenth, if at all: {} runs at {} before them and at {} after.",
                 trace.words(),
                 speed(initial),
                 speed(steady)

@@ -1,5 +1,6 @@
 //! Of the audit: each warning says what was seen, what it means for the figure, and what to do.
 
+use ssdlab_analysis::findings::Band;
 use ssdlab_analysis::{Cache, Concern, Reached, Unchecked, Unit, Unsettled, Warning};
 use ssdlab_model::steady::SNIA_WINDOW;
 use ssdlab_model::units::{Nanos, figure};
@@ -72,10 +73,16 @@ impl Words for Warning {
                 "The drive had not reached steady state after {rounds} rounds (the rule looks at the last {SNIA_WINDOW}), so \
                  these figures may still drift. Allow more rounds, or longer ones."
             ),
-            Concern::LevelNotSteady(why) => {
-                format!("{}, so it is not the drive's steady state. Run the test with a longer `time`.", why.words())
-            }
-            Concern::IdlePowerFalling { from, to } => format!(
+            Concern::LevelNotSteady(why) => why.words(),
+Concern::Uneven { mean, unit, ref bands } => {
+    let band = |band: &Band| format!("{} for {:.0}%", unit.unit().display(band.rate), 100.0 * band.share);
+    format!(
+        "It ran at several levels, so its mean of {} is no speed that the drive holds: about {} of the time. Quote those.",
+        unit.unit().display(mean),
+        super::list(bands.iter().map(band).collect())
+    )
+}
+Concern::IdlePowerFalling { from, to } => format!(
                 "Idle power fell from {} to {} while it was measured, so the drive was still at work. Run the test with a \
                  longer `rest`.",
                 watts(from),
@@ -119,14 +126,24 @@ fn cached(reached: Option<Reached>, by: Cache) -> String {
 
 impl Words for Unsettled {
     fn words(&self) -> String {
+        const LONGER: &str = "Run the test with a longer `time`.";
         match *self {
-            Self::Drifting(drift) => format!(
-                "The level was still {} at the end, by {:.0}%",
-                if drift > 0.0 { "rising" } else { "falling" },
-                100.0 * drift.abs()
-            ),
-            Self::SoonAfterCliff => "The test ended soon after the cliff".to_owned(),
-            Self::SpareAreaLeft => "The drive may not yet have used up its spare area".to_owned(),
+Self::Drifting(drift) => format!(
+    "The level {} by {:.0}% in the later part of the test, so it may not be the drive's steady state. {LONGER}",
+if drift > 0.0 { "rose" } else { "fell" },
+    100.0 * drift.abs()
+),
+Self::SoonAfterCliff => format!("The test ended soon after the cliff, so it is not the drive's steady state. {LONGER}"),
+Self::TooLittleWritten { capacities, needed, since_cliff, needed_seconds } => format!(
+    "Only {:.0}% of the capacity was written{}, and a drive can still change until {:.0}%, so this may not be its steady state. {}",
+    (100.0 * capacities).floor(),
+    if since_cliff { " after the cliff" } else { "" },
+    100.0 * needed,
+    needed_seconds.map_or(LONGER.to_owned(), |seconds| format!("A run of about {} would settle it.", super::time((1.05 * seconds).ceil())))
+),
+Self::CapacityUnknown => {
+    "Whether enough was written to reach steady state cannot be told without the drive's capacity. Import the log with --capacity.".to_owned()
+}
         }
     }
 }

@@ -17,13 +17,16 @@ pub(super) struct LatencyRecorder {
     total: u128,
     min: u64,
     max: u64,
+    /// The histogram's counts at the last sample. Their differences give each second's percentiles at no cost for
+    /// each request.
+    sampled: Vec<u64>,
 }
 
 impl LatencyRecorder {
     pub fn new() -> Self {
         let histogram =
             Histogram::new(GROUPING_POWER, RANGE_POWER).expect("the constants describe a valid histogram");
-        Self { histogram, total: 0, min: u64::MAX, max: 0 }
+        Self { histogram, total: 0, min: u64::MAX, max: 0, sampled: Vec::new() }
     }
 
     #[inline]
@@ -36,7 +39,28 @@ impl LatencyRecorder {
 
     fn reset(&mut self) {
         self.histogram.reset();
+        self.sampled.clear();
         (self.total, self.min, self.max) = (0, u64::MAX, 0);
+    }
+
+    /// The buckets of what was recorded since the last call, which took no longer than `max`.
+    fn take_recent(&mut self, max: Nanos) -> Latency {
+        let mut buckets = Vec::new();
+        let counts = self.histogram.as_slice();
+        if self.min <= self.max {
+            self.sampled.resize(counts.len(), 0);
+            // No bucket past the slowest request can have changed.
+            let reach = bucket_of(max.0.min(self.max)).min(counts.len() - 1);
+            for index in bucket_of(self.min).min(reach)..=reach {
+                if counts[index] != self.sampled[index] {
+                    buckets.push((
+                        middle_of(index),
+                        counts[index] - std::mem::replace(&mut self.sampled[index], counts[index]),
+                    ));
+                }
+            }
+        }
+        Latency { max, buckets, ..Latency::default() }
     }
 
     pub fn stored(&self) -> Latency {
@@ -50,6 +74,18 @@ impl LatencyRecorder {
                 .collect(),
         }
     }
+}
+
+/// The histogram counts small values one by one, and then has the same number of buckets for each doubling.
+fn bucket_of(nanos: u64) -> usize {
+    let shift = (nanos | 1).ilog2().saturating_sub(GROUPING_POWER.into());
+    ((shift as usize) << GROUPING_POWER) + (nanos >> shift) as usize
+}
+
+fn middle_of(bucket: usize) -> Nanos {
+    let shift = (bucket >> GROUPING_POWER).saturating_sub(1);
+    let start = ((bucket - (shift << GROUPING_POWER)) as u64) << shift;
+    Nanos(start + ((1 << shift) - 1) / 2)
 }
 
 struct OpRecorder {
@@ -170,6 +206,15 @@ impl Recorder {
             (now, Nanos::ZERO, 0, Nanos::ZERO);
     }
 
+    /// The latencies of the next sample's requests. Take them before the sample.
+    pub fn take_latencies(&mut self) -> Latency {
+        let mut all = Latency::default();
+        for op in [Op::Read, Op::Write, Op::Trim] {
+            all.merge(&self.ops[op as usize].latency.take_recent(self.max_since_sample));
+        }
+        all
+    }
+
     /// What has completed since the last sample. The caller sets its times.
     pub fn take_sample(&mut self) -> Sample {
         let [read, write, trim, _] = &self.ops;
@@ -259,6 +304,16 @@ mod tests {
     use rand_xoshiro::Xoshiro256PlusPlus;
 
     use super::*;
+
+    #[test]
+    fn each_seconds_buckets_are_the_histograms_own() {
+        let mut recorder = LatencyRecorder::new();
+        for nanos in (0..40).flat_map(|power| [1, 3, 7].map(|times| (times << power) + power)) {
+            let mut alone = LatencyRecorder::new();
+            [&mut alone, &mut recorder].into_iter().for_each(|each| each.record(Nanos(nanos), 2));
+            assert_eq!(recorder.take_recent(Nanos(nanos)).buckets, alone.stored().buckets, "{nanos}");
+        }
+    }
 
     #[test]
     fn percentiles_agree_with_hdrhistogram() {

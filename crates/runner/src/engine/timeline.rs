@@ -2,13 +2,15 @@
 
 use std::collections::VecDeque;
 
-use ssdlab_model::result::{Checkpoint, Sample};
+use ssdlab_model::result::{Checkpoint, Latency, Sample};
 use ssdlab_model::units::Nanos;
 
 /// What one worker did in one second.
 pub(super) struct Second {
     pub worker: usize,
     pub sample: Sample,
+    /// Percentiles cannot be added up, so each worker hands over its buckets.
+    pub latencies: Latency,
     pub checkpoints: Vec<Checkpoint>,
     pub is_last: bool,
 }
@@ -42,6 +44,7 @@ impl Timeline {
             return None;
         }
         let (mut total, mut checkpoints, mut goes_on) = (Sample::default(), Vec::new(), false);
+        let mut latencies = Latency::default();
         for second in self.waiting.iter_mut().filter_map(VecDeque::pop_front) {
             let part = second.sample;
             total.length = total.length.max(part.length);
@@ -52,9 +55,12 @@ impl Timeline {
             total.trim_ios += part.trim_ios;
             total.total_latency += part.total_latency;
             total.max_latency = total.max_latency.max(part.max_latency);
+            latencies.merge(&second.latencies);
             checkpoints.extend(second.checkpoints);
             goes_on |= !second.is_last;
         }
+        [total.p50_latency, total.p99_latency] =
+            [50.0, 99.0].map(|percent| latencies.percentile(percent).unwrap_or_default());
         if goes_on {
             total.length = Nanos::SECOND;
         }

@@ -411,11 +411,13 @@ impl<S: Source> Worker<S> {
     }
 
     fn send_sample(&mut self, length: Nanos, is_last: bool, out: &mut impl FnMut(Second)) {
+        let latencies = if self.is_ramping { Default::default() } else { self.recorder.take_latencies() };
         let mut sample = if self.is_ramping { Sample::default() } else { self.recorder.take_sample() };
         sample.length = length;
         out(Second {
             worker: self.index,
             sample,
+            latencies,
             checkpoints: std::mem::take(&mut self.checkpoints),
             is_last,
         });

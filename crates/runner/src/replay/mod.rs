@@ -208,7 +208,7 @@ pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Result<Est
         }
         _ if estimator.target.read_only => Estimate::default(),
         // At most; nothing is written for what a fill has covered.
-        _ => Estimate { time: Nanos::ZERO, writes: read.min(reach) },
+        _ => Estimate { writes: read.min(reach), ..Estimate::default() },
     };
     let transfer = Estimate::transfer(read, written);
     let time = if replay.timing == Timing::Original { transfer.time.max(length) } else { transfer.time };

@@ -58,6 +58,8 @@ impl Frontier {
 struct Block {
     first_page: u32,
     is_cache: bool,
+    /// How many blocks had been opened, this one included; 0 while it is free.
+    opened: u64,
 }
 
 /// Sizes are in grains.
@@ -68,6 +70,12 @@ struct Cache {
     /// Closed blocks, oldest first, with what was written to each. Room comes back only as they leave.
     filled: VecDeque<(usize, u32)>,
     used: u64,
+    /// Under load, a full cache folds this much for each grain that the host writes past it.
+    fold: f64,
+    /// It takes writes again once this share of it is free.
+    resume: f64,
+    /// While it folds under load: what the host's writes have paid for and is not yet folded.
+    fold_credit: Option<f64>,
 }
 
 pub(super) struct Map {
@@ -81,6 +89,10 @@ pub(super) struct Map {
     moved: Frontier,
     cache: Cache,
     idle_gc: f64,
+    /// For a drive that collects its oldest block first: the blocks in the order in which they were opened, each with
+    /// its [`Block::opened`] then.
+    by_age: Option<VecDeque<(usize, u64)>>,
+    blocks_opened: u64,
 }
 
 impl Map {
@@ -99,8 +111,13 @@ impl Map {
                 cost: profile.slc_cost,
                 filled: VecDeque::new(),
                 used: 0,
+                fold: profile.slc_fold,
+                resume: profile.slc_resume,
+                fold_credit: None,
             },
             idle_gc: profile.idle_gc,
+            by_age: profile.gc_oldest_first.then(VecDeque::new),
+            blocks_opened: 0,
         }
     }
 
@@ -118,9 +135,10 @@ impl Map {
     /// Gives the host a new block, after whatever collection that takes.
     pub fn open_block(&mut self) -> Work {
         self.close_host();
-        let mut work = Work::default();
+        let mut work = self.fold_under_load();
         while self.free.len() < 2 {
-            work += self.collect(self.tables.victims.emptiest().expect("the spare area holds closed blocks"));
+            let victim = self.oldest().or_else(|| self.tables.victims.emptiest());
+            work += self.collect(victim.expect("the spare area holds closed blocks"));
         }
         let whole = self.layout.block_grains();
         debug_assert!(
@@ -128,10 +146,44 @@ impl Map {
             "a unit is stored twice"
         );
         let cache_room = self.cache_room().min(u64::from(whole / self.cache.cost)) as u32;
-        let is_cache = cache_room >= UNIT_GRAINS;
+        let is_cache = cache_room >= UNIT_GRAINS && self.cache.fold_credit.is_none();
         self.host = self.open(self.host, if is_cache { cache_room } else { whole }, is_cache);
         self.staged = self.host.next;
         work
+    }
+
+    /// A full cache is emptied into the flash while the host writes past it, until enough of it is free again.
+    fn fold_under_load(&mut self) -> Work {
+        let mut work = Work::default();
+        let is_full = self.cache.used > 0 && self.cache_room() < u64::from(UNIT_GRAINS);
+        let Some(mut credit) = self.cache.fold_credit.or((is_full && self.cache.fold > 0.0).then_some(0.0))
+        else {
+            return work;
+        };
+        credit += self.cache.fold * f64::from(self.layout.block_grains());
+        while let Some(&(block, grains)) = self.cache.filled.front()
+            && credit >= f64::from(grains)
+        {
+            credit -= f64::from(grains);
+            self.release_oldest();
+            if self.blocks[block].is_cache {
+                work += self.collect(block);
+            }
+        }
+        let room = self.cache_room() as f64;
+        self.cache.fold_credit =
+            (room < self.cache.resume * (room + self.cache.used as f64)).then_some(credit);
+        work
+    }
+
+    /// The closed block that was opened first, on a drive that collects in that order.
+    fn oldest(&mut self) -> Option<usize> {
+        let by_age = self.by_age.as_mut()?;
+        // A block that was folded or collected while idle has left its place in the order.
+        while by_age.front().is_some_and(|(block, opened)| self.blocks[*block].opened != *opened) {
+            by_age.pop_front();
+        }
+        by_age.front().map(|(block, _)| *block).filter(|block| *block != self.moved.block)
     }
 
     /// Writes as many of `units` as there is room for, each of `grains`, and returns how many.
@@ -264,7 +316,12 @@ impl Map {
 
     fn open(&mut self, previous: Frontier, limit: u32, is_cache: bool) -> Frontier {
         let block = self.free.pop().expect("one block is kept in reserve") as usize;
-        self.blocks[block] = Block { first_page: previous.pages_opened, is_cache };
+        self.blocks_opened += 1;
+        self.blocks[block] =
+            Block { first_page: previous.pages_opened, is_cache, opened: self.blocks_opened };
+        if let Some(by_age) = &mut self.by_age {
+            by_age.push_back((block, self.blocks_opened));
+        }
         let pages = limit.div_ceil(self.layout.page_units * UNIT_GRAINS);
         let next = block * self.layout.block_slots as usize;
         Frontier { block, next, limit, used: 0, pages_opened: previous.pages_opened.wrapping_add(pages) }
@@ -297,7 +354,7 @@ impl Map {
             "all live data moves before an erase"
         );
         self.tables.victims.free(victim);
-        self.blocks[victim].is_cache = false;
+        (self.blocks[victim].is_cache, self.blocks[victim].opened) = (false, 0);
         self.free.push(victim as u32);
         Work { pages_read: units.min(pages.into()), grains_moved, erases: 1 }
     }

@@ -31,7 +31,9 @@ const SHIPPED: &[(&str, &str)] = shipped![
     "mx100-512",
     "sandforce-100",
     "tlc-nvme-1tb",
-    "qlc-dramless-500"
+    "qlc-dramless-500",
+    "folding-nvme-1tb",
+    "enterprise-nvme-960"
 ];
 
 struct Setting {

@@ -9,18 +9,31 @@ use crate::findings::Judged;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum CacheFact {
     Unclear(Unclear),
+    /// A level pass over the whole drive.
     None {
         written: f64,
         mean: f64,
-        is_file_based: bool,
         throttled: bool,
+    },
+    /// A level pass over less. The largest cache that such a `drive` could have takes `needed` to get past.
+    NotReached {
+        written: f64,
+        mean: f64,
+        is_file_based: bool,
+        drive: Option<f64>,
+        needed: Option<f64>,
     },
     Ends {
         bytes: f64,
         cached: f64,
+        /// The mean of all that follows.
         after: f64,
-        ends_at: Option<f64>,
+        /// The level at which most of that time is spent, if it is far from the mean.
+        typical: Option<f64>,
         is_file_based: bool,
+        was_empty: bool,
+        /// What was written, if that is well short of the drive.
+        stopped_at: Option<f64>,
     },
     Stalls {
         longest: f64,
@@ -62,6 +75,7 @@ impl Judged for CacheFact {
         match self {
             Self::Unclear(_) => "cache-unclear",
             Self::None { .. } => "no-cache",
+            Self::NotReached { .. } => "cache-not-reached",
             Self::Ends { .. } => "cache",
             Self::Stalls { .. } => "stalls",
             Self::Throttles { .. } => "throttling",
@@ -78,7 +92,12 @@ impl Judged for CacheFact {
             Self::Unclear(_)
             | Self::RecoveryUnclear
             | Self::WhenFilled { cache: FilledCache::Unclear, .. } => Tone::Inconclusive,
-            Self::Ends { cached, after, is_file_based: false, .. } if *after < cached / 5.0 => Tone::Weakness,
+            Self::NotReached { .. } => Tone::Inconclusive,
+            Self::Ends { cached, after, typical, is_file_based: false, .. }
+                if typical.unwrap_or(*after) < cached / 5.0 =>
+            {
+                Tone::Weakness
+            }
             Self::Stalls { .. } | Self::Throttles { .. } => Tone::Weakness,
             _ => Tone::Neutral,
         }

@@ -1,9 +1,9 @@
-//! Of a long run. Rates are in IOPS and times in seconds.
+//! Of a long run. Rates are in IOPS unless a unit is given, and times in seconds.
 
 use serde::{Deserialize, Serialize};
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::{Load, Moment, Unclear};
+use super::{Load, Moment, RateUnit, Unclear};
 use crate::Tone;
 use crate::findings::Judged;
 
@@ -13,35 +13,39 @@ const ERRATIC: f64 = 0.3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ConsistencyFact {
+    /// `written` is `None` for a log that counts no bytes.
     Cliff {
         load: Load,
+        unit: RateUnit,
         burst: f64,
         seconds: f64,
-        written: Bytes,
+        written: Option<Bytes>,
         is_burst_a_bound: bool,
         is_file_based: bool,
     },
     CliffUnclear(Unclear),
     NoCliff {
-        written: Bytes,
+        written: Option<Bytes>,
         is_file_based: bool,
     },
     NoCliffYet {
-        written: Bytes,
+        written: Option<Bytes>,
     },
     NothingCompleted(Load),
     Ends {
         load: Load,
+        unit: RateUnit,
         level: f64,
         is_steady: bool,
         burst: Option<f64>,
         variation: Option<f64>,
+        sample_seconds: f64,
     },
     Stalls {
         load: Load,
         count: usize,
         seconds: f64,
-        slowest: Nanos,
+        slowest: Option<Nanos>,
     },
     Throttles(Moment),
 }
@@ -77,7 +81,10 @@ impl Judged for ConsistencyFact {
     fn tone(&self) -> Tone {
         match self {
             Self::CliffUnclear(_) | Self::NoCliffYet { .. } | Self::NothingCompleted(_) => Tone::Inconclusive,
-            Self::Ends { is_steady: true, variation: Some(..EVEN), .. } => Tone::Strength,
+            // Longer samples average the unevenness away.
+            Self::Ends { is_steady: true, variation: Some(..EVEN), sample_seconds: ..1.5, .. } => {
+                Tone::Strength
+            }
             Self::Ends { is_steady: true, variation: Some(ERRATIC..), .. } => Tone::Weakness,
             Self::Stalls { .. } | Self::Throttles(_) => Tone::Weakness,
             _ => Tone::Neutral,

@@ -4,12 +4,15 @@ mod cache;
 mod consistency;
 mod controller;
 mod heat;
+mod shape;
 mod snia;
 
+pub use super::trim_stall::{TrimDelay, TrimStallFact};
 pub use cache::*;
 pub use consistency::*;
 pub use controller::*;
 pub use heat::*;
+pub use shape::*;
 pub use snia::*;
 
 pub use super::fall::Unclear;

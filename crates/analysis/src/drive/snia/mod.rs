@@ -11,7 +11,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     recovery::after_idle(roles, out);
     recovery::across_stimuli(roles, out);
     if let Some(writes) = roles.drawable("saturation") {
-        consistency::report(writes, roles.is_file_based(), out);
+        consistency::report(writes, &roles.review.header.target, out);
     }
     if let Some(writes) = roles.done("saturation").last() {
         let fills = writes.stats.write.bytes as f64 / roles.review.header.target.capacity.0 as f64;

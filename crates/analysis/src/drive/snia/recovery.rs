@@ -79,7 +79,7 @@ pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
         if phase.outcome == Outcome::Done {
             let level = Level::of(phase, &curve, None);
             out.metrics.push(metric(key, &phase.tag.label, level.mean, Unit::MbPerS, phase));
-            if let Some(doubt) = level.doubt(None) {
+            if let Some(doubt) = level.drift.map(crate::Unsettled::Drifting) {
                 warn_not_steady(out, phase, doubt, &[key]);
             }
             levels.push((level.mean, phase, curve, clock));

@@ -89,6 +89,14 @@ pub(super) fn read(text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Re
     Ok(Sheet { tool: "fio".to_owned(), started, rows: vec![row], ..Sheet::default() })
 }
 
+/// The samples of a log of bandwidth or IOPS. A log of latency, which `*.log` names too, gives none.
+pub(super) fn read_rates(text: &str, file_name: &str) -> Result<Option<Vec<Sample>>> {
+    if matches!(kind_of(file_name), Some(Kind::Latency | Kind::Submission)) {
+        return Ok(None);
+    }
+    Ok(read(text, file_name, None)?.rows.pop().map(|row| row.samples))
+}
+
 /// The unit, and the note that says why. By Little's law, the latencies of all requests over the log's time are
 /// the mean queue depth, which is at least 1 unless the job had a set rate.
 fn likely_unit(entries: &[Entry], has_each_request: bool) -> (LatencyUnit, &'static str) {

@@ -8,6 +8,8 @@ mod fio_log;
 mod iometer;
 mod pasted;
 mod row;
+mod series;
+mod series_table;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +17,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub use fio_log::LatencyUnit;
+pub use series::{SeriesKind, SeriesOptions, load_series};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::names::{UniqueNames, slug};
 use ssdlab_model::plan::{Analysis, Plan, Presentation, Tag, Test};
@@ -127,7 +130,7 @@ fn unrecognised(text: &str) -> Error {
         return Error::input("this is fio's plain output").fix("run fio with --output-format=json");
     }
     Error::input("this is not a result that ssdlab can read").fix(
-        "it reads fio's JSON and logs, CrystalDiskMark's text, Iometer's CSV, and DiskSpd's XML and text",
+        "it reads fio's JSON and logs, CrystalDiskMark's text, Iometer's CSV, and DiskSpd's XML and text; a table of speed over time needs --as",
     )
 }
 

@@ -153,11 +153,14 @@ fn chart(fields: &Fields, measured: &Measured<'_>, index: usize) -> Result<Chart
         let unit = |figure: Figure| if figure.is_latency() { Figure::MeanLatency } else { figure };
         let fits = match plot {
             Plot::Position => pick.figure == Figure::MbPerS,
-            Plot::Time => !matches!(pick.figure, Figure::Percentile(_)) && pick.stream.is_none(),
+            Plot::Time => {
+                !matches!(pick.figure, Figure::Percentile(percent) if percent != 50.0 && percent != 99.0)
+                    && pick.stream.is_none()
+            }
             _ => !is_of_latency || pick.figure.is_latency(),
         };
         if !fits || series.first().is_some_and(|first| unit(first.pick.figure) != unit(pick.figure)) {
-            let advice = "give its series one unit; by time there are no percentiles or streams, by position only mb_per_s";
+            let advice = "give its series one unit; by time there are no streams and no percentiles but p50 and p99, by position only mb_per_s";
             return Err(item.place.error("this chart cannot draw that figure", advice));
         }
         if plot == Plot::Time {

@@ -10,7 +10,7 @@ use crate::plan::{
 use crate::request::Op;
 use crate::units::{Bytes, Extent, parse_percent};
 
-pub(super) const WORKLOAD_KEYS: &[&str] = &["ramp", "buffered", "drop_cache", "settle", "streams"];
+pub(super) const WORKLOAD_KEYS: &[&str] = &["ramp", "buffered", "drop_cache", "settle", "until", "streams"];
 const PATTERN_KEYS: [&str; 5] = ["rw", "bs", "read_percent", "random_percent", "align"];
 #[rustfmt::skip]
 pub(super) const STREAM_KEYS: &[&str] = &[
@@ -36,6 +36,14 @@ pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) ->
         ramp: fields.get("ramp")?.unwrap_or_default(),
         buffered: fields.is_set("buffered")?,
         settle: fields.table("settle")?.as_ref().map(settle).transpose()?,
+        until: fields.read("until", |name| {
+            use crate::plan::Question::{CacheEnded, Steady, Sustained};
+            super::fields::choose(
+                name,
+                "question",
+                &[("steady", Steady), ("cache-ended", CacheEnded), ("sustained", Sustained)],
+            )
+        })?,
     };
     workload.check_whole().map_err(|fault| locate(fields, fault))?;
     Ok(workload)

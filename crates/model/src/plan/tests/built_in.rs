@@ -28,7 +28,7 @@ fn quick_is_the_default_and_only_picks_from_full() {
     assert_eq!(load(&Selection::default()), Ok(built_in("quick")));
     let only = load(&Selection { only: vec!["flush, peak".to_owned()], ..Selection::default() }).unwrap();
     assert_eq!(only.name, "full");
-    assert_eq!(built_in("full").tests.len(), 22);
+    assert_eq!(built_in("full").tests.len(), 24);
     assert_eq!(only.tests, [built_in("peak").tests, built_in("flush").tests].concat());
 }
 
@@ -82,5 +82,8 @@ fn the_manuals_whole_examples_load() {
     let blocks = include_str!("../../../../../docs/plans.md").split("```toml\n").skip(1);
     let examples =
         blocks.filter_map(|rest| rest.split("```").next()).filter(|text| text.starts_with("version"));
-    assert_eq!(examples.map(|text| valid(text, &[]).name).collect::<Vec<_>>(), ["database", "nightly"]);
+    assert_eq!(
+        examples.map(|text| valid(text, &[]).name).collect::<Vec<_>>(),
+        ["database", "nightly", "pour"]
+    );
 }

@@ -210,6 +210,7 @@ fn workload(group: &[FioJob], builder: &mut Builder) -> Result<Workload> {
         ramp: first.ramp,
         buffered: !first.direct,
         settle: first.settle(),
+        until: None,
         drop_cache: !first.direct && group.iter().any(|job| !job.settings.keep_cache),
     })
 }

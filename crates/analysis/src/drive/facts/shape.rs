@@ -1,0 +1,69 @@
+//! Of what speed does over time, beyond its first fall. Times are in seconds.
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::drive::shape::{Band, Course, Cycle, Phase};
+use crate::findings::Judged;
+use crate::{Tone, Unit};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum RateUnit {
+    Iops,
+    MbPerS,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ShapeFact {
+    pub unit: RateUnit,
+    /// It is of what follows a cliff or the end of a cache, and not of the whole run.
+    pub is_after_fall: bool,
+    pub pattern: Pattern,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Pattern {
+    Cycles(Cycle),
+    /// The speed from before the fall returns, for `seconds` in all.
+    ComesBack {
+        times: usize,
+        rate: f64,
+        first_at: f64,
+        seconds: f64,
+    },
+    /// On its way to the level at the end, within 10% of which it stays from `settled` on.
+    Dips {
+        floor: f64,
+        overshoot: Option<f64>,
+        level: f64,
+        settled: f64,
+    },
+    Phases {
+        phases: Vec<Phase>,
+        brief_peak: Option<f64>,
+    },
+}
+
+impl RateUnit {
+    pub fn unit(self) -> Unit {
+        if self == Self::Iops { Unit::Iops } else { Unit::MbPerS }
+    }
+
+    pub(crate) fn key(self, stem: &str) -> String {
+        format!("{stem}_{}", if self == Self::Iops { "iops" } else { "mb_per_s" })
+    }
+}
+
+impl Judged for ShapeFact {
+    fn id(&self) -> &'static str {
+        match self.pattern {
+            Pattern::Cycles(_) => "cycle",
+            Pattern::ComesBack { .. } => "comeback",
+            Pattern::Dips { .. } => "dip",
+            Pattern::Phases { .. } => "levels",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        Tone::Neutral
+    }
+}
