@@ -28,3 +28,15 @@ fn tests_of_the_whole_drive_are_skipped() {
     let statuses = ["trim", "spare-area", "idle-wake", "heat-soak"].map(|test| tests[test]["status"].clone());
     assert_eq!(statuses, ["skipped", "skipped", "done", "done"]);
 }
+
+#[test]
+fn a_small_file_gives_no_sustained_speed_and_says_how_little_it_verified() {
+    let tests = in_a_folder("write-cache,verify --set write-cache.time=100ms");
+    let metrics = &tests["write-cache"]["metrics"];
+    assert_eq!(
+        metrics.get("sustained_mb_per_s").is_some(),
+        metrics.get("cache_bytes").is_some(),
+        "{metrics}"
+    );
+    assert!(tests["verify"]["findings"][0]["text"].as_str().unwrap().contains("64 MiB"), "{tests}");
+}

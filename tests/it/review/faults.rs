@@ -37,6 +37,18 @@ fn verify_passes_a_sound_drive_and_finds_a_flipped_bit_and_wrapping_addresses() 
 
 #[test]
 #[ignore = "needs root"]
+fn a_fake_is_headlined_as_a_failed_drive() {
+    let (drive, out) = (FakeDrive::mount(Flaw::WrapsAt(2 << 20)), scratch());
+    let mut command = ssdlab("review drive --only verify --destroy drive --out");
+    let output = command.arg(out.path()).current_dir(drive.folder()).exits(1);
+    let page = fs::read_to_string(out.path().join("report.html")).unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(printed.contains("THE DRIVE FAILED") && !printed.contains("INCOMPLETE"), "{printed}");
+    assert!(page.contains("The drive failed"));
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_failed_read_names_its_offset_on_every_engine() {
     let drive = FakeDrive::mount(Flaw::UnreadableAt(1 << 20));
     for engine in ["io_uring", "aio", "threads"] {

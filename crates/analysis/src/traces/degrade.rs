@@ -212,6 +212,20 @@ mod tests {
     }
 
     #[test]
+    fn a_drive_that_dips_and_holds_is_not_said_to_be_unslowed() {
+        let lowest_named = |degrading: f64| {
+            let mut out = TestAnalysis::default();
+            Levels::of(Some(300.0), &[degrading], &[295.0], &[300.0])
+                .conclude(TraceName { name: "light".to_owned(), is_synthesised: true }, &mut out);
+            match out.findings[0].fact {
+                crate::findings::Fact::Degrade(DegradeFact::Holds { lowest, .. }) => lowest,
+                ref other => panic!("{other:?}"),
+            }
+        };
+        assert_eq!((lowest_named(255.0), lowest_named(290.0)), (Some(255.0), None));
+    }
+
+    #[test]
     fn noise_is_neither_a_fall_nor_a_recovery() {
         let flat = Levels::of(Some(300.0), &[295.0], &[290.0], &[305.0]);
         assert_eq!((flat.passes_to_degrade, flat.passes_to_recover), (None, None));

@@ -82,7 +82,7 @@ impl Words for CacheFact {
                 format!("At least {} of the cache is back after {} of idle.", size(bytes), time(idle))
             }
             Self::SlowToComeBack { idle, bytes, rested } => format!(
-                "The cache is slow to come back: {} of idle frees {}, and the longest rest {}.",
+                "The cache is not all back after {} of idle: it then takes {}, against {} after the longest rest.",
                 time(idle),
                 size(bytes),
                 size(rested)
