@@ -20,7 +20,6 @@ pub struct Consent<'a> {
     /// Present on a terminal.
     pub prompt: Option<Prompt<'a>>,
     /// Where the results go, which may not exist yet.
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only a whole drive can hold them"))]
     pub results: Option<&'a Path>,
 }
 

@@ -53,14 +53,14 @@ impl WindowsDevice {
 }
 
 pub fn list() -> Vec<Listing> {
-    let describe = |drive: Drive| {
+    let describe = |drive: WindowsDevice| {
         Listing::read_only(drive.identity(), drive.health(), volume::lettered_on(drive.number))
     };
-    Drive::all().map(describe).collect()
+    WindowsDevice::all().map(describe).collect()
 }
 
 pub(crate) fn identities() -> Vec<Identity> {
-    Drive::all().map(|drive| drive.identity).collect()
+    WindowsDevice::all().map(|drive| drive.identity).collect()
 }
 
 impl Device for WindowsDevice {
@@ -76,7 +76,7 @@ impl Device for WindowsDevice {
         self.identity.logical_sector.unwrap_or(Bytes::kib(4))
     }
 
-    fn erase(&self, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
+    fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         Err(Error::input("the drive was opened only for reading"))
     }
 

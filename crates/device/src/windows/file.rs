@@ -31,7 +31,7 @@ pub(crate) struct FileDevice {
     sector: Bytes,
     filesystem: Option<String>,
     /// `None` unless exactly one drive holds the volume.
-    drive: Option<Drive>,
+    drive: Option<WindowsDevice>,
     /// How far we have made the file valid, for filesystems that do not say.
     made_valid: AtomicU64,
 }

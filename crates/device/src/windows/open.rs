@@ -45,7 +45,7 @@ fn open_drive(path: &Path) -> Result<Opened> {
             .fix(r"name a folder on it, or its drive, such as \\.\PhysicalDrive1; `ssdlab drives` lists them")
     })?;
     let file = File::open(drive_path(number)).map_err(|cause| cannot_open(path, &cause))?;
-    let drive = Drive::numbered(number).ok_or_else(|| {
+    let drive = WindowsDevice::numbered(number).ok_or_else(|| {
         Error::input(format!("{} does not say how large it is", path.display()))
             .fix("check that it has a medium; `ssdlab drives` lists the drives")
     })?;

@@ -51,12 +51,10 @@ impl LatencyRecorder {
             self.sampled.resize(counts.len(), 0);
             // No bucket past the slowest request can have changed.
             let reach = bucket_of(max.0.min(self.max)).min(counts.len() - 1);
-            for index in bucket_of(self.min).min(reach)..=reach {
-                if counts[index] != self.sampled[index] {
-                    buckets.push((
-                        middle_of(index),
-                        counts[index] - std::mem::replace(&mut self.sampled[index], counts[index]),
-                    ));
+            let pairs = counts.iter().zip(&mut self.sampled).enumerate().take(reach + 1);
+            for (index, (count, sampled)) in pairs.skip(bucket_of(self.min).min(reach)) {
+                if count != sampled {
+                    buckets.push((middle_of(index), count - std::mem::replace(sampled, *count)));
                 }
             }
         }
