@@ -100,7 +100,7 @@ test("two drives are judged as `ssdlab compare` judges them", async () => {
   assert.ok(metrics.some((metric) => metric.interval_percent));
   metrics.forEach(({ verdict, interval_percent: interval = [] }, index) => {
     const [text, range = ""] = shown[index];
-    assert.ok(text.includes(verdict.replace("-", " ")), `${text} is not ${verdict}`);
+    assert.ok(text.includes(verdict === "too-little" ? "needs repeats" : verdict.replace("-", " ")), `${text} is not ${verdict}`);
     const ends = range.split(" to ").map(parseFloat);
     assert.ok(interval.every((end, side) => Math.abs(end - ends[side]) < 0.06 + Math.abs(end) / 500), `${range} is not ${interval}`);
   });
