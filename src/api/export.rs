@@ -33,6 +33,8 @@ pub(crate) enum ExportFormat {
     /// Markdown tables
     #[value(alias = "markdown")]
     Md,
+    /// A short text for a forum or a seller
+    Summary,
     /// A folder of charts, or one chart if PATH ends in .svg
     Svg,
     /// A folder of charts, or one chart if PATH ends in .png
@@ -64,6 +66,9 @@ impl Export {
             }
             ExportFormat::Md => {
                 one_file(formats::MARKDOWN, &|| Ok(formats::markdown(&self.results.load()?).into_bytes()))
+            }
+            ExportFormat::Summary => {
+                one_file(formats::SUMMARY, &|| Ok(formats::summary(&self.results.load()?).into_bytes()))
             }
             ExportFormat::Svg | ExportFormat::Png => pictures(&self.results.load()?, self, notice),
             ExportFormat::FioJson => fio_json(self),

@@ -4,6 +4,8 @@
 
 mod access;
 #[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
 mod export;
 mod figures;
 mod forecast;
@@ -20,6 +22,7 @@ mod workload;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     access::Access,
+    check::{Check, check_report, prepare_scan},
     export::{Export, ExportFormat},
     results::Results,
     review::read_one,

@@ -111,11 +111,6 @@ impl<'a> Relay<'a> {
         }
     }
 
-    /// Says how long the work now beginning should take.
-    pub(crate) fn expect(&self, time: Nanos) {
-        self.test_should_end.set(self.clock.now() + time);
-    }
-
     fn send(&self, event: Event) {
         let now = self.clock.now();
         let done = (now - self.began_on_clock).as_secs();
@@ -137,6 +132,10 @@ impl Watcher for Relay<'_> {
         self.expect(left.first().map_or(Nanos::ZERO, |estimate| estimate.time));
         self.later_tests.set(left.iter().skip(1).map(|estimate| estimate.time).sum());
         self.send(Event::TestBegan { name: test.name.clone(), title: test.title.clone(), number, count });
+    }
+
+    fn expect(&self, time: Nanos) {
+        self.test_should_end.set(self.clock.now() + time);
     }
 
     fn activity(&self, label: &str) {

@@ -105,6 +105,7 @@ impl Resume {
             stripe: stored.stripe,
             engine: if self.changes_engine { self.access.engine } else { own_engine },
             writes: !stored.read_only,
+            keeps_folder_as_it_is: stored.read_only,
             consent: self.access.consent(Some(&self.folder)),
             seed: review.header.seed,
             ..Options::default()

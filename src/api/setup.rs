@@ -36,6 +36,8 @@ pub struct Setup {
     pub(crate) out: Option<PathBuf>,
     pub(crate) meter: Option<String>,
     pub(crate) read_only: bool,
+    /// A folder gets no test file.
+    pub(crate) keeps_folder_as_it_is: bool,
     /// Review a stripe's first member alone, and then the stripe.
     pub(crate) scaling: bool,
     pub(crate) access: Access,
@@ -166,9 +168,7 @@ impl Setup {
     }
 
     fn folder(&self) -> Result<PathBuf> {
-        let dated =
-            || unused_folder(&jiff::ZonedDateTime::now().strftime("ssdlab-%Y-%m-%d-%H%M%S").to_string());
-        let out = self.out.clone().unwrap_or_else(dated);
+        let out = self.out.clone().unwrap_or_else(|| dated_folder(Path::new("")));
         check_result_folder(&out).map(|()| out)
     }
 
@@ -189,7 +189,14 @@ impl Setup {
         let seeks_cache_end = steps.any(|step| matches!(step, Step::Workload { workload, .. } if workload.until == Some(plan::Question::Sustained)));
         // A cache can take a third of the free space. A folder's file is cut to half of it, which is enough.
         let default_size = if seeks_cache_end { Some(Bytes(u64::MAX >> 8)) } else { plan.file_size };
-        Options { default_size, ..self.access.options(&self.target, writes, Some(out)) }
+        let mut steps = plan.tests.iter().flat_map(|test| &test.steps);
+        let keeps_folder_as_it_is =
+            self.keeps_folder_as_it_is || steps.all(|step| matches!(step, Step::Scan { .. }));
+        Options {
+            default_size,
+            keeps_folder_as_it_is,
+            ..self.access.options(&self.target, writes, Some(out))
+        }
     }
 
     fn open(
@@ -215,7 +222,7 @@ impl Setup {
             plan,
             meter: self.meter.clone(),
             is_part_of_plan: !self.selection.only.is_empty(),
-            inputs: None,
+            ..Header::default()
         };
         let single = self.scaling.then(|| target.first_member());
         let of_single = single.iter().flat_map(|single| TestForecast::each(&header, single));
@@ -245,6 +252,12 @@ pub(crate) fn load_plan(selection: &Selection, variables: &[String]) -> Result<L
     let memory = ssdlab_device::system().memory;
     let job = import::load_job_with(path, &pairs(variables)?, &pairs(&selection.set)?, memory)?;
     Ok(LoadedPlan { plan: selection.narrow(job.plan)?, job_notices: Some(job.notices) })
+}
+
+/// An unused one in `parent`, named after the date and time.
+pub(super) fn dated_folder(parent: &Path) -> PathBuf {
+    let name = jiff::ZonedDateTime::now().strftime("ssdlab-%Y-%m-%d-%H%M%S").to_string();
+    unused_folder(&parent.join(name).to_string_lossy())
 }
 
 /// `name`, or `name-2` and so on if it exists.

@@ -36,7 +36,7 @@ impl<'a> PreparedStep<'a> {
     pub(crate) fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<MeasuredStep> {
         let Self { step, target, seed, access } = self;
         let relay = Relay::new(&target, &mut observe);
-        relay.expect(runner::estimate_step(step, &target).time);
+        runner::Watcher::expect(&relay, runner::estimate_step(step, &target).time);
         let controls = Controls {
             cancel: &stop.0,
             is_answered: ssdlab_analysis::is_answered,

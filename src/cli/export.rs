@@ -14,7 +14,7 @@ pub(super) struct Args {
     /// What to write
     #[arg(long, ignore_case = true)]
     format: ExportFormat,
-    /// The file or folder to write; - is standard output, for csv, md, svg and fio-json
+    /// The file or folder to write; - is standard output, for csv, md, summary, svg and fio-json
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     /// Replace a file that is no such export, and whose ending is not the format's

@@ -1,5 +1,6 @@
 //! The command line: arguments, progress and exit statuses.
 
+mod check;
 mod compare;
 mod demo;
 mod drives;
@@ -15,6 +16,7 @@ mod results;
 mod resume;
 mod review;
 mod run;
+mod scan;
 mod show;
 mod signals;
 mod target;
@@ -37,13 +39,18 @@ struct Cli {
 
 const AFTER_HELP: &str = "\
 Start with:
+  ssdlab check .     is the drive that holds this folder what the box says?
   ssdlab review .    review the drive that holds this folder; your files are safe
   ssdlab demo        see a whole report, from simulated drives
 
-Exit status: 0 done, 1 failed while running, 2 bad input or refused, 130 interrupted.";
+Exit status: 0 done, 1 a test, a check or a read failed, 2 bad input or refused, 130 interrupted.";
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Say whether a drive is genuine, new, healthy, as fast as rated and well connected
+    Check(check::Args),
+    /// Read a drive or a folder's files, and find what is unreadable or slow
+    Scan(scan::Args),
     /// Run a plan of tests on a drive and write a report
     Review(review::Args),
     /// Run one workload and print its figures
@@ -109,6 +116,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command, session: &Session) -> Result<()> {
     match command {
+        Command::Check(args) => check::run(args, session),
+        Command::Scan(args) => scan::run(args, session),
         Command::Review(args) => review::run(args, session),
         Command::Run(args) => run::run(args, session),
         Command::Resume(args) => resume::run(args, session),

@@ -6,6 +6,7 @@ use crate::TestAnalysis;
 pub use crate::drive::facts::*;
 pub use crate::monitoring::VerifyFact;
 pub use crate::power::PowerFact;
+pub use crate::scan::ScanFact;
 pub use crate::traces::facts::*;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -77,6 +78,7 @@ facts! {
     Recovery(RecoveryFact),
     RepeatsDiffer(RepeatsDiffer),
     Rounds(RoundsFact),
+    Scan(ScanFact),
     Shape(ShapeFact),
     SpareArea(SpareAreaFact),
     Traces(TracesFact),

@@ -3,6 +3,7 @@
 pub mod audit;
 mod benchmarks;
 mod charts;
+pub mod check;
 pub mod compare;
 mod declared;
 mod drive;
@@ -18,6 +19,7 @@ mod power;
 mod remarks;
 mod repeats;
 mod roles;
+mod scan;
 pub mod series;
 #[cfg(test)]
 mod tests;
@@ -43,8 +45,8 @@ pub fn analyse(review: Review) -> Analysed {
     }
     let tests =
         runs.into_iter().zip(&review.header.plan.tests).map(|(runs, test)| repeats::merge(test, runs));
-    let tests = tests.collect();
-    Analysed { tests, review }
+    let tests: Vec<TestAnalysis> = tests.collect();
+    Analysed { check: check::answer(&review, &tests), tests, review }
 }
 
 fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
@@ -98,6 +100,9 @@ fn analyser(analysis: Analysis) -> fn(&Roles, &mut TestAnalysis) {
         Analysis::FillStates => traces::fill_states::analyse,
         Analysis::DegradeRecover => traces::degrade::analyse,
         Analysis::DirectoryCopy => traces::copy::analyse,
+        Analysis::Capacity => check::capacity::analyse,
+        Analysis::RatedSpeed => check::speed::analyse,
+        Analysis::Scan => scan::analyse,
         Analysis::Crystal => benchmarks::crystal::analyse,
         Analysis::AsSsd => benchmarks::as_ssd::analyse,
         Analysis::Atto => benchmarks::atto::analyse,

@@ -15,6 +15,8 @@ pub struct Analysed {
     pub review: Review,
     /// In the plan's order.
     pub tests: Vec<TestAnalysis>,
+    /// If the review is a check.
+    pub check: Option<crate::check::Check>,
 }
 
 /// One test over all its repeats: latencies are of all their requests, other metrics and the figures of findings
@@ -218,7 +220,12 @@ impl Analysed {
     pub fn data_loss(&self) -> Option<&Finding> {
         use crate::findings::{Fact, VerifyFact};
         let is_loss = |finding: &&Finding| {
-            matches!(finding.fact, Fact::Verify(VerifyFact::FakeCapacity { .. } | VerifyFact::Corrupt { .. }))
+            matches!(
+                finding.fact,
+                Fact::Verify(
+                    VerifyFact::FakeCapacity { .. } | VerifyFact::Corrupt { .. } | VerifyFact::Errors { .. }
+                )
+            )
         };
         self.tests.iter().flat_map(|test| &test.findings).find(is_loss)
     }

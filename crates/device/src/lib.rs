@@ -52,7 +52,7 @@ use macos as platform;
 pub use place::Place;
 pub use platform::{available_memory, list, open_read_only, system};
 pub use search::find;
-pub use test_file::{create_file, create_scratch, folder_for, free_space};
+pub use test_file::{create_file, create_scratch, folder_for, free_space, open_folder};
 #[cfg(windows)]
 use windows as platform;
 

@@ -1,6 +1,6 @@
 //! NVMe's SMART / Health Information log, and the extended one of the OCP datacenter specification.
 
-use ssdlab_model::hardware::{Health, Sensors};
+use ssdlab_model::hardware::{Health, NVME_DATA_UNIT, Sensors};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use crate::decode::little_endian;
@@ -9,19 +9,6 @@ const SMART_LOG: u8 = 0x02;
 const OCP_LOG: u8 = 0xc0;
 /// Other vendors use the same page number for other things.
 const OCP_GUID: u128 = 0xafd5_14c9_7c6f_4f9c_a4f2_bfea_2810_afc5;
-const DATA_UNIT: u64 = 512_000;
-
-/// By bit of the Critical Warning field.
-const WARNINGS: [&str; 8] = [
-    "spare capacity is below its threshold",
-    "the temperature is outside its limits",
-    "reliability is degraded by media or internal errors",
-    "the media has become read-only",
-    "the power-loss protection has failed",
-    "the persistent memory region is unreliable",
-    "critical warning bit 6 is set",
-    "critical warning bit 7 is set",
-];
 
 /// One drive's logs. Each method takes the means to fetch a page.
 pub(super) struct Smart {
@@ -60,18 +47,21 @@ fn decode(log: &[u8; 512], counts_throttling: bool) -> Health {
     let counter = |at: usize| little_endian(&log[at..at + 16]);
     let heat = Some(Heat::decode(log)).filter(|heat| counts_throttling || heat.transitions > 0);
     Health {
-        alerts: (0..8).filter(|bit| log[0] >> bit & 1 != 0).map(|bit| WARNINGS[bit].to_owned()).collect(),
+        alerts: Health::nvme_alerts(log[0]),
         celsius: celsius(log),
-        spare_percent: Some(log[3].into()),
+        spare_percent: Health::nvme_spare(log[3].into(), log[4].into()),
         wear_percent: Some(log[5].into()),
-        host_read: Some(Bytes(counter(32).saturating_mul(DATA_UNIT))),
-        host_written: Some(Bytes(counter(48).saturating_mul(DATA_UNIT))),
-        flash_written: None,
-        written_step: Some(Bytes(DATA_UNIT)),
+        host_read: Some(Bytes(counter(32).saturating_mul(NVME_DATA_UNIT.0))),
+        host_written: Some(Bytes(counter(48).saturating_mul(NVME_DATA_UNIT.0))),
+
+        written_step: Some(NVME_DATA_UNIT),
+        power_cycles: Some(counter(112)),
+        minutes_too_hot: Some(little_endian(&log[196..200])),
         power_on_hours: Some(counter(128)),
         media_errors: Some(counter(160)),
         throttle_events: heat.map(|heat| heat.transitions),
         throttled_time: heat.map(|heat| Nanos::secs(heat.seconds_throttled)),
+        ..Health::default()
     }
 }
 

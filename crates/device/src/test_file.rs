@@ -103,3 +103,16 @@ fn cannot_create(folder: &Path, cause: &io::Error) -> Error {
     };
     Error::input(cause).fix(fix)
 }
+
+/// A folder itself, opened only to describe the drive that holds it.
+pub fn open_folder(folder: &Path) -> Result<Opened> {
+    let mut options = File::options();
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        windows_sys::Win32::Storage::FileSystem::FILE_FLAG_BACKUP_SEMANTICS,
+    );
+    FileDevice::opened(
+        options.read(true).open(folder).map_err(|cause| super::place::cannot_open(folder, &cause))?,
+    )
+}

@@ -6,4 +6,5 @@ mod fixtures;
 pub mod import;
 pub mod power;
 pub mod prices;
+pub mod smartctl;
 pub mod table;

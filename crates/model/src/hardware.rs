@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::link::Link;
 use crate::units::{Bytes, Nanos};
+
+/// What NVMe's counts of data read and written are in.
+pub const NVME_DATA_UNIT: Bytes = Bytes(512_000);
 
 /// The drive behind a target. Whatever could not be found out is `None`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +45,18 @@ pub struct Identity {
     /// The most requests that the interface passes to the drive at once, where that is few enough to matter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queue_depth: Option<u32>,
+    /// Who an NVMe drive's controller says that it was made by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pci_vendor: Option<u16>,
+    /// Of an NVMe drive with all its namespaces and what none of them uses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_capacity: Option<Bytes>,
+    /// The drive's own link, and then each one on the way to the processor.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// The drive takes trims, but a layer above it does not pass them on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_trim_blocked: bool,
 }
 
 /// Software between a target and its drive.
@@ -113,6 +129,44 @@ pub struct Health {
     pub power_on_hours: Option<u64>,
     pub throttle_events: Option<u64>,
     pub throttled_time: Option<Nanos>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub power_cycles: Option<u64>,
+    /// Spent above the drive's critical temperature.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub minutes_too_hot: Option<u64>,
+    /// Sectors or blocks that have gone bad and been replaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reallocated: Option<u64>,
+    /// Sectors that could not be read, and wait to be replaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pending: Option<u64>,
+    /// Transfers that were damaged on the SATA cable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link_errors: Option<u64>,
+}
+
+impl Health {
+    pub const PREDICTS_FAILURE: &str = "the drive predicts its own failure";
+
+    /// From NVMe's Critical Warning field.
+    pub fn nvme_alerts(bits: u8) -> Vec<String> {
+        const BY_BIT: [&str; 8] = [
+            "spare capacity is below its threshold",
+            "the temperature is outside its limits",
+            "reliability is degraded by media or internal errors",
+            "the media has become read-only",
+            "the power-loss protection has failed",
+            "the persistent memory region is unreliable",
+            "critical warning bit 6 is set",
+            "critical warning bit 7 is set",
+        ];
+        (0..8).filter(|bit| bits >> bit & 1 != 0).map(|bit| BY_BIT[bit].to_owned()).collect()
+    }
+
+    /// A drive that leaves both at zero does not keep the figure.
+    pub fn nvme_spare(percent: u64, threshold: u64) -> Option<f64> {
+        (percent > 0 || threshold > 0).then_some(percent as f64)
+    }
 }
 
 /// What a drive's sensors say now.

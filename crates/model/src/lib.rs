@@ -1,9 +1,11 @@
 //! What every layer speaks of: units, plans, hardware, and the journal's records.
 
+pub mod ata_attributes;
 pub mod cancel;
 pub mod energy;
 pub mod error;
 pub mod hardware;
+pub mod link;
 pub mod names;
 pub mod number;
 pub mod output;

@@ -1,6 +1,7 @@
 //! Results as the JSON that `--json` prints.
 
 use serde_json::{Map, Value, json};
+use ssdlab_analysis::check::Answer;
 use ssdlab_analysis::{Analysed, Finding, TestAnalysis, Warning, warnings};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::percentile_us;
@@ -9,6 +10,7 @@ use ssdlab_model::result::{
 };
 use ssdlab_model::units::{mb_per_s, per_second};
 
+use crate::words::check::in_full;
 use crate::words::{Words, each};
 
 pub(super) const PERCENTILES: [f64; 5] = [50.0, 95.0, 99.0, 99.9, 99.99];
@@ -44,7 +46,22 @@ pub fn review_json(analysed: &Analysed) -> Value {
     if let Origin::Imported { tool } = &header.origin {
         document["imported_from"] = json!(tool);
     }
+    if let Some(check) = &analysed.check {
+        let answers: Value =
+            check.answers.iter().map(|answer| (answer.question, answer_json(answer))).collect();
+        let mut first = json!({ "verdict": check.verdict(), "text": check.words(), "answers": answers });
+        extend(&mut first, document);
+        return first;
+    }
     document
+}
+
+fn answer_json(answer: &Answer) -> Value {
+    let metrics = answer
+        .metrics
+        .iter()
+        .map(|(key, value)| (*key, metric_value(ssdlab_analysis::Value::Number(*value))));
+    json!({ "verdict": answer.verdict(), "text": in_full(answer), "metrics": metrics.collect::<Value>() })
 }
 
 fn test_json(test: &TestAnalysis, runs: &[&TestRun]) -> Value {
@@ -173,6 +190,21 @@ fn figures_json(measurement: &Measurement) -> Value {
             extend(&mut document, json!({ "synthesised": facts.synthesised, "replay": facts }))
         }
         Activity::Copy(facts) => document["copy"] = json!(facts),
+        Activity::Proof(facts) => document["proof"] = json!(facts),
+        // The zones and the timed files are the data of its charts.
+        Activity::Scan(facts) => {
+            let unreadable = facts
+                .unreadable
+                .iter()
+                .map(|bad| json!({ "offset": bad.start, "bytes": bad.end.saturating_sub(bad.start) }));
+            document["unreadable"] = unreadable.collect();
+            if let Some(files) = &facts.files {
+                extend(
+                    &mut document,
+                    json!({ "damaged_files": files.damaged_files, "slowest_files": files.slowest }),
+                );
+            }
+        }
         Activity::Verify(facts) => document["verify"] = json!(facts),
         _ => {}
     }

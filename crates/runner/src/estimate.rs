@@ -12,7 +12,7 @@ use ssdlab_model::units::{Bytes, Extent, Nanos};
 use super::contents::Contents;
 use super::fit::{Fitted, FittedStream};
 use super::schedule::skip_reason;
-use super::{Walk, copy, fit, replay};
+use super::{Walk, copy, fit, prove, replay};
 use crate::target::Target;
 
 /// Work that ends at a number of bytes or requests is timed as if the drive were this fast.
@@ -192,6 +192,18 @@ impl Walk for Estimator<'_> {
     fn verify(&mut self, _: &Tag, span: Extent) -> Result<()> {
         let span = span.of(self.target.capacity);
         self.add(Estimate::transfer(span, span))
+    }
+
+    fn prove(&mut self, _: &Tag, span: Extent, time: Option<Nanos>) -> Result<()> {
+        let bytes = Bytes(fit::span_on(span, self.target).0 + prove::length(&prove::probes(self.target)));
+        let whole = Estimate::transfer(bytes, bytes);
+        // It has four passes.
+        let longest = time.map_or(Nanos::NEVER, |time| Nanos(time.0.saturating_mul(4)));
+        self.add(Estimate { time: whole.time.min(longest), ..whole })
+    }
+
+    fn scan(&mut self, _: &Tag) -> Result<()> {
+        self.add(Estimate::transfer(self.target.capacity, Bytes(0)))
     }
 
     fn measure(&mut self, _: &Tag, fitted: Fitted) -> Result<()> {

@@ -14,7 +14,10 @@ mod measure;
 mod memory;
 pub mod meter;
 mod monitor;
+mod pace;
+mod prove;
 mod replay;
+mod scan;
 mod schedule;
 mod steps;
 pub mod target;
@@ -33,6 +36,7 @@ pub use estimate::{Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
 use measure::Conditions;
 pub use memory::check_memory;
+pub use scan::largest_file;
 pub use schedule::{finished_runs, skip_reason};
 
 use ssdlab_device::{Awake, Device};
@@ -63,6 +67,9 @@ pub trait Watcher {
     fn activity(&self, _label: &str) {}
 
     fn sample(&self, _sample: &Sample) {}
+
+    /// The running test should take this much longer, whatever was estimated.
+    fn expect(&self, _time: Nanos) {}
 
     fn test_ended(&self, _test: &Test, _status: &Status) {}
 
@@ -100,6 +107,8 @@ struct Runner<'a> {
     condition: Condition,
     has_switched_cache: bool,
     on_pause: OnPause,
+    /// Of a step that is long, and whose bytes are known.
+    pace: Option<pace::Pace>,
     _awake: Option<Awake>,
 }
 
@@ -191,6 +200,7 @@ impl<'a> Runner<'a> {
             condition: Condition::Sound,
             has_switched_cache: false,
             on_pause: OnPause::Keep,
+            pace: None,
             _awake: (!matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated)).then(Awake::keep),
             log,
         }

@@ -271,6 +271,9 @@ impl Observer for Recording<'_, '_> {
     }
 
     fn second(&mut self, sample: Sample, checkpoints: Vec<Checkpoint>) -> Result<ControlFlow<()>> {
+        if let Some(left) = self.runner.pace.as_mut().and_then(|pace| pace.left_after(&sample)) {
+            self.runner.controls.watcher.expect(left);
+        }
         self.runner.controls.watcher.sample(&sample);
         self.runner.log.add(Record::Sample(sample))?;
         if !checkpoints.is_empty() {

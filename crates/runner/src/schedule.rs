@@ -13,7 +13,7 @@ use super::{Ended, Runner, estimate};
 pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<Skip> {
     let steps = Step::flatten(&test.steps);
     let only_reads =
-        |step: &&Step| matches!(step, Step::Workload { workload, .. } if !workload.changes_data());
+        |step: &&Step| matches!(step, Step::Workload { .. } | Step::Scan { .. }) && !step.changes_data();
     let sets_state = |step: &&Step| step.changes_data() && !matches!(step, Step::Workload { .. });
     // On Linux, trimming a file makes a hole in it whatever the drive can do.
     let lacks_trim = (target.kind == TargetKind::Device || !cfg!(target_os = "linux"))
@@ -21,10 +21,12 @@ pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<
     let no_trims = target.filesystem_without_trims().filter(|_| steps.contains(&&Step::Trim));
     let is_folder = target.kind == TargetKind::Folder && target.members.len() == 1;
     let only_copies = !steps.is_empty() && steps.iter().all(|step| matches!(step, Step::Copy { .. }));
-    let verifies = steps.iter().any(|step| matches!(step, Step::Verify { .. }));
+    let verifies = steps.iter().any(|step| matches!(step, Step::Verify { .. } | Step::Prove { .. }));
+    let only_scans = steps.iter().all(|step| matches!(step, Step::Scan { .. }));
     Some(match test.needs {
         Needs::WholeDrive if target.kind.is_file_based() => Skip::NeedsWholeDrive,
         Needs::PowerMeter if !has_meter && target.kind != TargetKind::Simulated => Skip::NeedsMeter,
+        _ if target.read_only && target.kind == TargetKind::Folder && !only_scans => Skip::NoTestFile,
         _ if target.read_only && (steps.iter().any(sets_state) || !steps.iter().any(only_reads)) => {
             Skip::ReadOnly
         }

@@ -28,8 +28,11 @@ impl Runner<'_> {
     /// Runs a step, and once more if the host paused while it measured. `state` are the steps that bring the
     /// drive back to where the first try found it.
     pub(super) fn step_unpaused(&mut self, step: &Step, state: &[Step]) -> Result<()> {
-        // Verifying is not timed, and rounds look after their own steps.
-        let is_timed = !matches!(step, Step::Verify { .. } | Step::UntilSteady { .. });
+        // Verifying is not timed, a scan takes too long to repeat, and rounds look after their own steps.
+        let is_timed = !matches!(
+            step,
+            Step::Verify { .. } | Step::Prove { .. } | Step::Scan { .. } | Step::UntilSteady { .. }
+        );
         self.on_pause = if is_timed { OnPause::MeasureAgain } else { OnPause::Keep };
         self.step(step)?;
         if std::mem::replace(&mut self.on_pause, OnPause::Keep) != OnPause::Dropped {
@@ -107,6 +110,14 @@ impl Walk for Runner<'_> {
 
     fn verify(&mut self, tag: &Tag, span: Extent) -> Result<()> {
         self.run_verify(tag, span)
+    }
+
+    fn prove(&mut self, tag: &Tag, span: Extent, time: Option<Nanos>) -> Result<()> {
+        self.run_proof(tag, span, time)
+    }
+
+    fn scan(&mut self, tag: &Tag) -> Result<()> {
+        self.run_scan(tag)
     }
 
     fn erase(&mut self) -> Result<()> {

@@ -33,7 +33,7 @@ impl Runner<'_> {
                 jobs,
                 Conditions::default(),
                 |measurement, sources| {
-                    found = sources.into_iter().next().map(Verifier::into_facts).unwrap_or_default();
+                    found = sources.into_iter().next().map(Verifier::into_facts).unwrap_or_default().blocks;
                     measurement.activity = Activity::Verify(found.clone());
                 },
             )?;

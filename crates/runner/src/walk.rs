@@ -34,6 +34,8 @@ pub(crate) trait Walk {
     fn replay(&mut self, tag: &Tag, replay: &Replay) -> Result<()>;
     fn copy(&mut self, tag: &Tag, source: &CopySource) -> Result<()>;
     fn verify(&mut self, tag: &Tag, span: Extent) -> Result<()>;
+    fn prove(&mut self, tag: &Tag, span: Extent, time: Option<Nanos>) -> Result<()>;
+    fn scan(&mut self, tag: &Tag) -> Result<()>;
 
     fn step(&mut self, step: &Step) -> Result<()> {
         self.before_step()?;
@@ -51,15 +53,21 @@ pub(crate) trait Walk {
             Step::Replay { tag, replay } => self.replay(tag, replay),
             Step::Copy { tag, source } => self.copy(tag, source),
             Step::Verify { tag, span } => self.verify(tag, *span),
+            Step::Prove { tag, span, time } => self.prove(tag, *span, *time),
+            Step::Scan { tag } => self.scan(tag),
         }
     }
 
     fn workload(&mut self, tag: &Tag, workload: &Workload) -> Result<()> {
-        let fitted = match fit::fit(workload, self.info(), &|id| self.iops_of(id)) {
+        let mut reachable = self.info().clone();
+        if workload.unprepared && !workload.changes_data() && self.contents().written() > 0 {
+            reachable.capacity = Bytes(self.contents().written());
+        }
+        let fitted = match fit::fit(workload, &reachable, &|id| self.iops_of(id)) {
             Ok(fitted) => fitted,
             Err(reason) => return self.skip(tag, Activity::Workload(workload.clone()), reason),
         };
-        for stream in fitted.streams() {
+        for stream in fitted.streams().filter(|_| !workload.unprepared) {
             if let Some(need) = self.contents().needs(stream) {
                 self.prepare(need.end, need.data, stream.settings.data)?;
             }

@@ -5,7 +5,7 @@ mod outcome;
 
 use std::path::PathBuf;
 
-pub(super) use outcome::run_and_print;
+pub(super) use outcome::{run_and_print, run_then};
 use ssdlab_model::plan::Selection;
 
 use super::target::{TARGET_HELP, TargetArgs};
@@ -79,6 +79,7 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         read_only: args.read_only,
         scaling: args.scaling,
         access: args.access.access(),
+        ..Setup::default()
     };
     let tell_notices = |forecast: &Forecast| forecast.notices.iter().for_each(|notice| output::note(notice));
     if args.dry_run {

@@ -14,8 +14,17 @@ use crate::{ErrorKind, Outcome, Prepared, Result};
 
 /// Runs a review, prints all that was measured however it ended, and only then turns to the drive again.
 pub(in crate::cli) fn run_and_print(prepared: Prepared, json: bool, session: &Session) -> Result<()> {
+    run_then(prepared, session, |outcome| print(outcome, json))
+}
+
+/// The same with another way to print, whose error counts only if the review has none.
+pub(in crate::cli) fn run_then(
+    prepared: Prepared,
+    session: &Session,
+    print: impl FnOnce(&Outcome) -> Result<()>,
+) -> Result<()> {
     let mut outcome = prepared.run(session.catch_interrupts(), ProgressView::observer())?;
-    let printed = print(&outcome, json);
+    let printed = print(&outcome);
     if let Some(report) = outcome.report() {
         output::note(&format!("\nReport: {}", report.display()));
     }

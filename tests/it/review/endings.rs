@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use super::fake_drive::{FakeDrive, Flaw};
 use super::kernel_truth::Freezable;
 use super::{journal, short_review, start, wait_until};
+use crate::support::fake_drive::{FakeDrive, Flaw};
 use crate::support::{Expect, scratch, ssdlab, tool};
 
 pub fn signal(child: &Child, name: &str) {

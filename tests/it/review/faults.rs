@@ -4,9 +4,9 @@ use std::fs::{self, File};
 
 use serde_json::Value;
 
-use super::fake_drive::{FakeDrive, Flaw};
 use super::kernel_truth::Freezable;
 use super::{journal, short_review, start, wait_until};
+use crate::support::fake_drive::{FakeDrive, Flaw};
 use crate::support::loop_device::{LoopDevice, Mount, random_file};
 use crate::support::{Expect, number, scratch, ssdlab};
 

@@ -3,8 +3,7 @@
 #[cfg(target_os = "linux")]
 mod endings;
 mod errors;
-#[cfg(target_os = "linux")]
-mod fake_drive;
+
 #[cfg(target_os = "linux")]
 mod faults;
 #[cfg(target_os = "linux")]

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::fake_drive::{FakeDrive, Flaw};
+use crate::support::fake_drive::{FakeDrive, Flaw};
 use crate::support::loop_device::{LoopDevice, Mount, random_file};
 use crate::support::{Expect, number, scratch, ssdlab, tool, warning_codes};
 

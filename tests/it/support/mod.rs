@@ -4,6 +4,8 @@
 //! `.ci/run` provides them and runs those tests too.
 
 #[cfg(target_os = "linux")]
+pub mod fake_drive;
+#[cfg(target_os = "linux")]
 pub mod loop_device;
 
 use std::ffi::OsStr;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ssdlab_model::hardware::Identity;
 use ssdlab_model::plan::{CopySource, Step};
-use ssdlab_model::result::{Header, Review};
+use ssdlab_model::result::{Activity, Header, Review, ScanFacts};
 use ssdlab_model::target::{self, MemberSpec, TargetSpec};
 
 use super::paths::{continued, file_name, path_at};
@@ -23,6 +23,13 @@ pub fn anonymise(review: &mut Review) {
         secrets.scrub(&mut run.health_before);
         secrets.scrub(&mut run.health_after);
         for measurement in &mut run.measurements {
+            // A file's name is private however harmless it looks.
+            if let Activity::Scan(ScanFacts { files: Some(files), .. }) = &mut measurement.activity {
+                let damaged = files.damaged_files.iter_mut().map(|file| &mut file.name);
+                damaged
+                    .chain(files.slowest.iter_mut().map(|file| &mut file.name))
+                    .for_each(|name| *name = PATH.to_owned());
+            }
             secrets.scrub(&mut measurement.tag);
             secrets.scrub(&mut measurement.activity);
             secrets.scrub(&mut measurement.outcome);

@@ -212,7 +212,7 @@ fn collect_spans(steps: &[Step], spans: &mut Vec<Extent>) {
                 spans.extend(workload.streams.iter().map(|stream| stream.span));
             }
             Step::Replay { replay, .. } => spans.push(replay.span),
-            Step::Verify { span, .. } => spans.push(*span),
+            Step::Verify { span, .. } | Step::Prove { span, .. } => spans.push(*span),
             Step::UntilSteady { steps, .. } => collect_spans(steps, spans),
             _ => {}
         }

@@ -24,6 +24,10 @@ pub enum VerifyFact {
         checked: Bytes,
         bad: Bytes,
     },
+    /// A request failed at this offset.
+    Errors {
+        at: Bytes,
+    },
 }
 
 impl Judged for VerifyFact {
@@ -32,6 +36,7 @@ impl Judged for VerifyFact {
             Self::Intact { .. } => "intact",
             Self::FakeCapacity { .. } => "fake-capacity",
             Self::Corrupt { .. } => "corrupt",
+            Self::Errors { .. } => "request-failed",
         }
     }
 

@@ -39,6 +39,12 @@ impl Identify {
         self.text(27..47)
     }
 
+    /// The fastest SATA rate that the drive can do.
+    pub fn best_megabits(&self) -> Option<u32> {
+        let rates = Some(self.word(76)).filter(|word| *word != 0xffff)?;
+        (1..=3).rev().find(|generation| rates >> generation & 1 != 0).map(|generation| 750 << generation)
+    }
+
     pub fn security(&self) -> Security {
         let bit = |bit: u16| self.word(128) >> bit & 1 != 0;
         Security { is_supported: bit(0), has_password: bit(1), is_locked: bit(2), is_frozen: bit(3) }

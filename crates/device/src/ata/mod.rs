@@ -14,7 +14,6 @@ pub(super) use pass_through::{Reply, Transfer, Transport};
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::{EraseMethod, Health, Sensors};
 
-use self::attributes::Attributes;
 use self::pass_through::{Command, Failure};
 use super::protocol::{EraseRequest, Erasure, Protocol};
 
@@ -74,20 +73,19 @@ impl Protocol for Ata {
         let sector = self.identify.logical_sector();
         let standard = statistics::read(&mut |log, page| self.read_log(log, page), sector);
         let Some(data) = self.read_smart(SMART_READ_DATA) else { return standard };
-        let attributes = Attributes::decode(&data);
+        let attributes = attributes::decode(&data, self.read_smart(SMART_READ_THRESHOLDS).as_ref());
         let mut health =
             attributes.health(&self.identify.model().unwrap_or_default(), standard.unwrap_or_default());
         if self.predicts_failure() {
-            health.alerts.push("the drive predicts its own failure".into());
+            health.alerts.push(Health::PREDICTS_FAILURE.into());
         }
-        if let Some(thresholds) = self.read_smart(SMART_READ_THRESHOLDS) {
-            health.alerts.extend(attributes.alerts(&thresholds));
-        }
+        health.alerts.extend(attributes.alerts());
         Some(health)
     }
 
     fn sensors(&mut self) -> Sensors {
-        let celsius = self.read_smart(SMART_READ_DATA).and_then(|data| Attributes::decode(&data).celsius());
+        let celsius =
+            self.read_smart(SMART_READ_DATA).and_then(|data| attributes::decode(&data, None).celsius());
         Sensors { celsius, ..Sensors::default() }
     }
 

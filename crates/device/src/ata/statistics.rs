@@ -26,6 +26,7 @@ pub(super) fn read(read_log: &mut dyn FnMut(u8, u8) -> Option<Sector>, sector: u
     let bytes = |sectors: u64| Bytes(sectors.saturating_mul(sector));
     let host_written = value(&general, 24, 6).map(bytes);
     Some(Health {
+        power_cycles: value(&general, 8, 4),
         power_on_hours: value(&general, 16, 4),
         host_written,
         written_step: host_written.map(|_| Bytes(sector)),

@@ -231,7 +231,7 @@ fn intels_drives_for_dell_count_writes_where_the_others_count_wear() {
         for (entry, (id, normalised, raw)) in data[2..].chunks_mut(12).zip(attributes) {
             (entry[0], entry[3], entry[5]) = (*id, *normalised, *raw);
         }
-        let health = super::attributes::Attributes::decode(&data).health(model, Default::default());
+        let health = super::attributes::decode(&data, None).health(model, Default::default());
         (health.wear_percent, health.host_written)
     };
     let (written, dell) =

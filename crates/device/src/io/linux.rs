@@ -32,7 +32,7 @@ pub(super) fn trim(member: &Member, offset: u64, length: u64) -> io::Result<()> 
 }
 
 /// Fails where the filesystem has no direct I/O.
-pub(super) fn set_direct(file: &File, direct: bool) -> io::Result<()> {
+pub fn set_direct(file: &File, direct: bool) -> io::Result<()> {
     let mut flags = fcntl_getfl(file)?;
     flags.set(OFlags::DIRECT, direct);
     // Only a file's owner may spare it the access-time updates, which cost CPU and cause writes.

@@ -32,7 +32,7 @@ pub(super) fn trim(member: &Member, offset: u64, length: u64) -> io::Result<()> 
     }
 }
 
-pub(super) fn set_direct(file: &File, direct: bool) -> io::Result<()> {
+pub fn set_direct(file: &File, direct: bool) -> io::Result<()> {
     rustix::fs::fcntl_nocache(file, direct)?;
     // SAFETY: both commands take a number. If they fail, `F_NOCACHE` alone holds.
     unsafe {

@@ -34,6 +34,6 @@ pub use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_sleep
 #[cfg(unix)]
 use unix as system;
 #[cfg(unix)]
-pub use unix::{evict, ignores_hang_up};
+pub use unix::{evict, ignores_hang_up, set_direct};
 #[cfg(windows)]
 use windows as system;

@@ -19,8 +19,8 @@ use ssdlab_model::units::Nanos;
 use super::{Member, Request};
 
 pub(super) use kernel::TIMER_SLOP;
-pub use kernel::evict;
-use kernel::{set_direct, trim};
+use kernel::trim;
+pub use kernel::{evict, set_direct};
 
 /// CPU time is exact.
 pub const CPU_CLOCK_STEP: Nanos = Nanos::ZERO;

@@ -134,6 +134,7 @@ impl Device for FileDevice {
             compresses_file: self.may_be_compressed(),
             keeps_file_blocks: self.keeps_blocks(),
             layers: self.layers.clone(),
+            is_trim_blocked: self.block.as_ref().is_some_and(Block::blocks_trim),
             ..self.block.as_ref().map(|block| identify(&block.drive())).unwrap_or_default()
         }
     }

@@ -6,8 +6,8 @@ use std::path::Path;
 use ssdlab_model::hardware::{Array, Identity};
 use ssdlab_model::units::Bytes;
 
-use super::layers;
-use super::sysfs::{Block, entries, selected, text, usb_device};
+use super::sysfs::{Block, selected, text, usb_device};
+use super::{layers, links};
 use crate::ata::Identify;
 use crate::decode::{joined, last_part, trimmed};
 
@@ -17,6 +17,7 @@ pub(super) fn identify(block: &Block) -> Identity {
     let hardware = drive.hardware();
     let hardware = hardware.as_deref();
     let queue = drive.nvme_paths().into_iter().next().unwrap_or_else(|| drive.clone());
+    let links = hardware.map(|hardware| links::links(&drive, hardware)).unwrap_or_default();
     Identity {
         path: Some(block.path().display().to_string()),
         model: model(&drive),
@@ -30,7 +31,11 @@ pub(super) fn identify(block: &Block) -> Identity {
         logical_sector: block.sector(),
         physical_sector: disk.value("queue/physical_block_size").map(Bytes),
         interface: interface(&drive, hardware),
-        link: hardware.and_then(link),
+        link: links.first().map(links::describe),
+        links,
+        pci_vendor: hardware.filter(|_| drive.is_nvme()).and_then(links::pci_vendor),
+        total_capacity: None,
+        is_trim_blocked: block.blocks_trim(),
         driver: hardware.and_then(driver),
         scheduler: queue.text("queue/scheduler").map(|choices| selected(&choices)),
         write_cache: drive.text("queue/write_cache").map(|mode| mode == "write back"),
@@ -90,7 +95,7 @@ fn unique_id(disk: &Block) -> Option<String> {
 }
 
 /// The nearest folder above the hardware that is called like `ata3` or `host2`.
-fn numbered_ancestor<'a>(hardware: &'a Path, stem: &str) -> Option<&'a Path> {
+pub(super) fn numbered_ancestor<'a>(hardware: &'a Path, stem: &str) -> Option<&'a Path> {
     hardware
         .ancestors()
         .find(|folder| last_part(folder).strip_prefix(stem).is_some_and(|n| n.parse::<u32>().is_ok()))
@@ -124,32 +129,6 @@ fn interface(drive: &Block, hardware: Option<&Path>) -> Option<String> {
         None => BY_NAME.iter().find(|(prefix, _)| drive.name().starts_with(prefix))?.1,
     };
     Some(name.into())
-}
-
-fn link(hardware: &Path) -> Option<String> {
-    if let Some(usb) = usb_device(hardware) {
-        let megabits: f64 = text(usb.join("speed"))?.parse().ok()?;
-        return Some(format!("USB {} Gb/s", megabits / 1000.0));
-    }
-    if let Some(port) = numbered_ancestor(hardware, "ata") {
-        let links = entries(port).into_iter().flat_map(|link| entries(link.join("ata_link")));
-        let speed =
-            links.filter_map(|link| text(link.join("sata_spd"))).find(|speed| speed.ends_with("Gbps"))?;
-        return Some(format!("SATA {}", speed.replace("Gbps", "Gb/s")));
-    }
-    // Behind a SCSI adapter, the PCIe link is the adapter's and not the drive's.
-    let pci = pci_device(hardware).filter(|_| numbered_ancestor(hardware, "host").is_none())?;
-    let (now, best) = (pcie_link(pci, "current")?, pcie_link(pci, "max"));
-    Some(
-        best.filter(|best| *best != now)
-            .map_or_else(|| now.clone(), |best| format!("{now} (the drive can do {best})")),
-    )
-}
-
-fn pcie_link(pci: &Path, which: &str) -> Option<String> {
-    let rate: f64 = text(pci.join(format!("{which}_link_speed")))?.split(' ').next()?.parse().ok()?;
-    let generation = [2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0].iter().position(|known| *known == rate)? + 1;
-    Some(format!("PCIe {generation}.0 x{}", text(pci.join(format!("{which}_link_width")))?))
 }
 
 /// The host adapter's driver says more than `sd`, which every SCSI and SATA drive has.

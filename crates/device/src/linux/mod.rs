@@ -11,6 +11,7 @@ mod identity;
 mod inventory;
 mod ioctl;
 mod layers;
+mod links;
 mod mapper;
 mod mounts;
 mod node;

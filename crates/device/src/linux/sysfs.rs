@@ -102,6 +102,11 @@ impl Block {
         self.disk().value::<u64>("queue/discard_max_bytes").is_some_and(|bytes| bytes > 0)
     }
 
+    /// Whether the drives below take trims and this does not, as dm-crypt by default.
+    pub fn blocks_trim(&self) -> bool {
+        !self.can_discard() && self.leaves().iter().all(Self::can_discard)
+    }
+
     pub fn partition_number(&self) -> Option<u32> {
         self.value("partition")
     }

@@ -75,6 +75,47 @@ fn the_drive_is_found_below_volumes_that_pass_requests_on() {
     assert_eq!(block(&root, "dm-2").drive().name(), "dm-2");
 }
 
+/// A PCIe 4 drive below a switch whose own way up is one lane of PCIe 2, a USB enclosure on a USB 2 port, and a
+/// SATA drive on a port of 3 Gb/s.
+const SLOW_PORTS: &str = "
+    root/current_link_speed = 5.0 GT/s PCIe
+    root/current_link_width = 1
+    root/up/current_link_speed = 5.0 GT/s PCIe
+    root/up/current_link_width = 1
+    root/up/down/current_link_speed = 16.0 GT/s PCIe
+    root/up/down/current_link_width = 4
+    root/up/down/vendor = 0x1b21
+    root/up/down/ssd/current_link_speed = 16.0 GT/s PCIe
+    root/up/down/ssd/current_link_width = 4
+    root/up/down/ssd/max_link_speed = 16.0 GT/s PCIe
+    root/up/down/ssd/max_link_width = 4
+    root/up/down/ssd/vendor = 0x144d
+    root/up/down/ssd/nvme/nvme0/nvme0n1/device -> root/up/down/ssd/nvme/nvme0
+    root/up/down/ssd/nvme/nvme0/nvme0n1/queue/discard_max_bytes = 2199023255040
+    dm-0/slaves/nvme0n1 -> root/up/down/ssd/nvme/nvme0/nvme0n1
+    dm-0/dm/uuid = CRYPT-LUKS2-1
+    dm-0/queue/discard_max_bytes = 0
+    xhci/current_link_speed = Unknown
+    xhci/current_link_width = 255
+    xhci/usb1/1-2/idVendor = 152d
+    xhci/usb1/1-2/speed = 480
+    xhci/usb1/1-2/host2/block/sdb/device -> xhci/usb1/1-2/host2
+    ahci/ata1/link1/ata_link/link1/sata_spd = 3.0 Gbps
+    ahci/ata1/host0/block/sda/device -> ahci/ata1/host0";
+
+#[test]
+fn every_link_up_to_the_processor_is_found() {
+    let root = tree(SLOW_PORTS);
+    let links = |path| {
+        identify(&block(&root, path)).links.iter().map(|link| link.speed.to_string()).collect::<Vec<_>>()
+    };
+    assert_eq!(links("dm-0"), ["PCIe 4.0 x4", "PCIe 2.0 x1"]);
+    assert_eq!(links("xhci/usb1/1-2/host2/block/sdb"), ["USB 0.48 Gb/s"]);
+    assert_eq!(links("ahci/ata1/host0/block/sda"), ["SATA 3.0 Gb/s"]);
+    let volume = identify(&block(&root, "dm-0"));
+    assert_eq!((volume.pci_vendor, volume.is_trim_blocked), (Some(0x144d), true));
+}
+
 #[test]
 fn counters_are_the_whole_drives_with_merges_and_absent_when_switched_off() {
     let root = tree(LAPTOP);

@@ -25,6 +25,9 @@ pub enum Analysis {
     DegradeRecover,
     DirectoryCopy,
     Verify,
+    Capacity,
+    RatedSpeed,
+    Scan,
     Power,
     Crystal,
     AsSsd,
@@ -148,6 +151,11 @@ pub const ANALYSES: &[Description] = &[
         role("copy", Does::Copy).required().default(),
     ]),
     describe(Analysis::Verify, "verify", "whether data comes back intact", &[]),
+    describe(Analysis::Capacity, "capacity", "how much of the capacity is proved, and how a fake lost data", &[]),
+    describe(Analysis::RatedSpeed, "rated-speed", "the best sequential speeds, as a datasheet gives them", &[
+        role("read", Reads), role("write", Writes),
+    ]),
+    describe(Analysis::Scan, "scan", "unreadable blocks, slow regions, and whether old files read slowly", &[]),
     describe(Analysis::Power, "power", "power when idle and under each load", &[role("sequential_write", AnyIo)]),
     describe(Analysis::Crystal, "crystal", "the best and the median of several runs, as in CrystalDiskMark", &[
         role("run", AnyIo).required().default(),

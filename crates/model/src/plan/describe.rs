@@ -67,6 +67,8 @@ impl Step {
             Self::Workload { tag, .. }
             | Self::Replay { tag, .. }
             | Self::Copy { tag, .. }
+            | Self::Prove { tag, .. }
+            | Self::Scan { tag }
             | Self::Verify { tag, .. } => Some(tag),
             Self::Idle { tag, .. } => tag.as_ref(),
             _ => None,

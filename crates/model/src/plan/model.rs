@@ -95,6 +95,17 @@ pub enum Step {
         tag: Tag,
         span: Extent,
     },
+    /// Looks for a faked capacity all over a drive, and then writes and reads back the span until something is lost.
+    /// `time` limits each of those four passes.
+    Prove {
+        tag: Tag,
+        span: Extent,
+        time: Option<Nanos>,
+    },
+    /// Reads all of the target, or the files that are in a folder, and goes on past errors.
+    Scan {
+        tag: Tag,
+    },
 }
 
 /// Names a measurement, so that analysis can find it.
@@ -162,7 +173,7 @@ impl Tag {
 impl Step {
     pub fn changes_data(&self) -> bool {
         match self {
-            Self::Idle { .. } | Self::Cool { .. } => false,
+            Self::Idle { .. } | Self::Cool { .. } | Self::Scan { .. } => false,
             Self::Workload { workload, .. } => workload.changes_data(),
             Self::UntilSteady { steps, .. } => steps.iter().any(Self::changes_data),
             _ => true,

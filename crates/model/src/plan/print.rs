@@ -183,6 +183,12 @@ fn step(from: &Step) -> Table {
             table.text("do", "copy").tag(tag).text("bytes", bytes.exact()).raw("files", files);
             table.raw("folders", folders).text("largest", largest.exact())
         }
+        Step::Prove { tag, span, time } => table
+            .text("do", "prove")
+            .tag(tag)
+            .span_and_data(*span, Data::Random)
+            .optional("time", time.map(|time| time.exact())),
+        Step::Scan { tag } => table.text("do", "scan").tag(tag),
         Step::Verify { tag, span } => table.text("do", "verify").tag(tag).span_and_data(*span, Data::Random),
     };
     table
@@ -208,6 +214,7 @@ fn workload<'a>(table: &'a mut Table, workload: &Workload) -> &'a mut Table {
         .text("ramp", workload.ramp.exact())
         .flag("buffered", workload.buffered)
         .flag("drop_cache", workload.drop_cache)
+        .flag("unprepared", workload.unprepared)
 }
 
 fn stream(stream: &Stream) -> Table {

@@ -20,6 +20,10 @@ pub struct Workload {
     pub buffered: bool,
     /// Empties the page cache of the target first.
     pub drop_cache: bool,
+    /// Nothing is written first, so it takes no longer than its limit. Reads keep to what the review has written, if
+    /// it has written anything.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unprepared: bool,
     /// Ends the workload early once its rate has settled.
     pub settle: Option<Settle>,
     /// Ends it early once the analysis can answer this.

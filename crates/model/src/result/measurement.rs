@@ -49,6 +49,8 @@ pub enum Activity {
     Replay(super::ReplayFacts),
     Copy(super::CopyFacts),
     Verify(super::VerifyFacts),
+    Proof(super::ProofFacts),
+    Scan(super::ScanFacts),
     /// The figures that another tool printed, in our units and by our metric names.
     Imported {
         figures: BTreeMap<String, f64>,

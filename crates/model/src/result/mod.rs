@@ -1,5 +1,6 @@
 //! What was measured, and the journal that stores it.
 
+mod check;
 mod figures;
 mod journal;
 mod latency;
@@ -12,6 +13,7 @@ mod skip;
 mod tests;
 mod verify;
 
+pub use check::*;
 pub use figures::{Pool, percentile_us};
 pub use journal::{JOURNAL_FILE, Journal, Record, check_unused};
 pub use latency::Latency;

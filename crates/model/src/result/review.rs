@@ -46,6 +46,8 @@ pub struct Header {
     /// The files and folders that the plan and the target name. `None` if they were not recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<Vec<Input>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<super::Inquiry>,
 }
 
 /// A trace, a profile or a folder to copy, as it was when the review began.

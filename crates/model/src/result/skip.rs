@@ -25,6 +25,8 @@ pub enum Skip {
     RateNotMeasured { id: String },
     EmptyTrace,
     NothingToVerify,
+    NoTestFile,
+    NoDriveAtHand,
     TargetInsideSource,
     StaysInCache,
     NoRoomToCopy { needed: Bytes, room: Bytes },
@@ -69,6 +71,8 @@ Self::NeedsFolder => f.write_str("it copies files, so it needs a folder as its t
                 write!(f, "a block of {block} is larger than the span of {span}")
             }
             Self::RateNotMeasured { id } => write!(f, "its rate is a share of `{id}`, which was not measured"),
+            Self::NoTestFile => f.write_str("it needs a test file, and the folder is only being read"),
+            Self::NoDriveAtHand => f.write_str("it needs the drive itself, and there is only a report on it"),
             Self::EmptyTrace => f.write_str("the trace or its span is empty"),
             Self::NothingToVerify => f.write_str("the span is smaller than one block"),
             Self::TargetInsideSource => f.write_str(

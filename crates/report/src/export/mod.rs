@@ -4,11 +4,13 @@ mod csv;
 mod fio_json;
 mod markdown;
 mod sheets;
+mod summary;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
 pub use csv::{CSV, csv};
 pub use fio_json::{fio_json_document, fio_json_of};
 pub use markdown::{MARKDOWN, markdown};
+pub use summary::{SUMMARY, summary};
 #[cfg(feature = "xlsx")]
 pub use xlsx::{MAX_ROWS, XLSX, xlsx};

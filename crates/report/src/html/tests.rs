@@ -50,7 +50,7 @@ fn drive(label: &str, gigabytes: u64, speed: f64) -> Analysed {
         charts: vec![scatter(speed)],
         ..TestAnalysis::default()
     };
-    Analysed { review: fixtures::review(label, gigabytes), tests: vec![test] }
+    Analysed { check: None, review: fixtures::review(label, gigabytes), tests: vec![test] }
 }
 
 /// What a reader without scripts can see, with tags as spaces.

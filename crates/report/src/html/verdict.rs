@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use askama::Template;
-use ssdlab_analysis::compare;
 use ssdlab_analysis::{Metric, Tone, WarningCode};
+use ssdlab_analysis::{check, compare};
 use ssdlab_model::result::{Origin, TargetKind};
 
 use super::flag::Flag;
@@ -26,6 +26,8 @@ pub(super) struct Verdict<'a> {
     eyebrow: String,
     byline: String,
     summary: String,
+    /// Of a check.
+    answers: Vec<Point>,
     tiles: Vec<Tile>,
     /// Each with its heading; none is empty.
     lists: Vec<(&'static str, Vec<Point>)>,
@@ -69,7 +71,11 @@ impl<'a> Verdict<'a> {
             ("Weaknesses", points(&[Tone::Weakness], "weakness")),
             ("Warnings", warnings(lineup, drive)),
         ];
-        if lists[..2].iter().all(|(_, points)| points.is_empty()) {
+        let check = lineup.results[drive].check.as_ref();
+        if check.is_some() {
+            // The answers say all that its findings do.
+            lists.drain(..2);
+        } else if lists[..2].iter().all(|(_, points)| points.is_empty()) {
             lists.insert(0, ("Findings", points(&[Tone::Neutral, Tone::Inconclusive], "")));
         }
         lists.retain(|(_, points)| !points.is_empty());
@@ -80,16 +86,30 @@ impl<'a> Verdict<'a> {
         };
         Self {
             drive: &lineup.drives[drive],
-            eyebrow: dotted(&["SSD review", &others]),
+            eyebrow: dotted(&[if check.is_some() { "SSD check" } else { "SSD review" }, &others]),
             byline: byline(&lineup.results[drive].review),
-            summary: match lineup.results[drive].data_loss() {
-                Some(loss) => format!("The drive failed. {}", loss.words()),
-                None => standing(lineup, &places) + &trust(lineup, drive),
+            summary: match (check, lineup.results[drive].data_loss()) {
+                (Some(check), _) => check.words(),
+                (_, Some(loss)) => format!("The drive failed. {}", loss.words()),
+                _ => standing(lineup, &places) + &trust(lineup, drive),
             },
+            answers: check.iter().flat_map(|check| &check.answers).map(answer).collect(),
             tiles: tiles(lineup, drive),
             lists,
         }
     }
+}
+
+fn answer(answer: &check::Answer) -> Point {
+    let verdict = answer.verdict();
+    let (class, kind) = match verdict {
+        check::Verdict::NotChecked => ("open", "plain"),
+        check::Verdict::Pass => ("strength", "plain"),
+        check::Verdict::Doubt => ("doubt", "caution"),
+        check::Verdict::Fail => ("weakness", "bad"),
+    };
+    let flag = Flag::new(kind, format!("{}: {}", answer.question, verdict.words()));
+    Point { class, text: crate::words::check::in_full(answer), flags: vec![flag], sources: Vec::new() }
 }
 
 /// `places` has one for each key figure.

@@ -1,5 +1,6 @@
 //! Results as text for a terminal of 80 columns.
 
+mod check;
 mod comparison;
 mod measurement;
 mod page;
@@ -8,6 +9,7 @@ mod scaling;
 #[cfg(test)]
 mod tests;
 
+pub use check::check_text;
 pub use comparison::comparison_text;
 pub use measurement::measurement_text;
 pub use page::Page;
@@ -24,6 +26,7 @@ fn describe_target(target: &TargetInfo) -> String {
         (Some(stripe), _) => {
             format!("{} over {} members in {stripe} stripes", target.capacity, target.members.len())
         }
+        (None, TargetKind::Folder) if target.read_only => format!("its files{on}"),
         (None, TargetKind::Folder) => format!("{} test file{on}", target.capacity),
         (None, TargetKind::File) => format!("{} file{on}", target.capacity),
         (None, TargetKind::Null) => "no drive".to_owned(),

@@ -55,6 +55,15 @@ impl Page {
 
     /// Wraps `text` after `lead`, which holds its indent and any bullet.
     pub fn paragraph(&mut self, lead: &str, style: Style, text: &str) {
+        self.wrap((style, lead), style, text);
+    }
+
+    /// A paragraph of which only the lead is styled.
+    pub fn labelled(&mut self, lead: &str, style: Style, text: &str) {
+        self.wrap((style, lead), Style::new(), text);
+    }
+
+    fn wrap(&mut self, (lead_style, lead): (Style, &str), style: Style, text: &str) {
         let text = one_line(text);
         let mut lines: Vec<String> = Vec::new();
         for word in unbreakable(&text) {
@@ -65,7 +74,8 @@ impl Page {
         }
         let indent = " ".repeat(width(lead));
         for (index, line) in lines.iter().enumerate() {
-            self.0 += &format!("{style}{}{line}{style:#}\n", if index == 0 { lead } else { &indent });
+            let lead = if index == 0 { lead } else { &indent };
+            self.0 += &format!("{lead_style}{lead}{lead_style:#}{style}{line}{style:#}\n");
         }
     }
 

@@ -14,6 +14,9 @@ use ssdlab_analysis::warnings::add_new;
 pub fn review_text(analysed: &Analysed) -> String {
     let mut page = Page::default();
     heading(analysed, &mut page);
+    if let Some(check) = &analysed.check {
+        super::check::answers(check, &mut page);
+    }
     let is_untouched = |test: &&TestAnalysis| {
         test.status == Status::Pending && test.metrics.is_empty() && test.charts.is_empty()
     };
@@ -29,9 +32,15 @@ pub fn review_text(analysed: &Analysed) -> String {
     for test in sections {
         page.blank();
         let mut planned = analysed.review.header.plan.tests.iter();
-        let is_of_power = planned
-            .any(|known| known.name == test.name && known.presentation.analysis == Some(Analysis::Power));
-        section(test, is_of_power, &mut page);
+        let analysis =
+            planned.find(|known| known.name == test.name).and_then(|known| known.presentation.analysis);
+        section(test, analysis == Some(Analysis::Power), &mut page);
+        // A scan's tables name what its user must act on.
+        for listing in test.tables.iter().filter(|_| analysis == Some(Analysis::Scan)) {
+            page.blank();
+            page.line(&[(STRONG, &listing.title)]);
+            table(listing, &mut page);
+        }
     }
     let waiting: Vec<&str> =
         analysed.tests.iter().filter(is_untouched).map(|test| test.name.as_str()).collect();

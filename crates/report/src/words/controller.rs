@@ -153,6 +153,9 @@ impl Words for VerifyFact {
                     "The capacity appears to be fake: of {checked} written, only {good} came back from its own address."
                 )
             }
+            Self::Errors { at } => {
+                format!("A request failed at {}. Do not trust this drive with data.", at.decimal())
+            }
             Self::Corrupt { checked, bad } => {
                 format!("Of {checked} written, {bad} came back wrong. Do not trust this drive with data.")
             }

@@ -1,10 +1,12 @@
 //! The sentences for what analysis found. Analysis hands over figures, and only this module puts them into words.
 
 mod cache;
+pub mod check;
 mod consistency;
 mod controller;
 mod heat;
 mod notes;
+mod scan;
 mod shape;
 mod snia;
 mod traces;
@@ -14,7 +16,7 @@ pub use notes::notes_on_rows;
 
 use ssdlab_analysis::findings::{Fact, Load, Moment, Ops, RepeatsDiffer, Unclear};
 use ssdlab_analysis::{Finding, Unit};
-use ssdlab_model::units::Bytes;
+use ssdlab_model::units::{Bytes, thousands};
 
 pub trait Words {
     /// Whole sentences, unless the type is only ever a part of one.
@@ -51,6 +53,7 @@ impl Words for Fact {
                  figure that no run showed."
             ),
             Self::Rounds(fact) => fact.words(),
+            Self::Scan(fact) => fact.words(),
             Self::Shape(fact) => fact.words(),
             Self::TrimStall(fact) => fact.words(),
             Self::SpareArea(fact) => fact.words(),
@@ -104,6 +107,11 @@ fn inconclusive(question: &str, reason: &str) -> String {
 fn list(mut items: Vec<String>) -> String {
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+/// `1 hour`, `2,000 hours`.
+fn counted(count: u64, what: &str) -> String {
+    format!("{} {what}{}", thousands(count), if count == 1 { "" } else { "s" })
 }
 
 fn speed(mb_per_s: f64) -> String {

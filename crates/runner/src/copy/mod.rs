@@ -2,10 +2,10 @@
 
 mod destination;
 mod modelled;
-mod system;
-mod transfer;
+pub(crate) mod system;
+pub(crate) mod transfer;
 mod tree;
-mod watch;
+pub(crate) mod watch;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -25,14 +25,14 @@ const COMPRESSIBLE_ONE_IN: usize = 10;
 
 /// What one thread has moved, for another to watch.
 #[derive(Default)]
-pub(super) struct Progress {
+pub(crate) struct Progress {
     calls: AtomicU64,
     bytes: AtomicU64,
     pub stop: Cancel,
 }
 
 impl Progress {
-    fn add(&self, bytes: usize) -> Result<()> {
+    pub fn add(&self, bytes: usize) -> Result<()> {
         self.calls.fetch_add(1, Ordering::Relaxed);
         self.bytes.fetch_add(bytes as u64, Ordering::Relaxed);
         self.stop.check()

@@ -16,7 +16,7 @@ use crate::engine::Observer;
 use crate::measure::Recording;
 
 /// Fills in the measurement's figures, also when `transfer` fails. Its requests are the calls that it made.
-pub(super) fn watch<T: Send + 'static>(
+pub(crate) fn watch<T: Send + 'static>(
     recording: &mut Recording,
     op: Op,
     transfer: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
@@ -50,7 +50,7 @@ pub(super) fn watch<T: Send + 'static>(
         match ended.recv_timeout(POLL_INTERVAL.min((next - start.elapsed().into()).into())) {
             Ok(ended) => break ended,
             Err(RecvTimeoutError::Disconnected) => {
-                break (Err(Error::failed("the copy ended unexpectedly")), next);
+                break (Err(Error::failed("the transfer ended unexpectedly")), next);
             }
             Err(RecvTimeoutError::Timeout) => {}
         }

@@ -39,3 +39,16 @@ pub(super) fn io_failure(op: Op, offset: u64, length: u64, outcome: Result<u64, 
         _ => "check the drive's health, its connection and the kernel's log",
     })
 }
+
+/// Whether a request failed at the place that it asked for, as against a full disk or a drive that has gone.
+#[cold]
+pub fn is_drives_fault(outcome: Result<u64, i32>) -> bool {
+    // EIO; and on Linux ENODATA for a media error, EBADMSG and EILSEQ for a wrong checksum, and EREMOTEIO.
+    // On Windows, ERROR_CRC, _SECTOR_NOT_FOUND, _WRITE_FAULT, _READ_FAULT, _DEVICE_HARDWARE_ERROR and _IO_DEVICE.
+    let codes: &[i32] = match () {
+        () if cfg!(windows) => &[23, 27, 29, 30, 483, 1117],
+        () if cfg!(target_os = "linux") => &[5, 61, 74, 84, 121],
+        () => &[5],
+    };
+    outcome.is_err_and(|code| codes.contains(&code))
+}

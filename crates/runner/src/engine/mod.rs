@@ -11,6 +11,7 @@ mod offsets;
 mod pauses;
 mod recorder;
 pub mod replay;
+mod scanner;
 mod source;
 mod synthetic;
 #[cfg(test)]
@@ -20,7 +21,16 @@ mod verifier;
 mod worker;
 
 pub use coordinator::{Observer, Settings, run};
+pub use failure::is_drives_fault;
 pub use pauses::Pauses;
+pub use scanner::Scanner;
 pub use source::{Job, Next, Planned, Source};
 pub use synthetic::{jobs, memory_for};
 pub use verifier::Verifier;
+
+/// Whether a read is what a drive answers for a block that it does not hold. An NVMe drive says in DLFEAT which of
+/// the two that is.
+#[inline]
+pub fn is_blank(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0; 512]) || bytes.starts_with(&[0xff; 512])
+}

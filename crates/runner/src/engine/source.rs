@@ -36,6 +36,11 @@ pub trait Source: Send + 'static {
     /// Called for each request that succeeded.
     fn completed(&mut self, _tag: u32, _now: Nanos) {}
 
+    /// Called for each request that the drive failed. The run goes on only if this returns true.
+    fn survives_failure(&mut self, _request: Planned) -> bool {
+        false
+    }
+
     /// Limits count from here, and what is in flight counts towards them.
     fn ramp_ended(&mut self, _in_flight: Traffic) {}
 

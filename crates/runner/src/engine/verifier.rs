@@ -1,9 +1,12 @@
-//! A sequential pass of blocks that name their own address, and the check of what comes back.
+//! A pass of blocks that name their own address, and the check of what comes back.
+
+use std::collections::VecDeque;
+use std::ops::Range;
 
 use ssdlab_device::io::Pattern;
 use ssdlab_model::error::Result;
 use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::{BadBlock, BlockFault, VerifyFacts};
+use ssdlab_model::result::{BadBlock, BlockFault, ProofFacts, ProofPass, VerifyFacts};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::{Job, Next, Planned, Source};
@@ -18,13 +21,16 @@ const MOST_CORRUPT_BITS: u32 = BLOCK as u32 * 8 * 2 / 5;
 
 pub struct Verifier {
     op: Op,
-    span: u64,
-    position: u64,
+    /// What is still to be sent, in order.
+    extents: VecDeque<Range<u64>>,
+    time: Nanos,
+    /// In a proof, a failed request is a finding; it ends the pass in an orderly way.
+    is_proof: bool,
     key: u64,
     needs_flush: bool,
     pattern: Pattern,
     expected: Vec<u8>,
-    facts: VerifyFacts,
+    facts: ProofFacts,
 }
 
 impl Verifier {
@@ -32,12 +38,13 @@ impl Verifier {
 
     /// The write pass and the read pass share a `key`.
     pub fn job(op: Op, span: Bytes, key: u64) -> Job<Self> {
-        let facts = VerifyFacts { block: Self::BLOCK, ..VerifyFacts::default() };
-        let pattern = Pattern::new(key);
+        let blocks = VerifyFacts { block: Self::BLOCK, ..VerifyFacts::default() };
+        let (facts, pattern) = (ProofFacts { blocks, ..ProofFacts::default() }, Pattern::new(key));
         let source = Self {
             op,
-            span: span.0,
-            position: 0,
+            extents: std::iter::once(0..span.0).collect(),
+            time: Nanos::NEVER,
+            is_proof: false,
             key,
             needs_flush: op == Op::Write,
             pattern,
@@ -48,7 +55,17 @@ impl Verifier {
         Job { longest_read, longest_write, ..Job::new(source, DEPTH, key) }
     }
 
-    pub fn into_facts(self) -> VerifyFacts {
+    /// A pass over `extents`, of which it sends as much as it can in `time`.
+    pub fn proof(pass: ProofPass, extents: &[Range<u64>], time: Nanos, key: u64) -> Job<Self> {
+        let mut job = Self::job(if pass == ProofPass::Write { Op::Write } else { Op::Read }, Bytes(0), key);
+        let source = &mut job.source;
+        source.extents = extents.iter().filter(|extent| !extent.is_empty()).cloned().collect();
+        (source.time, source.is_proof, source.facts.pass) = (time, true, pass);
+        job
+    }
+
+    pub fn into_facts(mut self) -> ProofFacts {
+        self.facts.is_cut_short = !self.extents.is_empty();
         self.facts
     }
 
@@ -81,13 +98,21 @@ fn make_block(pattern: &mut Pattern, key: u64, offset: u64, block: &mut [u8]) {
     block[..8].copy_from_slice(&(offset ^ key).to_le_bytes());
 }
 
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 impl Source for Verifier {
     const HANDLES_DATA: bool = true;
 
-    fn next(&mut self, _now: Nanos, in_flight: u32, _tag: u32) -> Result<Next> {
-        let (offset, length) = (self.position, REQUEST.min(self.span - self.position));
-        self.position += length;
-        Ok(if length > 0 {
+    fn next(&mut self, now: Nanos, in_flight: u32, _tag: u32) -> Result<Next> {
+        let goes_on = now < self.time && self.facts.first_error.is_none();
+        Ok(if let Some(extent) = self.extents.front_mut().filter(|_| goes_on) {
+            let (offset, length) = (extent.start, REQUEST.min(extent.end - extent.start));
+            extent.start += length;
+            if extent.is_empty() {
+                self.extents.pop_front();
+            }
             Next::Issue(Planned { op: self.op, offset, length, due: None })
         } else if in_flight > 0 {
             Next::AfterCompletion
@@ -96,6 +121,11 @@ impl Source for Verifier {
         } else {
             Next::Finished
         })
+    }
+
+    fn survives_failure(&mut self, request: Planned) -> bool {
+        self.facts.first_error.get_or_insert(request.offset);
+        self.is_proof
     }
 
     fn compose(&mut self, offset: u64, buffer: &mut [u8]) {
@@ -107,17 +137,23 @@ impl Source for Verifier {
     fn inspect(&mut self, offset: u64, buffer: &[u8]) {
         for (offset, block) in (offset..).step_by(BLOCK).zip(buffer.chunks(BLOCK)) {
             let Some(fault) = self.judge(block, offset) else {
-                self.facts.good += 1;
+                self.facts.blocks.good += 1;
                 continue;
             };
+            let ProofFacts { blocks, first_bad, wraps_every, .. } = &mut self.facts;
+            *first_bad = Some(first_bad.map_or(offset, |first| first.min(offset)));
             let count = match fault {
-                BlockFault::Corrupt { .. } => &mut self.facts.corrupt,
-                BlockFault::Lost => &mut self.facts.lost,
-                BlockFault::Misplaced { .. } => &mut self.facts.misplaced,
+                BlockFault::Corrupt { .. } => &mut blocks.corrupt,
+                BlockFault::Lost => &mut blocks.lost,
+                BlockFault::Misplaced { belongs_at } => {
+                    *wraps_every =
+                        Some(Bytes(gcd(wraps_every.unwrap_or_default().0, belongs_at.abs_diff(offset))));
+                    &mut blocks.misplaced
+                }
             };
             *count += 1;
             if *count <= EXAMPLES_OF_EACH_KIND {
-                self.facts.examples.push(BadBlock { offset, fault });
+                blocks.examples.push(BadBlock { offset, fault });
             }
         }
     }
@@ -139,7 +175,7 @@ mod tests {
         bytes[3 * BLOCK..4 * BLOCK].copy_from_slice(&stale[3 * BLOCK..4 * BLOCK]);
         let mut reader = pass(Op::Read, 7);
         reader.inspect(0, &bytes);
-        let facts = reader.into_facts();
+        let facts = reader.into_facts().blocks;
         let faults: Vec<_> = facts.examples.iter().map(|bad| (bad.offset / 4096, bad.fault)).collect();
         let misplaced = BlockFault::Misplaced { belongs_at: 5 * 4096 };
         assert_eq!(

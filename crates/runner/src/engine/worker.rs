@@ -12,10 +12,10 @@ use ssdlab_model::result::{Checkpoint, Sample, Stats};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::buffers::Buffers;
-use super::failure::{describe, io_failure, is_passing};
+use super::failure::{describe, io_failure, is_drives_fault, is_passing};
 use super::recorder::Recorder;
 use super::timeline::Second;
-use super::{Job, Next, Pauses, Planned, Settings, Source};
+use super::{Job, Next, Pauses, Planned, Settings, Source, is_blank};
 
 /// How soon a background stream notices that the others have ended.
 const BACKGROUND_POLL: Nanos = Nanos::millis(5);
@@ -317,7 +317,7 @@ impl<S: Source> Worker<S> {
         self.free_tags.push(tag);
         self.recorder.left(op, now);
         if completion.outcome != Ok(length) {
-            return self.fail(io_failure(op, offset, length, completion.outcome));
+            return self.request_failed(Planned { op, offset, length, due }, completion.outcome);
         }
         let since = due.filter(|_| self.job.latency_from_due).unwrap_or(submitted);
         self.recorder.succeeded(op, length, now - since);
@@ -329,11 +329,17 @@ impl<S: Source> Worker<S> {
         self.job.source.completed(tag, now);
     }
 
+    #[cold]
+    fn request_failed(&mut self, request: Planned, outcome: Result<u64, i32>) {
+        if !(is_drives_fault(outcome) && self.job.source.survives_failure(request)) {
+            self.fail(io_failure(request.op, request.offset, request.length, outcome));
+        }
+    }
+
     fn inspect(&mut self, offset: u64, bytes: Option<&mut [u8]>) {
         let Some(bytes) = bytes else { return };
         self.reads_inspected += 1;
-        // An NVMe drive says in DLFEAT which of the two it answers for a block that it does not hold.
-        self.blank_reads += u64::from(bytes.starts_with(&[0; 512]) || bytes.starts_with(&[0xff; 512]));
+        self.blank_reads += u64::from(is_blank(bytes));
         self.job.source.inspect(offset, bytes);
     }
 

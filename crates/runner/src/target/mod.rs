@@ -5,7 +5,7 @@ mod spec;
 
 use std::ffi::OsString;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ssdlab_device::io::{self, Backend, Engine, FileBackend, Layout, NullBackend, StripeBackend};
@@ -34,6 +34,8 @@ pub struct Options<'a> {
     /// Whether the work changes data. An existing file or device then goes through the guard.
     pub writes: bool,
     pub consent: Consent<'a>,
+    /// A folder gets no test file: it stands for the files that are in it, and can only be scanned.
+    pub keeps_folder_as_it_is: bool,
     /// Describe the target, but create nothing that lasts or takes room.
     pub dry_run: bool,
     pub seed: u64,
@@ -116,11 +118,29 @@ impl Target {
                     .map(|part| virtual_part(part, TargetKind::Simulated));
                 (simulation.backend, parts.collect::<Result<_>>()?)
             }
+            Members::Paths(paths)
+                if options.keeps_folder_as_it_is && paths.len() == 1 && paths[0].is_dir() =>
+            {
+                return Self::of_files(spec, &paths[0], options);
+            }
             Members::Paths(paths) => {
                 open_paths(&paths, size, share(options.default_size.unwrap_or(DEFAULT_TEST_FILE)), options)?
             }
         };
         Self::assemble(spec, backend, parts, stripe, options)
+    }
+
+    /// Its capacity is the length of the files. They are read by plain calls, so the back end is only a clock.
+    fn of_files(spec: &str, folder: &Path, options: &Options) -> Result<Self> {
+        let device = ssdlab_device::open_folder(folder)?.device;
+        let path = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()).into_os_string();
+        let part =
+            Part { spec: path, kind: TargetKind::Folder, capacity: device.sector(), device, is_ours: false };
+        let mut target = Self::assemble(spec, Arc::new(NullBackend::default()), vec![part], None, options)?;
+        let capacity = options.size.unwrap_or_else(|| crate::scan::bytes_in(folder));
+        let engine = Engine::Threads.name().to_owned();
+        target.info = TargetInfo { capacity, engine, read_only: true, size_asked: false, ..target.info };
+        Ok(target)
     }
 
     fn assemble(

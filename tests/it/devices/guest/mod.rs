@@ -1,5 +1,6 @@
 //! Emulated NVMe and SATA drives, and the kernel's md and device mapper, in one boot of a guest.
 
+mod check;
 mod faults;
 mod guard;
 mod host;
@@ -89,6 +90,7 @@ fn whole_drives_in_a_guest() {
         ("hang-up and kill", host::write_cache_is_put_back),
         ("size", guard::size),
         ("SATA and USB queues", host::interface_queues),
+        ("checks", check::each_interface),
         ("LUKS", host::luks),
         ("exFAT", host::exfat),
         ("overlapping partitions", guard::overlapping_partitions),
@@ -98,7 +100,9 @@ fn whole_drives_in_a_guest() {
         ("partition", guard::partition),
         ("namespaces", guard::namespaces),
         ("media error", faults::media_error),
+        ("scan", check::scan),
         ("SMART warning", faults::smart_warning),
+        ("check of a warning", check::smart_warning),
         ("resume", faults::resume_at_another_path),
         ("unplug", faults::unplug),
         ("suspend", host::suspend),

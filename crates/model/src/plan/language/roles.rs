@@ -78,11 +78,16 @@ fn check(analysis: Analysis, test: &Test, fields: &Fields, roles: Option<&Fields
             format!("no step plays the role `{}` of `{}`", role.name, description.name),
             format!("bind one with roles = {{ {} = \"ID\" }}; `ssdlab plans` lists the roles", role.name),
         )),
-        None if analysis == Analysis::Verify
-            && !steps.iter().any(|step| matches!(step, Step::Verify { .. })) =>
-        {
-            Err(fields.place_of("analysis").error("no step verifies", "add one with do = \"verify\""))
+        None => {
+            let (kind, is_needed): (&str, fn(&&Step) -> bool) = match analysis {
+                Analysis::Verify => ("verify", |step| matches!(step, Step::Verify { .. })),
+                Analysis::Capacity => ("prove", |step| matches!(step, Step::Prove { .. })),
+                Analysis::Scan => ("scan", |step| matches!(step, Step::Scan { .. })),
+                _ => return Ok(()),
+            };
+            let cause = format!("no step verifies what `{}` reports", description.name);
+            let missing = fields.place_of("analysis").error(cause, format!("add one with do = \"{kind}\""));
+            if steps.iter().any(is_needed) { Ok(()) } else { Err(missing) }
         }
-        None => Ok(()),
     }
 }

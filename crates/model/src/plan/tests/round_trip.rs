@@ -98,7 +98,7 @@ prop_compose! {
         streams.iter_mut().skip(1).for_each(|stream| stream.background = background);
         let window = Nanos::secs(5);
         let settle = settle.map(|(tolerance, after)| Settle { bandwidth, slope, tolerance, relative, window, after });
-        Workload { until: settle.map(|_| crate::plan::Question::CacheEnded),  drop_cache, streams, ramp, buffered, settle }
+        Workload { until: settle.map(|_| crate::plan::Question::CacheEnded),  drop_cache, unprepared: slope, streams, ramp, buffered, settle }
     }
 }
 
@@ -130,6 +130,8 @@ fn step() -> impl Strategy<Value = Step> {
         }),
         1 => (tag(), source).prop_map(|(tag, source)| Step::Copy { tag, source }),
         1 => (tag(), extent()).prop_map(|(tag, span)| Step::Verify { tag, span }),
+        1 => (tag(), extent(), any::<bool>()).prop_map(|(tag, span, is_timed)| Step::Prove { tag, span, time: is_timed.then_some(Nanos::SECOND) }),
+        1 => tag().prop_map(|tag| Step::Scan { tag }),
     ]
 }
 

@@ -29,8 +29,12 @@ pub(in super::super) fn open_source(path: &Path) -> io::Result<File> {
 
 /// Opening a file unbuffered empties its cache. `None` if that is not allowed.
 pub(in super::super) fn open_uncached(path: &Path) -> io::Result<Option<File>> {
-    let is_dropped = File::options().read(true).custom_flags(FILE_FLAG_NO_BUFFERING).open(path).is_ok();
-    is_dropped.then(|| open_source(path)).transpose()
+    open_direct(path).is_ok().then(|| open_source(path)).transpose()
+}
+
+/// For reads that come from the drive.
+pub(crate) fn open_direct(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(FILE_FLAG_NO_BUFFERING).open(path)
 }
 
 /// Both paths have their links resolved, so each begins with its volume.

@@ -211,6 +211,7 @@ fn workload(group: &[FioJob], builder: &mut Builder) -> Result<Workload> {
         buffered: !first.direct,
         settle: first.settle(),
         until: None,
+        unprepared: false,
         drop_cache: !first.direct && group.iter().any(|job| !job.settings.keep_cache),
     })
 }

@@ -25,7 +25,7 @@ const DESCRIBED: [&str; 5] = ["bs", "qd", "threads", "read_percent", "random_per
 type Reader = fn(&mut Steps, &Fields, &Context) -> Result<Vec<Step>>;
 
 /// Each value of `do`, with its own keys.
-const KINDS: [(&str, (&[&str], Reader)); 13] = [
+const KINDS: [(&str, (&[&str], Reader)); 15] = [
     ("workload", (&["id", "label"], Steps::workload)),
     ("group", (&["steps"], Steps::list)),
     ("until-steady", (&["steps", "judge", "max_rounds"], Steps::until_steady)),
@@ -39,6 +39,8 @@ const KINDS: [(&str, (&[&str], Reader)); 13] = [
     ("replay", (&["id", "label", "trace", "timing", "span", "data"], Steps::replay)),
     ("copy", (&["id", "label", "source", "bytes", "files", "folders", "largest"], Steps::copy)),
     ("verify", (&["id", "label", "span"], Steps::verify)),
+    ("prove", (&["id", "label", "span", "time"], Steps::prove)),
+    ("scan", (&["id", "label"], Steps::scan)),
 ];
 
 /// What the groups around a step hand down to it.
@@ -203,6 +205,15 @@ impl Steps {
         let tag = self.tag(fields, context, "verify", "Verification".to_owned())?;
         self.record_both_halves(&tag);
         Ok(vec![Step::Verify { tag, span: span(fields)? }])
+    }
+
+    fn prove(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let tag = self.tag(fields, context, "prove", "Proof of capacity".to_owned())?;
+        Ok(vec![Step::Prove { tag, span: span(fields)?, time: fields.get("time")? }])
+    }
+
+    fn scan(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        Ok(vec![Step::Scan { tag: self.tag(fields, context, "scan", "Reading everything".to_owned())? }])
     }
 
     fn record_both_halves(&mut self, tag: &Tag) {

@@ -1,0 +1,195 @@
+//! The evidence that the answers of a check are made of. Speeds are in MB/s.
+
+use ssdlab_model::link::LinkSpeed;
+use ssdlab_model::request::Op;
+use ssdlab_model::units::Bytes;
+
+use crate::WarningCode;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Point {
+    Unknown(Unknown),
+
+    // Capacity.
+    Stated {
+        stated: Bytes,
+        rated: Option<Bytes>,
+    },
+    UnlikeRating {
+        stated: Bytes,
+        rated: Bytes,
+    },
+    ProvedAll(Bytes),
+    ProvedFreeSpace {
+        proved: Bytes,
+        stated: Option<Bytes>,
+    },
+    /// `is_probed` if wrapping and dropping have been ruled out.
+    ProvedPart {
+        proved: Bytes,
+        stated: Option<Bytes>,
+        is_probed: bool,
+        is_thorough: bool,
+    },
+    Lost {
+        loss: Loss,
+        stated: Option<Bytes>,
+    },
+
+    // Identity.
+    OwnController {
+        brand: String,
+    },
+    ForeignController {
+        brand: String,
+        vendor: u16,
+        maker: Option<String>,
+    },
+    Controller {
+        vendor: u16,
+        maker: Option<String>,
+    },
+    SizeAsNamed(Bytes),
+    SizeUnlikeName {
+        named: Bytes,
+        stated: Bytes,
+    },
+    FirmwareUnlikeBrands {
+        brand: String,
+        firmware: String,
+    },
+    HarmfulFirmware {
+        firmware: String,
+        harm: String,
+        advice: String,
+    },
+    NoHarmKnown {
+        firmware: String,
+    },
+
+    // History.
+    Use {
+        hours: Option<u64>,
+        cycles: Option<u64>,
+        written: Option<Bytes>,
+    },
+    AsNew,
+    SlightlyUsed,
+    NotNew,
+    WornButYoung {
+        wear_percent: f64,
+    },
+
+    // Health.
+    Alert(String),
+    Wear {
+        percent: f64,
+        is_high: bool,
+    },
+    Spare {
+        percent: f64,
+        is_low: bool,
+    },
+    MediaErrors(u64),
+    BadSectors {
+        reallocated: u64,
+        pending: u64,
+    },
+    Temperature {
+        celsius: f64,
+        is_high: bool,
+    },
+    WasTooHot {
+        minutes: u64,
+    },
+    NoAlert,
+
+    // Speed.
+    /// `link` is what it carries, if that is less than the rating.
+    Speed {
+        op: Op,
+        measured: f64,
+        rated: Option<f64>,
+        link: Option<f64>,
+        is_short: bool,
+    },
+    NoRating,
+    SlowForAnSsd,
+    /// The measurement has this warning, so it may not be the drive's own speed.
+    Distrusted(WarningCode),
+    WrittenWhenFull,
+    CacheEnds {
+        bytes: Bytes,
+        after: f64,
+    },
+    CacheNotSeen {
+        written: Bytes,
+    },
+
+    // Connection.
+    /// `is_too_slow` for the rating.
+    Link {
+        speed: LinkSpeed,
+        is_reached: bool,
+        is_too_slow: bool,
+    },
+    PortIsLimit {
+        slowest: LinkSpeed,
+        best: LinkSpeed,
+        is_above: bool,
+    },
+    Usb2(LinkSpeed),
+    Uas(bool),
+    CableErrors(u64),
+    Trim(bool),
+    TrimBlocked {
+        is_encrypted: bool,
+    },
+}
+
+/// Why something could not be checked.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Unknown {
+    OnlyAReport,
+    ReadOnly,
+    NoTestFile(String),
+    InMemory,
+    Simulated,
+    Unfinished,
+    /// The cause that a test failed with.
+    Failed(String),
+    AfterLoss,
+    NoModel,
+    NoRule,
+    SmartNeedsRights,
+    SmartBehindUsb,
+    NoSmart,
+    NotInReport,
+    CountersNotKept,
+    NoLink,
+    LinkNotInReport,
+}
+
+/// How a drive failed to keep what was written.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Loss {
+    Wraps {
+        every: Bytes,
+    },
+    /// Blocks that were written all over the drive are gone, the first of them at this offset.
+    Drops {
+        from: Bytes,
+    },
+    FillsUp {
+        written: Bytes,
+        kept: Bytes,
+    },
+    Corrupts {
+        written: Bytes,
+        bad: Bytes,
+    },
+    Errors {
+        at: Bytes,
+        op: Op,
+    },
+}

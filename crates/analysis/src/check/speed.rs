@@ -1,0 +1,152 @@
+//! Sequential speed as a datasheet gives it, against the rating and the link.
+
+use ssdlab_model::plan::{Analysis, Figure};
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Status, TestRun};
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::{Answer, Case, Point, Unknown, Verdict, connection};
+use crate::findings::{CacheFact, Fact};
+use crate::series::by_time;
+use crate::{Axis, Chart, Metric, Roles, Scale, Series, TestAnalysis, Unit, WarningCode};
+
+/// A rating is "up to", on the maker's best machine. A filesystem and an ordinary host cost up to about a fifth.
+pub(super) const NEAR: f64 = 0.8;
+/// Under this share of the rating, it is another class of drive.
+const FAR: f64 = 0.5;
+/// What a hard disk reads. Fake SSDs are often memory cards, which are far slower.
+const SLOWEST_SSD_MB_PER_S: f64 = 150.0;
+
+const KEYS: [(Op, &str); 2] = [(Op::Read, "read_mb_per_s"), (Op::Write, "write_mb_per_s")];
+
+/// The best second, as CrystalDiskMark gives its best run. A cache that ends sooner gives its own speed.
+pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    for (op, key) in KEYS {
+        let Some(measurement) = roles.last(op.name()) else { continue };
+        let seconds = measurement.samples.iter().filter(|sample| sample.length >= Nanos::SECOND);
+        let cached = out.metric("cached_mb_per_s").and_then(Metric::as_number).filter(|_| op == Op::Write);
+        let best = seconds
+            .map(|sample| sample.mb_per_s())
+            .chain(cached)
+            .fold(measurement.stats.mb_per_s(), f64::max);
+        let label = format!("Best sequential {}", op.name());
+        out.metrics.push(Metric::number(key, label, best, Unit::MbPerS).audited(measurement).headline());
+    }
+    if let Some(read) = roles.last("read").filter(|read| read.samples.len() > 1) {
+        let chart = Chart {
+            id: "read".to_owned(),
+            title: "Sequential read".to_owned(),
+            x: Axis::new("Time", Unit::Seconds, Scale::Linear),
+            y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
+            series: vec![Series { name: "Read".to_owned(), points: by_time(read, Figure::MbPerS, None) }],
+            ..Chart::default()
+        };
+        out.charts.push(chart.audited(read));
+    }
+}
+
+/// The faster of the two, if the audit lets it stand for what passed the link.
+pub(super) fn fastest(case: &Case) -> Option<f64> {
+    let (_, test) = case.test(Analysis::RatedSpeed)?;
+    let through_link =
+        KEYS.iter().filter_map(|(_, key)| test.metric(key)).filter(|metric| flattered_by(metric).is_none());
+    through_link.filter_map(Metric::as_number).reduce(f64::max)
+}
+
+fn flattered_by(metric: &Metric) -> Option<WarningCode> {
+    [WarningCode::Cached, WarningCode::Unwritten].into_iter().find(|code| metric.warnings.contains(code))
+}
+
+fn held_back_by(metric: &Metric) -> Option<WarningCode> {
+    use WarningCode::{ForeignIo, HostLimited, HostPaused, Thermal};
+    [Thermal, ForeignIo, HostLimited, HostPaused].into_iter().find(|code| metric.warnings.contains(code))
+}
+
+pub(super) fn answer(case: &Case, answer: &mut Answer) {
+    let claims = case.inquiry.claims;
+    let Some((run, test)) = case
+        .test(Analysis::RatedSpeed)
+        .filter(|(_, test)| test.metrics.iter().any(|m| m.unit == Unit::MbPerS))
+    else {
+        return unmeasured(case, answer);
+    };
+    let link = connection::slowest_link(case).map(|link| link.speed.mb_per_s());
+    let mut excuses = Vec::new();
+    for ((op, key), rated) in KEYS.into_iter().zip([claims.read_mb_per_s, claims.write_mb_per_s]) {
+        let Some((metric, measured)) =
+            test.metric(key).and_then(|metric| Some((metric, metric.as_number()?)))
+        else {
+            continue;
+        };
+        answer.measure(key, Some(measured));
+        let link = link.filter(|link| rated.is_some_and(|rated| *link < NEAR * rated));
+        let share = rated.map(|rated| measured / link.unwrap_or(rated));
+        let is_short = share.is_some_and(|share| share < NEAR);
+        // A drive that has just been filled has no free flash for its cache.
+        let was_full = op == Op::Write && case.inquiry.is_thorough;
+        let (verdict, excuse) = match (share, flattered_by(metric), held_back_by(metric)) {
+            (Some(..NEAR), ..) if was_full => (Verdict::Doubt, Some(Point::WrittenWhenFull)),
+            (Some(..NEAR), _, Some(code)) => (Verdict::Doubt, Some(Point::Distrusted(code))),
+            (Some(..FAR), ..) => (Verdict::Fail, None),
+            (Some(..NEAR), ..) => (Verdict::Doubt, None),
+            (_, Some(code), _) => (Verdict::NotChecked, Some(Point::Distrusted(code))),
+            (Some(_), ..) => (Verdict::Pass, None),
+            (None, ..) if op == Op::Write => (Verdict::NotChecked, None),
+            (None, _, held_back) => unrated_read(case, measured, held_back),
+        };
+        answer.say(verdict, Point::Speed { op, measured, rated, link, is_short });
+        crate::warnings::add_new(&mut excuses, excuse);
+    }
+    excuses.into_iter().for_each(|excuse| answer.remark(excuse));
+    cache(run, test, answer);
+    match (&run.status, case.cannot_write()) {
+        (Status::Failed(cause), _) => {
+            answer.say(Verdict::Fail, Point::Unknown(Unknown::Failed(cause.clone())))
+        }
+        (Status::Pending, _) => answer.remark(Point::Unknown(Unknown::Unfinished)),
+        (_, Some(reason)) => answer.remark(Point::Unknown(reason)),
+        _ => {}
+    }
+    if claims.read_mb_per_s.is_none() && claims.write_mb_per_s.is_none() {
+        answer.remark(Point::NoRating);
+    }
+}
+
+/// With no rating, all that can be asked is whether it reads as an SSD does.
+fn unrated_read(case: &Case, measured: f64, held_back: Option<WarningCode>) -> (Verdict, Option<Point>) {
+    let link = connection::slowest_link(case).map_or(f64::MAX, |link| link.speed.mb_per_s());
+    match held_back {
+        _ if measured >= SLOWEST_SSD_MB_PER_S => (Verdict::Pass, None),
+        Some(code) => (Verdict::NotChecked, Some(Point::Distrusted(code))),
+        None if case.is_physical() && measured < FAR * link => (Verdict::Doubt, Some(Point::SlowForAnSsd)),
+        None => (Verdict::NotChecked, None),
+    }
+}
+
+fn cache(run: &TestRun, test: &TestAnalysis, answer: &mut Answer) {
+    let end = test.findings.iter().find_map(|finding| match finding.fact {
+        Fact::Cache(CacheFact::Ends { bytes, after, .. }) => Some((bytes, after)),
+        _ => None,
+    });
+    answer.measure("cache_bytes", end.map(|(bytes, _)| bytes));
+    answer.measure("sustained_mb_per_s", end.map(|(_, after)| after));
+    match (end, run.measurements.iter().map(|measurement| measurement.stats.write.bytes).max()) {
+        (Some((bytes, after)), _) => answer.remark(Point::CacheEnds { bytes: Bytes(bytes as u64), after }),
+        (None, Some(written @ 1..)) => answer.remark(Point::CacheNotSeen { written: Bytes(written) }),
+        _ => {}
+    }
+}
+
+fn unmeasured(case: &Case, answer: &mut Answer) {
+    let status = |analysis| case.test(analysis).map(|(run, _)| &run.status);
+    match (status(Analysis::RatedSpeed), status(Analysis::Capacity)) {
+        (Some(Status::Failed(cause)), _) => {
+            answer.say(Verdict::Fail, Point::Unknown(Unknown::Failed(cause.clone())))
+        }
+        (_, Some(Status::Failed(_))) => answer.remark(Point::Unknown(Unknown::AfterLoss)),
+        (Some(Status::Skipped(_)), _) => {
+            answer.remark(Point::Unknown(case.cannot_write().unwrap_or(Unknown::Unfinished)))
+        }
+        _ => answer.remark(Point::Unknown(Unknown::Unfinished)),
+    }
+}

@@ -1,0 +1,123 @@
+//! The answers, on made-up drives.
+
+use ssdlab_model::hardware::{Health, Identity};
+use ssdlab_model::link::{Link, LinkSpeed};
+use ssdlab_model::plan::{self, Selection};
+use ssdlab_model::result::*;
+use ssdlab_model::units::{Bytes, Nanos};
+
+use super::Verdict::{Doubt, Fail, NotChecked, Pass};
+use super::*;
+
+fn nvme(model: &str, firmware: &str, vendor: u16, gigabytes: u64) -> Identity {
+    Identity {
+        model: Some(model.into()),
+        firmware: Some(firmware.into()),
+        pci_vendor: Some(vendor),
+        capacity: Some(Bytes(gigabytes * 1_000_000_000)),
+        interface: Some("NVMe".into()),
+        ..Identity::default()
+    }
+}
+
+fn pcie(generation: u8, lanes: u8) -> LinkSpeed {
+    LinkSpeed::Pcie { generation, lanes }
+}
+
+/// `read` is the speed that a read of one second had.
+fn ask(question: &str, identity: Identity, inquiry: Inquiry, read: Option<u64>) -> Answer {
+    let plan = plan::load(&Selection { plan: Some("check".into()), ..Selection::default() }).unwrap();
+    let inquiry = Inquiry { stated_capacity: identity.capacity, ..inquiry };
+    let mut header = Header { plan, check: Some(inquiry), ..Header::default() };
+    header.target.members.push(Member { identity, ..Member::default() });
+    let mut run = TestRun { test: 1, status: Status::Done, ..TestRun::default() };
+    if let Some(mb_per_s) = read {
+        let mut measurement = Measurement { outcome: Outcome::Done, ..Measurement::default() };
+        measurement.tag.id = "read".into();
+        (measurement.stats.elapsed, measurement.stats.read.bytes) = (Nanos::SECOND, mb_per_s * 1_000_000);
+        run.measurements.push(measurement);
+    }
+    let check = crate::analyse(Review { header, runs: vec![run], ..Review::default() }).check.unwrap();
+    check.answers.into_iter().find(|answer| answer.question == question).unwrap()
+}
+
+#[test]
+fn only_a_brand_with_controllers_of_its_own_is_accused() {
+    for (model, firmware, vendor, gigabytes, verdict) in [
+        ("Samsung SSD 990 PRO 2TB", "4B2QJXD7", 0x144d, 2000, Pass),
+        ("Samsung SSD 990 PRO 2TB", "4B2QJXD7", 0x1e4b, 2000, Fail),
+        ("Samsung SSD 990 PRO 2TB", "4B2QJXD7", 0x1022, 2000, Pass),
+        ("Samsung SSD 990 PRO 2TB", "SN10191", 0x144d, 2000, Doubt),
+        ("Samsung SSD 990 PRO 1TB", "4B2QJXD7", 0x144d, 4000, Fail),
+        ("Samsung SSD 980 PRO 2TB", "3B2QGXA7", 0x144d, 2000, Doubt),
+        ("WD_BLACK SN850X 2000GB", "620361WD", 0x1987, 2000, Fail),
+        ("Lexar SSD NM790 2TB", "12237", 0x1e4b, 2048, Pass),
+        ("Nameless", "1", 0x1e4b, 2048, NotChecked),
+    ] {
+        let answer = ask("identity", nvme(model, firmware, vendor, gigabytes), Inquiry::default(), None);
+        assert_eq!(answer.verdict(), verdict, "{model}: {answer:?}");
+    }
+}
+
+#[test]
+fn a_size_is_taken_from_a_name_only_where_it_is_a_word() {
+    let names =
+        ["SSD PLUS 480 GB", "Ent 1.92TB", "SA400S37/120G", "Electra 3G SSD", "SDAPNTW-1T00", "CT500P2SSD8"];
+    let sizes = names.map(|name| identity::size_in_name(name).map(|size| size.0 / 1_000_000_000));
+    assert_eq!(sizes, [Some(480), Some(1920), Some(120), None, None, None]);
+}
+
+#[test]
+fn use_counts_against_a_drive_only_if_it_was_sold_as_new() {
+    for (hours, wear, is_new, verdict) in [
+        (3, 0.0, true, Pass),
+        (60, 0.0, true, Doubt),
+        (9000, 0.0, true, Fail),
+        (9000, 9.0, false, Pass),
+        (2, 40.0, false, Doubt),
+    ] {
+        let health = Health { power_on_hours: Some(hours), wear_percent: Some(wear), ..Health::default() };
+        let inquiry = Inquiry {
+            health: Some(health),
+            claims: Claims { is_new, ..Claims::default() },
+            ..Inquiry::default()
+        };
+        assert_eq!(
+            ask("history", nvme("A", "1", 0, 1000), inquiry, None).verdict(),
+            verdict,
+            "{hours} hours"
+        );
+    }
+}
+
+#[test]
+fn a_slow_bridge_is_blamed_on_the_port_and_not_on_the_drive() {
+    let links =
+        vec![Link { speed: pcie(4, 4), best: Some(pcie(4, 4)) }, Link { speed: pcie(3, 2), best: None }];
+    let verdicts = |links: &[Link], read| {
+        let claims = Claims { read_mb_per_s: Some(7000.0), ..Claims::default() };
+        let drive = Identity { links: links.to_vec(), ..nvme("A", "1", 0, 1000) };
+        ["speed", "connection"].map(|question| {
+            ask(question, drive.clone(), Inquiry { claims, ..Inquiry::default() }, Some(read)).verdict()
+        })
+    };
+    assert_eq!(verdicts(&links, 1700), [Pass, Doubt]);
+    assert_eq!(verdicts(&links, 600), [Fail, Doubt]);
+    assert_eq!(verdicts(&links[..1], 1700), [Fail, Pass]);
+    assert_eq!(verdicts(&links[..1], 5000), [Doubt, Pass]);
+    // As through a Thunderbolt tunnel.
+    assert_eq!(verdicts(&links, 6500), [Pass, Pass]);
+}
+
+#[test]
+fn links_carry_what_the_fastest_drives_on_them_are_rated_for() {
+    let rated = [
+        (pcie(3, 4), 3550.0),
+        (pcie(4, 4), 7400.0),
+        (LinkSpeed::Sata { megabits: 6000 }, 560.0),
+        (LinkSpeed::Usb { megabits: 10_000 }, 1050.0),
+    ];
+    for (link, rating) in rated {
+        assert!((link.mb_per_s() / rating - 1.0).abs() < 0.05 && link.ceiling() > rating, "{link}");
+    }
+}

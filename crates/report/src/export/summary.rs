@@ -1,0 +1,84 @@
+//! A short text for a forum or a seller. It names no serial number, host or path of its own accord.
+
+use ssdlab_analysis::{Analysed, Label, TestAnalysis};
+use ssdlab_model::output::Kind;
+use ssdlab_model::result::{Origin, Status};
+use ssdlab_model::text::{capitalised, printable};
+
+use crate::words::Words;
+
+const OPENING: &str = "Tested with ssdlab";
+
+pub const SUMMARY: Kind = Kind {
+    name: "a summary",
+    is_text: true,
+    endings: &["txt"],
+    is_own: |head, _| head.starts_with(OPENING.as_bytes()),
+};
+
+/// A line for each point, which is left to the forum to wrap.
+pub fn summary(results: &[Analysed]) -> String {
+    let one = |result| {
+        lines(result).iter().map(|line| printable(&line.replace('\n', " ")) + "\n").collect::<String>()
+    };
+    results.iter().map(one).collect::<Vec<_>>().join("\n")
+}
+
+fn lines(result: &Analysed) -> Vec<String> {
+    let header = &result.review.header;
+    let drive = header.target.members.first().map(|member| member.identity.clone()).unwrap_or_default();
+    let origin = match &header.origin {
+        Origin::Real => None,
+        Origin::Simulated => Some("SIMULATED".to_owned()),
+        Origin::Imported { tool } => Some(format!("figures from {tool}")),
+    };
+    let name = if header.label.contains(['/', '\\']) && drive.model.is_none() {
+        "unnamed drive"
+    } else {
+        &header.label
+    };
+    let firmware = drive.firmware.map(|firmware| format!("firmware {firmware}"));
+    let about =
+        [Some(name.to_owned()), drive.capacity.map(|size| size.decimal()), firmware, drive.link, origin];
+    let mut lines = vec![format!(
+        "{OPENING} {}: {}",
+        header.ssdlab,
+        about.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    )];
+    match &result.check {
+        Some(check) => {
+            lines.extend([check.words(), String::new()]);
+            lines.extend(check.answers.iter().map(|answer| {
+                format!(
+                    "- {} ({}): {}",
+                    capitalised(answer.question),
+                    answer.verdict().words(),
+                    answer.words()
+                )
+            }));
+        }
+        None => lines.extend(result.tests.iter().flat_map(of_test)),
+    }
+    lines
+}
+
+fn of_test(test: &TestAnalysis) -> Vec<String> {
+    let bracketed = |words: Vec<String>| {
+        if words.is_empty() { String::new() } else { format!(" [{}]", words.join(", ")) }
+    };
+    let has_headline = test.metrics.iter().any(|metric| metric.headline);
+    let shown = test.metrics.iter().filter(|metric| metric.headline || !has_headline).take(4);
+    let figures = shown.map(|metric| {
+        let warnings = metric.warnings.iter().map(|code| format!("warning: {}", code.name())).collect();
+        format!("- {}: {}{}", metric.label, metric.display(), bracketed(warnings))
+    });
+    let ending = match test.status {
+        Status::Done => None,
+        Status::Skipped(_) => return Vec::new(),
+        Status::Pending => Some("- It did not finish.".to_owned()),
+        Status::Failed(_) => Some("- It failed.".to_owned()),
+    };
+    let findings = test.findings.iter().map(|finding| format!("- {}", finding.words()));
+    let heading = [String::new(), format!("{}{}", test.title, bracketed(Label::names(&test.labels)))];
+    heading.into_iter().chain(figures).chain(findings).chain(ending).collect()
+}

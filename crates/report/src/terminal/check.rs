@@ -1,0 +1,43 @@
+//! The six answers of a check, on one screen.
+
+use anstyle::Style;
+use ssdlab_analysis::Analysed;
+use ssdlab_analysis::check::{Check, Verdict};
+use ssdlab_model::result::Origin;
+
+use super::page::Page;
+use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::words::Words;
+use crate::words::check::in_full;
+
+pub fn check_text(analysed: &Analysed, check: &Check) -> String {
+    let mut page = Page::default();
+    let header = &analysed.review.header;
+    let origin = match &header.origin {
+        Origin::Real => String::new(),
+        Origin::Simulated => ", SIMULATED".to_owned(),
+        Origin::Imported { tool } => format!(", from a report by {tool}"),
+    };
+    page.paragraph("", STRONG, &format!("{}{origin}", header.label));
+    answers(check, &mut page);
+    page.finish()
+}
+
+pub(super) fn answers(check: &Check, page: &mut Page) {
+    page.paragraph("", style(check.verdict()), &check.words());
+    page.blank();
+    for answer in &check.answers {
+        let verdict = answer.verdict();
+        let word = if verdict > Verdict::Pass { verdict.words().to_uppercase() } else { verdict.words() };
+        page.labelled(&format!("{:<11}{word:<12}", answer.question), style(verdict), &in_full(answer));
+    }
+}
+
+fn style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::NotChecked => FAINT,
+        Verdict::Pass => GOOD,
+        Verdict::Doubt => CAUTION,
+        Verdict::Fail => BAD,
+    }
+}

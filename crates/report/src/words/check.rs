@@ -1,0 +1,348 @@
+//! The answers of a check, in words that a buyer can send to a seller.
+
+use ssdlab_analysis::check::{Answer, Check, Loss, Point, Unknown, Verdict};
+use ssdlab_analysis::{Unit, WarningCode};
+use ssdlab_model::link::LinkSpeed;
+use ssdlab_model::request::Op;
+use ssdlab_model::text::capitalised;
+use ssdlab_model::units::{Bytes, thousands};
+
+use super::{Words, counted, list, speed};
+
+impl Words for Verdict {
+    fn words(&self) -> String {
+        match self {
+            Self::NotChecked => "not checked",
+            Self::Pass => "pass",
+            Self::Doubt => "doubt",
+            Self::Fail => "fail",
+        }
+        .to_owned()
+    }
+}
+
+/// One or two sentences on all six answers.
+impl Words for Check {
+    fn words(&self) -> String {
+        let with = |verdict| {
+            let questions = self.answers.iter().filter(|answer| answer.verdict() == verdict);
+            Some(list(questions.map(|answer| answer.question.to_owned()).collect()))
+                .filter(|text| !text.is_empty())
+        };
+        let sentences = [
+            with(Verdict::Fail).map(|questions| format!("The drive fails on {questions}.")),
+            with(Verdict::Doubt).map(|questions| format!("There is doubt about its {questions}.")),
+            with(Verdict::Pass)
+                .filter(|_| self.verdict() == Verdict::Pass)
+                .map(|questions| format!("It passes on {questions}.")),
+            with(Verdict::NotChecked).map(|questions| format!("Not checked: {questions}.")),
+        ];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The evidence, without the advice.
+impl Words for Answer {
+    fn words(&self) -> String {
+        let told = self.points.iter().map(|(_, point)| evidence(point, self.question));
+        told.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// What to do about the worst of its points that calls for anything.
+pub fn next_step(answer: &Answer) -> Option<String> {
+    let mut points: Vec<&(Verdict, Point)> = answer.points.iter().collect();
+    points.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));
+    // A shortfall that something else explains is not taken to the seller.
+    let is_excuse = |point: &Point| matches!(point, Point::Distrusted(_) | Point::WrittenWhenFull);
+    if answer.verdict() != Verdict::Fail {
+        points.sort_by_key(|(_, point)| !is_excuse(point));
+    }
+    points.into_iter().find_map(|(_, point)| advice(point, answer.question)).map(str::to_owned)
+}
+
+/// The evidence and the advice.
+pub fn in_full(answer: &Answer) -> String {
+    [Some(answer.words()), next_step(answer)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn evidence(point: &Point, question: &str) -> String {
+    let of = |stated: &Option<Bytes>| {
+        stated.map(|stated| format!(" of its {}", stated.decimal())).unwrap_or_default()
+    };
+    let by = |vendor: &u16, maker: &Option<String>| match maker {
+        Some(maker) => format!("{maker}'s (PCI vendor {vendor:#06x})"),
+        None => format!("of PCI vendor {vendor:#06x}"),
+    };
+    match point {
+        Point::Unknown(reason) => unknown(reason, question),
+
+        Point::Stated { stated, rated: None } => format!("It states {}.", stated.decimal()),
+        Point::Stated { stated, rated: Some(rated) } => {
+            format!("It states {}, in line with the rated {}.", stated.decimal(), rated.decimal())
+        }
+        Point::UnlikeRating { stated, rated } => {
+            format!("It states {}, not the rated {}.", stated.decimal(), rated.decimal())
+        }
+        Point::ProvedAll(proved) => format!("All {} were written and came back intact.", proved.decimal()),
+        Point::ProvedFreeSpace { proved, stated } => {
+            format!(
+                "The free space, {}{}, was written and came back intact. The rest was not tested.",
+                proved.decimal(),
+                of(stated)
+            )
+        }
+        Point::ProvedPart { proved, stated, is_probed, .. } => format!(
+            "Only {}{} are proved.{}",
+            proved.decimal(),
+            of(stated),
+            if *is_probed {
+                " No address wraps or is dropped, but some fakes fail only when full."
+            } else {
+                ""
+            }
+        ),
+        Point::Lost { loss, stated } => {
+            let stated = stated.map(|stated| format!("It states {}, but", stated.decimal()));
+            format!("{} {}", stated.as_deref().unwrap_or("It does not keep its data:"), lost(*loss))
+        }
+
+        Point::OwnController { brand } => format!("Its controller is one that {brand} uses."),
+        Point::ForeignController { brand, vendor, maker } => {
+            format!(
+                "It bears the name of {brand}, but its controller is {}, as in counterfeits.",
+                by(vendor, maker)
+            )
+        }
+        Point::Controller { vendor, maker } => format!("Its controller is {}.", by(vendor, maker)),
+        Point::SizeAsNamed(_) => "Its size fits its name.".to_owned(),
+        Point::SizeUnlikeName { named, stated } => {
+            format!("Its name says {}, but it states {}.", named.decimal(), stated.decimal())
+        }
+        Point::FirmwareUnlikeBrands { brand, firmware } => {
+            format!("Its firmware {firmware} is not named as {brand}'s are.")
+        }
+        Point::HarmfulFirmware { firmware, harm, .. } => {
+            format!("Its firmware {firmware} is known to {harm}.")
+        }
+        Point::NoHarmKnown { firmware } => format!("ssdlab knows of no harm in firmware {firmware}."),
+
+        Point::Use { hours, cycles, written } => {
+            let counts = [
+                hours.map(|hours| format!("{} of use", counted(hours, "hour"))),
+                cycles.map(|cycles| counted(cycles, "power cycle")),
+                written.map(|written| format!("{} written", written.decimal())),
+            ];
+            format!("It counts {}.", list(counts.into_iter().flatten().collect()))
+        }
+        Point::AsNew => "That fits a new drive, though counters can be reset.".to_owned(),
+        Point::SlightlyUsed => "That is more than a factory's test leaves.".to_owned(),
+        Point::NotNew => "It is not new.".to_owned(),
+        Point::WornButYoung { wear_percent } => {
+            format!("Yet {wear_percent:.0}% of its rated life is used, so the counters may have been reset.")
+        }
+
+        Point::Alert(alert) => format!("It warns that {alert}."),
+        Point::Wear { percent, .. } => format!("{percent:.0}% of its rated life is used."),
+        Point::Spare { percent, .. } => format!("{percent:.0}% of its spare blocks are left."),
+        Point::MediaErrors(0) => "No media errors.".to_owned(),
+        Point::MediaErrors(count) => {
+            format!("It has had {}, in which data could not be read.", counted(*count, "media error"))
+        }
+        Point::BadSectors { reallocated, pending } => {
+            format!("Bad sectors: {} replaced and {} waiting.", thousands(*reallocated), thousands(*pending))
+        }
+        Point::NoAlert => "No warnings.".to_owned(),
+        Point::Temperature { celsius, is_high } => {
+            format!("It is at {celsius:.0} °C{}.", if *is_high { ", which is hot" } else { "" })
+        }
+        Point::WasTooHot { minutes } => {
+            format!("It has spent {} above its critical temperature.", counted(*minutes, "minute"))
+        }
+
+        Point::Speed { op, measured, rated, link, .. } => {
+            let share = |whole: f64| format!("{:.0}%", 100.0 * measured / whole);
+            let against = match (rated, link) {
+                (Some(rated), Some(link)) => format!(
+                    ", {} of the {} that the link carries; no drive could reach the rated {} here",
+                    share(*link),
+                    speed(link.round()),
+                    speed(*rated)
+                ),
+                (Some(rated), None) => format!(", {} of the rated {}", share(*rated), speed(*rated)),
+                (None, _) => String::new(),
+            };
+            format!("It {}s at {}{against}.", op.name(), speed(*measured))
+        }
+        Point::NoRating => "No rating was given.".to_owned(),
+        Point::SlowForAnSsd => "That is slower than a hard disk reads.".to_owned(),
+        Point::Distrusted(code) => match code {
+            WarningCode::Cached => "A cache in memory served that, not the drive.",
+            WarningCode::Unwritten => {
+                "The blocks read were blank, which shows the link's speed and not the flash's."
+            }
+            WarningCode::Thermal => "The drive slowed itself for heat.",
+            WarningCode::ForeignIo => "Other programs used the drive meanwhile.",
+            _ => "This computer may have held it back.",
+        }
+        .to_owned(),
+        Point::WrittenWhenFull => "It had just been filled, which slows writes.".to_owned(),
+        Point::CacheEnds { bytes, after } => {
+            format!(
+                "After {}, as when a write cache ends, writes fell to {}.",
+                bytes.decimal(),
+                speed(*after)
+            )
+        }
+        Point::CacheNotSeen { written } => {
+            format!("No end of a write cache was seen in {}.", written.decimal())
+        }
+
+        Point::Link { speed, is_too_slow: true, .. } => {
+            format!(
+                "{} is too slow for the rating, so the port is the limit, not the drive.",
+                carrying(*speed)
+            )
+        }
+        Point::Link { speed, is_reached, .. } => {
+            format!(
+                "The slowest link is {}{}.",
+                carrying(*speed),
+                if *is_reached { ", and the drive nearly fills it" } else { "" }
+            )
+        }
+        Point::PortIsLimit { slowest, best, is_above } => format!(
+            "The drive can do {best}, but {} runs at {}. The port is the limit, not the drive.",
+            if *is_above { "a bridge above it" } else { "its link" },
+            carrying(*slowest)
+        ),
+        Point::Usb2(speed) => {
+            format!("The link is only {}, which would hold back any SSD.", carrying(*speed))
+        }
+        Point::Uas(true) => "It uses UAS.".to_owned(),
+        Point::Uas(false) => "It does not use UAS, so it gets one request at a time.".to_owned(),
+        Point::CableErrors(count) => format!("It counts {} in its life.", counted(*count, "cable error")),
+        Point::Trim(true) => "TRIM is available.".to_owned(),
+        Point::Trim(false) => "TRIM does not get through, so writes may slow over time.".to_owned(),
+        Point::TrimBlocked { is_encrypted } => {
+            format!(
+                "The drive takes TRIM, but {} above it drops that.",
+                if *is_encrypted { "the encryption" } else { "a layer" }
+            )
+        }
+    }
+}
+
+fn carrying(link: LinkSpeed) -> String {
+    format!("{link} (about {})", Unit::MbPerS.display((link.mb_per_s() / 10.0).round() * 10.0))
+}
+
+fn lost(loss: Loss) -> String {
+    match loss {
+        Loss::Wraps { every } => format!(
+            "its addresses repeat every {}, so it holds no more than that. It is a fake.",
+            every.decimal()
+        ),
+        Loss::Drops { from } => {
+            format!("it lost what was written to it, first at {}. It is a fake, or broken.", from.decimal())
+        }
+        Loss::FillsUp { written, kept } => {
+            format!(
+                "of {} written, only {} came back. It is a fake, or broken.",
+                written.decimal(),
+                kept.decimal()
+            )
+        }
+        Loss::Corrupts { written, bad } => {
+            format!("of {} read back, {bad} came back wrong.", written.decimal())
+        }
+        Loss::Errors { at, op } => {
+            format!("it failed {} at {}.", if op == Op::Write { "a write" } else { "a read" }, at.decimal())
+        }
+    }
+}
+
+fn unknown(reason: &Unknown, question: &str) -> String {
+    let is_of_speed = question == "speed";
+    match reason {
+        Unknown::OnlyAReport if is_of_speed => "A report shows no speed.",
+        Unknown::OnlyAReport => "A report cannot prove a capacity.",
+        Unknown::ReadOnly if is_of_speed => "Writing was not allowed.",
+        Unknown::ReadOnly => "Only writing can prove that.",
+        Unknown::NoTestFile(_) if is_of_speed => "There is no test file to write.",
+        Unknown::NoTestFile(cause) => return format!("Nothing could be written: {cause}."),
+        Unknown::InMemory => "The folder lies in memory, not on a drive.",
+        Unknown::Simulated => "A simulated drive has nothing to show for this.",
+        Unknown::Unfinished => "The check was stopped before it knew.",
+        Unknown::Failed(cause) => return format!("{}.", capitalised(cause)),
+        Unknown::AfterLoss => "The check ended when the test of capacity failed.",
+        Unknown::NoModel => "No physical drive's model shows through this target.",
+        Unknown::NoRule => "ssdlab has no rule by which to tell a copy of this model.",
+        Unknown::SmartNeedsRights => "The drive's counters could not be read; that needs root.",
+        Unknown::SmartBehindUsb => {
+            "ssdlab does not ask for counters through USB, as some bridges hang on that."
+        }
+        Unknown::NoSmart => "No drive's counters show through this target.",
+        Unknown::NotInReport => "The report does not say.",
+        Unknown::CountersNotKept => "The drive does not keep these counters.",
+        Unknown::NoLink => "No PCIe, SATA or USB link shows for this target.",
+        Unknown::LinkNotInReport => "The report does not give the link.",
+    }
+    .to_owned()
+}
+
+fn advice<'a>(point: &'a Point, question: &str) -> Option<&'a str> {
+    Some(match point {
+        Point::Lost { .. } => "Store nothing on it, and ask for your money back.",
+        Point::UnlikeRating { .. } | Point::SizeUnlikeName { .. } => {
+            "Compare its label with your order, and ask the seller."
+        }
+        Point::ProvedPart { is_thorough: false, .. } => "Add --thorough to prove the rest.",
+        Point::ProvedPart { .. } => "To prove the rest, empty the drive, or check the device with --destroy.",
+        Point::ForeignController { .. } => "Do not buy it, or ask for your money back.",
+        Point::FirmwareUnlikeBrands { .. } => "See whether the maker's own tool takes it for genuine.",
+        Point::HarmfulFirmware { advice, .. } => advice,
+        Point::NotNew | Point::WornButYoung { .. } => "Show the seller these figures.",
+        Point::SlightlyUsed => "Unless that use was yours, ask the seller.",
+        Point::Alert(_) | Point::MediaErrors(1..) => "Copy your data off it, and return or replace it.",
+        Point::Wear { is_high: true, .. } | Point::Spare { is_low: true, .. } | Point::BadSectors { .. } => {
+            "Keep a backup, and expect to replace it."
+        }
+        Point::Temperature { is_high: true, .. }
+        | Point::WasTooHot { .. }
+        | Point::Distrusted(WarningCode::Thermal) => "Give it a heatsink or more air.",
+        Point::Speed { is_short: true, .. } => {
+            "Check again when it is idle and mostly empty; if it is no faster, ask the seller."
+        }
+        Point::SlowForAnSsd => "If it was sold as an SSD, prove its capacity with --thorough.",
+        Point::Distrusted(WarningCode::Cached) => "Check a folder on the drive's own filesystem.",
+        Point::Distrusted(WarningCode::Unwritten) => "Check a folder on it, or add --destroy.",
+        Point::Distrusted(_) => "Close other programs, and check again.",
+        Point::WrittenWhenFull => "Trim or format it, and check again without --thorough.",
+        Point::NoRating => "Give the box's with --rated-read and --rated-write.",
+        Point::Link { is_too_slow: true, .. } | Point::PortIsLimit { .. } => {
+            "Try another slot, port or cable."
+        }
+        Point::Usb2(_) => "Try a USB 3 port and cable.",
+        Point::Uas(false) | Point::Trim(false) => "Try another enclosure or port.",
+        Point::TrimBlocked { is_encrypted: true } => {
+            "Open the volume with --allow-discards, if it may show which blocks are free."
+        }
+        // The same reason leaves two answers open, and is advised on once.
+        Point::Unknown(reason) => match (reason, question) {
+            (Unknown::ReadOnly, "capacity") => "Check a folder on it, or add --destroy, which erases it.",
+            (Unknown::OnlyAReport, "capacity") => {
+                "Run `ssdlab check --thorough` on the drive when you have it."
+            }
+            (Unknown::NoTestFile(_), "capacity") => "Check a folder that has room and may be written to.",
+            (Unknown::SmartNeedsRights, "history") => "Run the check as root.",
+            (Unknown::SmartBehindUsb, "history") => {
+                "Save `smartctl -x` to a file, and give that to --smartctl."
+            }
+            (Unknown::NotInReport, "history") => "Ask for all that `smartctl -x` prints.",
+            (Unknown::Failed(_), _) => "Look at its cable, and run `ssdlab scan` on it.",
+            _ => return None,
+        },
+        _ => return None,
+    })
+}

@@ -1,0 +1,24 @@
+//! `check` and `scan`.
+
+#[cfg(target_os = "linux")]
+mod fakes;
+#[cfg(target_os = "linux")]
+mod folders;
+mod reports;
+#[cfg(target_os = "linux")]
+mod scan;
+
+use std::process::Command;
+
+use serde_json::Value;
+
+/// The JSON of a check, whose exit status must be that of its verdict.
+#[track_caller]
+fn answers(command: &mut Command) -> Value {
+    let output = command.arg("--json").output().unwrap();
+    let printed = serde_json::from_slice::<Value>(&output.stdout);
+    let check =
+        printed.unwrap_or_else(|_| panic!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)));
+    assert_eq!(output.status.code(), Some((check["verdict"] == "fail").into()), "{}", check["answers"]);
+    check["answers"].clone()
+}

@@ -1,0 +1,138 @@
+//! `check --smartctl`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use super::answers;
+use crate::support::{Expect, fixture, number, sample, scratch, ssdlab};
+
+fn judge(text: &str, options: &str) -> Value {
+    let folder = scratch();
+    fs::write(folder.path().join("paste"), text).unwrap();
+    let answers = answers(ssdlab(&format!("check --smartctl paste {options}")).current_dir(&folder));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    answers
+}
+
+/// As it might arrive from a seller.
+fn pasted(text: &str) -> [String; 2] {
+    let regrouped = |separator: &str| {
+        let word = |word: &str| {
+            let digits = word.replace(',', "");
+            if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                word.replace(',', separator)
+            } else {
+                word.to_owned()
+            }
+        };
+        text.lines().map(|line| line.split(' ').map(word).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>()
+    };
+    [
+        format!(
+            "Hi,\r\nPower on hours: hardly any!\r\n[code]\r\n$ sudo smartctl -x /dev/sda\r\n{}\r\n[/code]",
+            regrouped(".").join("\r\n")
+        ),
+        format!("You wrote:\n> {}\n", regrouped("\u{202f}").join("\n> ")),
+    ]
+}
+
+#[test]
+fn a_used_counterfeit_is_told_from_its_report() {
+    let text = fs::read_to_string(fixture("import/smartctl-nvme.txt")).unwrap();
+    let clean = judge(&text, "--new --rated-capacity 2TB");
+    let verdicts = ["capacity", "identity", "history", "health", "speed"]
+        .map(|question| clean[question]["verdict"].clone());
+    assert_eq!(verdicts, ["not-checked", "fail", "fail", "pass", "not-checked"]);
+    assert_eq!(
+        clean["history"]["metrics"],
+        serde_json::json!({ "power_on_hours": 4310, "power_cycles": 212, "bytes_written": 40_960_000_000_000u64 })
+    );
+    assert!(clean["identity"]["text"].as_str().unwrap().contains("Maxio"));
+    pasted(&text).iter().for_each(|text| assert_eq!(judge(text, "--new --rated-capacity 2TB"), clean));
+}
+
+#[test]
+fn a_stored_report_keeps_its_serial_number_out_of_what_is_published() {
+    let folder = scratch();
+    ssdlab("check --out a --smartctl").arg(fixture("import/smartctl-nvme.txt")).current_dir(&folder).exits(1);
+    ssdlab("export a --format result --anonymise --out b").current_dir(&folder).succeeds();
+    let summary = ssdlab("export a --format summary --out -").current_dir(&folder).succeeds();
+    let copy = fs::read_to_string(folder.path().join("b/journal.jsonl")).unwrap();
+    assert!(summary.contains("smartctl 7.4") && !(summary + &copy).contains("MADEUP"));
+}
+
+/// The word at `index` of the first line that has `name`, without its separators.
+fn printed(text: &str, name: &str, index: usize) -> Option<f64> {
+    let word = text.lines().find(|line| line.contains(name))?.split_whitespace().nth(index)?;
+    word.split('h').next()?.replace(',', "").parse().ok()
+}
+
+#[test]
+#[ignore = "needs the shared samples"]
+fn samples_of_real_drives_are_read_right_and_none_is_accused() {
+    let files = fs::read_dir(sample("smartctl-text")).unwrap().map(|file| file.unwrap().path());
+    let (mut count, mut without_writes) = (0, 0);
+    for path in files.filter(|path| path.extension().unwrap() == "txt") {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        let clean = judge(&text, "");
+        let history = &clean["history"]["metrics"];
+        assert_ne!(clean["identity"]["verdict"], "fail", "{path:?}");
+        pasted(&text).iter().for_each(|text| assert_eq!(judge(text, ""), clean, "{path:?}"));
+
+        let raw = |name| printed(&text, name, 7).or(printed(&text, name, 9));
+        assert_eq!(
+            history["power_on_hours"].as_f64(),
+            printed(&text, "Power On Hours:", 3).or(raw("9 Power_On_Hours")),
+            "{path:?}"
+        );
+        let written = history["bytes_written"].as_f64();
+        if let Some(units) = printed(&text, "Data Units Written:", 3) {
+            assert_eq!(written, Some(units * 512_000.0), "{path:?}");
+        } else if let Some(written) = written {
+            // It is what the attribute says in one of the three units, or else the standard count.
+            let counts = [512.0, 32.0 * 1048576.0, 1073741824.0]
+                .map(|unit| raw("241 ").or(raw("246 Total")).map(|raw| raw * unit));
+            let standard = printed(&text, "Logical Sectors Written", 3)
+                .filter(|_| raw("241 ").is_none())
+                .map(|sectors| sectors * 512.0);
+            assert!(
+                counts
+                    .into_iter()
+                    .chain([standard])
+                    .flatten()
+                    .any(|bytes| (bytes / written - 1.0).abs() < 0.01),
+                "{path:?}: {written}"
+            );
+        } else {
+            without_writes += 1;
+        }
+        count += 1;
+
+        if let Some(line) =
+            text.lines().find(|line| line.starts_with("Model Number:")).filter(|_| !text.contains("0x144d"))
+        {
+            let forged = judge(&text.replace(line, "Model Number: Samsung SSD 990 PRO"), "");
+            assert_eq!(forged["identity"]["verdict"], "fail", "{path:?}");
+        }
+    }
+    // Two of them keep no such count, and one keeps it in a unit that nothing shows.
+    assert_eq!((count, without_writes), (123, 3));
+}
+
+#[test]
+#[ignore = "needs the shared samples"]
+fn samples_of_json_give_smartctls_own_hours() {
+    for file in fs::read_dir(sample("smartctl")).unwrap() {
+        let text = fs::read_to_string(file.unwrap().path()).unwrap();
+        let report: Value = serde_json::from_str(&text).unwrap();
+        let answers = judge(&format!("Here it is {{as asked}}:\n{text}\nThanks"), "");
+        assert_eq!(answers["history"]["metrics"]["power_on_hours"], report["power_on_time"]["hours"]);
+        assert!(
+            number(&answers["history"]["metrics"]["bytes_written"]) > 1e11
+                && answers["identity"]["verdict"] != "fail"
+        );
+        let has_errors = report["nvme_smart_health_information_log"]["media_errors"].as_u64() > Some(0);
+        assert_eq!(answers["health"]["verdict"] == "fail", has_errors, "{}", answers["health"]);
+    }
+}
