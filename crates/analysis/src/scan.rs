@@ -205,19 +205,20 @@ fn of_files(measurement: &Measurement, facts: &ScanFacts, files: &FileScan, out:
     out.charts.push(Chart { kind: ChartKind::Scatter, ..chart }.audited(measurement));
 }
 
-/// Parts the files at the age that shows the old ones at their worst.
+/// Parts the files at the age that sets the old ones furthest below the rest, and compares their medians.
 fn by_age(files: &[TimedFile]) -> ScanFact {
-    let median = |is_old: bool, age: f64| {
+    let side = |is_old: bool, age: f64| {
         let side = files.iter().filter(|file| (file.age_days >= age) == is_old);
         let mut speeds: Vec<f64> = side.filter_map(|file| file.read.mb_per_s()).collect();
         speeds.sort_by(f64::total_cmp);
-        (speeds.len() >= LEAST_FILES).then(|| speeds[speeds.len() / 2])
+        (speeds.len() >= LEAST_FILES).then_some(speeds)
     };
-    let splits =
-        AGES.into_iter().rev().filter_map(|age| Some((age, median(true, age)?, median(false, age)?)));
-    match splits
-        .min_by(|(_, old, new), (_, other_old, other_new)| (old / new).total_cmp(&(other_old / other_new)))
-    {
+    let mean_log = |speeds: &[f64]| speeds.iter().map(|speed| speed.ln()).sum::<f64>() / speeds.len() as f64;
+    let splits = AGES.into_iter().rev().filter_map(|age| {
+        let (old, new) = (side(true, age)?, side(false, age)?);
+        Some((mean_log(&old) - mean_log(&new), (age, old[old.len() / 2], new[new.len() / 2])))
+    });
+    match splits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, split)| split) {
         Some((age, old, new)) if old < AGED * new => ScanFact::OldIsSlow { age, old, new },
         Some((age, old, new)) => ScanFact::OldIsFast { age, old, new },
         None => ScanFact::AgeUnclear,

@@ -52,7 +52,7 @@ impl Stage {
         if let Some(inner) = matches.subcommand() {
             (name, matches) = inner;
         }
-        let target = values(matches, "target").pop();
+        let target = values(matches, if name == "scan" { "path" } else { "target" }).pop();
         let meter = values(matches, "meter").pop();
         let stand_in = |word: &String| match word.as_str() {
             word if Some(word) == target && word.starts_with("raid0:") => {
@@ -98,6 +98,12 @@ impl Stage {
                 words.push(format!("--set={test}.{key}={SHORT_TRACE}"));
             }
         }
+        if name == "check" {
+            // Our slow drive is not what any box says.
+            let output = command(&words).output().unwrap();
+            assert!(String::from_utf8_lossy(&output.stdout).contains("connection"), "{words:?}: {output:?}");
+            return true;
+        }
         let printed = command(&words).succeeds();
         if let Some(file) = line.output.as_deref().filter(|file| !leaves_the_folder(file)) {
             fs::write(self.0.path().join(file), printed).unwrap();
@@ -112,6 +118,7 @@ impl Stage {
             |sample: &'static str| move |name: &str| self.provide(name, &fs::read(fixture(sample)).unwrap());
 
         each("result").chain(each("results")).for_each(|name| self.provide_result(name));
+        each("smartctl").for_each(copy("import/smartctl-nvme.txt"));
         each("specs").for_each(copy("version-1/specs.toml"));
         each("prices").for_each(|name| self.provide(name, b"Drive,Capacity,Price\nAcme X1,1TB,$99\n"));
         let watts: String = (0..6000).map(|second| format!("{second},2\n")).collect();

@@ -54,7 +54,9 @@ pub fn shortened_tests() -> Vec<(String, Vec<String>)> {
     let plans = files
         .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap().parse::<toml::Table>().unwrap());
     let tests = plans.filter(|plan| plan.contains_key("steps")).map(|plan| {
-        let settings = short.iter().filter(|(key, _)| plan["params"].get(key).is_some());
+        let settings = short
+            .iter()
+            .filter(|(key, _)| plan.get("params").is_some_and(|params| params.get(key).is_some()));
         (
             plan["name"].as_str().unwrap().to_owned(),
             settings.map(|(key, value)| format!("{key}={value}")).collect(),

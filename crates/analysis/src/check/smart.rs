@@ -86,7 +86,10 @@ pub(super) fn health(case: &Case, answer: &mut Answer) {
     answer.measure("media_errors", media_errors.map(|count| count as f64));
     answer.measure("reallocated_sectors", reallocated.map(|count| count as f64));
     answer.measure("celsius", celsius);
-    if health.alerts.is_empty() && keeps_no_counts(health) {
+    if health.alerts.is_empty()
+        && keeps_no_counts(health)
+        && wear_percent.is_none_or(|percent| percent == 0.0)
+    {
         return answer.remark(Point::Unknown(Unknown::CountersNotKept));
     }
 

@@ -14,6 +14,12 @@ pub fn fuzz(parser: &str, data: &[u8], use_result: impl Fn(Review)) {
     let format = match parser {
         "fio_job" => return storable(job::read_sealed_fio(&content).ok().map(|job| job.plan)),
         "iometer_icf" => return storable(job::read_iometer(&content).ok().map(|job| job.plan)),
+        "smartctl" => return drop(crate::smartctl::parse(&content)),
+        "series_table" => {
+            return result::series_table::read(data.to_vec(), false)
+                .into_iter()
+                .for_each(|series| storable(Some(series)));
+        }
         "fio_json" => Format::FioJson,
         "fio_log" => Format::FioLog,
         "crystal_text" => Format::CrystalText,
@@ -46,7 +52,8 @@ mod tests {
 
     use super::*;
 
-    const SEEDS: [(&str, &str); 8] = [
+    const SEEDS: [(&str, &str); 9] = [
+        ("smartctl", "smartctl-nvme.txt"),
         ("fio_job", "job.fio"),
         ("iometer_icf", "job.icf"),
         ("fio_json", "fio-3.json"),

@@ -147,11 +147,12 @@ impl Timed {
         (self.bytes > 0 && self.time.0 > 0).then(|| crate::units::mb_per_s(self.bytes, self.time.as_secs()))
     }
 
-    /// The upper quartile, so that it is the drive's own speed even where most of the data has gone slow.
+    /// The median; or where most of the data has gone slow, the upper quartile, which is still the drive's own speed.
     pub fn usual_speed(reads: impl Iterator<Item = Self>) -> Option<f64> {
         let mut speeds: Vec<f64> = reads.filter_map(Self::mb_per_s).collect();
         speeds.sort_by(f64::total_cmp);
-        speeds.get(speeds.len() * 3 / 4).copied()
+        let (median, quartile) = (*speeds.get(speeds.len() / 2)?, speeds[speeds.len() * 3 / 4]);
+        Some(if 2.0 * median < quartile { quartile } else { median })
     }
 
     /// A read of a few milliseconds is not slow, whatever the others took: the host's own delays are as long.

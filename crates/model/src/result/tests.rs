@@ -13,7 +13,9 @@ use crate::plan::{
 use crate::request::{Data, Op};
 use crate::units::Extent;
 
-const JOURNALS: [&str; 5] = [
+const JOURNALS: [&str; 7] = [
+    include_str!("../../../../tests/fixtures/version-1/check/journal.jsonl"),
+    include_str!("../../../../tests/fixtures/version-1/scan/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/until-known/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/simulated/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/device/journal.jsonl"),
@@ -65,7 +67,8 @@ fn every_kind_of_everything_has_a_sample() {
         for (pointer, value) in leaves(String::new(), &record) {
             let is_name = |step: &&str| step.parse::<usize>().is_err() && !["kind", "do"].contains(step);
             let names: Vec<&str> = pointer.split('/').filter(is_name).chain(value.as_str()).collect();
-            sampled.extend(names.windows(2).map(|pair| pair.join("/")));
+            sampled
+                .extend(names.windows(2).map(|pair| pair.join("/").replace("further_analyses", "analysis")));
         }
     }
     let plain = || json!("?");

@@ -38,8 +38,13 @@ fn lines(result: &Analysed) -> Vec<String> {
         &header.label
     };
     let firmware = drive.firmware.map(|firmware| format!("firmware {firmware}"));
-    let about =
-        [Some(name.to_owned()), drive.capacity.map(|size| size.decimal()), firmware, drive.link, origin];
+    let about = [
+        Some(name.to_owned()),
+        drive.capacity.map(|size| size.decimal()).filter(|size| !name.contains(size)),
+        firmware,
+        drive.link,
+        origin,
+    ];
     let mut lines = vec![format!(
         "{OPENING} {}: {}",
         header.ssdlab,

@@ -20,6 +20,7 @@ const REQUEST: usize = 1 << 20;
 const BLOCK: usize = 4096;
 /// Each failure can take a drive seconds, so a file's later ones are not narrowed down.
 const MOST_NARROWED: u64 = 4 * REQUEST as u64;
+const MOST_READ_AGAIN: u64 = 16 * REQUEST as u64;
 const MOST_DAMAGED_NAMES: usize = 1000;
 const MOST_TIMED: usize = 4000;
 const MOST_SLOWEST: usize = 10;
@@ -71,6 +72,15 @@ pub(super) fn scan(folder: &Path, progress: &Progress) -> Result<ScanFacts> {
             && read.bytes > 0
             && !has_holes(metadata)
         {
+            // One delay of the host's would put a short file among the slowest, so it gets a second try.
+            let is_among_slowest =
+                files.slowest.get(MOST_SLOWEST - 1).is_none_or(|last| read.mb_per_s() < last.read.mb_per_s());
+            let again = if is_among_slowest && metadata.len() <= MOST_READ_AGAIN {
+                reader.again(path, metadata.len())?
+            } else {
+                read
+            };
+            let read = if again.mb_per_s() > read.mb_per_s() { again } else { read };
             let file = TimedFile { name: String::new(), age_days: age_days(metadata), read };
             if timed_count.is_multiple_of(stride) {
                 files.timed.push(file.clone());
@@ -137,6 +147,12 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// This is not counted as progress.
+    fn again(&mut self, path: &Path, length: u64) -> Result<Timed> {
+        let mut reader = Reader { buffer: self.buffer, progress: &Progress::default() };
+        Ok(reader.read(path, length)?.unwrap_or_default().read)
+    }
+
     /// `None` if it may not be read.
     fn read(&mut self, path: &Path, length: u64) -> Result<Option<FileOutcome>> {
         let file = match open_direct(path) {

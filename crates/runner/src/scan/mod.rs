@@ -21,6 +21,8 @@ impl Runner<'_> {
             Some(folder) => self.record(tag, activity, &Conditions::default(), |recording| {
                 let facts = watch(recording, Op::Read, move |progress| files::scan(&folder, progress))?;
                 recording.measurement.activity = Activity::Scan(facts);
+                // Files with holes are not timed.
+                recording.measurement.evidence.unwritten_percent = Some(0.0);
                 Ok(())
             }),
             None => {

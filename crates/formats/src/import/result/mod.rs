@@ -9,7 +9,7 @@ mod iometer;
 mod pasted;
 mod row;
 mod series;
-mod series_table;
+pub(super) mod series_table;
 #[cfg(test)]
 mod tests;
 

@@ -42,7 +42,7 @@ impl Columns {
 }
 
 /// Its samples and readings. A table does not say whether it is of reads.
-pub(super) fn read(bytes: Vec<u8>, is_read: bool) -> Result<Measurement> {
+pub(crate) fn read(bytes: Vec<u8>, is_read: bool) -> Result<Measurement> {
     let sheets = sheets_of(bytes)?;
     let found = sheets.iter().find_map(|sheet| {
         sheet
