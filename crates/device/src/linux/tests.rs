@@ -1,4 +1,4 @@
-//! Hardware that a build machine lacks, as made-up sysfs trees; and files on the machine's own filesystem.
+//! Hardware that a build machine lacks, as made-up or recorded sysfs trees; and files on the machine's own filesystem.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{FileExt, symlink};
@@ -28,7 +28,10 @@ fn tree(lines: &str) -> TempDir {
     for line in lines.trim().lines().map(str::trim) {
         match (line.split_once(" = "), line.split_once(" -> ")) {
             (Some((path, text)), _) => fs::write(place(path), format!("{text}\n")).unwrap(),
-            (_, Some((path, target))) => symlink(root.path().join(target), place(path)).unwrap(),
+            (_, Some((path, target))) => {
+                fs::create_dir_all(place(target)).unwrap();
+                symlink(place(target), place(path)).unwrap();
+            }
             _ => panic!("{line}"),
         }
     }
@@ -103,12 +106,38 @@ const SLOW_PORTS: &str = "
     ahci/ata1/link1/ata_link/link1/sata_spd = 3.0 Gbps
     ahci/ata1/host0/block/sda/device -> ahci/ata1/host0";
 
+fn links_of(root: &TempDir, path: &str) -> Vec<String> {
+    identify(&block(root, path)).links.iter().map(|link| link.speed.to_string()).collect()
+}
+
+/// Recorded from `/sys/devices` of Linux 6.12 in QEMU: an NVMe drive below a PCIe switch, one with several possible
+/// paths, a USB stick and a SATA drive.
+const RECORDED: &str = include_str!("guest-links.txt");
+
+#[test]
+fn links_are_found_where_a_real_kernel_puts_them() {
+    let root = tree(RECORDED);
+    let links = |name: &str| {
+        let line = RECORDED.lines().find(|line| line.contains(&format!("/{name}/device -> "))).unwrap();
+        links_of(&root, line.split_once("/device -> ").unwrap().0)
+    };
+    assert_eq!(
+        ["nvme0n1", "nvme1n1", "sda", "sdb"].map(links),
+        [["PCIe 1.0 x1"], ["PCIe 1.0 x1"], ["SATA 1.5 Gb/s"], ["USB 0.48 Gb/s"]]
+    );
+    // QEMU has only slow drives, so both ends of the link below the switch are given a fast one's rate.
+    let port = root.path().join("pci0000:00/0000:00:02.0/0000:01:00.0/0000:02:00.0");
+    for end in [port.join("0000:03:00.0"), port] {
+        fs::write(end.join("current_link_speed"), "16.0 GT/s PCIe\n").unwrap();
+        fs::write(end.join("current_link_width"), "4\n").unwrap();
+    }
+    assert_eq!(links("nvme0n1"), ["PCIe 4.0 x4", "PCIe 1.0 x1"]);
+}
+
 #[test]
 fn every_link_up_to_the_processor_is_found() {
     let root = tree(SLOW_PORTS);
-    let links = |path| {
-        identify(&block(&root, path)).links.iter().map(|link| link.speed.to_string()).collect::<Vec<_>>()
-    };
+    let links = |path| links_of(&root, path);
     assert_eq!(links("dm-0"), ["PCIe 4.0 x4", "PCIe 2.0 x1"]);
     assert_eq!(links("xhci/usb1/1-2/host2/block/sdb"), ["USB 0.48 Gb/s"]);
     assert_eq!(links("ahci/ata1/host0/block/sda"), ["SATA 3.0 Gb/s"]);
