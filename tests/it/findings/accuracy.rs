@@ -79,8 +79,13 @@ impl Score {
         let consistency = review(&target, "consistency", &format!("time={time}s"));
         self.figure("steady_iops", &consistency, steady, 0.0, &target);
         self.figure("cliff_seconds", &consistency, drive.cliff_seconds(), 1.0, &target);
-
-        self.figure("burst_iops", &consistency, drive.burst_iops(), 0.0, &target);
+        // A cliff in the first second leaves only a lower bound, and the report calls it that.
+        if consistency["metrics"]["cliff_seconds"].as_f64().is_some_and(|cliff| cliff < 1.05) {
+            let holds = number(&consistency["metrics"]["burst_iops"]) <= 1.1 * drive.burst_iops();
+            self.answer("\"burst, at least\" holds", Some(holds), true, &target);
+        } else {
+            self.figure("burst_iops", &consistency, drive.burst_iops(), 0.0, &target);
+        }
         self.figure("floor_iops", &consistency, drive.floor_iops(time), 0.0, &target);
         self.answer("cycles", Some(ids(&consistency).contains(&"cycle")), false, &target);
         // The default length, as on a real drive, would write these small drives tens of times; this is SNIA's four.

@@ -103,7 +103,7 @@ impl RandomDrive {
         ]
     }
 
-    /// The slowest two seconds after the cliff, without noise.
+    /// The slowest stretch that is long enough to count as held, without noise.
     pub fn floor_iops(&self, time: f64) -> f64 {
         let folder = scratch();
         let mut command =
@@ -119,7 +119,8 @@ impl RandomDrive {
         let ios: Vec<f64> = lines
             .map(|line| number(&line.parse::<serde_json::Value>().unwrap()["sample"]["write_ios"]))
             .collect();
-        ios.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).fold(f64::MAX, f64::min)
+        let held = (ios.len() / 10).min(5);
+        ios.windows(held).map(|each| each.iter().sum::<f64>() / held as f64).fold(f64::MAX, f64::min)
     }
 
     pub fn units(&self) -> u64 {

@@ -4,6 +4,7 @@
 
 mod cut;
 mod cycle;
+mod dip;
 mod noise;
 mod search;
 mod summary;
@@ -94,8 +95,9 @@ impl Shape {
         let logs: Vec<f64> =
             (0..samples).map(|index| (curve.rate_of(index..index + 1) / mean).max(STALLED).ln()).collect();
         let (sums, jitter) = (Sums::of(&logs), noise::jitter(&logs));
-        let cutting = Cutting::best(&logs, &sums, jitter);
+        let mut cutting = Cutting::best(&logs, &sums, jitter);
         let parts = absorb_transitions(&cutting);
+        let parts = dip::uncover(&mut cutting, &parts, jitter);
         let parts = join(&parts, 1, |left, right| distinctness(curve, &cutting, left, right));
         Self {
             segments: segments(curve, &cutting, &parts),
