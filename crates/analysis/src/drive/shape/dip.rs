@@ -9,8 +9,10 @@ use std::ops::Range;
 use super::search::Cutting;
 use super::{PLAIN, SAME};
 
-/// The fewest samples of a trend.
-const LEAST: usize = 4;
+/// The fewest samples of a piece: enough for it to count as held.
+const LEAST: usize = 5;
+/// Fewer samples than this may lie to one side by chance.
+const LEAST_APART: usize = 3;
 /// Standard errors, as for the other tests of a drift.
 const SURE: f64 = 3.0;
 /// A dip, its recovery and an overshoot need no more.
@@ -49,7 +51,7 @@ fn opens_apart(cutting: &Cutting, part: &Range<usize>, jitter: f64) -> bool {
     cutting.residuals(part).zip(1usize..).any(|(residual, count)| {
         total += residual;
         let (off, count_root) = ((total / count as f64).abs(), (count as f64).sqrt());
-        count >= LEAST - 1 && off >= SAME.ln() && off * count_root >= SURE * jitter
+        count >= LEAST_APART && off >= SAME.ln() && off * count_root >= SURE * jitter
     })
 }
 
