@@ -126,10 +126,12 @@ impl<'a> LongRun<'a> {
     /// A floor below the steady level on the way to it, and perhaps a peak above it after that.
     fn dip(&self) -> Option<Pattern> {
         let (rest, level, settled) = (&self.run.rest, self.level.mean, self.settled()?);
-        let floor =
-            rest.floor().filter(|floor| self.run.fall().is_some() && *floor < (1.0 - NEAR_STEADY) * level)?;
+        let (floor, drawn) = (self.run.floor()?, rest.floor()?);
+        if self.run.fall().is_none() || floor.max(drawn) >= (1.0 - NEAR_STEADY) * level {
+            return None;
+        }
         let held = rest.held();
-        let lowest = held.iter().position(|segment| segment.low() == floor)?;
+        let lowest = held.iter().position(|segment| segment.low() == drawn)?;
         let is_on_the_way_down = |segment: &&super::shape::Segment| segment.to <= segment.from * 1.0001;
         let peak = held[lowest..].iter().map(|segment| segment.to).fold(0.0, f64::max);
         // A drive that goes up and down more than that is better told phase by phase.

@@ -1,12 +1,14 @@
 //! One measurement with its shape, and what the analyses of speed over time all read from that.
 
+use std::cmp::Ordering;
+
 use ssdlab_model::result::Measurement;
 
 use super::curve::Curve;
 use super::facts::{Pattern, RateUnit, ShapeFact};
 use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
 use super::heat::Throttling;
-use super::shape::{Cycle, SLIGHT, Segment, Shape};
+use super::shape::{Cycle, SAME, SLIGHT, Segment, Shape};
 use super::{mark, metric};
 use crate::{Better, Mark, MarkShape, Metric, TestAnalysis, Unit};
 
@@ -53,9 +55,39 @@ impl<'a> Described<'a> {
         metric(&self.unit.key(stem), label, rate, self.unit.unit(), self.measurement)
     }
 
-    /// The lowest level that the rest holds, and its period if it cycles.
+    /// The lowest speed that the rest holds. The description says where to look, and the samples there say how low:
+    /// a straight line through a curved recovery can end well above or below them.
+    pub fn floor(&self) -> Option<f64> {
+        let held = self.rest.held_seconds();
+        let low_end = |segment: &Segment| {
+            let (start, end) = (segment.start.seconds, segment.end.seconds);
+            match segment.from.total_cmp(&segment.to) {
+                Ordering::Less => self
+                    .curve
+                    .rate(self.whole_sample_from(start), end.min(self.whole_sample_from(start) + held)),
+                Ordering::Greater => self.curve.rate(start.max(end - held), end),
+                Ordering::Equal => segment.from,
+            }
+        };
+        let lowest = self.rest.held().into_iter().map(low_end).reduce(f64::min)?;
+        // A brief dip comes straight after the fall. The median leaves out a hiccup there.
+        let opening = self.fall().map(|fall| {
+            let from = self.whole_sample_from(fall.at.seconds);
+            let mut rates = self.curve.rates(from, from + held, 5);
+            rates.sort_by(f64::total_cmp);
+            rates[2]
+        });
+        Some(opening.filter(|opening| opening * SAME < lowest).unwrap_or(lowest))
+    }
+
+    /// The sample in which a step falls holds some of the level before.
+    fn whole_sample_from(&self, seconds: f64) -> f64 {
+        self.curve.point_from(seconds).seconds
+    }
+
+    /// That floor, and the period of the rest if it cycles.
     pub fn add_floor_and_period(&self, floor_label: &str, out: &mut TestAnalysis) {
-        let floor = self.rest.floor().filter(|_| self.rest.is_legible());
+        let floor = self.floor().filter(|_| self.rest.is_legible());
         out.metrics.extend(floor.map(|floor| self.rate("floor", floor_label, floor)));
         let period = |cycle: Cycle| {
             metric("period_seconds", "Cycles every", cycle.period, Unit::Seconds, self.measurement)

@@ -96,15 +96,16 @@ fn a_square_wave_has_its_levels_and_its_period_and_no_cliff() {
 fn a_smooth_dip_after_the_cliff_is_not_taken_for_noise() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
     let noise = LogNormal::new(0.0, 0.02).unwrap();
-    // 30% under the steady level at first, and within 10% of it after 6 ln 3 = 6.6 s.
+    // 30% under the steady level at first, 780 over its first 5 s, and within 10% of steady after 6 ln 3 = 6.6 s.
     let recovery = (0..55).map(|at| 1000.0 - 300.0 * f64::exp(-f64::from(at) / 6.0));
     for run in 0..50 {
         let rates = levels(&[(5000.0, 5)]).chain(recovery.clone());
         let series = writes(rates.map(|rate| rate * noise.sample(&mut random)));
-        let rest = LongRun::of(&series, &target(false)).run.rest;
-        let (floor, settled) = (rest.floor().unwrap(), rest.settled_from(1000.0, 0.1).unwrap());
+        let described = LongRun::of(&series, &target(false)).run;
+        let (floor, settled) =
+            (described.floor().unwrap(), described.rest.settled_from(1000.0, 0.1).unwrap());
         assert!(
-            (660.0..800.0).contains(&floor) && (9.5..16.0).contains(&settled),
+            (floor / 780.0 - 1.0).abs() < 0.1 && (9.5..16.0).contains(&settled),
             "{run}: {floor} {settled}"
         );
     }

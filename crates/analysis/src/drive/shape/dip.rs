@@ -10,7 +10,7 @@ use super::search::Cutting;
 use super::{PLAIN, SAME};
 
 /// The fewest samples of a piece: enough for it to count as held.
-const LEAST: usize = 5;
+const LEAST: usize = 6;
 /// Fewer samples than this may lie to one side by chance.
 const LEAST_APART: usize = 3;
 /// Standard errors, as for the other tests of a drift.

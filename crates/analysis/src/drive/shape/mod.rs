@@ -18,7 +18,7 @@ pub use self::summary::{Band, Course, Phase};
 use super::curve::{Curve, Point};
 
 /// Levels closer than this ratio are one: it is half of the 10% within which SNIA calls a drive steady.
-const SAME: f64 = 1.05;
+pub(super) const SAME: f64 = 1.05;
 /// A smaller ratio between two levels is not worth a finding.
 pub(super) const SLIGHT: f64 = 1.2;
 /// A ratio that a host's timing noise does not reach, however brief the levels.

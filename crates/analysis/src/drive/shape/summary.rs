@@ -43,11 +43,14 @@ impl Shape {
         self.jitter <= LEGIBLE_JITTER
     }
 
-    /// The segments that last long enough to be more than a hiccup; all of them if none does.
+    /// How long a level must last to be more than a hiccup.
+    pub(in crate::drive) fn held_seconds(&self) -> f64 {
+        (2.9 * self.sample_seconds).clamp(HELD_SECONDS.start, HELD_SECONDS.end).min(self.seconds() / 10.0)
+    }
+
+    /// The segments that last that long; all of them if none does.
     pub(in crate::drive) fn held(&self) -> Vec<&Segment> {
-        let least = (2.9 * self.sample_seconds)
-            .clamp(HELD_SECONDS.start, HELD_SECONDS.end)
-            .min(self.seconds() / 10.0);
+        let least = self.held_seconds();
         let held: Vec<_> = self.segments.iter().filter(|segment| segment.seconds() >= least).collect();
         if held.is_empty() { self.segments.iter().collect() } else { held }
     }
