@@ -101,7 +101,12 @@ impl<'a> LongRun<'a> {
 
     /// From when it stays near the level at the end, if that is before the stretch that the level is taken from.
     fn settled(&self) -> Option<f64> {
-        let settled = self.run.rest.settled_from(self.level.mean, NEAR_STEADY);
+        let (rest, level) = (&self.run.rest, self.level.mean);
+        // A dip can be too brief for the description to hold it, and still be the floor.
+        let dips = self.run.floor().is_some_and(|floor| floor < (1.0 - NEAR_STEADY) * level);
+        let dip_end =
+            self.run.fall().filter(|_| dips).map_or(0.0, |fall| fall.at.seconds + rest.held_seconds());
+        let settled = rest.settled_from(level, NEAR_STEADY).map(|settled| settled.max(dip_end));
         let settled = settled.filter(|_| self.run.cycle.is_none() && self.run.rest.is_legible());
         settled.filter(|settled| *settled <= self.level.from)
     }

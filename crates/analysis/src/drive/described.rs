@@ -59,30 +59,29 @@ impl<'a> Described<'a> {
     /// a straight line through a curved recovery can end well above or below them.
     pub fn floor(&self) -> Option<f64> {
         let held = self.rest.held_seconds();
+        // The sample in which a step falls holds some of the level before, so it is passed over if there is room.
+        let opening_of = |start: f64, end: f64| {
+            let from = self.curve.point_from(start).seconds.min(end - held).max(start);
+            (from, end.min(from + held))
+        };
         let low_end = |segment: &Segment| {
             let (start, end) = (segment.start.seconds, segment.end.seconds);
-            match segment.from.total_cmp(&segment.to) {
-                Ordering::Less => self
-                    .curve
-                    .rate(self.whole_sample_from(start), end.min(self.whole_sample_from(start) + held)),
-                Ordering::Greater => self.curve.rate(start.max(end - held), end),
-                Ordering::Equal => segment.from,
-            }
+            let (from, to) = match segment.from.total_cmp(&segment.to) {
+                Ordering::Equal => return segment.from,
+                Ordering::Less => opening_of(start, end),
+                Ordering::Greater => (start.max(end - held), end),
+            };
+            self.curve.rate(from, to)
         };
         let lowest = self.rest.held().into_iter().map(low_end).reduce(f64::min)?;
         // A brief dip comes straight after the fall. The median leaves out a hiccup there.
         let opening = self.fall().map(|fall| {
-            let from = self.whole_sample_from(fall.at.seconds);
-            let mut rates = self.curve.rates(from, from + held, 5);
-            rates.sort_by(f64::total_cmp);
-            rates[2]
+            let (from, to) = opening_of(fall.at.seconds, self.curve.end().seconds);
+            let mut fifths = self.curve.rates(from, to, 5);
+            fifths.sort_by(f64::total_cmp);
+            fifths[2]
         });
         Some(opening.filter(|opening| opening * SAME < lowest).unwrap_or(lowest))
-    }
-
-    /// The sample in which a step falls holds some of the level before.
-    fn whole_sample_from(&self, seconds: f64) -> f64 {
-        self.curve.point_from(seconds).seconds
     }
 
     /// That floor, and the period of the rest if it cycles.

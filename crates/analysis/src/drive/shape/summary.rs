@@ -50,7 +50,8 @@ impl Shape {
 
     /// The segments that last that long; all of them if none does.
     pub(in crate::drive) fn held(&self) -> Vec<&Segment> {
-        let least = self.held_seconds();
+        // An edge is placed within its sample, so five whole samples may come to a little under 5 s.
+        let least = 0.98 * self.held_seconds();
         let held: Vec<_> = self.segments.iter().filter(|segment| segment.seconds() >= least).collect();
         if held.is_empty() { self.segments.iter().collect() } else { held }
     }
