@@ -107,12 +107,13 @@ impl Score {
             [&review(&hot, "write-cache", "time=20s until_known=true"), &cache],
             &hot,
         );
-        if let Some(truth) = drive.comes_back() {
-            let found = ids(&cache).iter().any(|id| ["comeback", "cycle"].contains(id));
-            self.answer("the cache comes back", Some(found), truth, &hot);
-        }
         let has_cache =
             cache["metrics"].get("sustained_mb_per_s").map(|_| cache["metrics"].get("cache_bytes").is_some());
+        if let Some(truth) = drive.comes_back() {
+            // A report that cannot tell whether there is a cache does not say that it stays away.
+            let found = has_cache.map(|_| ids(&cache).iter().any(|id| ["comeback", "cycle"].contains(id)));
+            self.answer("the cache comes back", found, truth, &hot);
+        }
         self.answer("has a cache", has_cache, drive.cache_bytes.is_some(), &hot);
         if let Some(bytes) = drive.cache_bytes {
             self.figure("cache_bytes", &cache, bytes as f64, 0.0, &hot);

@@ -148,6 +148,13 @@ impl Curve {
         if to > from { (self.amount_at(to) - self.amount_at(from)) / (to - from) } else { 0.0 }
     }
 
+    /// The same from a step within a stretch, whose amount is known better than by interpolation.
+    pub fn rate_since(&self, step: Point, to: f64) -> f64 {
+        let whole = self.point_from(step.seconds);
+        let to = to.max(whole.seconds);
+        if to > step.seconds { (self.amount_at(to) - step.amount) / (to - step.seconds) } else { 0.0 }
+    }
+
     pub fn mean(&self) -> f64 {
         self.rate(0.0, self.end().seconds)
     }

@@ -8,7 +8,7 @@ use super::curve::Curve;
 use super::facts::{Pattern, RateUnit, ShapeFact};
 use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
 use super::heat::Throttling;
-use super::shape::{Cycle, SAME, SLIGHT, Segment, Shape};
+use super::shape::{Cycle, PLAIN, SAME, SLIGHT, Segment, Shape};
 use super::{mark, metric};
 use crate::{Better, Mark, MarkShape, Metric, TestAnalysis, Unit};
 
@@ -58,28 +58,21 @@ impl<'a> Described<'a> {
     /// The lowest speed that the rest holds. The description says where to look, and the samples there say how low:
     /// a straight line through a curved recovery can end well above or below them.
     pub fn floor(&self) -> Option<f64> {
-        let held = self.rest.held_seconds();
-        // The sample in which a step falls holds some of the level before, so it is passed over if there is room.
-        let opening_of = |start: f64, end: f64| {
-            let from = self.curve.point_from(start).seconds.min(end - held).max(start);
-            (from, end.min(from + held))
-        };
+        let (curve, held) = (&self.curve, self.rest.held_seconds());
         let low_end = |segment: &Segment| {
             let (start, end) = (segment.start.seconds, segment.end.seconds);
-            let (from, to) = match segment.from.total_cmp(&segment.to) {
-                Ordering::Equal => return segment.from,
-                Ordering::Less => opening_of(start, end),
-                Ordering::Greater => (start.max(end - held), end),
-            };
-            self.curve.rate(from, to)
+            match segment.from.total_cmp(&segment.to) {
+                Ordering::Equal => segment.from,
+                Ordering::Less => curve.rate_since(segment.start, end.min(start + held)),
+                Ordering::Greater => curve.rate(start.max(end - held), end),
+            }
         };
         let lowest = self.rest.held().into_iter().map(low_end).reduce(f64::min)?;
-        // A brief dip comes straight after the fall. The median leaves out a hiccup there.
-        let opening = self.fall().map(|fall| {
-            let (from, to) = opening_of(fall.at.seconds, self.curve.end().seconds);
-            let mut fifths = self.curve.rates(from, to, 5);
-            fifths.sort_by(f64::total_cmp);
-            fifths[2]
+        // A dip that is too brief for a segment of its own comes straight after the fall. A hiccup there is none.
+        let opening = self.fall().and(self.rest.segments.first()).and_then(|first| {
+            let (from, to) = (first.start.seconds, first.start.seconds + held);
+            let mean = curve.rate_since(first.start, to);
+            curve.rates(from, to, 5).iter().all(|fifth| fifth * PLAIN > mean).then_some(mean)
         });
         Some(opening.filter(|opening| opening * SAME < lowest).unwrap_or(lowest))
     }
