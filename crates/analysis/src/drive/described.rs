@@ -55,17 +55,20 @@ impl<'a> Described<'a> {
         metric(&self.unit.key(stem), label, rate, self.unit.unit(), self.measurement)
     }
 
-    /// The lowest speed that the rest holds. The description says where to look, and the samples there say how low:
-    /// a straight line through a curved recovery can end well above or below them.
+    /// The lowest speed that the rest holds.
     pub fn floor(&self) -> Option<f64> {
         let (curve, held) = (&self.curve, self.rest.held_seconds());
+        // A straight line can miss the end of a curved recovery, and the few samples there are noisy. Their errors
+        // are unrelated, so their mean is better than either.
         let low_end = |segment: &Segment| {
             let (start, end) = (segment.start.seconds, segment.end.seconds);
-            match segment.from.total_cmp(&segment.to) {
-                Ordering::Equal => segment.from,
-                Ordering::Less => curve.rate_since(segment.start, end.min(start + held)),
-                Ordering::Greater => curve.rate(start.max(end - held), end),
-            }
+            let span = held.min(end - start);
+            let (middle, measured) = match segment.from.total_cmp(&segment.to) {
+                Ordering::Equal => return segment.from,
+                Ordering::Less => (start + span / 2.0, curve.rate_since(segment.start, start + span)),
+                Ordering::Greater => (end - span / 2.0, curve.rate(end - span, end)),
+            };
+            segment.rate_at(middle).midpoint(measured)
         };
         let lowest = self.rest.held().into_iter().map(low_end).reduce(f64::min)?;
         // A dip that is too brief for a segment of its own comes straight after the fall. A hiccup there is none.
