@@ -175,13 +175,13 @@ impl<S: Source> Worker<S> {
         while !self.has_ended()
             && let Some(tag) = self.to_resend.pop()
         {
-            batch.push(self.request(tag));
+            let Slot { planned, buffer, .. } = self.slots[tag as usize];
+            batch.push(self.request(tag, planned, buffer));
         }
     }
 
     #[inline]
-    fn request(&self, tag: u32) -> Request {
-        let Slot { planned: Planned { op, offset, length, .. }, buffer, .. } = self.slots[tag as usize];
+    fn request(&self, tag: u32, Planned { op, offset, length, .. }: Planned, buffer: usize) -> Request {
         Request { op, data: self.job.data, member: 0, tag: self.first_tag + tag, offset, length, buffer }
     }
 
@@ -221,11 +221,13 @@ impl<S: Source> Worker<S> {
                     }
                 }
             };
+            // Nothing below borrows `planned`. That would move it from registers to the stack, and copying it from
+            // there stalls the processor for longer than all the rest of this loop takes.
             if planned.offset.saturating_add(planned.length) > self.settings.end.0 {
-                self.refuse(&planned);
+                self.refuse(planned.op, planned.offset, planned.length);
                 break;
             }
-            let Some(buffer) = self.buffer_for(tag, &planned, queue) else {
+            let Some(buffer) = self.buffer_for(tag, planned, queue) else {
                 self.held = Some((tag, planned));
                 break;
             };
@@ -233,7 +235,7 @@ impl<S: Source> Worker<S> {
             debug_assert_eq!(slot.submitted, Nanos::NEVER, "a tag is reused only after its completion");
             (slot.planned, slot.buffer) = (planned, buffer);
             self.in_flight += 1;
-            batch.push(self.request(tag));
+            batch.push(self.request(tag, planned, buffer));
         }
         debug_assert!(
             self.has_ended()
@@ -251,8 +253,8 @@ impl<S: Source> Worker<S> {
 
     /// The last line of defence for what lies past the target's end. No source should ever reach it.
     #[cold]
-    fn refuse(&mut self, planned: &Planned) {
-        let what = describe(planned.op, planned.offset, planned.length);
+    fn refuse(&mut self, op: Op, offset: u64, length: u64) {
+        let what = describe(op, offset, length);
         self.fail(
             Error::failed(format!(
                 "{what} was not sent, as it would reach past the target's {}",
@@ -263,7 +265,7 @@ impl<S: Source> Worker<S> {
     }
 
     #[inline]
-    fn buffer_for(&mut self, tag: u32, planned: &Planned, queue: &mut dyn Queue) -> Option<usize> {
+    fn buffer_for(&mut self, tag: u32, planned: Planned, queue: &mut dyn Queue) -> Option<usize> {
         if planned.op != Op::Write {
             return Some(self.buffers.for_read(tag));
         }
