@@ -95,6 +95,7 @@ impl std::iter::Sum for Nanos {
 }
 
 impl From<Duration> for Nanos {
+    #[inline]
     fn from(duration: Duration) -> Self {
         Self(u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX))
     }

@@ -97,7 +97,6 @@ struct OpRecorder {
 pub(super) struct Recorder {
     ops: [OpRecorder; 4],
     lateness: LatencyRecorder,
-    in_flight: u32,
     /// The time up to which `busy` and `depth_area` are counted.
     counted_until: Nanos,
     busy: Nanos,
@@ -122,7 +121,6 @@ impl Recorder {
         Self {
             ops: Op::ALL.map(op),
             lateness: LatencyRecorder::new(),
-            in_flight: 0,
             counted_until: Nanos::ZERO,
             busy: Nanos::ZERO,
             depth_area: 0,
@@ -135,11 +133,11 @@ impl Recorder {
     /// Call it before recording a batch of submissions or completions at `now`.
     #[inline]
     pub fn advance(&mut self, now: Nanos) {
-        debug_assert_eq!(self.in_flight, self.ops.iter().map(|op| op.in_flight).sum::<u32>());
-        if self.in_flight > 0 {
+        let in_flight: u32 = self.ops.iter().map(|op| op.in_flight).sum();
+        if in_flight > 0 {
             let passed = now - self.counted_until;
             self.busy.0 += passed.0;
-            self.depth_area += u128::from(passed.0) * u128::from(self.in_flight);
+            self.depth_area += u128::from(passed.0) * u128::from(in_flight);
         }
         self.counted_until = now;
     }
@@ -151,7 +149,6 @@ impl Recorder {
             op.busy_since = now;
         }
         op.in_flight += 1;
-        self.in_flight += 1;
     }
 
     #[inline]
@@ -167,7 +164,6 @@ impl Recorder {
         if op.in_flight == 0 {
             op.busy += now - op.busy_since;
         }
-        self.in_flight -= 1;
     }
 
     #[inline]

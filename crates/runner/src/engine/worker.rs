@@ -196,8 +196,12 @@ impl<S: Source> Worker<S> {
     ) -> Nanos {
         let mut wake = self.next_chores;
         while self.is_issuing {
-            let (tag, planned) = match self.held.take() {
-                Some(held) => held,
+            let (tag, planned) = match self.held {
+                // `take` would write to it for every request.
+                Some(held) => {
+                    self.held = None;
+                    held
+                }
                 None => {
                     let Some(&tag) = self.free_tags.last() else { break };
                     match self.job.source.next(now, self.in_flight, tag) {
