@@ -176,7 +176,7 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> Vec<(Stri
                     .map(|(index, one)| curve(chart, one, series_class(index)));
                 let levels = (!chart.levels.is_empty()).then(|| Curve {
                     name: "Levels found",
-                    class: "levels".to_owned(),
+                    class: Curve::LEVELS.to_owned(),
                     stroke: Stroke::Line,
                     points: chart.levels.as_slice().into(),
                 });

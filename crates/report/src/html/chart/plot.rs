@@ -59,6 +59,11 @@ pub(in crate::html) struct Curve<'a> {
     pub points: Cow<'a, [(f64, f64)]>,
 }
 
+impl Curve<'_> {
+    /// The class of the levels that the analysis found, whose corners are no measured points.
+    pub const LEVELS: &'static str = "levels";
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(in crate::html) enum Stroke {
@@ -202,7 +207,7 @@ impl Plot<'_> {
     }
 
     fn lay_out_layer(&self, layer: &Layer, limit: usize, frame: usize, x: &Ruler, y: &Ruler) -> DrawnLayer {
-        let mut places = Vec::new();
+        let (mut places, mut measured) = (Vec::new(), layer.left_out);
         let curves: Vec<DrawnCurve> = (layer.curves.iter())
             .map(|curve| {
                 let all: Vec<_> = curve.points.iter().copied().filter(is_finite).collect();
@@ -210,7 +215,10 @@ impl Plot<'_> {
                     Stroke::Cloud => thin::scatter(&all, limit, x, y),
                     _ => thin::line(&all, limit),
                 };
-                places.extend(kept.iter().map(|point| (x.at(point.0), y.at(point.1))));
+                if curve.class != Curve::LEVELS {
+                    places.extend(kept.iter().map(|point| (x.at(point.0), y.at(point.1))));
+                    measured += all.len();
+                }
                 DrawnCurve {
                     name: curve.name.to_owned(),
                     class: curve.class.clone(),
@@ -219,7 +227,7 @@ impl Plot<'_> {
                 }
             })
             .collect();
-        let (kept, all) = (places.len() as u64, (layer.points().count() + layer.left_out) as u64);
+        let (kept, all) = (places.len() as u64, measured as u64);
         let thinned = (kept < all).then(|| {
             let (kept, all) = (thousands(kept), thousands(all));
             format!("{kept} of {all} points; the lowest and the highest of every stretch are kept.")
