@@ -16,7 +16,8 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
     let drive = case.drive;
     match (drive.links.first(), slowest_link(case)) {
         (Some(own), Some(slowest)) => link(case, *own, slowest, answer),
-        _ => answer.remark(Point::Unknown(if case.is_report() {
+        (Some(own), None) => answer.remark(Point::Unknown(Unknown::LinkOutrun(own.speed))),
+        (None, _) => answer.remark(Point::Unknown(if case.is_report() {
             Unknown::LinkNotInReport
         } else {
             Unknown::NoLink

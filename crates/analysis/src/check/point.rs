@@ -167,6 +167,8 @@ pub enum Unknown {
     NotInReport,
     CountersNotKept,
     NoLink,
+    /// The one that the system reports, which is too slow to be true.
+    LinkOutrun(LinkSpeed),
     LinkNotInReport,
 }
 

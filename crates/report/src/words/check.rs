@@ -286,6 +286,11 @@ fn unknown(reason: &Unknown, question: &str) -> String {
         Unknown::NotInReport => "The report does not say.",
         Unknown::CountersNotKept => "The drive does not keep these counters.",
         Unknown::NoLink => "No PCIe, SATA or USB link shows for this target.",
+        Unknown::LinkOutrun(speed) => {
+            return format!(
+                "The system reports {speed}, but the drive ran faster, so the real link is not known."
+            );
+        }
         Unknown::LinkNotInReport => "The report does not give the link.",
     }
     .to_owned()
