@@ -21,6 +21,9 @@ const MACHINE: &str = "-accel tcg -M q35 -cpu max -smp 2 -m 1G -nodefaults -nic 
     -serial file:console -serial stdio -qmp unix:monitor,server=on,wait=off \
     -virtfs local,path=.,mount_tag=share,security_model=none";
 
+/// How the panic begins when the emulated machine fails, and not a command in it.
+pub const SILENT: &str = "the guest stopped answering";
+
 pub struct Guest {
     _qemu: Background,
     shell: BufReader<UnixStream>,
@@ -83,7 +86,7 @@ fn exit_status(shell: &mut BufReader<UnixStream>, folder: &Path, doing: &str) ->
     line.trim().parse().unwrap_or_else(|_| {
         let logs = ["qemu-errors", "console", "stderr"]
             .map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default());
-        panic!("the guest stopped answering at: {doing}\n{}", logs.join("\n"))
+        panic!("{SILENT} at: {doing}\nit sent {line:?}\n{}", logs.join("\n"))
     })
 }
 
