@@ -137,8 +137,10 @@ pub fn exfat(guest: &mut Guest) {
 pub fn suspend(guest: &mut Guest) {
     let steps = r#"{ rw = "randread", bs = "4k", rate = 100, time = "6s" }"#;
     let arguments = guest.plan("slept", &[("reads", steps)]);
-    let sleep = "echo +4 >/sys/class/rtc/rtc0/wakealarm && echo mem >/sys/power/state";
+    // QEMU can fail as it brings a second emulated processor back.
+    guest.sh("echo 0 >/sys/devices/system/cpu/cpu1/online").succeeds();
     start(guest, "slept", &format!("null: {arguments}"));
     let judge = "until [ -s status ]; do sleep 0.1; done; grep -q 'the machine slept.*measured again' out";
-    guest.sh(format!("cd /tmp; {sleep}; {judge}; echo $? >/dev/ttyS1; sleep 999")).succeeds();
+    let line = format!("cd /tmp; echo mem >/sys/power/state; {judge}; echo $? >/dev/ttyS1; sleep 999");
+    assert_eq!(guest.sleep_through(&line), 0);
 }

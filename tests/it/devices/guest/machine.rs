@@ -7,7 +7,8 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output};
-use std::time::Duration;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -65,6 +66,20 @@ impl Guest {
     /// One line for the guest's shell.
     pub fn sh(&mut self, line: impl Into<String>) -> Line<'_> {
         Line { guest: self, line: line.into() }
+    }
+
+    /// Sends a line that suspends the guest, wakes it after 3 s, and returns the status that it then sends. An alarm
+    /// in the guest could ring before a slow guest is asleep.
+    pub fn sleep_through(&mut self, line: &str) -> i32 {
+        writeln!(self.shell.get_mut(), "{line}").unwrap();
+        let start = Instant::now();
+        while self.monitor("query-status", json!({}))["status"] != "suspended" {
+            assert!(start.elapsed() < PATIENCE, "{SILENT} before it was asleep");
+            sleep(Duration::from_millis(100));
+        }
+        sleep(Duration::from_secs(3));
+        self.monitor("system_wakeup", json!({}));
+        exit_status(&mut self.shell, self.folder.path(), line)
     }
 
     pub fn monitor(&mut self, command: &str, arguments: Value) -> Value {
