@@ -99,11 +99,16 @@ impl<'a> LongRun<'a> {
         })
     }
 
+    /// Whether this speed, after a fall, is too far under the level at the end to be near it.
+    fn is_dip(&self, rate: f64) -> bool {
+        self.run.fall().is_some() && rate < (1.0 - NEAR_STEADY) * self.level.mean
+    }
+
     /// From when it stays near the level at the end, if that is before the stretch that the level is taken from.
     fn settled(&self) -> Option<f64> {
         let (rest, level) = (&self.run.rest, self.level.mean);
         // A dip can be too brief for the description to hold it, and still be the floor.
-        let dips = self.run.floor().is_some_and(|floor| floor < (1.0 - NEAR_STEADY) * level);
+        let dips = self.run.floor().is_some_and(|floor| self.is_dip(floor));
         let dip_end =
             self.run.fall().filter(|_| dips).map_or(0.0, |fall| fall.at.seconds + rest.held_seconds());
         let settled = rest.settled_from(level, NEAR_STEADY).map(|settled| settled.max(dip_end));
@@ -132,7 +137,7 @@ impl<'a> LongRun<'a> {
     fn dip(&self) -> Option<Pattern> {
         let (rest, level, settled) = (&self.run.rest, self.level.mean, self.settled()?);
         let (floor, drawn) = (self.run.floor()?, rest.floor()?);
-        if self.run.fall().is_none() || floor.max(drawn) >= (1.0 - NEAR_STEADY) * level {
+        if !self.is_dip(floor.max(drawn)) {
             return None;
         }
         let held = rest.held();

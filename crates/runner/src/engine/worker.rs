@@ -226,7 +226,7 @@ impl<S: Source> Worker<S> {
                 }
             };
             // Nothing below borrows `planned`. That would move it from registers to the stack, and copying it from
-            // there stalls the processor for longer than all the rest of this loop takes.
+            // there stalls the processor on every request.
             if planned.offset.saturating_add(planned.length) > self.settings.end.0 {
                 self.refuse(planned.op, planned.offset, planned.length);
                 break;
