@@ -133,14 +133,19 @@ pub fn exfat(guest: &mut Guest) {
     println!("{}", guest.sh("ssdlab show /tmp/exfat").succeeds());
 }
 
+/// The kernel's own test of suspending: it freezes all processes, suspends the devices and its clocks, and waits 5 s
+/// where it would hand over to the firmware, from which an emulated machine does not always come back.
+///
 /// Last, as the shared folder does not survive it. So the guest judges the result, and answers by itself.
 pub fn suspend(guest: &mut Guest) {
     let steps = r#"{ rw = "randread", bs = "4k", rate = 100, time = "6s" }"#;
     let arguments = guest.plan("slept", &[("reads", steps)]);
-    // QEMU can fail as it brings a second emulated processor back.
-    guest.sh("echo 0 >/sys/devices/system/cpu/cpu1/online").succeeds();
-    start(guest, "slept", &format!("null: {arguments}"));
-    let judge = "until [ -s status ]; do sleep 0.1; done; grep -q 'the machine slept.*measured again' out";
-    let line = format!("cd /tmp; echo mem >/sys/power/state; {judge}; echo $? >/dev/ttyS1; sleep 999");
-    assert_eq!(guest.sleep_through(&line), 0);
+    let line = [
+        "cp slept.toml /tmp; cd /tmp; rm -f status; exec >/dev/console 2>&1",
+        &format!("(ssdlab review null: {arguments} >out; echo $? >status) & :"),
+        "until grep -q '{\"sample' slept/journal.jsonl || [ -s status ]; do sleep 0.1; done",
+        "echo core >/sys/power/pm_test; echo mem >/sys/power/state; echo awake; wait",
+        "grep -q 'the machine slept.*measured again' out; echo $? >/dev/ttyS1; sleep 999",
+    ];
+    assert_eq!(guest.last_line(&line.join("; ")), 0);
 }

@@ -7,8 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -21,9 +20,6 @@ const PATIENCE: Duration = Duration::from_secs(150);
 const MACHINE: &str = "-accel tcg -M q35 -cpu max -smp 2 -m 1G -nodefaults -nic none -display none -no-reboot \
     -serial file:console -serial stdio -qmp unix:monitor,server=on,wait=off \
     -virtfs local,path=.,mount_tag=share,security_model=none";
-
-/// How the panic begins when the emulated machine fails, and not a command in it.
-pub const SILENT: &str = "the guest stopped answering";
 
 pub struct Guest {
     _qemu: Background,
@@ -68,17 +64,9 @@ impl Guest {
         Line { guest: self, line: line.into() }
     }
 
-    /// Sends a line that suspends the guest, wakes it after 3 s, and returns the status that it then sends. An alarm
-    /// in the guest could ring before a slow guest is asleep.
-    pub fn sleep_through(&mut self, line: &str) -> i32 {
+    /// Sends a line that gives its own status, and after which the guest is of no more use.
+    pub fn last_line(&mut self, line: &str) -> i32 {
         writeln!(self.shell.get_mut(), "{line}").unwrap();
-        let start = Instant::now();
-        while self.monitor("query-status", json!({}))["status"] != "suspended" {
-            assert!(start.elapsed() < PATIENCE, "{SILENT} before it was asleep");
-            sleep(Duration::from_millis(100));
-        }
-        sleep(Duration::from_secs(3));
-        self.monitor("system_wakeup", json!({}));
         exit_status(&mut self.shell, self.folder.path(), line)
     }
 
@@ -101,7 +89,7 @@ fn exit_status(shell: &mut BufReader<UnixStream>, folder: &Path, doing: &str) ->
     line.trim().parse().unwrap_or_else(|_| {
         let logs = ["qemu-errors", "console", "stderr"]
             .map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default());
-        panic!("{SILENT} at: {doing}\nit sent {line:?}\n{}", logs.join("\n"))
+        panic!("the guest stopped answering at: {doing}\nit sent {line:?}\n{}", logs.join("\n"))
     })
 }
 

@@ -8,7 +8,7 @@ mod machine;
 mod reviews;
 
 use std::fs;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use machine::Guest;
@@ -79,18 +79,6 @@ impl Guest {
     }
 }
 
-/// Now and then the emulated machine does not come back from its sleep. Only that gets another try, in a new one.
-fn suspend(guest: &mut Guest) {
-    for _ in 0..2 {
-        let Err(panic) = catch_unwind(AssertUnwindSafe(|| host::suspend(guest))) else { return };
-        if !panic.downcast_ref::<String>().is_some_and(|message| message.starts_with(machine::SILENT)) {
-            resume_unwind(panic);
-        }
-        *guest = boot();
-    }
-    host::suspend(guest);
-}
-
 #[test]
 #[ignore = "needs the QEMU guest"]
 fn whole_drives_in_a_guest() {
@@ -117,7 +105,7 @@ fn whole_drives_in_a_guest() {
         ("check of a warning", check::smart_warning),
         ("resume", faults::resume_at_another_path),
         ("unplug", faults::unplug),
-        ("suspend", suspend),
+        ("suspend", host::suspend),
     ];
     let mut guest = boot();
     // A boot is slow, so one failure does not hide the others.
