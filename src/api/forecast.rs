@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use ssdlab_model::result::{Header, TargetKind};
+use ssdlab_model::result::{Header, Review, TargetKind};
+use ssdlab_model::units::Nanos;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Estimate, estimate, skip_reason};
+use ssdlab_runner::{Estimate, estimate, finished_runs, skip_reason};
 
 /// What a review will cost.
 #[derive(Debug, Clone)]
@@ -34,28 +35,42 @@ pub(crate) struct TestForecast {
     pub(crate) name: String,
     pub(crate) estimate: Estimate,
     pub(crate) skip_reason: Option<String>,
+    /// Whether the budget is likely to have room for it.
+    pub(crate) fits: bool,
 }
 
 impl TestForecast {
-    pub(super) fn each<'a>(header: &'a Header, target: &'a Target) -> impl Iterator<Item = Self> + 'a {
-        let has_meter = header.meter.is_some();
-        let estimates = estimate(&header.plan, target, has_meter);
-        header.plan.tests.iter().cycle().zip(estimates).map(move |(test, estimate)| Self {
-            name: test.name.clone(),
-            estimate,
-            skip_reason: skip_reason(test, &target.info, has_meter).map(|skip| skip.to_string()),
-        })
+    /// Of the runs that the review has left.
+    pub(super) fn each(review: &Review, target: &Target) -> Vec<Self> {
+        let header = &review.header;
+        let tests = review.runs[finished_runs(review)..].iter().map(|run| review.test_of(run));
+        let forecast = tests.zip(estimate(review, target)).map(|(test, (estimate, fits))| {
+            let cannot_run =
+                skip_reason(test, &target.info, header.meter.is_some()).map(|skip| skip.to_string());
+            let left_out =
+                || format!("it is likely to be left out, to fit the review in {}", header.plan.budget);
+            Self {
+                name: test.name.clone(),
+                estimate,
+                fits,
+                skip_reason: cannot_run.or_else(|| (!fits).then(left_out)),
+            }
+        });
+        forecast.collect()
     }
 }
 
 impl Forecast {
-    pub(super) fn new(header: &Header, target: &Target, runs: impl Iterator<Item = TestForecast>) -> Self {
-        let runs: Vec<TestForecast> = runs.collect();
+    /// `reviews` says how many times the header's budget may be spent.
+    pub(super) fn new(header: &Header, target: &Target, runs: Vec<TestForecast>, reviews: u64) -> Self {
         let total: Estimate = runs.iter().map(|run| run.estimate).sum();
+        let budget = header.plan.budget;
+        let longest = budget.time.map_or(Nanos::NEVER, |time| Nanos(time.0.saturating_mul(reviews)));
+        let most_written = budget.writes.map_or(u64::MAX, |bytes| bytes.0.saturating_mul(reviews));
         Self {
             time: total.time.into(),
-            time_range: (total.time - total.sooner).into()..=(total.time + total.later).into(),
-            max_bytes_written: total.writes.0,
+            time_range: (total.time - total.sooner).into()..=(total.time + total.later).min(longest).into(),
+            max_bytes_written: total.writes.0.min(most_written),
             needs_destroy: !target.is_ours && !target.info.read_only,
             target_label: target.label(),
             fallback: target.backend.fallback(),

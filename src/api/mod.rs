@@ -3,8 +3,11 @@
 //! What is `pub` here is promised for good. What is `pub(crate)` serves the command, and may change.
 
 mod access;
+mod addition;
 #[cfg(feature = "cli")]
 mod check;
+#[cfg(feature = "cli")]
+mod edit;
 #[cfg(feature = "cli")]
 mod export;
 mod figures;
@@ -23,9 +26,10 @@ mod workload;
 pub(crate) use self::{
     access::Access,
     check::{Check, check_report, prepare_scan},
+    edit::edit,
     export::{Export, ExportFormat},
     results::Results,
-    review::read_one,
+    review::{folder_of, read_one},
     setup::unused_folder,
     single::PreparedStep,
 };

@@ -44,6 +44,12 @@ pub(super) enum Work {
         plan: Plan,
         journal: Journal,
     },
+    /// More tests for a stored review. The part's header holds only those.
+    Add {
+        part: Part,
+        stored: Box<result::Review>,
+        journal: Journal,
+    },
     /// The review is complete already.
     Nothing(result::Review),
 }
@@ -57,6 +63,17 @@ pub(super) struct Part {
 
 pub(super) fn open_meter(spec: Option<&str>) -> Result<Option<Arc<Mutex<Meter>>>> {
     spec.map(|spec| Ok(Arc::new(Mutex::new(Meter::open(spec)?)))).transpose()
+}
+
+/// The meter that is given, or else the stored review's own.
+pub(super) fn meter_to_go_on<'a>(given: Option<&'a str>, stored: &'a Header) -> Result<Option<&'a str>> {
+    match (given, stored.meter.as_deref()) {
+        (None, Some(spec)) if spec.starts_with("command:") => {
+            Err(Error::input(format!("the review read its watts from `{spec}`"))
+                .fix("give that again with --meter"))
+        }
+        (given, stored) => Ok(given.or(stored)),
+    }
 }
 
 /// A review that has ended, with its result and its report saved. The drive is put in order when this is
@@ -89,19 +106,27 @@ impl Prepared {
     /// measured until then.
     pub fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<Outcome> {
         let Self { work, out, meter, io_timeout, .. } = self;
+        let mut run =
+            |target: Target, folder: PathBuf, work: Box<dyn FnOnce(&Target, &Controls) -> Ended + '_>| {
+                let relay = Relay::new(&target, &mut observe);
+                let controls = Controls {
+                    cancel: &stop.0,
+                    is_answered: ssdlab_analysis::is_answered,
+                    watcher: &relay,
+                    io_timeout,
+                    meter: meter.clone(),
+                };
+                let ended = work(&target, &controls);
+                Outcome::saved(ended, folder, Some(target))
+            };
         let mut review = |Part { target, header, folder }: Part| {
             let header = Header { started: runner::wall_clock(), ..header };
             let journal = Journal::create(&folder, &header)?;
-            let relay = Relay::new(&target, &mut observe);
-            let controls = Controls {
-                cancel: &stop.0,
-                is_answered: ssdlab_analysis::is_answered,
-                watcher: &relay,
-                io_timeout,
-                meter: meter.clone(),
-            };
-            let ended = runner::review(&target, header, Some(journal), &controls);
-            Ok(Outcome::saved(ended, folder, Some(target)))
+            Ok(run(
+                target,
+                folder,
+                Box::new(|target, controls| runner::review(target, header, Some(journal), controls)),
+            ))
         };
         match work {
             Work::Review(part) => review(part),
@@ -121,18 +146,16 @@ impl Prepared {
                     (Some(alone.review.clone()), both.failure.take().or(written.err()));
                 Ok(both)
             }
-            Work::Resume { target, stored, plan, journal } => {
-                let relay = Relay::new(&target, &mut observe);
-                let controls = Controls {
-                    cancel: &stop.0,
-                    is_answered: ssdlab_analysis::is_answered,
-                    watcher: &relay,
-                    io_timeout,
-                    meter,
-                };
-                let ended = runner::resume(&target, stored, &plan, journal, &controls);
-                Ok(Outcome::saved(ended, out, Some(target)))
-            }
+            Work::Resume { target, stored, plan, journal } => Ok(run(
+                target,
+                out,
+                Box::new(|target, controls| runner::resume(target, stored, &plan, journal, controls)),
+            )),
+            Work::Add { part: Part { target, header, folder }, stored, journal } => Ok(run(
+                target,
+                folder,
+                Box::new(|target, controls| runner::add(target, *stored, header, journal, controls)),
+            )),
             Work::Nothing(review) => Ok(Outcome::saved(
                 Ended { review, failure: None, aftercare: Aftercare::default() },
                 out,

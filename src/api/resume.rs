@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use ssdlab_device::io::Engine;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::result::{self, Header, Journal, Member, Review, TargetKind};
+use ssdlab_model::result::{self, Journal, Member, Review, TargetKind};
 use ssdlab_runner as runner;
 use ssdlab_runner::target::{Options, Target};
 
 use super::access::Access;
-use super::prepared::{Prepared, Work, open_meter};
+use super::addition::size_to_reopen;
+use super::prepared::{Prepared, Work, meter_to_go_on, open_meter};
 use super::review::read_one;
 use super::{Forecast, TestForecast};
 
@@ -59,7 +60,7 @@ impl Resume {
         }
         let journal = Journal::reopen(&self.folder)?;
         // Read again under the lock, in case the review was still running a moment ago.
-        let stored = result::read(&self.folder)?;
+        let mut stored = result::read(&self.folder)?;
         if stored.header.target.members.is_empty() {
             return Err(Error::input(format!(
                 "{} does not say what was being tested",
@@ -67,20 +68,15 @@ impl Resume {
             ))
             .fix("start a new review"));
         }
-        let meter = match (&self.meter, &stored.header.meter) {
-            (None, Some(spec)) if spec.starts_with("command:") => {
-                return Err(Error::input(format!("the review read its watts from `{spec}`"))
-                    .fix("give that again with --meter"));
-            }
-            (given, stored) => open_meter(given.as_deref().or(stored.as_deref()))?,
-        };
+        let meter = open_meter(meter_to_go_on(self.meter.as_deref(), &stored.header)?)?;
         let plan = runner::plan_to_resume(&stored, &Cancel::default())?;
         let target = self.reopen(&stored)?;
         runner::check_memory(&plan, &target.info)?;
-        let header = Header { plan, ..stored.header.clone() };
-        let left = TestForecast::each(&header, &target).skip(runner::finished_runs(&stored));
-        let forecast = Forecast::new(&header, &target, left);
-        Ok(prepared(Work::Resume { target, stored, plan: header.plan, journal }, forecast, meter))
+        // The forecast needs the inputs where they are now, and the result names them as it always has.
+        let own_plan = std::mem::replace(&mut stored.header.plan, plan);
+        let forecast = Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target), 1);
+        let plan = std::mem::replace(&mut stored.header.plan, own_plan);
+        Ok(prepared(Work::Resume { target, stored, plan, journal }, forecast, meter))
     }
 
     fn reopen(&self, review: &Review) -> Result<Target> {
@@ -100,8 +96,7 @@ impl Resume {
         let mut engines = [Engine::IoUring, Engine::Aio, Engine::Iocp, Engine::Threads].into_iter();
         let own_engine = engines.find(|engine| engine.name() == stored.engine);
         let options = Options {
-            // A size would keep back the last sectors of a stripe's drives, and with them their own erase.
-            size: Some(stored.capacity).filter(|_| stored.size_asked || stored.kind != TargetKind::Device),
+            size: size_to_reopen(stored),
             stripe: stored.stripe,
             engine: if self.changes_engine { self.access.engine } else { own_engine },
             writes: !stored.read_only,

@@ -135,6 +135,16 @@ pub(crate) fn read_one(folder: &Path) -> Result<result::Review> {
     })
 }
 
+/// The folder of a result that is to be added to, which may be named by its journal.
+pub(crate) fn folder_of(result: &Path) -> Result<&Path> {
+    match result.parent() {
+        _ if result.is_dir() => Ok(result),
+        Some(folder) if result.ends_with(result::JOURNAL_FILE) => Ok(folder),
+        _ => Err(Error::input(format!("{} is not a result's folder", result.display()))
+            .fix("give the folder that --out named")),
+    }
+}
+
 impl Status {
     pub(super) fn new(status: &result::Status) -> Self {
         match status.clone() {

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use ssdlab_formats::import;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::plan::{self, Plan, Selection, Step};
-use ssdlab_model::result::{Header, Origin, TargetKind};
-use ssdlab_model::units::Bytes;
+use ssdlab_model::plan::{self, Budget, Plan, Selection, Step};
+use ssdlab_model::result::{Folded, Header, Journal, Origin, Record, Review, TargetKind};
+use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_runner as runner;
 use ssdlab_runner::target::{Options, Target};
 
 use super::access::Access;
-use super::prepared::{Part, Prepared, SINGLE, STRIPE, Work, open_meter};
-use super::{Forecast, TestForecast};
+use super::prepared::{Part, Prepared, SINGLE, STRIPE, Work, meter_to_go_on, open_meter};
+use super::review::{folder_of, read_one};
+use super::{Forecast, TestForecast, addition};
 use crate::destination::check_result_folder;
 
 /// A review that is yet to run, with the choices of `ssdlab review`.
@@ -34,6 +35,10 @@ pub struct Setup {
     pub(crate) name: Option<String>,
     pub(crate) notes: Vec<String>,
     pub(crate) out: Option<PathBuf>,
+    /// A result to run the tests into, in place of `out`.
+    pub(crate) add_to: Option<PathBuf>,
+    /// Overrules the plan's own.
+    pub(crate) budget: Budget,
     pub(crate) meter: Option<String>,
     pub(crate) read_only: bool,
     /// A folder gets no test file.
@@ -131,7 +136,8 @@ impl Setup {
     /// If the plan cannot be loaded, or the target cannot be opened.
     pub fn forecast(&self) -> Result<Forecast> {
         let plan = self.load_plan()?;
-        self.open(plan, &self.folder()?, true).map(|opened| opened.forecast)
+        let stored = self.add_to.as_deref().map(read_one).transpose()?;
+        self.open(plan, &self.folder()?, stored.as_ref(), true).map(|opened| opened.forecast)
     }
 
     /// Loads the plan, and opens the target through the guard, which holds it from here on.
@@ -140,8 +146,12 @@ impl Setup {
     /// If the plan cannot be loaded, the target cannot be opened or is refused, or the result folder is in use.
     pub fn prepare(&self) -> Result<Prepared> {
         let (plan, out) = (self.load_plan()?, self.folder()?);
-        let meter = open_meter(self.meter.as_deref())?;
-        let Opened { target, single, mut header, forecast } = self.open(plan, &out, false)?;
+        // It is read under its lock, so that nothing else adds to it meanwhile.
+        let held = |_| read_one(&out).and_then(|_| Ok((Journal::reopen(&out)?, read_one(&out)?)));
+        let (journal, stored) = self.add_to.as_ref().map(held).transpose()?.unzip();
+        let meter = open_meter(self.meter(stored.as_ref())?)?;
+        let Opened { target, single, mut header, forecast } =
+            self.open(plan, &out, stored.as_ref(), false)?;
         header.inputs = Some(runner::record_inputs(&header.plan, &target.info, &Cancel::default())?);
         let part = |target: Target, label: Option<String>, folder: PathBuf| {
             let label = label.unwrap_or_else(|| target.label());
@@ -149,9 +159,14 @@ impl Setup {
                 Header { label, target: runner::note_settings(&header.plan, &target), ..header.clone() };
             Part { target, header, folder }
         };
-        let work = match single {
-            None => Work::Review(part(target, self.name.clone(), out.clone())),
-            Some(single) => {
+        let work = match (single, stored.zip(journal)) {
+            (_, Some((stored, journal))) => Work::Add {
+                part: part(target, Some(header.label.clone()), out.clone()),
+                stored: Box::new(stored),
+                journal,
+            },
+            (None, None) => Work::Review(part(target, self.name.clone(), out.clone())),
+            (Some(single), None) => {
                 // A simulated stripe starts with new drives, as the single one did.
                 let options = Options { seed: header.seed, ..self.options(&header.plan, &out) };
                 let is_simulated = target.info.kind == TargetKind::Simulated;
@@ -167,19 +182,63 @@ impl Setup {
         Ok(Prepared { work, forecast, out, meter, io_timeout: self.access.io_timeout() })
     }
 
+    fn meter<'a>(&'a self, stored: Option<&'a Review>) -> Result<Option<&'a str>> {
+        let given = self.meter.as_deref();
+        stored.map_or(Ok(given), |stored| meter_to_go_on(given, &stored.header))
+    }
+
     fn folder(&self) -> Result<PathBuf> {
+        if let Some(result) = &self.add_to {
+            return read_one(result).and_then(|_| folder_of(result)).map(Path::to_owned);
+        }
         let out = self.out.clone().unwrap_or_else(|| dated_folder(Path::new("")));
         check_result_folder(&out).map(|()| out)
     }
 
     fn load_plan(&self) -> Result<LoadedPlan> {
-        let loaded = load_plan(&self.selection, &self.variables)?;
+        let mut loaded = load_plan(&self.selection, &self.variables)?;
+        let Budget { time, writes } = self.budget.or(loaded.plan.budget);
+        let reviews = self.reviews();
+        loaded.plan.budget = Budget {
+            time: time.map(|time| Nanos(time.0 / reviews)),
+            writes: writes.map(|bytes| Bytes(bytes.0 / reviews)),
+        };
         runner::check_inputs(&loaded.plan, &Cancel::default())?;
         if self.scaling && !self.target.starts_with("raid0:") {
             return Err(Error::input("--scaling compares a stripe with one of its members")
                 .fix("use a raid0:A+B target"));
         }
         Ok(loaded)
+    }
+
+    /// How many reviews share the budget.
+    fn reviews(&self) -> u64 {
+        if self.scaling { 2 } else { 1 }
+    }
+
+    /// The target of a stored result, after it has proved to be the same drive and before any consent is asked for.
+    fn reopen(&self, stored: &Review, options: Options) -> Result<Target> {
+        let then = &stored.header.target;
+        let look = Options {
+            dry_run: true,
+            size: None,
+            stripe: None,
+            ..self.access.options(&self.target, options.writes, None)
+        };
+        let now = Target::open(&self.target, &look)?.info;
+        addition::check_same_drive(stored, &now, ssdlab_device::system().host.as_deref())?;
+        let size = options.size.or(addition::size_to_reopen(then));
+        let options = Options { size, stripe: options.stripe.or(then.stripe), ..options };
+        let mut target = Target::open(&self.target, &options)?;
+        target.info.size_asked = then.size_asked;
+        if (target.info.capacity, target.info.stripe) != (then.capacity, then.stripe) {
+            return Err(Error::input(format!(
+                "all tests of a result cover the same {}, laid out alike",
+                then.capacity
+            ))
+            .fix("leave out --size and --stripe, or start a new review with --out"));
+        }
+        Ok(target)
     }
 
     fn options<'a>(&'a self, plan: &Plan, out: &'a Path) -> Options<'a> {
@@ -201,34 +260,55 @@ impl Setup {
 
     fn open(
         &self,
-        LoadedPlan { plan, job_notices }: LoadedPlan,
+        LoadedPlan { mut plan, job_notices }: LoadedPlan,
         out: &Path,
+        stored: Option<&Review>,
         dry_run: bool,
     ) -> Result<Opened> {
+        let mut already_held = None;
+        if let Some(stored) = stored {
+            addition::check_stored(stored, out)?;
+            already_held = addition::keep_new_tests(&mut plan, stored, self.selection.repeats)?;
+        }
         let options = Options { dry_run, ..self.options(&plan, out) };
-        let target = Target::open(&self.target, &options)?;
+        let (seed, meter) = (options.seed, self.meter(stored)?.map(str::to_owned));
+        let target = match stored {
+            Some(stored) => self.reopen(stored, options)?,
+            None => Target::open(&self.target, &options)?,
+        };
         runner::check_memory(&plan, &target.info)?;
+        let reload = |settings: &[String]| {
+            let selection =
+                Selection { set: [&self.selection.set, settings].concat(), ..self.selection.clone() };
+            job_notices.is_none().then(|| plan::load(&selection).ok())?
+        };
+        let plan = runner::shorten(plan, &target, meter.is_some(), &reload)?;
         let cuts =
             if job_notices.is_some() { import::cut_sizes(&plan, target.info.capacity) } else { Vec::new() };
         let header = Header {
             ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
-            label: self.name.clone().unwrap_or_else(|| target.label()),
+            label: (self.name.clone().or(stored.map(|stored| stored.header.label.clone())))
+                .unwrap_or_else(|| target.label()),
             started: runner::wall_clock(),
             origin: if target.info.kind == TargetKind::Simulated { Origin::Simulated } else { Origin::Real },
             target: target.info.clone(),
             system: ssdlab_device::system(),
             notes: [&self.notes[..], &cuts].concat(),
-            seed: options.seed,
+            seed,
             plan,
-            meter: self.meter.clone(),
-            is_part_of_plan: !self.selection.only.is_empty(),
+            meter,
+            is_part_of_plan: !self.selection.only.is_empty() || already_held.is_some(),
             ..Header::default()
         };
         let single = self.scaling.then(|| target.first_member());
-        let of_single = single.iter().flat_map(|single| TestForecast::each(&header, single));
-        let mut forecast =
-            Forecast::new(&header, &target, TestForecast::each(&header, &target).chain(of_single));
-        forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts));
+        let mut to_run = Folded::default();
+        to_run.apply(Record::Header(Box::new(header.clone())));
+        let runs = [&target]
+            .into_iter()
+            .chain(&single)
+            .flat_map(|target| TestForecast::each(&to_run.review, target));
+        let mut forecast = Forecast::new(&header, &target, runs.collect(), self.reviews());
+        forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts).chain(already_held));
         Ok(Opened { target, single, header, forecast })
     }
 }

@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod demo;
 mod drives;
+mod edit;
 mod export;
 mod help;
 mod import;
@@ -59,6 +60,8 @@ enum Command {
     Resume(resume::Args),
     /// Print a result
     Show(show::Args),
+    /// Rename a result's drive, or add notes to it
+    Edit(edit::Args),
     /// Write one HTML report from one or more results
     Report(report::Args),
     /// Print the differences between results, with confidence intervals
@@ -122,6 +125,7 @@ fn dispatch(command: Command, session: &Session) -> Result<()> {
         Command::Run(args) => run::run(args, session),
         Command::Resume(args) => resume::run(args, session),
         Command::Show(args) => show::run(args, session),
+        Command::Edit(args) => edit::run(args),
         Command::Report(args) => report::run(args, session),
         Command::Compare(args) => compare::run(args, session),
         Command::Export(args) => export::run(args, session),

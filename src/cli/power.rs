@@ -1,21 +1,21 @@
 //! `ssdlab power`.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 use ssdlab_analysis as analysis;
 use ssdlab_formats::power::{self, Alignment, Log, LogOptions};
 use ssdlab_formats::table::{DecimalMark, parse_number};
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::result::{self, Journal, PowerLog, Record, Review};
+use ssdlab_model::result::{Journal, PowerLog, Record, Review};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::{Nanos, figure, thousands};
 use ssdlab_report::style::{FAINT, STRONG};
 use ssdlab_report::terminal::Page;
 
 use super::{Session, output};
-use crate::api::read_one;
+use crate::api::{folder_of, read_one};
 use crate::page;
 
 const MAX_LINES: usize = 40;
@@ -54,12 +54,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let mut review = read_one(&args.result)?;
-    let folder =
-        if args.result.is_dir() { &args.result } else { args.result.parent().unwrap_or(Path::new("")) };
-    if !args.result.is_dir() && !args.result.ends_with(result::JOURNAL_FILE) {
-        return Err(Error::input(format!("{} is not a result's folder", args.result.display()))
-            .fix("give the folder that --out named"));
-    }
+    let folder = folder_of(&args.result)?;
     let near = review.header.started;
     let alignment = match (&args.offset, &args.start) {
         (Some(offset), _) => Alignment::Offset(signed_seconds(offset)?),

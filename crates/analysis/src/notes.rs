@@ -5,7 +5,7 @@ use ssdlab_model::result::{Activity, Event, Measurement, Outcome, Review, TestRu
 use ssdlab_model::units::Bytes;
 
 use super::warnings::add_new;
-use super::{Conditions, Label, Note, Reach, TestAnalysis};
+use super::{Conditions, Label, Note, Reach, Shortening, TestAnalysis};
 
 pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let sets_state = |step: &&Step| matches!(step, Step::Erase | Step::Trim | Step::Fill { .. });
@@ -20,7 +20,16 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         out.notes.push(Note::FileBased);
     }
     out.notes.extend(Conditions::of(std::slice::from_ref(run)).map(Note::Conditions));
-    add_new(&mut out.notes, run.events.iter().map(event));
+    if let Some(cuts) = Shortening::of(test) {
+        out.labels.push(Label::Shortened);
+        out.notes.push(Note::Shortened(cuts));
+    }
+    let addition = review.header.additions.iter().rfind(|addition| addition.tests.contains(&test.name));
+    out.notes.extend(addition.map(|added| Note::Added {
+        started: added.started,
+        is_on_another_system: added.is_on_another_system,
+    }));
+    add_new(&mut out.notes, run.events.iter().filter_map(event));
     out.notes.extend(skipped(run));
     for measurement in &run.measurements {
         let label = measurement.tag.label.clone();
@@ -60,8 +69,10 @@ impl Conditions {
     }
 }
 
-fn event(event: &Event) -> Note {
-    match event {
+fn event(event: &Event) -> Option<Note> {
+    Some(match event {
+        // The test's status says so.
+        Event::OverBudget { .. } => return None,
         Event::Erased { methods } => {
             let mut distinct = Vec::new();
             add_new(&mut distinct, methods.iter().copied());
@@ -69,7 +80,7 @@ fn event(event: &Event) -> Note {
         }
         Event::Rounds { values, steady, .. } => Note::Rounds { count: values.len(), is_steady: *steady },
         Event::Note { text } => Note::Recorded(text.clone()),
-    }
+    })
 }
 
 /// Steps that were skipped for the same reason, sizes aside, share a note.

@@ -147,12 +147,34 @@ pub enum Label {
     SynthesisedTrace,
     ModelledCopy,
     AlignmentAssumed,
+    Shortened,
+}
+
+/// The parameters of a test that a budget cut: each by name, with its value and the one that had been asked for.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Shortening(pub Vec<[String; 3]>);
+
+impl Shortening {
+    pub fn of(test: &ssdlab_model::plan::Test) -> Option<Self> {
+        let cut = |(key, asked): (&String, &String)| {
+            Some([crate::compare::parameter_name(key), test.params.get(key)?.clone(), asked.clone()])
+        };
+        // The other times follow from `time`.
+        let set = test.shortened_from.iter().filter(|(key, _)| *key == "time" || key.ends_with("span"));
+        Some(Self(set.rev().filter_map(cut).collect())).filter(|cuts| !cuts.0.is_empty())
+    }
 }
 
 /// What a reader needs to know about the conditions of the figures.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Note {
     FileBased,
+    Shortened(Shortening),
+    /// It was added to the result at this time, in seconds since 1970.
+    Added {
+        started: f64,
+        is_on_another_system: bool,
+    },
     Conditions(Conditions),
     Erased(Vec<EraseMethod>),
     Rounds {
@@ -288,6 +310,7 @@ impl Label {
             Self::FileBased => "file-based",
             Self::SynthesisedTrace => "synthesised trace",
             Self::ModelledCopy => "modelled copy",
+            Self::Shortened => "shortened",
             Self::AlignmentAssumed => "power log's alignment assumed",
         }
     }

@@ -1,5 +1,6 @@
 //! Takes a target through a plan, and journals what it measures as it goes.
 
+mod budget;
 #[cfg(test)]
 mod conformance;
 mod contents;
@@ -31,6 +32,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use budget::shorten;
 pub use ending::{Aftercare, Ended, note_settings};
 pub use estimate::{Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
@@ -50,6 +52,7 @@ use ssdlab_model::result::{
 use ssdlab_model::target::TargetSpec;
 use ssdlab_model::units::{Bytes, Nanos};
 
+use self::budget::Spending;
 use self::contents::Contents;
 use self::ending::Condition;
 use self::log::Log;
@@ -97,6 +100,7 @@ struct Runner<'a> {
     contents: Contents,
     state: DriveState,
     written_since_erase: Bytes,
+    spending: Spending,
     /// Whether a region that is about to be read may be written first.
     may_prepare: bool,
     /// Marks every measurement as preparation, while a drive's state is restored.
@@ -138,6 +142,18 @@ pub fn resume(target: &Target, stored: Review, plan: &Plan, journal: Journal, co
     }
 }
 
+/// Runs the tests of `added` into a stored review that is complete.
+pub fn add(target: &Target, stored: Review, added: Header, journal: Journal, controls: &Controls) -> Ended {
+    let mut log = Log::resume(stored, journal);
+    let logged = log.add(Record::Added(Box::new(added)));
+    let plan = log.review().header.plan.clone();
+    let runner = Runner::new(target, log, controls, !target.info.read_only);
+    match logged {
+        Ok(()) => runner.run_plan(&plan),
+        Err(error) => runner.end(Some(error)),
+    }
+}
+
 /// Runs one workload or replay with no journal, and returns its measurement, which may be of a failed run.
 ///
 /// A workload sends an existing target exactly what it asks for; only a target of our own is filled first.
@@ -152,7 +168,7 @@ pub fn single(
     header.plan.tests.push(Test::default());
     let may_prepare = target.is_ours || (!target.info.read_only && !matches!(step, Step::Workload { .. }));
     let mut runner = Runner::new(target, Log::start(header, None), controls, may_prepare);
-    runner.log.add(Record::TestBegan { test: 0, repeat: 0, health: Vec::new() })?;
+    runner.log.add(Record::TestBegan { test: 0, repeat: 0, health: Vec::new(), outlook: None })?;
     let failure = runner.step(step).err();
     let last = runner.log.into_review().runs.pop().and_then(|mut run| run.measurements.pop());
     match (last.filter(|measurement| !measurement.tag.preparation), failure) {
@@ -180,7 +196,7 @@ pub fn wall_clock() -> f64 {
 impl<'a> Runner<'a> {
     fn new(target: &'a Target, log: Log, controls: &'a Controls<'a>, may_prepare: bool) -> Self {
         // A resumed review asks for its engine by name, so only the journal still knows why.
-        let mut earlier = log.review().runs.iter().flat_map(|run| &run.measurements);
+        let mut earlier = log.review().latest_runs().iter().flat_map(|run| &run.measurements);
         let fallback =
             target.backend.fallback().or_else(|| earlier.find_map(|m| m.evidence.fallback.clone()));
         Self {
@@ -193,6 +209,7 @@ impl<'a> Runner<'a> {
                 DriveState::AsFound
             },
             written_since_erase: Bytes(0),
+            spending: Spending::new(log.review(), &target.info, target.backend.now()),
             may_prepare,
             is_restoring: false,
             fallback,
@@ -204,6 +221,17 @@ impl<'a> Runner<'a> {
             _awake: (!matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated)).then(Awake::keep),
             log,
         }
+    }
+
+    /// Fails after Ctrl-C, and once the test has had its share of the budget's time.
+    fn may_go_on(&self) -> Result<()> {
+        self.controls.cancel.check().and(self.spending.check(self.target.backend.now()))
+    }
+
+    /// Now, as the journal counts it.
+    fn time_stamp(&self) -> f64 {
+        let backend = &self.target.backend;
+        if backend.engine().is_virtual() { backend.now().as_secs() } else { wall_clock() }
     }
 
     /// A drive that has been asleep, or that is behind a slow bridge, takes seconds over its first command.

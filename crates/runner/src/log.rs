@@ -29,7 +29,7 @@ impl Log {
     pub fn add(&mut self, record: Record) -> Result<()> {
         // A reader drops what stands outside a test, so a slip in the order would lose figures in silence.
         let belongs_to_a_test =
-            !matches!(record, Record::TestBegan { .. } | Record::Resumed { .. } | Record::PowerLog(_));
+            !matches!(record, Record::TestBegan { .. } | Record::Resumed { .. } | Record::Added(_));
         debug_assert!(
             !belongs_to_a_test || self.current().is_some(),
             "a record outside any test: {record:?}"

@@ -15,7 +15,7 @@ use ssdlab_model::units::{Bytes, Nanos};
 
 use super::ending::Condition;
 use super::monitor::{Monitor, Sensing};
-use super::{OnPause, Runner, wall_clock};
+use super::{OnPause, Runner};
 use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
 
 /// How the engine is to run some jobs, and what the audit should expect of them.
@@ -68,7 +68,7 @@ impl<'a> Runner<'a> {
         conditions: &Conditions,
         work: impl FnOnce(&mut Recording<'_, 'a>) -> Result<()>,
     ) -> Result<Stats> {
-        self.controls.cancel.check()?;
+        self.may_go_on()?;
         self.controls.watcher.activity(&tag.label);
         let measurement = self.blank(tag, activity);
         let Conditions { ramp, settle, until, sensing, .. } = *conditions;
@@ -111,6 +111,7 @@ impl<'a> Runner<'a> {
             buffered: conditions.buffered,
             io_timeout: controls.io_timeout,
             end: target.info.capacity,
+            most_written: self.spending.may_write(),
         };
         let unwritten = self.unwritten_percent(&conditions.reads);
         let is_known_written = conditions.reads.iter().all(|range| range.end <= self.contents.written());
@@ -191,6 +192,7 @@ impl Recording<'_, '_> {
             Err(error) => Outcome::Failed(error.cause().to_owned()),
         };
         runner.written_since_erase.0 += measurement.evidence.sent_write.bytes;
+        runner.spending.written.0 += measurement.evidence.sent_write.bytes;
         if matches!(measurement.outcome, Outcome::Failed(_)) {
             runner.condition = runner.condition.max(Condition::Doubtful);
         }
@@ -253,9 +255,7 @@ impl Recording<'_, '_> {
 impl Observer for Recording<'_, '_> {
     fn began(&mut self) -> Result<()> {
         let target = self.runner.target;
-        let now =
-            if target.backend.engine().is_virtual() { target.backend.now().as_secs() } else { wall_clock() };
-        self.measurement.started = now + self.ramp.as_secs();
+        self.measurement.started = self.runner.time_stamp() + self.ramp.as_secs();
         self.runner.log.add(Record::MeasurementBegan(Box::new(self.measurement.clone())))?;
         let monitor = Monitor::start(target, self.runner.controls.meter.clone(), self.ramp, self.sensing);
         self.paused_before = self.pauses.total();
@@ -280,6 +280,7 @@ impl Observer for Recording<'_, '_> {
             self.runner.log.add(Record::Checkpoints(checkpoints))?;
         }
         self.take_readings()?;
+        self.runner.spending.check(self.runner.target.backend.now())?;
         let is_settled = self.knows_enough();
         let is_void = self.gives_way && self.paused().is_some();
         Ok(if is_settled || is_void { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })

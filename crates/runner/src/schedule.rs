@@ -4,10 +4,14 @@ use ssdlab_model::error::{ErrorKind, Result};
 use ssdlab_model::hardware::Health;
 use ssdlab_model::plan::{Needs, Plan, Step, Test};
 use ssdlab_model::result::Skip;
-use ssdlab_model::result::{DriveState, Outcome, Record, Review, Status, TargetInfo, TargetKind};
+use ssdlab_model::result::{
+    DriveState, Event, Outcome, Outlook, Record, Review, Status, TargetInfo, TargetKind,
+};
 
+use super::budget::{Turn, admit};
 use super::ending::switches_cache;
-use super::{Ended, Runner, estimate};
+use super::estimate::{Estimator, Speeds};
+use super::{Ended, Estimate, Runner};
 
 /// Why a test cannot run on this target, if it cannot.
 pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<Skip> {
@@ -55,28 +59,47 @@ impl Runner<'_> {
 
     fn run_tests(&mut self, plan: &Plan) -> Result<()> {
         let review = self.log.review();
-        let (meter, seed) = (review.header.meter.clone(), review.header.seed);
-        let first = finished_runs(review);
+        let (has_meter, seed, resumes) = (review.header.meter.is_some(), review.header.seed, review.resumes);
+        let (first, count) = (finished_runs(review), review.runs.len());
+        let earlier = count - review.latest_runs().len();
         let mut to_restore = state_steps(review, plan);
-        let order: Vec<(usize, u32)> = review.runs.iter().map(|run| (run.test, run.repeat)).collect();
-        let estimates = estimate(plan, self.target, meter.is_some());
-        let resumes = review.resumes;
-        for (number, &(index, repeat)) in order.iter().enumerate().skip(first) {
-            let test = &plan.tests[index];
+        let turns = turns_left(review);
+        let mut estimates = self.costs(plan, &turns, Speeds::bounds(&self.target.info));
+        for (index, turn) in turns.iter().enumerate() {
+            let (test, number) = (&plan.tests[turn.test], first + index);
             self.controls.cancel.check()?;
-            self.controls.watcher.test_began(test, number + 1, order.len(), &estimates[number..]);
+            let fits = self.fit_to_budget(plan, &turns[index..], &mut estimates[index..]);
+            self.controls.watcher.test_began(
+                test,
+                number + 1 - earlier,
+                count - earlier,
+                &estimates[index..],
+            );
             self.seed = seed ^ ((number as u64) << 48) ^ (u64::from(resumes) << 32);
-            let reason = skip_reason(test, &self.target.info, meter.is_some());
-            let health = if reason.is_some() { Ok(Vec::new()) } else { self.health() };
-            let began = Record::TestBegan { test: index, repeat, health: health.clone().unwrap_or_default() };
-            let result = self.log.add(began).and(health).and_then(|_| match reason {
-                Some(reason) => Ok((Status::Skipped(reason.to_string()), Vec::new())),
-                None => {
-                    self.run_test(test, &std::mem::take(&mut to_restore))?;
-                    let status = self.status_at_end();
-                    let health = if status == Status::Done { self.health()? } else { Vec::new() };
-                    Ok((status, health))
-                }
+            let reason = skip_reason(test, &self.target.info, has_meter);
+            let health = if reason.is_some() || !fits { Ok(Vec::new()) } else { self.health() };
+            let began = Record::TestBegan {
+                test: turn.test,
+                repeat: turn.repeat,
+                health: health.clone().unwrap_or_default(),
+                outlook: Some(self.outlook(&estimates[index..])),
+            };
+            let result = self.log.add(began).and(health).and_then(|_| {
+                let status = match reason {
+                    Some(reason) => Status::Skipped(reason.to_string()),
+                    None if !fits => self.over_budget("left out")?,
+                    None => match self.run_test(test, &std::mem::take(&mut to_restore)) {
+                        Err(error)
+                            if error.kind() == ErrorKind::Interrupted
+                                && !self.controls.cancel.is_requested() =>
+                        {
+                            self.over_budget("broken off")?
+                        }
+                        ran => ran.map(|()| self.status_at_end())?,
+                    },
+                };
+                let health = if status == Status::Done { self.health()? } else { Vec::new() };
+                Ok((status, health))
             });
             let (status, health) = match &result {
                 Ok(ended) => ended.clone(),
@@ -92,6 +115,48 @@ impl Runner<'_> {
             ended?;
         }
         Ok(())
+    }
+
+    /// Of each turn, from the drive's present contents. A test is taken to cost the same in every repeat.
+    fn costs(&self, plan: &Plan, turns: &[Turn], speeds: Speeds) -> Vec<Estimate> {
+        let mut estimator = Estimator::new(self.target, speeds);
+        estimator.contents = self.contents.clone();
+        let has_meter = self.log.review().header.meter.is_some();
+        let mut by_test = vec![None; plan.tests.len()];
+        let cost = |turn: &Turn| {
+            *by_test[turn.test].get_or_insert_with(|| estimator.test(&plan.tests[turn.test], has_meter))
+        };
+        turns.iter().map(cost).collect()
+    }
+
+    /// Whether the first turn may run. Gives it its share of the budget, and brings the estimates up to date.
+    fn fit_to_budget(&mut self, plan: &Plan, turns: &[Turn], estimates: &mut [Estimate]) -> bool {
+        if plan.budget.is_unlimited() {
+            return true;
+        }
+        let costs = self.costs(plan, turns, Speeds::likely(&self.target.info, &self.log.review().runs));
+        let now = self.target.backend.now();
+        let shares = admit(plan, turns, &costs, self.spending.left(now));
+        for ((estimate, cost), share) in estimates.iter_mut().zip(costs).zip(&shares) {
+            *estimate = share.map_or_else(Estimate::default, |_| cost);
+        }
+        shares[0].map(|share| self.spending.allow(share, now)).is_some()
+    }
+
+    fn over_budget(&mut self, what: &str) -> Result<Status> {
+        let budget = self.spending.budget;
+        self.log.add(Record::Event(Event::OverBudget { budget }))?;
+        Ok(Status::Skipped(format!("it was {what}, to fit the review in {budget}")))
+    }
+
+    fn outlook(&self, estimates: &[Estimate]) -> Outlook {
+        Outlook {
+            at: self.time_stamp(),
+            this_test: estimates[0].time,
+            later_tests: estimates[1..].iter().map(|estimate| estimate.time).sum(),
+            time_spent: self.spending.time(self.target.backend.now()),
+            written: self.spending.written,
+        }
     }
 
     fn run_test(&mut self, test: &Test, to_restore: &[Step]) -> Result<()> {
@@ -148,7 +213,14 @@ fn state_before(earlier: &[Step]) -> &[Step] {
 
 /// A review goes on from its first run that is not finished.
 pub fn finished_runs(review: &Review) -> usize {
-    review.runs.iter().take_while(|run| matches!(run.status, Status::Done | Status::Skipped(_))).count()
+    review.runs.iter().take_while(|run| run.is_over()).count()
+}
+
+pub(super) fn turns_left(review: &Review) -> Vec<Turn> {
+    review.runs[finished_runs(review)..]
+        .iter()
+        .map(|run| Turn { test: run.test, repeat: run.repeat })
+        .collect()
 }
 
 /// Every step that resuming `review` may run.
@@ -163,7 +235,8 @@ pub(super) fn steps_left(review: &Review) -> Vec<Step> {
 
 /// The steps of the finished runs that set the drive's state, from the last erase on.
 fn state_steps(review: &Review, plan: &Plan) -> Vec<Step> {
-    let done = review.runs[..finished_runs(review)].iter().filter(|run| run.status == Status::Done);
+    let done =
+        review.latest_runs().iter().take_while(|run| run.is_over()).filter(|run| run.status == Status::Done);
     let tests = done.map(|run| &plan.tests[run.test]);
     let mut steps = Vec::new();
     for step in tests.flat_map(|test| &test.steps) {

@@ -58,7 +58,7 @@ impl Runner<'_> {
         let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
         let end = backend.now() + time;
         while backend.now() < end {
-            self.controls.cancel.check()?;
+            self.may_go_on()?;
             backend.sleep(slice.min(end - backend.now()));
         }
         Ok(())
@@ -83,7 +83,7 @@ impl Walk for Runner<'_> {
     }
 
     fn before_step(&self) -> Result<()> {
-        self.controls.cancel.check()
+        self.may_go_on()
     }
 
     fn write_pass(&mut self, pass: Fitted) -> Result<()> {

@@ -1,9 +1,11 @@
 //! What a review will cost, said before it starts.
 
 use serde_json::json;
+use ssdlab_analysis::Shortening;
 use ssdlab_model::result::TargetKind;
 use ssdlab_model::text::printable;
 use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_report::words::Words;
 use ssdlab_runner::Estimate;
 
 use crate::cli::output;
@@ -37,23 +39,47 @@ pub(super) fn summary(forecast: &Forecast) -> String {
         }
     };
     let fallback = forecast.fallback.as_ref().map(|reason| format!("\nNote: {reason}.")).unwrap_or_default();
-    format!("{} on {} ({place}).\n{cost}{fallback}", forecast.header.scope("`"), forecast.target_label)
+    format!(
+        "{} on {} ({place}).\n{cost}{}{fallback}",
+        forecast.header.scope("`"),
+        forecast.target_label,
+        cuts(forecast)
+    )
+}
+
+fn cuts(forecast: &Forecast) -> String {
+    let plan = &forecast.header.plan;
+    let tests = || plan.tests.iter().zip(&forecast.runs);
+    let shortened =
+        tests().filter(|(test, run)| !test.shortened_from.is_empty() && run.skip_reason.is_none()).count();
+    let left_out = forecast.runs.iter().filter(|run| !run.fits).count();
+    if shortened + left_out == 0 {
+        return String::new();
+    }
+    format!(
+        "\nTo fit in {}: {shortened} shortened, {left_out} likely to be left out. What fits is decided again before \
+         each test, by the drive's own speed.",
+        plan.budget
+    )
 }
 
 pub(super) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
     let mut text = summary(forecast) + "\n\n";
     let mut tests = serde_json::Map::new();
-    for test in forecast.runs.iter().take(forecast.header.plan.tests.len()) {
+    for (test, planned) in forecast.runs.iter().zip(&forecast.header.plan.tests) {
         let (Estimate { time, writes, .. }, reason) = (test.estimate, &test.skip_reason);
         let cost = match (reason, forecast.target_kind(), writes.0) {
+            _ if !test.fits => format!("{:>12}", "left out"),
             (Some(reason), ..) => format!("skipped: {reason}"),
             (_, TargetKind::Simulated | TargetKind::Null, _) => format!("{time:>12}"),
             (_, _, 0) => format!("{time:>12}   writes nothing"),
             _ => format!("{time:>12}   writes up to {}", writes.decimal()),
         };
         text += &format!("  {:<20} {cost}\n", test.name);
+        let shortened = Shortening::of(planned).filter(|_| reason.is_none()).map(|cut| cut.words());
+        text.extend(shortened.iter().map(|cut| format!("{:23}{cut}\n", "")));
         let status = if reason.is_some() { "skipped" } else { "pending" };
-        let entry = json!({ "status": status, "reason": reason, "estimated_seconds": time.as_secs(), "max_bytes_written": writes });
+        let entry = json!({ "status": status, "reason": reason, "estimated_seconds": time.as_secs(), "max_bytes_written": writes, "shortened": shortened });
         tests.insert(test.name.clone(), entry);
     }
     if forecast.needs_destroy {

@@ -6,7 +6,8 @@ mod outcome;
 use std::path::PathBuf;
 
 pub(super) use outcome::{run_and_print, run_then};
-use ssdlab_model::plan::Selection;
+use ssdlab_model::plan::{Budget, Selection};
+use ssdlab_model::units::{Bytes, Nanos};
 
 use super::target::{TARGET_HELP, TargetArgs};
 use super::{Session, output};
@@ -16,7 +17,8 @@ const EXAMPLES: &str = "\
 Examples:
   ssdlab review .                                   about a minute, on the drive that holds this folder
   ssdlab review . --only mixed --set mixed.time=5s  one test, shortened
-  ssdlab review /dev/nvme1n1 --plan full --destroy SERIAL
+  ssdlab review /dev/nvme1n1 --plan evening --destroy SERIAL
+  ssdlab review /dev/nvme1n1 --plan full --within 8h --max-write 20TB --dry-run
   ssdlab review sim:tlc-nvme-1tb,capacity=16GiB --only write-cache";
 
 #[derive(Debug, clap::Args)]
@@ -39,6 +41,12 @@ pub(super) struct Args {
     /// Run the plan this many times, for error bars
     #[arg(long, value_name = "N")]
     repeats: Option<u32>,
+    /// Shorten tests, and leave out the least telling, so that the review takes no longer than this
+    #[arg(long, value_name = "DURATION")]
+    within: Option<Nanos>,
+    /// The same, so that it writes no more than this; a test is stopped rather than pass it
+    #[arg(long, value_name = "SIZE")]
+    max_write: Option<Bytes>,
     /// The drive's name in reports; with --scaling, that of a member [default: its model]
     #[arg(long, value_name = "LABEL")]
     name: Option<String>,
@@ -48,6 +56,9 @@ pub(super) struct Args {
     /// The result folder, which must be new or empty [default: ssdlab-DATE-TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Run the tests into this result of the same drive, rather than into a new one
+    #[arg(long, value_name = "RESULT", conflicts_with_all = ["out", "scaling"])]
+    add_to: Option<PathBuf>,
     /// Where watts come from: hwmon:PATH, command:COMMAND, or `log` to attach a meter's log afterwards
     #[arg(long)]
     meter: Option<String>,
@@ -75,6 +86,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         name: args.name,
         notes: args.note,
         out: args.out,
+        add_to: args.add_to,
+        budget: Budget { time: args.within, writes: args.max_write },
         meter: args.meter,
         read_only: args.read_only,
         scaling: args.scaling,

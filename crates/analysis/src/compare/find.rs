@@ -106,10 +106,11 @@ impl Search {
     }
 }
 
-/// Each result's label, made distinct by its firmware, kernel or host, or else by a number.
+/// Each result's label, made distinct by its capacity, firmware, kernel or host, or else by a number.
 pub fn names<'a>(reviews: impl IntoIterator<Item = &'a Review>) -> Vec<String> {
     let reviews: Vec<&Review> = reviews.into_iter().collect();
-    let marks: [fn(&Review) -> Option<String>; 3] = [
+    let marks: [fn(&Review) -> Option<String>; 4] = [
+        |review| Some(review.header.target.drive_capacity()?.decimal()),
         |review| {
             Some(format!("firmware {}", review.header.target.members.first()?.identity.firmware.as_ref()?))
         },

@@ -123,7 +123,7 @@ impl<'a> Conditions<'a> {
             let [own, first] = [self, first].map(|side| side.params.get(key).map_or("unset", String::as_str));
             if !same_value(own, first) {
                 same_params = false;
-                note(&format!("{key} "), own, first);
+                note(&format!("{} ", parameter_name(key)), own, first);
             }
         }
         note("span ", &self.spans, &first.spans);
@@ -154,6 +154,18 @@ impl<'a> Conditions<'a> {
             own.to_string() != theirs.to_string() && !same_amount
         })
     }
+}
+
+/// A plan's parameter in words: `sequential_bs` is the `sequential block size`.
+pub fn parameter_name(key: &str) -> String {
+    let word = |word| match word {
+        "bs" => "block size",
+        "qd" => "queue depth",
+        "max" => "limit on",
+        "write" if key.starts_with("max") => "writes",
+        word => word,
+    };
+    key.split('_').map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn layers(target: &TargetInfo) -> String {

@@ -18,5 +18,5 @@ pub use comparison::{Against, ComparedDrive, Comparison, Filter, MetricDifferenc
 pub use difference::{Difference, Verdict, difference};
 pub use find::{digest_results, find_folders, names, origin_label};
 pub use interval::{Basis, Interval, Spread, batches, interval, student_table};
-pub use likeness::{Group, Likeness, likeness, unlike};
+pub use likeness::{Group, Likeness, likeness, parameter_name, unlike};
 pub use scaling::{Scaling, ScalingRow, scalings};

@@ -1,6 +1,7 @@
 //! What to do: workloads, drive states and stop rules, validated before any I/O.
 
 mod analyses;
+mod budget;
 pub mod builtin;
 mod describe;
 mod language;
@@ -15,6 +16,7 @@ mod validate;
 mod workload;
 
 pub use analyses::{ANALYSES, Analysis, Binding, Does, Role};
+pub use budget::Budget;
 pub use language::load;
 pub use language::parse;
 pub use mix::{Rw, mix, parse_sizes};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Presentation, Workload};
+use super::{Budget, Presentation, Workload};
 use crate::request::Data;
 use crate::units::{Bytes, Extent, Nanos};
 
@@ -17,6 +17,8 @@ pub struct Plan {
     pub repeats: u32,
     /// The size of the test file in a folder, unless the user gives one.
     pub file_size: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "Budget::is_unlimited")]
+    pub budget: Budget,
     pub tests: Vec<Test>,
 }
 
@@ -29,6 +31,9 @@ pub struct Test {
     pub method: String,
     /// The values used, as the report prints them.
     pub params: BTreeMap<String, String>,
+    /// The parameters that were cut to fit a budget, with the values that had been asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub shortened_from: BTreeMap<String, String>,
     pub needs: Needs,
     pub steps: Vec<Step>,
     pub presentation: Presentation,

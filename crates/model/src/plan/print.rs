@@ -19,6 +19,8 @@ pub fn to_toml(plan: &Plan) -> String {
     file.raw("version", VERSION).text("name", &plan.name).text("title", &plan.title);
     file.unless(plan.repeats == 1).raw("repeats", plan.repeats);
     file.optional("file_size", plan.file_size.map(Bytes::exact));
+    file.optional("within", plan.budget.time.map(Nanos::exact));
+    file.optional("max_write", plan.budget.writes.map(Bytes::exact));
     file.children("tests", plan.tests.iter().map(test));
     let mut text = String::new();
     file.write("", &mut text);

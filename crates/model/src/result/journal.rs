@@ -7,13 +7,15 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Event, Header, Measurement, PowerLog, Reading, Review, Sample, Status};
+use super::{Checkpoint, Event, Header, Measurement, Outlook, PowerLog, Reading, Review, Sample, Status};
 use crate::error::{Error, Result};
 use crate::hardware::Health;
 
 pub const JOURNAL_FILE: &str = "journal.jsonl";
 /// Rises with any change but a new field that older readers can do without.
 pub(super) const VERSION: u32 = 1;
+/// [`Journal::is_being_written`] holds the lock for an instant, so a writer tries for this long.
+const PATIENCE_FOR_LOCK: Duration = Duration::from_millis(200);
 
 /// The first line, before any record.
 #[derive(Serialize, Deserialize)]
@@ -30,6 +32,8 @@ pub enum Record {
         test: usize,
         repeat: u32,
         health: Vec<Option<Health>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        outlook: Option<Outlook>,
     },
     Event(Event),
     /// The samples, checkpoints and readings that follow belong to it.
@@ -48,6 +52,13 @@ pub enum Record {
         at: Option<f64>,
     },
     PowerLog(PowerLog),
+    /// A new name for the drive, or more notes.
+    Edited {
+        label: Option<String>,
+        notes: Vec<String>,
+    },
+    /// More tests on the same drive, under the header that they would have had as a review of their own.
+    Added(Box<Header>),
 }
 
 /// An open journal, locked against other runs.
@@ -75,9 +86,23 @@ impl Journal {
     /// Opens an existing journal to add to it.
     pub fn reopen(folder: &Path) -> Result<Self> {
         let path = folder.join(JOURNAL_FILE);
-        let mut journal = Self::locked(appending().read(true).open(&path), path)?;
+        let open = || Self::locked(appending().read(true).open(&path), path.clone());
+        let mut journal = open().or_else(|_| {
+            std::thread::sleep(PATIENCE_FOR_LOCK);
+            open()
+        })?;
         journal.end_torn_line().map_err(|cause| journal.failure(&cause))?;
         Ok(journal)
+    }
+
+    /// Whether some process has the journal at `path` open to add to it.
+    pub fn is_being_written(path: &Path) -> bool {
+        let mut options = OpenOptions::new();
+        keep_out_writers(options.read(true));
+        match options.open(path) {
+            Ok(file) => cfg!(unix) && matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)),
+            Err(cause) => is_held_on_windows(&cause),
+        }
     }
 
     /// Stores a review that is already whole, such as an imported or a redacted one.
@@ -85,7 +110,8 @@ impl Journal {
         let mut journal = Self::create(folder, &review.header)?;
         for run in &review.runs {
             let health = run.health_before.clone();
-            journal.append(&Record::TestBegan { test: run.test, repeat: run.repeat, health })?;
+            let (test, repeat, outlook) = (run.test, run.repeat, run.outlook);
+            journal.append(&Record::TestBegan { test, repeat, health, outlook })?;
             for event in &run.events {
                 journal.append(&Record::Event(event.clone()))?;
             }
@@ -126,8 +152,7 @@ impl Journal {
             Error::input(format!("another ssdlab is writing {}", path.display())).fix("wait for it to end")
         };
         let file = file.map_err(|cause| {
-            #[cfg(windows)]
-            if cause.raw_os_error() == Some(windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION as i32) {
+            if is_held_on_windows(&cause) {
                 return busy();
             }
             let text = format!("cannot open {} for writing: {cause}", path.display());
@@ -167,14 +192,24 @@ impl Journal {
 
 fn appending() -> OpenOptions {
     let mut options = OpenOptions::new();
-    options.append(true);
-    // A lock on Windows would keep out readers too, so other writers are kept out this way.
+    keep_out_writers(options.append(true));
+    options
+}
+
+/// A lock on Windows would keep out readers too, so other writers are kept out this way.
+fn keep_out_writers(_options: &mut OpenOptions) {
     #[cfg(windows)]
     std::os::windows::fs::OpenOptionsExt::share_mode(
-        &mut options,
+        _options,
         windows_sys::Win32::Storage::FileSystem::FILE_SHARE_READ,
     );
-    options
+}
+
+fn is_held_on_windows(_cause: &io::Error) -> bool {
+    #[cfg(windows)]
+    return _cause.raw_os_error() == Some(windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION as i32);
+    #[cfg(not(windows))]
+    false
 }
 
 pub(super) const TORN_MARK: &[u8] = b" <torn>";

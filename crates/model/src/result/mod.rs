@@ -2,6 +2,7 @@
 
 mod check;
 mod figures;
+mod fold;
 mod journal;
 mod latency;
 mod measurement;
@@ -15,10 +16,11 @@ mod verify;
 
 pub use check::*;
 pub use figures::{Pool, percentile_us};
+pub use fold::Folded;
 pub use journal::{JOURNAL_FILE, Journal, Record, check_unused};
 pub use latency::Latency;
 pub use measurement::*;
-pub use read::{Folded, read};
+pub use read::{Follower, read};
 pub use replay::*;
 pub use review::*;
 pub use skip::Skip;

@@ -1,44 +1,107 @@
-//! Folds a journal's records into a review.
+//! Reads a journal, whole or as it grows.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::journal::{Preamble, TORN_MARK, VERSION};
-use super::{JOURNAL_FILE, Measurement, Outcome, Record, Review, Status, TestRun};
+use super::{Folded, JOURNAL_FILE, Journal, Review};
 use crate::error::{Error, Result};
 use crate::text;
 use crate::units::Bytes;
 
 const MAX_LINE: Bytes = Bytes::mib(256);
-const MAX_RUNS: usize = 1_000_000;
 
 /// Opens a result folder, or the journal in one. A journal that was cut short gives what it holds.
 pub fn read(result: &Path) -> Result<Review> {
+    let (path, journal) = open(result)?;
+    fold(journal).map_err(|error| error.context(path.display()))
+}
+
+fn open(result: &Path) -> Result<(PathBuf, BufReader<File>)> {
     let path = if result.is_dir() { result.join(JOURNAL_FILE) } else { result.to_owned() };
     if !path.exists() {
         return Err(Error::input(format!("there is no result at {}", result.display()))
             .fix(format!("give the folder that --out named; it holds {JOURNAL_FILE}")));
     }
-    fold(BufReader::with_capacity(1 << 16, text::open_file(&path)?))
-        .map_err(|error| error.context(path.display()))
+    text::open_file(&path).map(|file| (path, BufReader::with_capacity(1 << 16, file)))
 }
 
 pub(super) fn fold(mut journal: impl BufRead) -> Result<Review> {
-    let mut folded = Folded::default();
-    let mut line = Vec::new();
-    for number in 1u64.. {
-        line.clear();
-        (&mut journal).take(MAX_LINE.0).read_until(b'\n', &mut line).map_err(Error::input)?;
-        if line.len() as u64 == MAX_LINE.0 {
-            return Err(Error::input(format!("line {number} is longer than the limit of {MAX_LINE}")));
+    let mut lines = Lines::default();
+    lines.take_whole(&mut journal)?;
+    lines.apply()?;
+    Ok(lines.folded.review)
+}
+
+/// Keeps up with a journal that another process writes, and reads each byte of it once.
+pub struct Follower {
+    path: PathBuf,
+    journal: BufReader<File>,
+    lines: Lines,
+}
+
+impl Follower {
+    pub fn open(result: &Path) -> Result<Self> {
+        let (path, journal) = open(result)?;
+        let mut follower = Self { path, journal, lines: Lines::default() };
+        follower.catch_up().map(|()| follower)
+    }
+
+    pub fn catch_up(&mut self) -> Result<()> {
+        self.lines.take_whole(&mut self.journal).map_err(|error| error.context(self.path.display()))
+    }
+
+    pub fn folded(&self) -> &Folded {
+        &self.lines.folded
+    }
+
+    /// Changes whenever the review does.
+    pub fn lines_read(&self) -> u64 {
+        self.lines.count
+    }
+
+    pub fn is_being_written(&self) -> bool {
+        Journal::is_being_written(&self.path)
+    }
+}
+
+#[derive(Default)]
+struct Lines {
+    folded: Folded,
+    /// Of the lines that have been applied.
+    count: u64,
+    /// What has been read of the next.
+    line: Vec<u8>,
+}
+
+impl Lines {
+    /// Applies each line that has its end.
+    fn take_whole(&mut self, journal: &mut impl BufRead) -> Result<()> {
+        loop {
+            if !self.line.ends_with(b"\n") {
+                let room = MAX_LINE.0 - self.line.len() as u64;
+                journal.take(room).read_until(b'\n', &mut self.line).map_err(Error::input)?;
+            }
+            if self.line.len() as u64 == MAX_LINE.0 {
+                let number = self.count + 1;
+                return Err(Error::input(format!("line {number} is longer than the limit of {MAX_LINE}")));
+            }
+            if !self.line.ends_with(b"\n") {
+                return Ok(());
+            }
+            self.apply()?;
         }
-        let is_last = !line.ends_with(b"\n");
-        let content = line.trim_ascii();
+    }
+
+    fn apply(&mut self) -> Result<()> {
+        let (number, is_last, content) =
+            (self.count + 1, !self.line.ends_with(b"\n"), self.line.trim_ascii());
         if number == 1 {
             check_version(content, is_last)?;
         } else if !content.is_empty() {
             match serde_json::from_slice(content.strip_suffix(TORN_MARK).unwrap_or(content)) {
-                Ok(record) => folded.apply(record),
+                Ok(record) => self.folded.apply(record),
                 Err(_) if is_last || content.ends_with(TORN_MARK) => {}
                 // A later ssdlab may have added to this journal, by resuming it or attaching a log.
                 Err(cause) if cause.is_data() => {
@@ -53,11 +116,10 @@ pub(super) fn fold(mut journal: impl BufRead) -> Result<Review> {
                 }
             }
         }
-        if is_last {
-            break;
-        }
+        self.count = number;
+        self.line.clear();
+        Ok(())
     }
-    Ok(folded.review)
 }
 
 fn check_version(line: &[u8], is_last: bool) -> Result<()> {
@@ -70,105 +132,5 @@ fn check_version(line: &[u8], is_last: bool) -> Result<()> {
         }
         Err(_) => Err(Error::input("this is not an ssdlab journal")
             .fix("for another tool's result, use `ssdlab import`")),
-    }
-}
-
-/// A review in the making, from stored records or from live ones.
-#[derive(Default)]
-pub struct Folded {
-    pub review: Review,
-    current: Option<usize>,
-    measuring: bool,
-    /// Some line of the current test is missing, so its figures cannot be vouched for.
-    has_gap: bool,
-}
-
-impl Folded {
-    pub fn apply(&mut self, record: Record) {
-        match record {
-            Record::Header(header) => {
-                let tests = header.plan.tests.len();
-                let count = tests.saturating_mul(header.plan.repeats.max(1) as usize).min(MAX_RUNS);
-                let pending = |index: usize| TestRun {
-                    test: index % tests,
-                    repeat: (index / tests) as u32,
-                    ..TestRun::default()
-                };
-                *self = Self::default();
-                self.review.runs = (0..count).map(pending).collect();
-                self.review.header = *header;
-            }
-            Record::TestBegan { test, repeat, health } => {
-                self.current =
-                    self.review.runs.iter().position(|run| (run.test, run.repeat) == (test, repeat));
-                (self.measuring, self.has_gap) = (false, false);
-                self.with_run(|run| {
-                    *run = TestRun { test, repeat, health_before: health, ..TestRun::default() }
-                });
-            }
-            Record::Event(event) => self.with_run(|run| run.events.push(event)),
-            Record::MeasurementBegan(measurement) => {
-                self.has_gap |= std::mem::replace(&mut self.measuring, true);
-                self.with_run(|run| run.measurements.push(*measurement));
-            }
-            Record::Sample(sample) => self.with_measurement(|open| open.samples.push(sample)),
-            Record::Checkpoints(points) => self.with_measurement(|open| open.checkpoints.extend(points)),
-            Record::Reading(reading) => self.with_measurement(|open| open.readings.push(reading)),
-            Record::MeasurementEnded(ended) if self.is_measuring(&ended) && ended.superseded => {
-                self.with_run(|run| drop(run.measurements.pop()));
-                self.measuring = false;
-            }
-            Record::MeasurementEnded(ended) if self.is_measuring(&ended) => {
-                self.with_measurement(|open| {
-                    let series = std::mem::replace(open, *ended);
-                    (open.samples, open.checkpoints, open.readings) =
-                        (series.samples, series.checkpoints, series.readings);
-                });
-                self.measuring = false;
-            }
-            Record::MeasurementEnded(whole) => {
-                self.has_gap |= std::mem::take(&mut self.measuring);
-                self.with_run(|run| run.measurements.extend(Some(*whole).filter(|whole| !whole.superseded)));
-            }
-            Record::TestEnded { status, health } => {
-                let is_whole = !self.has_gap && !self.measuring;
-                let status = if status == Status::Done && !is_whole { Status::Pending } else { status };
-                self.with_run(|run| (run.status, run.health_after) = (status, health));
-                // What follows without a beginning of its own belongs to no test.
-                self.current = None;
-            }
-            Record::Resumed { .. } => self.review.resumes += 1,
-            Record::PowerLog(log) => self.review.power_logs.push(log),
-        }
-    }
-
-    fn is_measuring(&self, ended: &Measurement) -> bool {
-        let open = self.current().and_then(|run| run.measurements.last());
-        self.measuring
-            && open.is_some_and(|open| open.outcome == Outcome::Unfinished && open.tag == ended.tag)
-    }
-
-    /// The test that has begun and not ended.
-    pub fn current(&self) -> Option<&TestRun> {
-        self.review.runs.get(self.current?)
-    }
-
-    fn with_run(&mut self, change: impl FnOnce(&mut TestRun)) {
-        if let Some(index) = self.current {
-            change(&mut self.review.runs[index]);
-        }
-    }
-
-    fn with_measurement(&mut self, change: impl FnOnce(&mut Measurement)) {
-        self.has_gap |= !self.measuring;
-        if self.measuring {
-            self.with_run(|run| run.measurements.last_mut().into_iter().next().map_or((), change));
-        }
-    }
-}
-
-impl From<Review> for Folded {
-    fn from(review: Review) -> Self {
-        Self { review, ..Self::default() }
     }
 }

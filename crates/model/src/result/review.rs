@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Measurement, Outcome};
 use crate::hardware::{EraseMethod, Health, Identity, Layer, System};
-use crate::plan::{Judge, Plan, Test};
-use crate::units::Bytes;
+use crate::plan::{Budget, Judge, Plan, Test};
+use crate::units::{Bytes, Nanos};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Review {
@@ -48,6 +48,19 @@ pub struct Header {
     pub inputs: Option<Vec<Input>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check: Option<super::Inquiry>,
+    /// Each time that tests were added to the result. `plan` has them all, and the budget of the latest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub additions: Vec<Addition>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Addition {
+    /// In seconds since 1970.
+    pub started: f64,
+    pub tests: Vec<String>,
+    /// The host, its processor or its kernel was not that of the first tests.
+    pub is_on_another_system: bool,
 }
 
 /// A trace, a profile or a folder to copy, as it was when the review began.
@@ -66,8 +79,11 @@ impl Header {
     pub fn scope(&self, quote: &str) -> String {
         let names: Vec<String> =
             self.plan.tests.iter().map(|test| format!("{quote}{}{quote}", test.name)).collect();
+        let is_added_to = !self.additions.is_empty();
         match (self.is_part_of_plan, names.len()) {
+            (false, _) if is_added_to => format!("Plan {quote}{}{quote} and later tests", self.plan.name),
             (false, _) => format!("Plan {quote}{}{quote}", self.plan.name),
+            (true, count @ 5..) if is_added_to => format!("{count} tests"),
             (true, 1) => format!("Test {}", names[0]),
             (true, 2..=4) => format!("Tests {}", names.join(", ")),
             (true, count) => format!("{count} tests of the plan {quote}{}{quote}", self.plan.name),
@@ -205,6 +221,21 @@ pub struct TestRun {
     /// Of each member.
     pub health_before: Vec<Option<Health>>,
     pub health_after: Vec<Option<Health>>,
+    pub outlook: Option<Outlook>,
+}
+
+/// Where a review stood as a test began.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outlook {
+    /// On the clock of [`Measurement::started`].
+    pub at: f64,
+    /// The likely time of this test, and of all after it.
+    pub this_test: Nanos,
+    pub later_tests: Nanos,
+    /// What counts against the budget so far.
+    pub time_spent: Nanos,
+    pub written: Bytes,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -228,6 +259,8 @@ pub enum Event {
     Rounds { judge: Judge, values: Vec<f64>, steady: bool },
     /// Anything else that the reader should know, as a sentence.
     Note { text: String },
+    /// The test was left out, or broken off, to keep to this.
+    OverBudget { budget: Budget },
 }
 
 /// A meter's log, on the clock of [`Measurement::started`].
@@ -252,8 +285,7 @@ impl PowerLog {
 
 impl Review {
     pub fn is_complete(&self) -> bool {
-        !self.runs.is_empty()
-            && self.runs.iter().all(|run| matches!(run.status, Status::Done | Status::Skipped(_)))
+        !self.runs.is_empty() && self.runs.iter().all(TestRun::is_over)
     }
 
     /// The drives behind a result: one, or those of a stripe or an md array.
@@ -271,12 +303,35 @@ impl Review {
         self.header.origin == Origin::Simulated
     }
 
+    /// The runs of the tests that were added last, or else all. A budget and a drive's state go no further back.
+    pub fn latest_runs(&self) -> &[TestRun] {
+        let Some(addition) = self.header.additions.last() else { return &self.runs };
+        let is_added = |run: &TestRun| addition.tests.contains(&self.test_of(run).name);
+        &self.runs[self.runs.iter().position(is_added).unwrap_or(0)..]
+    }
+
     pub fn test_of(&self, run: &TestRun) -> &Test {
         &self.header.plan.tests[run.test]
     }
 }
 
 impl TestRun {
+    pub fn is_over(&self) -> bool {
+        matches!(self.status, Status::Done | Status::Skipped(_))
+    }
+
+    pub fn was_over_budget(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, Event::OverBudget { .. }))
+    }
+
+    /// The latest moment that it recorded, on the clock of [`Measurement::started`].
+    pub fn last_heard(&self) -> Option<f64> {
+        let end = |m: &Measurement| {
+            m.started + m.samples.last().map_or(Nanos::ZERO, |last| last.end).max(m.stats.elapsed).as_secs()
+        };
+        self.measurements.iter().map(end).chain(self.outlook.map(|outlook| outlook.at)).reduce(f64::max)
+    }
+
     /// The finished measurements with this id, in running order.
     pub fn done<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Measurement> {
         self.measurements.iter().filter(move |m| m.outcome == Outcome::Done && m.tag.id == id)

@@ -2,10 +2,11 @@
 
 use ssdlab_model::hardware::{Health, Identity};
 use ssdlab_model::result::{Origin, Review, TargetKind};
-use ssdlab_model::units::thousands;
+use ssdlab_model::units::{Bytes, thousands};
 
 use super::lineup::{Lineup, ReportedDrive, dotted};
 use super::sheet::{Cell, Row, Sheet};
+use crate::words::date;
 
 /// Up to this many drives are columns; more are rows.
 const MOST_COLUMNS: usize = 4;
@@ -85,7 +86,8 @@ fn drive_facts(review: &Review) -> Facts {
     vec![
         ("Model", of(|drive| drive.model.clone())),
         ("Array", array),
-        ("Capacity", of(|drive| Some(drive.capacity?.decimal()))),
+        ("Capacity", target.drive_capacity().map(Bytes::decimal)),
+        ("Capacity of each", of(|drive| Some(drive.capacity?.decimal())).filter(|_| drives.len() > 1)),
         ("Firmware", of(|drive| drive.firmware.clone())),
         ("Serial number", of(|drive| drive.serial.clone())),
         ("Interface", of(|drive| drive.interface.clone())),
@@ -134,13 +136,6 @@ fn health_facts(review: &Review) -> Facts {
     ]
 }
 
-fn began(review: &Review, format: &str) -> Option<String> {
-    let time = jiff::Timestamp::from_second(review.header.started as i64)
-        .ok()
-        .filter(|_| review.header.started > 0.0)?;
-    Some(time.strftime(format).to_string())
-}
-
 fn tested(review: &Review) -> Option<String> {
     let target = &review.header.target;
     let size = Some(target.capacity)
@@ -164,7 +159,7 @@ fn review_facts(review: &Review) -> Facts {
                 .map(|name| if header.is_part_of_plan { format!("part of {name}") } else { name }),
         ),
         ("Repeats", (header.plan.repeats > 1).then(|| header.plan.repeats.to_string())),
-        ("Began", began(review, "%Y-%m-%d %H:%M UTC")),
+        ("Began", date(header.started, "%Y-%m-%d %H:%M UTC")),
         ("Outcome", text(if review.is_complete() { "complete" } else { "incomplete" })),
         ("Times resumed", (review.resumes > 0).then(|| review.resumes.to_string())),
         ("Target", text(&header.target.spec)),
@@ -204,7 +199,7 @@ pub(super) fn byline(review: &Review) -> String {
     let layers = review.header.target.describe_layers().map(|layers| format!("with {layers}"));
     let parts: Vec<String> =
         (facts.filter(|fact| !review.header.label.contains(fact)).chain(tested).chain(layers))
-            .chain(began(review, "%-d %B %Y"))
+            .chain(date(review.header.started, "%-d %B %Y"))
             .collect();
     dotted(&parts.iter().map(String::as_str).collect::<Vec<_>>())
 }

@@ -8,7 +8,7 @@ use ssdlab_model::result::{Origin, Status};
 use super::describe_target;
 use super::page::{Cell, Page};
 use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
-use crate::words::{Words, notes_on_rows};
+use crate::words::{Words, cuts, notes_on_rows};
 use ssdlab_analysis::warnings::add_new;
 
 pub fn review_text(analysed: &Analysed) -> String {
@@ -70,6 +70,9 @@ fn heading(analysed: &Analysed, page: &mut Page) {
         page.paragraph("", FAINT, "The review ended before it had recorded anything.");
     } else if !matches!(header.origin, Origin::Imported { .. }) {
         page.paragraph("", FAINT, &format!("{} on {}", header.scope(""), describe_target(&header.target)));
+    }
+    if let Some(cuts) = cuts(analysed) {
+        page.paragraph("", CAUTION, &cuts);
     }
     for note in &header.notes {
         page.paragraph("", FAINT, note);

@@ -12,7 +12,7 @@ mod snia;
 mod traces;
 mod warnings;
 
-pub use notes::notes_on_rows;
+pub use notes::{cuts, date, notes_on_rows};
 
 use ssdlab_analysis::findings::{Fact, Load, Moment, Ops, RepeatsDiffer, Unclear};
 use ssdlab_analysis::{Finding, Unit};

@@ -1,7 +1,8 @@
 //! Of the conditions under which figures were measured.
 
 use ssdlab_analysis::warnings::add_new;
-use ssdlab_analysis::{Analysed, Conditions, Note, Reach, TestAnalysis};
+use ssdlab_analysis::{Analysed, Conditions, Label, Note, Reach, Shortening, TestAnalysis};
+use ssdlab_model::result::{Status, TestRun};
 use ssdlab_model::units::Bytes;
 
 use super::Words;
@@ -25,6 +26,12 @@ impl Words for Note {
         match self {
             Self::FileBased => {
                 "File-based: the states are those of the test file, not of the whole drive.".to_owned()
+            }
+            Self::Shortened(cuts) => format!("To fit the review's budget, it was {}.", cuts.words()),
+            Self::Added { started, is_on_another_system } => {
+                let system = if *is_on_another_system { ", on another test system" } else { "" };
+                let day = date(*started, " on %-d %B %Y").unwrap_or_default();
+                format!("Added to the result{day}{system}.")
             }
             Self::Conditions(conditions) => conditions.words(),
             Self::Erased(methods) => {
@@ -95,6 +102,52 @@ impl Words for Note {
             }
         }
     }
+}
+
+/// Such as `shortened: time 45s, not 3min`.
+impl Words for Shortening {
+    fn words(&self) -> String {
+        let cuts: Vec<String> =
+            self.0.iter().map(|[name, value, asked]| format!("{name} {value}, not {asked}")).collect();
+        format!("shortened: {}", cuts.join("; "))
+    }
+}
+
+/// What a review's budgets did to it, if anything.
+pub fn cuts(analysed: &Analysed) -> Option<String> {
+    let review = &analysed.review;
+    let runs_of = |test: &TestAnalysis| {
+        let name = test.name.clone();
+        review.runs.iter().filter(move |run| review.test_of(run).name == name)
+    };
+    let lost = |test: &TestAnalysis, had_begun: bool| {
+        runs_of(test).any(|run| run.was_over_budget() && run.measurements.is_empty() != had_begun)
+    };
+    let kinds: [(&str, &dyn Fn(&TestAnalysis) -> bool); 4] = [
+        ("Shortened", &|test| test.labels.contains(&Label::Shortened)),
+        ("Fewer repeats", &|test| test.status == Status::Done && runs_of(test).any(TestRun::was_over_budget)),
+        ("Broken off", &|test| test.status != Status::Done && lost(test, true)),
+        ("Left out", &|test| test.status != Status::Done && !lost(test, true) && lost(test, false)),
+    ];
+    let said = kinds.iter().filter_map(|(what, applies)| {
+        let names: Vec<&str> =
+            analysed.tests.iter().filter(|test| applies(test)).map(|test| test.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!(" {what}: {}.", names.join(", ")))
+    });
+    let said: String = said.collect();
+    // Tests that were added later had a budget of their own.
+    let budget = if review.header.additions.is_empty() {
+        review.header.plan.budget.to_string()
+    } else {
+        "its budget".to_owned()
+    };
+    (!said.is_empty()).then(|| format!("The review was cut to fit in {budget}.{said}"))
+}
+
+/// `seconds` count from 1970, and 0 is unknown.
+pub fn date(seconds: f64, format: &str) -> Option<String> {
+    let time = jiff::Timestamp::from_second(seconds as i64).ok().filter(|_| seconds > 0.0)?;
+    Some(time.strftime(format).to_string())
 }
 
 impl Words for Conditions {

@@ -20,6 +20,7 @@ use ssdlab_model::result::{Activity, CopyFacts, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, thousands};
 
 use super::Walk;
+use super::estimate::Estimator;
 use super::{Conditions, Estimate, OnPause, Runner};
 use destination::Destination;
 use tree::{Shape, Tree};
@@ -109,6 +110,12 @@ impl Runner<'_> {
             let needed = tree.space_needed().max(LEAST_ROOM);
             return self.skip(&tags[0], Activity::Copy(facts), Skip::NoRoomToCopy { needed, room });
         }
+        // The system makes a real copy's writes, so they cannot be stopped at a limit: all of it must fit.
+        let besides_data = tree.space_needed().0 - tree.bytes().0 + metadata(&tree, target).0;
+        if tree.bytes().0 + besides_data > self.spending.may_write().0 {
+            return Err(Error::interrupted());
+        }
+        self.spending.written.0 += besides_data;
         match folder {
             Some(folder) => self.copy_files(&tags, Arc::new(tree), &folder, facts),
             None => self.model_copy(&tags, &tree, facts),
@@ -171,15 +178,19 @@ impl Runner<'_> {
     }
 }
 
-pub(super) fn estimate(source: &CopySource, target: &TargetInfo) -> Estimate {
+fn metadata(tree: &Tree, target: &TargetInfo) -> Bytes {
+    let entries = (tree.files.len() + tree.folders.len()) as u64;
+    match target.kind {
+        TargetKind::Simulated => Bytes(0),
+        _ => Bytes(METADATA_IN_ALL.0 + entries * METADATA_EACH.0),
+    }
+}
+
+pub(super) fn estimate(source: &CopySource, estimator: &Estimator) -> Estimate {
+    let target = estimator.target;
     let Ok((tree, _)) = room(target).and_then(|room| tree_of(source, room, &Cancel::default())) else {
         return Estimate::default();
     };
-    let entries = (tree.files.len() + tree.folders.len()) as u64;
-    let metadata = match target.kind {
-        TargetKind::Simulated => 0,
-        _ => METADATA_IN_ALL.0 + entries * METADATA_EACH.0,
-    };
-    Estimate::transfer(Bytes(tree.largest().map_or(0, |(_, size)| *size)), tree.space_needed())
-        + Estimate { writes: Bytes(metadata), ..Estimate::default() }
+    estimator.transfer(Bytes(tree.largest().map_or(0, |(_, size)| *size)), tree.space_needed())
+        + Estimate { writes: metadata(&tree, target), ..Estimate::default() }
 }

@@ -33,6 +33,8 @@ pub struct Settings {
     pub io_timeout: Nanos,
     /// No request may reach past this.
     pub end: Bytes,
+    /// The run is interrupted rather than send a write that would take it past this.
+    pub most_written: Bytes,
 }
 
 /// Hears of a run as it goes, on the calling thread and so never on a real target's I/O threads.
@@ -81,10 +83,12 @@ struct Collector<'a, S> {
 pub fn run<S: Source>(
     backend: &Arc<dyn Backend>,
     mut jobs: Vec<Job<S>>,
-    settings: Settings,
+    mut settings: Settings,
     (cancel, pauses): (&Cancel, &Pauses),
     observer: &mut dyn Observer,
 ) -> Result<Run<S>> {
+    // Each worker counts down a share of its own, so that they need share nothing.
+    settings.most_written.0 /= jobs.iter().filter(|job| job.longest_write > 0).count().max(1) as u64;
     if backend.is_synchronous(settings.buffered) {
         // A deeper queue would only add the time of the other requests to each one's latency.
         jobs.iter_mut().for_each(|job| job.depth = 1);

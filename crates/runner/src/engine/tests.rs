@@ -99,8 +99,13 @@ impl Observer for Seen {
 fn run_on(state: State, workload: &Workload, seed: u64) -> Seen {
     let drive = KnownDrive(Arc::new(Mutex::new(state)));
     let backend: Arc<dyn Backend> = Arc::new(drive.clone());
-    let settings =
-        Settings { ramp: workload.ramp, buffered: false, io_timeout: Nanos::secs(60), end: Bytes(2 * SPAN) };
+    let settings = Settings {
+        ramp: workload.ramp,
+        buffered: false,
+        io_timeout: Nanos::secs(60),
+        end: Bytes(2 * SPAN),
+        most_written: Bytes(u64::MAX),
+    };
     // Larger than the engine's end, so that a workload past that end reaches the engine's own check.
     let target = ssdlab_model::result::TargetInfo {
         capacity: Bytes(4 * SPAN),

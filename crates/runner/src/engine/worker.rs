@@ -273,7 +273,12 @@ impl<S: Source> Worker<S> {
         if planned.op != Op::Write {
             return Some(self.buffers.for_read(tag));
         }
+        let Some(may_write) = self.settings.most_written.0.checked_sub(planned.length) else {
+            self.fail(Error::interrupted());
+            return None;
+        };
         let buffer = self.buffers.for_write(queue, planned.length as usize)?;
+        self.settings.most_written.0 = may_write;
         if S::HANDLES_DATA
             && let Some(bytes) = queue.buffer(buffer, planned.length as usize)
         {

@@ -210,7 +210,7 @@ pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Result<Est
         // At most; nothing is written for what a fill has covered.
         _ => Estimate { writes: read.min(reach), ..Estimate::default() },
     };
-    let transfer = Estimate::transfer(read, written);
+    let transfer = estimator.transfer(read, written);
     let time = if replay.timing == Timing::Original { transfer.time.max(length) } else { transfer.time };
     Ok(preparation + Estimate { time, ..transfer })
 }

@@ -19,7 +19,7 @@ use scope::Scope;
 use test::{Draft, set_parameter};
 
 use super::selection::{MAX_REPEATS, check_test};
-use super::{Plan, Selection, builtin};
+use super::{Budget, Plan, Selection, builtin};
 use crate::error::{Error, Result};
 use crate::text::{self, closest, suggest};
 use crate::units::Bytes;
@@ -69,7 +69,8 @@ pub fn parse(text: &str, origin: &str, selection: &Selection) -> Result<Plan> {
             .error("the test file cannot be empty", "give a size like 1GiB"));
     }
     let repeats = selection.repeats_or(file.count_up_to("repeats", MAX_REPEATS)?.unwrap_or(1))?;
-    Ok(Plan { name, title, repeats, file_size, tests })
+    let budget = Budget { time: file.get("within")?, writes: file.get("max_write")? };
+    Ok(Plan { name, title, repeats, file_size, budget, tests })
 }
 
 fn open(text: &str, origin: &str, scope: &Scope) -> Result<Fields> {
@@ -82,7 +83,10 @@ fn open(text: &str, origin: &str, scope: &Scope) -> Result<Fields> {
         });
     }
     match file.has("tests") {
-        true => file.allow("a suite", &[&["version", "repeats", "name", "title", "file_size", "tests"]])?,
+        true => file.allow(
+            "a suite",
+            &[&["version", "repeats", "name", "title", "file_size", "within", "max_write", "tests"]],
+        )?,
         false => file.allow("a test", &[&["version", "repeats", "tests"], test::KEYS])?,
     }
     Ok(file)

@@ -148,8 +148,8 @@ prop_compose! {
         let roles = analysis.iter().map(|_| ("rest".to_owned(), "first".to_owned())).collect();
         let presentation = Presentation { analysis, roles, ..Presentation::default() };
         let method = method.trim().to_owned();
-        let test = Test { name: name.clone(), title: title.clone(), method, params, needs, steps, presentation };
-        Plan { name, title, repeats, file_size, tests: vec![test] }
+        let test = Test { shortened_from: Default::default(), name: name.clone(), title: title.clone(), method, params, needs, steps, presentation };
+        Plan { name, title, repeats, file_size, tests: vec![test], ..Plan::default() }
     }
 }
 

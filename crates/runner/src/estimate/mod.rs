@@ -1,36 +1,28 @@
 //! How long a plan will take and how much it may write, worked out before any I/O.
 
+mod speeds;
+
 use std::ops::Add;
 
+use speeds::Speed;
+pub(super) use speeds::Speeds;
+
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{CopySource, Judge, Plan, Replay, Step, Tag};
+use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag, Test};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, Skip, TargetInfo, TargetKind};
+use ssdlab_model::result::{Activity, Review, Skip, TargetInfo, TargetKind};
 use ssdlab_model::steady::SNIA_WINDOW;
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
+use super::budget::{Spending, admit};
 use super::contents::Contents;
 use super::fit::{Fitted, FittedStream};
-use super::schedule::skip_reason;
+use super::schedule::{skip_reason, turns_left};
 use super::{Walk, copy, fit, prove, replay};
 use crate::target::Target;
 
-/// Work that ends at a number of bytes or requests is timed as if the drive were this fast.
-const TYPICAL: Speed = Speed { bytes: 500e6, iops_per_request: 10e3, iops: 100e3 };
-
-/// Work that ends at a time is sized as if the drive were as fast as any.
-const FASTEST: Speed = Speed { bytes: 15e9, iops_per_request: 120e3, iops: 3.5e6 };
-const FASTEST_SATA: Speed = Speed { bytes: 600e6, iops_per_request: 50e3, iops: 110e3 };
-
 /// Rounds that SNIA's rule usually needs.
 const TYPICAL_ROUNDS: u32 = 6;
-
-#[derive(Clone, Copy)]
-struct Speed {
-    bytes: f64,
-    iops_per_request: f64,
-    iops: f64,
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Estimate {
@@ -44,13 +36,8 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// For a transfer whose size is known.
-    pub(super) fn transfer(read: Bytes, written: Bytes) -> Self {
-        Self {
-            time: Nanos::from_secs_f64((read.0 as f64 + written.0 as f64) / TYPICAL.bytes),
-            writes: written,
-            ..Self::default()
-        }
+    pub(super) fn times(self, count: u32) -> Self {
+        std::iter::repeat_n(self, count as usize).sum()
     }
 }
 
@@ -73,32 +60,73 @@ impl std::iter::Sum for Estimate {
     }
 }
 
-/// One for each test of each repeat, in running order.
-pub fn estimate(plan: &Plan, target: &Target, has_meter: bool) -> Vec<Estimate> {
-    let mut estimator = Estimator::new(target);
-    let tests = (0..plan.repeats.max(1)).flat_map(|_| &plan.tests);
-    let of_test = |test: &ssdlab_model::plan::Test| match skip_reason(test, &target.info, has_meter) {
-        Some(_) => Estimate::default(),
-        None => estimator.steps(&test.steps),
+/// For each run that `review` has left, in running order, with whether it is likely to fit the budget. One that is not
+/// gets no time. Its writes still count, since they are a bound and a fast drive may have time for it.
+pub fn estimate(review: &Review, target: &Target) -> Vec<(Estimate, bool)> {
+    let (plan, has_meter) = (&review.header.plan, review.header.meter.is_some());
+    let turns = turns_left(review);
+    let tests = || turns.iter().map(|turn| &plan.tests[turn.test]);
+    let mut bounds = Estimator::new(target, Speeds::bounds(&target.info));
+    if plan.budget.is_unlimited() {
+        return bounds.each(tests(), has_meter).map(|estimate| (estimate, true)).collect();
+    }
+    // As the runner will decide, turn by turn: what a test costs depends on which have run before it.
+    let mut likely = Estimator::new(target, Speeds::likely(&target.info, &review.runs));
+    let mut costs: Vec<Estimate> = likely.clone().each(tests(), has_meter).collect();
+    let mut room = Spending::new(review, &target.info, Nanos::ZERO).left(Nanos::ZERO);
+    let decide = |(index, test): (usize, &Test)| {
+        let mut after = likely.clone();
+        costs[index] = after.test(test, has_meter);
+        let writes = bounds.test(test, has_meter).writes;
+        let writes = writes.min(plan.budget.writes.unwrap_or(writes));
+        if admit(plan, &turns[index..], &costs[index..], room)[0].is_none() {
+            return (Estimate { writes, ..Estimate::default() }, false);
+        }
+        (likely, room) = (after, room.less(costs[index]));
+        (Estimate { writes, ..costs[index] }, true)
     };
-    tests.map(of_test).collect()
+    tests().enumerate().map(decide).collect()
 }
 
 pub fn estimate_step(step: &Step, target: &Target) -> Estimate {
-    Estimator::new(target).steps(std::slice::from_ref(step))
+    Estimator::new(target, Speeds::bounds(&target.info)).steps(std::slice::from_ref(step))
 }
 
 /// Follows a plan as the runner would, without I/O.
+#[derive(Clone)]
 pub(super) struct Estimator<'a> {
     pub target: &'a TargetInfo,
-    contents: Contents,
+    pub contents: Contents,
+    speeds: Speeds,
     total: Estimate,
 }
 
 impl<'a> Estimator<'a> {
-    fn new(target: &'a Target) -> Self {
+    pub fn new(target: &'a Target, speeds: Speeds) -> Self {
         let contents = Contents::new(&target.info, target.is_ours);
-        Self { target: &target.info, contents, total: Estimate::default() }
+        Self { target: &target.info, contents, speeds, total: Estimate::default() }
+    }
+
+    /// What each of these costs, one after the other.
+    pub fn each<'t>(
+        &mut self,
+        tests: impl IntoIterator<Item = &'t Test>,
+        has_meter: bool,
+    ) -> impl Iterator<Item = Estimate> {
+        tests.into_iter().map(move |test| self.test(test, has_meter))
+    }
+
+    pub fn test(&mut self, test: &Test, has_meter: bool) -> Estimate {
+        match skip_reason(test, self.target, has_meter) {
+            Some(_) => Estimate::default(),
+            None => self.steps(&test.steps),
+        }
+    }
+
+    /// For a transfer whose size is known.
+    pub fn transfer(&self, read: Bytes, written: Bytes) -> Estimate {
+        let time = Nanos::from_secs_f64((read.0 as f64 + written.0 as f64) / self.speeds.typical.bytes);
+        Estimate { time, writes: written, ..Estimate::default() }
     }
 
     /// What these steps cost, after all that it has walked so far.
@@ -132,7 +160,7 @@ impl Walk for Estimator<'_> {
     }
 
     fn iops_of(&self, _: &str) -> Option<f64> {
-        Some(FASTEST.iops)
+        Some(self.speeds.fastest.iops)
     }
 
     fn before_step(&self) -> Result<()> {
@@ -151,7 +179,7 @@ impl Walk for Estimator<'_> {
     fn write_pass(&mut self, pass: Fitted) -> Result<()> {
         let bytes = pass.streams().filter_map(|stream| stream.byte_limit()).sum();
         self.contents.ran(&pass, bytes);
-        self.add(Estimate::transfer(Bytes(0), Bytes(bytes)))
+        self.add(self.transfer(Bytes(0), Bytes(bytes)))
     }
 
     fn skip(&mut self, _: &Tag, _: Activity, _: Skip) -> Result<()> {
@@ -186,35 +214,32 @@ impl Walk for Estimator<'_> {
     }
 
     fn copy(&mut self, _: &Tag, source: &CopySource) -> Result<()> {
-        self.add(copy::estimate(source, self.target))
+        self.add(copy::estimate(source, self))
     }
 
     fn verify(&mut self, _: &Tag, span: Extent) -> Result<()> {
         let span = span.of(self.target.capacity);
-        self.add(Estimate::transfer(span, span))
+        self.add(self.transfer(span, span))
     }
 
     fn prove(&mut self, _: &Tag, span: Extent, time: Option<Nanos>) -> Result<()> {
         let bytes = Bytes(fit::span_on(span, self.target).0 + prove::length(&prove::probes(self.target)));
-        let whole = Estimate::transfer(bytes, bytes);
+        let whole = self.transfer(bytes, bytes);
         // It has four passes.
         let longest = time.map_or(Nanos::NEVER, |time| Nanos(time.0.saturating_mul(4)));
         self.add(Estimate { time: whole.time.min(longest), ..whole })
     }
 
     fn scan(&mut self, _: &Tag) -> Result<()> {
-        self.add(Estimate::transfer(self.target.capacity, Bytes(0)))
+        self.add(self.transfer(self.target.capacity, Bytes(0)))
     }
 
     fn measure(&mut self, _: &Tag, fitted: Fitted) -> Result<()> {
         let ramp = fitted.workload().ramp;
-        let is_sata = |member: &ssdlab_model::result::Member| {
-            member.identity.interface.as_deref().is_some_and(|name| name.contains("SATA"))
-        };
-        let fastest = if self.target.members.iter().all(is_sata) { FASTEST_SATA } else { FASTEST };
+        let Speeds { typical, fastest } = self.speeds;
         let foreground = fitted.streams().filter(|stream| !stream.settings.background);
         let seconds = foreground
-            .map(|stream| stream.settings.start_delay.as_secs() + duration(stream))
+            .map(|stream| stream.settings.start_delay.as_secs() + duration(stream, typical))
             .fold(0.0, f64::max);
         let written = |stream: FittedStream| {
             let (settings, iops) =
@@ -262,7 +287,7 @@ fn most_requests(stream: FittedStream) -> f64 {
     stream.settings.limit.ios.map_or(f64::MAX, |ios| ios as f64).min(by_bytes.unwrap_or(f64::MAX))
 }
 
-fn duration(stream: FittedStream) -> f64 {
+fn duration(stream: FittedStream, speed: Speed) -> f64 {
     let time = stream.settings.limit.time.map_or(f64::MAX, Nanos::as_secs);
-    time.min(most_requests(stream) / iops(stream, TYPICAL))
+    time.min(most_requests(stream) / iops(stream, speed))
 }

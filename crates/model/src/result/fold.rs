@@ -1,0 +1,149 @@
+//! Folds a journal's records into a review.
+
+use super::{Addition, Header, Measurement, Outcome, Record, Review, Status, TestRun};
+
+const MAX_RUNS: usize = 1_000_000;
+
+/// A review in the making, from stored records or from live ones.
+#[derive(Default)]
+pub struct Folded {
+    pub review: Review,
+    current: Option<usize>,
+    measuring: bool,
+    /// Some line of the current test is missing, so its figures cannot be vouched for.
+    has_gap: bool,
+}
+
+impl Folded {
+    pub fn apply(&mut self, record: Record) {
+        match record {
+            Record::Header(header) => {
+                *self = Self::default();
+                let tests: Vec<usize> = (0..header.plan.tests.len()).collect();
+                self.review.runs = pending(&tests, header.plan.repeats).collect();
+                self.review.header = *header;
+            }
+            Record::TestBegan { test, repeat, health, outlook } => {
+                self.current =
+                    self.review.runs.iter().position(|run| (run.test, run.repeat) == (test, repeat));
+                (self.measuring, self.has_gap) = (false, false);
+                self.with_run(|run| {
+                    *run = TestRun { test, repeat, health_before: health, outlook, ..TestRun::default() }
+                });
+            }
+            Record::Event(event) => self.with_run(|run| run.events.push(event)),
+            Record::MeasurementBegan(measurement) => {
+                self.has_gap |= std::mem::replace(&mut self.measuring, true);
+                self.with_run(|run| run.measurements.push(*measurement));
+            }
+            Record::Sample(sample) => self.with_measurement(|open| open.samples.push(sample)),
+            Record::Checkpoints(points) => self.with_measurement(|open| open.checkpoints.extend(points)),
+            Record::Reading(reading) => self.with_measurement(|open| open.readings.push(reading)),
+            Record::MeasurementEnded(ended) if self.is_measuring(&ended) && ended.superseded => {
+                self.with_run(|run| {
+                    run.measurements.pop();
+                    // Its figures are void, but a budget still counts its writes.
+                    if let Some(outlook) = &mut run.outlook {
+                        outlook.written.0 = outlook.written.0.saturating_add(ended.evidence.sent_write.bytes);
+                    }
+                });
+                self.measuring = false;
+            }
+            Record::MeasurementEnded(ended) if self.is_measuring(&ended) => {
+                self.with_measurement(|open| {
+                    let series = std::mem::replace(open, *ended);
+                    (open.samples, open.checkpoints, open.readings) =
+                        (series.samples, series.checkpoints, series.readings);
+                });
+                self.measuring = false;
+            }
+            Record::MeasurementEnded(whole) => {
+                self.has_gap |= std::mem::take(&mut self.measuring);
+                self.with_run(|run| run.measurements.extend(Some(*whole).filter(|whole| !whole.superseded)));
+            }
+            Record::TestEnded { status, health } => {
+                let is_whole = !self.has_gap && !self.measuring;
+                let status = if status == Status::Done && !is_whole { Status::Pending } else { status };
+                self.with_run(|run| (run.status, run.health_after) = (status, health));
+                // What follows without a beginning of its own belongs to no test.
+                self.current = None;
+            }
+            Record::Resumed { .. } => self.review.resumes += 1,
+            Record::PowerLog(log) => self.review.power_logs.push(log),
+            Record::Edited { label, notes } => self.edit(label, notes),
+            Record::Added(header) => self.add_tests(*header),
+        }
+    }
+
+    fn edit(&mut self, label: Option<String>, notes: Vec<String>) {
+        let header = &mut self.review.header;
+        header.label = label.unwrap_or_else(|| std::mem::take(&mut header.label));
+        header.notes.extend(notes);
+    }
+
+    /// A test takes the place of an earlier one of its name, which can only have been skipped.
+    fn add_tests(&mut self, added: Header) {
+        self.current = None;
+        self.edit(Some(added.label), added.notes);
+        let Review { header, runs, .. } = &mut self.review;
+        let (then, now) = (&header.system, &added.system);
+        header.additions.push(Addition {
+            started: added.started,
+            tests: added.plan.tests.iter().map(|test| test.name.clone()).collect(),
+            is_on_another_system: (&then.host, &then.cpu, &then.kernel) != (&now.host, &now.cpu, &now.kernel),
+        });
+        let mut indices = Vec::new();
+        for test in added.plan.tests {
+            let tests = &mut header.plan.tests;
+            let index = tests.iter().position(|known| known.name == test.name).unwrap_or(tests.len());
+            tests.splice(index..(index + 1).min(tests.len()), [test]);
+            indices.push(index);
+        }
+        runs.retain(|run| !indices.contains(&run.test));
+        runs.extend(pending(&indices, header.plan.repeats).take(MAX_RUNS - runs.len()));
+        // What resuming needs is that of the tests that are still to run.
+        (header.plan.budget, header.seed, header.inputs) = (added.plan.budget, added.seed, added.inputs);
+        (header.target.members, header.target.read_only) = (added.target.members, added.target.read_only);
+        header.meter = added.meter.or(header.meter.take());
+    }
+
+    fn is_measuring(&self, ended: &Measurement) -> bool {
+        let open = self.current().and_then(|run| run.measurements.last());
+        self.measuring
+            && open.is_some_and(|open| open.outcome == Outcome::Unfinished && open.tag == ended.tag)
+    }
+
+    /// The test that has begun and not ended.
+    pub fn current(&self) -> Option<&TestRun> {
+        self.review.runs.get(self.current?)
+    }
+
+    fn with_run(&mut self, change: impl FnOnce(&mut TestRun)) {
+        if let Some(index) = self.current {
+            change(&mut self.review.runs[index]);
+        }
+    }
+
+    fn with_measurement(&mut self, change: impl FnOnce(&mut Measurement)) {
+        self.has_gap |= !self.measuring;
+        if self.measuring {
+            self.with_run(|run| run.measurements.last_mut().into_iter().next().map_or((), change));
+        }
+    }
+}
+
+impl From<Review> for Folded {
+    fn from(review: Review) -> Self {
+        Self { review, ..Self::default() }
+    }
+}
+
+/// All the tests, and then all of them again for each repeat.
+fn pending(tests: &[usize], repeats: u32) -> impl Iterator<Item = TestRun> {
+    let count = tests.len().saturating_mul(repeats.max(1) as usize).min(MAX_RUNS);
+    (0..count).map(|index| TestRun {
+        test: tests[index % tests.len()],
+        repeat: (index / tests.len()) as u32,
+        ..TestRun::default()
+    })
+}
