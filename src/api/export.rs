@@ -6,10 +6,11 @@ use ssdlab_analysis::{self as analysis, Analysed};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::output::Kind;
 use ssdlab_model::result::{Journal, Review};
-use ssdlab_model::text;
-use ssdlab_report::digest::{Detail, digest};
-use ssdlab_report::{export as formats, html};
 
+use ssdlab_report::digest::{Detail, digest};
+use ssdlab_report::export as formats;
+
+use super::pictures::{Pictures, SVG};
 use super::results::Results;
 use crate::destination::{Destination, Terms, check_result_folder, is_standard_output};
 
@@ -20,8 +21,7 @@ pub(crate) struct Export {
     /// A file or a folder.
     pub(crate) out: PathBuf,
     pub(crate) force: bool,
-    /// Of pictures: only those whose file name contains this.
-    pub(crate) chart: Option<String>,
+    pub(crate) pictures: Pictures,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -45,17 +45,11 @@ pub(crate) enum ExportFormat {
     Result,
 }
 
-/// These are written only under a name with their ending.
-const SVG: Kind = Kind { name: "an SVG picture", is_text: true, endings: &["svg"], is_own: |_, _| false };
-const PNG: Kind = Kind { name: "a PNG picture", is_text: false, endings: &["png"], ..SVG };
 const FIO_JSON: Kind = Kind { name: "a JSON document", endings: &["json"], ..SVG };
 
 impl Export {
     /// Returns what was written, in words. `notice` hears what the user should know besides.
     pub(crate) fn write(&self, notice: impl Fn(&str)) -> Result<String> {
-        if self.chart.is_some() && !matches!(self.format, ExportFormat::Svg | ExportFormat::Png) {
-            return Err(Error::input("--chart picks among pictures").fix("use it with --format svg or png"));
-        }
         let one_file = |kind, content: &dyn Fn() -> Result<Vec<u8>>| {
             self.claim(&self.out, kind)?.write(&content()?).map(|()| self.out.display().to_string())
         };
@@ -70,7 +64,7 @@ impl Export {
             ExportFormat::Summary => {
                 one_file(formats::SUMMARY, &|| Ok(formats::summary(&self.results.load()?).into_bytes()))
             }
-            ExportFormat::Svg | ExportFormat::Png => pictures(&self.results.load()?, self, notice),
+            ExportFormat::Svg | ExportFormat::Png => self.pictures.write(self, notice),
             ExportFormat::FioJson => fio_json(self),
             ExportFormat::Result => copies(self),
         }
@@ -85,7 +79,7 @@ impl Export {
     }
 
     /// Whether `--out` names one file of this kind, and not a folder for many.
-    fn is_one_file(&self, kind: Kind) -> bool {
+    pub(super) fn is_one_file(&self, kind: Kind) -> bool {
         let has_ending = self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind.endings[0]));
         is_standard_output(&self.out) || (has_ending && !self.out.is_dir())
     }
@@ -104,47 +98,8 @@ fn with_chart_data(results: &Results) -> Result<Vec<Analysed>> {
     results.each(&results.folders()?).map(digested).collect()
 }
 
-fn counted(count: usize, what: &str, folder: &Path) -> String {
+pub(super) fn counted(count: usize, what: &str, folder: &Path) -> String {
     format!("{count} {what}{} in {}", if count == 1 { "" } else { "s" }, folder.display())
-}
-
-fn pictures(results: &[Analysed], export: &Export, notice: impl Fn(&str)) -> Result<String> {
-    let kind = if export.format == ExportFormat::Png { PNG } else { SVG };
-    let write = |place: Destination, svg: &str| match export.format {
-        ExportFormat::Png => place.write(&html::png(svg)?),
-        _ => place.write(svg.as_bytes()),
-    };
-    let all = html::chart_pictures(results);
-    let wanted = export.chart.as_deref().unwrap_or_default();
-    let is_exact = all.iter().any(|(name, _)| name == wanted);
-    let charts: Vec<_> = all
-        .iter()
-        .filter(|(name, _)| if is_exact { name == wanted } else { name.contains(wanted) })
-        .collect();
-    let Some((first, svg)) = charts.first() else {
-        return Err(match &export.chart {
-            Some(wanted) if !all.is_empty() => Error::input(format!("no chart's name contains `{wanted}`"))
-                .fix(text::suggest(wanted, all.iter().map(|(name, _)| name.as_str()))),
-            _ => Error::input("these results have no chart").fix("export a result with a finished test"),
-        });
-    };
-    if export.is_one_file(kind) {
-        write(export.claim(&export.out, kind)?, svg)?;
-        if charts.len() > 1 {
-            notice(&format!(
-                "That is `{first}`, the first of {} charts. Pick another with --chart, or give a folder for all.",
-                charts.len()
-            ));
-        }
-        return Ok(export.out.display().to_string());
-    }
-    // All are claimed first, so that a refusal leaves the folder as it was.
-    let place = |(name, _): &&(String, String)| {
-        export.claim(&export.out.join(format!("{name}.{}", kind.endings[0])), kind)
-    };
-    let places = charts.iter().map(place).collect::<Result<Vec<_>>>()?;
-    places.into_iter().zip(&charts).try_for_each(|(place, (_, svg))| write(place, svg))?;
-    Ok(counted(charts.len(), "chart", &export.out))
 }
 
 fn fio_json(export: &Export) -> Result<String> {

@@ -12,6 +12,8 @@ mod edit;
 mod export;
 mod figures;
 mod forecast;
+#[cfg(feature = "cli")]
+mod pictures;
 mod prepared;
 mod progress;
 mod report;
@@ -20,6 +22,8 @@ mod resume;
 mod review;
 mod setup;
 mod single;
+#[cfg(feature = "cli")]
+mod watch;
 mod workload;
 
 #[cfg(feature = "cli")]
@@ -28,10 +32,12 @@ pub(crate) use self::{
     check::{Check, check_report, prepare_scan},
     edit::edit,
     export::{Export, ExportFormat},
+    pictures::Pictures,
     results::Results,
     review::{folder_of, read_one},
     setup::unused_folder,
     single::PreparedStep,
+    watch::Watch,
 };
 pub use figures::{Figures, Measured, Warning};
 pub use forecast::Forecast;

@@ -6,6 +6,7 @@ use ssdlab_analysis::compare;
 use ssdlab_formats::prices;
 use ssdlab_model::error::Result;
 use ssdlab_report::html::{self, Extras};
+use ssdlab_report::terminal::verdict_text;
 
 use super::results::Results;
 use crate::destination::{Destination, Terms};
@@ -57,6 +58,11 @@ impl Report {
     /// # Errors
     /// If an input cannot be read, or `path` names a file that is not an earlier report.
     pub fn write(&self, path: &Path) -> Result<Vec<String>> {
+        self.write_and_judge(path).map(|(notices, _)| notices)
+    }
+
+    /// The same, with the page's verdict as text for a terminal.
+    pub(crate) fn write_and_judge(&self, path: &Path) -> Result<(Vec<String>, String)> {
         let inputs = [&self.prices[..], &self.specs].concat();
         let terms = Terms { inputs: &inputs, force: self.force, is_result_page: self.is_own_page(path) };
         let place = Destination::claim(path, html::PAGE, terms)?;
@@ -75,7 +81,8 @@ impl Report {
                 extras.prices.notes.iter_mut().for_each(|note| *note = note.replace(&name, &number));
             }
         }
-        place.write(html::render(&results, &extras)?.as_bytes()).map(|()| notices)
+        place.write(html::render(&results, &extras)?.as_bytes())?;
+        Ok((notices, verdict_text(&results, &extras)))
     }
 
     /// A result's own page may be drawn again from that result alone.

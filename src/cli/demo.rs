@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::thread;
 
 use ssdlab_model::text;
+use ssdlab_report::html::Extras;
+use ssdlab_report::terminal::verdict_text;
 
 use super::{Session, output};
 use crate::api::unused_folder;
@@ -78,12 +80,15 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     page::write(&results, &report)?;
     let profiles: String =
         ssdlab_sim::profiles().iter().map(|(name, about)| format!("  sim:{name:<17} {about}\n")).collect();
-    output::print(&text::printable(&format!(
-        "`ssdlab review .` reviews your own drive. It also takes these simulated ones:\n{profiles}\n\
-         One result in the terminal: ssdlab show {1}\nSimulated report: {0}",
-        report.display(),
-        out.join(SPECIMENS[0].folder).display()
-    )))
+    let places = text::printable(&format!(
+        "One result in the terminal: ssdlab show {}\nSimulated report: {}",
+        out.join(SPECIMENS[0].folder).display(),
+        report.display()
+    ));
+    output::print(&format!(
+        "`ssdlab review .` reviews your own drive. It also takes these simulated ones:\n{profiles}\n{}{places}",
+        verdict_text(&results, &Extras::default())
+    ))
 }
 
 fn review(drive: &Specimen, prepared: Prepared, stop: &Stop) -> Result<crate::Review> {

@@ -8,6 +8,7 @@ mod edit;
 mod export;
 mod help;
 mod import;
+mod metrics;
 mod output;
 mod plans;
 mod power;
@@ -22,6 +23,7 @@ mod show;
 mod signals;
 mod target;
 mod trace;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -58,6 +60,8 @@ enum Command {
     Run(run::Args),
     /// Go on with a review that was interrupted
     Resume(resume::Args),
+    /// Follow a running or finished review in a browser
+    Watch(watch::Args),
     /// Print a result
     Show(show::Args),
     /// Rename a result's drive, or add notes to it
@@ -66,6 +70,8 @@ enum Command {
     Report(report::Args),
     /// Print the differences between results, with confidence intervals
     Compare(compare::Args),
+    /// List and search the figures and charts that results have
+    Metrics(metrics::Args),
     /// Write results as tables or pictures
     Export(export::Args),
     /// Turn another tool's output into a result
@@ -125,6 +131,8 @@ fn dispatch(command: Command, session: &Session) -> Result<()> {
         Command::Run(args) => run::run(args, session),
         Command::Resume(args) => resume::run(args, session),
         Command::Show(args) => show::run(args, session),
+        Command::Watch(args) => watch::run(args),
+        Command::Metrics(args) => metrics::run(args),
         Command::Edit(args) => edit::run(args),
         Command::Report(args) => report::run(args, session),
         Command::Compare(args) => compare::run(args, session),

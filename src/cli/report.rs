@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use ssdlab_model::text::printable;
+
 use super::results::ResultArgs;
 use super::{Session, output};
+use crate::destination::is_standard_output;
 use crate::{Report, Result};
 
 #[derive(Debug, clap::Args)]
@@ -28,6 +31,10 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let report =
         Report { results: args.chosen.into(), prices: args.prices, specs: args.specs, force: args.force };
-    report.write(&args.out)?.iter().for_each(|notice| output::note(notice));
-    output::wrote(&args.out, &format!("Wrote {}", args.out.display()))
+    let (notices, verdict) = report.write_and_judge(&args.out)?;
+    notices.iter().for_each(|notice| output::note(notice));
+    if is_standard_output(&args.out) {
+        return Ok(());
+    }
+    output::print(&format!("{verdict}Wrote {}", printable(&args.out.display().to_string())))
 }

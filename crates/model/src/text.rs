@@ -94,6 +94,23 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Str
     }
 }
 
+/// The start of advice for an unknown name among too many to list: the few that share the most with it, if any do.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const NAMED: usize = 5;
+    let words = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " ");
+    let typed = words(typed);
+    let likeness = |name: &str| {
+        let name = words(name);
+        let held = typed.split_whitespace().filter(|word| name.contains(word)).count() as f64;
+        strsim::sorensen_dice(&typed, &name) + held / typed.split_whitespace().count().max(1) as f64 / 2.0
+    };
+    let mut near: Vec<(f64, &str)> =
+        known.into_iter().map(|name| (likeness(name), name)).filter(|near| near.0 > 0.3).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let lines: String = near.iter().take(NAMED).map(|(_, name)| format!("  {name}\n")).collect();
+    if lines.is_empty() { lines } else { format!("the nearest are:\n{lines}") }
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

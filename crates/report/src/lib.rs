@@ -5,8 +5,13 @@ pub mod export;
 #[cfg(test)]
 #[path = "../../../tests/support/reviews.rs"]
 mod fixtures;
+mod flag;
 pub mod html;
 pub mod json;
+mod lineup;
+mod markup;
+mod standing;
 pub mod style;
 pub mod terminal;
+pub mod verdict;
 pub mod words;

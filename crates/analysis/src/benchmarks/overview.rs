@@ -34,24 +34,33 @@ struct Row<'a> {
 impl Analysed {
     /// CrystalDiskMark's layout, or a line for each job of a job file or an imported result.
     pub fn overview(&self) -> Option<Table> {
+        let jobs = || {
+            let rows: Vec<Row> = self.tests.iter().flat_map(job_rows).collect();
+            let are_jobs = self.are_all(Analysis::Imported) && self.tests.len() > 1;
+            are_jobs.then(|| table("Each job", JOBS, &rows, |_, value| cell(value)))?
+        };
+        self.grid().or_else(jobs)
+    }
+
+    fn are_all(&self, kind: Analysis) -> bool {
+        self.review.header.plan.tests.iter().all(|test| test.presentation.analysis == Some(kind))
+    }
+
+    /// CrystalDiskMark's layout, if the result is of that tool, of one like it, or of our version of its tests.
+    pub fn grid(&self) -> Option<Table> {
         let header = &self.review.header;
-        let are_all = |kind| header.plan.tests.iter().all(|test| test.presentation.analysis == Some(kind));
         let are_from = |names: &[&str]| {
             matches!(&header.origin, Origin::Imported { tool }
                 if tool.split(", ").all(|tool| names.iter().any(|name| tool.starts_with(name))))
         };
         let grid = |title, columns| table(title, columns, &crystal_rows(&self.tests), crystal_cell);
-        if are_all(Analysis::Crystal) {
+        if self.are_all(Analysis::Crystal) {
             grid("CrystalDiskMark's layout: the best run", OUR_CRYSTAL)
         } else if are_from(&["CrystalDiskMark"]) {
             grid("CrystalDiskMark's layout: the best run", IMPORTED_CRYSTAL)
         } else if are_from(&["KDiskMark", "AmorphousDiskMark"]) {
             // Which statistic it is depends on the tool and its profile, and the rows' notes say.
             grid("The figures as the tool printed them", IMPORTED_CRYSTAL)
-        } else if are_all(Analysis::Imported) && self.tests.len() > 1 {
-            table("Each job", JOBS, &self.tests.iter().flat_map(job_rows).collect::<Vec<_>>(), |_, value| {
-                cell(value)
-            })
         } else {
             None
         }

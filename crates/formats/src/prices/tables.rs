@@ -97,6 +97,12 @@ impl PriceTable {
         self.rows.iter().map(|row| (0..self.dates.len()).filter_map(|date| row.change(date)).count()).sum()
     }
 
+    /// The upper end of [`Self::per_gb`]; 0 for a row with no price.
+    pub fn highest_per_gb(&self, row: &PriceRow) -> f64 {
+        row.latest()
+            .map_or(0.0, |(_, amount)| amount / gigabytes(row.known_size.unwrap_or(row.capacity.smallest())))
+    }
+
     /// A row's latest price per GB. Of a class such as 120/128 GB it is a range, unless a result says which.
     pub fn per_gb(&self, row: &PriceRow) -> String {
         let Some((_, amount)) = row.latest() else { return String::new() };

@@ -5,7 +5,9 @@ use ssdlab_model::output::Kind;
 use ssdlab_model::result::{Origin, Status};
 use ssdlab_model::text::{capitalised, printable};
 
-use crate::words::Words;
+use crate::html::Extras;
+use crate::verdict::{Claim, Verdict};
+use crate::words::{Words, cuts};
 
 const OPENING: &str = "Tested with ssdlab";
 
@@ -62,7 +64,13 @@ fn lines(result: &Analysed) -> Vec<String> {
                 )
             }));
         }
-        None => lines.extend(result.tests.iter().flat_map(of_test)),
+        None => {
+            let verdict = Verdict::of(std::slice::from_ref(result), &Extras::default());
+            let lead: Vec<String> = verdict.lead.iter().map(Claim::plain_text).collect();
+            lines
+                .extend(Some(lead.join(" ")).filter(|lead| !lead.is_empty()).into_iter().chain(cuts(result)));
+            lines.extend(result.tests.iter().flat_map(of_test));
+        }
     }
     lines
 }

@@ -6,15 +6,16 @@ use serde::Serialize;
 use ssdlab_analysis::compare;
 use ssdlab_analysis::{Better, Metric, Value};
 
-use super::flag::Flag;
-use super::lineup::{Entry, Lineup, TestLineup, direction, dotted};
-use super::markup::script_json;
 use super::sheet::{Cell, Row, Sheet};
+use crate::flag::Flag;
+use crate::lineup::{Entry, Lineup, TestLineup, direction, dotted};
+use crate::markup::script_json;
 
 pub(super) fn table(lineup: &Lineup) -> Sheet {
     let mut sheet = Sheet { id: "all-drives", ..Sheet::new("", ["Drive"]) };
-    let row = |drive: &super::lineup::ReportedDrive| Row {
+    let row = |drive: &crate::lineup::ReportedDrive| Row {
         drive: Some(drive.index),
+        keywords: super::hardware::keywords(&drive.result.review),
         cells: vec![Cell::naming(drive)],
     };
     sheet.rows = lineup.drives.iter().map(row).collect();
@@ -54,6 +55,7 @@ fn cell(entry: &Entry, key: &str, most: f64) -> Cell {
 #[derive(Serialize)]
 struct Figures<'a> {
     drives: Vec<&'a str>,
+    colours: Vec<&'a str>,
     /// Everything else refers to these by index.
     flags: Vec<Flag>,
     tests: Vec<TestFigures<'a>>,
@@ -62,8 +64,11 @@ struct Figures<'a> {
 
 #[derive(Serialize)]
 struct TestFigures<'a> {
+    name: &'a str,
     title: &'a str,
-    metrics: Vec<(&'a str, Better)>,
+    anchor: &'a str,
+    /// Its label, which way is better, its key and its unit.
+    metrics: Vec<(&'a str, Better, &'a str, &'a str)>,
     /// How each group differs from the first.
     groups: Vec<String>,
     entries: Vec<EntryFigures<'a>>,
@@ -78,8 +83,8 @@ struct EntryFigures<'a> {
     figures: Vec<Option<Figure>>,
 }
 
-/// Its text, its value, its standard error with 1 ÷ that error's degrees of freedom, and its warnings.
-type Figure = (String, Value, Option<[f32; 2]>, Vec<usize>);
+/// Its text, its value, its standard error with 1 ÷ that error's degrees of freedom, its warnings, and its whiskers.
+type Figure = (String, Value, Option<[f32; 2]>, Vec<usize>, Option<[f32; 2]>);
 
 pub(super) fn json(lineup: &Lineup) -> String {
     let mut places: HashMap<Flag, usize> = HashMap::new();
@@ -92,7 +97,8 @@ pub(super) fn json(lineup: &Lineup) -> String {
     flags.sort_by_key(|(_, place)| *place);
     let drives = lineup.drives.iter().map(|drive| drive.name.as_str()).collect();
     let flags = flags.into_iter().map(|(flag, _)| flag).collect();
-    script_json(&Figures { drives, flags, tests, student: compare::student_table() })
+    let colours = lineup.drives.iter().map(|drive| drive.colour.as_str()).collect();
+    script_json(&Figures { drives, colours, flags, tests, student: compare::student_table() })
 }
 
 fn test_figures<'a>(
@@ -111,6 +117,7 @@ fn test_figures<'a>(
                 own.value,
                 spread,
                 Flag::warnings(entry.test, &own.warnings).map(&mut *place).collect(),
+                super::bar_charts::repeat_interval(own).map(|(low, high)| [low as f32, high as f32]),
             ))
         };
         let figures = metrics.iter().map(figure).collect();
@@ -126,9 +133,14 @@ fn test_figures<'a>(
         }
     };
     TestFigures {
+        name: &across.entries[0].test.name,
         title: across.title(),
+        anchor: &across.anchor,
         entries: across.entries.iter().map(entry).collect(),
-        metrics: metrics.iter().map(|metric| (metric.label.as_str(), metric.better)).collect(),
+        metrics: metrics
+            .iter()
+            .map(|metric| (metric.label.as_str(), metric.better, metric.key.as_str(), metric.unit.symbol()))
+            .collect(),
         groups: across.likeness.groups.iter().map(|group| group.differences.join("; ")).collect(),
     }
 }

@@ -4,8 +4,8 @@ use ssdlab_model::hardware::{Health, Identity};
 use ssdlab_model::result::{Origin, Review, TargetKind};
 use ssdlab_model::units::{Bytes, thousands};
 
-use super::lineup::{Lineup, ReportedDrive, dotted};
 use super::sheet::{Cell, Row, Sheet};
+use crate::lineup::{Lineup, ReportedDrive, dotted};
 use crate::words::date;
 
 /// Up to this many drives are columns; more are rows.
@@ -184,6 +184,15 @@ fn system_facts(review: &Review) -> Facts {
         ("Operating system", system.os.clone()),
         ("Kernel", system.kernel.clone()),
     ]
+}
+
+/// What a reader may look for a drive by.
+pub(super) fn keywords(review: &Review) -> String {
+    let facts = drive_facts(review).into_iter();
+    let facts = facts.filter(|(name, _)| {
+        ["Model", "Array", "Capacity", "Firmware", "Interface", "Link", "Driver", "Filesystem"].contains(name)
+    });
+    facts.filter_map(|(_, fact)| fact).collect::<Vec<_>>().join(" ")
 }
 
 /// The line under the report's title.

@@ -1,35 +1,36 @@
 //! One offline HTML file from one or more analysed results, and its charts as pictures.
 
+mod bar_charts;
 mod bench;
+mod catalogue;
 mod chart;
 mod figures;
-mod flag;
 mod hardware;
-mod lineup;
-mod markup;
+mod live;
 mod page;
 mod panel;
 mod picture;
-#[cfg(feature = "png")]
-mod png;
+mod plots;
 mod scaling;
 mod sheet;
 mod specifications;
-mod standing;
 #[cfg(test)]
 mod tests;
-mod theme;
+pub(crate) mod theme;
 mod value;
 mod verdict;
 
+pub use catalogue::{Listed, catalogue};
 pub use chart::thin_out;
-pub use picture::chart_pictures;
+pub(crate) use figures::chart_anchor;
+pub use live::{live_page, live_panel};
+pub use picture::{Picture, Style, StyleChoices, Theme, chart_pictures, named_pictures};
 #[cfg(feature = "png")]
-pub use png::png;
+pub use picture::{Png, png};
 
 use ssdlab_analysis::Analysed;
-use ssdlab_formats::prices::Prices;
 use ssdlab_formats::prices::specs::Specs;
+use ssdlab_formats::prices::{PriceTable, Prices};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::output::{Kind, holds};
 
@@ -47,10 +48,16 @@ pub struct Extras {
     pub specs: Specs,
 }
 
+impl Extras {
+    pub(crate) fn price_tables(&self, results: &[Analysed]) -> Vec<PriceTable> {
+        self.prices.tables(results.iter().map(|result| &result.review))
+    }
+}
+
 /// The whole page. The first result is the reviewed drive.
 pub fn render(results: &[Analysed], extras: &Extras) -> Result<String> {
     if results.is_empty() {
         return Err(Error::input("a report needs at least one result"));
     }
-    page::render(&lineup::Lineup::new(results), extras).map_err(Error::failed)
+    page::render(&crate::lineup::Lineup::new(results), extras).map_err(Error::failed)
 }

@@ -4,23 +4,31 @@ use askama::Template;
 use ssdlab_model::result::{Origin, TargetKind};
 
 use super::chart::{Bars, Drawing};
-use super::flag::Flag;
-use super::lineup::{Lineup, TestLineup};
-use super::markup::listed;
 use super::panel::Panel;
 use super::sheet::Sheet;
-use super::verdict::Verdict;
-use super::{Extras, bench, figures, hardware, scaling, specifications, theme, value};
+use super::verdict::FirstScreen;
+use super::{Extras, bar_charts, bench, figures, hardware, plots, scaling, specifications, theme, value};
+use crate::flag::Flag;
+use crate::flag::GLOSSARY;
+use crate::lineup::{Lineup, TestLineup};
+use crate::markup::listed;
+use crate::verdict::Verdict;
+use crate::words::notes_on_rows;
 use ssdlab_analysis::Analysed;
+use ssdlab_formats::prices::PriceTable;
 
 /// In the order in which they need each other.
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("../../templates/report/script/dom.js"),
     include_str!("../../templates/report/script/data.js"),
     include_str!("../../templates/report/script/view.js"),
+    include_str!("../../templates/report/script/canvas.js"),
     include_str!("../../templates/report/script/plot.js"),
+    include_str!("../../templates/report/script/labels.js"),
+    include_str!("../../templates/report/script/address.js"),
     include_str!("../../templates/report/script/difference.js"),
     include_str!("../../templates/report/script/bench.js"),
+    include_str!("../../templates/report/script/explore.js"),
     include_str!("../../templates/report/script/page.js"),
 ];
 const STYLE: &str = include_str!("../../templates/report/page.css");
@@ -35,8 +43,7 @@ struct Page<'a> {
     lineup: &'a Lineup<'a>,
     notices: Vec<Flag>,
     /// The reviewed drive's first.
-    verdicts: Vec<Verdict<'a>>,
-    overviews: Vec<Sheet>,
+    verdicts: Vec<FirstScreen<'a>>,
     /// Before the tests, and after them.
     opening: Vec<Chapter>,
     tests: Vec<TestSection<'a>>,
@@ -44,6 +51,8 @@ struct Page<'a> {
     /// The table, and the figures as JSON.
     bench: Option<(Sheet, String)>,
     systems: Vec<Sheet>,
+    /// Those of the labels that the page holds.
+    glossary: Vec<(&'static str, &'static str)>,
     is_crowded: bool,
     style: String,
     script: String,
@@ -65,49 +74,80 @@ struct TestSection<'a> {
     panels: Vec<Panel<'a>>,
     /// The drives with no figure here, by their status.
     absent: Vec<(Flag, String)>,
-    rankings: Vec<Bars>,
+    /// The rankings, and then the bar charts that group all drives.
+    bars: Vec<Bars>,
     plots: Vec<Drawing>,
 }
 
 pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String> {
     let is_crowded = lineup.drives.len() > CROWD;
     let judged = if is_crowded { 1 } else { lineup.drives.len() };
-    let overviews = lineup.drives.iter().take(CROWD).filter_map(|drive| {
-        let tests = &drive.result.tests;
-        let warned =
-            tests.iter().flat_map(|test| &test.warnings).map(|warning| Flag::caution(warning.code().name()));
-        let flags: Vec<Flag> = drive
-            .origin
-            .clone()
-            .into_iter()
-            .chain(tests.iter().flat_map(Flag::labels))
-            .chain(warned)
-            .collect();
-        let sheet = Sheet::of(&drive.result.overview()?, Flag::summarise([flags.as_slice()].into_iter()));
-        Some(Sheet { note: drive.name.clone(), ..sheet })
-    });
+    let price_tables = extras.price_tables(lineup.results);
+    let first_screen =
+        |drive| FirstScreen::new(lineup, drive, Verdict::new(lineup, drive, extras, &price_tables));
     let tables = |anchor, title, sheets| Chapter { anchor, title, sheets, ..Chapter::default() };
     let filled =
         |chapters: Vec<Chapter>| chapters.into_iter().filter(|chapter| !chapter.sheets.is_empty()).collect();
     Page {
         lineup,
         notices: notices(lineup),
-        verdicts: (0..judged).map(|drive| Verdict::new(lineup, drive)).collect(),
-        overviews: overviews.collect(),
+        verdicts: (0..judged).map(first_screen).collect(),
         opening: filled(vec![tables("hardware", "Hardware", specifications::sheets(lineup, extras))]),
-        tests: lineup.tests.iter().map(|across| TestSection::new(lineup, across)).collect(),
+        tests: (lineup.tests.iter().filter(|across| !across.is_in_grid))
+            .map(|across| TestSection::new(lineup, across))
+            .collect(),
         closing: filled(vec![
+            grids(lineup),
             tables("capacity", "Capacity scaling", scaling::by_capacity(lineup, extras)),
             tables("raid", "RAID scaling", scaling::by_members(lineup)),
-            prices(lineup, extras),
+            prices(lineup, extras, &price_tables),
         ]),
         bench: lineup.is_comparison().then(|| (bench::table(lineup), bench::json(lineup))),
         systems: hardware::systems(lineup),
+        glossary: glossary(lineup),
         is_crowded,
-        style: [&theme::variables(), STYLE, theme::CHART_STYLE].concat(),
+        style: style(),
         script: script(),
     }
     .render()
+}
+
+pub(super) fn style() -> String {
+    [&theme::variables(), STYLE, theme::CHART_STYLE].concat()
+}
+
+fn glossary(lineup: &Lineup) -> Vec<(&'static str, &'static str)> {
+    let of_tests = lineup.tests.iter().flat_map(|across| &across.entries).flat_map(|entry| &entry.flags);
+    let of_drives = lineup.drives.iter().filter_map(|drive| drive.origin.as_ref());
+    let no_error_bar = lineup.is_comparison().then(Flag::no_error_bar);
+    let used: Vec<&Flag> = of_tests.chain(of_drives).chain(&no_error_bar).collect();
+    GLOSSARY.into_iter().filter(|(text, _)| used.iter().any(|flag| flag.text.starts_with(text))).collect()
+}
+
+/// One chapter for all the rows of CrystalDiskMark and its like.
+fn grids(lineup: &Lineup) -> Chapter {
+    let drives = || lineup.drives.iter().filter(|drive| drive.is_only_a_grid());
+    let sheet = |drive: &crate::lineup::ReportedDrive| {
+        let sheet = Sheet::overview(&drive.result.grid()?, drive);
+        let notes = notes_on_rows(drive.result, &drive.result.tests.iter().collect::<Vec<_>>());
+        Some(Sheet { note: [vec![format!("{}.", drive.name)], notes].concat().join(" "), ..sheet })
+    };
+    let shared = lineup.tests.iter().filter(|across| across.is_in_grid && across.entries.len() > 1);
+    let rankings = shared.flat_map(|across| {
+        let ranking = move |metric| bar_charts::ranking(lineup, across, metric);
+        across
+            .key_metrics()
+            .into_iter()
+            .map(ranking)
+            .map(|bars| Bars { title: across.title().to_owned(), ..bars })
+    });
+    Chapter {
+        anchor: figures::GRID,
+        title: "CrystalDiskMark's tests",
+        sheets: drives().filter_map(sheet).collect(),
+        bars: rankings.collect(),
+        ..Chapter::default()
+    }
 }
 
 /// The modules as one: a page that is a single file cannot import.
@@ -159,8 +199,7 @@ fn notices(lineup: &Lineup) -> Vec<Flag> {
     notices
 }
 
-fn prices(lineup: &Lineup, extras: &Extras) -> Chapter {
-    let tables = extras.prices.tables(lineup.results.iter().map(|result| &result.review));
+fn prices(lineup: &Lineup, extras: &Extras, tables: &[PriceTable]) -> Chapter {
     Chapter {
         anchor: "prices",
         title: "Prices",
@@ -177,7 +216,10 @@ fn prices(lineup: &Lineup, extras: &Extras) -> Chapter {
 impl<'a> TestSection<'a> {
     fn new(lineup: &'a Lineup, across: &'a TestLineup) -> Self {
         let ranked = if across.entries.len() > 1 { across.key_metrics() } else { Vec::new() };
-        let plots = figures::plots(lineup, across).into_iter().chain(value::against_power(lineup, across));
+        let rankings = ranked.into_iter().map(|metric| bar_charts::ranking(lineup, across, metric));
+        let grouped =
+            figures::charts(across).into_iter().filter(|chart| figures::is_grouped_by_drive(across, chart));
+        let plots = plots::plots(lineup, across).into_iter().chain(value::against_power(lineup, across));
         let mut absent: Vec<(Flag, Vec<&str>)> = Vec::new();
         for entry in &across.entries[1..] {
             let Some(flag) = Flag::status(&entry.test.status) else { continue };
@@ -191,8 +233,10 @@ impl<'a> TestSection<'a> {
             across,
             panels: across.entries.iter().map(|entry| Panel::new(lineup, across, entry)).collect(),
             absent: absent.into_iter().map(|(flag, names)| (flag, listed(&names, 6))).collect(),
-            rankings: ranked.into_iter().map(|metric| figures::ranking(lineup, across, metric)).collect(),
-            plots: plots.map(|(_, plot)| plot.lay_out()).collect(),
+            bars: rankings
+                .chain(grouped.map(|chart| bar_charts::by_drive(lineup, across, chart, None)))
+                .collect(),
+            plots: plots.map(|(id, plot)| plot.lay_out().anchored(figures::anchor(across, &id))).collect(),
         }
     }
 }

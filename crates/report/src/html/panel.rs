@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use ssdlab_analysis::{Finding, Metric, Tone, Warning};
+use ssdlab_analysis::{Metric, Tone, Warning};
 use ssdlab_model::result::{MemberShare, Review, Status, TestRun};
 use ssdlab_model::units::{Bytes, figure};
 
+use super::bar_charts::{own_bars, repeat_interval};
 use super::chart::Bars;
-use super::figures::{own_bars, repeat_interval};
-use super::flag::Flag;
-use super::lineup::{Entry, Lineup, TestLineup, direction};
 use super::sheet::{Cell, Row, Sheet};
+use crate::flag::Flag;
+use crate::lineup::{Entry, Lineup, TestLineup, direction};
 use crate::words::{Words, each};
 
 /// A figure in large type.
@@ -77,8 +77,8 @@ fn interval_text(metric: &Metric) -> Option<String> {
     Some(format!("± {:.1}% over {} runs", (high / value - 1.0) * 100.0, metric.repeats.len()))
 }
 
-pub(super) fn tone_class(finding: &Finding) -> &'static str {
-    match finding.tone() {
+pub(super) fn tone_class(tone: Tone) -> &'static str {
+    match tone {
         Tone::Strength => "strength",
         Tone::Weakness => "weakness",
         Tone::Neutral => "neutral",
@@ -106,7 +106,11 @@ impl<'a> Panel<'a> {
             method: planned.map_or("", |planned| &planned.method),
             params: planned.map(|planned| &planned.params).filter(|params| !params.is_empty()),
             tiles: keys.into_iter().map(|metric| Tile::new(entry, metric)).collect(),
-            bars: own_bars(lineup, across, entry).into_iter().map(|(_, bars)| bars).collect(),
+            bars: own_bars(lineup, across, entry)
+                .into_iter()
+                .filter(|(_, is_grouped, _)| !is_grouped)
+                .map(|(.., bars)| bars)
+                .collect(),
             main_sheets: sheets(true).collect(),
             more_sheets: all_figures(entry)
                 .into_iter()

@@ -6,9 +6,10 @@ use ssdlab_formats::prices::{capacity_of, family_of};
 use ssdlab_model::units::Bytes;
 
 use super::Extras;
-use super::flag::Flag;
-use super::lineup::{Lineup, ReportedDrive, direction};
 use super::sheet::{Cell, Row, Sheet};
+use crate::flag::Flag;
+use crate::lineup::{Lineup, ReportedDrive, direction};
+use crate::words::beyond_perfect_scaling;
 
 pub(super) fn by_capacity(lineup: &Lineup, extras: &Extras) -> Vec<Sheet> {
     let mut families: Vec<(String, Vec<(Bytes, &ReportedDrive)>)> = Vec::new();
@@ -65,11 +66,11 @@ fn family(lineup: &Lineup, name: &str, mut members: Vec<(Bytes, &ReportedDrive)>
 
 fn name_cell(label: &str, test: &str, better: Better) -> Cell {
     let lower = if better == Better::Lower { direction(better) } else { "" };
-    Cell::new(label).detail(super::lineup::dotted(&[test, lower]))
+    Cell::new(label).detail(crate::lineup::dotted(&[test, lower]))
 }
 
 pub(super) fn by_members(lineup: &Lineup) -> Vec<Sheet> {
-    let sheet = |(array, single, scaling): (usize, usize, Scaling)| {
+    let sheet = |&(array, single, ref scaling): &(usize, usize, Scaling)| {
         let mut sheet = Sheet::new(&lineup.drives[array].name, ["Figure", "One drive"]);
         let headings = [&format!("{} drives", scaling.members), "Array ÷ one drive", "For each member"];
         sheet.columns.extend(headings.map(Cell::new));
@@ -78,23 +79,30 @@ pub(super) fn by_members(lineup: &Lineup) -> Vec<Sheet> {
             "Against {}. Perfect scaling of a rate would be {}×. A range is a 95% confidence interval.",
             lineup.drives[single].name, scaling.members
         );
-        for rows in scaling.rows.chunk_by(|a, b| a.test == b.test) {
-            let has_headline = rows.iter().any(|row| row.headline);
-            let shown = rows.iter().filter(|row| row.headline || !has_headline).take(if has_headline {
-                99
-            } else {
-                4
-            });
-            let labels: Vec<Flag> =
-                lineup.results[array].test(&rows[0].test).into_iter().flat_map(Flag::labels).collect();
-            sheet.rows.extend(shown.map(|row| array_row(row, scaling.members as f64, &labels)));
-        }
+        let rates = key_rows(scaling).filter(|row| matches!(row.unit, Unit::MbPerS | Unit::Iops));
+        let most = rates.map(|row| row.ratio).fold(0.0, f64::max);
+        sheet.note.extend(beyond_perfect_scaling(most, scaling.members).map(|why| format!(" {why}")));
+        let row =
+            |row| array_row(row, scaling.members as f64, Flag::of_scaling(lineup, [array, single], row));
+        sheet.rows.extend(key_rows(scaling).map(row));
         sheet
     };
-    compare::scalings(lineup.results).into_iter().map(sheet).collect()
+    lineup.scalings.iter().map(sheet).collect()
 }
 
-fn array_row(row: &ScalingRow, members: f64, labels: &[Flag]) -> Row {
+/// Of each test its headline figures, or else its first few.
+pub(super) fn key_rows(scaling: &Scaling) -> impl Iterator<Item = &ScalingRow> {
+    scaling.rows.chunk_by(|a, b| a.test == b.test).flat_map(|rows| {
+        let has_headline = rows.iter().any(|row| row.headline);
+        rows.iter().filter(move |row| row.headline || !has_headline).take(if has_headline {
+            usize::MAX
+        } else {
+            4
+        })
+    })
+}
+
+fn array_row(row: &ScalingRow, members: f64, flags: Vec<Flag>) -> Row {
     let is_rate = matches!(row.unit, Unit::MbPerS | Unit::Iops);
     let range = row.interval.map(|(low, high)| format!("{low:.2} to {high:.2}")).unwrap_or_default();
     let ratio = Cell {
@@ -106,7 +114,7 @@ fn array_row(row: &ScalingRow, members: f64, labels: &[Flag]) -> Row {
             .detail(format!("{:.0}% of one alone", row.ratio / members * 100.0)),
         false => Cell::none(),
     };
-    let flags = labels.iter().cloned().chain(row.warnings.iter().map(|code| Flag::caution(code.name())));
+
     let [single, array] = [row.single, row.array].map(|value| Cell::new(row.unit.display(value)));
     Row::new([name_cell(&row.label, &row.test_title, row.better).flagged(flags), single, array, ratio, each])
 }

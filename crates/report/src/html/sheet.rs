@@ -3,8 +3,9 @@
 use askama::Template;
 use ssdlab_analysis::Table;
 
-use super::flag::Flag;
-use super::lineup::ReportedDrive;
+use crate::flag::Flag;
+use crate::lineup::ReportedDrive;
+use crate::words::Words;
 
 /// More columns than this do not fit across paper.
 const PRINTABLE_COLUMNS: usize = 8;
@@ -26,6 +27,8 @@ pub(super) struct Sheet {
 #[derive(Default)]
 pub(super) struct Row {
     pub drive: Option<usize>,
+    /// What a filter finds it by, besides its name.
+    pub keywords: String,
     pub cells: Vec<Cell>,
 }
 
@@ -68,7 +71,7 @@ impl Cell {
 
 impl Row {
     pub fn new(cells: impl IntoIterator<Item = Cell>) -> Self {
-        Self { drive: None, cells: cells.into_iter().collect() }
+        Self { cells: cells.into_iter().collect(), ..Self::default() }
     }
 
     pub fn named(name: Cell, cells: impl IntoIterator<Item = Cell>) -> Self {
@@ -89,6 +92,16 @@ impl Sheet {
         Self { rows, flags, ..Self::new(&table.title, &table.columns) }
     }
 
+    /// A table over all of a drive's tests, with the labels of them all.
+    pub fn overview(table: &Table, drive: &ReportedDrive) -> Self {
+        let tests = &drive.result.tests;
+        let warnings = tests.iter().flat_map(|test| &test.warnings);
+        let warned = warnings.map(|warning| Flag::caution(warning.code().name()).because(warning.words()));
+        let flags: Vec<Flag> =
+            drive.origin.iter().cloned().chain(tests.iter().flat_map(Flag::labels)).chain(warned).collect();
+        Self { note: drive.name.clone(), ..Self::of(table, Flag::summarise([flags.as_slice()].into_iter())) }
+    }
+
     fn is_wide(&self) -> bool {
         self.columns.len() > PRINTABLE_COLUMNS
     }
@@ -96,6 +109,6 @@ impl Sheet {
     fn heading(&self, column: usize) -> String {
         self.columns
             .get(column)
-            .map_or_else(String::new, |cell| super::lineup::dotted(&[&cell.text, &cell.detail]))
+            .map_or_else(String::new, |cell| crate::lineup::dotted(&[&cell.text, &cell.detail]))
     }
 }

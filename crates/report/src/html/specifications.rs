@@ -1,12 +1,12 @@
 //! What makers claim of their drives, and those claims against what was measured.
 
-use ssdlab_analysis::Better;
 use ssdlab_formats::prices::specs::Rated;
 
 use super::Extras;
-use super::flag::Flag;
-use super::lineup::{Lineup, ReportedDrive};
 use super::sheet::{Cell, Row, Sheet};
+use crate::flag::Flag;
+use crate::lineup::{Lineup, ReportedDrive};
+use crate::verdict::falls_short;
 
 /// The makers' tables for the families in the report, and the drives' rated figures against the measured.
 pub(super) fn sheets(lineup: &Lineup, extras: &Extras) -> Vec<Sheet> {
@@ -50,11 +50,11 @@ fn rated_row(drive: &ReportedDrive, rating: &Rated) -> Row {
         return Row::new(claimed.into_iter().chain([missing, Cell::none()]));
     };
     let share = value / rating.value;
-    let falls_short = if metric.better == Better::Lower { share > 1.1 } else { share < 0.9 };
+
     let figures = [
         Cell::new(metric.display()).flagged(Flag::labels(test).chain(Flag::warnings(test, &metric.warnings))),
         Cell {
-            class: if falls_short { "poor" } else { "" },
+            class: if falls_short(metric.better, share) { "poor" } else { "" },
             meter: Some(share),
             ..Cell::new(format!("{:.0}%", share * 100.0))
         },

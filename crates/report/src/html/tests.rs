@@ -64,6 +64,10 @@ fn readable(results: &[Analysed]) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+fn pictures(results: &[Analysed]) -> Vec<Picture> {
+    chart_pictures(results, &Style::default()).unwrap()
+}
+
 #[track_caller]
 fn assert_has(text: &str, phrases: &[&str]) {
     for phrase in phrases {
@@ -177,7 +181,7 @@ fn hostile_names_stay_text() {
     let page = render(&results, &Extras::default()).unwrap();
     assert!(!page.contains("<img"));
     assert_eq!(page.matches("</script>").count(), page.matches("<script type=").count());
-    for (stem, svg) in chart_pictures(&results) {
+    for Picture { name: stem, svg, .. } in pictures(&results) {
         assert!(stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'), "{stem}");
         assert!(
             !roxmltree::Document::parse(&svg).unwrap().descendants().any(|node| node.has_tag_name("img"))
@@ -189,9 +193,11 @@ fn hostile_names_stay_text() {
 fn pictures_of_a_simulated_drive_say_so() {
     let mut results = [drive("Alpha", 256, 500.0), drive("Model", 256, 400.0)];
     results[1].review.header.origin = Origin::Simulated;
-    let pictures = chart_pictures(&results);
-    let labelled: Vec<_> =
-        pictures.iter().map(|(stem, svg)| (stem.as_str(), svg.contains("[simulated]"))).collect();
+    let pictures = pictures(&results);
+    let labelled: Vec<_> = pictures
+        .iter()
+        .map(|Picture { name, svg, .. }| (name.as_str(), svg.contains("[simulated]")))
+        .collect();
     assert_eq!(
         labelled,
         [("reads-read-mb-per-s", true), ("reads-all-alpha", false), ("reads-all-model", true)]
@@ -201,8 +207,8 @@ fn pictures_of_a_simulated_drive_say_so() {
 #[test]
 #[ignore = "needs a font"]
 fn a_picture_becomes_a_png() {
-    let (_, svg) = &chart_pictures(&[drive("Alpha", 256, 500.0)])[0];
-    let pixels = resvg::tiny_skia::Pixmap::decode_png(&png(svg).unwrap()).unwrap();
+    let svg = &pictures(&[drive("Alpha", 256, 500.0)])[0].svg;
+    let pixels = resvg::tiny_skia::Pixmap::decode_png(&png(svg, &Style::default()).unwrap().bytes).unwrap();
     let blue = pixels.pixels().iter().filter(|pixel| pixel.red() < 100 && pixel.blue() > 170).count();
     assert!(pixels.width() > 1900 && blue > 5000, "{blue} pixels of data");
 }

@@ -28,16 +28,16 @@ const COLOURS: [(&str, &str, &str); 25] = [
     ("c7", "#3d3d3d", "#d9d9d9"),
 ];
 
-pub(super) const SERIES_COLOURS: usize = 8;
-pub(super) const CHART_STYLE: &str = include_str!("../../templates/report/chart.css");
+pub(crate) const SERIES_COLOURS: usize = 8;
+pub(crate) const CHART_STYLE: &str = include_str!("../../templates/report/chart.css");
 
-pub(super) fn series_class(index: usize) -> String {
+pub(crate) fn series_class(index: usize) -> String {
     let dashed = if index >= SERIES_COLOURS { " dashed" } else { "" };
     format!("c{}{dashed}", index % SERIES_COLOURS)
 }
 
 /// The page follows the reader's system until they choose; paper is always light.
-pub(super) fn variables() -> String {
+pub(crate) fn variables() -> String {
     let light: String = COLOURS.iter().map(|(name, light, _)| format!("--{name}:{light};")).collect();
     let dark: String = COLOURS.iter().map(|(name, _, dark)| format!("--{name}:{dark};")).collect();
     format!(
@@ -47,9 +47,9 @@ pub(super) fn variables() -> String {
 }
 
 /// For programs that draw SVG and know no variables.
-pub(super) fn in_light(style: &str) -> String {
-    let fill_in = |style: String, (name, light, _): &(&str, &str, &str)| {
-        style.replace(&format!("var(--{name})"), light)
+pub(crate) fn filled_in(style: &str, is_dark: bool) -> String {
+    let fill_in = |style: String, (name, light, dark): &(&str, &str, &str)| {
+        style.replace(&format!("var(--{name})"), if is_dark { dark } else { light })
     };
     COLOURS.iter().fold(style.to_owned(), fill_in)
 }

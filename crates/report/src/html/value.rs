@@ -6,11 +6,11 @@ use ssdlab_analysis::{Axis, Metric, Scale, Unit};
 use ssdlab_formats::prices::PriceTable;
 use ssdlab_model::units::figure;
 
+use super::bar_charts::{drive_bar, ranked};
 use super::chart::{Bar, Bars, Curve, Layer, Mode, Plot, Stroke};
-use super::figures::{drive_bar, ranked};
-use super::flag::Flag;
-use super::lineup::{Entry, Lineup, TestLineup, dotted};
 use super::sheet::{Cell, Row, Sheet};
+use crate::flag::Flag;
+use crate::lineup::{Entry, Lineup, TestLineup, dotted};
 
 /// How many figures are set against the price.
 const PRICED_FIGURES: usize = 4;
@@ -24,6 +24,9 @@ pub(super) fn price_sheet(table: &PriceTable) -> Sheet {
         sheet.note =
             format!("Changes between dates: {}. The price per GB is of the latest price.", table.changes());
     }
+    let rates: Vec<f64> =
+        table.rows.iter().map(|row| table.highest_per_gb(row)).filter(|rate| *rate > 0.0).collect();
+    let cheapest = rates.iter().copied().reduce(f64::min);
     for (index, row) in table.rows.iter().enumerate() {
         let price = |(date, amount): (usize, &Option<f64>)| {
             let Some(amount) = amount else { return Cell::none() };
@@ -36,13 +39,14 @@ pub(super) fn price_sheet(table: &PriceTable) -> Sheet {
                 None => cell,
             }
         };
+        let per_gb = match rates.len() > 1 && Some(table.highest_per_gb(row)) == cheapest {
+            true => Cell { class: "good", ..Cell::new(table.per_gb(row)).detail("cheapest") },
+            false => Cell::new(table.per_gb(row)),
+        };
         let names = [Cell::new(&row.drive), Cell::new(row.capacity.to_string())];
-        let cells = names
-            .into_iter()
-            .chain(row.amounts.iter().enumerate().map(price))
-            .chain([Cell::new(table.per_gb(row))]);
+        let cells = names.into_iter().chain(row.amounts.iter().enumerate().map(price)).chain([per_gb]);
         let drive = table.offers.iter().find(|offer| offer.row == index).map(|offer| offer.result);
-        sheet.rows.push(Row { drive, cells: cells.collect() });
+        sheet.rows.push(Row { drive, ..Row::new(cells) });
     }
     sheet
 }
@@ -134,6 +138,7 @@ fn scatter<'a>(lineup: &'a Lineup, title: String, x: Axis, y: Axis, points: Vec<
             left_out: 0,
             drive: entry.drive,
             name: &lineup.drives[entry.drive].name,
+            colour: lineup.colour(entry.drive),
             flags,
             curves: vec![curve],
             marks: &[],

@@ -1,173 +1,138 @@
-//! The first screen: one drive's headline figures, strengths, weaknesses and warnings.
+//! The first screen: one drive's verdict, headline figures and warnings.
 
 use std::cmp::Reverse;
 
 use askama::Template;
-use ssdlab_analysis::{Metric, Tone, WarningCode};
-use ssdlab_analysis::{check, compare};
+use ssdlab_analysis::{Metric, Tone, check};
 use ssdlab_model::result::{Origin, TargetKind};
 
-use super::flag::Flag;
 use super::hardware::byline;
-use super::lineup::{Entry, Lineup, ReportedDrive, TestLineup, dotted};
-use super::markup::listed;
 use super::panel::{Tile, tone_class};
-use super::standing::{Place, Standing};
-use crate::words::Words;
+use super::sheet::Sheet;
+use crate::flag::Flag;
+use crate::lineup::{Entry, Lineup, ReportedDrive, TestLineup, dotted};
+use crate::markup::listed;
+use crate::standing::Standing;
+use crate::verdict::{Claim, Link, Subject, Verdict, box_figures};
+use crate::words::{Words, cuts};
 
+/// So many tiles stand before the points, and so many in all.
+const FIRST_TILES: usize = 4;
 const MOST_TILES: usize = 12;
-/// Of the strengths, and of the weaknesses, that come from rankings.
-const MOST_STANDINGS: usize = 4;
+/// Of the wins, and of the losses. The rest are folded away.
+const MOST_SHOWN: usize = 4;
 
 #[derive(Template)]
 #[template(path = "report/verdict.html", blocks = ["heading", "summary", "points"])]
-pub(super) struct Verdict<'a> {
+pub(super) struct FirstScreen<'a> {
     pub drive: &'a ReportedDrive<'a>,
     eyebrow: String,
     byline: String,
-    summary: String,
+    lead: Vec<Point>,
+    cuts: Option<String>,
     /// Of a check.
     answers: Vec<Point>,
-    tiles: Vec<Tile>,
-    /// Each with its heading; none is empty.
-    lists: Vec<(&'static str, Vec<Point>)>,
+    first_tiles: Vec<Tile>,
+    points: Vec<Point>,
+    lists: Vec<List>,
+    more_tiles: Vec<Tile>,
+    overview: Option<Sheet>,
+    trust: String,
+    warnings: Vec<Point>,
 }
 
+/// Never empty.
+struct List {
+    anchor: &'static str,
+    heading: &'static str,
+    shown: Vec<Point>,
+    folded: Vec<Point>,
+}
+
+#[derive(Default, Template)]
+#[template(
+    ext = "html",
+    source = r##"{{ crate::markup::sentence(text)|safe }}{% for flag in flags %}{{ flag|safe }}{% endfor %}
+{%- for link in links %}{% if !loop.first %}<span class="soft small">,</span>{% endif %} <a href="#{{ link.anchor }}">{{ link.title }}</a>{% endfor %}"##
+)]
 struct Point {
     class: &'static str,
+    topic: &'static str,
     text: String,
     flags: Vec<Flag>,
-    /// The anchors and titles of its tests.
-    sources: Vec<(String, String)>,
+    links: Vec<Link>,
 }
 
-fn source(across: &TestLineup) -> (String, String) {
-    (across.anchor.clone(), across.title().to_owned())
+impl From<Claim> for Point {
+    fn from(Claim { topic, tone, text, flags, links, .. }: Claim) -> Self {
+        Self { class: tone_class(tone), topic, text, flags, links }
+    }
 }
 
-impl<'a> Verdict<'a> {
-    pub fn new(lineup: &'a Lineup, drive: usize) -> Self {
-        let (mut standings, mut places) = (Vec::new(), Vec::new());
-        for (across, entry) in lineup.tests_of(drive) {
-            for standing in across.key_metrics().iter().filter_map(|m| Standing::of(across, entry, &m.key)) {
-                places.push(standing.place());
-                standings.extend(standing.extreme(lineup).map(|extreme| (extreme, across, entry)));
-            }
-        }
-        standings.sort_by(|(a, ..), (b, ..)| b.margin.total_cmp(&a.margin));
-        let points = |tones: &[Tone], class| {
-            let own =
-                standings.iter().filter(|(extreme, ..)| tones.contains(&extreme.tone)).take(MOST_STANDINGS);
-            let own = own.map(|(extreme, across, entry)| Point {
-                class,
-                text: extreme.text.clone(),
-                flags: Flag::labels(entry.test).collect(),
-                sources: vec![source(across)],
-            });
-            findings(lineup, drive, tones).into_iter().chain(own).collect()
-        };
-        let mut lists: Vec<(_, Vec<Point>)> = vec![
-            ("Strengths", points(&[Tone::Strength], "strength")),
-            ("Weaknesses", points(&[Tone::Weakness], "weakness")),
-            ("Warnings", warnings(lineup, drive)),
-        ];
-        let check = lineup.results[drive].check.as_ref();
-        if check.is_some() {
-            // The answers say all that its findings do.
-            lists.drain(..2);
-        } else if lists[..2].iter().all(|(_, points)| points.is_empty()) {
-            lists.insert(0, ("Findings", points(&[Tone::Neutral, Tone::Inconclusive], "")));
-        }
-        lists.retain(|(_, points)| !points.is_empty());
+fn points(claims: Vec<Claim>) -> Vec<Point> {
+    claims.into_iter().map(Point::from).collect()
+}
+
+impl<'a> FirstScreen<'a> {
+    pub fn new(lineup: &'a Lineup, drive: usize, verdict: Verdict) -> Self {
+        let (result, own) = (&lineup.results[drive], &lineup.drives[drive]);
         let others = match lineup.drives.len() - 1 {
             0 => String::new(),
             1 => "against 1 other result".to_owned(),
             count => format!("against {count} other results"),
         };
+        let list = |(anchor, heading, claims): (_, _, Vec<Claim>)| {
+            let mut shown = points(claims);
+            let folded = shown.split_off(shown.len().min(MOST_SHOWN));
+            (!shown.is_empty()).then_some(List { anchor, heading, shown, folded })
+        };
+        let untitled =
+            |claims: Vec<Claim>| claims.into_iter().map(|claim| Claim { topic: "", ..claim }).collect();
+        let lists = [
+            ("wins", "Clear wins", untitled(verdict.wins)),
+            ("losses", "Clear losses", untitled(verdict.losses)),
+            ("uses", "Whom it suits", verdict.uses),
+        ];
+        let mut first_tiles = tiles(lineup, drive);
+        let more_tiles = first_tiles.split_off(first_tiles.len().min(FIRST_TILES));
+        let mut topics = points(verdict.points);
+        for index in (1..topics.len()).rev() {
+            if topics[index].topic == topics[index - 1].topic {
+                topics[index].topic = "";
+            }
+        }
+        let has_verdict_of_its_own = result.check.is_some() || result.data_loss().is_some();
         Self {
-            drive: &lineup.drives[drive],
-            eyebrow: dotted(&[if check.is_some() { "SSD check" } else { "SSD review" }, &others]),
-            byline: byline(&lineup.results[drive].review),
-            summary: match (check, lineup.results[drive].data_loss()) {
-                (Some(check), _) => check.words(),
-                (_, Some(loss)) => format!("The drive failed. {}", loss.words()),
-                _ => standing(lineup, &places) + &trust(lineup, drive),
-            },
-            answers: check.iter().flat_map(|check| &check.answers).map(answer).collect(),
-            tiles: tiles(lineup, drive),
-            lists,
+            drive: own,
+            eyebrow: dotted(&[if result.check.is_some() { "SSD check" } else { "SSD review" }, &others]),
+            byline: byline(&result.review),
+            lead: points(verdict.lead),
+            cuts: cuts(result),
+            answers: result.check.iter().flat_map(|check| &check.answers).map(answer).collect(),
+            first_tiles,
+            points: topics,
+            lists: lists.into_iter().filter_map(list).collect(),
+            more_tiles,
+            overview: result
+                .overview()
+                .filter(|_| !own.is_only_a_grid())
+                .map(|table| Sheet::overview(&table, own)),
+            trust: if has_verdict_of_its_own { String::new() } else { trust(lineup, drive) },
+            warnings: warnings(lineup, drive),
         }
     }
 }
 
 fn answer(answer: &check::Answer) -> Point {
     let verdict = answer.verdict();
-    let (class, kind) = match verdict {
-        check::Verdict::NotChecked => ("open", "plain"),
-        check::Verdict::Pass => ("strength", "plain"),
+    let (tone, kind) = match verdict {
+        check::Verdict::NotChecked => (tone_class(Tone::Inconclusive), "plain"),
+        check::Verdict::Pass => (tone_class(Tone::Strength), "plain"),
         check::Verdict::Doubt => ("doubt", "caution"),
-        check::Verdict::Fail => ("weakness", "bad"),
+        check::Verdict::Fail => (tone_class(Tone::Weakness), "bad"),
     };
     let flag = Flag::new(kind, format!("{}: {}", answer.question, verdict.words()));
-    Point { class, text: crate::words::check::in_full(answer), flags: vec![flag], sources: Vec::new() }
-}
-
-/// `places` has one for each key figure.
-fn standing(lineup: &Lineup, places: &[Place]) -> String {
-    if !lineup.is_comparison() {
-        return String::new();
-    }
-    if places.is_empty() {
-        return "No other result here has a key figure measured under the same conditions. ".to_owned();
-    }
-    let firsts = places.iter().filter(|place| place.rank == 1).count();
-    let lasts = places.iter().filter(|place| place.rank == place.of).count();
-    let [first, last] =
-        [firsts, lasts].map(|count| if count == 0 { "none".to_owned() } else { count.to_string() });
-    let all = places.len();
-    let doubt = |verdict, one: &str, many: &str| match places
-        .iter()
-        .filter(|place| place.gap == Some(verdict))
-        .count()
-    {
-        0 => None,
-        1 => Some(format!("1 {one}")),
-        count => Some(format!("{count} {many}")),
-    };
-    let doubts: Vec<String> = [
-        doubt(compare::Verdict::Tie, "is within the noise", "are within the noise"),
-        doubt(
-            compare::Verdict::TooLittle,
-            "needs repeats to be told from noise",
-            "need repeats to be told from noise",
-        ),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    let doubts =
-        if doubts.is_empty() { String::new() } else { format!("Of those gaps, {}. ", doubts.join(" and ")) };
-    format!(
-        "Among the drives tested alike, it comes first in {first} of {all} key figures and last in {last}. {doubts}"
-    )
-}
-
-fn findings(lineup: &Lineup, drive: usize, tones: &[Tone]) -> Vec<Point> {
-    let mut points = Vec::new();
-    for (across, entry) in lineup.tests_of(drive) {
-        let mut codes: Vec<WarningCode> = entry.test.warnings.iter().map(|warning| warning.code()).collect();
-        codes.sort();
-        codes.dedup();
-        points.extend(entry.test.findings.iter().filter(|finding| tones.contains(&finding.tone())).map(
-            |finding| Point {
-                class: tone_class(finding),
-                text: finding.words(),
-                flags: Flag::labels(entry.test).chain(Flag::warnings(entry.test, &codes)).collect(),
-                sources: vec![source(across)],
-            },
-        ));
-    }
-    points
+    Point { class: tone, text: crate::words::check::in_full(answer), flags: vec![flag], ..Point::default() }
 }
 
 /// One point for each trouble. Tests share a point only where its sentence, figures and all, is true of each.
@@ -175,6 +140,7 @@ fn warnings(lineup: &Lineup, drive: usize) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
     for (across, entry) in lineup.tests_of(drive) {
         let test = entry.test;
+        let link = Link { anchor: super::figures::test_anchor(across), title: across.title().to_owned() };
         let status = Flag::status(&test.status).filter(|flag| flag.kind != "plain");
         let warned =
             test.warnings.iter().map(|warning| Flag::caution(warning.code().name()).because(warning.words()));
@@ -182,13 +148,14 @@ fn warnings(lineup: &Lineup, drive: usize) -> Vec<Point> {
             test.not_checked.iter().map(|check| Flag::plain("not checked").because(check.words()));
         for flag in status.into_iter().chain(warned).chain(unchecked) {
             match points.iter_mut().find(|point| flag.is_in(&point.flags) && point.text == flag.detail) {
-                Some(point) if point.sources.contains(&source(across)) => {}
-                Some(point) => point.sources.push(source(across)),
+                Some(point) if point.links.iter().any(|known| known.anchor == link.anchor) => {}
+                Some(point) => point.links.push(link.clone()),
                 None => points.push(Point {
                     class: if flag.kind == "plain" { "open" } else { "doubt" },
+                    topic: "",
                     text: flag.detail.clone(),
-                    flags: vec![flag.because("")],
-                    sources: vec![source(across)],
+                    flags: vec![flag],
+                    links: vec![link.clone()],
                 }),
             }
         }
@@ -230,33 +197,40 @@ fn trust(lineup: &Lineup, drive: usize) -> String {
     }
 }
 
-/// Where there are too many, each test gets its first before any gets its second.
+/// The figures to set against the box lead. Of the other headline figures, each test gets its first before any gets
+/// its second.
 fn tiles(lineup: &Lineup, drive: usize) -> Vec<Tile> {
+    let leading = box_figures(Subject { lineup, drive });
     let mut chosen = Vec::new();
     let has_headline =
         lineup.tests_of(drive).any(|(_, entry)| entry.test.metrics.iter().any(|metric| metric.headline));
     for (order, (across, entry)) in lineup.tests_of(drive).enumerate() {
         let keys = across.key_metrics();
         let is_shown = |metric: &&Metric| {
-            if has_headline { metric.headline } else { keys.iter().any(|key| key.key == metric.key) }
+            let is_key =
+                if has_headline { metric.headline } else { keys.iter().any(|key| key.key == metric.key) };
+            is_key && !leading.iter().any(|figure| std::ptr::eq(figure.metric, *metric))
         };
         for (turn, metric) in entry.test.metrics.iter().filter(is_shown).enumerate() {
-            // The first test and the four corners lead, and are shown whole. Then come tests with a finding,
-            // the later first, since the long tests end a plan.
-            let leads = (order == 0 || entry.test.name == "four-corners") && turn < 4;
-            let claim = (!leads, turn, entry.test.findings.is_empty().then_some(order), Reverse(order));
+            // Tests with a finding come first, and the later of them, since the long tests end a plan.
+            let claim = (turn, entry.test.findings.is_empty().then_some(order), Reverse(order));
             chosen.push((claim, chosen.len(), across, entry, metric));
         }
     }
     chosen.sort_by_key(|(claim, ..)| *claim);
-    chosen.truncate(if chosen.len() > 9 { MOST_TILES.min(chosen.len() / 4 * 4) } else { MOST_TILES });
+    let all = leading.len() + chosen.len();
+    chosen.truncate(if all > 8 { MOST_TILES.min(all / 4 * 4) } else { all } - leading.len());
     chosen.sort_by_key(|(_, order, ..)| *order);
-    let tile = |(_, _, across, entry, metric): (_, usize, &TestLineup, &Entry, &Metric)| {
+    let tile = |(across, entry, metric): (&TestLineup, &Entry, &Metric)| {
         let mut tile = Tile::new(entry, metric);
         tile.details.insert(0, across.title().to_owned());
         tile.rank = Standing::of(across, entry, &metric.key).map(|standing| standing.rank());
-        tile.anchor = Some(across.anchor.clone());
+        tile.anchor = Some(super::chart_anchor(across, entry, Some(metric)));
         tile
     };
-    chosen.into_iter().map(tile).collect()
+    let leading = leading.iter().map(|figure| (figure.across, figure.entry, figure.metric));
+    leading
+        .chain(chosen.into_iter().map(|(_, _, across, entry, metric)| (across, entry, metric)))
+        .map(tile)
+        .collect()
 }

@@ -8,6 +8,7 @@ mod review;
 mod scaling;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 pub use check::check_text;
 pub use comparison::comparison_text;
@@ -15,6 +16,7 @@ pub use measurement::measurement_text;
 pub use page::Page;
 pub use review::review_text;
 pub use scaling::scaling_text;
+pub use verdict::verdict_text;
 
 use ssdlab_model::result::{TargetInfo, TargetKind};
 

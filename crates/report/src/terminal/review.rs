@@ -1,11 +1,13 @@
 //! A whole review: each test's figures, then what the warnings mean.
 
 use anstyle::Style;
-use ssdlab_analysis::{Analysed, Metric, Table, TestAnalysis, Tone, Unit, Warning, WarningCode};
+use ssdlab_analysis::{Analysed, Metric, Table, TestAnalysis, Unit, Warning, WarningCode};
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Origin, Status};
 
-use super::describe_target;
+use super::{describe_target, verdict};
+use crate::html::Extras;
+
 use super::page::{Cell, Page};
 use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 use crate::words::{Words, cuts, notes_on_rows};
@@ -49,6 +51,10 @@ pub fn review_text(analysed: &Analysed) -> String {
         page.paragraph("", CAUTION, &format!("Pending: {}.", waiting.join(", ")));
     }
     audit(analysed, &mut page);
+    // Last, where the reader's eye is when the output ends. A check and a failure have said theirs at the top.
+    if analysed.check.is_none() && analysed.data_loss().is_none() {
+        verdict::add(std::slice::from_ref(analysed), &Extras::default(), &mut page);
+    }
     page.finish()
 }
 
@@ -111,12 +117,7 @@ fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
         page.warning(warning.code().name(), &concerned(warning));
     }
     for finding in &test.findings {
-        let (bullet, style) = match finding.tone() {
-            Tone::Strength => ("  + ", GOOD),
-            Tone::Weakness => ("  - ", CAUTION),
-            Tone::Neutral => ("  * ", Style::new()),
-            Tone::Inconclusive => ("  ? ", Style::new()),
-        };
+        let (bullet, style) = verdict::bullet(finding.tone());
         page.paragraph(bullet, style, &finding.words());
     }
     for note in &test.notes {

@@ -99,6 +99,16 @@ impl Words for Load {
     }
 }
 
+/// Explains a rate that grows by more than the number of drives, and by more than noise could add to that.
+pub fn beyond_perfect_scaling(ratio: f64, members: usize) -> Option<String> {
+    (ratio > members as f64 * 1.05).then(|| {
+        format!(
+            "More than {members}× is possible because each drive takes only a part of the work: its cache and spare area \
+             last longer, and it heats less."
+        )
+    })
+}
+
 fn inconclusive(question: &str, reason: &str) -> String {
     format!("{question} is inconclusive: {reason}.")
 }

@@ -2,11 +2,15 @@
 
 use askama::Template;
 
-use crate::html::flag::Flag;
+use crate::flag::Flag;
 
 #[derive(Default, Template)]
 #[template(path = "report/bars.html")]
 pub(in crate::html) struct Bars {
+    /// Empty if nothing links to it.
+    pub anchor: String,
+    /// The name of the drive, if all its bars are of one.
+    pub drive: String,
     pub title: String,
     /// The unit, and which way is better.
     pub subtitle: String,
@@ -24,7 +28,7 @@ pub(in crate::html) struct BarGroup {
     pub bars: Vec<Bar>,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(in crate::html) struct Bar {
     pub name: String,
     pub drive: Option<usize>,

@@ -7,7 +7,7 @@ use super::ink::Ink;
 use super::labels::{HEIGHT, LINE, MEDIUM, NARROWEST, Place, Taken, WIDTH, clip, text_width, tick_stride};
 use super::plot::Stroke;
 use super::ruler::Ruler;
-use crate::html::markup::escape;
+use crate::markup::escape;
 
 fn across(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
@@ -25,9 +25,9 @@ fn vertical(class: &str, share: f64, top: f64) -> String {
     format!(r#"<line class="{class}" x1="{0}" x2="{0}" y1="{top}" y2="100%" data-pin="x"/>"#, across(share))
 }
 
-pub(super) fn area(grid: &str, paths: &str, marks: &str) -> String {
+pub(super) fn area(grid: &str, paths: &str, marks: &str, (width, height): (f64, f64)) -> String {
     format!(
-        r#"<g class="grid">{grid}</g><svg class="data" viewBox="0 0 {WIDTH} {HEIGHT}" width="100%" height="100%" preserveAspectRatio="none" overflow="visible">{paths}</svg><g class="marks">{marks}</g>"#
+        r#"<g class="grid">{grid}</g><svg class="data" viewBox="0 0 {width} {height}" width="100%" height="100%" preserveAspectRatio="none" overflow="visible">{paths}</svg><g class="marks">{marks}</g>"#
     )
 }
 
@@ -41,8 +41,10 @@ pub(super) fn grid(x: &Ruler, y: &Ruler, headroom: f64) -> String {
             &format!(r#"<text class="tick" x="-8" y="{}" dy="4" text-anchor="end">{text}</text>"#, up(share));
     }
     if y.floor > 0.0 {
-        let middle = HEIGHT * (1.0 - y.floor / 2.0);
-        svg += &format!(r#"<path class="axis" d="M-5 {}l10-4m-10 9l10-4"/>"#, middle - 0.5);
+        let middle = up(y.floor / 2.0);
+        svg += &format!(
+            r#"<svg y="{middle}" overflow="visible"><path class="axis" d="M-5-.5l10-4m-10 9l10-4"/></svg>"#
+        );
     }
     svg += r#"</g><g class="x-ticks">"#;
     let ticks: Vec<(f64, &str)> = x.ticks.iter().map(|(value, text)| (x.at(*value), text.as_str())).collect();
@@ -64,8 +66,13 @@ pub(super) fn grid(x: &Ruler, y: &Ruler, headroom: f64) -> String {
     )
 }
 
-pub(super) fn curve(places: &[(f64, f64)], stroke: Stroke, class: &str) -> String {
-    let at = |place: &(f64, f64)| format!("{:.1} {:.1}", place.0 * WIDTH, (1.0 - place.1) * HEIGHT);
+pub(super) fn curve(
+    places: &[(f64, f64)],
+    (width, height): (f64, f64),
+    stroke: Stroke,
+    class: &str,
+) -> String {
+    let at = |place: &(f64, f64)| format!("{:.1} {:.1}", place.0 * width, (1.0 - place.1) * height);
     let path = |kind: &str, data: String| format!(r#"<path class="{kind} {class}" d="{data}"/>"#);
     let line = || path("line", format!("M{}", places.iter().map(at).collect::<Vec<_>>().join("L")));
     let dots = |kind: &str| path(kind, places.iter().map(|place| format!("M{}h.01", at(place))).collect());
@@ -166,22 +173,31 @@ fn beside_level(from: f64, to: f64, width: f64, ink: &Ink, levels: &[f64]) -> Ve
     wishes.into_iter().map(|(_, place)| place).collect()
 }
 
-/// Names the points that have room for it, the first before the others.
+/// Names each point on the nearest free line, the first before the others. A line leads to a name that is not next to
+/// its point. Only in a crowd is there no room for all.
 pub(super) fn names(points: Vec<(&str, f64, f64)>) -> String {
     let mut taken = Taken::default();
     for (_, x, y) in &points {
-        taken.reserve(Place { x: *x, middle: (1.0 - y) * HEIGHT, width: 8.0 });
+        taken.reserve(Place { x: *x, middle: (1.0 - y) * HEIGHT, width: 14.0 });
     }
-    let named = points.iter().filter_map(|(name, x, y)| {
-        let text = clip(name, 170.0);
-        let wishes = [-LINE, LINE].map(|gap| Place {
-            x: *x,
-            middle: (1.0 - y) * HEIGHT + gap,
-            width: text_width(&text),
-        });
-        let place =
-            taken.claim(wishes.into_iter().filter(|wish| (-8.0..HEIGHT - 6.0).contains(&wish.middle)))?;
-        Some(label(&text, place, "xy", *y))
-    });
-    named.collect()
+    let (mut leaders, mut labels) = (String::new(), String::new());
+    for (name, x, y) in &points {
+        let (text, level) = (clip(name, 170.0), (1.0 - y) * HEIGHT);
+        let gaps = (1..=(HEIGHT / LINE) as u32)
+            .flat_map(|lines| [-1.0, 1.0].map(|side| side * f64::from(lines) * LINE));
+        let wishes = gaps.map(|gap| Place { x: *x, middle: level + gap, width: text_width(&text) });
+        let Some(place) = taken.claim(wishes.filter(|wish| (-8.0..HEIGHT - 6.0).contains(&wish.middle)))
+        else {
+            continue;
+        };
+        let gap = place.middle - level;
+        if gap.abs() > 1.5 * LINE {
+            let (x, y, reach) = (across(*x), up(*y), gap - gap.signum() * LINE / 2.0);
+            leaders += &format!(
+                r#"<svg x="{x}" y="{y}" overflow="visible" data-pin="xy"><path class="leader" d="M0 0v{reach:.0}"/></svg>"#
+            );
+        }
+        labels += &label(&text, place, "xy", *y);
+    }
+    leaders + &labels
 }

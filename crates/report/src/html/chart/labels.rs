@@ -16,8 +16,9 @@ pub(in crate::html) fn text_width(text: &str) -> f64 {
         ' ' | ',' | '.' | ':' | 'i' | 'l' | 'j' | 't' | 'f' | 'r' | '/' | '(' | ')' => 4.4,
         'm' | 'w' | 'M' | 'W' | '%' => 11.0,
         'A'..='Z' => 8.4,
+        '\u{2068}' | '\u{2069}' => 0.0,
         '\u{2e80}'.. => 12.5,
-        _ => 7.2,
+        _ => 7.5,
     };
     text.chars().map(width).sum()
 }
@@ -32,7 +33,11 @@ pub(in crate::html) fn clip(text: &str, width: f64) -> String {
         used += text_width(c.encode_utf8(&mut [0; 4]));
         used <= width
     };
-    text.chars().take_while(fits).chain(['…']).collect()
+    let kept: String = text.chars().take_while(fits).collect();
+    // A right-to-left name must still be closed off from what follows.
+    let closing =
+        if kept.matches('\u{2068}').count() > kept.matches('\u{2069}').count() { "\u{2069}" } else { "" };
+    format!("{kept}…{closing}")
 }
 
 /// A label's box. The share `x` of its width lies left of the share `x` of the plot, so it stays inside.

@@ -11,8 +11,8 @@ use super::ink::Ink;
 use super::labels::LINE;
 use super::ruler::{Fit, Ruler, extent, round};
 use super::{draw, thin};
-use crate::html::flag::Flag;
-use crate::html::markup::script_json;
+use crate::flag::Flag;
+use crate::markup::script_json;
 
 /// The most points kept of one curve of the reviewed drive.
 pub(super) const DETAIL: usize = 4000;
@@ -44,6 +44,8 @@ pub(in crate::html) enum Mode {
 pub(in crate::html) struct Layer<'a> {
     pub drive: usize,
     pub name: &'a str,
+    /// The style class of the drive's own colour.
+    pub colour: String,
     pub flags: Vec<Flag>,
     pub curves: Vec<Curve<'a>>,
     pub marks: &'a [Mark],
@@ -62,6 +64,8 @@ pub(in crate::html) struct Curve<'a> {
 impl Curve<'_> {
     /// The class of the levels that the analysis found, whose corners are no measured points.
     pub const LEVELS: &'static str = "levels";
+    /// Ends the class of each drive's second curve in an overlay.
+    pub const SECOND: &'static str = " second";
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -78,11 +82,15 @@ pub(in crate::html) enum Stroke {
 #[derive(Serialize, Template)]
 #[template(path = "report/plot.html")]
 pub(in crate::html) struct Drawing {
+    /// Empty if nothing links to it.
+    #[serde(skip)]
+    pub anchor: String,
     pub title: String,
     pub mode: Mode,
     /// Pixels above the plot, for the labels of marks.
     pub headroom: f64,
     y: Ruler,
+    /// The last one has room for all the layers.
     frames: Vec<Frame>,
     pub layers: Vec<DrawnLayer>,
 }
@@ -97,6 +105,7 @@ struct Frame {
 pub(in crate::html) struct DrawnLayer {
     pub drive: usize,
     pub name: String,
+    colour: String,
     pub flags: Vec<Flag>,
     pub curves: Vec<DrawnCurve>,
     /// Says that points were left out, if any were.
@@ -168,12 +177,15 @@ impl Plot<'_> {
         let y = Ruler::new(&self.y, Fit::FromZero, self.layers.iter().flat_map(Layer::ys));
         let frame_of = self.share_x_axes();
         let fit = if self.mode == Mode::Points { Fit::FromZero } else { Fit::Tight };
-        let rulers: Vec<Ruler> = (0..=frame_of.iter().copied().max().unwrap_or(0))
+        let mut rulers: Vec<Ruler> = (0..=frame_of.iter().copied().max().unwrap_or(0))
             .map(|frame| {
                 let sharers = self.layers.iter().zip(&frame_of).filter(|(_, of)| **of == frame);
                 Ruler::new(&self.x, fit, sharers.flat_map(|(layer, _)| layer.xs()))
             })
             .collect();
+        if rulers.len() > 1 {
+            rulers.push(Ruler::new(&self.x, fit, self.layers.iter().flat_map(Layer::xs)));
+        }
         let others = self.layers[1..].iter().map(|layer| layer.curves.len()).sum::<usize>().max(1);
         // In an overlay, one drive's labels stand among all the drives' curves.
         let mut shared_ink = Ink::default();
@@ -203,7 +215,15 @@ impl Plot<'_> {
             }
             Frame { x, grid }
         });
-        Drawing { title: self.title.clone(), mode: self.mode, headroom, frames: frames.collect(), y, layers }
+        Drawing {
+            anchor: String::new(),
+            title: self.title.clone(),
+            mode: self.mode,
+            headroom,
+            frames: frames.collect(),
+            y,
+            layers,
+        }
     }
 
     fn lay_out_layer(&self, layer: &Layer, limit: usize, frame: usize, x: &Ruler, y: &Ruler) -> DrawnLayer {
@@ -234,7 +254,16 @@ impl Plot<'_> {
         });
         let marks = draw::stalls(y, &places);
         let (name, flags) = (layer.name.to_owned(), layer.flags.clone());
-        DrawnLayer { drive: layer.drive, name, flags, curves, thinned, frame, marks }
+        DrawnLayer {
+            drive: layer.drive,
+            name,
+            colour: layer.colour.clone(),
+            flags,
+            curves,
+            thinned,
+            frame,
+            marks,
+        }
     }
 
     /// Drives share the x axis too, unless one would be squeezed into a corner of it.
@@ -257,8 +286,12 @@ impl Plot<'_> {
 }
 
 impl Drawing {
-    /// The inside of the plot's `svg`, with this layer in front.
-    pub fn area(&self, front: usize) -> String {
+    pub fn anchored(self, anchor: String) -> Self {
+        Self { anchor, ..self }
+    }
+
+    /// The inside of the plot's `svg`, with this layer in front. A page stretches it from the size given.
+    pub fn area(&self, front: usize, width: f64, height: f64) -> String {
         let layer = &self.layers[front];
         let Frame { x, grid } = &self.frames[layer.frame];
         let behind =
@@ -270,10 +303,15 @@ impl Drawing {
             for curve in &shown.curves {
                 let places: Vec<_> =
                     curve.points.iter().map(|(across, up)| (x.at(across.0), self.y.at(up.0))).collect();
-                paths += &draw::curve(&places, curve.stroke, &format!("{}{emphasis}", curve.class));
+                paths += &draw::curve(
+                    &places,
+                    (width, height),
+                    curve.stroke,
+                    &format!("{}{emphasis}", curve.class),
+                );
             }
         }
-        draw::area(grid, &paths, &layer.marks)
+        draw::area(grid, &paths, &layer.marks, (width, height))
     }
 
     pub fn key(&self, front: usize) -> Vec<Key> {
@@ -293,7 +331,7 @@ impl Drawing {
             .count();
         let mut key: Vec<Key> = (self.layers[..named].iter())
             .map(|layer| Key {
-                class: layer.curves[0].class.clone(),
+                class: layer.curves[0].class.trim_end_matches(Curve::SECOND).to_owned(),
                 name: layer.name.clone(),
                 flags: layer.flags.clone(),
                 drive: Some(layer.drive),
@@ -311,6 +349,14 @@ impl Drawing {
         }
         let shared = self.shared_flags();
         key.iter_mut().for_each(|entry| entry.flags.retain(|flag| !flag.is_in(&shared)));
+        if let Some(layer) = self.layers.iter().find(|layer| layer.curves.len() > 1) {
+            key.extend(layer.curves.iter().zip(["", Curve::SECOND]).map(|(curve, pattern)| Key {
+                class: format!("{}{pattern}", Curve::LEVELS),
+                name: curve.name.clone(),
+                flags: Vec::new(),
+                drive: None,
+            }));
+        }
         key
     }
 

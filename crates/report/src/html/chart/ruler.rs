@@ -22,6 +22,8 @@ pub(super) struct Ruler {
     pub floor: f64,
     /// The ticks of a linear axis count in this many of the data's unit.
     pub divisor: f64,
+    /// Between those ticks, in the data's unit. A zoomed view takes its own from this.
+    pub step: f64,
     /// The multiples of the unit in which single values are shown, ascending.
     pub units: Vec<(f64, &'static str)>,
     pub ticks: Vec<(f64, String)>,
@@ -55,6 +57,7 @@ impl Ruler {
             max: 1.0,
             floor: 0.0,
             divisor: 1.0,
+            step: 0.0,
             units: multiples(axis.unit),
             ticks: Vec::new(),
             fine: Vec::new(),
@@ -105,7 +108,8 @@ impl Ruler {
             .take_while(|value| *value <= max + step * 1e-6)
             .map(|value| (value, if abbreviate { short(value / divisor) } else { plain(value / divisor) }))
             .collect();
-        (self.min, self.max, self.divisor, self.title) = (min, max, divisor, titled(&axis.label, symbol));
+        (self.min, self.max, self.divisor, self.step) = (min, max, divisor, step);
+        self.title = titled(&axis.label, symbol);
     }
 
     fn fit_log(&mut self, axis: &Axis, fit: Fit, (low, high): (f64, f64), has_zeros: bool) {

@@ -31,7 +31,7 @@ pub fn thin_out(chart: &mut Chart) {
 }
 
 /// At most `limit` points of a line, in their order.
-pub(super) fn line(points: &[Point], limit: usize) -> Vec<Point> {
+pub(in crate::html) fn line(points: &[Point], limit: usize) -> Vec<Point> {
     if points.len() <= limit {
         return points.to_vec();
     }

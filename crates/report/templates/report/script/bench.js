@@ -1,5 +1,6 @@
 // The table of all drives, and any two of them side by side.
 
+import { addressWith, chosen, remember } from "./address.js";
 import { judge } from "./difference.js";
 import { all, badges, make, one } from "./dom.js";
 
@@ -7,8 +8,8 @@ import { all, badges, make, one } from "./dom.js";
  * @typedef {import("./difference.js").Figure} Figure
  * @typedef {import("./difference.js").Judgement} Judgement
  * @typedef {{drive: number, group: number | null, flags: number[], system: (string | null)[], figures: (Figure | null)[]}} Entry
- * @typedef {{title: string, metrics: [label: string, better: string][], groups: string[], entries: Entry[]}} Test
- * @typedef {{drives: string[], flags: import("./dom.js").Flag[], tests: Test[], student: number[]}} Figures
+ * @typedef {{name: string, title: string, anchor: string, metrics: [label: string, better: string, key: string, unit: string][], groups: string[], entries: Entry[]}} Test
+ * @typedef {{drives: string[], colours: string[], flags: import("./dom.js").Flag[], tests: Test[], student: number[]}} Figures
  */
 
 /** @param {HTMLElement} table */
@@ -32,11 +33,17 @@ export function makeSortable(table) {
       body.append(...rows.map(({ row }) => row));
     });
   });
+  // The first column stays in place, over whatever has scrolled under it.
+  table.addEventListener("focusin", ({ target }) => {
+    if (!(target instanceof HTMLElement) || !target.closest("tr > :not(:first-child)")) return;
+    const hidden = headings[0].getBoundingClientRect().right - (target.closest("th, td") ?? target).getBoundingClientRect().left;
+    if (hidden > 0) one(table, ".scroll").scrollLeft -= hidden;
+  });
   const filter = /** @type {HTMLInputElement} */ (one(document, "#filter"));
   filter.addEventListener("input", () => {
     const words = filter.value.toLowerCase().split(/\s+/);
     const rows = all(body, "tr");
-    for (const row of rows) row.hidden = !words.every((word) => row.children[0].textContent?.toLowerCase().includes(word));
+    for (const row of rows) row.hidden = !words.every((word) => `${row.children[0].textContent} ${row.dataset.words ?? ""}`.toLowerCase().includes(word));
     one(document, "#matches").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} drives`;
   });
 }
@@ -55,7 +62,7 @@ function pairRows(data, test, pair) {
   const title = make("th", "", test.title);
   if (typeof first?.group === "number" && typeof second?.group === "number" && !areAlike) {
     const reasons = [first, second].filter((entry) => entry.group).map((entry) => `${data.drives[entry.drive]}: ${test.groups[entry.group ?? 0]}`);
-    title.append(...badges([{ text: "not like with like", kind: "caution", detail: "" }]), make("small", "", reasons.join(". ")));
+    title.append(...badges([{ text: "not like with like", kind: "caution", detail: reasons.join(". ") }]), make("small", "", reasons.join(". ")));
   }
   if (first?.system.some((fact, index) => fact && second?.system[index] && fact !== second.system[index])) {
     title.append(make("small", "", "On different hosts or operating systems."));
@@ -75,10 +82,12 @@ function pairRows(data, test, pair) {
   return [make("tr", "heading", title, ...labels, make("td")), ...rows];
 }
 
-/** The chosen pair lives in the address, by name, so that a link to it survives a new drive in the report. */
-export function addSideBySide(/** @type {HTMLElement} */ card) {
-  /** @type {Figures} */
-  const data = JSON.parse(one(card, "script").textContent ?? "");
+/**
+ * The chosen pair lives in the address, by name, so that a link to it survives a new drive in the report.
+ * @param {HTMLElement} card
+ * @param {Figures} data
+ */
+export function addSideBySide(card, data) {
   const menus = /** @type {HTMLSelectElement[]} */ (all(card, "select"));
   const link = one(card, "a");
   const show = () => {
@@ -87,14 +96,15 @@ export function addSideBySide(/** @type {HTMLElement} */ card) {
     const head = make("thead", "", make("tr", "", ...headings.map((text) => make("th", "", text))));
     const body = make("tbody", "", ...data.tests.flatMap((test) => pairRows(data, test, pair)));
     one(card, ".scroll").replaceChildren(make("table", "grid-table", head, body));
-    link.setAttribute("href", `#${new URLSearchParams({ a: data.drives[pair[0]], b: data.drives[pair[1]] })}`);
+    link.setAttribute("href", addressWith({ a: data.drives[pair[0]], b: data.drives[pair[1]] }, card.id));
   };
   const follow = () => {
-    const address = new URLSearchParams(location.hash.slice(1));
-    const pair = ["a", "b"].map((side) => data.drives.indexOf(address.get(side) ?? ""));
+    const pair = ["a", "b"].map((side) => data.drives.indexOf(chosen(side) ?? ""));
     if (pair.includes(-1)) return;
     menus.forEach((menu, side) => (menu.selectedIndex = pair[side]));
     show();
+    if (!location.hash.includes("=")) return;
+    remember(link.getAttribute("href") ?? "");
     card.scrollIntoView();
   };
   menus.forEach((menu, side) => {
@@ -102,7 +112,7 @@ export function addSideBySide(/** @type {HTMLElement} */ card) {
     menu.selectedIndex = side;
     menu.addEventListener("change", () => {
       show();
-      history.replaceState(null, "", link.getAttribute("href"));
+      remember(link.getAttribute("href") ?? "");
     });
   });
   addEventListener("hashchange", follow);

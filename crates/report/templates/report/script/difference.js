@@ -2,7 +2,7 @@
 
 /**
  * @typedef {[error: number, inverseFreedom: number]} Spread
- * @typedef {[text: string, value: number | boolean, spread: Spread | null, flags: number[]]} Figure
+ * @typedef {[text: string, value: number | boolean, spread: Spread | null, flags: number[], whiskers: [number, number] | null]} Figure
  * @typedef {{text: string, range?: string, ahead?: number}} Judgement `ahead` is 0 for the first figure and 1 for the second.
  */
 
@@ -41,7 +41,7 @@ export function judge([, a, spreadA], [, b, spreadB], better, student) {
   };
   const said = (/** @type {string} */ verdict) => (a === 0 ? verdict : `${percent(b)}, ${verdict}`);
   const isNegligible = Math.abs(b - a) < Math.abs(a) * NEGLIGIBLE;
-  if (!spreadA || !spreadB) return { text: said(isNegligible ? "tie" : "needs repeats") };
+  if (!spreadA || !spreadB) return isNegligible ? { text: said("tie") } : { text: a === 0 ? "differs" : percent(b), range: "no error bar" };
   const margin = marginOf([spreadA, spreadB], student);
   const factor = Math.exp(marginOf([[spreadA[0] / a, spreadA[1]], [spreadB[0] / b, spreadB[1]]], student));
   const [low, high] = a > 0 && b > 0 ? [b / factor, b * factor] : [b - margin, b + margin];

@@ -44,16 +44,21 @@ export function shape(tag, attributes, text = "") {
 
 /** @param {Flag[]} flags */
 export function badges(flags) {
-  return flags.flatMap((flag) => [" ", Object.assign(make("span", `flag ${flag.kind}`, flag.text), { title: flag.detail })]);
+  return flags.flatMap((flag) => {
+    const badge = Object.assign(make("span", `flag ${flag.kind}`, flag.text), { tabIndex: 0, role: "button" });
+    return [" ", flag.detail ? Object.assign(badge, { title: flag.detail }) : badge];
+  });
 }
 
 /**
  * @param {Node} parent
  * @param {string} text
  * @param {(button: HTMLButtonElement) => void} action
+ * @param {string} [name] For those who cannot see the text, if that is a sign.
  */
-export function addButton(parent, text, action) {
+export function addButton(parent, text, action, name) {
   const button = parent.appendChild(make("button", "", text));
+  if (name) button.setAttribute("aria-label", name);
   button.addEventListener("click", () => action(button));
   return button;
 }

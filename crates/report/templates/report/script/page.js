@@ -3,6 +3,8 @@
 import { addSideBySide, makeSortable } from "./bench.js";
 import { enhanceBars } from "./data.js";
 import { addButton, all, make, one } from "./dom.js";
+import { addExplorer } from "./explore.js";
+import { explainLabels } from "./labels.js";
 import { Plot } from "./plot.js";
 
 /** More drives than this get a menu in place of buttons. */
@@ -13,13 +15,29 @@ root.classList.add("scripted");
 const plots = all(document, ".plot-chart").map((chart) => new Plot(chart));
 all(document, ".bar-chart").forEach(enhanceBars);
 
+/**
+ * Stores the reader's theme, if one is given, and returns the stored one. A browser may forbid that.
+ * @param {string} [theme]
+ */
+function storedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("ssdlab-theme", theme);
+    return localStorage.getItem("ssdlab-theme");
+  } catch {
+    return null;
+  }
+}
+
 function addThemeButton() {
+  const stored = storedTheme();
+  if (stored === "dark" || stored === "light") root.dataset.theme = stored;
   const button = one(document, "#theme");
   const system = matchMedia("(prefers-color-scheme: dark)");
   const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
   const relabel = () => (button.textContent = isDark() ? "Light" : "Dark");
   button.addEventListener("click", () => {
     root.dataset.theme = isDark() ? "light" : "dark";
+    storedTheme(root.dataset.theme);
     relabel();
   });
   system.addEventListener("change", relabel);
@@ -32,7 +50,8 @@ function addThemeButton() {
  */
 function panelsOf(section) {
   let shown = all(section, "[data-part]");
-  const known = new Map([[Number(section.dataset.first), shown]]);
+  // If the reviewed drive lacks the test, the page opens with another drive's, and goes back to that.
+  const known = new Map([0, Number(section.dataset.first)].map((drive) => [drive, shown]));
   return (/** @type {number} */ drive, /** @type {string} */ name) => {
     let parts = known.get(drive);
     if (!parts) {
@@ -57,9 +76,13 @@ function addDriveSwitch(menu) {
     const top = control?.getBoundingClientRect().top ?? 0;
     for (const show of panels) show(drive, names[drive]);
     for (const plot of plots) plot.showDrive(drive);
-    for (const row of all(document, "tr[data-drive]")) row.classList.toggle("current", Number(row.dataset.drive) === drive);
-    for (const button of all(document, ".switch button")) button.setAttribute("aria-pressed", String(Number(button.dataset.drive) === drive));
-    for (const other of [menu, ...all(document, ".switch select")]) /** @type {HTMLSelectElement} */ (other).value = String(drive);
+    for (const row of all(document, "tr[data-drive]")) row.classList.toggle("current", drive > 0 && Number(row.dataset.drive) === drive);
+    menu.value = String(drive);
+    for (const { chart, canvas } of plots) {
+      const front = String(canvas.front.drive);
+      for (const button of all(chart, ".switch button")) button.setAttribute("aria-pressed", String(button.dataset.drive === front));
+      for (const own of all(chart, ".switch select")) /** @type {HTMLSelectElement} */ (own).value = front;
+    }
     // The text above the chart changes in length; the chart must stay where the reader is looking.
     if (control) scrollBy(0, control.getBoundingClientRect().top - top);
   };
@@ -87,8 +110,9 @@ function followReading() {
     (changes) => {
       for (const { target, isIntersecting } of changes) {
         const link = one(document, `nav a[href="#${target.id}"]`);
-        if (isIntersecting) link.setAttribute("aria-current", "true");
-        else link.removeAttribute("aria-current");
+        link.ariaCurrent = isIntersecting ? "true" : null;
+        // On a narrow screen the contents are a strip that scrolls.
+        if (isIntersecting) link.parentElement?.scrollTo({ left: link.offsetLeft - 40 });
       }
     },
     { rootMargin: "-25% 0px -74% 0px" },
@@ -108,11 +132,14 @@ function unfoldForPrint() {
 }
 
 addThemeButton();
+explainLabels();
 followReading();
 unfoldForPrint();
 const driveMenu = document.querySelector("#drive");
 if (driveMenu instanceof HTMLSelectElement) {
   addDriveSwitch(driveMenu);
   makeSortable(one(document, "#all-drives"));
-  addSideBySide(one(document, "#side-by-side"));
+  const figures = JSON.parse(one(document, "#side-by-side script").textContent ?? "");
+  addExplorer(one(document, "#explore"), figures);
+  addSideBySide(one(document, "#side-by-side"), figures);
 }

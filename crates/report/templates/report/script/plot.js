@@ -1,40 +1,40 @@
-// Zoom, tooltips and the drive switch of a plot. Its scales, grid and marks come ready laid out.
+// What a reader can do with a plot, by mouse, touch or keyboard: read a point, zoom, pan, and overlay the drives.
 
+import { Canvas, isInView, percent } from "./canvas.js";
 import { addDataTools } from "./data.js";
-import { addButton, all, badges, make, one, shape } from "./dom.js";
-import { View } from "./view.js";
+import { addButton, make, one, shape } from "./dom.js";
 
-/**
- * @typedef {import("./view.js").Ruler} Ruler
- * @typedef {{name: string, class: string, stroke: string, points: [number, number][]}} Curve
- * @typedef {{drive: number, name: string, flags: import("./dom.js").Flag[], curves: Curve[], thinned: string | null, frame: number, marks: string}} Layer
- * @typedef {{mode: string, y: Ruler, frames: {x: Ruler, grid: string}[], layers: Layer[]}} Drawing
- * @typedef {{layer: Layer, curve: Curve, index: number}} Spot
- */
-
-const percent = (/** @type {number} */ share) => `${share * 100}%`;
+/** @typedef {{layer: import("./canvas.js").Layer, curve: import("./canvas.js").Curve, index: number}} Spot */
 
 export class Plot {
-  /** @type {{drawing: Drawing, x: View, y: View} | undefined} */
-  #state;
-  /** @type {Spot | undefined} */
+  /** @type {Canvas | undefined} */
+  #canvas;
+  /** The point that was chosen last. It outlives its tooltip, so that a button can zoom in on it. @type {Spot | undefined} */
   #spot;
   /** @type {[number, number] | undefined} */
   #dragStart;
+  /** @type {HTMLSelectElement | undefined} */
+  #series;
   #cursor = shape("circle", { class: "cursor", r: 5 });
   #selection = shape("rect", { class: "selection" });
 
   /** @param {HTMLElement} chart */
   constructor(chart) {
     this.chart = chart;
-    this.drive = Number(chart.dataset.front);
     this.area = one(chart, ".area");
     this.tip = one(chart, ".tip");
     const tools = one(chart, ".tools");
     addButton(tools, "Zoom in", () => this.#zoom(0.5));
-    this.resetButton = addButton(tools, "Reset", () => this.#reset());
-    this.resetButton.disabled = true;
-    this.refreshTable = addDataTools(chart, () => this.#rows());
+    this.whileZoomed = [
+      addButton(tools, "Zoom out", () => this.#zoom(2)),
+      addButton(tools, "←", () => this.#pan(-0.5), "Pan left"),
+      addButton(tools, "→", () => this.#pan(0.5), "Pan right"),
+      addButton(tools, "Reset", () => this.#reset()),
+    ];
+    this.#offerTools(false);
+    this.overlayButton = chart.dataset.switch ? addButton(tools, "Overlay drives", () => this.overlay(!this.#series)) : undefined;
+    this.overlayButton?.setAttribute("aria-pressed", "false");
+    this.refreshTable = addDataTools(chart, () => this.#rows(), () => (this.canvas.drawing.mode === "switch" ? this.canvas.front.name : ""));
     tools.append(make("span", "hint", "Drag to zoom"));
     this.area.tabIndex = 0;
     this.area.setAttribute("aria-describedby", "plot-keys");
@@ -49,126 +49,59 @@ export class Plot {
   }
 
   /** The data is read on first use, which keeps a large report quick to open. */
-  get state() {
-    if (!this.#state) {
-      /** @type {Drawing} */
-      const drawing = JSON.parse(one(this.chart, "script").textContent ?? "");
-      this.#state = { drawing, x: new View(drawing.frames[0].x), y: new View(drawing.y) };
-    }
-    return this.#state;
-  }
-
-  get front() {
-    return this.state.drawing.layers.find((layer) => layer.drive === this.drive);
-  }
-
-  get shown() {
-    const { mode, layers } = this.state.drawing;
-    return mode === "switch" ? layers.filter((layer) => layer === this.front) : layers;
+  get canvas() {
+    return (this.#canvas ??= new Canvas(this.chart));
   }
 
   /** @param {number} drive */
   showDrive(drive) {
-    this.drive = drive;
-    this.#draw();
-    this.#describe();
+    this.canvas.drive = drive;
+    this.canvas.change();
+    this.#changed();
+  }
+
+  /** @param {boolean} isOn */
+  overlay(isOn) {
+    if (!this.overlayButton) return;
+    this.#series?.remove();
+    const menu = isOn ? make("select", "", ...this.canvas.seriesNames.map((name) => new Option(name, name))) : undefined;
+    const show = () => {
+      this.canvas.overlay(menu?.value);
+      this.#changed();
+    };
+    if (menu && menu.length > 1) {
+      menu.setAttribute("aria-label", "Series");
+      menu.addEventListener("change", show);
+      this.overlayButton.after(menu);
+    }
+    this.#series = menu;
+    this.overlayButton.setAttribute("aria-pressed", String(isOn));
+    show();
+  }
+
+  #changed() {
+    this.#spot = undefined;
+    this.#offerTools(this.canvas.isZoomed);
+    this.#point();
     this.refreshTable();
   }
 
   #draw() {
-    const { drawing, x, y } = this.state;
-    const frame = drawing.frames[this.front?.frame ?? 0];
-    if (x.ruler !== frame.x) x.reset();
-    x.ruler = frame.x;
-    one(this.area, ".grid").innerHTML = frame.grid;
-    one(this.area, ".marks").innerHTML = this.front?.marks ?? "";
-    const order = this.shown.toReversed().sort((a, b) => Number(a === this.front) - Number(b === this.front));
-    one(this.area, ".data").replaceChildren(...order.flatMap((layer) => layer.curves.flatMap((curve) => this.#paths(layer, curve))));
-    const isZoomed = x.isZoomed || y.isZoomed;
-    if (isZoomed) all(this.area, "[data-pin]").forEach((element) => this.#follow(element));
-    if (x.isZoomed) this.#retick("x", x.ticks(Math.max(3, Math.floor(this.area.clientWidth / 70))));
-    if (y.isZoomed) this.#retick("y", y.ticks(7));
-    this.chart.classList.toggle("zoomed", isZoomed);
-    this.resetButton.disabled = !isZoomed;
+    this.canvas.draw();
+    this.#offerTools(this.canvas.isZoomed);
     this.#point();
   }
 
-  /**
-   * @param {Layer} layer
-   * @param {Curve} curve
-   */
-  #paths(layer, curve) {
-    const { drawing, x, y } = this.state;
-    const [, , width, height] = (one(this.area, ".data").getAttribute("viewBox") ?? "").split(" ").map(Number);
-    const places = curve.points.map((point) => `${(x.place(point[0]) * width).toFixed(1)} ${((1 - y.place(point[1])) * height).toFixed(1)}`);
-    const emphasis = drawing.mode !== "switch" && layer === this.front ? " front" : "";
-    const kinds = places.length === 0 ? [] : curve.stroke === "beads" ? ["line", "beads"] : [curve.stroke];
-    return kinds.map((kind) => {
-      const d = kind === "line" ? `M${places.join("L")}` : `M${places.join("h.01M")}h.01`;
-      return shape("path", { class: `${kind} ${curve.class}${emphasis}`, d });
-    });
-  }
-
-  /**
-   * Moves a mark or a label with the zoom, and removes it if it has left the view.
-   * @param {HTMLElement} element
-   */
-  #follow(element) {
-    const { x, y } = this.state;
-    for (const axis of element.dataset.pin ?? "") {
-      const read = (/** @type {string} */ name) => parseFloat(element.getAttribute(name) ?? "0") / 100;
-      const moved = (/** @type {number} */ share) => (axis === "x" ? x.inView(share) : 1 - y.inView(1 - share));
-      const [names, size] = [element.tagName === "line" ? [`${axis}1`, `${axis}2`] : [axis], axis === "x" ? "width" : "height"];
-      const [before, start, end] = [read(names[0]), moved(read(names[0])), moved(read(names[0]) + read(size))];
-      if (end < -0.001 || start > 1.001) element.remove();
-      for (const name of names) element.setAttribute(name, percent(Math.max(0, start)));
-      if (element.tagName === "rect") element.setAttribute(size, percent(Math.max(0, Math.min(1, end) - Math.max(0, start))));
-      if (element instanceof SVGTextElement && axis === "x") {
-        element.setAttribute("dx", String(read("dx") * 100 + (before - start) * element.getComputedTextLength()));
-      }
-    }
-  }
-
-  /**
-   * @param {"x" | "y"} axis
-   * @param {[number, string][]} ticks
-   */
-  #retick(axis, ticks) {
-    const drawn = ticks.flatMap(([place, text]) => {
-      const at = percent(axis === "x" ? place : 1 - place);
-      const rule = axis === "x" ? { x1: at, x2: at, y2: "100%" } : { y1: at, y2: at, x2: "100%" };
-      const label = axis === "x" ? { x: at, y: "100%", dy: 18, "text-anchor": "middle" } : { x: -8, y: at, dy: 4, "text-anchor": "end" };
-      return [shape("line", { class: "rule", x1: 0, y1: 0, ...rule }), shape("text", { class: "tick", ...label }, text)];
-    });
-    one(this.area, `.${axis}-ticks`).replaceChildren(...drawn);
-  }
-
-  /** Brings the words around the plot in line with the drive in front. */
-  #describe() {
-    const { front, chart } = this;
-    const key = one(chart, ".key");
-    /** @type {(curve: Curve, name: string) => HTMLElement} */
-    const entry = (curve, name) => make("span", "", make("i", `swatch ${curve.class}`), name);
-    one(chart, ".caption").textContent = front?.thinned ?? "";
-    if (this.state.drawing.mode === "switch") {
-      one(chart, ".subject").replaceChildren(front?.name ?? "", ...badges(front?.flags ?? []));
-      one(chart, ".absent").hidden = front !== undefined;
-      key.replaceChildren(...(front && front.curves.length > 1 ? front.curves.map((curve) => entry(curve, curve.name)) : []));
-      return;
-    }
-    key.querySelector(".guest")?.remove();
-    for (const item of all(key, "[data-key]")) item.classList.toggle("front", Number(item.dataset.key) === this.drive);
-    if (front && !key.querySelector(".front")) {
-      const guest = entry({ ...front.curves[0], class: `${front.curves[0].class} front` }, front.name);
-      guest.className = "guest front";
-      guest.append(...badges(front.flags));
-      key.firstElementChild?.after(guest);
-    }
+  /** @param {boolean} isZoomed */
+  #offerTools(isZoomed) {
+    // Focus must not be lost with the button that had it.
+    if (!isZoomed && this.whileZoomed.some((button) => button === document.activeElement)) this.area.focus({ preventScroll: true });
+    for (const button of this.whileZoomed) button.hidden = !isZoomed;
   }
 
   #rows() {
-    const { x, y } = this.state;
-    const rows = this.shown.flatMap((layer) => {
+    const { x, y, shown } = this.canvas;
+    const rows = shown.flatMap((layer) => {
       const labels = [...layer.flags.map((flag) => flag.text), ...(layer.thinned ? ["thinned"] : [])].join(", ");
       return layer.curves.flatMap((curve) => curve.points.map((point) => [layer.name, curve.name, ...point, labels]));
     });
@@ -177,17 +110,26 @@ export class Plot {
 
   /** @param {number} factor */
   #zoom(factor) {
-    const { x } = this.state;
+    const { x, y } = this.canvas;
     const spot = this.#spot;
-    const centre = spot ? x.place(spot.curve.points[spot.index][0]) : 0.5;
+    const place = spot ? x.place(spot.curve.points[spot.index][0]) : NaN;
+    const centre = isInView(place) ? place : 0.5;
     x.show(centre - factor / 2, centre + factor / 2);
+    if (factor > 1) y.show(0.5 - factor / 2, 0.5 + factor / 2);
     this.#draw();
-    this.#point(spot);
+    if (isInView(place)) this.#point(spot);
+  }
+
+  /** @param {number} share Of the view. */
+  #pan(share) {
+    this.canvas.x.show(share, 1 + share);
+    this.#draw();
   }
 
   #reset() {
-    this.state.x.reset();
-    this.state.y.reset();
+    this.canvas.x.reset();
+    this.canvas.y.reset();
+    this.#spot = undefined;
     this.#draw();
   }
 
@@ -196,14 +138,13 @@ export class Plot {
    * @param {Spot} [spot]
    */
   #point(spot) {
-    this.#spot = spot;
     this.#cursor.remove();
     this.tip.textContent = "";
     if (!spot) return;
-    const { drawing, x, y } = this.state;
+    const { drawing, x, y } = this.canvas;
     const [across, up] = spot.curve.points[spot.index];
     const [left, top] = [x.place(across), 1 - y.place(up)];
-    if (top < -0.001 || top > 1.001) return;
+    if (!isInView(top)) return;
     this.#cursor.setAttribute("cx", percent(left));
     this.#cursor.setAttribute("cy", percent(top));
     this.area.append(this.#cursor);
@@ -228,17 +169,17 @@ export class Plot {
 
   /** @param {[number, number]} place */
   #nearest([across, up]) {
-    const { x, y } = this.state;
+    const { x, y, shown } = this.canvas;
     const { width, height } = this.area.getBoundingClientRect();
     /** @type {Spot | undefined} */
     let best;
     let least = Infinity;
-    for (const layer of this.shown) {
+    for (const layer of shown) {
       for (const curve of layer.curves) {
         curve.points.forEach((point, index) => {
           const [left, bottom] = [x.place(point[0]), y.place(point[1])];
           const distance = Math.hypot((left - across) * width, (bottom - up) * height);
-          if (distance < least && Math.abs(left - 0.5) <= 0.501) [least, best] = [distance, { layer, curve, index }];
+          if (distance < least && isInView(left)) [least, best] = [distance, { layer, curve, index }];
         });
       }
     }
@@ -250,7 +191,7 @@ export class Plot {
     if (event.button !== 0) return;
     this.#dragStart = this.#placeOf(event);
     this.area.setPointerCapture(event.pointerId);
-    this.#point(this.#nearest(this.#dragStart));
+    this.#point((this.#spot = this.#nearest(this.#dragStart)));
   }
 
   /**
@@ -280,8 +221,9 @@ export class Plot {
     const box = this.#box(event);
     this.#endDrag();
     if (!box) return;
-    this.state.x.show(box.left, box.right);
-    this.state.y.show(box.bottom, box.top);
+    this.#spot = undefined;
+    this.canvas.x.show(box.left, box.right);
+    this.canvas.y.show(box.bottom, box.top);
     this.#draw();
   }
 
@@ -315,17 +257,17 @@ export class Plot {
    * @param {number} between
    */
   #step(along, between) {
-    const curves = this.shown.flatMap((layer) => layer.curves.map((curve) => ({ layer, curve }))).filter(({ curve }) => curve.points.length);
+    const { x, shown } = this.canvas;
+    const curves = shown.flatMap((layer) => layer.curves.map((curve) => ({ layer, curve }))).filter(({ curve }) => curve.points.length);
     const from = this.#spot ?? this.#nearest([0, 0.5]);
     if (!from) return;
     const next = curves[(curves.findIndex(({ curve }) => curve === from.curve) + between + curves.length) % curves.length];
     const index = Math.max(0, Math.min(next.curve.points.length - 1, from.index + (this.#spot ? along : 0)));
-    const { x } = this.state;
     const place = x.place(next.curve.points[index][0]);
-    if (Math.abs(place - 0.5) > 0.501) {
+    if (!isInView(place)) {
       x.show(place - 0.5, place + 0.5);
       this.#draw();
     }
-    this.#point({ ...next, index });
+    this.#point((this.#spot = { ...next, index }));
   }
 }

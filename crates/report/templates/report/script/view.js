@@ -10,11 +10,32 @@ import { figure } from "./dom.js";
  * @property {number} max
  * @property {number} floor
  * @property {number} divisor
+ * @property {number} step
  * @property {[number, string][]} units
  * @property {[number, string][]} ticks
  */
 
 const NARROWEST_VIEW = 1e-4;
+
+/**
+ * The nearest of 1, 2 and 5 times a power of ten, as in `ruler.rs`.
+ * @param {number} rough
+ */
+function roundStep(rough) {
+  const power = 10 ** Math.floor(Math.log10(rough));
+  return power * ([[1.4, 1], [3.2, 2], [7, 5]].find(([below]) => rough / power < below)?.[1] ?? 10);
+}
+
+/**
+ * As in `ruler.rs`.
+ * @param {number} value
+ * @param {boolean} mayAbbreviate
+ */
+function tickText(value, mayAbbreviate) {
+  const suffixes = /** @type {const} */ ([[1e9, "G"], [1e6, "M"], [1e3, "k"]]);
+  const [size, suffix] = (mayAbbreviate && suffixes.find(([size]) => Math.abs(value) >= size)) || [1, ""];
+  return figure(value / size, 10) + suffix;
+}
 
 export class View {
   from = 0;
@@ -73,7 +94,7 @@ export class View {
   }
 
   /**
-   * At most this many ticks, each a place and a text.
+   * From two to about this many ticks, each a place and a text. Those of the whole axis are the ruler's own.
    * @param {number} most
    * @returns {[number, string][]}
    */
@@ -86,16 +107,15 @@ export class View {
     }
     const [low, high] = [this.from, this.to].map((share) => this.valueAt(share) / divisor);
     if (high <= low) return own.map(([value, text]) => [this.place(value), text]);
-    const rough = (high - low) / (log ? Math.min(most, 4) : most);
-    const power = 10 ** Math.floor(Math.log10(rough));
-    const step = power * ([1, 2, 5].find((multiple) => multiple * power >= rough) ?? 10);
-    /** @type {[number, string][]} */
-    const ticks = [];
-    for (let index = Math.ceil(low / step); index * step <= high; index++) {
-      const value = index * step + 0;
-      const text = value >= 1e6 ? `${figure(value / 1e6, 6)}M` : value >= 1e5 ? `${figure(value / 1e3, 6)}k` : figure(value, 8);
-      ticks.push([this.place(value * divisor), log && units.length > 1 ? this.text(value) : text]);
-    }
-    return ticks;
+    const span = high - low;
+    let step = roundStep(log ? span / 4 : (this.ruler.step / divisor) * (this.to - this.from));
+    while (span / step > most) step = roundStep(step * 2.2);
+    const indices = () => [Math.ceil(low / step - 1e-9), Math.floor(high / step + 1e-6)];
+    while (indices()[1] <= indices()[0]) step = roundStep(step / 2.2);
+    const [first, last] = indices();
+    return Array.from({ length: last - first + 1 }, (_, index) => {
+      const value = (first + index) * step + 0;
+      return [this.place(value * divisor), log && units.length > 1 ? this.text(value) : tickText(value, high >= 10_000 && step >= 500)];
+    });
   }
 }

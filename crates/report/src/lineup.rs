@@ -2,43 +2,49 @@
 
 use std::collections::HashSet;
 
-use ssdlab_analysis::compare::{self, Likeness};
+use ssdlab_analysis::compare::{self, Likeness, Scaling};
 use ssdlab_analysis::{Analysed, Better, Metric, TestAnalysis, WarningCode};
-use ssdlab_model::result::{Status, TargetKind};
+use ssdlab_model::result::{Origin, Status, TargetKind};
 
-use super::flag::Flag;
-use super::markup::{slug, unique};
-use super::theme::{SERIES_COLOURS, series_class};
+use crate::flag::Flag;
+use crate::html::theme::{SERIES_COLOURS, series_class};
+use crate::markup::{isolated, slug, unique};
 
 /// A test with no headline figure is ranked by its first few.
 const RANKED_BY_DEFAULT: usize = 2;
 
-pub(super) struct Lineup<'a> {
+pub(crate) struct Lineup<'a> {
     pub results: &'a [Analysed],
     /// The first is the reviewed drive.
     pub drives: Vec<ReportedDrive<'a>>,
     /// Every test that any drive has, the reviewed drive's first.
     pub tests: Vec<TestLineup<'a>>,
+    /// Each array, its member that was also reviewed alone, and the ratios.
+    pub scalings: Vec<(usize, usize, Scaling)>,
 }
 
-pub(super) struct ReportedDrive<'a> {
+pub(crate) struct ReportedDrive<'a> {
     pub index: usize,
     /// Distinct from the others'.
     pub name: String,
     pub result: &'a Analysed,
     /// Says so if the figures were not measured here on a real drive.
     pub origin: Option<Flag>,
+    /// The style class of its colour, the same in every chart.
+    pub colour: String,
 }
 
 /// One test, over all the drives that have it.
-pub(super) struct TestLineup<'a> {
+pub(crate) struct TestLineup<'a> {
     pub anchor: String,
+    /// It has no chapter of its own, as it is only a row of the grid of another tool's layout.
+    pub is_in_grid: bool,
     /// Never empty.
     pub entries: Vec<Entry<'a>>,
     pub likeness: Likeness,
 }
 
-pub(super) struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     pub drive: usize,
     pub test: &'a TestAnalysis,
     /// Its group in the likeness; `None` if it never finished the test.
@@ -55,7 +61,15 @@ impl<'a> Lineup<'a> {
             .map(|(index, (name, result))| {
                 let is_null = result.review.header.target.kind == TargetKind::Null;
                 let origin = compare::origin_label(&result.review).or(is_null.then(|| "no drive".to_owned()));
-                ReportedDrive { index, name, result, origin: origin.map(Flag::origin) }
+                let has_colour = index == 0 || results.len() <= SERIES_COLOURS;
+                let colour = if has_colour { series_class(index) } else { "rest".to_owned() };
+                ReportedDrive {
+                    index,
+                    name: isolated(name),
+                    result,
+                    origin: origin.map(Flag::origin),
+                    colour,
+                }
             })
             .collect();
         let (mut seen, mut anchors) = (HashSet::new(), HashSet::new());
@@ -69,27 +83,37 @@ impl<'a> Lineup<'a> {
                 let unlike = group.and_then(|group| Flag::unlike(&likeness.groups[group].differences));
                 Some(Entry { drive: drive.index, test, group, flags, unlike })
             };
-            let entries = drives.iter().filter_map(entry).collect();
-            TestLineup { anchor: unique(format!("test-{}", slug(name)), &mut anchors), entries, likeness }
+            let entries: Vec<Entry> = drives.iter().filter_map(entry).collect();
+            let is_in_grid = entries.iter().all(|entry| drives[entry.drive].is_only_a_grid());
+            TestLineup {
+                anchor: unique(format!("test-{}", slug(name)), &mut anchors),
+                is_in_grid,
+                entries,
+                likeness,
+            }
         });
-        Self { results, tests: tests.collect(), drives }
+        Self { results, tests: tests.collect(), drives, scalings: compare::scalings(results) }
     }
 
     pub fn is_comparison(&self) -> bool {
         self.drives.len() > 1
     }
 
-    /// The style class of a drive's colour, the same in every chart.
     pub fn colour(&self, drive: usize) -> String {
-        if drive == 0 || self.drives.len() <= SERIES_COLOURS {
-            series_class(drive)
-        } else {
-            "rest".to_owned()
-        }
+        self.drives[drive].colour.clone()
     }
 
     pub fn tests_of(&self, drive: usize) -> impl Iterator<Item = (&TestLineup<'a>, &Entry<'a>)> {
         self.tests.iter().filter_map(move |across| Some((across, across.entry(drive)?)))
+    }
+}
+
+impl ReportedDrive<'_> {
+    /// Whether its tests are the rows of CrystalDiskMark's grid, and a page need show no more of them than that. The
+    /// reviewed drive's own runs have more to show.
+    pub fn is_only_a_grid(&self) -> bool {
+        let is_imported = matches!(self.result.review.header.origin, Origin::Imported { .. });
+        (is_imported || self.index > 0) && self.result.grid().is_some()
     }
 }
 
@@ -149,11 +173,11 @@ impl Entry<'_> {
 }
 
 /// The better of two values first.
-pub(super) fn by_merit(better: Better, a: f64, b: f64) -> std::cmp::Ordering {
+pub(crate) fn by_merit(better: Better, a: f64, b: f64) -> std::cmp::Ordering {
     if better == Better::Lower { a.total_cmp(&b) } else { b.total_cmp(&a) }
 }
 
-pub(super) fn direction(better: Better) -> &'static str {
+pub(crate) fn direction(better: Better) -> &'static str {
     match better {
         Better::Higher => "higher is better",
         Better::Lower => "lower is better",
@@ -162,6 +186,6 @@ pub(super) fn direction(better: Better) -> &'static str {
 }
 
 /// Joins the parts of a subtitle that are not empty.
-pub(super) fn dotted(parts: &[&str]) -> String {
+pub(crate) fn dotted(parts: &[&str]) -> String {
     parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }

@@ -4,15 +4,59 @@ use crate::words::Words;
 use askama::Template;
 use serde::Serialize;
 use ssdlab_analysis::Label;
+use ssdlab_analysis::compare::ScalingRow;
 use ssdlab_analysis::{TestAnalysis, WarningCode};
 use ssdlab_model::result::Status;
+
+use crate::lineup::Lineup;
+
+/// The reasons for the labels that mean the same wherever they stand, by how their text begins. A page gives each
+/// once, as it may hold thousands of such labels.
+pub(crate) const GLOSSARY: [(&str, &str); 9] = [
+    (
+        "simulated",
+        "From ssdlab's model of an SSD, not from a real drive. For figures to quote, review the drive itself.",
+    ),
+    (
+        "imported from",
+        "Another tool measured this, so ssdlab's audit has not checked it. To check it, review the drive with ssdlab.",
+    ),
+    (
+        "no drive",
+        "The null target completes every request at once, so this is ssdlab's own cost. Review a drive or a folder.",
+    ),
+    (
+        "file-based",
+        "The test ran in a file, so it could not erase or fill the whole drive. For known states, review the device itself.",
+    ),
+    (
+        "synthesised trace",
+        "The workload was made from statistics, not recorded, so it cannot be set against published scores. To use your own, record a trace.",
+    ),
+    (
+        "modelled copy",
+        "A simulated drive has no filesystem, so the copy's requests were modelled. For a real copy, review a folder.",
+    ),
+    (
+        "power log's alignment assumed",
+        "Nothing showed how the meter's clock aligns with the review's. Attach the log again with --offset or --start.",
+    ),
+    (
+        "shortened",
+        "The test was cut to fit --within or --max-write, and a shorter test may flatter a drive. Run it with no budget to compare it with full ones.",
+    ),
+    (
+        "no error bar",
+        "This rests on one run of each drive, whose noise is unknown. Review them with --repeats 3 to learn it.",
+    ),
+];
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Template)]
 #[template(
     ext = "html",
-    source = r#" <span class="flag {{ kind }}"{% if !detail.is_empty() %} title="{{ detail }}"{% endif %}>{{ text }}</span>"#
+    source = r#" <span class="flag {{ kind }}" tabindex="0" role="button"{% if !detail.is_empty() %} title="{{ detail }}"{% endif %}>{{ text }}</span>"#
 )]
-pub(super) struct Flag {
+pub(crate) struct Flag {
     pub text: String,
     /// Its style class.
     pub kind: &'static str,
@@ -38,6 +82,24 @@ impl Flag {
 
     pub fn because(self, detail: impl Into<String>) -> Self {
         Self { detail: detail.into(), ..self }
+    }
+
+    pub fn no_error_bar() -> Self {
+        Self::plain("no error bar")
+    }
+
+    /// Of a ratio between these two results.
+    pub fn of_scaling(lineup: &Lineup, drives: [usize; 2], row: &ScalingRow) -> Vec<Self> {
+        let mut flags: Vec<Self> = Vec::new();
+        for test in drives.into_iter().filter_map(|drive| lineup.results[drive].test(&row.test)) {
+            let codes = test.metric(&row.key).map_or(&[][..], |metric| &metric.warnings);
+            let new: Vec<Self> = Self::labels(test)
+                .chain(Self::warnings(test, codes))
+                .filter(|flag| !flag.is_in(&flags))
+                .collect();
+            flags.extend(new);
+        }
+        flags
     }
 
     pub fn unlike(differences: &[String]) -> Option<Self> {
@@ -82,7 +144,7 @@ impl Flag {
         let mut distinct: Vec<Self> = Vec::new();
         for flag in sets.clone().flatten() {
             if !flag.is_in(&distinct) {
-                distinct.push(Self::new(flag.kind, &flag.text));
+                distinct.push(flag.clone());
             }
         }
         for flag in distinct.iter_mut().filter(|flag| !sets.clone().all(|set| flag.is_in(set))) {

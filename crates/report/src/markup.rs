@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 /// Also replaces the characters that XML forbids.
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
@@ -19,8 +19,14 @@ pub(super) fn escape(text: &str) -> String {
     escaped
 }
 
+/// Keeps a name in a right-to-left script from drawing the figures and brackets around it into its own direction.
+pub(crate) fn isolated(name: String) -> String {
+    let is_right_to_left = |c: char| matches!(c, '\u{590}'..='\u{8ff}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
+    if name.contains(is_right_to_left) { format!("\u{2068}{name}\u{2069}") } else { name }
+}
+
 /// A sentence as markup, with what it has between backticks as code.
-pub(super) fn sentence(text: &str) -> String {
+pub(crate) fn sentence(text: &str) -> String {
     let parts: Vec<String> = text.split('`').map(escape).collect();
     if parts.len().is_multiple_of(2) {
         return escape(text);
@@ -31,24 +37,24 @@ pub(super) fn sentence(text: &str) -> String {
 }
 
 /// With no `<`, nothing in it can end the element.
-pub(super) fn script_json(value: &impl Serialize) -> String {
+pub(crate) fn script_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
 }
 
 /// Lower-case letters, digits and hyphens: fit for an anchor or a file name.
-pub(super) fn slug(text: &str) -> String {
+pub(crate) fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_ascii_lowercase().chars().take(100).collect()
 }
 
 /// `stem`, or `stem-2` and so on if it is taken.
-pub(super) fn unique(stem: String, taken: &mut std::collections::HashSet<String>) -> String {
+pub(crate) fn unique(stem: String, taken: &mut std::collections::HashSet<String>) -> String {
     let mut names = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
     names.find(|name| taken.insert(name.clone())).unwrap_or_default()
 }
 
 /// `a`, `a and b`, `a, b and c`, or the first few and a count of the rest.
-pub(super) fn listed(items: &[&str], most: usize) -> String {
+pub(crate) fn listed(items: &[&str], most: usize) -> String {
     match items {
         _ if items.len() > most => format!("{} and {} more", items[..most].join(", "), items.len() - most),
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),

@@ -1,0 +1,114 @@
+//! Everything that can be drawn across drives, by the name that a user gives for it.
+
+use serde::Serialize;
+use ssdlab_analysis::compare::Scaling;
+use ssdlab_analysis::{Analysed, Chart, ChartKind, Metric, Value};
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::text::nearest;
+
+use super::chart::Plot;
+use super::{figures, value};
+use crate::lineup::{Lineup, TestLineup};
+use crate::markup::slug;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Listed {
+    /// `TEST.KEY` for a metric; `TEST.CHART` or `TEST.CHART.SERIES` for a chart.
+    pub name: String,
+    /// `number`, `yes-no`, `bars` or `curve`.
+    pub kind: &'static str,
+    pub title: String,
+    pub test: String,
+    pub unit: &'static str,
+    /// How many of the results have it.
+    pub drives: usize,
+}
+
+pub(super) enum Item<'a> {
+    Metric(&'a TestLineup<'a>, &'a Metric),
+    /// All of a chart, or one of its series.
+    Chart(&'a TestLineup<'a>, &'a Chart, Option<&'a str>),
+    Scatter(&'a TestLineup<'a>, Box<Plot<'a>>),
+    Arrays(&'a [(usize, usize, Scaling)]),
+}
+
+impl Listed {
+    /// Whether each of the words is in its name or its titles.
+    pub fn matches(&self, words: &str) -> bool {
+        let text = plain(&format!("{} {} {} {}", self.name, self.title, self.test, self.unit));
+        plain(words).split_whitespace().all(|word| text.contains(word))
+    }
+}
+
+/// Names are the same whatever their case, and with hyphens for underscores.
+fn plain(text: &str) -> String {
+    text.trim().to_lowercase().replace('_', "-")
+}
+
+pub fn catalogue(results: &[Analysed]) -> Vec<Listed> {
+    items(&Lineup::new(results)).into_iter().map(|(listed, _)| listed).collect()
+}
+
+pub(super) fn items<'a>(lineup: &'a Lineup<'a>) -> Vec<(Listed, Item<'a>)> {
+    let mut items = Vec::new();
+    for across in &lineup.tests {
+        let listed = |id: &str, kind, title: &str, unit, drives| Listed {
+            name: format!("{}.{id}", across.entries[0].test.name),
+            kind,
+            title: title.to_owned(),
+            test: across.title().to_owned(),
+            unit,
+            drives,
+        };
+        for metric in across.metrics() {
+            let kind = if matches!(metric.value, Value::Flag(_)) { "yes-no" } else { "number" };
+            let drives =
+                across.entries.iter().filter(|entry| entry.test.metric(&metric.key).is_some()).count();
+            items.push((
+                listed(&metric.key, kind, &metric.label, metric.unit.symbol(), drives),
+                Item::Metric(across, metric),
+            ));
+        }
+        for chart in figures::charts(across) {
+            let kind = if matches!(chart.kind, ChartKind::Bars(_)) { "bars" } else { "curve" };
+            let (unit, versions) = (chart.y.unit.symbol(), figures::versions(across, chart));
+            items.push((
+                listed(&chart.id, kind, &chart.title, unit, versions.len()),
+                Item::Chart(across, chart, None),
+            ));
+            let names = figures::series_names(across, chart);
+            for name in names.iter().filter(|_| names.len() > 1) {
+                let drives = versions
+                    .iter()
+                    .filter(|(_, own)| own.series.iter().any(|series| series.name == *name))
+                    .count();
+                let (id, title) =
+                    (format!("{}.{}", chart.id, slug(name)), format!("{}: {name}", chart.title));
+                items.push((listed(&id, kind, &title, unit, drives), Item::Chart(across, chart, Some(name))));
+            }
+        }
+        for (id, plot) in value::against_power(lineup, across) {
+            items.push((
+                listed(&slug(&id), "curve", &plot.title, "MB/s", plot.layers.len()),
+                Item::Scatter(across, Box::new(plot)),
+            ));
+        }
+    }
+    if !lineup.scalings.is_empty() {
+        let (name, title, test) =
+            ("raid.scaling".to_owned(), "What an array gains".to_owned(), "RAID scaling".to_owned());
+        items.push((
+            Listed { name, kind: "bars", title, test, unit: "×", drives: lineup.scalings.len() },
+            Item::Arrays(&lineup.scalings),
+        ));
+    }
+    items
+}
+
+pub(super) fn find<'i, 'a>(items: &'i [(Listed, Item<'a>)], name: &str) -> Result<&'i (Listed, Item<'a>)> {
+    items.iter().find(|(listed, _)| plain(&listed.name) == plain(name)).ok_or_else(|| {
+        let near = nearest(name, items.iter().map(|(listed, _)| listed.name.as_str()));
+        Error::input(format!("these results have no metric or chart `{}`", name.trim()))
+            .fix(format!("{near}`ssdlab metrics RESULT...` lists and searches them all"))
+    })
+}

@@ -1,0 +1,55 @@
+//! The verdict, in a few lines.
+
+use anstyle::Style;
+use ssdlab_analysis::compare::origin_label;
+use ssdlab_analysis::{Analysed, Tone};
+
+use super::page::Page;
+use crate::html::Extras;
+use crate::style::{CAUTION, FAINT, GOOD, STRONG};
+use crate::verdict::{Claim, Verdict};
+
+/// Of the wins, and of the losses. The page has them all.
+const MOST_NAMED: usize = 3;
+
+/// Of the first result against the others, with a blank line after it; or nothing, if there is nothing to say.
+pub fn verdict_text(results: &[Analysed], extras: &Extras) -> String {
+    let mut page = Page::default();
+    add(results, extras, &mut page);
+    page.finish().strip_prefix('\n').map_or_else(String::new, |text| format!("{text}\n"))
+}
+
+pub(super) fn bullet(tone: Tone) -> (&'static str, Style) {
+    match tone {
+        Tone::Strength => ("  + ", GOOD),
+        Tone::Weakness => ("  - ", CAUTION),
+        Tone::Neutral => ("  * ", Style::new()),
+        Tone::Inconclusive => ("  ? ", Style::new()),
+    }
+}
+
+pub(super) fn add(results: &[Analysed], extras: &Extras, page: &mut Page) {
+    let (verdict, review) = (Verdict::of(results, extras), &results[0].review);
+    if verdict.claims().next().is_none() {
+        return;
+    }
+    page.blank();
+    let heading = format!("Verdict on {}", review.header.label);
+    page.line(&[
+        (STRONG, &heading),
+        (CAUTION, &origin_label(review).map(|origin| format!("[{origin}]")).unwrap_or_default()),
+    ]);
+    let lead: Vec<String> = verdict.lead.iter().map(Claim::plain_text).collect();
+    page.paragraph("  ", Style::new(), &lead.join(" "));
+    let point = |claim: &Claim, page: &mut Page| {
+        let (bullet, style) = bullet(claim.tone);
+        page.labelled(bullet, style, &format!("{}: {}", claim.topic, claim.plain_text()));
+    };
+    verdict.points.iter().for_each(|claim| point(claim, page));
+    for claims in [&verdict.wins, &verdict.losses] {
+        claims.iter().take(MOST_NAMED).for_each(|claim| point(claim, page));
+        if claims.len() > MOST_NAMED {
+            page.paragraph("    ", FAINT, &format!("The report has {} more.", claims.len() - MOST_NAMED));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+// A label opens its reason and its remedy when it is tapped, clicked or focused.
+
+import { all, make } from "./dom.js";
+
+const GAP = 8;
+
+export function explainLabels() {
+  const bubble = document.body.appendChild(make("div", "reason"));
+  Object.assign(bubble, { id: "reason", role: "status" });
+  /** @type {HTMLElement | undefined} */
+  let open;
+
+  const reasonFor = (/** @type {HTMLElement} */ label) => {
+    const text = (label.textContent ?? "").replace(/^some: /, "");
+    const general = all(document, "#glossary dt").find((term) => text.startsWith(term.textContent ?? ""));
+    const remedy = text === "not like with like" ? ". To rank them together, review both with the same plan and parameters." : "";
+    return label.title ? label.title + remedy : (general?.nextElementSibling?.textContent ?? "");
+  };
+
+  const place = () => {
+    if (!open) return;
+    const { left, top, bottom } = open.getBoundingClientRect();
+    const isBelow = bottom + GAP + bubble.offsetHeight < innerHeight;
+    bubble.style.left = `${Math.max(GAP, Math.min(left, document.documentElement.clientWidth - bubble.offsetWidth - GAP))}px`;
+    bubble.style.top = `${isBelow ? bottom + GAP : top - GAP - bubble.offsetHeight}px`;
+  };
+
+  const show = (/** @type {EventTarget | null} */ target) => {
+    open?.removeAttribute("aria-describedby");
+    open = target instanceof HTMLElement && target.matches(".flag[role]") ? target : undefined;
+    bubble.textContent = open ? reasonFor(open) : "";
+    open?.setAttribute("aria-describedby", bubble.id);
+    place();
+  };
+
+  for (const event of ["click", "focusin"]) addEventListener(event, ({ target }) => target === bubble || show(target));
+  addEventListener("scroll", place, { capture: true, passive: true });
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape") show(null);
+    if (["Enter", " "].includes(event.key) && event.target instanceof HTMLElement && event.target.matches(".flag")) {
+      event.preventDefault();
+      show(event.target);
+    }
+  });
+}
