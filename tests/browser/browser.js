@@ -3,13 +3,22 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-export function launch() {
+/**
+ * @param {string} variable Names the program, if it is not on PATH.
+ * @param {string[]} names
+ */
+export function program(variable, names) {
   const places = (process.env.PATH ?? "").split(delimiter);
-  const found = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => places.map((place) => join(place, name))).find(existsSync);
-  const executablePath = process.env.CHROMIUM ?? found;
-  if (!executablePath) throw new Error("Chromium is not on PATH: install it, or set CHROMIUM");
+  const found = process.env[variable] ?? names.flatMap((name) => places.map((place) => join(place, name))).find(existsSync);
+  if (!found) throw new Error(`${names[0]} is not on PATH: install it, or set ${variable}`);
+  return found;
+}
+
+export function launch() {
+  const executablePath = program("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
@@ -34,6 +43,18 @@ export async function open(browser, file, options = {}) {
   });
   await page.goto(url);
   return { page, problems };
+}
+
+/**
+ * What axe-core calls serious or critical, each with the first place where it is.
+ * @param {import("playwright-core").Page} page
+ */
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  /** @type {import("axe-core").AxeResults} */
+  const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+  const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return grave.map(({ id, nodes }) => `${id}, ${nodes.length} times: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }
 
 /**

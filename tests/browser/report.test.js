@@ -72,7 +72,7 @@ test("a chart's data is a table and a download, in which a formula stays text", 
   await scatter.getByText("Data table").click();
   const lines = await download(scatter);
   assert.equal(await scatter.locator("table tr").count(), lines.length);
-  assert.equal(await scatter.locator("table td").first().textContent(), "=2+3");
+  assert.match(await scatter.locator("table caption").innerText(), /^=2\+3 · .*simulated/);
   assert.ok(lines.length > 50 && lines.slice(1).every((line) => line.startsWith("'=2+3,") && line.includes("simulated")));
   const names = (await download(page.locator(".bar-chart").first())).slice(1).map((line) => line.split(",")[0]);
   assert.deepEqual(names.sort(), ["'=2+3", NAMES[1], NAMES[0]]);
@@ -100,7 +100,8 @@ test("two drives are judged as `ssdlab compare` judges them", async () => {
   assert.ok(metrics.some((metric) => metric.interval_percent));
   metrics.forEach(({ verdict, interval_percent: interval = [] }, index) => {
     const [text, range = ""] = shown[index];
-    assert.ok(text.includes(verdict === "too-little" ? "needs repeats" : verdict.replace("-", " ")), `${text} is not ${verdict}`);
+    const doubt = interval.length > 0 ? "needs repeats" : "no error bar";
+    assert.ok(`${text} ${range}`.includes(verdict === "too-little" ? doubt : verdict), `${text} is not ${verdict}`);
     const ends = range.split(" to ").map(parseFloat);
     assert.ok(interval.every((end, side) => Math.abs(end - ends[side]) < 0.06 + Math.abs(end) / 500), `${range} is not ${interval}`);
   });

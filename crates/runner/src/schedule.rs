@@ -85,6 +85,7 @@ impl Runner<'_> {
                 outlook: Some(self.outlook(&estimates[index..])),
             };
             let result = self.log.add(began).and(health).and_then(|_| {
+                let mut is_broken_off = false;
                 let status = match reason {
                     Some(reason) => Status::Skipped(reason.to_string()),
                     None if !fits => self.over_budget("left out")?,
@@ -93,12 +94,14 @@ impl Runner<'_> {
                             if error.kind() == ErrorKind::Interrupted
                                 && !self.controls.cancel.is_requested() =>
                         {
+                            is_broken_off = true;
                             self.over_budget("broken off")?
                         }
                         ran => ran.map(|()| self.status_at_end())?,
                     },
                 };
-                let health = if status == Status::Done { self.health()? } else { Vec::new() };
+                let health =
+                    if status == Status::Done || is_broken_off { self.health()? } else { Vec::new() };
                 Ok((status, health))
             });
             let (status, health) = match &result {

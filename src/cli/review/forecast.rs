@@ -15,7 +15,7 @@ pub(super) fn summary(forecast: &Forecast) -> String {
     let whole = |time: &std::time::Duration| Nanos::secs(time.as_secs_f64().ceil() as u64);
     let [least, likely, most] =
         [forecast.time_range.start(), &forecast.time, forecast.time_range.end()].map(whole);
-    let time = if least == most {
+    let time = if least.to_string() == most.to_string() {
         likely.to_string()
     } else {
         format!("{likely} ({least} to {most}, as some tests run until they know)")

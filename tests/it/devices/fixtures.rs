@@ -5,10 +5,10 @@ use std::fs;
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
 
 use crate::support::loop_device::LoopDevice;
+pub use crate::support::{Background, wait_until};
 use crate::support::{Expect, scratch, ssdlab, tool};
 
 pub const WRITE: &str = "--rw write --bs 64k --qd 1 --ios 8";
@@ -79,9 +79,6 @@ pub fn assert_refused(target: impl AsRef<Path>, data: &Path, phrases: &[&str]) {
     assert_eq!(fingerprint(data), before, "{} was changed", data.display());
 }
 
-/// A process that is killed when the test ends.
-pub struct Background(pub Child);
-
 impl Background {
     /// Returns once `command` has printed a line.
     pub fn when_ready(command: &mut Command) -> Self {
@@ -99,22 +96,6 @@ impl Background {
         let process = Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
         wait_until(|| disk.counts() != before);
         process
-    }
-}
-
-impl Drop for Background {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-#[track_caller]
-pub fn wait_until(mut condition: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(60), "waited in vain");
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -4,7 +4,7 @@ mod accuracy;
 mod drives;
 mod folder;
 mod imported;
-mod random_drive;
+pub mod random_drive;
 mod real_drives;
 mod snia;
 

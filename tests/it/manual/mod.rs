@@ -3,6 +3,8 @@
 //! Every `ssdlab` line of a block fenced as `sh`, `console`, `powershell` or nothing is parsed. It is also run, with
 //! [stand-ins](stage), unless the fence says `no-run`, as in `sh no-run`.
 
+#[cfg(unix)]
+mod article;
 mod pages;
 mod stage;
 
@@ -89,6 +91,11 @@ fn every_toml_example_loads() {
                     let mut report = ssdlab("report --specs example.toml --out page.html");
                     report.arg(fixture("version-1/device"));
                     report
+                }
+                () if has("ssdlab_style") => {
+                    let mut export = ssdlab("export --format svg --style example.toml --out charts");
+                    export.arg(fixture("version-1/simulated"));
+                    export
                 }
                 // Without a version it is a part of a file.
                 () if !has("version") => continue,

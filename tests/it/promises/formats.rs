@@ -102,8 +102,22 @@ fn an_imported_result_opens_whole() {
 }
 
 #[test]
+fn a_result_that_was_cut_edited_and_added_to_opens_whole() {
+    let expected = json!({
+        "drive": "Typo", "notes": ["A later note"], "complete": true,
+        "tests": {
+            "reads": { "status": "done", "labels": ["shortened"] },
+            "long": { "status": "skipped" },
+            "later": { "status": "done" },
+        },
+    });
+    assert_holds(&show("grown"), &expected, "");
+    assert!(show("grown")["tests"]["later"]["notes"].to_string().contains("the whole review wrote 81.9 kB."));
+}
+
+#[test]
 fn a_copy_of_a_result_loses_nothing() {
-    for result in ["simulated", "device", "stripe", "imported"] {
+    for result in ["simulated", "device", "stripe", "imported", "grown"] {
         let folder = scratch();
         among_samples(&format!("export {result} --format result --out")).arg(folder.path()).succeeds();
         assert_eq!(show(folder.path()), show(result));

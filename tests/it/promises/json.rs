@@ -113,6 +113,11 @@ fn trace_statistics_keep_their_keys() {
 }
 
 #[test]
+fn the_list_of_metrics_keeps_its_keys() {
+    assert_keys_kept("json-metrics", [among_samples("metrics simulated --json").json()]);
+}
+
+#[test]
 fn a_comparison_keeps_its_keys() {
     let folder = scratch();
     let slower = format!("review {DRIVE},read_iops=500 --plan plan.toml --set states.span=2MiB --out");

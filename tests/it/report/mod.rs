@@ -1,10 +1,13 @@
 //! `ssdlab report`, on results of simulated drives.
 
+mod browser;
+mod pictures;
+pub mod verdict;
+
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use crate::support::{Expect, scratch, ssdlab};
+use crate::support::{Expect, fixture, scratch, ssdlab};
 
 const SHORT: &str = "--only peak --set peak.time=50ms --set peak.ramp=0s";
 
@@ -15,7 +18,7 @@ fn review(folder: &Path, target: &str, name: &str, options: &str) -> PathBuf {
 }
 
 /// The words of a page that a reader without scripts can see.
-fn readable(page: &Path) -> String {
+pub fn readable(page: &Path) -> String {
     let page = fs::read_to_string(page).unwrap();
     let pieces = page.split_once("</head>").unwrap().1.split("</script>");
     let body: String = pieces.map(|piece| piece.split("<script").next().unwrap()).collect();
@@ -100,25 +103,45 @@ fn an_anonymised_page_names_no_path() {
 }
 
 #[test]
-#[ignore = "needs chromium, and the tools that .ci/browser installs"]
-fn the_page_works_in_a_browser() {
+fn an_import_of_crystaldiskmark_is_one_chapter_with_one_grid() {
     let folder = scratch();
-    let options = "--only four-corners,flush,consistency --set four-corners.time=150ms --set flush.time=1s --set consistency.time=60s \
-                   --set consistency.bs=64KiB";
-    let drives = [
-        ("neutron-240", "<script>"),
-        ("mx100-512", "</script><img src=x onerror=alert(1)>"),
-        ("sandforce-100", "=2+3"),
-    ];
-    for (profile, name) in drives {
-        review(folder.path(), &format!("sim:{profile},capacity=1GiB"), name, options);
-    }
-    let page = folder.path().join("page.html");
-    ssdlab("report --out").args([&page, folder.path()]).succeeds();
-    let compared = ssdlab("compare --json").args(["result-0", "result-1"]).current_dir(&folder).succeeds();
-    fs::write(folder.path().join("compared.json"), compared).unwrap();
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser/report.test.js");
-    let output = Command::new("node").arg(script).arg(&page).output().expect("Node.js on PATH");
-    let said = [output.stdout, output.stderr].concat();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&said));
+    let own = review(folder.path(), "sim:reference,capacity=256MiB", "Alpha", SHORT);
+    ssdlab("import --out other").arg(fixture("import/crystal-8.txt")).current_dir(&folder).succeeds();
+    ssdlab("report --out page.html").arg(own).arg("other").current_dir(&folder).succeeds();
+    let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
+    let chapters: Vec<&str> =
+        page.split("<section").skip(1).filter_map(|section| section.split('"').nth(3)).collect();
+    assert_eq!(chapters, ["verdict", "test-peak", "grid", "explore", "bench", "systems"]);
+    let grids: Vec<usize> = page.match_indices("s layout").map(|(place, _)| place).collect();
+    assert!(grids.len() == 1 && grids[0] > page.find("id=\"grid\"").unwrap());
+}
+
+#[test]
+fn namesakes_are_told_apart_by_capacity_and_an_array_has_that_of_all_its_drives() {
+    let folder = scratch();
+    let [small, large] = ["160MB", "320MB"].map(|size| format!("sim:reference,capacity={size}"));
+    review(folder.path(), &format!("raid0:{small}+{small}"), "Pair", SHORT);
+    review(folder.path(), &small, "Acme X1", SHORT);
+    review(folder.path(), &large, "Acme X1", SHORT);
+    ssdlab("report . --out page.html").current_dir(&folder).succeeds();
+    let phrases =
+        ["Pair RAID 0 of 2 drives, 64 KiB stripes · 320 MB", "Acme X1 (160 MB)", "Acme X1 (320 MB)"];
+    assert_has(&readable(&folder.path().join("page.html")), &phrases);
+}
+
+#[test]
+fn scaling_past_the_number_of_drives_is_explained() {
+    let folder = scratch();
+    // The writes overflow one drive's cache, and fit in two.
+    let drive = "sim:tlc-nvme-1tb,capacity=4GiB,slc=512MiB";
+    let options = "--only peak --set time=5s --set ramp=0s --set threads=1 --set bs=1MiB --set span=64MiB --set max_write=900MB";
+    ssdlab(&format!("review raid0:{drive}+{drive} --scaling {options} --out both"))
+        .current_dir(&folder)
+        .succeeds();
+    let page = readable(&folder.path().join("both/report.html"));
+    assert_eq!(
+        page.matches("More than 2× is possible because each drive takes only a part").count(),
+        3,
+        "{page}"
+    );
 }

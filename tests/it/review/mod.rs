@@ -1,11 +1,13 @@
 //! `run`, `review`, `show` and `resume`, on files and loop devices of the tests' own.
 
+mod budget;
 #[cfg(target_os = "linux")]
 mod endings;
 mod errors;
 
 #[cfg(target_os = "linux")]
 mod faults;
+mod growing;
 #[cfg(target_os = "linux")]
 mod host;
 mod inputs;
@@ -18,13 +20,14 @@ mod results;
 #[cfg(target_os = "linux")]
 mod resume;
 #[cfg(target_os = "linux")]
+mod watch;
+#[cfg(target_os = "linux")]
 mod wrong_numbers;
 
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
-use crate::support::{fixture, ssdlab};
+use crate::support::{fixture, ssdlab, wait_until};
 
 /// Three tests of a fifth of a second each, which `--set time=` lengthens.
 fn short_review(target: &str, out: &Path) -> Command {
@@ -35,15 +38,6 @@ fn short_review(target: &str, out: &Path) -> Command {
 
 fn start(command: &mut Command) -> Child {
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-#[track_caller]
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(90), "it never happened");
-        std::thread::sleep(Duration::from_millis(5));
-    }
 }
 
 fn journal(out: &Path) -> String {

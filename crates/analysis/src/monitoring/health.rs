@@ -76,11 +76,16 @@ fn warn_of_alerts(run: &TestRun, pairs: &[(&Health, &Health)], out: &mut TestAna
 fn wear(review: &Review) -> Option<Note> {
     let is_read = |healths: &&Vec<Option<Health>>| healths.iter().any(Option::is_some);
     let first = review.runs.iter().map(|run| &run.health_before).find(is_read)?;
-    let pairs = pairs(first, review.runs.iter().map(|run| &run.health_after).rfind(is_read)?);
+    let is_one_sitting = review.header.additions.is_empty();
+    let pairs = match is_one_sitting {
+        true => pairs(first, review.runs.iter().map(|run| &run.health_after).rfind(is_read)?),
+        // What the drive did before tests were added is no part of the review.
+        false => review.runs.iter().flat_map(|run| pairs(&run.health_before, &run.health_after)).collect(),
+    };
     let written = Bytes(rise(&pairs, |health| Some(health.host_written?.0)).filter(|bytes| *bytes > 0)?);
     let used = pairs
         .iter()
         .filter_map(|(before, after)| Some(after.wear_percent? - before.wear_percent?))
         .reduce(f64::max);
-    Some(Note::Wear { written, life_used_percent: used })
+    Some(Note::Wear { written, life_used_percent: used.filter(|_| is_one_sitting) })
 }

@@ -106,20 +106,17 @@ fn doubts_stand_beside_the_figure_without_scripts() {
             "were not checked",
         ],
     );
-    assert!(!text.contains("Strengths"), "a figure with a warning is no strength");
+    assert!(!text.contains("Clear wins"), "a figure with a warning is no win");
 }
 
 #[test]
 fn only_a_clear_lead_is_a_strength() {
     let clear =
         readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 400.0), drive("Gamma", 256, 300.0)]);
-    assert_has(&clear, &["Strengths Read: 500 MB/s. Best of 3; the nearest is Beta, at 400 MB/s."]);
-    assert_has(&clear, &["Weaknesses Read: 300 MB/s. Last of 3; the nearest is Beta, at 400 MB/s."]);
+    assert_has(&clear, &["Clear wins Read: 500 MB/s, 25% more than Beta (400 MB/s), the next best of 3."]);
+    assert_has(&clear, &["Clear losses Read: 300 MB/s, 40% less than Alpha (500 MB/s); last of 3."]);
     let close = readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 496.0)]);
-    assert_has(
-        &close,
-        &["first in 1 of 1 key figures", "Of those gaps, 1 is within the noise.", "1st of 2, tied with 1"],
-    );
+    assert_has(&close, &["it has no clear win or loss in 1 key figure.", "1st of 2, tied with 1"]);
 }
 
 #[test]

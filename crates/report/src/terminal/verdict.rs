@@ -7,7 +7,7 @@ use ssdlab_analysis::{Analysed, Tone};
 use super::page::Page;
 use crate::html::Extras;
 use crate::style::{CAUTION, FAINT, GOOD, STRONG};
-use crate::verdict::{Claim, Verdict};
+use crate::verdict::{Claim, OTHER, Verdict};
 
 /// Of the wins, and of the losses. The page has them all.
 const MOST_NAMED: usize = 3;
@@ -45,7 +45,8 @@ pub(super) fn add(results: &[Analysed], extras: &Extras, page: &mut Page) {
         let (bullet, style) = bullet(claim.tone);
         page.labelled(bullet, style, &format!("{}: {}", claim.topic, claim.plain_text()));
     };
-    verdict.points.iter().for_each(|claim| point(claim, page));
+    let is_needed = |claim: &&Claim| claim.topic != OTHER || claim.tone == Tone::Weakness;
+    verdict.points.iter().filter(is_needed).for_each(|claim| point(claim, page));
     for claims in [&verdict.wins, &verdict.losses] {
         claims.iter().take(MOST_NAMED).for_each(|claim| point(claim, page));
         if claims.len() > MOST_NAMED {

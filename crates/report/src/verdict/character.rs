@@ -12,7 +12,7 @@ const STEADINESS: &str = "Steadiness";
 const HEAT: &str = "Heat";
 const POWER: &str = "Power";
 /// Such a finding is given only if it is a strength or a weakness.
-const OTHER: &str = "Also";
+pub(crate) const OTHER: &str = "Also";
 
 /// How many figures stand for a result of which nothing else can be said.
 const PLAIN_FIGURES: usize = 6;
@@ -43,18 +43,20 @@ pub(super) fn describe(subject: Subject) -> Vec<Claim> {
     let mut claims: Vec<Claim> =
         subject.findings().map(|found| found.claim(topic(&found.finding.fact))).collect();
     claims.retain(|claim| claim.topic != OTHER || matches!(claim.tone, Tone::Strength | Tone::Weakness));
-    if !claims.iter().any(|claim| claim.topic == HEAT) {
-        let hottest = subject.figures("peak_celsius").max_by(|a, b| a.value.total_cmp(&b.value));
-        claims.extend(hottest.map(|figure| {
-            let text = format!("It reached {} in these tests.", figure.metric.display());
-            Claim::new(HEAT, Tone::Neutral, text).resting_on(figure)
-        }));
-    }
+
     let order = |claim: &Claim| {
         [CACHE, STEADINESS, HEAT, POWER, OTHER].iter().position(|topic| *topic == claim.topic)
     };
     claims.sort_by_key(|claim| (order(claim), claim.topic == OTHER && claim.tone == Tone::Strength));
     claims
+}
+
+/// For a review with no finding on heat.
+pub(super) fn temperature(subject: Subject) -> Option<Claim> {
+    let hottest = subject.figures("peak_celsius").max_by(|a, b| a.value.total_cmp(&b.value))?;
+    let text = format!("It reached {} in these tests.", hottest.metric.display());
+    let is_said = subject.findings().any(|found| topic(&found.finding.fact) == HEAT);
+    (!is_said).then(|| Claim::new(HEAT, Tone::Neutral, text).resting_on(hottest))
 }
 
 /// For tests of the user's own, or another tool's: their findings, or else their main figures.

@@ -8,6 +8,7 @@ mod speed;
 mod uses;
 mod worth;
 
+pub(crate) use character::OTHER;
 pub(crate) use evidence::{Figure, Subject};
 pub(crate) use rating::falls_short;
 pub(crate) use speed::box_figures;
@@ -114,14 +115,16 @@ impl Verdict {
         let (shortfalls, ratings): (Vec<Claim>, Vec<Claim>) =
             rating::judge(subject, &extras.specs).into_iter().partition(|claim| claim.tone == Tone::Weakness);
         let mut lead: Vec<Claim> = speed::sequential(subject).into_iter().chain(shortfalls).collect();
-        lead.extend(uses::sum_up(&uses).into_iter().chain(tally));
+
         let mut points = ratings;
         points.extend(speed::random(subject).into_iter().chain(character::describe(subject)));
-        points.extend(worth::price(subject, prices).into_iter().chain(worth::arrays(subject)));
         if lead.is_empty() && points.is_empty() {
             points = character::plain_figures(subject);
         }
-        points.extend(character::untested(subject).filter(|_| !lead.is_empty() || !points.is_empty()));
+        let untested = character::untested(subject).filter(|_| !lead.is_empty() || !points.is_empty());
+        lead.extend(uses::sum_up(subject, &uses).into_iter().chain(tally));
+        points.extend(character::temperature(subject).into_iter().chain(worth::price(subject, prices)));
+        points.extend(worth::arrays(subject).into_iter().chain(untested));
         Self { lead, points, uses, wins, losses }
     }
 

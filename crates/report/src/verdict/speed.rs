@@ -77,12 +77,13 @@ fn candidates<'a>(
     found
 }
 
-/// A figure that may be inflated counts only if there is no other.
-fn fastest(figures: Vec<Figure>) -> Option<Figure> {
-    figures
-        .into_iter()
-        .rev()
-        .max_by(|a, b| b.may_be_inflated().cmp(&a.may_be_inflated()).then(a.value.total_cmp(&b.value)))
+/// The first of those that are as fast as any. A figure that may be inflated counts only if there is no other.
+fn fastest(mut figures: Vec<Figure>) -> Option<Figure> {
+    if !figures.iter().all(Figure::may_be_inflated) {
+        figures.retain(|figure| !figure.may_be_inflated());
+    }
+    let most = figures.iter().map(|figure| figure.value).fold(0.0, f64::max);
+    figures.into_iter().find(|figure| figure.value >= most * 0.999)
 }
 
 pub(super) fn fastest_sequential(subject: Subject, op: Op) -> Option<Figure> {

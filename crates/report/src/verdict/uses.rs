@@ -7,7 +7,6 @@ use ssdlab_analysis::{Tone, Unit, WarningCode};
 
 use super::speed::lone_read;
 use super::{Claim, Figure, Subject};
-use crate::markup::listed;
 
 /// A figure at least as good as the first suits the job, and one as bad as the second does not.
 struct Limits(f64, f64);
@@ -100,7 +99,12 @@ fn servers(subject: Subject) -> Option<Claim> {
         (_, Tone::Weakness) => (Tone::Weakness, ", erratically"),
         _ => (SERVER_WRITE_IOPS.judge(figure.value).filter(|_| is_usual)?, ""),
     };
-    let text = format!("Full and worn in, it writes at {}{manner}.", figure.metric.display());
+    let rest = if tone == Tone::Strength {
+        " Its endurance and its safety in a power cut were not tested."
+    } else {
+        ""
+    };
+    let text = format!("Full and worn in, it writes at {}{manner}.{rest}", figure.metric.display());
     claim(JOB, tone, text, figure).filter(|_| !review.header.target.kind.is_file_based())
 }
 
@@ -108,28 +112,28 @@ fn laptops(subject: Subject) -> Option<Claim> {
     let is_idle = |fact: &Fact| matches!(fact, Fact::Power(power) if !power.may_not_be_idle());
     let found = subject.findings().find(|found| is_idle(&found.finding.fact))?;
     let figure = Figure::of(found.across, found.entry, "idle_watts")?;
-    claim(
-        "Laptops",
-        LAPTOP_IDLE_WATTS.judge(figure.value)?,
-        format!("It idles at {}.", figure.metric.display()),
-        figure,
-    )
+    // A laptop has no room for the heatsink that a drive which throttles needs.
+    let tone = LAPTOP_IDLE_WATTS
+        .judge(figure.value)
+        .filter(|tone| *tone == Tone::Weakness || !throttles(subject))?;
+    claim("Laptops", tone, format!("It idles at {}.", figure.metric.display()), figure)
+}
+
+fn throttles(subject: Subject) -> bool {
+    subject.findings().any(|found| found.finding.id() == "throttling")
 }
 
 /// One sentence for them all.
-pub(super) fn sum_up(uses: &[Claim]) -> Option<Claim> {
+pub(super) fn sum_up(subject: Subject, uses: &[Claim]) -> Option<Claim> {
     let jobs = |tone: Tone| {
         let names: Vec<String> =
             uses.iter().filter(|claim| claim.tone == tone).map(|claim| claim.topic.to_lowercase()).collect();
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        // The names have an "and" of their own.
-        match names[..] {
-            [] => None,
-            [ref first @ .., last] if !first.is_empty() => Some(format!("{}, and {last}", first.join(", "))),
-            _ => Some(listed(&names, 1)),
-        }
+        // The names have an "and" of their own, so the last one gets a comma.
+        let (last, first) = names.split_last()?;
+        Some(if first.is_empty() { last.clone() } else { format!("{}, and {last}", first.join(", ")) })
     };
-    let text = match (jobs(Tone::Strength), jobs(Tone::Weakness)) {
+    let cooling = if throttles(subject) { ", but needs a heatsink or airflow to hold its speed" } else { "" };
+    let text = match (jobs(Tone::Strength).map(|suits| suits + cooling), jobs(Tone::Weakness)) {
         (Some(suits), Some(not)) => format!("It suits {suits}. It is a poor choice for {not}."),
         (Some(suits), None) => format!("It suits {suits}."),
         (None, not) => format!("It is a poor choice for {}.", not?),

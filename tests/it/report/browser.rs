@@ -1,0 +1,67 @@
+//! Writes the reports that the scripts in `tests/browser` use as a reader would.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use super::review;
+use crate::support::{Expect, fixture, scratch, ssdlab};
+
+const OPTIONS: &str = "--only four-corners,flush,consistency --set four-corners.time=150ms --set flush.time=1s \
+                       --set consistency.time=60s --set consistency.bs=64KiB";
+
+#[track_caller]
+fn run_script(name: &str, argument: impl AsRef<std::ffi::OsStr>) {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser").join(name);
+    let output = Command::new("node").arg("--test-reporter=spec").arg(script).arg(argument).output().expect("Node.js on PATH");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+}
+
+#[test]
+#[ignore = "needs chromium, and the tools that .ci/browser installs"]
+fn the_page_works_in_a_browser() {
+    let folder = scratch();
+    let drives = [
+        ("neutron-240", "<script>"),
+        ("mx100-512", "</script><img src=x onerror=alert(1)>"),
+        ("sandforce-100", "=2+3"),
+    ];
+    for (profile, name) in drives {
+        review(folder.path(), &format!("sim:{profile},capacity=1GiB"), name, OPTIONS);
+    }
+    ssdlab("edit result-0 --note").arg("<img src=x onerror=alert(1)>").current_dir(&folder).succeeds();
+    let page = folder.path().join("page.html");
+    ssdlab("report --out").args([&page, folder.path()]).succeeds();
+    let compared = ssdlab("compare --json").args(["result-0", "result-1"]).current_dir(&folder).succeeds();
+    fs::write(folder.path().join("compared.json"), compared).unwrap();
+    run_script("report.test.js", page);
+}
+
+#[test]
+#[ignore = "needs chromium, firefox, and the tools that .ci/browser installs"]
+fn every_reader_can_do_the_main_tasks() {
+    let folder = scratch();
+    let drives = [
+        ("neutron-240,capacity=1GiB", "Acme X1", OPTIONS.to_owned()),
+        ("mx100-512,capacity=1GiB,read_iops=3000", "Slow", OPTIONS.replace("flush,", "flush,idle-wake,")),
+        ("sandforce-100,capacity=1GiB", "כונן מהיר", OPTIONS.to_owned()),
+        ("neutron-240,capacity=1GiB,noise=1%", "Acme X1 again", OPTIONS.to_owned()),
+    ];
+    for (profile, name, options) in drives {
+        review(folder.path(), &format!("sim:{profile}"), name, &options);
+    }
+    // A real drive with warnings, on NVMe, and another tool's figures.
+    ssdlab("export --format result --out result-4")
+        .arg(fixture("version-1/device"))
+        .current_dir(&folder)
+        .succeeds();
+    ssdlab("edit result-4 --name Warned").current_dir(&folder).succeeds();
+    ssdlab("import --out result-5").arg(fixture("import/crystal-8.txt")).current_dir(&folder).succeeds();
+    let prices =
+        "drive,capacity,price\nAcme X1,1GiB,$50\nAcme X1 again,1GiB,$50\nSlow,1GiB,$51\nכונן מהיר,1GiB,$49\n";
+    fs::write(folder.path().join("prices.csv"), prices).unwrap();
+    ssdlab("report . --prices prices.csv --out page.html").current_dir(&folder).succeeds();
+    for script in ["tasks.test.js", "details.test.js", "firefox.test.js"] {
+        run_script(script, folder.path().join("page.html"));
+    }
+}
