@@ -47,7 +47,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     for of_test in found.chunk_by(|a, b| a.test == b.test) {
         page.line(&[(STRONG, &of_test[0].test)]);
         let row = |listed: &&Listed| {
-            let is_partial = listed.drives < results.len() && listed.name != "raid.scaling";
+            let is_partial = listed.drives < results.len() && listed.unit != "×";
             let having = is_partial.then(|| format!("{} of {} results", listed.drives, results.len()));
             let kind = (listed.kind != "number").then(|| listed.kind.to_owned());
             let remarks: Vec<String> = kind.into_iter().chain(having).collect();

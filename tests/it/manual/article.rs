@@ -51,7 +51,7 @@ fn one_command_makes_each_chart_and_the_demo_has_a_true_verdict() {
         // Only the TLC drive has a cache or gets hot, but every drive is in every chart, in its own colour.
         let drives =
             [("TLC NVMe", "own0"), ("Compressing SATA", "c1"), ("MLC SATA", "c2"), ("2 × MLC SATA", "c3")];
-        let is_of_array = file.to_str().unwrap().contains("raid-scaling");
+        let is_of_array = file.to_str().unwrap().contains("raid-four-corners");
         for (name, colour) in &drives[if is_of_array { 3 } else { 0 }..] {
             let mut classes = picture
                 .descendants()

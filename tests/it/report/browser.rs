@@ -13,7 +13,12 @@ const OPTIONS: &str = "--only four-corners,flush,consistency --set four-corners.
 #[track_caller]
 fn run_script(name: &str, argument: impl AsRef<std::ffi::OsStr>) {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser").join(name);
-    let output = Command::new("node").arg("--test-reporter=spec").arg(script).arg(argument).output().expect("Node.js on PATH");
+    let output = Command::new("node")
+        .arg("--test-reporter=spec")
+        .arg(script)
+        .arg(argument)
+        .output()
+        .expect("Node.js on PATH");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 

@@ -139,9 +139,5 @@ fn scaling_past_the_number_of_drives_is_explained() {
         .current_dir(&folder)
         .succeeds();
     let page = readable(&folder.path().join("both/report.html"));
-    assert_eq!(
-        page.matches("More than 2× is possible because each drive takes only a part").count(),
-        3,
-        "{page}"
-    );
+    assert_eq!(page.matches("More than 2× can be real: each drive takes only a part").count(), 3, "{page}");
 }

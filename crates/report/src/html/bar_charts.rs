@@ -1,11 +1,11 @@
 //! The bar charts of a test: rankings, each drive's own, and those that group several figures of all drives.
 
 use ssdlab_analysis::compare::{self, Basis, Scaling};
-use ssdlab_analysis::{Better, Chart, ChartKind, Metric, Series, Unit, Value};
+use ssdlab_analysis::{Better, Chart, ChartKind, Metric, Series, Value};
 
 use super::chart::{Bar, BarGroup, Bars, titled};
 use super::figures::{anchor, is_grouped_by_drive, versions};
-use super::scaling::key_rows;
+use super::scaling::key_rates;
 use super::theme::series_class;
 use crate::flag::Flag;
 use crate::lineup::{Entry, Lineup, TestLineup, by_merit, direction, dotted};
@@ -242,11 +242,15 @@ fn grouped(lineup: &Lineup, mut cells: Vec<Grouped>, better: Better) -> Bars {
     Bars { flags, groups, ..Bars::default() }.fitted()
 }
 
-/// What an array gains in each key rate.
-pub(super) fn of_array(lineup: &Lineup, (array, single, scaling): &(usize, usize, Scaling)) -> Bars {
+/// What an array gains in each key rate, of one test or of all.
+pub(super) fn of_array(
+    lineup: &Lineup,
+    (array, single, scaling): &(usize, usize, Scaling),
+    test: Option<&str>,
+) -> Bars {
     let drive = &lineup.drives[*array];
     let mut groups: Vec<BarGroup> = Vec::new();
-    for row in key_rows(scaling).filter(|row| matches!(row.unit, Unit::MbPerS | Unit::Iops)) {
+    for row in key_rates(scaling).filter(|row| test.is_none_or(|test| row.test == test)) {
         let flags =
             Flag::of_scaling(lineup, [*array, *single], row).into_iter().chain(Flag::unlike(&row.unlike));
         if groups.last().is_none_or(|group| group.heading != row.test_title) {

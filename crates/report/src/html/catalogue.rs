@@ -7,6 +7,7 @@ use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::nearest;
 
 use super::chart::Plot;
+use super::scaling::key_rates;
 use super::{figures, value};
 use crate::lineup::{Lineup, TestLineup};
 use crate::markup::slug;
@@ -29,7 +30,8 @@ pub(super) enum Item<'a> {
     /// All of a chart, or one of its series.
     Chart(&'a TestLineup<'a>, &'a Chart, Option<&'a str>),
     Scatter(&'a TestLineup<'a>, Box<Plot<'a>>),
-    Arrays(&'a [(usize, usize, Scaling)]),
+    /// What arrays gain, in one test or in all.
+    Arrays(Vec<&'a (usize, usize, Scaling)>, Option<&'a str>),
 }
 
 impl Listed {
@@ -94,13 +96,22 @@ pub(super) fn items<'a>(lineup: &'a Lineup<'a>) -> Vec<(Listed, Item<'a>)> {
             ));
         }
     }
-    if !lineup.scalings.is_empty() {
-        let (name, title, test) =
-            ("raid.scaling".to_owned(), "What an array gains".to_owned(), "RAID scaling".to_owned());
-        items.push((
-            Listed { name, kind: "bars", title, test, unit: "×", drives: lineup.scalings.len() },
-            Item::Arrays(&lineup.scalings),
-        ));
+    let tests =
+        lineup.tests.iter().map(|across| (Some(across.entries[0].test.name.as_str()), across.title()));
+    for (test, title) in [(None, "every test")].into_iter().chain(tests) {
+        let has_rate = |array: &&(usize, usize, Scaling)| {
+            key_rates(&array.2).any(|row| test.is_none_or(|test| row.test == test))
+        };
+        let arrays: Vec<_> = lineup.scalings.iter().filter(has_rate).collect();
+        let listed = Listed {
+            name: format!("raid.{}", test.unwrap_or("scaling")),
+            kind: "bars",
+            title: format!("What an array gains: {title}"),
+            test: "RAID scaling".to_owned(),
+            unit: "×",
+            drives: arrays.len(),
+        };
+        items.extend((!arrays.is_empty()).then_some((listed, Item::Arrays(arrays, test))));
     }
     items
 }

@@ -66,7 +66,12 @@ pub(super) fn overlay<'a>(
         (!layer.curves.is_empty())
             .then_some(Layer { marks: if has_marks { layer.marks } else { &[] }, ..layer })
     });
-    plot(across, chart, names, Mode::Overlay, layers.collect())
+    let mut layers: Vec<Layer> = layers.collect();
+    // Large dots would outweigh another drive's cloud.
+    if layers.iter().flat_map(|layer| &layer.curves).any(|curve| curve.stroke == Stroke::Cloud) {
+        layers.iter_mut().flat_map(|layer| &mut layer.curves).for_each(|curve| curve.stroke = Stroke::Cloud);
+    }
+    plot(across, chart, names, Mode::Overlay, layers)
 }
 
 fn plot<'a>(

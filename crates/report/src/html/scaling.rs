@@ -79,8 +79,7 @@ pub(super) fn by_members(lineup: &Lineup) -> Vec<Sheet> {
             "Against {}. Perfect scaling of a rate would be {}×. A range is a 95% confidence interval.",
             lineup.drives[single].name, scaling.members
         );
-        let rates = key_rows(scaling).filter(|row| matches!(row.unit, Unit::MbPerS | Unit::Iops));
-        let most = rates.map(|row| row.ratio).fold(0.0, f64::max);
+        let most = key_rates(scaling).map(|row| row.ratio).fold(0.0, f64::max);
         sheet.note.extend(beyond_perfect_scaling(most, scaling.members).map(|why| format!(" {why}")));
         let row =
             |row| array_row(row, scaling.members as f64, Flag::of_scaling(lineup, [array, single], row));
@@ -90,8 +89,12 @@ pub(super) fn by_members(lineup: &Lineup) -> Vec<Sheet> {
     lineup.scalings.iter().map(sheet).collect()
 }
 
+pub(super) fn key_rates(scaling: &Scaling) -> impl Iterator<Item = &ScalingRow> {
+    key_rows(scaling).filter(|row| matches!(row.unit, Unit::MbPerS | Unit::Iops))
+}
+
 /// Of each test its headline figures, or else its first few.
-pub(super) fn key_rows(scaling: &Scaling) -> impl Iterator<Item = &ScalingRow> {
+fn key_rows(scaling: &Scaling) -> impl Iterator<Item = &ScalingRow> {
     scaling.rows.chunk_by(|a, b| a.test == b.test).flat_map(|rows| {
         let has_headline = rows.iter().any(|row| row.headline);
         rows.iter().filter(move |row| row.headline || !has_headline).take(if has_headline {

@@ -103,8 +103,8 @@ impl Words for Load {
 pub fn beyond_perfect_scaling(ratio: f64, members: usize) -> Option<String> {
     (ratio > members as f64 * 1.05).then(|| {
         format!(
-            "More than {members}× is possible because each drive takes only a part of the work: its cache and spare area \
-             last longer, and it heats less."
+            "More than {members}× can be real: each drive takes only a part of the work, so its cache and spare area \
+             last longer, it heats less, and its pauses overlap the others'."
         )
     })
 }

@@ -84,9 +84,9 @@ impl<'a> Album<'a> {
             }
             Item::Chart(across, chart, series) => self.add_curves(name, across, chart, series),
             Item::Scatter(across, ref plot) => self.add_plot(name, across, &plot.lay_out(), false),
-            Item::Arrays(arrays) => {
+            Item::Arrays(ref arrays, test) => {
                 arrays.iter().for_each(|array| {
-                    self.add_bars(name, Some(array.0), &bar_charts::of_array(lineup, array))
+                    self.add_bars(name, Some(array.0), &bar_charts::of_array(lineup, array, test))
                 });
             }
         }

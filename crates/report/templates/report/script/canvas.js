@@ -48,8 +48,10 @@ export class Canvas {
    * @param {string} [series]
    */
   overlay(series) {
+    // Large dots would outweigh another drive's cloud.
+    const hasCloud = this.whole.layers.some((layer) => layer.curves.some((curve) => curve.stroke === "cloud"));
     const layers = this.whole.layers.map((layer) => {
-      const curves = layer.curves.filter((curve) => curve.name === series).map((curve) => ({ ...curve, class: layer.colour }));
+      const curves = layer.curves.filter((curve) => curve.name === series).map((curve) => ({ ...curve, class: layer.colour, stroke: hasCloud ? "cloud" : curve.stroke }));
       return { ...layer, curves, marks: "", frame: this.whole.frames.length - 1 };
     });
     this.drawing = series === undefined ? this.whole : { ...this.whole, mode: "chosen", layers: layers.filter((layer) => layer.curves.length > 0) };
