@@ -1,13 +1,14 @@
 //! The page that lies beside a result.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ssdlab_analysis::{Analysed, analyse};
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::holds;
 use ssdlab_model::result;
 use ssdlab_report::html::{self, Extras};
 
-use crate::api::{SINGLE, STRIPE};
+use crate::api::{Results, SINGLE, STRIPE};
 use crate::destination::{Destination, Terms};
 
 pub(crate) const NAME: &str = "report.html";
@@ -25,9 +26,22 @@ pub(crate) fn write(results: &[Analysed], path: &Path) -> Result<()> {
     })
 }
 
-/// Writes a result's own page, and brings up to date the one that it shares after `--scaling`.
+pub(crate) fn write_own(analysed: &Analysed, folder: &Path) -> Result<()> {
+    write(std::slice::from_ref(analysed), &folder.join(NAME))
+}
+
+/// Writes a result's own page, and brings up to date the one that it shares with its batch or after `--scaling`.
 pub(crate) fn write_all(analysed: &Analysed, folder: &Path) -> Result<()> {
-    write(std::slice::from_ref(analysed), &folder.join(NAME))?;
+    write_own(analysed, folder)?;
+    if analysed.review.header.batch.is_some() {
+        let batch = folder.canonicalize().ok().and_then(|folder| folder.parent().map(Path::to_owned));
+        // A result may have been moved away from its batch, to lie beside some other page.
+        let is_its_page = |batch: &PathBuf| {
+            std::fs::read(batch.join(NAME)).is_ok_and(|page| holds(&page, "id=\"qualification\""))
+        };
+        let Some(batch) = batch.filter(is_its_page) else { return Ok(()) };
+        return write(&Results::of_batch(&batch).load()?, &batch.join(NAME));
+    }
     let shared = || {
         let folder =
             folder.canonicalize().ok().filter(|path| path.ends_with(STRIPE) || path.ends_with(SINGLE))?;

@@ -5,6 +5,8 @@
 mod access;
 mod addition;
 #[cfg(feature = "cli")]
+mod batch;
+#[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "cli")]
 mod edit;
@@ -12,6 +14,7 @@ mod edit;
 mod export;
 mod figures;
 mod forecast;
+mod limits;
 #[cfg(feature = "cli")]
 mod pictures;
 mod prepared;
@@ -29,11 +32,11 @@ mod workload;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     access::Access,
+    batch::{BatchSetup, Finished, PreparedBatch},
     check::{Check, check_report, prepare_scan},
     edit::edit,
     export::{Export, ExportFormat},
     pictures::Pictures,
-    results::Results,
     review::{folder_of, read_one},
     setup::unused_folder,
     single::PreparedStep,
@@ -46,6 +49,7 @@ pub use prepared::{Outcome, Prepared};
 pub(crate) use prepared::{SINGLE, STRIPE};
 pub use progress::{Event, Progress, Stop};
 pub use report::Report;
+pub(crate) use results::Results;
 pub use resume::Resume;
 pub use review::{Finding, Review, Status, Test, Tone};
 pub use setup::Setup;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use ssdlab_analysis::analyse;
+use ssdlab_analysis::{Analysed, analyse};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::Plan;
 use ssdlab_model::result::{self, Header, Journal};
@@ -12,7 +12,7 @@ use ssdlab_model::units::Nanos;
 use ssdlab_runner as runner;
 use ssdlab_runner::meter::Meter;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Aftercare, Controls, Ended};
+use ssdlab_runner::{Aftercare, Company, Controls, Ended};
 
 use super::progress::Relay;
 use super::{Forecast, Progress, Review, Stop};
@@ -30,10 +30,14 @@ pub struct Prepared {
     pub(super) out: PathBuf,
     pub(super) meter: Option<Arc<Mutex<Meter>>>,
     pub(super) io_timeout: Nanos,
+    /// The drives that run side by side with it.
+    pub(super) company: Option<Company>,
 }
 
 pub(super) enum Work {
     Review(Part),
+    /// One of a batch, whose result is there from the start so that `resume` knows of every drive.
+    Begun(Part, Journal),
     Scaling {
         single: Box<Part>,
         stripe: Part,
@@ -53,6 +57,8 @@ pub(super) enum Work {
     /// The review is complete already.
     Nothing(result::Review),
 }
+
+type Save = fn(&Analysed, &Path) -> Result<()>;
 
 /// What becomes one result folder.
 pub(super) struct Part {
@@ -105,7 +111,17 @@ impl Prepared {
     /// Only if the result folder cannot be made. What ends a review early is in the [`Outcome`], with all that was
     /// measured until then.
     pub fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<Outcome> {
-        let Self { work, out, meter, io_timeout, .. } = self;
+        self.run_and_save(stop, &mut observe, page::write_all)
+    }
+
+    /// `save` writes the pages.
+    pub(super) fn run_and_save(
+        self,
+        stop: &Stop,
+        mut observe: impl FnMut(&Progress),
+        save: Save,
+    ) -> Result<Outcome> {
+        let Self { work, out, meter, io_timeout, mut company, .. } = self;
         let mut run =
             |target: Target, folder: PathBuf, work: Box<dyn FnOnce(&Target, &Controls) -> Ended + '_>| {
                 let relay = Relay::new(&target, &mut observe);
@@ -115,9 +131,11 @@ impl Prepared {
                     watcher: &relay,
                     io_timeout,
                     meter: meter.clone(),
+                    company: company.as_ref(),
                 };
                 let ended = work(&target, &controls);
-                Outcome::saved(ended, folder, Some(target))
+                company = None;
+                Outcome::saved(ended, folder, Some(target), save)
             };
         let mut review = |Part { target, header, folder }: Part| {
             let header = Header { started: runner::wall_clock(), ..header };
@@ -130,6 +148,11 @@ impl Prepared {
         };
         match work {
             Work::Review(part) => review(part),
+            Work::Begun(Part { target, header, folder }, journal) => Ok(run(
+                target,
+                folder,
+                Box::new(|target, controls| runner::review(target, header, Some(journal), controls)),
+            )),
             Work::Scaling { single, stripe } => {
                 let mut alone = review(*single)?;
                 alone.failure = alone.failure.take().or_else(|| alone.aftercare.perform().err());
@@ -160,15 +183,21 @@ impl Prepared {
                 Ended { review, failure: None, aftercare: Aftercare::default() },
                 out,
                 None,
+                save,
             )),
         }
     }
 }
 
 impl Outcome {
-    fn saved(Ended { review, failure, aftercare }: Ended, folder: PathBuf, target: Option<Target>) -> Self {
+    fn saved(
+        Ended { review, failure, aftercare }: Ended,
+        folder: PathBuf,
+        target: Option<Target>,
+        save: Save,
+    ) -> Self {
         let analysed = analyse(review);
-        let written = page::write_all(&analysed, &folder);
+        let written = save(&analysed, &folder);
         Self {
             review: Review::new(analysed),
             single: None,

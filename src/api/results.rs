@@ -1,10 +1,12 @@
 //! The results that a report or an export is made from.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use ssdlab_analysis::Analysed;
 use ssdlab_analysis::compare::{self, digest_results};
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::limits::Limit;
 use ssdlab_model::result::{self, Review};
 use ssdlab_model::text;
 use ssdlab_report::digest::{Detail, digest};
@@ -16,9 +18,24 @@ pub(crate) struct Results {
     /// The name of the drive under review, if that is not the first.
     pub(crate) reviewed: Option<String>,
     pub(crate) anonymise: bool,
+    /// In place of those that each was reviewed with.
+    pub(crate) limits: Option<Vec<Limit>>,
 }
 
 impl Results {
+    /// The results that lie directly in `folder` and belong to a batch. None if it is a result itself.
+    pub(crate) fn of_batch(folder: &Path) -> Self {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let is_result = |folder: &Path| folder.join(result::JOURNAL_FILE).exists();
+        let inside = entries.map(|entry| entry.path()).filter(|path| !is_result(folder) && is_result(path));
+        // One that cannot be read must be an error later, and not a drive that goes missing.
+        let may_belong =
+            |path: &PathBuf| result::read_header(path).map_or(true, |header| header.batch.is_some());
+        let mut paths: Vec<PathBuf> = inside.filter(may_belong).collect();
+        paths.sort();
+        Self { paths, ..Self::default() }
+    }
+
     /// The reviewed drive's first.
     pub(crate) fn folders(&self) -> Result<Vec<PathBuf>> {
         let mut folders = compare::find_folders(&self.paths)?;
@@ -46,6 +63,9 @@ impl Results {
     }
 
     fn shown(&self, mut review: Review) -> Review {
+        if let Some(limits) = &self.limits {
+            review.header.limits.clone_from(limits);
+        }
         if self.anonymise {
             compare::anonymise(&mut review);
         }

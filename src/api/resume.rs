@@ -26,6 +26,8 @@ pub struct Resume {
     /// Use the engine of `access` rather than the review's own.
     pub(crate) changes_engine: bool,
     pub(crate) access: Access,
+    /// It goes on together with the rest of its batch.
+    pub(crate) is_one_of_several: bool,
 }
 
 impl Resume {
@@ -52,6 +54,7 @@ impl Resume {
             out: self.folder.clone(),
             meter,
             io_timeout: self.access.io_timeout(),
+            company: None,
         };
         let stored = read_one(&self.folder)?;
         if stored.is_complete() {
@@ -71,7 +74,9 @@ impl Resume {
         let meter = open_meter(meter_to_go_on(self.meter.as_deref(), &stored.header)?)?;
         let plan = runner::plan_to_resume(&stored, &Cancel::default())?;
         let target = self.reopen(&stored)?;
-        runner::check_memory(&plan, &target.info)?;
+        let at_once =
+            stored.header.batch.filter(|_| self.is_one_of_several).map_or(1, result::Batch::at_once);
+        runner::check_memory(&plan, &target.info, at_once)?;
         // The forecast needs the inputs where they are now, and the result names them as it always has.
         let own_plan = std::mem::replace(&mut stored.header.plan, plan);
         let forecast = Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target), 1);
@@ -103,6 +108,7 @@ impl Resume {
             keeps_folder_as_it_is: stored.read_only,
             consent: self.access.consent(Some(&self.folder)),
             seed: review.header.seed,
+            is_one_of_several: self.is_one_of_several,
             ..Options::default()
         };
         let mut target = Target::open_members(&stored.spec, &members, &options)?;

@@ -131,7 +131,11 @@ pub(crate) fn read_one(folder: &Path) -> Result<result::Review> {
     result::read(folder).map_err(|error| match single.join(result::JOURNAL_FILE).is_file() {
         true => Error::input(format!("{} holds the two results of --scaling", folder.display()))
             .fix(format!("give {} or {}", single.display(), stripe.display())),
-        false => error,
+        false => match super::Results::of_batch(folder).paths.first() {
+            Some(first) => Error::input(format!("{} holds the results of a batch", folder.display()))
+                .fix(format!("give one of them, such as {}", first.display())),
+            None => error,
+        },
     })
 }
 

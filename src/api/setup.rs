@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use ssdlab_formats::import;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::limits::Limit;
 use ssdlab_model::plan::{self, Budget, Plan, Selection, Step};
-use ssdlab_model::result::{Folded, Header, Journal, Origin, Record, Review, TargetKind};
+use ssdlab_model::result::{Batch, Folded, Header, Journal, Origin, Record, Review, TargetKind};
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_runner as runner;
 use ssdlab_runner::target::{Options, Target};
 
 use super::access::Access;
+use super::limits::{check_names, check_on_target};
 use super::prepared::{Part, Prepared, SINGLE, STRIPE, Work, meter_to_go_on, open_meter};
 use super::review::{folder_of, read_one};
 use super::{Forecast, TestForecast, addition};
@@ -46,6 +48,8 @@ pub struct Setup {
     /// Review a stripe's first member alone, and then the stripe.
     pub(crate) scaling: bool,
     pub(crate) access: Access,
+    pub(crate) limits: Vec<Limit>,
+    pub(crate) batch: Option<Batch>,
 }
 
 /// A target that is open, and all that is known of its review before the first request.
@@ -146,6 +150,10 @@ impl Setup {
     /// If the plan cannot be loaded, the target cannot be opened or is refused, or the result folder is in use.
     pub fn prepare(&self) -> Result<Prepared> {
         let (plan, out) = (self.load_plan()?, self.folder()?);
+        // Before anyone is asked to give up a drive, and before a file is made.
+        if !self.limits.is_empty() && self.batch.is_none() {
+            self.forecast().map(drop)?;
+        }
         // It is read under its lock, so that nothing else adds to it meanwhile.
         let held = |_| read_one(&out).and_then(|_| Ok((Journal::reopen(&out)?, read_one(&out)?)));
         let (journal, stored) = self.add_to.as_ref().map(held).transpose()?.unzip();
@@ -179,7 +187,7 @@ impl Setup {
                 }
             }
         };
-        Ok(Prepared { work, forecast, out, meter, io_timeout: self.access.io_timeout() })
+        Ok(Prepared { work, forecast, out, meter, io_timeout: self.access.io_timeout(), company: None })
     }
 
     fn meter<'a>(&'a self, stored: Option<&'a Review>) -> Result<Option<&'a str>> {
@@ -187,7 +195,7 @@ impl Setup {
         stored.map_or(Ok(given), |stored| meter_to_go_on(given, &stored.header))
     }
 
-    fn folder(&self) -> Result<PathBuf> {
+    pub(super) fn folder(&self) -> Result<PathBuf> {
         if let Some(result) = &self.add_to {
             return read_one(result).and_then(|_| folder_of(result)).map(Path::to_owned);
         }
@@ -199,8 +207,10 @@ impl Setup {
         let mut loaded = load_plan(&self.selection, &self.variables)?;
         let Budget { time, writes } = self.budget.or(loaded.plan.budget);
         let reviews = self.reviews();
+        // Each drive of a batch may write as much as one alone, but those that take turns share the time.
+        let turns = self.batch.filter(|batch| batch.in_turn).map_or(reviews, |batch| batch.drives.into());
         loaded.plan.budget = Budget {
-            time: time.map(|time| Nanos(time.0 / reviews)),
+            time: time.map(|time| Nanos(time.0 / turns)),
             writes: writes.map(|bytes| Bytes(bytes.0 / reviews)),
         };
         runner::check_inputs(&loaded.plan, &Cancel::default())?;
@@ -254,6 +264,7 @@ impl Setup {
         Options {
             default_size,
             keeps_folder_as_it_is,
+            is_one_of_several: self.batch.is_some(),
             ..self.access.options(&self.target, writes, Some(out))
         }
     }
@@ -270,13 +281,14 @@ impl Setup {
             addition::check_stored(stored, out)?;
             already_held = addition::keep_new_tests(&mut plan, stored, self.selection.repeats)?;
         }
+        check_names(&self.limits, &plan, stored)?;
         let options = Options { dry_run, ..self.options(&plan, out) };
         let (seed, meter) = (options.seed, self.meter(stored)?.map(str::to_owned));
         let target = match stored {
             Some(stored) => self.reopen(stored, options)?,
             None => Target::open(&self.target, &options)?,
         };
-        runner::check_memory(&plan, &target.info)?;
+        runner::check_memory(&plan, &target.info, self.batch.map_or(1, Batch::at_once))?;
         let reload = |settings: &[String]| {
             let selection =
                 Selection { set: [&self.selection.set, settings].concat(), ..self.selection.clone() };
@@ -298,6 +310,8 @@ impl Setup {
             plan,
             meter,
             is_part_of_plan: !self.selection.only.is_empty() || already_held.is_some(),
+            batch: self.batch,
+            limits: self.limits.clone(),
             ..Header::default()
         };
         let single = self.scaling.then(|| target.first_member());
@@ -309,6 +323,7 @@ impl Setup {
             .flat_map(|target| TestForecast::each(&to_run.review, target));
         let mut forecast = Forecast::new(&header, &target, runs.collect(), self.reviews());
         forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts).chain(already_held));
+        check_on_target(&forecast)?;
         Ok(Opened { target, single, header, forecast })
     }
 }

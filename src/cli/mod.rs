@@ -8,6 +8,8 @@ mod edit;
 mod export;
 mod help;
 mod import;
+mod judge;
+mod limits;
 mod metrics;
 mod output;
 mod plans;
@@ -46,7 +48,7 @@ Start with:
   ssdlab review .    review the drive that holds this folder; your files are safe
   ssdlab demo        see a whole report, from simulated drives
 
-Exit status: 0 done, 1 a test, a check or a read failed, 2 bad input or refused, 130 interrupted.";
+Exit status: 0 done, 1 a test, a check, a limit or a read failed, 2 bad input or refused, 130 interrupted.";
 
 #[derive(Debug, Subcommand)]
 enum Command {
@@ -54,7 +56,7 @@ enum Command {
     Check(check::Args),
     /// Read a drive or a folder's files, and find what is unreadable or slow
     Scan(scan::Args),
-    /// Run a plan of tests on a drive and write a report
+    /// Run a plan of tests on one drive or several, and write a report
     Review(review::Args),
     /// Run one workload and print its figures
     Run(run::Args),
@@ -70,6 +72,10 @@ enum Command {
     Report(report::Args),
     /// Print the differences between results, with confidence intervals
     Compare(compare::Args),
+    /// Say which results pass a file of limits
+    Judge(judge::Args),
+    /// Draft a file of limits from the results of good drives
+    Limits(limits::Args),
     /// List and search the figures and charts that results have
     Metrics(metrics::Args),
     /// Write results as tables or pictures
@@ -133,6 +139,8 @@ fn dispatch(command: Command, session: &Session) -> Result<()> {
         Command::Show(args) => show::run(args, session),
         Command::Watch(args) => watch::run(args),
         Command::Metrics(args) => metrics::run(args),
+        Command::Judge(args) => judge::run(args),
+        Command::Limits(args) => limits::run(args),
         Command::Edit(args) => edit::run(args),
         Command::Report(args) => report::run(args, session),
         Command::Compare(args) => compare::run(args, session),

@@ -26,11 +26,19 @@ pub(super) struct Args {
     /// Makers' specifications and rated figures in TOML; may be repeated
     #[arg(long, value_name = "FILE")]
     specs: Vec<PathBuf>,
+    /// Show which drives pass these limits [default: those that each was reviewed with]
+    #[arg(long, value_name = "FILE")]
+    limits: Option<PathBuf>,
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    let report =
-        Report { results: args.chosen.into(), prices: args.prices, specs: args.specs, force: args.force };
+    let limits = args.limits.as_deref().map(ssdlab_model::limits::read).transpose()?;
+    let report = Report {
+        results: crate::api::Results { limits, ..args.chosen.into() },
+        prices: args.prices,
+        specs: args.specs,
+        force: args.force,
+    };
     let (notices, verdict) = report.write_and_judge(&args.out)?;
     notices.iter().for_each(|notice| output::note(notice));
     if is_standard_output(&args.out) {

@@ -19,6 +19,6 @@ pub(super) struct ResultArgs {
 
 impl From<ResultArgs> for Results {
     fn from(ResultArgs { results, reviewed, anonymise }: ResultArgs) -> Self {
-        Self { paths: results, reviewed, anonymise }
+        Self { paths: results, reviewed, anonymise, limits: None }
     }
 }

@@ -18,6 +18,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
+    let batch = crate::api::Results::of_batch(&args.result);
+    if !batch.paths.is_empty() {
+        return super::review::print_batch(
+            &args.result,
+            &ssdlab_analysis::qualify::qualify(&batch.load()?),
+            args.json,
+        );
+    }
     let review = Review::open(&args.result)?;
     if args.json {
         output::print_json(&json::review_json(review.analysed()))

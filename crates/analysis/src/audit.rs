@@ -4,7 +4,7 @@ use ssdlab_model::hardware::{KernelCounters, Layer};
 use ssdlab_model::plan::Timing;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Evidence, Measurement};
-use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_model::units::{Bytes, Nanos, mb_per_s};
 
 use super::{Cache, Concern, Note, Reached, Unchecked, Warning};
 
@@ -40,8 +40,8 @@ pub fn audit(measurement: &Measurement) -> Audit {
     let evidence = &measurement.evidence;
     let unwritten = unwritten(evidence);
     // Holes explain why reads did not reach the drive; blaming a cache too would be wrong.
-    let cached =
-        cached(evidence).filter(|_| unwritten.is_none() || evidence.in_memory || evidence.through_page_cache);
+    let cached = cached(measurement)
+        .filter(|_| unwritten.is_none() || evidence.in_memory || evidence.through_page_cache);
     let is_all_at_drive = cached.is_none() && unwritten.is_none();
     // Shares of a time that holds a pause mean nothing.
     let ran_throughout = evidence.paused.is_none();
@@ -61,7 +61,7 @@ pub fn audit(measurement: &Measurement) -> Audit {
         evidence.filesystem_compresses.then_some(Concern::FilesystemCompression),
         evidence.paused.map(Concern::HostPaused),
         shallow,
-        host_limited,
+        host_limited.or_else(|| link_shared(evidence)),
         evidence.kernel.and_then(|kernel| foreign(measurement, &kernel)),
         thermal(measurement),
         evidence.fallback.clone().map(Concern::EngineFallback),
@@ -98,7 +98,14 @@ fn not_checked(measurement: &Measurement) -> Vec<Unchecked> {
     checks.into_iter().filter_map(|(check, is_missing)| is_missing.then_some(check)).collect()
 }
 
-fn cached(evidence: &Evidence) -> Option<Concern> {
+/// It only writes, and flushes each write, so the page cache can keep nothing from the drive.
+fn is_all_flushed(measurement: &Measurement) -> bool {
+    let stats = &measurement.stats;
+    stats.read.ios == 0 && stats.flush.ios >= stats.write.ios.max(1)
+}
+
+fn cached(measurement: &Measurement) -> Option<Concern> {
+    let evidence = &measurement.evidence;
     if evidence.has_no_drive {
         return None;
     }
@@ -111,7 +118,8 @@ fn cached(evidence: &Evidence) -> Option<Concern> {
         false => Cache::BelowDirectIo,
     };
     let Some(kernel) = evidence.kernel else {
-        return evidence.through_page_cache.then_some(Concern::Cached { reached: None, by });
+        let may_be_held = evidence.through_page_cache && !is_all_flushed(measurement);
+        return may_be_held.then_some(Concern::Cached { reached: None, by });
     };
     let mut sides =
         [(true, evidence.sent_read, kernel.read), (false, evidence.sent_write, kernel.write)].into_iter();
@@ -146,9 +154,30 @@ fn host_limited(measurement: &Measurement) -> Option<Concern> {
     if busiest < SATURATED && of_machine < SATURATED {
         return starved(measurement);
     }
+    if of_machine >= SATURATED && evidence.drives_at_once > 1 {
+        return Some(Concern::CpuShared {
+            percent: (100.0 * of_machine).min(100.0),
+            drives: evidence.drives_at_once,
+        });
+    }
     let more_threads =
         Some((threads * 2).min(cores)).filter(|more| *more > threads && of_machine < SATURATED);
     Some(Concern::CpuBusy { percent: (100.0 * busiest.max(of_machine)).min(100.0), more_threads, cores })
+}
+
+/// A link that the drives of a batch filled together, and that this one would not have filled alone.
+fn link_shared(evidence: &Evidence) -> Option<Concern> {
+    let seconds = Some(evidence.elapsed).filter(|elapsed| *elapsed >= SHORTEST_JUDGED)?.as_secs();
+    evidence.shared_links.iter().find_map(|link| {
+        let ways =
+            [(evidence.sent_read.bytes, link.others_read), (evidence.sent_write.bytes, link.others_written)];
+        ways.into_iter().find_map(|(ours, theirs)| {
+            let [ours, all] = [ours, ours.saturating_add(theirs.0)].map(|bytes| mb_per_s(bytes, seconds));
+            let full = SATURATED * link.speed.mb_per_s();
+            (ours > 0.0 && ours < full && all >= full)
+                .then_some(Concern::LinkShared { speed: link.speed, mb_per_s: all })
+        })
+    })
 }
 
 /// The share of the time that the busiest thread cannot have slept. A kernel with `IRQ_TIME_ACCOUNTING` leaves
@@ -214,11 +243,9 @@ fn foreign(measurement: &Measurement, kernel: &KernelCounters) -> Option<Concern
     // Read-ahead, write-back and a filesystem's journal are our own doing, but cannot be told from others'.
     let causes_writes = measurement.stats.flush.ios > 0 || matches!(measurement.activity, Activity::Copy(_));
     let is_buffered = evidence.through_page_cache || evidence.layers.contains(&Layer::DataJournal);
-    let reads = if is_buffered && evidence.sent_read.ios > 0 {
-        Default::default()
-    } else {
-        kernel.read - evidence.sent_read
-    };
+    // A buffered write of part of a page reads the rest of it first.
+    let hides_reads = evidence.through_page_cache || (is_buffered && evidence.sent_read.ios > 0);
+    let reads = if hides_reads { Default::default() } else { kernel.read - evidence.sent_read };
     let hides_writes = (is_buffered && evidence.sent_write.ios > 0) || causes_writes;
     let writes = if hides_writes { Default::default() } else { kernel.write - evidence.sent_write };
     let bytes = reads.bytes + writes.bytes;
@@ -289,6 +316,43 @@ mod tests {
             audit(&measurement).warnings.iter().any(|warning| warning.code() == WarningCode::HostLimited)
         };
         assert_eq!([0, 500, 30_000].map(is_limited), [true, true, false]);
+    }
+
+    /// PCIe 3.0 x4 carries about 3,550 MB/s each way.
+    #[test]
+    fn a_link_that_a_batch_fills_is_the_limit() {
+        let concern = |ours: u64, others_read: u64, others_written: u64| {
+            let link = ssdlab_model::result::SharedLink {
+                speed: ssdlab_model::link::LinkSpeed::Pcie { generation: 3, lanes: 4 },
+                others_read: Bytes(others_read * 1_000_000),
+                others_written: Bytes(others_written * 1_000_000),
+            };
+            let sent_read = ssdlab_model::hardware::Traffic { ios: 1, bytes: ours * 1_000_000 };
+            link_shared(&Evidence {
+                elapsed: Nanos::SECOND,
+                sent_read,
+                shared_links: vec![link],
+                ..Evidence::default()
+            })
+        };
+        assert!(matches!(concern(900, 2600, 0), Some(Concern::LinkShared { mb_per_s: 3500.0, .. })));
+        assert_eq!([concern(900, 1800, 0), concern(900, 0, 3500), concern(3500, 10, 0)], [None, None, None]);
+    }
+
+    #[test]
+    fn a_processor_that_a_batch_fills_is_the_limit() {
+        let (elapsed, thread_cpu, process_cpu) =
+            (Nanos::SECOND, vec![Nanos::millis(240)], Some(Nanos::millis(1950)));
+        let evidence = Evidence {
+            elapsed,
+            thread_cpu,
+            process_cpu,
+            cpu_threads: 2,
+            drives_at_once: 8,
+            ..Evidence::default()
+        };
+        let concern = host_limited(&Measurement { evidence, ..Measurement::default() });
+        assert!(matches!(concern, Some(Concern::CpuShared { drives: 8, .. })), "{concern:?}");
     }
 
     #[test]

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::TestAnalysis;
 pub use crate::drive::facts::*;
+pub use crate::fitness::{CEPH_GOOD_IOPS, CEPH_POOR_IOPS, CephClass, ETCD_LIMIT_US, FitnessFact};
 pub use crate::monitoring::VerifyFact;
 pub use crate::power::PowerFact;
 pub use crate::scan::ScanFact;
@@ -73,6 +74,7 @@ facts! {
     Copy(CopyFact),
     Degrade(DegradeFact),
     FillStates(FillStatesFact),
+    Fitness(FitnessFact),
     Heat(HeatFact),
     Power(PowerFact),
     Recovery(RecoveryFact),

@@ -9,6 +9,7 @@ mod declared;
 mod drive;
 pub mod figures;
 pub mod findings;
+mod fitness;
 #[cfg(test)]
 #[path = "../../../tests/support/reviews.rs"]
 mod fixtures;
@@ -16,6 +17,7 @@ mod model;
 mod monitoring;
 mod notes;
 mod power;
+pub mod qualify;
 mod remarks;
 mod repeats;
 mod roles;
@@ -75,6 +77,7 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
             chart.id = format!("{}-{}", analysis.description().name, chart.id);
         }
     }
+    fitness::add_flushes(review, run, &mut out);
     traces::describe(run, &mut out);
     monitoring::analyse(review, run, &mut out);
     power::analyse(review, run, &mut out);
@@ -108,6 +111,9 @@ fn analyser(analysis: Analysis) -> fn(&Roles, &mut TestAnalysis) {
         Analysis::Atto => benchmarks::atto::analyse,
         Analysis::Anvil => benchmarks::anvil::analyse,
         Analysis::Hdtach => benchmarks::hdtach::analyse,
+        Analysis::Etcd => fitness::etcd,
+        Analysis::CephJournal => fitness::ceph_journal,
+        Analysis::Yabs => benchmarks::yabs::analyse,
         Analysis::Imported => benchmarks::imported::analyse,
         // Every test gets these two, wherever it verifies or has a meter; asking makes them its main figures.
         Analysis::Verify | Analysis::Power => |_, _| {},

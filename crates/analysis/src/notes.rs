@@ -8,7 +8,10 @@ use super::warnings::add_new;
 use super::{Conditions, Label, Note, Reach, Shortening, TestAnalysis};
 
 pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    let sets_state = |step: &&Step| matches!(step, Step::Erase | Step::Trim | Step::Fill { .. });
+    let sets_state = |step: &&Step| match step {
+        Step::Workload { workload, .. } => workload.new_file,
+        step => matches!(step, Step::Erase | Step::Trim | Step::Fill { .. }),
+    };
     let test = review.test_of(run);
     let is_imported_series = test.steps.is_empty()
         && !test.presentation.asks_for(ssdlab_model::plan::Analysis::Imported)
@@ -20,6 +23,8 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         out.notes.push(Note::FileBased);
     }
     out.notes.extend(Conditions::of(std::slice::from_ref(run)).map(Note::Conditions));
+    let at_once = run.measurements.iter().map(|measurement| measurement.evidence.drives_at_once).max();
+    out.notes.extend(at_once.filter(|drives| *drives > 1).map(Note::SharedHost));
     if let Some(cuts) = Shortening::of(test) {
         out.labels.push(Label::Shortened);
         out.notes.push(Note::Shortened(cuts));
@@ -73,6 +78,7 @@ fn event(event: &Event) -> Option<Note> {
     Some(match event {
         // The test's status says so.
         Event::OverBudget { .. } => return None,
+        Event::FailedBefore { cause } => Note::FailedBefore(cause.clone()),
         Event::Erased { methods } => {
             let mut distinct = Vec::new();
             add_new(&mut distinct, methods.iter().copied());

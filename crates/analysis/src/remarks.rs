@@ -31,6 +31,16 @@ pub enum Concern {
         more_threads: Option<u32>,
         cores: u32,
     },
+    /// By all the drives of a batch together.
+    CpuShared {
+        percent: f64,
+        drives: u32,
+    },
+    /// `mb_per_s` is what all the drives below the link moved.
+    LinkShared {
+        speed: ssdlab_model::link::LinkSpeed,
+        mb_per_s: f64,
+    },
     DriveStarved {
         idle_percent: f64,
     },
@@ -175,6 +185,9 @@ pub enum Note {
         started: f64,
         is_on_another_system: bool,
     },
+    /// The most drives that were under test at once, this one included.
+    SharedHost(u32),
+    FailedBefore(String),
     Conditions(Conditions),
     Erased(Vec<EraseMethod>),
     Rounds {
@@ -256,7 +269,10 @@ impl Warning {
             Concern::InMemory | Concern::Cached { .. } => WarningCode::Cached,
             Concern::Unwritten { .. } => WarningCode::Unwritten,
             Concern::FilesystemCompression => WarningCode::FilesystemCompression,
-            Concern::CpuBusy { .. } | Concern::DriveStarved { .. } => WarningCode::HostLimited,
+            Concern::CpuBusy { .. }
+            | Concern::CpuShared { .. }
+            | Concern::LinkShared { .. }
+            | Concern::DriveStarved { .. } => WarningCode::HostLimited,
             Concern::HostPaused(_) => WarningCode::HostPaused,
             Concern::DepthNotReached { .. } => WarningCode::DepthNotReached,
             Concern::ForeignIo { .. } => WarningCode::ForeignIo,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use ssdlab_model::plan::{ChartSpec, Figure, Pick, Plot, SeriesSpec};
+use ssdlab_model::plan::{ChartSpec, Figure, Pick, Plot, SeriesSpec, Step, Stream, Test};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::Pool;
 use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
@@ -55,7 +55,7 @@ fn points(run: &TestRun) -> Vec<Point<'_>> {
     for measurement in run.measurements.iter().filter(did_io).filter(|m| !m.tag.preparation) {
         let tag = &measurement.tag;
         let mut at = tag.at.clone();
-        at.retain(|name, _| name != "run" && name != "round");
+        at.retain(|name, _| is_a_place(name));
         let index = *index_of.entry(format!("{:?} {at:?}", tag.id)).or_insert(points.len());
         if index == points.len() {
             let label = tag.label_of_all_runs();
@@ -96,10 +96,46 @@ impl Point<'_> {
     }
 
     fn key(&self) -> String {
-        let places = self.pick.at.iter().map(|(name, value)| format!("_{name}{value}"));
-        let key = format!("{}{}", self.pick.id, places.collect::<String>());
-        key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_")
+        key_of(&self.pick.id, &self.pick.at)
     }
+}
+
+fn key_of(id: &str, at: &BTreeMap<String, f64>) -> String {
+    let places =
+        at.iter().filter(|(name, _)| is_a_place(name)).map(|(name, value)| format!("_{name}{value}"));
+    format!("{id}{}", places.collect::<String>()).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_")
+}
+
+/// Runs and rounds are pooled.
+fn is_a_place(coordinate: &str) -> bool {
+    coordinate != "run" && coordinate != "round"
+}
+
+/// The keys that the test's steps will give, in which `*` stands for what only the run can tell.
+pub(super) fn keys(test: &Test) -> Vec<String> {
+    let mut points: Vec<(String, &Step)> = Vec::new();
+    for step in Step::flatten(&test.steps).into_iter().filter(|step| !matches!(step, Step::Idle { .. })) {
+        let key = step.tag().filter(|tag| !tag.preparation).map(|tag| key_of(&tag.id, &tag.at));
+        points.extend(key.filter(|key| points.iter().all(|(known, _)| known != key)).map(|key| (key, step)));
+    }
+    let mut stems = Vec::new();
+    for (key, step) in &points {
+        let Step::Workload { workload, .. } = step else {
+            stems.push("*".to_owned());
+            continue;
+        };
+        let does = |op: &Op| {
+            let flushes = |stream: &Stream| stream.flush_every.is_some() || stream.flush_at_end;
+            workload.streams.iter().any(|stream| stream.does(*op) || (*op == Op::Flush && flushes(stream)))
+        };
+        let ops: Vec<Op> = Op::ALL.into_iter().filter(does).collect();
+        stems.extend(ops.iter().map(|op| match (points.len(), ops.len()) {
+            (1, _) => op.name().to_owned(),
+            (_, 1) => key.clone(),
+            _ => format!("{key}_{}", op.name()),
+        }));
+    }
+    stems.iter().flat_map(|stem| FIGURES.map(|(_, suffix, _)| format!("{stem}_{suffix}"))).collect()
 }
 
 fn add_metrics(points: &[Point<'_>], out: &mut TestAnalysis) {

@@ -46,7 +46,7 @@ pub use interface::Device;
 #[cfg(target_os = "linux")]
 use linux as platform;
 #[cfg(target_os = "linux")]
-pub use linux::{check_not_in_use, claim};
+pub use linux::{check_not_in_use, claim, overlap};
 #[cfg(target_os = "macos")]
 use macos as platform;
 pub use place::Place;
@@ -57,6 +57,12 @@ pub use test_file::{create_file, create_scratch, folder_for, free_space, open_fo
 use windows as platform;
 
 use ssdlab_model::hardware::{EraseMethod, Health, Identity};
+
+/// Whether two paths name one file or folder. Whole drives are only read on this system.
+#[cfg(not(target_os = "linux"))]
+pub fn overlap(a: &std::path::Path, b: &std::path::Path) -> bool {
+    same_file::is_same_file(a, b).unwrap_or(false)
+}
 
 /// An open file or block device.
 pub struct Opened {

@@ -35,6 +35,11 @@ impl Cancel {
         self.is_requested.store(true, Ordering::Relaxed);
     }
 
+    /// For another drive: it hears the same request, and counts its own errands.
+    pub fn beside(&self) -> Self {
+        Self { is_requested: self.flag(), errands: Arc::default() }
+    }
+
     /// The flag itself, for a signal handler to set.
     pub fn flag(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.is_requested)

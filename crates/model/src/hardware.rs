@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::link::Link;
+use crate::link::{Junction, Link};
 use crate::units::{Bytes, Nanos};
 
 /// What NVMe's counts of data read and written are in.
@@ -54,6 +54,9 @@ pub struct Identity {
     /// The drive's own link, and then each one on the way to the processor.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
+    /// Only to find what drives that are open together share, so it is not stored.
+    #[serde(skip)]
+    pub junctions: Vec<Junction>,
     /// The drive takes trims, but a layer above it does not pass them on.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_trim_blocked: bool,

@@ -12,6 +12,14 @@ pub struct Link {
     pub best: Option<LinkSpeed>,
 }
 
+/// A bridge, a controller or a hub that a drive's data passes, with the speed of its link.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Junction {
+    /// The same for every drive below it.
+    pub place: std::path::PathBuf,
+    pub speed: LinkSpeed,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "bus", rename_all = "snake_case")]
 pub enum LinkSpeed {

@@ -46,6 +46,15 @@ pub fn review_json(analysed: &Analysed) -> Value {
     if let Origin::Imported { tool } = &header.origin {
         document["imported_from"] = json!(tool);
     }
+    if let Some(batch) = header.batch {
+        document["batch"] = json!(batch);
+    }
+    if !header.limits.is_empty() {
+        extend(
+            &mut document,
+            crate::qualification::outcome_json(&ssdlab_analysis::qualify::Standing::of(analysed)),
+        );
+    }
     if let Some(check) = &analysed.check {
         let answers: Value =
             check.answers.iter().map(|answer| (answer.question, answer_json(answer))).collect();
@@ -116,7 +125,7 @@ pub(crate) fn warnings_json(warnings: &[Warning]) -> Value {
 }
 
 /// Counts are printed without a fraction, for readers that tell integers from floats.
-fn metric_value(value: ssdlab_analysis::Value) -> Value {
+pub(crate) fn metric_value(value: ssdlab_analysis::Value) -> Value {
     match value {
         ssdlab_analysis::Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
             json!(number as i64)
@@ -265,7 +274,7 @@ fn latency_json(latency: &Latency) -> Value {
     document
 }
 
-fn extend(document: &mut Value, more: Value) {
+pub(crate) fn extend(document: &mut Value, more: Value) {
     if let (Value::Object(document), Value::Object(more)) = (document, more) {
         document.extend(more);
     }

@@ -10,6 +10,7 @@ pub mod html;
 pub mod json;
 mod lineup;
 mod markup;
+pub mod qualification;
 mod standing;
 pub mod style;
 pub mod terminal;

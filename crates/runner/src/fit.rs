@@ -105,7 +105,8 @@ pub(super) fn fit(
     if let Some(filesystem) = target.filesystem_without_trims().filter(|_| trims) {
         return Err(Skip::FilesystemCannotTrim { filesystem: filesystem.to_owned() });
     }
-    let sector = if workload.buffered { Bytes(512) } else { target.sector };
+    // The page cache takes requests of any length.
+    let sector = if workload.buffered { Bytes(1) } else { target.sector };
     let mut workload = workload.clone();
     let bounds =
         workload.streams.iter_mut().map(|stream| fit_stream(stream, target.capacity, sector, iops_of));

@@ -1,6 +1,7 @@
 //! Takes a target through a plan, and journals what it measures as it goes.
 
 mod budget;
+mod company;
 #[cfg(test)]
 mod conformance;
 mod contents;
@@ -33,6 +34,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use budget::shorten;
+pub use company::Company;
 pub use ending::{Aftercare, Ended, note_settings};
 pub use estimate::{Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
@@ -91,6 +93,8 @@ pub struct Controls<'a> {
     pub is_answered:
         fn(ssdlab_model::plan::Question, &Measurement, &ssdlab_model::result::TargetInfo) -> bool,
     pub meter: Option<Arc<Mutex<Meter>>>,
+    /// The drives that are tested side by side with this one.
+    pub company: Option<&'a Company>,
 }
 
 struct Runner<'a> {

@@ -13,6 +13,7 @@ use ssdlab_model::result::{
 use ssdlab_model::steady::has_settled;
 use ssdlab_model::units::{Bytes, Nanos};
 
+use super::company::{Company, Totals};
 use super::ending::Condition;
 use super::monitor::{Monitor, Sensing};
 use super::{OnPause, Runner};
@@ -38,6 +39,7 @@ struct Baseline {
     cpu: Nanos,
     truth: Option<Truth>,
     members: Vec<[Traffic; 2]>,
+    others: Option<Totals>,
 }
 
 /// A measurement under way. Call [`Observer::began`] when its clock starts.
@@ -231,6 +233,9 @@ impl Recording<'_, '_> {
             host_written: Bytes(after.host_written.0.saturating_sub(before.host_written.0)),
             flash_written: Bytes(after.flash_written.0.saturating_sub(before.flash_written.0)),
         });
+        if let Some((company, before)) = self.runner.controls.company.zip(before.others) {
+            evidence.shared_links = company.moved_since(before);
+        }
         evidence.has_no_drive = matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated);
         if !target.backend.engine().is_virtual() {
             let is_exact_enough = evidence.elapsed >= Nanos(20 * CPU_CLOCK_STEP.0);
@@ -259,7 +264,10 @@ impl Observer for Recording<'_, '_> {
         self.runner.log.add(Record::MeasurementBegan(Box::new(self.measurement.clone())))?;
         let monitor = Monitor::start(target, self.runner.controls.meter.clone(), self.ramp, self.sensing);
         self.paused_before = self.pauses.total();
+        let company = self.runner.controls.company;
+        self.measurement.evidence.drives_at_once = company.map_or(0, Company::at_work);
         let baseline = Baseline {
+            others: company.map(Company::totals),
             kernel: target.counters(),
             truth: target.truth(),
             members: target.backend.member_traffic(),

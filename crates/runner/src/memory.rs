@@ -9,11 +9,17 @@ use ssdlab_model::units::Bytes;
 use super::{fit, skip_reason};
 use crate::engine::memory_for;
 
-/// Of every test that will run.
-pub fn check_memory(plan: &Plan, target: &TargetInfo) -> Result<()> {
-    let limit = limit();
+/// Of every test that will run, on each of so many drives at once.
+pub fn check_memory(plan: &Plan, target: &TargetInfo, at_once: u32) -> Result<()> {
+    let limit = Bytes(limit().0 / u64::from(at_once));
     let mut runnable = plan.tests.iter().filter(|test| skip_reason(test, target, true).is_none());
-    runnable.try_for_each(|test| check(&test.steps, target, limit).map_err(|error| error.context(&test.name)))
+    runnable.try_for_each(|test| {
+        check(&test.steps, target, limit).map_err(|error| match at_once {
+            1 => error.context(&test.name),
+            _ => Error::input(format!("{}: {} for each of {at_once} drives", test.name, error.cause()))
+                .fix("test fewer at a time, or use --in-turn"),
+        })
+    })
 }
 
 /// Half of the machine's memory, and nine tenths of what is free within the limits of our control groups.

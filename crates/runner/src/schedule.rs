@@ -1,17 +1,20 @@
 //! Which tests run and in what order, and how a resumed review regains its drive's state.
 
-use ssdlab_model::error::{ErrorKind, Result};
+use ssdlab_model::cancel::POLL_INTERVAL;
+use ssdlab_model::error::{Error, ErrorKind, Result};
 use ssdlab_model::hardware::Health;
 use ssdlab_model::plan::{Needs, Plan, Step, Test};
 use ssdlab_model::result::Skip;
 use ssdlab_model::result::{
-    DriveState, Event, Outcome, Outlook, Record, Review, Status, TargetInfo, TargetKind,
+    DriveState, Event, Outcome, Outlook, Record, Review, Status, TargetInfo, TargetKind, TestRun,
 };
 
 use super::budget::{Turn, admit};
 use super::ending::switches_cache;
 use super::estimate::{Estimator, Speeds};
 use super::{Ended, Estimate, Runner};
+
+const POLLS_TO_VANISH: u32 = 10;
 
 /// Why a test cannot run on this target, if it cannot.
 pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<Skip> {
@@ -84,7 +87,10 @@ impl Runner<'_> {
                 health: health.clone().unwrap_or_default(),
                 outlook: Some(self.outlook(&estimates[index..])),
             };
+            let failures = earlier_failures(&self.log.review().runs[number]);
+            let has_counters = self.target.counters().is_some();
             let result = self.log.add(began).and(health).and_then(|_| {
+                failures.into_iter().try_for_each(|failure| self.log.add(Record::Event(failure)))?;
                 let mut is_broken_off = false;
                 let status = match reason {
                     Some(reason) => Status::Skipped(reason.to_string()),
@@ -104,6 +110,8 @@ impl Runner<'_> {
                     if status == Status::Done || is_broken_off { self.health()? } else { Vec::new() };
                 Ok((status, health))
             });
+            let result =
+                result.map_err(|error| if has_counters { self.blame_unplugging(error) } else { error });
             let (status, health) = match &result {
                 Ok(ended) => ended.clone(),
                 // A drive that has failed or is being erased may not answer.
@@ -118,6 +126,22 @@ impl Runner<'_> {
             ended?;
         }
         Ok(())
+    }
+
+    /// A drive that is pulled fails its requests as a faulty one does, and leaves the kernel's tables a moment later.
+    fn blame_unplugging(&self, error: Error) -> Error {
+        let is_gone = |_| {
+            self.target.counters().is_none() || {
+                std::thread::sleep(POLL_INTERVAL);
+                false
+            }
+        };
+        let may_be_gone = error.kind() == ErrorKind::Failed && self.target.info.kind == TargetKind::Device;
+        match may_be_gone && (0..POLLS_TO_VANISH).any(is_gone) {
+            true => Error::failed(format!("the drive was disconnected: {}", error.cause()))
+                .fix("connect it again, and go on with `ssdlab resume`"),
+            false => error,
+        }
     }
 
     /// Of each turn, from the drive's present contents. A test is taken to cost the same in every repeat.
@@ -203,6 +227,17 @@ impl Runner<'_> {
     fn health(&self) -> Result<Vec<Option<Health>>> {
         self.ask(|devices| devices.iter().map(|device| device.health()).collect())
     }
+}
+
+/// A new attempt replaces the run, but must not hide that the drive has failed it.
+fn earlier_failures(run: &TestRun) -> Vec<Event> {
+    let mut failures: Vec<Event> =
+        run.events.iter().filter(|event| matches!(event, Event::FailedBefore { .. })).cloned().collect();
+    if let Status::Failed(cause) = &run.status {
+        failures.push(Event::FailedBefore { cause: cause.clone() });
+    }
+    failures.dedup();
+    failures
 }
 
 /// The end of `earlier` that makes a known state from an erase, with nothing measured since. Empty if the

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ssdlab_model::error::Result;
 use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag, Workload};
 use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::{Activity, Skip, TargetInfo};
+use ssdlab_model::result::{Activity, Skip, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::contents::Contents;
@@ -67,7 +67,11 @@ pub(crate) trait Walk {
             Ok(fitted) => fitted,
             Err(reason) => return self.skip(tag, Activity::Workload(workload.clone()), reason),
         };
-        for stream in fitted.streams().filter(|_| !workload.unprepared) {
+        // Only a folder's test file is ours to empty.
+        if workload.new_file && self.info().kind == TargetKind::Folder {
+            self.erase()?;
+        }
+        for stream in fitted.streams().filter(|_| !workload.unprepared && !workload.new_file) {
             if let Some(need) = self.contents().needs(stream) {
                 self.prepare(need.end, need.data, stream.settings.data)?;
             }

@@ -62,6 +62,7 @@ impl Backend for SimulatedBackend {
             bay: self.0.clone(),
             in_flight: BinaryHeap::with_capacity(depth),
             outcomes: vec![Ok(0); depth],
+            is_buffered: spec.buffered,
         }))
     }
 
@@ -76,6 +77,7 @@ struct SimulatedQueue {
     in_flight: BinaryHeap<Reverse<u128>>,
     /// By tag.
     outcomes: Vec<Result<u64, i32>>,
+    is_buffered: bool,
 }
 
 impl Queue for SimulatedQueue {
@@ -123,12 +125,24 @@ impl SimulatedQueue {
             else {
                 return Err(io::Error::other("a request names a member or a tag that the queue lacks"));
             };
-            *outcome = check(request, drive.layout.capacity().0);
+            let (asked, widened) = (request.length, self.is_buffered.then(|| in_whole_sectors(request)));
+            let request = widened.as_ref().unwrap_or(request);
+            *outcome = check(request, drive.layout.capacity().0).map(|bytes| bytes.min(asked));
             let is_real = request.op == Op::Flush || outcome.is_ok_and(|bytes| bytes > 0);
             let done = if is_real { drive.submit(now, request) } else { now };
             self.in_flight.push(Reverse(u128::from(done.0) << 64 | u128::from(request.tag)));
         }
         Ok(())
+    }
+}
+
+/// There is no page cache here, so a buffered request goes straight to the drive, as all the sectors that it touches.
+fn in_whole_sectors(request: &Request) -> Request {
+    let offset = request.offset / SECTOR * SECTOR;
+    Request {
+        offset,
+        length: (request.offset - offset + request.length).next_multiple_of(SECTOR),
+        ..*request
     }
 }
 

@@ -47,7 +47,7 @@ pub(super) fn summary(forecast: &Forecast) -> String {
     )
 }
 
-fn cuts(forecast: &Forecast) -> String {
+pub(super) fn cuts(forecast: &Forecast) -> String {
     let plan = &forecast.header.plan;
     let tests = || plan.tests.iter().zip(&forecast.runs);
     let shortened =
@@ -64,7 +64,17 @@ fn cuts(forecast: &Forecast) -> String {
 }
 
 pub(super) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
-    let mut text = summary(forecast) + "\n\n";
+    let (tests, document) = dry_run(forecast);
+    if json {
+        output::print_json(&document)
+    } else {
+        output::print(&printable(&format!("{}\n\n{tests}", summary(forecast))))
+    }
+}
+
+/// A line for each test, and all of the forecast as JSON.
+pub(super) fn dry_run(forecast: &Forecast) -> (String, serde_json::Value) {
+    let mut text = String::new();
     let mut tests = serde_json::Map::new();
     for (test, planned) in forecast.runs.iter().zip(&forecast.header.plan.tests) {
         let (Estimate { time, writes, .. }, reason) = (test.estimate, &test.skip_reason);
@@ -85,10 +95,7 @@ pub(super) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
     if forecast.needs_destroy {
         text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
     }
-    if !json {
-        return output::print(&printable(&text));
-    }
-    output::print_json(&json!({
+    let document = json!({
         "drive": forecast.header.label,
         "simulated": forecast.target_kind() == TargetKind::Simulated,
         "complete": false,
@@ -100,5 +107,6 @@ pub(super) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
         "needs_destroy": forecast.needs_destroy,
         "notes": forecast.header.notes,
         "tests": tests,
-    }))
+    });
+    (text, document)
 }

@@ -1,17 +1,23 @@
 //! `ssdlab review`: a plan on a target, a result folder and a report.
 
+mod batch;
 mod forecast;
 mod outcome;
 
 use std::path::PathBuf;
 
+pub(super) use batch::{print_batch, run_batch};
 pub(super) use outcome::{run_and_print, run_then};
 use ssdlab_model::plan::{Budget, Selection};
 use ssdlab_model::units::{Bytes, Nanos};
 
+use super::judge::JunitArgs;
 use super::target::{TARGET_HELP, TargetArgs};
 use super::{Session, output};
+use crate::api::BatchSetup;
 use crate::{Forecast, Result, Setup};
+
+const BATCH_HELP: &str = "Several targets are reviewed side by side, each into a result of its own.";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,13 +25,14 @@ Examples:
   ssdlab review . --only mixed --set mixed.time=5s  one test, shortened
   ssdlab review /dev/nvme1n1 --plan evening --destroy SERIAL
   ssdlab review /dev/nvme1n1 --plan full --within 8h --max-write 20TB --dry-run
+  ssdlab review /dev/sdb /dev/sdc --limits limits.toml --destroy SERIAL1 --destroy SERIAL2
   ssdlab review sim:tlc-nvme-1tb,capacity=16GiB --only write-cache";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    #[arg(help = TARGET_HELP.lines().next(), long_help = TARGET_HELP)]
-    target: String,
+    #[arg(required = true, help = TARGET_HELP.lines().next(), long_help = format!("{TARGET_HELP} {BATCH_HELP}"))]
+    target: Vec<String>,
     /// A built-in plan (see `ssdlab plans`), a TOML plan, a fio job or an Iometer file [default: quick]
     #[arg(long, value_name = "NAME|FILE")]
     plan: Option<String>,
@@ -68,6 +75,14 @@ pub(super) struct Args {
     /// Run the plan on a stripe's first member alone and then on the stripe, and report the scaling
     #[arg(long)]
     scaling: bool,
+    /// Review several targets one after another, rather than side by side
+    #[arg(long)]
+    in_turn: bool,
+    /// A file of minimums and maximums; the exit status is 1 unless every drive passes them
+    #[arg(long, value_name = "FILE")]
+    limits: Option<PathBuf>,
+    #[command(flatten)]
+    junit: JunitArgs,
     /// Say how long it would take and how much it may write, and stop
     #[arg(long)]
     dry_run: bool,
@@ -79,8 +94,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
+    let junit = args.junit.claim(args.limits.as_slice())?;
     let setup = Setup {
-        target: args.target,
+        target: args.target[0].clone(),
+        limits: args.limits.as_deref().map(ssdlab_model::limits::read).transpose()?.unwrap_or_default(),
         selection: Selection { plan: args.plan, only: args.only, set: args.set, repeats: args.repeats },
         variables: args.var,
         name: args.name,
@@ -94,6 +111,13 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         access: args.access.access(),
         ..Setup::default()
     };
+    if args.target.len() > 1 {
+        let batch = BatchSetup { each: setup, targets: args.target, in_turn: args.in_turn };
+        return match args.dry_run {
+            true => batch::dry_run(&batch, args.json),
+            false => run_batch(batch.prepare()?, junit, args.json, session),
+        };
+    }
     let tell_notices = |forecast: &Forecast| forecast.notices.iter().for_each(|notice| output::note(notice));
     if args.dry_run {
         return forecast::print_dry_run(&setup.forecast().inspect(tell_notices)?, args.json);
@@ -101,5 +125,5 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let prepared = setup.prepare()?;
     tell_notices(prepared.forecast());
     output::note(&forecast::summary(prepared.forecast()));
-    run_and_print(prepared, args.json, session)
+    run_and_print(prepared, junit, args.json, session)
 }

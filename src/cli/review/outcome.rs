@@ -4,17 +4,27 @@ use std::path::Path;
 
 use serde_json::json;
 use ssdlab_analysis::compare::Scaling;
+use ssdlab_analysis::qualify::qualify;
 use ssdlab_device::as_argument;
 use ssdlab_report::json::review_json;
 use ssdlab_report::terminal::{review_text, scaling_text};
 
+use crate::cli::judge::{Junit, require_pass};
 use crate::cli::progress::ProgressView;
 use crate::cli::{Session, output};
-use crate::{ErrorKind, Outcome, Prepared, Result};
+use crate::{Error, ErrorKind, Outcome, Prepared, Result};
 
 /// Runs a review, prints all that was measured however it ended, and only then turns to the drive again.
-pub(in crate::cli) fn run_and_print(prepared: Prepared, json: bool, session: &Session) -> Result<()> {
-    run_then(prepared, session, |outcome| print(outcome, json))
+pub(in crate::cli) fn run_and_print(
+    prepared: Prepared,
+    junit: Junit,
+    json: bool,
+    session: &Session,
+) -> Result<()> {
+    run_then(prepared, session, |outcome| {
+        let qualified = qualify(std::slice::from_ref(outcome.review().analysed()));
+        print(outcome, json).and(junit.write(&qualified)).and_then(|()| require_pass(&qualified))
+    })
 }
 
 /// The same with another way to print, whose error counts only if the review has none.
@@ -34,16 +44,17 @@ pub(in crate::cli) fn run_then(
         output::note(&format!("warning: {undone}."));
     }
     match failure.or(undone) {
-        Some(error) if error.kind() == ErrorKind::Interrupted => {
-            // A name that starts with a dash would pass for a flag.
-            let is_dashed = outcome.folder.as_os_str().as_encoded_bytes().starts_with(b"-");
-            let folder =
-                if is_dashed { Path::new(".").join(&outcome.folder) } else { outcome.folder.clone() };
-            let folder = as_argument(&folder.display().to_string());
-            Err(error.fix(format!("what was measured is kept; go on with `ssdlab resume{folder}`")))
-        }
+        Some(error) if error.kind() == ErrorKind::Interrupted => Err(advise_resuming(error, &outcome.folder)),
         other => other.map_or(Ok(()), Err),
     }
+}
+
+pub(super) fn advise_resuming(error: Error, folder: &Path) -> Error {
+    // A name that starts with a dash would pass for a flag.
+    let is_dashed = folder.as_os_str().as_encoded_bytes().starts_with(b"-");
+    let folder = if is_dashed { Path::new(".").join(folder) } else { folder.to_owned() };
+    let folder = as_argument(&folder.display().to_string());
+    error.fix(format!("what was measured is kept; go on with `ssdlab resume{folder}`"))
 }
 
 fn print(outcome: &Outcome, json: bool) -> Result<()> {

@@ -3,7 +3,7 @@
 use ssdlab_model::result::Measurement;
 use ssdlab_model::units::Bytes;
 
-use super::{Pair, cell, layout, read_and_write_bars, speed};
+use super::{Pair, cell, layout, read_and_write_bars, size_stem, speed};
 use crate::{Metric, Roles, TestAnalysis};
 
 const SIDES: [&str; 2] = ["read", "write"];
@@ -26,7 +26,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         );
     }
     for (size, (name, pair)) in sizes.iter().zip(&pairs) {
-        let stem = Bytes(*size as u64).exact().replace("iB", "").to_lowercase();
+        let stem = size_stem(Bytes(*size as u64));
         for (side, measurement) in SIDES.iter().zip(pair) {
             out.metrics.extend(
                 measurement.and_then(|m| speed(&format!("{side}_{stem}"), format!("{name} {side}"), m)),

@@ -12,10 +12,11 @@ use crate::series::by_time;
 use crate::{Axis, Chart, Metric, Roles, Scale, Series, Table, TestAnalysis, Unit};
 
 /// The start of a metric's key. Only other tools give those without an operation.
-const SIDES: [(&str, Option<Op>); 7] = [
+const SIDES: [(&str, Option<Op>); 8] = [
     ("read", Some(Op::Read)),
     ("write", Some(Op::Write)),
     ("trim", Some(Op::Trim)),
+    ("flush", Some(Op::Flush)),
     ("total", None),
     ("read_submission", None),
     ("write_submission", None),
@@ -39,7 +40,9 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let Some(measurement) = roles.done("job").last() else { return };
     for (side, op) in SIDES {
         let subject = capitalised(side).replace('_', " ");
-        let metrics = FIGURES.iter().filter_map(|(ending, name, figure)| {
+        // A flush moves no data, and its rate is that of the writes.
+        let figures = FIGURES.iter().filter(|(.., figure)| op != Some(Op::Flush) || figure.is_latency());
+        let metrics = figures.filter_map(|(ending, name, figure)| {
             metric(measurement, format!("{side}_{ending}"), format!("{subject} {name}"), *figure, op)
         });
         out.metrics

@@ -7,10 +7,11 @@ pub mod crystal;
 pub mod hdtach;
 pub mod imported;
 mod overview;
+pub mod yabs;
 
 use ssdlab_model::plan::Figure;
 use ssdlab_model::result::Measurement;
-use ssdlab_model::units::figure;
+use ssdlab_model::units::{Bytes, figure};
 
 use super::{Axis, Chart, ChartKind, Metric, Scale, Series, Table, Unit, WarningCode, warnings};
 
@@ -29,6 +30,11 @@ fn speed(stem: &str, label: impl Into<String>, measurement: &Measurement) -> Opt
 /// The measurement's mean latency, as `STEM_mean_us`.
 fn mean_latency(stem: &str, label: impl Into<String>, measurement: &Measurement) -> Option<Metric> {
     Metric::from_measurement(format!("{stem}_mean_us"), label, measurement, Figure::MeanLatency, None)
+}
+
+/// A block size as part of a key: `4k`.
+fn size_stem(size: Bytes) -> String {
+    size.exact().replace("iB", "").to_lowercase()
 }
 
 /// A dash stands for what was not measured.

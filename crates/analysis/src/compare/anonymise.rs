@@ -114,6 +114,10 @@ impl Secrets {
             if is_path {
                 self.add(path, PATH);
             }
+            // A batch tells its drives apart by their paths.
+            if let Some(model) = label.strip_suffix(&format!(" ({path})")) {
+                *label = model.to_owned();
+            }
             if label == path || label == file_name(path) {
                 *label = "unnamed drive".to_owned();
             }

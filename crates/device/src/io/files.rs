@@ -85,7 +85,7 @@ impl Backend for FileBackend {
         let members = || system::for_queue(&self.members, !spec.buffered && !self.always_buffered);
         let clock = self.clock;
         let threads = |memory| ThreadQueue::open(members()?, clock, QueueSpec { memory, ..spec });
-        Ok(match self.engine {
+        let queue: Box<dyn Queue> = match self.engine {
             #[cfg(target_os = "linux")]
             Engine::IoUring => {
                 Box::new(TrimOffload::new(UringQueue::open(members()?, clock, spec)?, threads(0)?))
@@ -95,7 +95,16 @@ impl Backend for FileBackend {
             #[cfg(windows)]
             Engine::Iocp => Box::new(IocpQueue::open(members()?, clock, spec, threads(0)?)?),
             _ => Box::new(threads(spec.memory)?),
-        })
+        };
+        #[cfg(unix)]
+        if spec.depth == 1 {
+            return Ok(Box::new(super::lone::LoneQueue {
+                inner: queue,
+                members: members()?,
+                is_buffered: spec.buffered,
+            }));
+        }
+        Ok(queue)
     }
 
     fn drop_cache(&self) {

@@ -8,6 +8,8 @@ mod files;
 mod iocp;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(unix)]
+mod lone;
 #[cfg(target_os = "macos")]
 mod macos;
 mod memory;

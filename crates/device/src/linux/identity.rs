@@ -33,6 +33,7 @@ pub(super) fn identify(block: &Block) -> Identity {
         interface: interface(&drive, hardware),
         link: links.first().map(links::describe),
         links,
+        junctions: hardware.map(links::junctions).unwrap_or_default(),
         pci_vendor: hardware.filter(|_| drive.is_nvme()).and_then(links::pci_vendor),
         total_capacity: None,
         is_trim_blocked: block.blocks_trim(),

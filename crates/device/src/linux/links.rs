@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ssdlab_model::link::{Link, LinkSpeed};
+use ssdlab_model::link::{Junction, Link, LinkSpeed};
 
 use super::identity::{ata_identify, numbered_ancestor};
 use super::sysfs::{Block, entries, text, usb_device};
@@ -25,6 +25,17 @@ pub(super) fn links(drive: &Block, hardware: &Path) -> Vec<Link> {
     // Both ends of a link report it.
     links.dedup_by_key(|link| link.speed);
     links
+}
+
+/// From the drive up. A USB root hub is left out, as each of its ports may have its full speed.
+pub(super) fn junctions(hardware: &Path) -> Vec<Junction> {
+    let junction = |place: &Path| {
+        let is_usb_device =
+            place.join("idVendor").exists() && !place.file_name()?.to_str()?.starts_with("usb");
+        let speed = if is_usb_device { usb(place)?.speed } else { pcie(place, "current")? };
+        Some(Junction { place: place.to_owned(), speed })
+    };
+    hardware.ancestors().filter_map(junction).collect()
 }
 
 /// The drive's own link in words.

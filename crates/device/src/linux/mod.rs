@@ -26,7 +26,7 @@ mod udev;
 
 pub(super) use create::{allocate, free_space, holds_device_nodes};
 pub(super) use file::FileDevice;
-pub use guard::{check_not_in_use, claim};
+pub use guard::{check_not_in_use, claim, overlap};
 pub(super) use identity::identities;
 pub use inventory::list;
 pub use node::open_read_only;

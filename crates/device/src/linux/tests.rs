@@ -142,6 +142,10 @@ fn every_link_up_to_the_processor_is_found() {
     assert_eq!(links("xhci/usb1/1-2/host2/block/sdb"), ["USB 0.48 Gb/s"]);
     assert_eq!(links("ahci/ata1/host0/block/sda"), ["SATA 3.0 Gb/s"]);
     let volume = identify(&block(&root, "dm-0"));
+    let mut passed: Vec<String> =
+        volume.junctions.iter().map(|junction| junction.speed.to_string()).collect();
+    passed.dedup();
+    assert_eq!(passed, ["PCIe 4.0 x4", "PCIe 2.0 x1"]);
     assert_eq!((volume.pci_vendor, volume.is_trim_blocked), (Some(0x144d), true));
 }
 

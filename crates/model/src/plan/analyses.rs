@@ -34,6 +34,9 @@ pub enum Analysis {
     Atto,
     Anvil,
     Hdtach,
+    Etcd,
+    CephJournal,
+    Yabs,
     Imported,
 }
 
@@ -176,6 +179,15 @@ pub const ANALYSES: &[Description] = &[
     ]),
     describe(Analysis::Hdtach, "hdtach", "speed across the surface, access time and burst rate, as in HD Tach", &[
         role("zone", AnyIo).at(&["position"]), role("access", AnyIo), role("burst", AnyIo),
+    ]),
+    describe(Analysis::Etcd, "etcd", "whether flushes are fast enough for etcd", &[
+        role("commit", Writes).required().default(),
+    ]),
+    describe(Analysis::CephJournal, "ceph-journal", "whether flushed writes are fast enough for a Ceph journal", &[
+        role("commit", Writes).required().default(),
+    ]),
+    describe(Analysis::Yabs, "yabs", "the table of yabs, by block size", &[
+        role("mixed", AnyIo).at(&["bs"]).required().default(),
     ]),
     describe(Analysis::Imported, "imported", "a job's figures, under the keys of an imported result", &[
         role("job", AnyIo).required().default(),

@@ -217,6 +217,7 @@ fn workload<'a>(table: &'a mut Table, workload: &Workload) -> &'a mut Table {
         .flag("buffered", workload.buffered)
         .flag("drop_cache", workload.drop_cache)
         .flag("unprepared", workload.unprepared)
+        .flag("new_file", workload.new_file)
 }
 
 fn stream(stream: &Stream) -> Table {

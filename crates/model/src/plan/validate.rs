@@ -54,6 +54,11 @@ impl Workload {
                 format!("give it 1 to {MAX_STREAMS}"),
             )
         })?;
+        // The page cache takes reads and writes of any length.
+        let accesses = self.streams.iter().flat_map(|stream| &stream.mix);
+        accesses
+            .filter(|access| !self.buffered || access.op == Op::Trim)
+            .try_for_each(Access::check_sectors)?;
         demand(
             self.streams.iter().any(|stream| !stream.background),
             "background",
@@ -134,14 +139,25 @@ impl Access {
         let has_weight = self.weight.is_finite() && self.weight >= 0.0;
         demand(has_weight, "mix", "a weight in the mix is below zero", "use weights of zero or more")?;
         let largest = if self.op == Op::Trim { MAX_TRIM } else { MAX_BLOCK };
-        let is_whole_sectors = |size: Bytes| size.0 > 0 && size.0.is_multiple_of(MIN_BLOCK.0);
-        require(is_whole_sectors(self.size) && self.size <= largest, "bs", || {
+        require((Bytes(1)..=largest).contains(&self.size), "bs", || {
             (
                 format!("a block size of {} is not possible", self.size),
                 format!("choose a multiple of {MIN_BLOCK}, from {MIN_BLOCK} to {largest}"),
             )
         })?;
-        require(is_whole_sectors(self.align), "align", || {
+        demand(self.align.0 > 0, "align", "an alignment of zero is not possible", "raise it, or leave it out")
+    }
+
+    fn check_sectors(&self) -> Result<(), Fault> {
+        require(self.size.0.is_multiple_of(MIN_BLOCK.0), "bs", || {
+            (
+                format!("a block size of {} bytes is not possible with direct I/O", self.size.0),
+                format!(
+                    "choose a multiple of {MIN_BLOCK}; only buffered reads and writes may have any length"
+                ),
+            )
+        })?;
+        require(self.align.0.is_multiple_of(MIN_BLOCK.0), "align", || {
             (
                 format!("an alignment of {} is not possible", self.align),
                 format!("choose a multiple of {MIN_BLOCK}"),

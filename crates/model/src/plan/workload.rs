@@ -24,6 +24,10 @@ pub struct Workload {
     /// it has written anything.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unprepared: bool,
+    /// In a folder, it writes to blocks that are allocated and were never written, as in a program's new file. The
+    /// filesystem then has more to commit at each flush. Nothing is written first.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub new_file: bool,
     /// Ends the workload early once its rate has settled.
     pub settle: Option<Settle>,
     /// Ends it early once the analysis can answer this.

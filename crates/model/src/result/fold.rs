@@ -104,6 +104,9 @@ impl Folded {
         // What resuming needs is that of the tests that are still to run.
         (header.plan.budget, header.seed, header.inputs) = (added.plan.budget, added.seed, added.inputs);
         (header.target.members, header.target.read_only) = (added.target.members, added.target.read_only);
+        if !added.limits.is_empty() {
+            header.limits = added.limits;
+        }
         header.meter = added.meter.or(header.meter.take());
     }
 

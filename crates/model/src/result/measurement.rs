@@ -188,8 +188,8 @@ pub struct Sample {
     pub p99_latency: Nanos,
 }
 
-fn is_zero(time: &Nanos) -> bool {
-    *time == Nanos::ZERO
+fn is_zero<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Sample {
@@ -266,4 +266,17 @@ pub struct Evidence {
     /// Why a lesser back end than the best was used.
     pub fallback: Option<String>,
     pub truth: Option<Truth>,
+    /// In a batch, how many drives were under test as it began, this one included. Otherwise 0.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub drives_at_once: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shared_links: Vec<SharedLink>,
+}
+
+/// A link on the way to the processor, and what the batch's other drives moved over it meanwhile.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct SharedLink {
+    pub speed: crate::link::LinkSpeed,
+    pub others_read: Bytes,
+    pub others_written: Bytes,
 }

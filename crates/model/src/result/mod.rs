@@ -20,7 +20,7 @@ pub use fold::Folded;
 pub use journal::{JOURNAL_FILE, Journal, Record, check_unused};
 pub use latency::Latency;
 pub use measurement::*;
-pub use read::{Follower, read};
+pub use read::{Follower, read, read_header};
 pub use replay::*;
 pub use review::*;
 pub use skip::Skip;

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::journal::{Preamble, TORN_MARK, VERSION};
-use super::{Folded, JOURNAL_FILE, Journal, Review};
+use super::{Folded, Header, JOURNAL_FILE, Journal, Review};
 use crate::error::{Error, Result};
 use crate::text;
 use crate::units::Bytes;
@@ -16,6 +16,17 @@ const MAX_LINE: Bytes = Bytes::mib(256);
 pub fn read(result: &Path) -> Result<Review> {
     let (path, journal) = open(result)?;
     fold(journal).map_err(|error| error.context(path.display()))
+}
+
+/// As it was when the review began: later edits and additions are not read.
+pub fn read_header(result: &Path) -> Result<Header> {
+    let (path, journal) = open(result)?;
+    let first_lines = journal.take(MAX_LINE.0).split(b'\n').take(2).collect::<std::io::Result<Vec<_>>>();
+    let start = first_lines.map_err(Error::input).map(|lines| lines.join(&b'\n'));
+    start
+        .and_then(|start| fold(&start[..]))
+        .map(|review| review.header)
+        .map_err(|error| error.context(path.display()))
 }
 
 fn open(result: &Path) -> Result<(PathBuf, BufReader<File>)> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Measurement, Outcome};
 use crate::hardware::{EraseMethod, Health, Identity, Layer, System};
+use crate::limits::Limit;
 use crate::plan::{Budget, Judge, Plan, Test};
 use crate::units::{Bytes, Nanos};
 
@@ -51,6 +52,28 @@ pub struct Header {
     /// Each time that tests were added to the result. `plan` has them all, and the budget of the latest.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub additions: Vec<Addition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<Batch>,
+    /// What the drive must reach to pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<Limit>,
+}
+
+/// The drives that one command reviewed, each into a result of its own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Batch {
+    pub drives: u32,
+    /// This drive's place among them, from 1.
+    pub number: u32,
+    /// One after another, rather than side by side.
+    pub in_turn: bool,
+}
+
+impl Batch {
+    pub fn at_once(self) -> u32 {
+        if self.in_turn { 1 } else { self.drives.max(1) }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -259,6 +282,8 @@ pub enum Event {
     Rounds { judge: Judge, values: Vec<f64>, steady: bool },
     /// Anything else that the reader should know, as a sentence.
     Note { text: String },
+    /// An earlier attempt at the test, which this one replaces, failed.
+    FailedBefore { cause: String },
     /// The test was left out, or broken off, to keep to this.
     OverBudget { budget: Budget },
 }

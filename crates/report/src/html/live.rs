@@ -129,7 +129,7 @@ fn plots(run: &TestRun) -> Vec<(&'static str, String)> {
         ("Requests", Unit::Iops, sampled(Sample::iops)),
         ("Temperature", Unit::Celsius, heat),
     ];
-    let draw = |(index, (title, unit, points)): (usize, (&'static str, Unit, Vec<(f64, f64)>))| {
+    let draw = |(index, (title, unit, points)): (usize, (&'static str, Unit, Vec<_>))| {
         let stroke = if points.len() <= super::figures::FEW_POINTS { Stroke::Beads } else { Stroke::Line };
         let curve = Curve { name: title, class: series_class(index), stroke, points: Cow::Owned(points) };
         let layer = Layer {

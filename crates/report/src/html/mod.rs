@@ -11,6 +11,7 @@ mod page;
 mod panel;
 mod picture;
 mod plots;
+mod qualification;
 mod scaling;
 mod sheet;
 mod specifications;

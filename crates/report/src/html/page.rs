@@ -7,14 +7,17 @@ use super::chart::{Bars, Drawing};
 use super::panel::Panel;
 use super::sheet::Sheet;
 use super::verdict::FirstScreen;
-use super::{Extras, bar_charts, bench, figures, hardware, plots, scaling, specifications, theme, value};
+use super::{
+    Extras, bar_charts, bench, figures, hardware, plots, qualification, scaling, specifications, theme, value,
+};
 use crate::flag::Flag;
 use crate::flag::GLOSSARY;
 use crate::lineup::{Lineup, TestLineup};
 use crate::markup::listed;
 use crate::verdict::Verdict;
-use crate::words::notes_on_rows;
+use crate::words::{Words, notes_on_rows};
 use ssdlab_analysis::Analysed;
+use ssdlab_analysis::qualify::qualify;
 use ssdlab_formats::prices::PriceTable;
 
 /// In the order in which they need each other.
@@ -41,6 +44,8 @@ const CROWD: usize = 40;
 #[template(path = "report/page.html")]
 struct Page<'a> {
     lineup: &'a Lineup<'a>,
+    /// For a batch or for limits, the first thing to read: the outcome in a sentence or two, and its tables.
+    qualification: Option<(String, Vec<Sheet>)>,
     notices: Vec<Flag>,
     /// The reviewed drive's first.
     verdicts: Vec<FirstScreen<'a>>,
@@ -88,8 +93,16 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
     let tables = |anchor, title, sheets| Chapter { anchor, title, sheets, ..Chapter::default() };
     let filled =
         |chapters: Vec<Chapter>| chapters.into_iter().filter(|chapter| !chapter.sheets.is_empty()).collect();
+    let qualified = qualify(lineup.results);
+    let of_batch = lineup.results.iter().filter(|result| result.review.header.batch.is_some()).count();
+    let has_odd_one = qualified
+        .drives
+        .iter()
+        .any(|drive| !drive.oddities.is_empty() && !drive.result.review.is_simulated());
     Page {
         lineup,
+        qualification: (qualified.has_limits() || of_batch > 1 || has_odd_one)
+            .then(|| (qualified.words(), qualification::sheets(lineup, &qualified))),
         notices: notices(lineup),
         verdicts: (0..judged).map(first_screen).collect(),
         opening: filled(vec![tables("hardware", "Hardware", specifications::sheets(lineup, extras))]),

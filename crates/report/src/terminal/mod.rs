@@ -4,6 +4,7 @@ mod check;
 mod comparison;
 mod measurement;
 mod page;
+mod qualification;
 mod review;
 mod scaling;
 #[cfg(test)]
@@ -14,6 +15,7 @@ pub use check::check_text;
 pub use comparison::comparison_text;
 pub use measurement::measurement_text;
 pub use page::Page;
+pub use qualification::qualification_text;
 pub use review::review_text;
 pub use scaling::scaling_text;
 pub use verdict::verdict_text;

@@ -55,6 +55,9 @@ pub fn review_text(analysed: &Analysed) -> String {
     if analysed.check.is_none() && analysed.data_loss().is_none() {
         verdict::add(std::slice::from_ref(analysed), &Extras::default(), &mut page);
     }
+    if !analysed.review.header.limits.is_empty() {
+        super::qualification::add_limits(&ssdlab_analysis::qualify::Standing::of(analysed), &mut page);
+    }
     page.finish()
 }
 

@@ -11,6 +11,8 @@ const CACHE: &str = "After the cache";
 const STEADINESS: &str = "Steadiness";
 const HEAT: &str = "Heat";
 const POWER: &str = "Power";
+/// The answer of a test that was run to get it, which leads the verdict.
+pub(super) const FITNESS: &str = "Fitness";
 /// Such a finding is given only if it is a strength or a weakness.
 pub(crate) const OTHER: &str = "Also";
 
@@ -35,6 +37,7 @@ fn topic(fact: &Fact) -> &'static str {
             | ConsistencyFact::Stalls { .. },
         ) => STEADINESS,
         Fact::Power(_) => POWER,
+        Fact::Fitness(_) => FITNESS,
         _ => OTHER,
     }
 }
@@ -83,7 +86,8 @@ pub(super) fn untested(subject: Subject) -> Option<Claim> {
     if matches!(subject.result().review.header.origin, Origin::Imported { .. }) {
         return None;
     }
-    let questions: [(fn(&Fact) -> bool, &str, &str); 3] = [
+    type Answers = fn(&Fact) -> bool;
+    let questions: [(Answers, &str, &str); 3] = [
         (|fact| matches!(fact, Fact::Cache(_)), "how fast it writes once its cache is full", "`write-cache`"),
         (|fact| matches!(fact, Fact::Consistency(_)), "how steady it stays", "`consistency`"),
         (|fact| topic(fact) == HEAT, "whether it throttles", "`heat-soak`"),

@@ -114,14 +114,18 @@ impl Verdict {
         let (wins, losses, tally) = rivals::judge(subject);
         let (shortfalls, ratings): (Vec<Claim>, Vec<Claim>) =
             rating::judge(subject, &extras.specs).into_iter().partition(|claim| claim.tone == Tone::Weakness);
-        let mut lead: Vec<Claim> = speed::sequential(subject).into_iter().chain(shortfalls).collect();
-
+        let (mut lead, traits): (Vec<Claim>, Vec<Claim>) =
+            character::describe(subject).into_iter().partition(|claim| claim.topic == character::FITNESS);
+        // Whoever asks about one job has not asked what else the drive is like.
+        let is_of_one_job = subject.tests().count() == 1 && !lead.is_empty();
+        lead.extend(speed::sequential(subject).into_iter().chain(shortfalls));
         let mut points = ratings;
-        points.extend(speed::random(subject).into_iter().chain(character::describe(subject)));
+        points.extend(speed::random(subject).into_iter().chain(traits));
         if lead.is_empty() && points.is_empty() {
             points = character::plain_figures(subject);
         }
-        let untested = character::untested(subject).filter(|_| !lead.is_empty() || !points.is_empty());
+        let untested = character::untested(subject)
+            .filter(|_| !is_of_one_job && !(lead.is_empty() && points.is_empty()));
         lead.extend(uses::sum_up(subject, &uses).into_iter().chain(tally));
         points.extend(character::temperature(subject).into_iter().chain(worth::price(subject, prices)));
         points.extend(worth::arrays(subject).into_iter().chain(untested));

@@ -4,8 +4,10 @@ mod cache;
 pub mod check;
 mod consistency;
 mod controller;
+mod fitness;
 mod heat;
 mod notes;
+pub mod qualify;
 mod scan;
 mod shape;
 mod snia;
@@ -45,6 +47,7 @@ impl Words for Fact {
             Self::Copy(fact) => fact.words(),
             Self::Degrade(fact) => fact.words(),
             Self::FillStates(fact) => fact.words(),
+            Self::Fitness(fact) => fact.words(),
             Self::Heat(fact) => fact.words(),
             Self::Power(fact) => fact.words(),
             Self::Recovery(fact) => fact.words(),

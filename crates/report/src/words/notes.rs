@@ -33,6 +33,10 @@ impl Words for Note {
                 let day = date(*started, " on %-d %B %Y").unwrap_or_default();
                 format!("Added to the result{day}{system}.")
             }
+            Self::SharedHost(drives) => {
+                format!("It shared the host: {drives} drives were tested side by side.")
+            }
+            Self::FailedBefore(cause) => format!("An earlier try of this test failed: {}", sentence(cause)),
             Self::Conditions(conditions) => conditions.words(),
             Self::Erased(methods) => {
                 format!(
@@ -123,7 +127,8 @@ pub fn cuts(analysed: &Analysed) -> Option<String> {
     let lost = |test: &TestAnalysis, had_begun: bool| {
         runs_of(test).any(|run| run.was_over_budget() && run.measurements.is_empty() != had_begun)
     };
-    let kinds: [(&str, &dyn Fn(&TestAnalysis) -> bool); 4] = [
+    type Applies<'a> = &'a dyn Fn(&TestAnalysis) -> bool;
+    let kinds: [(&str, Applies); 4] = [
         ("Shortened", &|test| test.labels.contains(&Label::Shortened)),
         ("Fewer repeats", &|test| test.status == Status::Done && runs_of(test).any(TestRun::was_over_budget)),
         ("Broken off", &|test| test.status != Status::Done && lost(test, true)),

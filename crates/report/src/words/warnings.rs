@@ -31,6 +31,15 @@ impl Words for Warning {
                     None => format!("All {cores} CPU threads are in use, so more threads would not help: use a faster host."),
                 }
             ),
+            Concern::CpuShared { percent, drives } => format!(
+                "The CPU was {percent:.0}% busy with {drives} drives at once, so the host may be the limit rather than the \
+                 drive. Test fewer at a time, or use --in-turn."
+            ),
+            Concern::LinkShared { speed, mb_per_s } => format!(
+                "The drives that share a link of {speed} moved {} together, which is about all that it carries, so the \
+                 link may be the limit rather than the drive. Test fewer at a time, or use --in-turn.",
+                Unit::MbPerS.display(mb_per_s)
+            ),
             Concern::DriveStarved { idle_percent } => format!(
                 "The drive had nothing to do for {idle_percent:.0}% of the time, waiting for the host. Close programs that \
                  use the CPU, or use 2 threads."

@@ -38,6 +38,8 @@ pub struct Options<'a> {
     pub keeps_folder_as_it_is: bool,
     /// Describe the target, but create nothing that lasts or takes room.
     pub dry_run: bool,
+    /// Other targets have yet to pass the guard, so [`Target::ready_for_writes`] is left to the caller.
+    pub is_one_of_several: bool,
     pub seed: u64,
 }
 
@@ -195,6 +197,12 @@ impl Target {
         })
     }
 
+    /// The first change to what the target holds.
+    pub fn ready_for_writes(&self) -> Result<()> {
+        let members = self.devices.iter().zip(&self.ends).filter(|_| !self.is_ours && !self.info.read_only);
+        members.into_iter().try_for_each(|(device, end)| device.ready_for_writes(*end))
+    }
+
     /// A stripe's first member on its own, under the same hold.
     pub fn first_member(&self) -> Self {
         let (backend, capacity) = self.unstriped.clone();
@@ -300,7 +308,7 @@ fn open_paths(
     let (mut files, mut parts) = (Vec::new(), Vec::new());
     for (path, (_, path::OpenPath { opened, kind, capacity, is_ours })) in paths.iter().zip(opened) {
         // Only now, when every member has passed the guard.
-        if options.writes && !options.dry_run && !is_ours {
+        if options.writes && !options.dry_run && !options.is_one_of_several && !is_ours {
             opened.device.ready_for_writes(capacity)?;
         }
         let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();

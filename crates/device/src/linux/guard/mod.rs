@@ -84,6 +84,20 @@ pub fn check_not_in_use(path: &Path) -> Result<()> {
     }
 }
 
+/// Whether two files, folders or devices are the same storage, overlap, or lie one inside the other. Opens neither.
+pub fn overlap(a: &Path, b: &Path) -> bool {
+    let own = |path| Footprint::of_path(path, Loops::ByName);
+    // Files of one filesystem never overlap each other, but each lies within whatever holds that filesystem.
+    let around = |path: &Path| {
+        let nearest =
+            std::path::absolute(path).ok()?.ancestors().find_map(|folder| folder.metadata().ok())?;
+        let block = Block::numbered(nearest.dev()).filter(|_| nearest.is_file() || nearest.is_dir())?;
+        Some(Footprint::of_block(&block, Loops::ByName))
+    };
+    let lies_in = |inner, outer| around(inner).is_some_and(|around| around.overlaps(&own(outer)));
+    own(a).overlaps(&own(b)) || lies_in(a, b) || lies_in(b, a)
+}
+
 /// An overlay and its layers each have their own locks on one file.
 fn hold_other_names(file: &Path) -> Result<Vec<File>> {
     let mut names = Footprint::of_path(file, Loops::ByName).files;

@@ -181,14 +181,14 @@ fn excerpt(text: &str) -> String {
     if text.chars().nth(60).is_some() { format!("{short}…") } else { short }
 }
 
-/// A request's size or alignment, as the engine can issue it.
+/// A request's size or alignment. Whether it must be whole sectors depends on the workload, which is checked later.
 fn block_size(bytes: u64) -> Result<Bytes> {
-    use ssdlab_model::plan::{MAX_BLOCK, MIN_BLOCK};
-    if (MIN_BLOCK.0..=MAX_BLOCK.0).contains(&bytes) && bytes.is_multiple_of(MIN_BLOCK.0) {
+    use ssdlab_model::plan::MAX_BLOCK;
+    if (1..=MAX_BLOCK.0).contains(&bytes) {
         return Ok(Bytes(bytes));
     }
     Err(Error::input(format!("{} bytes is not a possible block size", thousands(bytes)))
-        .fix(format!("use a multiple of {MIN_BLOCK}, up to {MAX_BLOCK}")))
+        .fix(format!("use from 1 byte to {MAX_BLOCK}")))
 }
 
 fn within(value: u64, least: u32, most: u32) -> Result<u32> {

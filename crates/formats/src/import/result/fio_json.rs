@@ -169,6 +169,7 @@ fn row(clones: &[Value], global: &Value) -> Row {
             );
         }
     }
+    add_flushes(&mut row.figures, clones);
     if clones.len() > 1 {
         row.clones = clones.chunks(1).map(stats).collect();
         row.notes.push(format!(
@@ -200,6 +201,25 @@ fn add_figures(figures: &mut Figures, name: &str, sides: &[Side]) {
     };
     figures.set_latency(name, "mean", mean);
     figures.set_latency(name, "max", sides.iter().filter_map(|side| side.latency_us("max")).reduce(f64::max));
+}
+
+/// fio times `fsync` and `fdatasync` in a block of their own.
+fn add_flushes(figures: &mut Figures, clones: &[Value]) {
+    let latencies = || clones.iter().map(|job| &job["sync"]["lat_ns"]);
+    let count = |latency: &Value| latency["N"].as_f64().unwrap_or(1.0);
+    let total: f64 = latencies().filter_map(|latency| Some(latency["mean"].as_f64()? * count(latency))).sum();
+    figures.set_latency("flush", "mean", Some(total / latencies().map(count).sum::<f64>() / 1e3));
+    let longest = latencies().filter_map(|latency| latency["max"].as_f64()).reduce(f64::max);
+    figures.set_latency("flush", "max", longest.map(|nanos| nanos / 1e3));
+    let percentiles =
+        latencies().filter(|_| clones.len() == 1).filter_map(|latency| latency["percentile"].as_object());
+    for (percent, nanos) in percentiles.flatten() {
+        figures.set_percentile(
+            "flush",
+            number(percent).unwrap_or(0.0),
+            nanos.as_f64().map(|nanos| nanos / 1e3),
+        );
+    }
 }
 
 fn stats(clones: &[Value]) -> Stats {

@@ -50,7 +50,7 @@ pub(super) const PERCENTILES: [(f64, &str); 5] =
     [(50.0, "p50"), (95.0, "p95"), (99.0, "p99"), (99.9, "p99.9"), (99.99, "p99.99")];
 
 impl Figures {
-    /// `side` is `read`, `write`, `trim` or, where a tool adds them up, `total`. Tools print zero for what they
+    /// `side` is `read`, `write`, `trim`, `flush` or, where a tool adds them up, `total`. Tools print zero for what they
     /// did not measure, so that is left out.
     pub fn set(&mut self, side: &str, figure: &str, value: Option<f64>) {
         if let Some(value) = value.filter(|value| *value > 0.0 && *value < 1e18) {

@@ -11,7 +11,7 @@ use crate::request::Op;
 use crate::units::{Bytes, Extent, parse_percent};
 
 pub(super) const WORKLOAD_KEYS: &[&str] =
-    &["ramp", "buffered", "drop_cache", "unprepared", "settle", "until", "streams"];
+    &["ramp", "buffered", "drop_cache", "unprepared", "new_file", "settle", "until", "streams"];
 const PATTERN_KEYS: [&str; 5] = ["rw", "bs", "read_percent", "random_percent", "align"];
 #[rustfmt::skip]
 pub(super) const STREAM_KEYS: &[&str] = &[
@@ -34,6 +34,7 @@ pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) ->
     let workload = Workload {
         drop_cache: fields.is_set("drop_cache")?,
         unprepared: fields.is_set("unprepared")?,
+        new_file: fields.is_set("new_file")?,
         streams,
         ramp: fields.get("ramp")?.unwrap_or_default(),
         buffered: fields.is_set("buffered")?,

@@ -98,7 +98,7 @@ prop_compose! {
         streams.iter_mut().skip(1).for_each(|stream| stream.background = background);
         let window = Nanos::secs(5);
         let settle = settle.map(|(tolerance, after)| Settle { bandwidth, slope, tolerance, relative, window, after });
-        Workload { until: settle.map(|_| crate::plan::Question::CacheEnded),  drop_cache, unprepared: slope, streams, ramp, buffered, settle }
+        Workload { until: settle.map(|_| crate::plan::Question::CacheEnded),  drop_cache, unprepared: slope, new_file: buffered, streams, ramp, buffered, settle }
     }
 }
 

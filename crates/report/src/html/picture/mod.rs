@@ -156,7 +156,7 @@ pub fn named_pictures(results: &[Analysed], wanted: &[String], style: &Style) ->
                         ))
                 }
             };
-            chosen.iter().try_for_each(|item| number(&item))?;
+            chosen.iter().try_for_each(number)?;
             let metrics = chosen.iter().filter_map(|(_, item)| match *item {
                 Item::Metric(across, metric) => Some((across, metric)),
                 _ => None,

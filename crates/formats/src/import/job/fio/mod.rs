@@ -212,6 +212,7 @@ fn workload(group: &[FioJob], builder: &mut Builder) -> Result<Workload> {
         settle: first.settle(),
         until: None,
         unprepared: false,
+        new_file: false,
         drop_cache: !first.direct && group.iter().any(|job| !job.settings.keep_cache),
     })
 }

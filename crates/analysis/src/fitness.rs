@@ -1,0 +1,143 @@
+//! Flush latency wherever there are flushes, and whether it is fit for software that waits on them.
+
+use serde::{Deserialize, Serialize};
+use ssdlab_model::plan::{Figure, Pick};
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
+
+use crate::findings::Judged;
+use crate::{Metric, Roles, TestAnalysis, Tone, WarningCode};
+
+/// For the 99th percentile. From etcd's FAQ, by way of IBM's article that the plan names.
+pub const ETCD_LIMIT_US: f64 = 10_000.0;
+/// ssdlab's own rule, for one thread. In the table of TheJJ/ceph-diskbench, consumer drives give some hundreds to
+/// 1,500 or so, and datacentre drives with power-loss protection mostly over 10,000.
+pub const CEPH_GOOD_IOPS: f64 = 10_000.0;
+pub const CEPH_POOR_IOPS: f64 = 2_000.0;
+/// Even the fastest flash, in its single-level mode, takes about this long to program a page.
+const FASTEST_PROGRAM_US: f64 = 100.0;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum FitnessFact {
+    Etcd {
+        p99_us: f64,
+        is_fit: bool,
+    },
+    Ceph {
+        iops: f64,
+        class: CephClass,
+    },
+    /// The figure passes, but the audit saw that the writes may not have reached a drive.
+    Unproven {
+        job: String,
+    },
+    /// Reads and writes together, at the smallest and at the largest block size.
+    Yabs {
+        small_block: f64,
+        small_iops: f64,
+        small_mb_per_s: f64,
+        large_block: f64,
+        large_mb_per_s: f64,
+    },
+    FlushTooFast {
+        median_us: f64,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum CephClass {
+    Good,
+    Marginal,
+    Poor,
+}
+
+impl Judged for FitnessFact {
+    fn id(&self) -> &'static str {
+        match self {
+            Self::Etcd { .. } => "etcd",
+            Self::Ceph { .. } => "ceph-journal",
+            Self::Unproven { .. } => "fitness-unproven",
+            Self::Yabs { .. } => "yabs",
+            Self::FlushTooFast { .. } => "flush-too-fast",
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        match self {
+            Self::Etcd { is_fit: true, .. } | Self::Ceph { class: CephClass::Good, .. } => Tone::Strength,
+            Self::Etcd { is_fit: false, .. } | Self::Ceph { class: CephClass::Poor, .. } => Tone::Weakness,
+            Self::Unproven { .. } => Tone::Inconclusive,
+            _ => Tone::Neutral,
+        }
+    }
+}
+
+fn may_be_inflated(metric: &Metric) -> bool {
+    metric.warnings.contains(&WarningCode::Cached)
+}
+
+pub(crate) fn etcd(roles: &Roles, out: &mut TestAnalysis) {
+    let p99 = |m| Metric::from_measurement("", "", m, Figure::Percentile(99.0), Some(Op::Flush));
+    let Some(p99) = roles.last("commit").and_then(p99) else { return };
+    let Some(p99_us) = p99.as_number() else { return };
+    let is_fit = p99_us < ETCD_LIMIT_US;
+    if is_fit && may_be_inflated(&p99) {
+        return out.find(FitnessFact::Unproven { job: "etcd".to_owned() }, ["flush_p99_us"]);
+    }
+    out.metrics
+        .push(Metric { warnings: p99.warnings, ..Metric::flag("fit", "Fit for etcd", is_fit).headline() });
+    out.find(FitnessFact::Etcd { p99_us, is_fit }, ["flush_p99_us", "fit"]);
+}
+
+pub(crate) fn ceph_journal(roles: &Roles, out: &mut TestAnalysis) {
+    let is_one_at_a_time = |m: &&Measurement| {
+        matches!(&m.activity, Activity::Workload(workload)
+            if matches!(&workload.streams[..], [only] if only.threads == 1 && only.flush_every == Some(1)))
+    };
+    let rate = |m| Metric::from_measurement("", "", m, Figure::Iops, Some(Op::Write));
+    let Some(rate) = roles.done("commit").find(is_one_at_a_time).and_then(rate) else { return };
+    let Some(iops) = rate.as_number() else { return };
+    let class = match iops {
+        CEPH_GOOD_IOPS.. => CephClass::Good,
+        CEPH_POOR_IOPS.. => CephClass::Marginal,
+        _ => CephClass::Poor,
+    };
+    let fact = match class != CephClass::Poor && may_be_inflated(&rate) {
+        true => FitnessFact::Unproven { job: "a Ceph journal".to_owned() },
+        false => FitnessFact::Ceph { iops, class },
+    };
+    out.find(fact, ["one_thread_iops"]);
+}
+
+/// The latency of all the test's flushes, unless it has such figures of its own.
+pub(crate) fn add_flushes(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+    let has_flushes =
+        |m: &&Measurement| m.outcome == Outcome::Done && !m.tag.preparation && m.stats.flush.ios > 0;
+    let flushing: Vec<&Measurement> = run.measurements.iter().filter(has_flushes).collect();
+    let over = if flushing.len() > 1 { " over all steps" } else { "" };
+    for (name, figure) in [("mean", Figure::MeanLatency), ("p99", Figure::Percentile(99.0))] {
+        let key = format!("flush_{name}_us");
+        if out.metric(&key).is_none() && !flushing.is_empty() {
+            let pick = Pick { figure, op: Some(Op::Flush), ..Pick::default() };
+            out.metrics.extend(Metric::pooled(key, format!("Flush latency{over}, {name}"), &flushing, &pick));
+        }
+    }
+    let mut members = review.header.target.members.iter();
+    let has_volatile_cache = members.any(|member| member.identity.write_cache == Some(true));
+    let median_us = flushing.into_iter().find_map(too_fast).filter(|_| has_volatile_cache);
+    if let Some(median_us) = median_us {
+        out.find(FitnessFact::FlushTooFast { median_us }, ["flush_mean_us"]);
+    }
+}
+
+/// The median flush, if a write and its flush together were too short for flash to be programmed.
+fn too_fast(measurement: &Measurement) -> Option<f64> {
+    // A trace may flush with nothing to write, which is rightly instant.
+    let Activity::Workload(workload) = &measurement.activity else { return None };
+    let stats = &measurement.stats;
+    let [write, flush] = [&stats.write, &stats.flush].map(|op| op.latency.percentile(50.0));
+    let is_committing =
+        workload.streams.iter().all(|stream| stream.flush_every.is_some() && stream.pause.is_none());
+    let is_too_fast = (write? + flush?).as_micros() < FASTEST_PROGRAM_US;
+    (is_committing && is_too_fast && !measurement.evidence.in_memory).then_some(flush?.as_micros())
+}

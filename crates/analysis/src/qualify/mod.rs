@@ -1,0 +1,136 @@
+//! Which drives may go into service: limits, what went wrong, and the odd one out among siblings.
+
+mod draft;
+mod limits;
+mod siblings;
+#[cfg(test)]
+mod tests;
+mod yields;
+
+pub use draft::{Draft, Drafted, Omission, draft};
+pub use limits::{Judged, Ruling, Unknown};
+pub use siblings::{Oddity, Typical};
+pub use yields::{may_yield, yields};
+
+use ssdlab_model::hardware::Health;
+use ssdlab_model::result::{Event, Review, Status};
+
+use crate::{Analysed, Better, Finding, Metric, TestAnalysis, Warning, WarningCode};
+
+/// A test with no headline figure is known by its first few.
+const FIGURES_WITHOUT_HEADLINE: usize = 4;
+
+#[derive(Debug)]
+pub struct Qualification<'a> {
+    /// In the order of the results.
+    pub drives: Vec<Standing<'a>>,
+    /// Of each model that has enough drives to compare.
+    pub typical: Vec<Typical<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Standing<'a> {
+    pub result: &'a Analysed,
+    /// Each of the result's own limits.
+    pub limits: Vec<Judged<'a>>,
+    /// What keeps a drive from passing, whatever its figures.
+    pub troubles: Vec<Trouble<'a>>,
+    /// These are for the engineer to weigh, and fail no drive.
+    pub oddities: Vec<Oddity<'a>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Trouble<'a> {
+    LostData(&'a Finding),
+    Failed {
+        test: &'a str,
+        cause: &'a str,
+    },
+    /// A later attempt at the test replaced the one that met it.
+    EarlierMediaError {
+        test: &'a str,
+        cause: &'a str,
+    },
+    Health(&'a Warning),
+    Unfinished {
+        tests: usize,
+    },
+}
+
+pub fn qualify(results: &[Analysed]) -> Qualification<'_> {
+    let mut drives: Vec<Standing> = results.iter().map(Standing::of).collect();
+    let typical = siblings::compare(&mut drives);
+    Qualification { drives, typical }
+}
+
+impl Qualification<'_> {
+    pub fn has_limits(&self) -> bool {
+        self.drives.iter().any(|drive| !drive.limits.is_empty())
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.drives.iter().all(Standing::has_passed)
+    }
+}
+
+impl<'a> Standing<'a> {
+    /// Alone, and so with no oddities.
+    pub fn of(result: &'a Analysed) -> Self {
+        let limits = result.review.header.limits.iter().map(|limit| limits::judge(limit, result)).collect();
+        Self { result, limits, troubles: troubles(result), oddities: Vec::new() }
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.troubles.is_empty() && self.limits.iter().all(|limit| limit.ruling == Ruling::Pass)
+    }
+
+    /// The latest that the drive told, if it is one drive.
+    pub fn health(&self) -> Option<&'a Health> {
+        let told = self.result.review.runs.iter().flat_map(|run| [&run.health_before, &run.health_after]);
+        told.rev().find_map(|members| if let [only] = &members[..] { only.as_ref() } else { None })
+    }
+
+    /// The figures by which the drive is known, from its finished tests.
+    pub fn key_figures(&self) -> impl Iterator<Item = (&'a TestAnalysis, &'a Metric)> + use<'a> {
+        let finished = self.result.tests.iter().filter(|test| test.status == Status::Done);
+        finished.flat_map(|test| key_metrics(test).into_iter().map(move |metric| (test, metric)))
+    }
+}
+
+fn key_metrics(test: &TestAnalysis) -> Vec<&Metric> {
+    match test.metrics.iter().any(|metric| metric.headline) {
+        true => test.metrics.iter().filter(|metric| metric.headline).collect(),
+        false => {
+            let ranked = test.metrics.iter().filter(|metric| metric.better != Better::Neither);
+            ranked.take(FIGURES_WITHOUT_HEADLINE).collect()
+        }
+    }
+}
+
+fn troubles(result: &Analysed) -> Vec<Trouble<'_>> {
+    let mut troubles: Vec<Trouble> = result.data_loss().map(Trouble::LostData).into_iter().collect();
+    for test in result.tests.iter().filter(|_| result.data_loss().is_none()) {
+        if let Status::Failed(cause) = &test.status {
+            troubles.push(Trouble::Failed { test: &test.name, cause });
+        }
+    }
+    if troubles.is_empty() {
+        troubles.extend(earlier_media_error(&result.review));
+        let tests = result.tests.iter().filter(|test| test.status == Status::Pending).count();
+        troubles.extend((tests > 0).then_some(Trouble::Unfinished { tests }));
+    }
+    let mut warnings = result.tests.iter().rev().flat_map(|test| &test.warnings);
+    troubles.extend(warnings.find(|warning| warning.code() == WarningCode::DriveHealth).map(Trouble::Health));
+    troubles
+}
+
+/// A cable or a full disk can be put right, and the review resumed. Flash that has failed once cannot.
+fn earlier_media_error(review: &Review) -> Option<Trouble<'_>> {
+    let mut events = review.runs.iter().flat_map(|run| run.events.iter().map(move |event| (run, event)));
+    events.find_map(|(run, event)| match event {
+        Event::FailedBefore { cause } if cause.contains("media error") => {
+            Some(Trouble::EarlierMediaError { test: &review.test_of(run).name, cause })
+        }
+        _ => None,
+    })
+}

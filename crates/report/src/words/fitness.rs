@@ -1,0 +1,56 @@
+//! Whether a drive is fit for a job, each answer with the source of its limit.
+
+use ssdlab_analysis::Unit;
+use ssdlab_analysis::findings::{CEPH_GOOD_IOPS, CEPH_POOR_IOPS, CephClass, ETCD_LIMIT_US, FitnessFact};
+use ssdlab_model::units::thousands;
+
+use super::{Words, inconclusive, iops, size, speed};
+
+impl Words for FitnessFact {
+    fn words(&self) -> String {
+        let latency = |micros: f64| Unit::Microseconds.display(micros);
+        match *self {
+            Self::Etcd { p99_us, is_fit } => format!(
+                "It is {} for etcd: 99% of flushes took at most {}, and etcd needs under {} ms (IBM's and Red Hat's test).",
+                if is_fit { "fast enough" } else { "too slow" },
+                latency(p99_us),
+                ETCD_LIMIT_US / 1e3
+            ),
+            Self::Ceph { iops: rate, class } => format!(
+                "It is {} for a Ceph journal: one thread's flushed writes reach {}. ssdlab calls {} good and under {} \
+                 poor; the drives listed by TheJJ/ceph-diskbench give 384 to 64,235.",
+                match class {
+                    CephClass::Good => "fast enough",
+                    CephClass::Marginal => "marginal",
+                    CephClass::Poor => "too slow",
+                },
+                iops(rate),
+                thousands(CEPH_GOOD_IOPS as u64),
+                thousands(CEPH_POOR_IOPS as u64)
+            ),
+            Self::Unproven { ref job } => inconclusive(
+                &format!("Whether it is fast enough for {job}"),
+                "the flushes were quick, but memory or a cache took the writes in place of a drive",
+            ),
+            Self::Yabs { small_block, small_iops, small_mb_per_s, large_block, large_mb_per_s } => {
+                let large = match large_block > small_block {
+                    true => format!(", and {} in blocks of {}", speed(large_mb_per_s), size(large_block)),
+                    false => String::new(),
+                };
+                format!(
+                    "In the disk test of yabs (masonr/yet-another-bench-script), reads and writes together reach {} ({}) \
+                     in blocks of {}{large}. yabs has no pass mark: set these against the \"Total\" rows that others post.",
+                    speed(small_mb_per_s),
+                    iops(small_iops),
+                    size(small_block)
+                )
+            }
+            Self::FlushTooFast { median_us } => format!(
+                "A flush typically returned in {}, too soon to have programmed flash, yet the drive says that its cache is \
+                 volatile. Either that cache is protected against a power cut, or the drive, a controller or a hypervisor \
+                 ignores flushes, and a power cut could lose committed data. Look for power-loss protection in its datasheet.",
+                latency(median_us)
+            ),
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Why a drive passes or does not, and how it differs from its siblings.
+
+use ssdlab_analysis::qualify::{Judged, Oddity, Omission, Qualification, Ruling, Standing, Trouble, Unknown};
+use ssdlab_analysis::{Tone, WarningCode};
+use ssdlab_model::limits::Limit;
+use ssdlab_model::text::capitalised;
+use ssdlab_model::units::Unit;
+
+use super::{Words, counted, list};
+
+impl Words for Qualification<'_> {
+    fn words(&self) -> String {
+        let count = |holds: fn(&Standing) -> bool| self.drives.iter().filter(|drive| holds(drive)).count();
+        let (all, passed, odd) =
+            (self.drives.len(), count(|drive| drive.has_passed()), count(|drive| !drive.oddities.is_empty()));
+        let outcome = match (self.has_limits(), all, passed) {
+            (true, 1, 1) => "The drive passes.".to_owned(),
+            (true, 1, _) => "The drive does not pass.".to_owned(),
+            (true, ..) if passed == all => format!("All {all} drives pass."),
+            (true, _, 0) => format!("None of the {all} drives passes."),
+            (true, ..) => {
+                format!("{passed} of {all} drives {}.", if passed == 1 { "passes" } else { "pass" })
+            }
+            (false, ..) => format!("{passed} of {all} drives finished without a fault. No limits were set."),
+        };
+        let siblings = match odd {
+            _ if all == 1 => String::new(),
+            _ if self.typical.is_empty() => {
+                " No three of one model finished a test alike, so none is set against its siblings."
+                    .to_owned()
+            }
+            0 => " None stands out from its siblings.".to_owned(),
+            1 => " One differs from its siblings.".to_owned(),
+            _ => format!(" {odd} differ from their siblings."),
+        };
+        outcome + &siblings
+    }
+}
+
+/// In one word. A drive that only lacks a figure has not been shown to be bad.
+pub fn outcome(drive: &Standing) -> (&'static str, Tone) {
+    let has_fault = drive.troubles.iter().any(|trouble| !matches!(trouble, Trouble::Unfinished { .. }));
+    match () {
+        () if drive.has_passed() && drive.limits.is_empty() => ("done", Tone::Neutral),
+        () if drive.has_passed() => ("pass", Tone::Strength),
+        () if has_fault || drive.limits.iter().any(|limit| limit.ruling == Ruling::Fail) => {
+            ("fail", Tone::Weakness)
+        }
+        () => ("unproven", Tone::Inconclusive),
+    }
+}
+
+/// Why it does not pass. Limits that have no figure because of a trouble are only counted.
+pub fn reasons(drive: &Standing) -> Vec<String> {
+    let is_for_trouble =
+        |limit: &&Judged| matches!(limit.ruling, Ruling::Missing(Unknown::Unfinished | Unknown::TestFailed));
+    let (lost, others): (Vec<&Judged>, Vec<&Judged>) =
+        drive.limits.iter().filter(|limit| limit.ruling != Ruling::Pass).partition(is_for_trouble);
+    let lost = (!lost.is_empty())
+        .then(|| format!("That leaves {} with no figure.", counted(lost.len() as u64, "limit")));
+    drive.troubles.iter().map(Words::words).chain(lost).chain(others.into_iter().map(Words::words)).collect()
+}
+
+/// Its firmware, its link and its health, where they are known: the usual reasons for a drive to differ.
+pub fn particulars(drive: &Standing) -> [Option<String>; 3] {
+    let identity = drive.result.review.header.target.members.first().map(|member| &member.identity);
+    let link = identity.and_then(|identity| {
+        let slowest =
+            identity.links.iter().map(|link| link.speed).min_by(|a, b| a.ceiling().total_cmp(&b.ceiling()));
+        let above = slowest.filter(|slowest| slowest.ceiling() < identity.links[0].speed.ceiling());
+        Some(identity.link.clone()? + &above.map(|speed| format!(", behind {speed}")).unwrap_or_default())
+    });
+    let health = drive.health().map(|health| {
+        let parts = [
+            Some(if health.alerts.is_empty() { "no SMART warning" } else { "SMART warns" }.to_owned()),
+            health.wear_percent.map(|percent| format!("{percent:.0}% worn")),
+            health.power_on_hours.map(|hours| counted(hours, "hour")),
+            health.media_errors.filter(|count| *count > 0).map(|count| counted(count, "media error")),
+            health.celsius.map(|celsius| format!("{celsius:.0} °C")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    });
+    [identity.and_then(|identity| identity.firmware.clone()), link, health]
+}
+
+impl Words for Trouble<'_> {
+    fn words(&self) -> String {
+        match self {
+            Self::LostData(finding) => finding.words(),
+            Self::Failed { test, cause } => format!("In `{test}`, {}.", cause.trim_end_matches('.')),
+            Self::EarlierMediaError { test, cause } => format!("In an earlier try of `{test}`, {cause}."),
+            Self::Health(warning) => warning.words(),
+            Self::Unfinished { tests } => {
+                format!(
+                    "{} did not finish; `ssdlab resume` goes on.",
+                    capitalised(&counted(*tests as u64, "test"))
+                )
+            }
+        }
+    }
+}
+
+/// Such as `at least 500`: the numbers as the file has them, since the metric's name gives their unit.
+impl Words for Limit {
+    fn words(&self) -> String {
+        match (self.min, self.max, self.equals) {
+            (Some(min), Some(max), _) => format!("{min} to {max}"),
+            (Some(min), ..) => format!("at least {min}"),
+            (_, Some(max), _) => format!("at most {max}"),
+            (.., equals) => if equals == Some(true) { "yes" } else { "no" }.to_owned(),
+        }
+    }
+}
+
+/// In the limit's own unit, and with as many digits as it takes to tell the figure from the limit.
+pub fn figure(judged: &Judged) -> Option<String> {
+    let metric = judged.metric?;
+    let Some(value) = metric.as_number() else { return Some(metric.display()) };
+    let side = |value: f64| {
+        [judged.limit.min, judged.limit.max].map(|bound| bound.and_then(|bound| value.partial_cmp(&bound)))
+    };
+    let least = (2.0 - value.abs().max(1e-9).log10().floor()).max(0.0) as usize;
+    let mut texts = (least..17).map(|decimals| format!("{value:.decimals$}"));
+    texts.find(|text| text.parse().is_ok_and(|shown| side(shown) == side(value))).or(Some(value.to_string()))
+}
+
+impl Words for Judged<'_> {
+    fn words(&self) -> String {
+        let (name, wanted, value) =
+            (&self.limit.metric, self.limit.words(), figure(self).unwrap_or_default());
+        let why = match &self.ruling {
+            Ruling::Pass => return format!("`{name}` is {value}, and needs to be {wanted}."),
+            Ruling::Fail => return format!("`{name}` is {value}, but must be {wanted}."),
+            Ruling::Missing(why) => why,
+        };
+        match why {
+            Unknown::NoSuchMetric { nearest: None } => format!("The result has no `{name}`."),
+            Unknown::NoSuchMetric { nearest: Some(nearest) } => {
+                format!("The result has no `{name}`; the nearest name is `{nearest}`.")
+            }
+            Unknown::Unfinished => format!("`{name}` has no figure, as its test did not finish."),
+            Unknown::TestFailed => format!("`{name}` has no figure, as its test failed."),
+            Unknown::Skipped(reason) => format!("`{name}` has no figure, as its test was skipped: {reason}."),
+            Unknown::Distrusted(codes) => format!(
+                "`{name}` is {value} and must be {wanted}, but that figure does not count: the audit warns of {}.",
+                warned(codes)
+            ),
+            Unknown::IsANumber => {
+                format!("`{name}` is a number, so its limit needs `min` or `max`, not `equals`.")
+            }
+        }
+    }
+}
+
+fn warned(codes: &[WarningCode]) -> String {
+    list(codes.iter().map(|code| format!("`{}`", code.name())).collect())
+}
+
+impl Words for Oddity<'_> {
+    fn words(&self) -> String {
+        let ratio = self.value / self.median;
+        let gap = match ratio {
+            _ if !ratio.is_finite() => "against".to_owned(),
+            2.0.. => Unit::Ratio.display(ratio),
+            1.0.. => format!("{:.0}% above", 100.0 * (ratio - 1.0)),
+            _ => format!("{:.0}% below", (100.0 * (1.0 - ratio)).min(if ratio > 0.0 { 99.0 } else { 100.0 })),
+        };
+        let doubts = match &self.metric.warnings[..] {
+            [] => String::new(),
+            codes => format!(" The audit warns of {}.", warned(codes)),
+        };
+        format!(
+            "{} (`{}`) is {}, {gap} the median of {} drives, {}.{doubts}",
+            self.metric.label,
+            self.test.name,
+            self.metric.display(),
+            self.siblings,
+            self.metric.unit.display(self.median)
+        )
+    }
+}
+
+impl Words for Omission {
+    fn words(&self) -> String {
+        match self {
+            Self::NotInAll => "not every drive has it".to_owned(),
+            Self::MeasuredDifferently => "the drives were not measured alike".to_owned(),
+            Self::Distrusted(codes) => format!("the audit warns of {}", warned(codes)),
+            Self::NoDirection => "the drives do not show which way is better".to_owned(),
+        }
+    }
+}
+
+/// What the drives of its family are called.
+pub fn model(drive: &Standing) -> String {
+    let identity = drive.result.review.header.target.members.first().map(|member| &member.identity);
+    let size = identity.and_then(|identity| identity.capacity).map(|size| format!(", {}", size.decimal()));
+    let model =
+        identity.and_then(|identity| identity.model.as_deref()).unwrap_or("Drives with no model name");
+    format!("{model}{}", size.unwrap_or_default())
+}
