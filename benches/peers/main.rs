@@ -1,16 +1,24 @@
 //! Speed and memory, side by side with the peer. `cargo bench` runs all; `cargo bench -- engine` runs one.
 
+#[cfg(target_os = "linux")]
+mod batch;
 mod engine;
+mod fitness;
 mod replay;
 mod report;
 mod simulator;
 mod support;
+mod watch;
 
-const BENCHMARKS: [(&str, fn()); 4] = [
+const BENCHMARKS: &[(&str, fn())] = &[
     ("engine", engine::run),
     ("simulator", simulator::run),
     ("replay", replay::run),
     ("report", report::run),
+    ("watch", watch::run),
+    #[cfg(target_os = "linux")]
+    ("batch", batch::run),
+    ("fitness", fitness::run),
 ];
 
 fn main() {

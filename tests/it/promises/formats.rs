@@ -115,9 +115,29 @@ fn a_result_that_was_cut_edited_and_added_to_opens_whole() {
     assert!(show("grown")["tests"]["later"]["notes"].to_string().contains("the whole review wrote 81.9 kB."));
 }
 
+/// The second drive's link and its earlier failure are made up.
+#[test]
+fn a_batch_and_its_limits_open_whole() {
+    let judge = |arguments: &str| {
+        let output = among_samples(&format!("judge batch --json {arguments}")).exits(1);
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    };
+    let limits = json!([
+        { "metric": "etcd.fit", "equals": true, "verdict": "pass" },
+        { "metric": "etcd.flush_p99_us", "min": 100.0, "max": 10000.0, "verdict": "pass" },
+        { "metric": "yabs.total_4k_iops", "min": 1e6, "accept": ["uneven"], "verdict": "fail" },
+    ]);
+    assert_holds(&judge("")["drives"][0]["limits"], &limits, "");
+    assert_eq!(judge("--limits limits.toml"), judge(""));
+    let second = show("batch/2-tray");
+    assert_holds(&second["batch"], &json!({ "drives": 2, "number": 2 }), "");
+    assert!(second["problems"].to_string().contains("media error"));
+    assert!(second["tests"]["yabs"]["warnings"].to_string().contains("share a link of PCIe 1.0 x1"));
+}
+
 #[test]
 fn a_copy_of_a_result_loses_nothing() {
-    for result in ["simulated", "device", "stripe", "imported", "grown"] {
+    for result in ["simulated", "device", "stripe", "imported", "grown", "batch/2-tray"] {
         let folder = scratch();
         among_samples(&format!("export {result} --format result --out")).arg(folder.path()).succeeds();
         assert_eq!(show(folder.path()), show(result));
@@ -177,7 +197,8 @@ fn specifications_reach_the_report() {
 #[test]
 fn a_file_of_a_newer_version_says_so_whatever_else_it_holds() {
     let toml = b"novelty = [{ a = 1 }]\nversion = 2\n";
-    let cases: [(&str, &[u8], &str); 6] = [
+    let cases: [(&str, &[u8], &str); 7] = [
+        ("limits.toml", b"novelty = 1\nssdlab_limits = 2\n", "review null: --limits limits.toml"),
         ("journal.jsonl", b"{\"ssdlab_journal\":2,\"novelty\":1}\n\xff\n", "show journal.jsonl"),
         ("new.ssdtrace", b"\x89SSDTRACE\n\x02\x00novelty", "trace stats new.ssdtrace"),
         ("plan.toml", toml, "review null: --plan plan.toml"),

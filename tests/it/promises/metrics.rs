@@ -13,7 +13,7 @@ const DRIVE: &str = "sim:tlc-nvme-1tb,capacity=1GiB,slc=256MiB,channels=1,dies=2
     program=4ms,read_iops=8000,write_iops=12000,heat_time=1s";
 
 /// Each plan, with the drive's further keys and the settings that shorten it.
-const REVIEWS: [(&str, &str, &str); 8] = [
+const REVIEWS: [(&str, &str, &str); 11] = [
     (
         "full",
         "throttle_at=off",
@@ -23,6 +23,9 @@ const REVIEWS: [(&str, &str, &str); 8] = [
     ("heat-soak", "ambient=38,throttle_at=48", "time=30s"),
     ("snia-client", "", "time=50ms cycles=2 max_rounds=5"),
     ("crystal", "", "time=50ms"),
+    ("etcd", "", "writes=1000"),
+    ("ceph-journal", "", "time=5s threads=1,2"),
+    ("yabs", "", "time=200ms"),
     ("as-ssd", "", ""),
     ("atto", "", "time=50ms"),
     ("anvil", "", "time=50ms"),
@@ -55,9 +58,18 @@ fn metrics_are_kept() {
         let folder = scratch();
         let settings = settings.split_whitespace().flat_map(|setting| ["--set", setting]);
         let mut review = among_samples(&format!("review {DRIVE},{keys} --plan {plan} --json --out"));
-        for (name, test) in review.arg(folder.path()).args(settings).json()["tests"].as_object().unwrap() {
-            found.extend(test["metrics"].as_object().unwrap().keys().map(|key| format!("{name}.{key}")));
+        let mut limits = "ssdlab_limits = 1\n".to_owned();
+        let result = review.arg(folder.path().join("result")).args(settings.clone()).json();
+        for (name, test) in result["tests"].as_object().unwrap() {
+            for key in test["metrics"].as_object().unwrap().keys() {
+                limits += &format!("[[limit]]\nmetric = '{name}.{key}'\nmin = 0\n");
+                found.insert(format!("{name}.{key}"));
+            }
         }
+        // Whatever a test gives can have a limit.
+        fs::write(folder.path().join("limits.toml"), limits).unwrap();
+        let mut forecast = among_samples(&format!("review {DRIVE},{keys} --plan {plan} --dry-run --limits"));
+        forecast.arg(folder.path().join("limits.toml")).args(settings).succeeds();
     }
     assert_kept("metrics", &found);
 }

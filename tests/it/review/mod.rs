@@ -12,7 +12,7 @@ mod growing;
 mod host;
 mod inputs;
 #[cfg(target_os = "linux")]
-mod kernel_truth;
+pub mod kernel_truth;
 #[cfg(target_os = "linux")]
 mod library;
 mod manners;

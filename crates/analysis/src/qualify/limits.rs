@@ -1,6 +1,6 @@
 //! One limit on one result. Only a figure that is there, finished and trusted can pass.
 
-use ssdlab_model::limits::Limit;
+use ssdlab_model::limits::{ACCEPTABLE, Limit};
 use ssdlab_model::result::Status;
 use ssdlab_model::text::closest;
 
@@ -83,11 +83,16 @@ fn rule(limit: &Limit, metric: &Metric) -> Ruling {
     let is_within =
         |number: f64| limit.min.is_none_or(|min| number >= min) && limit.max.is_none_or(|max| number <= max);
     let holds = match (metric.value, limit.equals) {
-        _ if !doubts.is_empty() => return Ruling::Missing(Unknown::Distrusted(doubts)),
         (Value::Number(_), Some(_)) => return Ruling::Missing(Unknown::IsANumber),
         (Value::Number(number), None) => is_within(number),
         (Value::Flag(flag), Some(wanted)) => flag == wanted,
         (Value::Flag(flag), None) => is_within(f64::from(u8::from(flag))),
     };
-    if holds { Ruling::Pass } else { Ruling::Fail }
+    // A drive that falls short while it throttles has fallen short. One that the host held back may not have.
+    let is_drives_own = doubts.iter().all(|code| ACCEPTABLE.contains(&code.name()));
+    match holds {
+        true if doubts.is_empty() => Ruling::Pass,
+        false if is_drives_own => Ruling::Fail,
+        _ => Ruling::Missing(Unknown::Distrusted(doubts)),
+    }
 }

@@ -2,6 +2,7 @@
 
 use ssdlab_analysis::Tone;
 use ssdlab_analysis::qualify::{Judged, Qualification, Ruling, Standing};
+use ssdlab_model::limits::Limit;
 
 use super::sheet::{Cell, Row, Sheet};
 use crate::flag::Flag;
@@ -38,7 +39,7 @@ fn outcomes<'a>(drives: impl Iterator<Item = (&'a ReportedDrive<'a>, &'a Standin
             Tone::Weakness => "bad",
             _ => "",
         };
-        let odd = (!standing.oddities.is_empty()).then(|| Flag::caution("odd one out"));
+        let odd = (!standing.oddities.is_empty()).then(|| Flag::caution("odd"));
         let why = [reasons(standing), each(&standing.oddities)].concat().join(" ").replace('`', "");
         let [firmware, link, health] = particulars(standing);
         let about =
@@ -74,8 +75,17 @@ fn limits<'a>(drives: impl Iterator<Item = (&'a ReportedDrive<'a>, &'a Standing<
         Row::named(Cell::naming(drive), all.iter().copied().map(own))
     };
     let mut sheet = Sheet::new("Limits", ["Drive"]);
-    sheet.note = "Each figure is in the unit that ends its metric's name.".to_owned();
-    sheet.columns.extend(all.iter().map(|limit| Cell::new(&limit.metric).detail(limit.words())));
+    let heading = |limit: &&Limit| {
+        let mut judged = drives.clone().flat_map(|(_, standing)| &standing.limits);
+        match judged.find_map(|judged| judged.metric.filter(|_| judged.limit == *limit)) {
+            Some(metric) => {
+                let test = limit.metric.strip_suffix(&metric.key).unwrap_or_default().trim_end_matches('.');
+                Cell::new(&metric.label).detail(format!("{test}: {} {}", limit.words(), metric.unit.symbol()))
+            }
+            None => Cell::new(&limit.metric).detail(limit.words()),
+        }
+    };
+    sheet.columns.extend(all.iter().map(heading));
     sheet.rows.extend(drives.filter(|(_, standing)| !standing.limits.is_empty()).map(row));
     sheet
 }

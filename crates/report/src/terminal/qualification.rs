@@ -95,7 +95,11 @@ fn typical(qualification: &Qualification, page: &mut Page) {
         page.line(&[(STRONG, &crate::words::qualify::model(&qualification.drives[family[0].first]))]);
         let mut rows =
             vec![["", "least", "median", "most"].map(|heading| (FAINT, heading.to_owned())).to_vec()];
-        for figure in family {
+        let has_several_tests = family.iter().any(|figure| figure.test.name != family[0].test.name);
+        for (index, figure) in family.iter().enumerate() {
+            if has_several_tests && (index == 0 || family[index - 1].test.name != figure.test.name) {
+                rows.push(vec![(FAINT, format!("{}:", figure.test.name))]);
+            }
             let values = [figure.least, figure.median, figure.most]
                 .map(|value| plain(figure.metric.unit.display(value)));
             rows.push([plain(&figure.metric.label)].into_iter().chain(values).collect());

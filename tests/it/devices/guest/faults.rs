@@ -97,5 +97,5 @@ pub fn unplug(guest: &mut Guest) {
     guest.monitor("device_del", json!({ "id": "PULLED" }));
     guest.sh(FINISH).exits(1);
     let reason = reason_of_failure(guest, "pulled");
-    assert!(reason.contains("offset"), "{reason}");
+    assert!(reason.contains("disconnected") && reason.contains("offset"), "{reason}");
 }

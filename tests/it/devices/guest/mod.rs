@@ -1,5 +1,6 @@
 //! Emulated NVMe and SATA drives, and the kernel's md and device mapper, in one boot of a guest.
 
+mod batch;
 mod check;
 mod faults;
 mod guard;
@@ -38,12 +39,18 @@ const DEVICES: &str = "
 
 type Scenario = fn(&mut Guest);
 
-fn boot() -> Guest {
+/// With the rule that makes an image behind `blkdebug:fault:` fail at [`BAD_OFFSET`].
+fn folder_with_fault() -> tempfile::TempDir {
     // The system's folder has a short path, which the monitor's socket needs.
     let folder = tempfile::tempdir().unwrap();
     let fault =
         format!("[inject-error]\nevent = \"read_aio\"\nerrno = \"5\"\nsector = \"{}\"\n", BAD_OFFSET / 512);
     fs::write(folder.path().join("fault"), fault).unwrap();
+    folder
+}
+
+fn boot() -> Guest {
+    let folder = folder_with_fault();
     let drives = IMAGES.map(|image| {
         random_file(&folder.path().join(image), if image == "SPARE" { 4 * DRIVE_MIB } else { DRIVE_MIB });
         let filter = if image == "FAULTY" { "blkdebug:fault:" } else { "" };
