@@ -20,13 +20,20 @@ pub(crate) struct Access {
     pub(crate) seed: Option<u64>,
     pub(crate) destroy: Vec<String>,
     pub(crate) io_timeout: Option<Nanos>,
+    /// As it was typed, for a refusal to repeat.
+    pub(crate) command: Option<String>,
     /// Shows a person what would be lost, and returns the ID that they typed.
     pub(crate) prompt: Option<fn(&str) -> Option<String>>,
 }
 
 impl Access {
     pub(crate) fn consent<'a>(&'a self, results: Option<&'a Path>) -> Consent<'a> {
-        Consent { ids: &self.destroy, prompt: self.prompt.as_ref().map(|ask| ask as _), results }
+        Consent {
+            ids: &self.destroy,
+            prompt: self.prompt.as_ref().map(|ask| ask as _),
+            results,
+            command: self.command.as_deref(),
+        }
     }
 
     pub(crate) fn io_timeout(&self) -> Nanos {

@@ -13,6 +13,8 @@ mod edit;
 #[cfg(feature = "cli")]
 mod export;
 mod figures;
+#[cfg(feature = "cli")]
+mod fio;
 mod forecast;
 mod limits;
 #[cfg(feature = "cli")]
@@ -36,6 +38,7 @@ pub(crate) use self::{
     check::{Check, check_report, prepare_scan},
     edit::edit,
     export::{Export, ExportFormat},
+    fio::FioSetup,
     pictures::Pictures,
     review::{folder_of, read_one},
     setup::unused_folder,

@@ -50,6 +50,8 @@ pub struct Setup {
     pub(crate) access: Access,
     pub(crate) limits: Vec<Limit>,
     pub(crate) batch: Option<Batch>,
+    /// In place of the selection.
+    pub(crate) loaded: Option<LoadedPlan>,
 }
 
 /// A target that is open, and all that is known of its review before the first request.
@@ -204,7 +206,8 @@ impl Setup {
     }
 
     fn load_plan(&self) -> Result<LoadedPlan> {
-        let mut loaded = load_plan(&self.selection, &self.variables)?;
+        let mut loaded =
+            self.loaded.clone().map_or_else(|| load_plan(&self.selection, &self.variables), Ok)?;
         let Budget { time, writes } = self.budget.or(loaded.plan.budget);
         let reviews = self.reviews();
         // Each drive of a batch may write as much as one alone, but those that take turns share the time.
@@ -328,6 +331,7 @@ impl Setup {
     }
 }
 
+#[derive(Debug, Clone)]
 pub(crate) struct LoadedPlan {
     pub(crate) plan: Plan,
     /// Of another tool's job file: what was ignored, and where our run differs.
@@ -339,14 +343,18 @@ pub(crate) fn load_plan(selection: &Selection, variables: &[String]) -> Result<L
     let Some(path) = path.filter(|path| path.is_file() && import::is_job_file(path)) else {
         return Ok(LoadedPlan { plan: plan::load(selection)?, job_notices: None });
     };
+
+    let memory = ssdlab_device::system().memory;
+    let job = import::load_job_with(path, &pairs(variables)?, &pairs(&selection.set)?, memory)?;
+    Ok(LoadedPlan { plan: selection.narrow(job.plan)?, job_notices: Some(job.notices) })
+}
+
+pub(super) fn pairs(texts: &[String]) -> Result<Vec<(String, String)>> {
     let pair = |text: &String| match text.split_once('=') {
         Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
         None => Err(Error::input(format!("`{text}` has no value")).fix("write it as NAME=VALUE")),
     };
-    let pairs = |texts: &[String]| texts.iter().map(pair).collect::<Result<Vec<_>>>();
-    let memory = ssdlab_device::system().memory;
-    let job = import::load_job_with(path, &pairs(variables)?, &pairs(&selection.set)?, memory)?;
-    Ok(LoadedPlan { plan: selection.narrow(job.plan)?, job_notices: Some(job.notices) })
+    texts.iter().map(pair).collect()
 }
 
 /// An unused one in `parent`, named after the date and time.

@@ -6,6 +6,7 @@ mod demo;
 mod drives;
 mod edit;
 mod export;
+mod fio;
 mod help;
 mod import;
 mod judge;
@@ -60,6 +61,8 @@ enum Command {
     Review(review::Args),
     /// Run one workload and print its figures
     Run(run::Args),
+    /// Run a fio command, with the guard, the audit and a report
+    Fio(fio::Args),
     /// Go on with a review that was interrupted
     Resume(resume::Args),
     /// Follow a running or finished review in a browser
@@ -135,6 +138,7 @@ fn dispatch(command: Command, session: &Session) -> Result<()> {
         Command::Scan(args) => scan::run(args, session),
         Command::Review(args) => review::run(args, session),
         Command::Run(args) => run::run(args, session),
+        Command::Fio(args) => fio::run(args, session),
         Command::Resume(args) => resume::run(args, session),
         Command::Show(args) => show::run(args, session),
         Command::Watch(args) => watch::run(args),

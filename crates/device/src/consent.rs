@@ -21,6 +21,8 @@ pub struct Consent<'a> {
     pub prompt: Option<Prompt<'a>>,
     /// Where the results go, which may not exist yet.
     pub results: Option<&'a Path>,
+    /// The command as it was typed, if a refusal is to repeat it.
+    pub command: Option<&'a str>,
 }
 
 /// What writing would destroy.
@@ -44,7 +46,8 @@ impl Consent<'_> {
 
     /// Asks at the prompt, or says which `--destroy` is needed.
     pub(super) fn ask(&self, Stake { description: target, ids }: &Stake, content: &Content) -> Result<()> {
-        let advice = format!("if all of that may be lost, add --destroy{}", as_argument(&ids[0]));
+        let how = self.command.map_or("add".to_owned(), |command| format!("run:\n  {command}"));
+        let advice = format!("if all of that may be lost, {how} --destroy{}", as_argument(&ids[0]));
         let cause = match (self.prompt, self.ids) {
             (Some(prompt), []) => {
                 let question = format!(

@@ -91,3 +91,44 @@ impl Display for Data {
         }
     }
 }
+
+/// How all the requests of a stream are sent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Manner {
+    /// A write completes only when it is on stable storage, as with `O_DSYNC`.
+    pub durable: bool,
+    /// Flushes and durable writes also commit the file's times, as with `fsync` and `O_SYNC`.
+    pub sync_metadata: bool,
+    pub priority: Option<Priority>,
+    /// Buffers lie in ordinary pages, as most programs' do, rather than in huge ones. A large request then has many
+    /// segments, which can halve the speed of a virtual disk.
+    pub small_pages: bool,
+}
+
+impl Manner {
+    pub fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// Linux's I/O priority. Within a class, level 0 is the highest and 7 the lowest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Priority {
+    pub class: PriorityClass,
+    pub level: u8,
+}
+
+/// With the kernel's numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PriorityClass {
+    Realtime = 1,
+    BestEffort = 2,
+    Idle = 3,
+}
+
+impl PriorityClass {
+    pub const NAMES: [(&str, Self); 3] =
+        [("realtime", Self::Realtime), ("best-effort", Self::BestEffort), ("idle", Self::Idle)];
+}

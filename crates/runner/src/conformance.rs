@@ -23,7 +23,8 @@ struct Subject {
 
 impl Subject {
     fn new(name: String, backend: &dyn Backend, folder: Option<TempDir>, pinned: bool) -> Self {
-        let spec = QueueSpec { depth: DEPTH, memory: CAPACITY as usize, largest: CAPACITY, buffered: false };
+        let spec =
+            QueueSpec { depth: DEPTH, memory: CAPACITY as usize, largest: CAPACITY, ..QueueSpec::default() };
         let mut queue = backend.open_queue(spec).unwrap();
         if pinned {
             queue.pin_memory();

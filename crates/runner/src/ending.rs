@@ -85,7 +85,14 @@ impl Runner<'_> {
             .members
             .iter()
             .any(|member| member.kind == ssdlab_model::result::TargetKind::Device);
-        if has_ends && self.condition == Condition::Sound && self.written_since_erase.0 > 0 {
+        let mut steps = self.log.review().header.plan.tests.iter().flat_map(|test| &test.steps);
+        let is_left_as_it_is =
+            steps.all(|step| matches!(step, Step::Workload { workload, .. } if workload.as_found));
+        if has_ends
+            && !is_left_as_it_is
+            && self.condition == Condition::Sound
+            && self.written_since_erase.0 > 0
+        {
             let members = self.target.devices.iter().zip(&self.target.ends);
             chores.extend(members.map(|(device, end)| Chore::ClearEnds(Arc::clone(device), *end)));
         }

@@ -124,6 +124,7 @@ impl<'a> Runner<'a> {
             let evidence = &mut measurement.evidence;
             [evidence.sent_read, evidence.sent_write, evidence.sent_trim, _] = run.sent;
             evidence.thread_cpu = run.thread_cpu;
+            evidence.thread_system_cpu = run.thread_system_cpu;
             evidence.thread_sleeps = run.thread_sleeps;
             evidence.depth_asked = conditions.depth_asked;
             evidence.interface_depth = target.info.interface_depth();

@@ -71,7 +71,9 @@ pub(crate) trait Walk {
         if workload.new_file && self.info().kind == TargetKind::Folder {
             self.erase()?;
         }
-        for stream in fitted.streams().filter(|_| !workload.unprepared && !workload.new_file) {
+        for stream in
+            fitted.streams().filter(|_| !(workload.unprepared || workload.as_found || workload.new_file))
+        {
             if let Some(need) = self.contents().needs(stream) {
                 self.prepare(need.end, need.data, stream.settings.data)?;
             }

@@ -65,6 +65,7 @@ impl Runner<'_> {
                 && stream.rate.is_none()
                 && stream.pause.is_none()
                 && stream.flush_every.is_none()
+                && !stream.trim_first
                 && stream.limit == streams[0].limit
         };
         let conditions = Conditions {

@@ -43,7 +43,7 @@ impl Host {
 
     /// Returns each completion, with the time since the start.
     fn run(&self, op: Op, length: u64, depth: u32, offsets: &[u64]) -> Vec<(Nanos, Completion)> {
-        let spec = QueueSpec { depth, memory: 0, largest: length, buffered: false };
+        let spec = QueueSpec { depth, memory: 0, largest: length, ..QueueSpec::default() };
         let mut queue = self.simulation.backend.open_queue(spec).unwrap();
         let (start, mut waiting, mut log) = (queue.now(), offsets.iter(), Vec::new());
         let mut done: Vec<_> = (0..depth).map(|tag| Completion { tag, outcome: Ok(0) }).collect();

@@ -63,7 +63,13 @@ pub(super) fn cuts(forecast: &Forecast) -> String {
     )
 }
 
-pub(super) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
+/// Before the first request.
+pub(in crate::cli) fn announce(forecast: &Forecast) {
+    forecast.notices.iter().chain([&summary(forecast)]).for_each(|text| output::note(text));
+}
+
+pub(in crate::cli) fn print_dry_run(forecast: &Forecast, json: bool) -> Result<()> {
+    forecast.notices.iter().for_each(|notice| output::note(notice));
     let (tests, document) = dry_run(forecast);
     if json {
         output::print_json(&document)

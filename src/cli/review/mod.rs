@@ -7,15 +7,16 @@ mod outcome;
 use std::path::PathBuf;
 
 pub(super) use batch::{print_batch, run_batch};
+pub(super) use forecast::{announce, print_dry_run};
 pub(super) use outcome::{run_and_print, run_then};
 use ssdlab_model::plan::{Budget, Selection};
 use ssdlab_model::units::{Bytes, Nanos};
 
+use super::Session;
 use super::judge::JunitArgs;
 use super::target::{TARGET_HELP, TargetArgs};
-use super::{Session, output};
 use crate::api::BatchSetup;
-use crate::{Forecast, Result, Setup};
+use crate::{Result, Setup};
 
 const BATCH_HELP: &str = "Several targets are reviewed side by side, each into a result of its own.";
 
@@ -118,12 +119,11 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
             false => run_batch(batch.prepare()?, junit, args.json, session),
         };
     }
-    let tell_notices = |forecast: &Forecast| forecast.notices.iter().for_each(|notice| output::note(notice));
+
     if args.dry_run {
-        return forecast::print_dry_run(&setup.forecast().inspect(tell_notices)?, args.json);
+        return print_dry_run(&setup.forecast()?, args.json);
     }
     let prepared = setup.prepare()?;
-    tell_notices(prepared.forecast());
-    output::note(&forecast::summary(prepared.forecast()));
+    announce(prepared.forecast());
     run_and_print(prepared, junit, args.json, session)
 }

@@ -2,9 +2,16 @@
 
 #[cfg(target_os = "linux")]
 mod against_fio;
+mod cases;
+#[cfg(target_os = "linux")]
+mod differential;
 mod familiar;
+mod fio_command;
 mod jobs;
+mod posted;
 mod results;
+#[cfg(target_os = "linux")]
+mod tracer;
 
 /// The variables that the samples' jobs need.
 const VARIABLES: [(&str, &str); 7] = [

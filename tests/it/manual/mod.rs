@@ -97,6 +97,9 @@ fn every_toml_example_loads() {
                     export.arg(fixture("version-1/simulated"));
                     export
                 }
+                () if has("ssdlab_limits") => {
+                    ssdlab("review . --plan full --size 1GiB --limits example.toml --dry-run")
+                }
                 // Without a version it is a part of a file.
                 () if !has("version") => continue,
                 () if has("steps") || has("tests") => ssdlab("plans example.toml"),

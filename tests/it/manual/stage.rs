@@ -52,13 +52,13 @@ impl Stage {
         if let Some(inner) = matches.subcommand() {
             (name, matches) = inner;
         }
-        let target = values(matches, if name == "scan" { "path" } else { "target" }).pop();
+        let targets = values(matches, if name == "scan" { "path" } else { "target" });
         let meter = values(matches, "meter").pop();
         let stand_in = |word: &String| match word.as_str() {
-            word if Some(word) == target && word.starts_with("raid0:") => {
+            word if targets.contains(&word) && word.starts_with("raid0:") => {
                 format!("raid0:{}", vec![DRIVE; word.split('+').count()].join("+"))
             }
-            word if Some(word) == target => DRIVE.to_owned(),
+            word if targets.contains(&word) => DRIVE.to_owned(),
             word if Some(word) == meter => "log".to_owned(),
             word => concrete(word),
         };
@@ -76,7 +76,7 @@ impl Stage {
             command.args(words).current_dir(&self.0).env("EXAMPLE_OF", page);
             command
         };
-        if let Some(written) = target.filter(|target| is_simulated(target)) {
+        for written in targets.iter().filter(|target| is_simulated(target)) {
             command(&["review", written, "--dry-run"].map(str::to_owned)).succeeds();
         }
         if name == "demo" && values(matches, "only").is_empty() {

@@ -136,6 +136,12 @@ fn a_batch_and_its_limits_open_whole() {
 }
 
 #[test]
+fn a_result_of_a_fio_command_opens_whole() {
+    let expected = json!([{ "write": { "ios": 32 }, "trim": { "ios": 32 }, "flush": { "ios": 8 } }]);
+    assert_holds(&show("fio")["tests"]["a"]["measurements"], &expected, "");
+}
+
+#[test]
 fn a_copy_of_a_result_loses_nothing() {
     for result in ["simulated", "device", "stripe", "imported", "grown", "batch/2-tray"] {
         let folder = scratch();

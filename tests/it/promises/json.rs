@@ -107,6 +107,20 @@ fn a_workload_and_a_replay_keep_their_keys() {
 }
 
 #[test]
+fn a_judgement_and_a_batch_keep_their_keys() {
+    let judged = among_samples("judge batch --json").exits(1).stdout;
+    assert_keys_kept("json-judge", [serde_json::from_slice(&judged).unwrap()]);
+    let mut batch = among_samples("show batch --json").json();
+    let result = batch["drives"][1]["result"].take();
+    assert_eq!(result, among_samples("show batch/2-tray --json").json());
+    batch["drives"][0]["result"].take();
+    assert_keys_kept(
+        "json-batch",
+        [batch, serde_json::json!({ "batch": result["batch"], "passed": result["passed"] })],
+    );
+}
+
+#[test]
 fn trace_statistics_keep_their_keys() {
     let stats = |trace| among_samples("trace stats --json").arg(trace).json();
     assert_keys_kept("json-trace-stats", ["synthesised.ssdtrace", "../traces/blkparse.trace"].map(stats));

@@ -15,6 +15,7 @@ use super::{Completion, Member, Queue, QueueSpec, Request};
 
 const IOCB_CMD_PREAD: u16 = 0;
 const IOCB_CMD_PWRITE: u16 = 1;
+const IOCB_CMD_FSYNC: u16 = 2;
 const IOCB_CMD_FDSYNC: u16 = 3;
 
 /// `struct iocb` of linux/aio_abi.h.
@@ -22,7 +23,12 @@ const IOCB_CMD_FDSYNC: u16 = 3;
 #[derive(Default)]
 struct ControlBlock {
     data: u64,
-    key_and_rw_flags: u64,
+    /// These two change places on a big-endian processor.
+    #[cfg(target_endian = "little")]
+    key: u32,
+    rw_flags: i32,
+    #[cfg(target_endian = "big")]
+    key: u32,
     opcode: u16,
     priority: i16,
     file: u32,
@@ -43,6 +49,7 @@ struct Event {
 }
 
 pub(super) struct AioQueue {
+    manner: ssdlab_model::request::Manner,
     context: libc::c_ulong,
     members: Arc<[Member]>,
     memory: Memory,
@@ -67,6 +74,7 @@ impl AioQueue {
         })?;
         let depth = spec.depth as usize;
         Ok(Self {
+            manner: spec.manner,
             context,
             members,
             memory,
@@ -84,11 +92,15 @@ impl AioQueue {
         let opcode = match request.op {
             Op::Read => IOCB_CMD_PREAD,
             Op::Write => IOCB_CMD_PWRITE,
+            Op::Flush if self.manner.sync_metadata => {
+                return ControlBlock { opcode: IOCB_CMD_FSYNC, ..block };
+            }
             Op::Flush => return ControlBlock { opcode: IOCB_CMD_FDSYNC, ..block },
             Op::Trim => unreachable!("trims are offloaded"),
         };
         let buffer = self.memory.lend(request) as u64;
-        ControlBlock { opcode, buffer, length: request.length, offset: request.offset, ..block }
+        let rw_flags = if request.op == Op::Write { super::linux::write_flags(self.manner) } else { 0 };
+        ControlBlock { opcode, rw_flags, buffer, length: request.length, offset: request.offset, ..block }
     }
 
     /// A request that the kernel rejects outright completes at once with that error.

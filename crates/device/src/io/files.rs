@@ -54,7 +54,12 @@ impl FileBackend {
         let mut refusals = Vec::new();
         for candidate in engine.as_ref().map_or(ENGINES, std::slice::from_ref) {
             backend.engine = *candidate;
-            match backend.open_queue(QueueSpec { depth: 1, memory: 4096, largest: 4096, buffered: false }) {
+            match backend.open_queue(QueueSpec {
+                depth: 1,
+                memory: 4096,
+                largest: 4096,
+                ..QueueSpec::default()
+            }) {
                 Ok(_) => {
                     backend.fallback = (!refusals.is_empty())
                         .then(|| format!("{}, so {} was used", refusals.join(" and "), candidate.name()));
@@ -83,6 +88,8 @@ impl Backend for FileBackend {
         use super::{aio::AioQueue, trim_offload::TrimOffload, uring::UringQueue};
 
         let members = || system::for_queue(&self.members, !spec.buffered && !self.always_buffered);
+        #[cfg(target_os = "linux")]
+        spec.manner.priority.map_or(Ok(()), super::linux::set_priority)?;
         let clock = self.clock;
         let threads = |memory| ThreadQueue::open(members()?, clock, QueueSpec { memory, ..spec });
         let queue: Box<dyn Queue> = match self.engine {
@@ -93,16 +100,14 @@ impl Backend for FileBackend {
             #[cfg(target_os = "linux")]
             Engine::Aio => Box::new(TrimOffload::new(AioQueue::open(members()?, clock, spec)?, threads(0)?)),
             #[cfg(windows)]
-            Engine::Iocp => Box::new(IocpQueue::open(members()?, clock, spec, threads(0)?)?),
+            Engine::Iocp if !spec.manner.durable => {
+                Box::new(IocpQueue::open(members()?, clock, spec, threads(0)?)?)
+            }
             _ => Box::new(threads(spec.memory)?),
         };
         #[cfg(unix)]
         if spec.depth == 1 {
-            return Ok(Box::new(super::lone::LoneQueue {
-                inner: queue,
-                members: members()?,
-                is_buffered: spec.buffered,
-            }));
+            return Ok(Box::new(super::lone::LoneQueue { inner: queue, members: members()?, spec }));
         }
         Ok(queue)
     }

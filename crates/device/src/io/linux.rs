@@ -43,3 +43,25 @@ pub fn set_direct(file: &File, direct: bool) -> io::Result<()> {
 pub fn evict(file: &File) -> io::Result<()> {
     Ok(fadvise(file, 0, None, Advice::DontNeed)?)
 }
+
+/// Of this thread, and of the threads and requests that it starts.
+pub(super) fn set_priority(priority: ssdlab_model::request::Priority) -> io::Result<()> {
+    // From linux/ioprio.h.
+    const WHO_PROCESS: libc::c_int = 1;
+    const CLASS_SHIFT: u32 = 13;
+    let value = (priority.class as libc::c_int) << CLASS_SHIFT | libc::c_int::from(priority.level);
+    // SAFETY: the call takes only numbers.
+    match unsafe { libc::syscall(libc::SYS_ioprio_set, WHO_PROCESS, 0, value) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// The `RWF_` flags of each write.
+pub(super) fn write_flags(manner: ssdlab_model::request::Manner) -> libc::c_int {
+    match (manner.durable, manner.sync_metadata) {
+        (false, _) => 0,
+        (true, false) => libc::RWF_DSYNC,
+        (true, true) => libc::RWF_SYNC,
+    }
+}

@@ -1,21 +1,23 @@
 //! Commits of a queue that holds one request, as the plain calls that a database makes.
 //!
-//! Every engine hands a flush or a buffered write to another thread. Waking that thread and being woken by it can take
-//! longer than a good drive's flush, and would be counted as the drive's.
+//! Every engine hands a flush, a buffered write or a durable one to another thread. Waking that thread and being woken
+//! by it can take longer than a good drive's flush, and would be counted as the drive's.
+
+#![allow(unsafe_code)]
 
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use ssdlab_model::request::Op;
 use ssdlab_model::units::Nanos;
 
-use super::{Completion, Member, Queue, Request};
+use super::threads::perform;
+use super::{Completion, Member, Queue, QueueSpec, Request};
 
 pub(super) struct LoneQueue {
     pub inner: Box<dyn Queue>,
     pub members: Arc<[Member]>,
-    pub is_buffered: bool,
+    pub spec: QueueSpec,
 }
 
 impl Queue for LoneQueue {
@@ -37,21 +39,19 @@ impl Queue for LoneQueue {
         deadline: Nanos,
         completions: &mut Vec<Completion>,
     ) -> io::Result<()> {
-        let is_commit =
-            |request: &&Request| request.op == Op::Flush || (request.op == Op::Write && self.is_buffered);
-        let Some(request) = requests.first().filter(is_commit) else {
-            return self.inner.exchange(requests, deadline, completions);
+        let QueueSpec { buffered, manner, .. } = self.spec;
+        let buffer = match requests {
+            [Request { op: Op::Flush, .. }] => std::ptr::null_mut(),
+            [write @ Request { op: Op::Write, .. }] if buffered || manner.durable => self
+                .inner
+                .buffer(write.buffer, write.length as usize)
+                .expect("a real queue has memory")
+                .as_mut_ptr(),
+            _ => return self.inner.exchange(requests, deadline, completions),
         };
-        assert_eq!(requests.len(), 1, "the queue holds one request");
-        let file = &self.members[usize::from(request.member)].file;
-        let result = match request.op {
-            Op::Flush => file.sync_data().map(|()| 0),
-            _ => {
-                let bytes = self.inner.buffer(request.buffer, request.length as usize);
-                file.write_at(bytes.expect("a real queue has memory"), request.offset)
-                    .map(|count| count as u64)
-            }
-        };
+        let request = &requests[0];
+        // SAFETY: the buffer has the request's length, and nothing can reach it while `self` is borrowed.
+        let result = unsafe { perform(&self.members[usize::from(request.member)], request, buffer, manner) };
         completions.push(Completion::of(request.tag, result));
         Ok(())
     }

@@ -18,6 +18,8 @@ pub(super) struct Memory {
     map: Option<MmapRaw>,
     start: *mut u8,
     length: usize,
+    #[cfg(target_os = "linux")]
+    small_pages: bool,
     /// By page: how many requests in flight have it.
     borrowers: Vec<u32>,
     /// By tag: the pages that its request has.
@@ -35,7 +37,15 @@ impl Memory {
             MmapRaw::from(MmapOptions::new().len(length.next_multiple_of(HUGE_PAGE) + HUGE_PAGE).map_anon()?);
         let start = map.as_mut_ptr().wrapping_add(map.as_ptr().align_offset(HUGE_PAGE));
         let (borrowers, loans) = (vec![0; length.div_ceil(PAGE)], vec![0..0; spec.depth as usize]);
-        Ok(Self { map: Some(map), start, length, borrowers, loans })
+        Ok(Self {
+            map: Some(map),
+            start,
+            length,
+            #[cfg(target_os = "linux")]
+            small_pages: spec.manner.small_pages,
+            borrowers,
+            loans,
+        })
     }
 
     /// For registering with the kernel, which uses a part only for a request.
@@ -110,7 +120,7 @@ mod tests {
 
     #[test]
     fn memory_that_a_request_has_is_not_handed_out() {
-        let spec = QueueSpec { depth: 2, memory: 4 * PAGE, largest: 4096, buffered: false };
+        let spec = QueueSpec { depth: 2, memory: 4 * PAGE, largest: 4096, ..QueueSpec::default() };
         let mut memory = Memory::new(spec).unwrap();
         let read = Request {
             op: Op::Read,

@@ -32,7 +32,7 @@ pub use null::NullBackend;
 pub use pattern::Pattern;
 pub use queue::{Backend, Completion, Engine, Queue, QueueSpec, Request};
 pub use stripe::{Layout, StripeBackend};
-pub use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_sleeps, uptime};
+pub use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_usage, uptime};
 #[cfg(unix)]
 use unix as system;
 #[cfg(unix)]

@@ -59,7 +59,7 @@ pub trait Queue: Send {
     ) -> io::Result<()>;
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct QueueSpec {
     /// The most requests in flight at once.
     pub depth: u32,
@@ -69,6 +69,8 @@ pub struct QueueSpec {
     pub largest: u64,
     /// Go through the page cache.
     pub buffered: bool,
+    /// Its priority becomes that of the thread that opens the queue.
+    pub manner: ssdlab_model::request::Manner,
 }
 
 /// A clock and a source of queues over one or more members.

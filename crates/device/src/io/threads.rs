@@ -6,6 +6,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 
+use ssdlab_model::request::{Manner, Op};
 use ssdlab_model::units::Nanos;
 
 use super::memory::Memory;
@@ -35,6 +36,41 @@ pub(super) struct ThreadQueue {
     report: Sender<Completion>,
     reports: Receiver<Completion>,
     announce: Option<Announce>,
+    manner: Manner,
+}
+
+/// Carries out one request by blocking calls, and returns the bytes that it covered.
+///
+/// # Safety
+/// For a read or a write, `buffer` must be valid for the request's length and used by nothing else.
+pub(super) unsafe fn perform(
+    member: &Member,
+    request: &Request,
+    buffer: *mut u8,
+    manner: Manner,
+) -> io::Result<u64> {
+    match request.op {
+        Op::Flush if manner.sync_metadata => member.file.sync_all().map(|()| 0),
+        #[cfg(target_os = "linux")]
+        Op::Write if manner.durable => {
+            // SAFETY: the caller vouches for the buffer.
+            let bytes =
+                io::IoSlice::new(unsafe { std::slice::from_raw_parts(buffer, request.length as usize) });
+            let flags =
+                rustix::io::ReadWriteFlags::from_bits_retain(super::linux::write_flags(manner) as u32);
+            Ok(rustix::io::pwritev2(&*member.file, &[bytes], request.offset, flags)? as u64)
+        }
+        op => {
+            // SAFETY: the caller vouches for the buffer.
+            let bytes = unsafe { system::perform(member, request, buffer) }?;
+            // Other systems have no flag for a single write.
+            if op == Op::Write && manner.durable {
+                member.file.sync_data().map(|()| bytes)
+            } else {
+                Ok(bytes)
+            }
+        }
+    }
 }
 
 impl ThreadQueue {
@@ -42,7 +78,17 @@ impl ThreadQueue {
         let (report, reports) = mpsc::channel();
         let threads = vec![None; spec.depth as usize];
         let memory = Memory::new(spec)?;
-        Ok(Self { members, memory, clock, in_flight: 0, threads, report, reports, announce: None })
+        Ok(Self {
+            members,
+            memory,
+            clock,
+            in_flight: 0,
+            threads,
+            report,
+            reports,
+            announce: None,
+            manner: spec.manner,
+        })
     }
 
     #[cfg(windows)]
@@ -64,11 +110,12 @@ impl ThreadQueue {
         let (sender, tasks) = mpsc::sync_channel::<Task>(1);
         let (members, report, announce) =
             (Arc::clone(&self.members), self.report.clone(), self.announce.clone());
+        let manner = self.manner;
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for Task { request, buffer } in tasks {
                 // SAFETY: the queue's memory keeps the buffer for the request until it is taken back.
                 let result =
-                    unsafe { system::perform(&members[usize::from(request.member)], &request, buffer) };
+                    unsafe { perform(&members[usize::from(request.member)], &request, buffer, manner) };
                 let _ = report.send(Completion::of(request.tag, result));
                 announce.iter().for_each(|announce| announce());
             }

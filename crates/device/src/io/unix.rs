@@ -77,13 +77,15 @@ pub fn uptime() -> Nanos {
     time_on(ClockId::Monotonic)
 }
 
-/// How often this thread has given up its processor to wait.
-pub fn thread_sleeps() -> Option<u64> {
+/// How often this thread has given up its processor to wait, and its time in the kernel.
+pub fn thread_usage() -> Option<(u64, Nanos)> {
     #[cfg(target_os = "linux")]
     // SAFETY: zeros are a valid `rusage`, which the call fills in.
     unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::getrusage(libc::RUSAGE_THREAD, &mut usage) == 0).then_some(usage.ru_nvcsw as u64)
+        let is_told = libc::getrusage(libc::RUSAGE_THREAD, &mut usage) == 0;
+        let system = Nanos::secs(usage.ru_stime.tv_sec as u64) + Nanos::micros(usage.ru_stime.tv_usec as u64);
+        is_told.then_some((usage.ru_nvcsw as u64, system))
     }
     #[cfg(target_os = "macos")]
     None

@@ -22,11 +22,18 @@ const TIMER: u64 = u64::MAX;
 /// parts that double from this size, and the drive works on the first while the rest are prepared.
 const FIRST_PART: usize = 3;
 
+#[derive(Clone, Copy)]
+struct Flags {
+    write: i32,
+    flush: FsyncFlags,
+}
+
 pub(super) struct UringQueue {
     ring: IoUring,
     memory: Memory,
     memory_is_registered: bool,
     is_buffered: bool,
+    flags: Flags,
     clock: Clock,
     in_flight: usize,
     /// The deadlines of the timers in the ring, the earliest last. One timer serves every wait until it
@@ -50,6 +57,10 @@ impl UringQueue {
             memory: Memory::new(spec)?,
             memory_is_registered: false,
             is_buffered: spec.buffered,
+            flags: Flags {
+                write: super::linux::write_flags(spec.manner),
+                flush: if spec.manner.sync_metadata { FsyncFlags::empty() } else { FsyncFlags::DATASYNC },
+            },
             clock,
             in_flight: 0,
             timers: Vec::with_capacity(16),
@@ -123,16 +134,20 @@ fn tuned_ring(entries: u32) -> io::Result<IoUring> {
 }
 
 #[inline]
-fn entry(request: &Request, memory: &mut Memory, registered: bool) -> squeue::Entry {
+fn entry(request: &Request, memory: &mut Memory, registered: bool, flags: Flags) -> squeue::Entry {
     let file = Fixed(request.member.into());
     let (offset, length) = (request.offset, request.length as u32);
     let mut buffer = || memory.lend(request);
     let entry = match (request.op, registered) {
         (Op::Read, true) => opcode::ReadFixed::new(file, buffer(), length, 0).offset(offset).build(),
         (Op::Read, false) => opcode::Read::new(file, buffer(), length).offset(offset).build(),
-        (Op::Write, true) => opcode::WriteFixed::new(file, buffer(), length, 0).offset(offset).build(),
-        (Op::Write, false) => opcode::Write::new(file, buffer(), length).offset(offset).build(),
-        (Op::Flush, _) => opcode::Fsync::new(file).flags(FsyncFlags::DATASYNC).build(),
+        (Op::Write, true) => {
+            opcode::WriteFixed::new(file, buffer(), length, 0).offset(offset).rw_flags(flags.write).build()
+        }
+        (Op::Write, false) => {
+            opcode::Write::new(file, buffer(), length).offset(offset).rw_flags(flags.write).build()
+        }
+        (Op::Flush, _) => opcode::Fsync::new(file).flags(flags.flush).build(),
         (Op::Trim, _) => unreachable!("trims are offloaded"),
     };
     entry.user_data(request.tag.into())
@@ -165,8 +180,10 @@ impl Queue for UringQueue {
             let mut submission = self.ring.submission();
             for request in requests {
                 // SAFETY: `memory` keeps the buffer for the request until it is taken back.
-                unsafe { submission.push(&entry(request, &mut self.memory, self.memory_is_registered)) }
-                    .map_err(io::Error::other)?;
+                unsafe {
+                    submission.push(&entry(request, &mut self.memory, self.memory_is_registered, self.flags))
+                }
+                .map_err(io::Error::other)?;
                 self.in_flight += 1;
             }
         }

@@ -13,6 +13,9 @@ pub fn fuzz(parser: &str, data: &[u8], use_result: impl Fn(Review)) {
     let content = text::decode(data);
     let format = match parser {
         "fio_job" => return storable(job::read_sealed_fio(&content).ok().map(|job| job.plan)),
+        "fio_command" => {
+            return storable(job::read_sealed_command(&content).ok().map(|run| (run.plan, run.layout)));
+        }
         "iometer_icf" => return storable(job::read_iometer(&content).ok().map(|job| job.plan)),
         "smartctl" => return drop(crate::smartctl::parse(&content)),
         "series_table" => {
@@ -21,6 +24,10 @@ pub fn fuzz(parser: &str, data: &[u8], use_result: impl Fn(Review)) {
                 .for_each(|series| storable(Some(series)));
         }
         "fio_json" => Format::FioJson,
+        "fio_text" => Format::FioText,
+        "fio_terse" => Format::FioTerse,
+        "as_ssd" => Format::AsSsd,
+        "yabs" => Format::Yabs,
         "fio_log" => Format::FioLog,
         "crystal_text" => Format::CrystalText,
         "iometer_csv" => Format::IometerCsv,
@@ -52,7 +59,12 @@ mod tests {
 
     use super::*;
 
-    const SEEDS: [(&str, &str); 9] = [
+    const SEEDS: [(&str, &str); 14] = [
+        ("fio_command", "command-line.sh"),
+        ("fio_text", "fio-normal.txt"),
+        ("fio_terse", "fio-terse.txt"),
+        ("as_ssd", "as-ssd.txt"),
+        ("yabs", "yabs.txt"),
         ("smartctl", "smartctl-nvme.txt"),
         ("fio_job", "job.fio"),
         ("iometer_icf", "job.icf"),

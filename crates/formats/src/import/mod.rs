@@ -7,5 +7,8 @@ mod result;
 
 #[cfg(fuzzing)]
 pub use fuzz::fuzz;
-pub use job::{cut_sizes, is_job_file, load_job_with};
+pub use job::{
+    CommandLine, FioRun, FioTarget, OutputFormat, ReportedJob, Reporting, cut_sizes, is_job_file,
+    load_command, load_job_with, needs_size,
+};
 pub use result::{LatencyUnit, SeriesKind, SeriesOptions, load_results, load_series};

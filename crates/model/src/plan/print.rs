@@ -11,7 +11,7 @@ use super::{
     ChartSpec, Combine, CopySource, Distribution, MetricSpec, Needs, Pick, Plan, Plot, Rate, Rw, Step,
     Stream, Tag, Test, Workload, mix,
 };
-use crate::request::{Data, Op};
+use crate::request::{Data, Manner, Op, PriorityClass};
 use crate::units::{Bytes, Extent, Nanos};
 
 pub fn to_toml(plan: &Plan) -> String {
@@ -217,6 +217,7 @@ fn workload<'a>(table: &'a mut Table, workload: &Workload) -> &'a mut Table {
         .flag("buffered", workload.buffered)
         .flag("drop_cache", workload.drop_cache)
         .flag("unprepared", workload.unprepared)
+        .flag("as_found", workload.as_found)
         .flag("new_file", workload.new_file)
 }
 
@@ -260,7 +261,15 @@ fn stream(stream: &Stream) -> Table {
     }
     table.unless(stream.start_delay == Nanos::ZERO).text("start_delay", stream.start_delay.exact());
     table.unless(stream.flush_every.is_none()).raw("flush_every", stream.flush_every.unwrap_or_default());
-    table.flag("flush_at_end", stream.flush_at_end);
+    table.flag("flush_at_end", stream.flush_at_end).flag("trim_first", stream.trim_first);
+    table.unless(stream.loops == 0).raw("loops", stream.loops);
+    let Manner { durable, sync_metadata, priority, small_pages } = stream.manner;
+    let class_name = |class: PriorityClass| PriorityClass::NAMES[class as usize - 1].0;
+    table.flag("durable", durable).flag("sync_metadata", sync_metadata).flag("small_pages", small_pages);
+    table.optional(
+        "priority",
+        priority.map(|priority| format!("{}:{}", class_name(priority.class), priority.level)),
+    );
     table
 }
 

@@ -55,10 +55,10 @@ impl Workload {
             )
         })?;
         // The page cache takes reads and writes of any length.
-        let accesses = self.streams.iter().flat_map(|stream| &stream.mix);
-        accesses
-            .filter(|access| !self.buffered || access.op == Op::Trim)
-            .try_for_each(Access::check_sectors)?;
+        let is_cached = |stream: &Stream| self.buffered && !stream.does(Op::Trim);
+        let mut accesses =
+            self.streams.iter().filter(|stream| !is_cached(stream)).flat_map(|stream| &stream.mix);
+        accesses.try_for_each(Access::check_sectors)?;
         demand(
             self.streams.iter().any(|stream| !stream.background),
             "background",
@@ -109,6 +109,8 @@ impl Stream {
         demand(pauses_after_work, "pause", "a pause cannot come every 0 requests", "use 1 or more")?;
         let flushes_after_work = self.flush_every != Some(0);
         demand(flushes_after_work, "flush_every", "a flush cannot come every 0 writes", "use 1 or more")?;
+        let has_level = self.manner.priority.is_none_or(|priority| priority.level <= 7);
+        demand(has_level, "priority", "a priority has no such level", "use 0, the highest, to 7")?;
         self.distribution.check()
     }
 

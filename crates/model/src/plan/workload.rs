@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::request::{Data, Op};
+use crate::request::{Data, Manner, Op};
 use crate::units::{Bytes, Extent, Nanos};
 
 pub const MAX_DEPTH: u32 = 1024;
@@ -24,6 +24,10 @@ pub struct Workload {
     /// it has written anything.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unprepared: bool,
+    /// Nothing is written first, reads go wherever they are sent, and nothing is cleared afterwards. So the target gets
+    /// these requests and no others.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub as_found: bool,
     /// In a folder, it writes to blocks that are allocated and were never written, as in a program's new file. The
     /// filesystem then has more to commit at each flush. Nothing is written first.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -76,6 +80,19 @@ pub struct Stream {
     pub flush_every: Option<u32>,
     /// Flushes once after the last write, inside the measured time.
     pub flush_at_end: bool,
+    /// If not zero, the limit is so many of fio's loops. Each ends without a flush that is due, and `flush_at_end` holds
+    /// for each.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub loops: u32,
+    /// Each write waits for a trim of its own blocks. Those trims count towards no limit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub trim_first: bool,
+    #[serde(skip_serializing_if = "Manner::is_plain")]
+    pub manner: Manner,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 impl Default for Stream {
@@ -97,6 +114,9 @@ impl Default for Stream {
             start_delay: Nanos::ZERO,
             flush_every: None,
             flush_at_end: false,
+            loops: 0,
+            trim_first: false,
+            manner: Manner::default(),
         }
     }
 }
@@ -206,7 +226,8 @@ impl Workload {
 
 impl Stream {
     pub fn does(&self, op: Op) -> bool {
-        self.mix.iter().any(|access| access.op == op)
+        let is_sent = |sent: Op| sent == op || (self.trim_first && (sent, op) == (Op::Write, Op::Trim));
+        self.mix.iter().any(|access| is_sent(access.op))
     }
 
     pub fn is_sequential(&self) -> bool {

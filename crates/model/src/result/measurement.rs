@@ -180,6 +180,9 @@ pub struct Sample {
     pub trim_ios: u64,
     /// The latencies of those requests, added up.
     pub total_latency: Nanos,
+    /// The writes' part of that, if there were other requests too.
+    #[serde(rename = "of_writes", skip_serializing_if = "is_zero")]
+    pub write_latency: Nanos,
     pub max_latency: Nanos,
     /// Zero where it is not known. A day has 86,400 samples, so the stored names are short.
     #[serde(rename = "p50", skip_serializing_if = "is_zero")]
@@ -237,8 +240,11 @@ pub struct Evidence {
     pub sent_trim: Traffic,
     /// What the kernel counted meanwhile; `None` where it cannot be read.
     pub kernel: Option<KernelCounters>,
-    /// The CPU time of each I/O thread.
+    /// The CPU time of each I/O thread, in the order of their streams.
     pub thread_cpu: Vec<Nanos>,
+    /// The kernel's part of that, where the system counts it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thread_system_cpu: Vec<Nanos>,
     /// How often each I/O thread went to sleep, where the system counts that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub thread_sleeps: Vec<u64>,

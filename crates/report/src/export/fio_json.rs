@@ -9,10 +9,10 @@ use ssdlab_model::result::{Activity, Latency, Measurement, Origin, Outcome, Revi
 use ssdlab_model::units::{Nanos, per_second};
 
 /// The percentiles that fio prints by default.
-const PERCENTILES: [f64; 17] =
+pub(super) const PERCENTILES: [f64; 17] =
     [1.0, 5.0, 10.0, 20.0, 30.0, 40.0, 50.0, 60.0, 70.0, 80.0, 90.0, 95.0, 99.0, 99.5, 99.9, 99.95, 99.99];
 /// The upper ends of fio's latency ranges, in each unit.
-const RANGES: [u64; 10] = [2, 4, 10, 20, 50, 100, 250, 500, 750, 1000];
+pub(super) const RANGES: [u64; 10] = [2, 4, 10, 20, 50, 100, 250, 500, 750, 1000];
 
 /// A document for each measurement, with a relative path like `queue-depth/4k/randread-32-1.json`.
 pub fn fio_json_of(review: &Review) -> Vec<(String, Value)> {
@@ -33,7 +33,7 @@ pub fn fio_json_document(review: &Review) -> Value {
     document(review, jobs(review).into_iter().map(|(_, job)| job).collect())
 }
 
-fn document(review: &Review, jobs: Vec<Value>) -> Value {
+pub(super) fn document(review: &Review, jobs: Vec<Value>) -> Value {
     let header = &review.header;
     // Dashboards print this field, so it says where the figures came from.
     let origin = match &header.origin {
@@ -70,7 +70,7 @@ fn jobs(review: &Review) -> Vec<(&str, Value)> {
     jobs
 }
 
-fn job(name: &str, group: usize, measurement: &Measurement) -> Value {
+pub(super) fn job(name: &str, group: usize, measurement: &Measurement) -> Value {
     let (stats, evidence) = (&measurement.stats, &measurement.evidence);
     let workload = match &measurement.activity {
         Activity::Imported { workload, .. } => workload.as_ref(),
@@ -79,9 +79,18 @@ fn job(name: &str, group: usize, measurement: &Measurement) -> Value {
     };
     let mut options = workload.map(options).unwrap_or_default();
     options.insert("name".to_owned(), name.into());
-    // fio gives the mean over its threads. We do not tell user time from system time.
-    let cpu: f64 =
-        evidence.thread_cpu.iter().map(|time| per_second(time.0, evidence.elapsed.as_secs()) / 1e7).sum();
+    // fio gives the mean over its threads. Where the system does not tell the two apart, all counts as the kernel's.
+    let percent = |times: &[Nanos]| {
+        per_second(times.iter().copied().sum::<Nanos>().0, evidence.elapsed.as_secs())
+            / 1e7
+            / times.len().max(1) as f64
+    };
+    let cpu = percent(&evidence.thread_cpu);
+    let system = if evidence.thread_system_cpu.is_empty() {
+        cpu
+    } else {
+        percent(&evidence.thread_system_cpu).min(cpu)
+    };
     let mut job = json!({
         "jobname": name,
         "groupid": group,
@@ -94,8 +103,8 @@ fn job(name: &str, group: usize, measurement: &Measurement) -> Value {
         "trim": side(measurement, Op::Trim),
         "sync": { "total_ios": stats.flush.ios, "lat_ns": latency(&stats.flush.latency) },
         "job_runtime": stats.elapsed.0 / 1_000_000,
-        "usr_cpu": 0.0,
-        "sys_cpu": cpu / evidence.thread_cpu.len().max(1) as f64,
+        "usr_cpu": cpu - system,
+        "sys_cpu": system,
         "ssdlab": { "warnings": crate::json::warnings_json(&warnings::of(measurement).warnings) },
     });
     add_latency_ranges(&mut job, &stats.latency());
@@ -172,12 +181,12 @@ fn side(measurement: &Measurement, op: Op) -> Value {
 fn add_spread(side: &mut Value, prefix: &str, deviation: &str, values: &[f64]) {
     let extreme =
         |pick: fn(f64, f64) -> f64| values.iter().copied().reduce(pick).unwrap_or(0.0).round() as u64;
-    let mean = values.iter().sum::<f64>() / values.len().max(1) as f64;
+    let mean = values.iter().sum::<f64>().abs() / values.len().max(1) as f64;
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
     side[format!("{prefix}_min")] = extreme(f64::min).into();
     side[format!("{prefix}_max")] = extreme(f64::max).into();
     side[format!("{prefix}_mean")] = mean.into();
-    side[format!("{prefix}_{deviation}")] = (squares / (values.len().max(2) - 1) as f64).sqrt().into();
+    side[format!("{prefix}_{deviation}")] = (squares.abs() / (values.len().max(2) - 1) as f64).sqrt().into();
     side[format!("{prefix}_samples")] = values.len().into();
 }
 
@@ -185,7 +194,8 @@ fn latency(latency: &Latency) -> Value {
     let (count, mean) = (latency.count(), latency.mean_us().unwrap_or(0.0) * 1e3);
     let squares: f64 =
         latency.buckets.iter().map(|(at, count)| (at.0 as f64 - mean).powi(2) * *count as f64).sum();
-    let stddev = (squares / (count.max(2) - 1) as f64).sqrt();
+    // An empty sum is minus zero.
+    let stddev = (squares.abs() / (count.max(2) - 1) as f64).sqrt();
     let mut value =
         json!({ "min": latency.min, "max": latency.max, "mean": mean, "stddev": stddev, "N": count });
     for (percent, time) in

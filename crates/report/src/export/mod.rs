@@ -1,6 +1,7 @@
 //! Results as CSV, xlsx and Markdown. Labels and warnings go wherever the figures do.
 
 mod csv;
+mod fio_command;
 mod fio_json;
 mod markdown;
 mod sheets;
@@ -9,6 +10,7 @@ mod summary;
 mod xlsx;
 
 pub use csv::{CSV, csv};
+pub use fio_command::{FIO_LOG, FIO_OUTPUT, fio_command_json, fio_logs, fio_terse};
 pub use fio_json::{fio_json_document, fio_json_of};
 pub use markdown::{MARKDOWN, markdown};
 pub use summary::{SUMMARY, summary};

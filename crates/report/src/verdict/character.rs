@@ -83,7 +83,14 @@ pub(super) fn plain_figures(subject: Subject) -> Vec<Claim> {
 
 /// A short review flatters a drive, so it says what it leaves open.
 pub(super) fn untested(subject: Subject) -> Option<Claim> {
-    if matches!(subject.result().review.header.origin, Origin::Imported { .. }) {
+    // Another tool's job or result was not meant as a review.
+    let header = &subject.result().review.header;
+    let is_a_job = header
+        .plan
+        .tests
+        .iter()
+        .all(|test| test.presentation.asks_for(ssdlab_model::plan::Analysis::Imported));
+    if is_a_job || matches!(header.origin, Origin::Imported { .. }) {
         return None;
     }
     type Answers = fn(&Fact) -> bool;

@@ -125,7 +125,7 @@ impl Verdict {
             points = character::plain_figures(subject);
         }
         let untested = character::untested(subject)
-            .filter(|_| !is_of_one_job && !(lead.is_empty() && points.is_empty()));
+            .filter(|_| !(is_of_one_job || (lead.is_empty() && points.is_empty())));
         lead.extend(uses::sum_up(subject, &uses).into_iter().chain(tally));
         points.extend(character::temperature(subject).into_iter().chain(worth::price(subject, prices)));
         points.extend(worth::arrays(subject).into_iter().chain(untested));

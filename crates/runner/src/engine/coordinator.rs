@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use ssdlab_device::io::{Backend, thread_cpu_time, thread_sleeps};
+use ssdlab_device::io::{Backend, thread_cpu_time, thread_usage};
 use ssdlab_model::cancel::{Cancel, POLL_INTERVAL};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::Traffic;
@@ -56,6 +56,7 @@ pub struct Run<S> {
     pub thread_cpu: Vec<Nanos>,
     /// Of each thread, where the system counts them.
     pub thread_sleeps: Vec<u64>,
+    pub thread_system_cpu: Vec<Nanos>,
     /// The share of the reads looked at that began with a sector of zero bits or of one bits.
     pub blank_percent: Option<f64>,
     pub sources: Vec<S>,
@@ -66,7 +67,15 @@ enum Message<S> {
     Ready(Sender<Nanos>),
     Unable(Error),
     Second(Second),
-    Done { finished: Vec<Finished<S>>, cpu: Nanos, sleeps: Option<u64> },
+    Done { finished: Vec<Finished<S>>, cost: Cost },
+}
+
+/// Of one thread.
+struct Cost {
+    stream: usize,
+    cpu: Nanos,
+    /// Its sleeps and its time in the kernel, where the system counts them.
+    usage: Option<(u64, Nanos)>,
 }
 
 struct Collector<'a, S> {
@@ -74,8 +83,8 @@ struct Collector<'a, S> {
     signals: Arc<Signals>,
     timeline: Timeline,
     finished: Vec<Finished<S>>,
-    thread_cpu: Vec<Nanos>,
-    thread_sleeps: Vec<u64>,
+    /// In the order of their streams.
+    costs: Vec<Cost>,
     failure: Option<Error>,
 }
 
@@ -96,15 +105,8 @@ pub fn run<S: Source>(
     let signals = Arc::new(Signals { cancel: cancel.clone(), pauses: pauses.clone(), ..Signals::default() });
     signals.foreground_running.store(jobs.iter().filter(|job| !job.background).count(), Ordering::Relaxed);
     let timeline = Timeline::new(jobs.len());
-    let mut collector = Collector {
-        observer,
-        signals,
-        timeline,
-        finished: Vec::new(),
-        thread_cpu: Vec::new(),
-        thread_sleeps: Vec::new(),
-        failure: None,
-    };
+    let mut collector =
+        Collector { observer, signals, timeline, finished: Vec::new(), costs: Vec::new(), failure: None };
     if backend.engine().is_virtual() {
         let lane =
             Lane::open(&**backend, jobs.into_iter().enumerate().collect(), settings, &collector.signals)?;
@@ -139,7 +141,7 @@ fn run_threads<S: Source>(
     let mut starters = Vec::new();
     let (mut last_heard, mut cancelled_at) = (Instant::now(), None);
     let patience = Duration::from(settings.io_timeout + settings.ramp + Nanos::secs(3));
-    while collector.thread_cpu.len() < count {
+    while collector.costs.len() < count {
         match messages.recv_timeout(POLL_INTERVAL) {
             Ok(Message::Ready(starter)) => {
                 starters.push(starter);
@@ -156,10 +158,10 @@ fn run_threads<S: Source>(
                     last_heard = Instant::now();
                 }
             }
-            Ok(Message::Done { finished, cpu, sleeps }) => {
-                collector.thread_sleeps.extend(sleeps);
+            Ok(Message::Done { finished, cost }) => {
                 collector.finished.extend(finished);
-                collector.thread_cpu.push(cpu);
+                let place = collector.costs.partition_point(|other| other.stream <= cost.stream);
+                collector.costs.insert(place, cost);
             }
             Err(RecvTimeoutError::Timeout)
                 if last_heard.elapsed() > patience + collector.signals.pauses.total().into() =>
@@ -201,11 +203,14 @@ fn lane_thread<S: Source>(
     let _ = sender.send(Message::Ready(starter));
     let Ok(start) = start.recv() else { return };
     let errand = signals.cancel.errand();
-    let (cpu_before, sleeps_before) = (thread_cpu_time(), thread_sleeps());
+    let (cpu_before, usage_before) = (thread_cpu_time(), thread_usage());
     let (finished, unanswered) = lane.run(start, |second| _ = sender.send(Message::Second(second)));
     let unanswered = unanswered.map(|unanswered| (unanswered, errand));
-    let sleeps = thread_sleeps().zip(sleeps_before).map(|(after, before)| after - before);
-    let _ = sender.send(Message::Done { finished, cpu: thread_cpu_time() - cpu_before, sleeps });
+    let usage =
+        thread_usage().zip(usage_before).map(|(after, before)| (after.0 - before.0, after.1 - before.1));
+    let stream = finished.first().map_or(0, |worker| worker.stream);
+    let _ = sender
+        .send(Message::Done { finished, cost: Cost { stream, cpu: thread_cpu_time() - cpu_before, usage } });
     if let Some((unanswered, _errand)) = unanswered {
         unanswered.wait();
     }
@@ -248,8 +253,9 @@ impl<S> Collector<'_, S> {
             stats: combine(timed().map(|(_, timed)| timed)),
             streams: (0..streams).map(|stream| combine(of_stream(stream))).collect(),
             sent,
-            thread_cpu: self.thread_cpu,
-            thread_sleeps: self.thread_sleeps,
+            thread_cpu: self.costs.iter().map(|cost| cost.cpu).collect(),
+            thread_sleeps: self.costs.iter().filter_map(|cost| Some(cost.usage?.0)).collect(),
+            thread_system_cpu: self.costs.iter().filter_map(|cost| Some(cost.usage?.1)).collect(),
             blank_percent: (inspected > 0).then(|| 100.0 * blank as f64 / inspected as f64),
             failure: failure.or(self.signals.cancel.check().err()),
             sources: self.finished.into_iter().map(|worker| worker.source).collect(),

@@ -44,7 +44,10 @@ impl<S: Source> Lane<S> {
         settings: Settings,
         signals: &Arc<Signals>,
     ) -> Result<Self> {
-        let mut spec = QueueSpec { depth: 0, memory: 0, largest: 0, buffered: settings.buffered };
+        // Only on a simulated drive do several jobs share a lane.
+        let manner =
+            jobs.iter().map(|(_, job)| job.manner).max_by_key(|manner| manner.durable).unwrap_or_default();
+        let mut spec = QueueSpec { buffered: settings.buffered, manner, ..QueueSpec::default() };
         let has_lazy_buffers = jobs.iter().any(|(_, job)| job.lazy_buffers);
         let (mut workers, mut owners) = (Vec::new(), Vec::new());
         for (index, job) in jobs {
@@ -58,6 +61,10 @@ impl<S: Source> Lane<S> {
             workers.push(worker);
         }
         let mut queue = backend.open_queue(spec).map_err(|cause| {
+            if manner.priority.is_some() && cause.kind() == std::io::ErrorKind::PermissionDenied {
+                return Error::failed("no permission to set that I/O priority")
+                    .fix("the realtime class needs root");
+            }
             let (engine, memory) = (backend.engine().name(), Bytes(spec.memory as u64));
             Error::failed(format!(
                 "cannot open an {engine} queue of depth {} with {memory} of buffers: {cause}",

@@ -220,6 +220,7 @@ impl Recorder {
             trim_ios: trim.done.ios,
             // Only differences are used, so wrapping is harmless.
             total_latency: Nanos((read.latency.total + write.latency.total + trim.latency.total) as u64),
+            write_latency: Nanos(write.latency.total as u64),
             ..Sample::default()
         };
         let before = std::mem::replace(&mut self.sampled, totals);
@@ -230,6 +231,7 @@ impl Recorder {
             write_bytes: totals.write_bytes - before.write_bytes,
             trim_ios: totals.trim_ios - before.trim_ios,
             total_latency: Nanos(totals.total_latency.0.wrapping_sub(before.total_latency.0)),
+            write_latency: Nanos(totals.write_latency.0.wrapping_sub(before.write_latency.0)),
             max_latency: std::mem::take(&mut self.max_since_sample),
             ..Sample::default()
         }

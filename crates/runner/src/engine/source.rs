@@ -2,7 +2,7 @@
 
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::Traffic;
-use ssdlab_model::request::{Data, Op};
+use ssdlab_model::request::{Data, Manner, Op};
 use ssdlab_model::units::Nanos;
 
 /// A request before it has a buffer. All times in this file count from the start of the run.
@@ -63,6 +63,7 @@ pub struct Job<S> {
     /// 0 if it never writes.
     pub longest_write: u64,
     pub data: Data,
+    pub manner: Manner,
     pub seed: u64,
     /// Touch memory only as requests need it, and make each write's data just before it is sent. For sources
     /// whose usual depth and size are far below their greatest.
@@ -89,6 +90,7 @@ impl<S> Job<S> {
             longest_read: 0,
             longest_write: 0,
             data: Data::Random,
+            manner: Manner::default(),
             seed,
             lazy_buffers: false,
             latency_from_due: false,

@@ -32,6 +32,7 @@ pub fn jobs(fitted: &Fitted, seed: u64) -> Vec<Job<Synthetic>> {
                 longest_read: longest(stream, Op::Read),
                 longest_write: longest(stream, Op::Write),
                 data: stream.data,
+                manner: stream.manner,
                 latency_from_due: true,
                 background: stream.background,
                 delay: stream.start_delay,
@@ -96,6 +97,11 @@ pub struct Synthetic {
     unflushed: u32,
     flush_at_end: bool,
     is_flushing: bool,
+    loops: u64,
+    loops_done: u64,
+    trims_first: bool,
+    /// A write that waits for its trim, with that trim's tag until it has completed.
+    after_trim: Option<(Planned, Option<u32>)>,
 }
 
 impl Synthetic {
@@ -135,6 +141,8 @@ impl Synthetic {
             is_ramping: ramp + begins > Nanos::ZERO,
             is_paced: begins > Nanos::ZERO
                 || interval.is_some()
+                || stream.loops > 1
+                || stream.trim_first
                 || stream.pause.is_some()
                 || stream.flush_every.is_some(),
             timetable: interval
@@ -145,6 +153,10 @@ impl Synthetic {
             unflushed: 0,
             flush_at_end: stream.flush_at_end,
             is_flushing: false,
+            loops: stream.loops.into(),
+            loops_done: 0,
+            trims_first: stream.trim_first,
+            after_trim: None,
         }
     }
 
@@ -184,18 +196,47 @@ impl Synthetic {
 
     #[cold]
     fn finish(&mut self, in_flight: u32) -> Next {
-        if !self.flush_at_end && !self.is_flush_due() {
+        if let Some(next) = self.write_after_trim() {
+            return next;
+        }
+        if !self.flush_at_end && (self.loops > 0 || !self.is_flush_due()) {
             return Next::Finished;
         }
         self.flush_at_end &= in_flight > 0;
         self.flush(in_flight)
     }
 
-    fn next_paced(&mut self, now: Nanos, in_flight: u32) -> Next {
+    fn has_ended_a_loop(&self) -> bool {
+        let has_reached = |issued: u64, limit: u64| issued / (self.loops_done + 1) >= limit / self.loops;
+        self.loops_done + 1 < self.loops
+            && !self.is_ramping
+            && (has_reached(self.issued.ios, self.limit.ios)
+                || has_reached(self.issued.bytes, self.limit.bytes))
+    }
+
+    fn write_after_trim(&mut self) -> Option<Next> {
+        let (write, trim) = self.after_trim?;
+        self.after_trim.take_if(|_| trim.is_none());
+        Some(if trim.is_some() { Next::AfterCompletion } else { Next::Issue(write) })
+    }
+
+    fn next_paced(&mut self, now: Nanos, in_flight: u32, tag: u32) -> Next {
+        if let Some(next) = self.write_after_trim() {
+            return next;
+        }
         if self.is_flushing && in_flight > 0 {
             return Next::AfterCompletion;
         }
         self.is_flushing = false;
+        if self.has_ended_a_loop() {
+            if in_flight > 0 {
+                return Next::AfterCompletion;
+            }
+            (self.loops_done, self.unflushed) = (self.loops_done + 1, 0);
+            if self.flush_at_end {
+                return self.flush(in_flight);
+            }
+        }
         if self.is_flush_due() {
             return self.flush(in_flight);
         }
@@ -216,6 +257,10 @@ impl Synthetic {
         let planned = self.draw(due);
         self.since_pause = self.since_pause.saturating_add(1);
         self.unflushed = self.unflushed.saturating_add((planned.op == Op::Write).into());
+        if self.trims_first && planned.op == Op::Write {
+            self.after_trim = Some((Planned { due: None, ..planned }, Some(tag)));
+            return Next::Issue(Planned { op: Op::Trim, ..planned });
+        }
         Next::Issue(planned)
     }
 }
@@ -241,15 +286,22 @@ fn choices(stream: &Stream, span: u64, random: &mut Random) -> Vec<Choice> {
 
 impl Source for Synthetic {
     #[inline]
-    fn next(&mut self, now: Nanos, in_flight: u32, _tag: u32) -> Result<Next> {
+    fn next(&mut self, now: Nanos, in_flight: u32, tag: u32) -> Result<Next> {
         let is_spent = self.issued.ios >= self.limit.ios || self.issued.bytes >= self.limit.bytes;
         Ok(if now >= self.ends || (is_spent && !self.is_ramping) {
             self.finish(in_flight)
         } else if self.is_paced {
-            self.next_paced(now, in_flight)
+            self.next_paced(now, in_flight, tag)
         } else {
             Next::Issue(self.draw(None))
         })
+    }
+
+    #[inline]
+    fn completed(&mut self, tag: u32, _now: Nanos) {
+        if let Some((_, trim)) = &mut self.after_trim {
+            trim.take_if(|trim| *trim == tag);
+        }
     }
 
     fn ramp_ended(&mut self, in_flight: Traffic) {

@@ -70,6 +70,6 @@ pub fn uptime() -> Nanos {
 }
 
 /// Windows does not count a thread's waits apart from its other switches.
-pub fn thread_sleeps() -> Option<u64> {
+pub fn thread_usage() -> Option<(u64, Nanos)> {
     None
 }

@@ -1,4 +1,4 @@
-//! fio and Iometer job files, as plans. No file, device or command that a job names is ever used.
+//! fio and Iometer job files, as plans. No command that a job names is ever run, and only a fio command has a target.
 
 mod fio;
 mod iometer;
@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
+pub use fio::{CommandLine, FioRun, FioTarget, OutputFormat, ReportedJob, Reporting, needs_size};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Analysis, Plan, Presentation, Step, Tag, Test, Workload};
 use ssdlab_model::request::Data;
@@ -78,7 +79,14 @@ pub fn load_job_with(
     let content = text::read_text(path, MAX_JOB_SIZE)?;
     let by_name = if extension(path) == "icf" { Dialect::Iometer } else { Dialect::Fio };
     let mut job = match dialect_of(&content).unwrap_or(by_name) {
-        Dialect::Fio => fio::read(&content, path, variables, settings, fio::Surroundings::Real { memory }),
+        Dialect::Fio => {
+            let context = fio::Context {
+                variables,
+                surroundings: fio::Surroundings::Real { memory },
+                is_command: false,
+            };
+            fio::read(&content, path, settings, context)
+        }
         Dialect::Iometer => iometer::read(&content, &[variables, settings].concat())
             .map_err(|error| error.context(path.display())),
     }?;
@@ -88,10 +96,34 @@ pub fn load_job_with(
     Ok(job)
 }
 
-/// Reads a fio job that may not reach the filesystem or the environment.
+/// The same for the jobs of a command, with their targets.
+pub fn load_command(
+    line: &CommandLine,
+    variables: &[(String, String)],
+    settings: &[(String, String)],
+    memory: Option<Bytes>,
+) -> Result<FioRun> {
+    fio::read_command(
+        line,
+        settings,
+        fio::Context { variables, surroundings: fio::Surroundings::Real { memory }, is_command: true },
+    )
+}
+
+#[cfg(any(test, fuzzing))]
+const SEALED: fio::Context =
+    fio::Context { variables: &[], surroundings: fio::Surroundings::Sealed, is_command: false };
+
+/// Reads a fio job that may open no file and not reach the environment.
 #[cfg(any(test, fuzzing))]
 pub(super) fn read_sealed_fio(content: &str) -> Result<Job> {
-    fio::read(content, Path::new("job.fio"), &[], &[], fio::Surroundings::Sealed)
+    fio::read(content, Path::new("job.fio"), &[], SEALED)
+}
+
+#[cfg(any(test, fuzzing))]
+pub(super) fn read_sealed_command(content: &str) -> Result<FioRun> {
+    let words: Vec<String> = content.split_whitespace().skip(1).map(str::to_owned).collect();
+    fio::read_command(&CommandLine::parse(&words)?, &[], fio::Context { is_command: true, ..SEALED })
 }
 
 #[cfg(any(test, fuzzing))]

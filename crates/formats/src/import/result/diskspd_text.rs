@@ -6,7 +6,7 @@ use ssdlab_model::request::Op;
 use ssdlab_model::units::Bytes;
 
 use super::pasted::{integers, moment, number, phrase};
-use super::row::{Row, Shape, Sheet};
+use super::row::{Figures, Row, Shape, Sheet};
 
 /// What the input parameters say of one time span.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +29,9 @@ struct Span {
     table: Option<Op>,
     columns: Vec<String>,
     totals_read: u32,
+    is_in_total_table: bool,
+    /// Of reads and writes together, which counts only if it is all that was posted.
+    total: Figures,
 }
 
 pub(super) fn recognises(text: &str) -> bool {
@@ -101,6 +104,7 @@ impl Span {
         match key {
             "actual test time" => self.seconds = number(value.trim_end_matches('s')),
             "thread count" => self.threads = integers(value).next(),
+            "total io" => self.is_in_total_table = true,
             "read io" => self.table = Some(Op::Read),
             "write io" => self.table = Some(Op::Write),
             "total" => self.take_total(&cells(value)),
@@ -115,13 +119,16 @@ impl Span {
             let index = self.columns.iter().position(|column| column == name)?;
             number(cells.get(index.checked_sub(1)?)?)
         };
-        let (Some(op), Some(iops)) = (self.table.take(), cell("i/o per s")) else { return };
+        let (op, is_total) = (self.table.take(), std::mem::take(&mut self.is_in_total_table));
+        let Some(iops) = cell("i/o per s").filter(|_| op.is_some() || is_total) else { return };
         // The printed rate has only two decimals, which is too few for a slow drive.
         let exact = cell("bytes").zip(self.seconds).map(|(bytes, seconds)| bytes / seconds / 1e6);
         let printed = cell("mib/s").or(cell("mb/s")).map(|rate| rate * 1.048576);
-        self.row.figures.set(op.name(), "mb_per_s", exact.or(printed));
-        self.row.figures.set(op.name(), "iops", Some(iops));
-        self.row.figures.set_latency(op.name(), "mean", cell("avglat").map(|ms| ms * 1e3));
+        let (figures, side) = op.map_or((&mut self.total, "total"), |op| (&mut self.row.figures, op.name()));
+        figures.set(side, "mb_per_s", exact.or(printed));
+        figures.set(side, "iops", Some(iops));
+        figures.set_latency(side, "mean", cell("avglat").map(|ms| ms * 1e3));
+        let Some(op) = op else { return };
         self.row.set_counts(op, cell("i/os"), cell("bytes"));
         self.totals_read += 1;
     }
@@ -147,6 +154,12 @@ impl Span {
     fn finish(mut self, sheet: &mut Sheet) -> Result<()> {
         match self.totals_read {
             0 if self.columns.is_empty() => return Ok(()),
+            0 if !self.total.0.is_empty() && self.table.is_none() => {
+                self.row.figures.0.append(&mut self.total.0);
+                self.row
+                    .notes
+                    .push("Only DiskSpd's means over reads and writes together were posted.".to_owned());
+            }
             2 => {}
             _ => {
                 return Err(Error::input(

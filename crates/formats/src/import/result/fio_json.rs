@@ -138,13 +138,15 @@ impl Side<'_> {
     }
 
     fn latency_us(&self, statistic: &str) -> Option<f64> {
-        let (statistics, unit) = self.latency("lat");
+        // People often post only the completion latency.
+        let (statistics, unit) =
+            Some(self.latency("lat")).filter(|(all, _)| all.is_object()).unwrap_or(self.latency("clat"));
         Some(statistics[statistic].as_f64()? * unit)
     }
 }
 
 /// The clones that `numjobs` makes are one measurement, however fio lists them.
-fn row(clones: &[Value], global: &Value) -> Row {
+pub(super) fn row(clones: &[Value], global: &Value) -> Row {
     let job = &clones[0];
     let host = job["hostname"].as_str().filter(|_| job["jobname"] != "All clients").unwrap_or_default();
     let title = phrase(&format!("{host} {}", job["jobname"].as_str().unwrap_or("job")));
@@ -168,6 +170,11 @@ fn row(clones: &[Value], global: &Value) -> Row {
                 "The percentiles are of fio's completion latency, without the time to submit.".to_owned(),
             );
         }
+    }
+    let lacks_total =
+        |side: &Side| side.latency("lat").0.is_null() && !side.latency("clat").0["mean"].is_null();
+    if SIDES.iter().any(|(key, _)| lacks_total(&Side(&job[key]))) {
+        row.notes.push("The latencies are fio's completion latency, without the time to submit.".to_owned());
     }
     add_flushes(&mut row.figures, clones);
     if clones.len() > 1 {

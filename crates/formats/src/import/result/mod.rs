@@ -1,10 +1,13 @@
 //! Other tools' results, as a review with one test for each measurement.
 
+mod as_ssd;
 mod crystal;
 mod diskspd_text;
 mod diskspd_xml;
 mod fio_json;
 mod fio_log;
+mod fio_terse;
+mod fio_text;
 mod iometer;
 mod pasted;
 mod row;
@@ -12,6 +15,7 @@ mod series;
 pub(super) mod series_table;
 #[cfg(test)]
 mod tests;
+mod yabs;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -40,14 +44,22 @@ pub(super) enum Format {
     DiskspdText,
     CrystalText,
     FioLog,
+    FioText,
+    FioTerse,
+    AsSsd,
+    Yabs,
 }
 
 impl Format {
     fn of(text: &str) -> Option<Self> {
         type Recogniser = fn(&str) -> bool;
-        let tests: [(Self, Recogniser); 6] = [
+        let tests: [(Self, Recogniser); 10] = [
             (Self::FioLog, fio_log::recognises),
             (Self::FioJson, fio_json::recognises),
+            (Self::FioText, fio_text::recognises),
+            (Self::FioTerse, fio_terse::recognises),
+            (Self::Yabs, yabs::recognises),
+            (Self::AsSsd, as_ssd::recognises),
             (Self::DiskspdXml, diskspd_xml::recognises),
             (Self::IometerCsv, iometer::recognises),
             (Self::DiskspdText, diskspd_text::recognises),
@@ -59,6 +71,10 @@ impl Format {
     fn read(self, text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Result<Sheet> {
         match self {
             Self::FioJson => fio_json::read(text),
+            Self::FioText => fio_text::read(text),
+            Self::FioTerse => fio_terse::read(text),
+            Self::AsSsd => as_ssd::read(text),
+            Self::Yabs => yabs::read(text),
             Self::FioLog => fio_log::read(text, file_name, unit),
             Self::DiskspdXml => diskspd_xml::read(text),
             Self::DiskspdText => diskspd_text::read(text),
@@ -126,11 +142,9 @@ fn unrecognised(text: &str) -> Error {
         return Error::input("this is a job file, not a result")
             .fix("run it with `ssdlab review TARGET --plan FILE`");
     }
-    if text.contains("Run status group") || text.starts_with("3;fio-") {
-        return Error::input("this is fio's plain output").fix("run fio with --output-format=json");
-    }
+
     Error::input("this is not a result that ssdlab can read").fix(
-        "it reads fio's JSON and logs, CrystalDiskMark's text, Iometer's CSV, and DiskSpd's XML and text; a table of speed over time needs --as",
+        "it reads fio's output and logs, the text of CrystalDiskMark, AS SSD and yabs, Iometer's CSV, and DiskSpd's XML and text; a table of speed over time needs --as",
     )
 }
 

@@ -1,7 +1,10 @@
 //! Numbers, dates and text as they arrive from forums, spreadsheets and other locales.
 
+use std::sync::LazyLock;
+
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use regex_lite::Regex;
 use ssdlab_model::number::parse_ungrouped;
 
 /// Undoes what pages, mail and terminals do to text: odd spaces and quotes, colours, and `> ` before lines.
@@ -23,6 +26,36 @@ pub(super) fn tidy(text: &str) -> String {
         tidied.push('\n');
     }
     tidied
+}
+
+/// Without the tags and marks of forums and web pages, for text in which they can mean nothing else.
+pub(super) fn without_markup(text: &str) -> String {
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)(<br ?/?>|</p>)|\[/?(?:code|quote|b|i|u|size|color|font|spoiler)(?:=[^\]\n]*)?\]|</?[a-z]+(?: [^<>\n]*)?>|\*\*|`+|\\(?:\B|$)",
+        )
+    });
+    let plain = MARKUP
+        .replace_all(text, |found: &regex_lite::Captures| if found.get(1).is_some() { "\n" } else { "" });
+    plain.replace("&nbsp;", " ").replace("&gt;", ">").replace("&#61;", "=").replace("\\_", "_")
+}
+
+pub(super) fn pattern(expression: &str) -> Regex {
+    Regex::new(expression).expect("the expression is written here")
+}
+
+/// A number that may end in `k` or `M`, each a power of 1,000.
+pub(super) fn scaled(text: &str) -> Option<f64> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    Some(number(digits)? * 1000f64.powi(power(&text[digits.len()..])?))
+}
+
+/// Of a unit that starts with no prefix, `k`, `M`, `G`, `T` or `P`.
+pub(super) fn power(unit: &str) -> Option<i32> {
+    match unit.to_ascii_lowercase().chars().next() {
+        None | Some('b') => Some(0),
+        Some(prefix) => "kmgtp".find(prefix).map(|index| index as i32 + 1),
+    }
 }
 
 /// These tools never group thousands, so a comma on its own is a decimal one.

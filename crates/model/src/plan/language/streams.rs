@@ -7,17 +7,17 @@ use crate::plan::validate::Fault;
 use crate::plan::{
     Access, Distribution, Limit, Pause, Rate, Rw, Settle, Stream, Workload, Zone, mix, parse_sizes,
 };
-use crate::request::Op;
+use crate::request::{Manner, Op, Priority, PriorityClass};
 use crate::units::{Bytes, Extent, parse_percent};
 
 pub(super) const WORKLOAD_KEYS: &[&str] =
-    &["ramp", "buffered", "drop_cache", "unprepared", "new_file", "settle", "until", "streams"];
+    &["ramp", "buffered", "drop_cache", "unprepared", "as_found", "new_file", "settle", "until", "streams"];
 const PATTERN_KEYS: [&str; 5] = ["rw", "bs", "read_percent", "random_percent", "align"];
 #[rustfmt::skip]
 pub(super) const STREAM_KEYS: &[&str] = &[
     "rw", "bs", "read_percent", "random_percent", "align", "mix", "qd", "threads", "offset", "span",
     "distribution", "cursor_per_op", "data", "time", "ios", "bytes", "background", "rate", "pause",
-    "start_delay", "flush_every", "flush_at_end", "name",
+    "start_delay", "flush_every", "flush_at_end", "name", "loops", "trim_first", "durable", "sync_metadata", "priority", "small_pages",
 ];
 
 /// `earlier` are the ids of the workloads before it, of which a rate may be a share.
@@ -34,6 +34,7 @@ pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) ->
     let workload = Workload {
         drop_cache: fields.is_set("drop_cache")?,
         unprepared: fields.is_set("unprepared")?,
+        as_found: fields.is_set("as_found")?,
         new_file: fields.is_set("new_file")?,
         streams,
         ramp: fields.get("ramp")?.unwrap_or_default(),
@@ -74,10 +75,28 @@ fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Strea
         start_delay: fields.get("start_delay")?.unwrap_or_default(),
         flush_every: fields.count("flush_every")?,
         flush_at_end: fields.is_set("flush_at_end")?,
+        loops: fields.count("loops")?.unwrap_or(0),
+        trim_first: fields.is_set("trim_first")?,
+        manner: Manner {
+            durable: fields.is_set("durable")?,
+            sync_metadata: fields.is_set("sync_metadata")?,
+            small_pages: fields.is_set("small_pages")?,
+            priority: fields.read("priority", priority)?,
+        },
     };
     fields.scope.spend(stream.mix.len(), &fields.place)?;
     stream.check().map_err(|fault| locate(fields, fault))?;
     Ok(stream)
+}
+
+/// `idle`, or `best-effort:7`.
+fn priority(text: &str) -> Result<Priority> {
+    let (class, level) = text.split_once(':').unwrap_or((text, "0"));
+    let level = level
+        .trim()
+        .parse()
+        .map_err(|_| Error::input(format!("`{level}` is not a level")).fix("use 0 to 7"))?;
+    Ok(Priority { class: choose(class.trim(), "class", &PriorityClass::NAMES)?, level })
 }
 
 fn pattern(fields: &Fields) -> Result<Vec<Access>> {

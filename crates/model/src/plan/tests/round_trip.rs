@@ -76,11 +76,21 @@ prop_compose! {
         (distribution, data, rate) in (distribution(), data(), option::of(rate())),
         (limit, ios, passes) in (time(), option::of(1..u64::MAX), option::of(1.0..900.0)),
         (pause, start_delay, flush_every) in (option::of((time(), 1..9u32)), time(), option::of(1..9u32)),
-        [cursor_per_op, flush_at_end] in any::<[bool; 2]>(),
+        ([cursor_per_op, flush_at_end, trim_first, durable, sync_metadata], level) in (any::<[bool; 5]>(), option::of(0..8u8)),
     ) -> Stream {
         Stream {
             name, mix, depth, threads, offset, span, distribution, cursor_per_op, data, rate, start_delay,
-            flush_every, flush_at_end,
+            flush_every, flush_at_end, trim_first,
+            loops: flush_every.unwrap_or(0),
+            manner: crate::request::Manner {
+                durable,
+                sync_metadata,
+                small_pages: trim_first,
+                priority: level.map(|level| crate::request::Priority {
+                    class: crate::request::PriorityClass::NAMES[usize::from(level) % 3].1,
+                    level,
+                }),
+            },
             limit: Limit { time: Some(limit), ios, bytes: passes.map(Extent::Percent) },
             background: false,
             pause: pause.map(|(time, every)| Pause { time, every }),
@@ -98,7 +108,7 @@ prop_compose! {
         streams.iter_mut().skip(1).for_each(|stream| stream.background = background);
         let window = Nanos::secs(5);
         let settle = settle.map(|(tolerance, after)| Settle { bandwidth, slope, tolerance, relative, window, after });
-        Workload { until: settle.map(|_| crate::plan::Question::CacheEnded),  drop_cache, unprepared: slope, new_file: buffered, streams, ramp, buffered, settle }
+        Workload { until: settle.map(|_| crate::plan::Question::CacheEnded),  drop_cache, unprepared: slope, new_file: buffered, as_found: relative, streams, ramp, buffered, settle }
     }
 }
 

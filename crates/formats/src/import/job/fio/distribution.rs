@@ -68,7 +68,12 @@ fn zones(text: &str, base: Base, extent: fn(u64) -> Extent) -> Result<Distributi
     for part in value::split(directions[0], &[':']) {
         let (share, size) = part.split_once('/').unwrap_or((part, ""));
         let share = (!share.is_empty()).then(|| base.number(share)).transpose()?;
-        parts.push((base.number(size)?, share.map(|share| share as f64)));
+        parts.push((if size.is_empty() { 0 } else { base.number(size)? }, share.map(|share| share as f64)));
+    }
+    // The last zone may leave its size blank, and takes the rest.
+    let given = parts.iter().fold(0u64, |sum, (size, _)| sum.saturating_add(*size));
+    if let Some((size @ 0, _)) = parts.last_mut().filter(|_| matches!(extent(0), Extent::Percent(_))) {
+        *size = 100u64.saturating_sub(given);
     }
     let total_size: f64 = parts.iter().map(|(size, _)| *size as f64).sum();
     let is_relative = matches!(extent(0), Extent::Percent(_));

@@ -1,28 +1,50 @@
-//! fio job files. The jobs between two stonewalls run together, as one test.
+//! fio's job files and commands. The jobs between two stonewalls run together, as one test.
 
+mod command;
 mod distribution;
+mod files;
 mod options;
+mod reporting;
 mod settings;
 mod source;
 mod streams;
 #[cfg(test)]
 mod tests;
+mod together;
 mod value;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use command::{CommandLine, OutputFormat};
+pub use files::{FioTarget, needs_size};
 use options::Treatment;
+pub use reporting::{ReportedJob, Reporting};
 use settings::Settings;
-pub(super) use source::Surroundings;
+pub(super) use source::{Context, Surroundings};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::names::slug;
-use ssdlab_model::plan::{MAX_THREADS, Stream, Tag, Test, Workload};
+use ssdlab_model::plan::{Plan, Step, Workload};
 use ssdlab_model::text::suggest;
-use ssdlab_model::units::{Bytes, Extent, Nanos};
+use ssdlab_model::units::Nanos;
+use together::end_of;
 
-use super::{Builder, Job, Params, excerpt, method};
+use super::{Builder, Job, excerpt};
 use source::{Entry, Place, Section};
+
+/// All that a fio command asks for.
+#[derive(Debug, Clone)]
+pub struct FioRun {
+    /// A test for the jobs between each two stonewalls.
+    pub plan: Plan,
+    pub notices: Vec<String>,
+    pub target: FioTarget,
+    /// What comes first if the target is a new file.
+    pub layout: Vec<Step>,
+    /// For each test.
+    pub reporting: Vec<Reporting>,
+    pub global_options: Vec<(String, String)>,
+}
 
 struct FioJob<'a> {
     name: &'a str,
@@ -30,90 +52,194 @@ struct FioJob<'a> {
     settings: Settings<'a>,
 }
 
-/// The first line of each ignored option.
-type Ignored<'a> = BTreeMap<Treatment, Vec<&'a Entry>>;
+impl FioJob<'_> {
+    fn is_on(&self, name: &str) -> bool {
+        self.settings.entries.get(name).is_some_and(|entry| entry.value != "0")
+    }
+}
 
-/// Whether the text has a section, options of fio's, and none of our plans' tables.
+/// The first line of each ignored option.
+type Ignored<'a> = BTreeMap<&'static options::Group, Vec<&'a Entry>>;
+
+/// Whether the text is a fio command, or has a section, options of fio's, and none of our plans' tables.
 pub(super) fn is_job(content: &str) -> bool {
     let lines = || content.lines().map(source::code_of);
     let is_option = |line: &str| {
-        line.split_once('=').is_some_and(|(key, value)| options::is_known(key.trim()) && !value.contains('"'))
+        line.split_once('=')
+            .is_some_and(|(key, value)| options::look_up(key.trim()).is_some() && !value.contains('"'))
     };
-    lines().any(|line| line.starts_with('['))
+    let is_file = lines().any(|line| line.starts_with('['))
         && !lines().any(|line| line.starts_with("[["))
-        && lines().any(is_option)
+        && lines().any(is_option);
+    is_file || CommandLine::words_in(content).is_some()
 }
 
+/// A job file, or a file that holds a fio command, as the plan of a review.
 pub(super) fn read(
     content: &str,
     path: &Path,
-    variables: &[(String, String)],
     overrides: &[(String, String)],
-    surroundings: Surroundings,
+    context: Context,
 ) -> Result<Job> {
-    let sections = source::read(content, path, variables, surroundings)?;
+    let sources = match CommandLine::words_in(content) {
+        Some(words) => CommandLine::parse(&words)
+            .and_then(|line| source::of_command(&line, context))
+            .map_err(|error| error.context(path.display()))?,
+        None => vec![source::read(content, path, &[], context)?],
+    };
     let overrides: Vec<Section> = overrides.iter().map(|(key, value)| overriding(key, value)).collect();
-    let mut ignored = Ignored::new();
-    let mut defaults = Settings::default();
-    let mut jobs = Vec::new();
-    for section in &sections {
-        if section.name.eq_ignore_ascii_case("global") {
-            apply(section, &mut defaults, &mut ignored)?;
-        } else {
-            let mut settings = defaults.clone();
-            apply(section, &mut settings, &mut ignored)?;
-            jobs.push(FioJob { name: settings.text("name").unwrap_or(&section.name), section, settings });
-        }
-    }
+    let mut builder = Builder::default();
+    let jobs = jobs(&sources, &overrides, path, context, &mut builder)?;
     if jobs.is_empty() {
         let what =
-            if sections.is_empty() { "is empty" } else { "has only [global] options, so it is a fragment" };
+            if sources[0].is_empty() { "is empty" } else { "has only [global] options, so it is a fragment" };
         return Err(Error::input(format!("{} {what}, and holds no job", path.display()))
             .fix("add a section like [name] for each job"));
     }
-
-    for section in &overrides {
-        apply_override(section, &mut jobs, &mut ignored)?;
-    }
-
-    let mut builder = Builder::default();
-    list_ignored(&ignored, path, &mut builder);
-    let mut file_size = None;
-    for group in jobs.chunk_by(|_, next| !next.settings.stonewall) {
-        let workload = workload(group, &mut builder)?;
-        if !builder.tests.is_empty() && group.iter().any(|job| job.settings.start_delay > Nanos::ZERO) {
-            builder.notice(
-                "after a `stonewall`, `startdelay` counts from the end of the jobs before it; fio counts from its \
-                 own start, and so waits less",
-            );
-        }
-        file_size = workload.streams.iter().map(end_of).max().flatten().max(file_size);
-        add_test(group, workload, &mut builder).map_err(|error| error.context(&group[0].section.place))?;
-    }
+    let workloads = workloads(&jobs, context, &mut builder)?;
+    let file_size = workloads.iter().flat_map(|workload| &workload.streams).map(end_of).max().flatten();
+    add_tests(&jobs, workloads, &mut builder)?;
     Ok(builder.finish("fio job", file_size))
 }
 
+pub(super) fn read_command(
+    line: &CommandLine,
+    overrides: &[(String, String)],
+    context: Context,
+) -> Result<FioRun> {
+    let sources = source::of_command(line, context)?;
+    if sources.iter().flatten().all(Section::is_global) {
+        return Err(
+            Error::input("there is no job to run").fix("start one with --name=NAME, or name a job file")
+        );
+    }
+    let overrides: Vec<Section> = overrides.iter().map(|(key, value)| overriding(key, value)).collect();
+    let mut builder = Builder::default();
+    if !line.ignored.is_empty() {
+        builder.notice(format!(
+            "ignored, as they are about how fio itself runs: `--{}`",
+            line.ignored.join("`, `--")
+        ));
+    }
+    let jobs = jobs(&sources, &overrides, Path::new(""), context, &mut builder)?;
+    let mut workloads = workloads(&jobs, context, &mut builder)?;
+    if line.read_only && workloads.iter().any(Workload::changes_data) {
+        return Err(Error::input("a job writes or trims, which --readonly forbids")
+            .fix("change its `rw`, or leave out --readonly"));
+    }
+    let of_each_clone =
+        jobs.iter().flat_map(|job| std::iter::repeat_n(job, job.settings.clones.unwrap_or(1) as usize));
+    let mut clones: Vec<_> =
+        of_each_clone.zip(workloads.iter_mut().flat_map(|workload| &mut workload.streams)).collect();
+    let (target, layout) = files::place(&mut clones, &mut builder)?;
+    let mut counts = reporting::Counts::default();
+    let reporting =
+        groups(&jobs).map(|group| reporting::of(group, &mut counts, &mut builder)).collect::<Result<_>>()?;
+    add_tests(&jobs, workloads, &mut builder)?;
+    let global_options = sources
+        .iter()
+        .flatten()
+        .filter(|section| section.is_global())
+        .flat_map(reporting::as_written)
+        .collect();
+    let Job { plan, notices } = builder.finish("fio command", None);
+    Ok(FioRun {
+        plan: Plan { name: "fio".to_owned(), ..plan },
+        notices,
+        target,
+        layout,
+        reporting,
+        global_options,
+    })
+}
+
+/// The global options of the first source hold for all. Each later one is a file, which waits for those before it.
+fn jobs<'a>(
+    sources: &'a [Vec<Section>],
+    overrides: &'a [Section],
+    path: &Path,
+    context: Context,
+    builder: &mut Builder,
+) -> Result<Vec<FioJob<'a>>> {
+    let (mut ignored, mut for_all, mut jobs) = (Ignored::new(), Settings::default(), Vec::new());
+    for (index, sections) in sources.iter().enumerate() {
+        let (mut defaults, first) = (for_all.clone(), jobs.len());
+        for section in sections {
+            if section.is_global() {
+                apply(section, &mut defaults, &mut ignored)?;
+                continue;
+            }
+            let mut settings = defaults.clone();
+            apply(section, &mut settings, &mut ignored)?;
+            settings.stonewall |= index > 1 && jobs.len() == first;
+            jobs.push(FioJob { name: settings.text("name").unwrap_or(&section.name), section, settings });
+        }
+        if index == 0 {
+            for_all = defaults;
+        }
+    }
+    for section in overrides {
+        apply_override(section, &mut jobs, &mut ignored)?;
+    }
+    let of_fragment = for_all.refusals.first().filter(|_| jobs.is_empty());
+    if let Some((_, refusal)) = jobs.iter().find_map(|job| job.settings.refusals.first()).or(of_fragment) {
+        return Err(refusal.clone());
+    }
+    ignored.retain(|group, _| context.ignores(group.treatment));
+    list_ignored(&ignored, path, builder);
+    Ok(jobs)
+}
+
+/// The jobs between two stonewalls.
+fn groups<'a>(jobs: &'a [FioJob<'a>]) -> impl Iterator<Item = &'a [FioJob<'a>]> {
+    jobs.chunk_by(|_, next| !next.settings.stonewall)
+}
+
+fn workloads(jobs: &[FioJob], context: Context, builder: &mut Builder) -> Result<Vec<Workload>> {
+    if groups(jobs).skip(1).flatten().any(|job| job.settings.start_delay.1 > Nanos::ZERO) {
+        builder.notice(
+            "after a `stonewall`, `startdelay` counts from the end of the jobs before it; fio counts from its \
+             own start, and so waits less",
+        );
+    }
+    groups(jobs).map(|group| together::workload(group, context.is_command, builder)).collect()
+}
+
+fn add_tests(jobs: &[FioJob], workloads: Vec<Workload>, builder: &mut Builder) -> Result<()> {
+    groups(jobs).zip(workloads).try_for_each(|(group, workload)| {
+        together::add_test(group, workload, builder).map_err(|error| error.context(&group[0].section.place))
+    })
+}
+
+/// A value that cannot be followed is an error only if nothing later replaces it.
 fn apply<'a>(section: &'a Section, settings: &mut Settings<'a>, ignored: &mut Ignored<'a>) -> Result<()> {
-    // `kb_base` governs its whole section, wherever it stands.
-    let (first, rest): (Vec<_>, Vec<_>) = section.entries.iter().partition(|entry| entry.key == "kb_base");
+    // `kb_base` governs its whole section, wherever it stands, and an engine brings options of its own.
+    let (first, rest): (Vec<_>, Vec<_>) =
+        section.entries.iter().partition(|entry| ["kb_base", "ioengine"].contains(&entry.key.as_str()));
     for entry in first.into_iter().chain(rest) {
-        match options::look_up(&entry.key) {
-            None => Err(options::unknown(&entry.key)),
-            Some((name, Treatment::Followed)) => settings.set(name, entry),
-            Some((name, Treatment::Lacking)) if options::is_off(name, &entry.value) => Ok(()),
-            Some((name, Treatment::Lacking)) => Err(options::lacking(name)),
-            Some((name, treatment)) => {
-                if ["filename", "group_reporting", "new_group"].contains(&name) {
-                    settings.entries.insert(name, entry);
-                }
-                let listed = ignored.entry(treatment).or_default();
+        let Some((name, group)) = options::look_up(&entry.key) else {
+            let of_engine = settings
+                .refusals
+                .iter()
+                .find(|(name, _)| *name == "ioengine")
+                .map(|(_, error)| error.clone());
+            return Err(of_engine.unwrap_or_else(|| entry.blame(options::unknown(&entry.key))));
+        };
+        let taken = match group.treatment {
+            Treatment::Followed => settings.set(name, entry),
+            Treatment::Refused if options::is_off(name, &entry.value) => Ok(()),
+            Treatment::Refused => Err(options::refusal(group.reason)),
+            Treatment::ByCommand | Treatment::Ignored => {
+                settings.entries.insert(name, entry);
+                let listed = ignored.entry(group).or_default();
                 if listed.iter().all(|known| known.key != entry.key) {
                     listed.push(entry);
                 }
                 Ok(())
             }
-        }
-        .map_err(|error| entry.blame(error))?;
+        };
+        settings.refusals.retain(|(refused, _)| *refused != name);
+        settings.refusals.extend(taken.err().map(|error| (name, entry.blame(error))));
     }
     Ok(())
 }
@@ -149,138 +275,13 @@ fn apply_override<'a>(
 }
 
 fn list_ignored(ignored: &Ignored, path: &Path, builder: &mut Builder) {
-    for (treatment, entries) in ignored {
-        let reason = match treatment {
-            Treatment::Target => "the target comes only from the command line",
-            Treatment::Command => "a job's commands are never run",
-            _ => "the workload is the same without",
-        };
+    for (group, entries) in ignored {
+        let reason = group.reason;
         let named = entries.iter().map(|Entry { key, place, .. }| match place.line {
             Some(line) if *place.file == *path => format!("`{key}` (line {line})"),
-            _ => format!("`{key}` ({place})"),
+            Some(_) => format!("`{key}` ({place})"),
+            None => format!("`{key}`"),
         });
         builder.notice(format!("ignored, as {reason}: {}", named.collect::<Vec<_>>().join(", ")));
     }
-}
-
-fn workload(group: &[FioJob], builder: &mut Builder) -> Result<Workload> {
-    let first = &group[0].settings;
-    let mut streams = Vec::new();
-    let mut threads = 0;
-    for job in group {
-        let settings = &job.settings;
-        let at_section = |error: Error| error.context(&job.section.place);
-        for (differs, names) in [
-            (settings.direct != first.direct, &["direct", "buffered"][..]),
-            (settings.ramp != first.ramp, &["ramp_time"]),
-            (settings.settle() != first.settle(), &["steadystate"]),
-        ] {
-            if differs {
-                let cause = format!("jobs that run together must agree on `{}`", names[0]);
-                return Err(at_section(Error::input(cause).fix("set it in [global], or add `stonewall`")));
-            }
-        }
-        threads += settings.clones.unwrap_or(1);
-        if threads > MAX_THREADS {
-            let cause = format!("more than the limit of {MAX_THREADS} jobs would run together");
-            return Err(at_section(Error::input(cause).fix("lower `numjobs`, or add `stonewall`")));
-        }
-        streams.extend(streams::streams(job.name, settings, builder)?);
-        if settings.base == value::Base::Legacy
-            && settings.entries.iter().any(|(name, e)| has_iec_unit(name, e))
-        {
-            builder.notice("as in fio, KiB, MiB and GiB are powers of 1000 and k, m and g of 1024, unless `kb_base=1000`");
-        }
-    }
-    end_together(group, &mut streams)?;
-    if threads > 1 && files_named(group) != 1 {
-        builder.notice(
-            "fio would spread these jobs over several files; here they share the target, as with --filename",
-        );
-    }
-    if threads > 1 && first.settle().is_some() {
-        builder
-            .notice("`steadystate` is judged on all the jobs that run together, as with `group_reporting`");
-    }
-    if !first.direct {
-        builder.notice("as in fio, a job without `direct=1` goes through the page cache");
-    }
-    Ok(Workload {
-        streams,
-        ramp: first.ramp,
-        buffered: !first.direct,
-        settle: first.settle(),
-        until: None,
-        unprepared: false,
-        new_file: false,
-        drop_cache: !first.direct && group.iter().any(|job| !job.settings.keep_cache),
-    })
-}
-
-fn has_iec_unit(name: &str, entry: &Entry) -> bool {
-    ["size", "io_size", "filesize", "offset", "bs", "rate"].contains(&name)
-        && entry.value.to_lowercase().contains("ib")
-}
-
-fn files_named(group: &[FioJob]) -> usize {
-    let lists = group.iter().filter_map(|job| job.settings.text("filename"));
-    lists.flat_map(|list| list.split(':')).collect::<BTreeSet<_>>().len()
-}
-
-/// `exitall` ends every job with the first. That can be followed where it is known which one is first.
-fn end_together(group: &[FioJob], streams: &mut [Stream]) -> Result<()> {
-    let Some(asking) = group.iter().find(|job| job.settings.exit_all).filter(|_| streams.len() > 1) else {
-        return Ok(());
-    };
-    let end = |stream: &Stream| {
-        stream.limit.time.filter(|_| stream.limit.bytes.is_none()).map(|time| time + stream.start_delay)
-    };
-    let first_end = streams.iter().map(end).min().flatten();
-    match first_end.filter(|end| streams.iter().all(|stream| stream.start_delay < *end)) {
-        Some(end) if group.iter().all(|job| job.settings.exit_all) => {
-            streams.iter_mut().for_each(|stream| stream.limit.time = Some(end - stream.start_delay));
-            Ok(())
-        }
-        _ => Err(asking.settings.blame(
-            &["exitall"],
-            Error::input(
-                "ssdlab can end jobs together only if all of them are `time_based` and have `exitall`",
-            )
-            .fix("set both, and a `runtime`, in [global]"),
-        )),
-    }
-}
-
-fn end_of(stream: &Stream) -> Option<Bytes> {
-    match (stream.offset, stream.span) {
-        (Extent::Exactly(offset), Extent::UpTo(span)) => Some(Bytes(offset.0.saturating_add(span.0))),
-        _ => None,
-    }
-}
-
-fn add_test(group: &[FioJob], workload: Workload, builder: &mut Builder) -> Result<()> {
-    let mut names: Vec<&str> = group.iter().map(|job| job.name).collect();
-    names.dedup();
-    let title = names.join(" + ");
-    let mut params = Params::new();
-    for job in group {
-        for (name, entry) in &job.settings.entries {
-            if options::is_ignored(name) || ["name", "description", "stonewall"].contains(name) {
-                continue;
-            }
-            let is_shared = group
-                .iter()
-                .all(|other| other.settings.entries.get(name).is_some_and(|e| e.value == entry.value));
-            let key = if is_shared { (*name).to_owned() } else { format!("{} {name}", job.section.name) };
-            params.insert(key, if entry.value.is_empty() { "1".to_owned() } else { entry.value.clone() });
-        }
-    }
-    let method = method(group[0].settings.text("description").unwrap_or_default(), "a fio job file");
-    // The first job's name stands for the whole group only where it does in fio's own output.
-    let is_on = |job: &FioJob, name| job.settings.entries.get(name).is_some_and(|entry| entry.value != "0");
-    let is_one_report =
-        is_on(&group[0], "group_reporting") && !group[1..].iter().any(|job| is_on(job, "new_group"));
-    let name = slug(if is_one_report { names[0] } else { &title });
-    let tag = Tag { label: title.clone(), ..Tag::default() };
-    builder.test(&name, Test { title, method, params, ..Test::default() }, tag, workload)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Distribution, MAX_DEPTH, MAX_THREADS, Settle};
-use ssdlab_model::request::Op;
+use ssdlab_model::request::{Op, PriorityClass};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::super::{block_size, within};
@@ -22,6 +22,8 @@ pub(super) enum Engine {
     /// Queues only direct I/O.
     Libaio,
     Queued,
+    /// Does no I/O.
+    Null,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,9 +37,12 @@ pub(super) enum Pattern {
 pub(super) struct Settings<'a> {
     /// The line that last set each option.
     pub entries: BTreeMap<&'static str, &'a Entry>,
+    /// The options whose last value cannot be followed.
+    pub refusals: Vec<(&'static str, Error)>,
     pub base: Base,
     pub ops: Option<&'static [Op]>,
     pub random: bool,
+    pub trim_first: bool,
     pub read_percent: Option<u32>,
     pub random_percent: [Option<u32>; 3],
     pub bs: [Option<Bytes>; 3],
@@ -54,7 +59,11 @@ pub(super) struct Settings<'a> {
     pub keep_cache: bool,
     pub size: Option<Extent>,
     pub io_size: Option<Extent>,
-    pub file_size: Option<Bytes>,
+    /// The least and the most.
+    pub file_size: Option<(u64, u64)>,
+    pub files: u32,
+    pub priority_class: Option<PriorityClass>,
+    pub priority_level: u8,
     pub offset: Option<Extent>,
     pub offset_increment: Option<Extent>,
     pub ios: u64,
@@ -62,12 +71,14 @@ pub(super) struct Settings<'a> {
     pub runtime: Nanos,
     pub time_based: bool,
     pub ramp: Nanos,
-    pub start_delay: Nanos,
+    /// The least and the most.
+    pub start_delay: (Nanos, Nanos),
     pub think_time: Nanos,
     pub think_blocks: u32,
     pub rate: [Option<u64>; 3],
     pub rate_iops: [Option<u64>; 3],
-    pub synchronous_writes: bool,
+    /// If writes are durable, whether with the file's times.
+    pub synchronous_writes: Option<bool>,
     pub fsync: u32,
     pub fdatasync: u32,
     pub end_fsync: bool,
@@ -103,7 +114,16 @@ impl<'a> Settings<'a> {
             // Our target never grows, so `fill_device` is what a job without a size does anyway.
             "name" | "description" | "fill_device" => {}
             "kb_base" => self.base = choose(text, &[("1024", Base::Legacy), ("1000", Base::Standard)])?,
-            "rw" => (self.ops, self.random) = direction(text).map(|(ops, random)| (Some(ops), random))?,
+            "rw" => {
+                (self.ops, self.random) = direction(text).map(|(ops, random)| (Some(ops), random))?;
+                self.trim_first = text.to_lowercase().ends_with("trimwrite");
+            }
+            "nrfiles" => self.files = count(text, 1, u32::MAX)?,
+            "prio" => self.priority_level = count(text, 0, 7)? as u8,
+            "prioclass" => {
+                let class = count(text, 0, 3)?.checked_sub(1);
+                self.priority_class = class.map(|index| PriorityClass::NAMES[index as usize].1);
+            }
             "rwmixread" => self.read_percent = Some(count(text, 0, 100)?),
             "rwmixwrite" => self.read_percent = Some(100 - count(text, 0, 100)?),
             "percentage_random" => self.random_percent = per_direction(text, |part| count(part, 0, 100))?,
@@ -124,7 +144,9 @@ impl<'a> Settings<'a> {
             "invalidate" => self.keep_cache = !flag(text)?,
             "size" => self.size = share()?,
             "io_size" => self.io_size = extent()?,
-            "filesize" => self.file_size = Some(Bytes(single(range(text, |part| base.number(part))?)?)),
+            "filesize" => {
+                self.file_size = Some(range(text, |part| base.number(part))?).filter(|(_, most)| *most > 0)
+            }
             "offset" => self.offset = share()?,
             "offset_increment" => self.offset_increment = share()?,
             "number_ios" => self.ios = base.number(text)?,
@@ -132,14 +154,20 @@ impl<'a> Settings<'a> {
             "runtime" => self.runtime = seconds(text)?,
             "time_based" => self.time_based = flag(text)?,
             "ramp_time" => self.ramp = seconds(text)?,
-            "startdelay" => self.start_delay = single(range(text, seconds)?)?,
+            "startdelay" => self.start_delay = range(text, seconds)?,
             "thinktime" => self.think_time = time(text, Nanos::micros(1))?,
             "thinktime_blocks" => self.think_blocks = count(text, 0, u32::MAX)?,
             "rate" => self.rate = rates()?,
             "rate_iops" => self.rate_iops = rates()?,
             "sync" => {
-                let kinds = [("0", false), ("none", false), ("1", true), ("sync", true), ("dsync", true)];
-                self.synchronous_writes = text.is_empty() || choose(text, &kinds)?;
+                let kinds = [
+                    ("0", None),
+                    ("none", None),
+                    ("1", Some(true)),
+                    ("sync", Some(true)),
+                    ("dsync", Some(false)),
+                ];
+                self.synchronous_writes = if text.is_empty() { Some(true) } else { choose(text, &kinds)? };
             }
             "fsync" => self.fsync = count(text, 0, u32::MAX)?,
             "fdatasync" => self.fdatasync = count(text, 0, u32::MAX)?,
@@ -154,7 +182,7 @@ impl<'a> Settings<'a> {
             "steadystate" => self.steady_rule = Some(steady_rule(text, base)?),
             "steadystate_duration" => self.steady_window = seconds(text)?,
             "steadystate_ramp_time" => self.steady_after = seconds(text)?,
-            _ => return Err(super::options::lacking(name)),
+            _ => unreachable!("`{name}` is in the table as followed"),
         }
         Ok(())
     }
@@ -171,24 +199,23 @@ impl<'a> Settings<'a> {
         self.entries.get(name).map(|entry| entry.value.as_str()).filter(|text| !text.is_empty())
     }
 
+    /// Of all its files together, each of the mean size.
+    pub fn files_length(&self) -> Option<Bytes> {
+        let named = self.text("filename").map(|list| list.split(':').count() as u32);
+        let files = if self.files > 0 { self.files } else { named.unwrap_or(1) };
+        self.file_size.map(|(least, most)| Bytes(least.midpoint(most).saturating_mul(files.into())))
+    }
+
     pub fn settle(&self) -> Option<Settle> {
         let rule = self.steady_rule.filter(|_| self.steady_window > Nanos::ZERO)?;
         Some(Settle { window: self.steady_window, after: self.steady_after, ..rule })
     }
 }
 
-fn single<T: PartialEq>((low, high): (T, T)) -> Result<T> {
-    if low == high {
-        Ok(low)
-    } else {
-        Err(Error::input("ssdlab cannot draw this from a range").fix("give one value"))
-    }
-}
-
 fn direction(text: &str) -> Result<(&'static [Op], bool)> {
     const BOTH: &[Op] = &[Op::Read, Op::Write];
-    if text.contains(':') || text.to_lowercase().contains("trimwrite") {
-        return Err(super::options::lacking("rw"));
+    if text.contains(':') {
+        return Err(super::options::refusal("ssdlab cannot skip or group offsets"));
     }
     choose(
         text,
@@ -199,6 +226,8 @@ fn direction(text: &str) -> Result<(&'static [Op], bool)> {
             ("randread", (&[Op::Read], true)),
             ("randwrite", (&[Op::Write], true)),
             ("randtrim", (&[Op::Trim], true)),
+            ("trimwrite", (&[Op::Write], false)),
+            ("randtrimwrite", (&[Op::Write], true)),
             ("rw", (BOTH, false)),
             ("readwrite", (BOTH, false)),
             ("randrw", (BOTH, true)),
@@ -208,7 +237,8 @@ fn direction(text: &str) -> Result<(&'static [Op], bool)> {
 
 fn engine(text: &str) -> Result<Engine> {
     match text.to_lowercase().as_str() {
-        "sync" | "psync" | "pvsync" | "pvsync2" => Ok(Engine::Synchronous),
+        "sync" | "psync" | "pvsync" | "pvsync2" | "vsync" => Ok(Engine::Synchronous),
+        "null" => Ok(Engine::Null),
         "libaio" | "aio" => Ok(Engine::Libaio),
         "io_uring" | "posixaio" | "windowsaio" | "solarisaio" => Ok(Engine::Queued),
         _ => Err(value::placeholder(text).unwrap_or_else(|| {
@@ -243,7 +273,7 @@ fn size_split(text: &str, base: Base) -> Result<Vec<(Bytes, f64)>> {
 
 fn pattern(text: &str) -> Result<Pattern> {
     if text.contains(['\'', '%']) {
-        return Err(super::options::lacking("buffer_pattern"));
+        return Err(super::options::refusal("ssdlab cannot take its data from a file or a format"));
     }
     let digits = text.strip_prefix("0x").unwrap_or(text);
     Ok(if digits.chars().all(|digit| digit == '0') { Pattern::Zeros } else { Pattern::Repeating })

@@ -10,7 +10,8 @@ use ssdlab_model::text;
 use ssdlab_model::units::Bytes;
 
 use super::super::{MAX_JOB_SIZE, MAX_JOBS, excerpt};
-use super::options;
+use super::CommandLine;
+use super::options::{self, Treatment};
 
 const MAX_INCLUDE_DEPTH: usize = 8;
 const MAX_INCLUDES: usize = 4096;
@@ -24,6 +25,21 @@ pub(in crate::import::job) enum Surroundings {
     Real { memory: Option<Bytes> },
     #[cfg(any(test, fuzzing))]
     Sealed,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(in crate::import::job) struct Context<'a> {
+    /// These come before the environment's.
+    pub variables: &'a [(String, String)],
+    pub surroundings: Surroundings,
+    /// `ssdlab fio` runs the jobs, and so their targets and their output count.
+    pub is_command: bool,
+}
+
+impl Context<'_> {
+    pub(super) fn ignores(self, treatment: Treatment) -> bool {
+        treatment == Treatment::Ignored || (treatment == Treatment::ByCommand && !self.is_command)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -63,27 +79,49 @@ pub(super) struct Section {
     pub entries: Vec<Entry>,
 }
 
-pub(super) fn read(
-    content: &str,
-    path: &Path,
-    variables: &[(String, String)],
-    surroundings: Surroundings,
-) -> Result<Vec<Section>> {
-    let mut reader = Reader {
-        variables,
-        surroundings,
-        sections: Vec::new(),
-        missing: Vec::new(),
-        missing_names: BTreeSet::new(),
-        bytes: content.len(),
-        includes: 0,
-    };
+impl Section {
+    pub fn is_global(&self) -> bool {
+        self.name.eq_ignore_ascii_case("global")
+    }
+}
+
+/// With any names in `only`, the other jobs have no options.
+pub(super) fn read(content: &str, path: &Path, only: &[String], context: Context) -> Result<Vec<Section>> {
+    let mut reader = Reader { only, bytes: content.len(), ..Reader::new(context) };
     reader.read_file(content, path.into(), 0)?;
-    let Some((first_place, first_name)) = reader.missing.first() else { return Ok(reader.sections) };
-    let names: Vec<String> = reader.missing.iter().take(32).map(|(_, name)| excerpt(name)).collect();
-    let (what, each) = if names.len() == 1 { ("variable", "it") } else { ("variables", "each") };
-    Err(Error::input(format!("{first_place}: the job needs the {what} {}", names.join(", ")))
-        .fix(format!("give {each} like --var {}=VALUE, or in the environment", excerpt(first_name))))
+    reader.finish()
+}
+
+/// The sections of the command line itself, and then those of each file that it names.
+pub(super) fn of_command(line: &CommandLine, context: Context) -> Result<Vec<Vec<Section>>> {
+    let mut reader = Reader::new(context);
+    for Section { name, place, entries } in &line.sections {
+        let name = reader.expand(name, place)?;
+        reader.sections.push(Section { name, place: place.clone(), entries: Vec::new() });
+        entries.iter().try_for_each(|entry| reader.add(&format!("{}={}", entry.key, entry.value), place))?;
+    }
+    let mut sources = vec![reader.finish()?];
+    for path in line.job_files.iter().filter(|_| matches!(context.surroundings, Surroundings::Real { .. })) {
+        let content = match path.to_str() {
+            Some("-") => std::io::read_to_string(std::io::Read::take(std::io::stdin(), MAX_JOB_SIZE.0))
+                .map_err(Error::input)?,
+            _ => text::read_text(path, MAX_JOB_SIZE)?,
+        };
+        sources.push(read(&content, path, &line.only, context)?);
+    }
+    let names = || {
+        sources.iter().flatten().filter(|section| !section.is_global()).map(|section| section.name.as_str())
+    };
+    if let Some(absent) = line.only.iter().find(|wanted| names().all(|name| name != *wanted)) {
+        return Err(Error::input(format!("--section: there is no job `{}`", excerpt(absent)))
+            .fix(text::suggest(absent, names())));
+    }
+    sources.iter_mut().for_each(|sections| sections.retain(|section| is_wanted(section, &line.only)));
+    Ok(sources)
+}
+
+fn is_wanted(section: &Section, only: &[String]) -> bool {
+    only.is_empty() || section.is_global() || only.contains(&section.name)
 }
 
 /// A line without its comment.
@@ -92,8 +130,8 @@ pub(super) fn code_of(line: &str) -> &str {
 }
 
 struct Reader<'a> {
-    variables: &'a [(String, String)],
-    surroundings: Surroundings,
+    context: Context<'a>,
+    only: &'a [String],
     sections: Vec<Section>,
     missing: Vec<(Place, String)>,
     missing_names: BTreeSet<String>,
@@ -101,7 +139,27 @@ struct Reader<'a> {
     includes: usize,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(context: Context<'a>) -> Self {
+        Self {
+            context,
+            only: &[],
+            sections: Vec::new(),
+            missing: Vec::new(),
+            missing_names: BTreeSet::new(),
+            bytes: 0,
+            includes: 0,
+        }
+    }
+
+    fn finish(self) -> Result<Vec<Section>> {
+        let Some((first_place, first_name)) = self.missing.first() else { return Ok(self.sections) };
+        let names: Vec<String> = self.missing.iter().take(32).map(|(_, name)| excerpt(name)).collect();
+        let (what, each) = if names.len() == 1 { ("variable", "it") } else { ("variables", "each") };
+        Err(Error::input(format!("{first_place}: the job needs the {what} {}", names.join(", ")))
+            .fix(format!("give {each} like --var {}=VALUE, or in the environment", excerpt(first_name))))
+    }
+
     fn read_file(&mut self, content: &str, file: Rc<Path>, depth: usize) -> Result<()> {
         for (index, line) in content.lines().enumerate() {
             let place = Place { file: file.clone(), line: Some(index + 1) };
@@ -146,7 +204,7 @@ impl Reader<'_> {
         }
         if self.sections.is_empty() {
             let cause = format!("`{}` comes before any [section]", excerpt(line));
-            return Err(if options::is_known(&split(line).0) {
+            return Err(if options::look_up(&split(line).0).is_some() {
                 Error::input(format!("{cause}, so this is a fragment and not a job"))
                     .fix("name the job file that includes it, or put a line like [name] above it")
             } else {
@@ -154,9 +212,17 @@ impl Reader<'_> {
                     .fix("check that it is the right file")
             });
         }
-        // An ignored option, such as `filename=${DISK}`, needs none of its variables.
-        let (key, value) =
-            if options::is_ignored(&split(line).0) { split(line) } else { split(&self.expand(line, place)?) };
+        match self.sections.last().is_some_and(|section| is_wanted(section, self.only)) {
+            true => self.add(line, place),
+            false => Ok(()),
+        }
+    }
+
+    fn add(&mut self, line: &str, place: &Place) -> Result<()> {
+        // An ignored option, such as `filename=${DISK}` in a review, needs none of its variables.
+        let is_ignored =
+            options::treatment(&split(line).0).is_some_and(|treatment| self.context.ignores(treatment));
+        let (key, value) = if is_ignored { split(line) } else { split(&self.expand(line, place)?) };
         if let Some(section) = self.sections.last_mut().filter(|_| !key.is_empty() || !value.is_empty()) {
             section.entries.push(Entry { place: place.clone(), key, value });
         }
@@ -186,7 +252,7 @@ impl Reader<'_> {
         let beside = place.file.parent().unwrap_or(Path::new("")).join(name);
         let path = [beside, PathBuf::from(name)]
             .into_iter()
-            .find(|path| matches!(self.surroundings, Surroundings::Real { .. }) && path.is_file())
+            .find(|path| matches!(self.context.surroundings, Surroundings::Real { .. }) && path.is_file())
             .ok_or_else(|| {
                 Error::input(format!("there is no file `{}` to include", excerpt(name)))
                     .fix("put it beside the job file")
@@ -239,10 +305,13 @@ impl Reader<'_> {
     }
 
     fn value_of(&self, name: &str, is_keyword: bool) -> Option<String> {
-        let given = self.variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
+        let given =
+            self.context.variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
         given.or_else(|| match is_keyword {
-            true => keyword(name, self.surroundings).map(|value| value.to_string()),
-            false if matches!(self.surroundings, Surroundings::Real { .. }) => std::env::var(name).ok(),
+            true => keyword(name, self.context.surroundings).map(|value| value.to_string()),
+            false if matches!(self.context.surroundings, Surroundings::Real { .. }) => {
+                std::env::var(name).ok()
+            }
             false => None,
         })
     }

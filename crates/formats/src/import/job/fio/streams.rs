@@ -2,7 +2,7 @@
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Access, Distribution, Limit, Pause, Rate, Stream};
-use ssdlab_model::request::{Data, Op};
+use ssdlab_model::request::{Data, Manner, Op, Priority, PriorityClass};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::super::{Builder, REPEATING_DATA};
@@ -20,7 +20,13 @@ struct Direction {
     smallest: Bytes,
 }
 
-pub(super) fn streams(name: &str, job: &Settings, builder: &mut Builder) -> Result<Vec<Stream>> {
+/// A command reports each clone apart, so there each is a stream.
+pub(super) fn streams(
+    name: &str,
+    job: &Settings,
+    is_command: bool,
+    builder: &mut Builder,
+) -> Result<Vec<Stream>> {
     let mut directions = directions(job)?;
     let iops = cap_rates(job, &mut directions, builder)?;
     let mix = mix(job, &directions);
@@ -35,8 +41,13 @@ pub(super) fn streams(name: &str, job: &Settings, builder: &mut Builder) -> Resu
         data: if writes { data(job, builder) } else { Data::Random },
         pause: (job.think_time > Nanos::ZERO)
             .then(|| Pause { time: job.think_time, every: job.think_blocks.max(1) }),
-        start_delay: job.start_delay,
-        flush_every: if writes { flush_every(job, depth, builder)? } else { None },
+        flush_every: [job.fsync, job.fdatasync].into_iter().filter(|count| writes && *count > 0).min(),
+        loops: loops(job, smallest, writes),
+        trim_first: job.trim_first,
+        manner: Manner {
+            small_pages: is_command && !asks_for_huge_pages(job),
+            ..manner(job, writes, builder)
+        },
         flush_at_end: writes && (job.end_fsync || job.fsync_on_close),
         mix,
         ..Stream::default()
@@ -46,7 +57,28 @@ pub(super) fn streams(name: &str, job: &Settings, builder: &mut Builder) -> Resu
     let clones = job.clones.unwrap_or(1);
     let can_be_threads = stream.mix.iter().all(|access| access.random)
         && stream.distribution != Distribution::Permutation
-        && job.offset_increment.is_none();
+        && job.offset_increment.is_none()
+        && job.start_delay.0 == job.start_delay.1
+        && !is_command;
+    if job.start_delay.0 < job.start_delay.1 {
+        builder.notice(
+            "the delays are spread evenly over the range of `startdelay`, where fio draws them at random",
+        );
+    }
+    if directions.len() > 1
+        && ["rwmixread", "rwmixwrite"]
+            .iter()
+            .any(|name| job.text(name).is_some_and(|text| text.ends_with('%')))
+    {
+        builder.notice("the mix is taken as it is written; fio misreads a `%` there, and goes only one way");
+    }
+    if job.files > 1 {
+        builder.notice("the files of `nrfiles` lie end to end in one, so sequential I/O does not go from one to another in turn");
+    }
+    if job.file_size.is_some_and(|(least, most)| least < most) {
+        builder
+            .notice("each file has the mean size of the range of `filesize`, where fio draws one at random");
+    }
     let (count, threads) = if can_be_threads { (1, clones) } else { (clones, 1) };
     builder.reserve(stream.mix.len() * count as usize)?;
     (0..count)
@@ -55,7 +87,10 @@ pub(super) fn streams(name: &str, job: &Settings, builder: &mut Builder) -> Resu
             let span = span(job, offset, smallest)?;
             let limit = limit(job, span, smallest, threads);
             let rate = iops.map(|iops| Rate::Iops(iops * f64::from(threads)));
-            Ok(Stream { threads, offset, span, limit, rate, ..stream.clone() })
+            let (least, most) = job.start_delay;
+            let start_delay =
+                least + Nanos((most - least).0 / u64::from(2 * count) * u64::from(2 * index + 1));
+            Ok(Stream { start_delay, threads, offset, span, limit, rate, ..stream.clone() })
         })
         .collect()
 }
@@ -213,16 +248,31 @@ fn data(job: &Settings, builder: &mut Builder) -> Data {
     }
 }
 
-fn flush_every(job: &Settings, depth: u32, builder: &mut Builder) -> Result<Option<u32>> {
-    if !job.synchronous_writes {
-        return Ok([job.fsync, job.fdatasync].into_iter().filter(|count| *count > 0).min());
+/// fio flushes before a write, and so not after its last. Only if the size is not whole blocks does it try one more.
+fn loops(job: &Settings, block: Bytes, writes: bool) -> u32 {
+    let flushes = writes && (job.fsync > 0 || job.fdatasync > 0 || job.end_fsync || job.fsync_on_close);
+    let tries_one_more = job.ios == 0
+        && matches!(job.io_size.or(job.size), Some(Extent::Exactly(size)) if size.0 % block.0 > 0);
+    if flushes && !job.time_based && !(tries_one_more && job.loops <= 1) { job.loops.max(1) } else { 0 }
+}
+
+fn asks_for_huge_pages(job: &Settings) -> bool {
+    ["mem", "iomem"].iter().any(|name| job.text(name).is_some_and(|kind| kind.contains("huge")))
+}
+
+fn manner(job: &Settings, writes: bool, builder: &mut Builder) -> Manner {
+    // A level alone is one of the usual class.
+    let class = job.priority_class.or((job.priority_level > 0).then_some(PriorityClass::BestEffort));
+    if class.is_some() && !cfg!(target_os = "linux") {
+        builder.notice("I/O priorities are set only on Linux");
     }
-    if depth > 1 {
-        let error = Error::input("ssdlab cannot queue synchronous writes").fix("use iodepth=1, or fsync=N");
-        return Err(job.blame(&["sync"], error));
+    let flushes_all = job.fsync > 0 || (job.fdatasync == 0 && (job.end_fsync || job.fsync_on_close));
+    Manner {
+        durable: writes && job.synchronous_writes.is_some(),
+        sync_metadata: writes && job.synchronous_writes.unwrap_or(flushes_all),
+        priority: class.map(|class| Priority { class, level: job.priority_level }),
+        ..Manner::default()
     }
-    builder.notice("`sync` runs as a flush after every write, and the flush has its own latency");
-    Ok(Some(1))
 }
 
 fn offset(job: &Settings, clone: u32) -> Result<Extent> {
@@ -252,7 +302,7 @@ fn offset(job: &Settings, clone: u32) -> Result<Extent> {
 }
 
 fn span(job: &Settings, offset: Extent, block: Bytes) -> Result<Extent> {
-    let bytes = match (job.file_size, job.size) {
+    let bytes = match (job.files_length(), job.size) {
         (Some(file), _) => Bytes(file.0.saturating_sub(offset.of(file).0)),
         (None, Some(Extent::Exactly(size))) => size,
         (None, share) => return Ok(share.unwrap_or(Extent::WHOLE)),
@@ -282,6 +332,13 @@ fn limit(job: &Settings, span: Extent, block: Bytes, threads: u32) -> Limit {
         (None, _) => size,
         (Some(Extent::Percent(percent)), Extent::Percent(size)) => Extent::Percent(percent * size / 100.0),
         (Some(amount), _) => Extent::Exactly(amount.of(size.of(Bytes(0))).max(block)),
+    };
+    // After its first pass, fio counts the trims towards `io_size` too, and only between passes.
+    let pass = match (pass, span) {
+        (Extent::Exactly(asked), Extent::UpTo(region)) if job.trim_first && asked > region => {
+            Extent::Exactly(Bytes(asked.0.div_ceil(2 * region.0) * region.0))
+        }
+        _ => pass,
     };
     let passes = u64::from(job.loops.max(1)) * u64::from(threads);
     Limit {

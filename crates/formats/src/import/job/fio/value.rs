@@ -17,7 +17,12 @@ pub(super) enum Base {
 
 impl Base {
     pub fn number(self, text: &str) -> Result<u64> {
-        evaluate(text, &|suffix| self.multiplier(suffix), "write it like 512, 4k or (2*1g)")
+        // fio reads a number up to the first sign that it does not know.
+        evaluate(
+            text.strip_suffix('%').unwrap_or(text),
+            &|suffix| self.multiplier(suffix),
+            "write it like 512, 4k or (2*1g)",
+        )
     }
 
     pub fn extent(self, text: &str) -> Result<Extent> {
