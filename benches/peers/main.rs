@@ -2,8 +2,11 @@
 
 #[cfg(target_os = "linux")]
 mod batch;
+mod costs;
 mod engine;
 mod fitness;
+#[cfg(target_os = "linux")]
+mod limit;
 mod replay;
 mod report;
 mod simulator;
@@ -11,6 +14,8 @@ mod support;
 mod watch;
 
 const BENCHMARKS: &[(&str, fn())] = &[
+    #[cfg(target_os = "linux")]
+    ("limit", limit::run),
     ("engine", engine::run),
     ("simulator", simulator::run),
     ("replay", replay::run),
@@ -22,6 +27,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
 ];
 
 fn main() {
+    #[cfg(target_os = "linux")]
+    if let Ok(load) = std::env::var(limit::BE_THE_LOOP) {
+        return limit::be_the_loop(&load);
+    }
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, run) in BENCHMARKS {

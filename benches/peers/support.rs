@@ -70,3 +70,28 @@ pub fn spread(values: &[f64]) -> String {
         values.iter().fold((f64::MAX, f64::MIN), |(least, most), v| (least.min(*v), most.max(*v)));
     format!("{:.2} ({least:.2} to {most:.2})", median(values))
 }
+
+/// Detached when it is dropped.
+#[cfg(target_os = "linux")]
+pub struct LoopDevice {
+    pub path: String,
+}
+
+#[cfg(target_os = "linux")]
+impl LoopDevice {
+    /// Read-only. `None` without root.
+    pub fn over(backing: &std::path::Path) -> Option<Self> {
+        let attached = command("losetup", "--find --show --read-only").arg(backing).output().ok()?;
+        attached
+            .status
+            .success()
+            .then(|| Self { path: String::from_utf8_lossy(&attached.stdout).trim().to_owned() })
+    }
+}
+
+#[cfg(target_os = "linux")]
+impl Drop for LoopDevice {
+    fn drop(&mut self) {
+        let _ = command("losetup", "--detach").arg(&self.path).status();
+    }
+}

@@ -128,6 +128,7 @@ impl Prepared {
                 let controls = Controls {
                     cancel: &stop.0,
                     is_answered: ssdlab_analysis::is_answered,
+                    more_threads: ssdlab_analysis::audit::more_threads,
                     watcher: &relay,
                     io_timeout,
                     meter: meter.clone(),

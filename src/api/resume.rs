@@ -98,8 +98,7 @@ impl Resume {
             _ => Ok(member.path().into()),
         };
         let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
-        let mut engines = [Engine::IoUring, Engine::Aio, Engine::Iocp, Engine::Threads].into_iter();
-        let own_engine = engines.find(|engine| engine.name() == stored.engine);
+        let own_engine = Engine::named(&stored.engine);
         let options = Options {
             size: size_to_reopen(stored),
             stripe: stored.stripe,

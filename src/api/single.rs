@@ -41,6 +41,7 @@ impl<'a> PreparedStep<'a> {
             company: None,
             cancel: &stop.0,
             is_answered: ssdlab_analysis::is_answered,
+            more_threads: ssdlab_analysis::audit::more_threads,
             watcher: &relay,
             io_timeout: access.io_timeout(),
             meter: None,

@@ -27,6 +27,8 @@ pub(super) enum EngineChoice {
     #[default]
     Auto,
     IoUring,
+    Polled,
+    Passthrough,
     Aio,
     Iocp,
     Threads,
@@ -38,6 +40,8 @@ impl EngineChoice {
         match self {
             Self::Auto => None,
             Self::IoUring => Some(Engine::IoUring),
+            Self::Polled => Some(Engine::Polled),
+            Self::Passthrough => Some(Engine::Passthrough),
             Self::Aio => Some(Engine::Aio),
             Self::Iocp => Some(Engine::Iocp),
             Self::Threads => Some(Engine::Threads),
@@ -54,7 +58,7 @@ pub(super) struct TargetArgs {
     /// The stripe size of a raid0: target [default: 64k, or 32k from four members]
     #[arg(long, value_name = "SIZE", value_parser = Bytes::parse_block)]
     stripe: Option<Bytes>,
-    /// How requests reach the kernel: io_uring and aio are Linux's, iocp is Windows's
+    /// How requests reach the kernel: polled and passthrough are for NVMe drives on Linux, iocp is Windows's
     #[arg(long, value_enum, default_value_t)]
     engine: EngineChoice,
     /// Repeat an earlier run's offsets and data [default: a new one; 1 on a simulated drive]

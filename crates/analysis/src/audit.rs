@@ -69,7 +69,10 @@ pub fn audit(measurement: &Measurement) -> Audit {
     Audit {
         warnings: concerns.into_iter().flatten().map(Warning::from).collect(),
         not_checked: not_checked(measurement),
-        facts: interface_limit(evidence).into_iter().chain(held_by_layer).collect(),
+        facts: [interface_limit(evidence), held_by_layer, evidence.placement.clone().map(Note::Placed)]
+            .into_iter()
+            .flatten()
+            .collect(),
     }
 }
 
@@ -134,6 +137,14 @@ fn unwritten(evidence: &Evidence) -> Option<Concern> {
     Some(Concern::Unwritten { percent })
 }
 
+/// How many threads to try, if the processor held this measurement back and has cores to spare.
+pub fn more_threads(measurement: &Measurement) -> Option<u32> {
+    match host_limited(measurement).filter(|_| measurement.evidence.paused.is_none())? {
+        Concern::CpuBusy { more_threads, .. } => more_threads,
+        _ => None,
+    }
+}
+
 fn host_limited(measurement: &Measurement) -> Option<Concern> {
     let evidence = &measurement.evidence;
     // A thread with a timetable polls while it waits, and its lateness tells whether it kept up.
@@ -148,9 +159,13 @@ fn host_limited(measurement: &Measurement) -> Option<Concern> {
     }
     let elapsed = evidence.elapsed.as_secs();
     let (threads, cores) = (evidence.thread_cpu.len() as u32, evidence.cpu_threads.max(1));
-    let busiest =
-        (evidence.thread_cpu.iter().max()?.as_secs() / elapsed).max(least_awake(measurement).unwrap_or(0.0));
-    let of_machine = evidence.process_cpu?.as_secs() / elapsed / f64::from(cores);
+    // A polling thread never sleeps, so its waiting is told by the time for which it found nothing.
+    let spin = || evidence.thread_spin.iter().copied().chain(std::iter::repeat(Nanos::ZERO));
+    let working = evidence.thread_cpu.iter().zip(spin()).map(|(cpu, spin)| *cpu - spin);
+    let awake = least_awake(measurement).filter(|_| evidence.thread_spin.is_empty());
+    let busiest = (working.max()?.as_secs() / elapsed).max(awake.unwrap_or(0.0));
+    let of_process = evidence.process_cpu? - spin().take(threads as usize).sum();
+    let of_machine = of_process.as_secs() / elapsed / f64::from(cores);
     if busiest < SATURATED && of_machine < SATURATED {
         return starved(measurement);
     }

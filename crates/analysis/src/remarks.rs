@@ -187,6 +187,8 @@ pub enum Note {
     },
     /// The most drives that were under test at once, this one included.
     SharedHost(u32),
+    /// The I/O threads were held to some of the processors.
+    Placed(ssdlab_model::result::Placement),
     FailedBefore(String),
     Conditions(Conditions),
     Erased(Vec<EraseMethod>),

@@ -46,7 +46,7 @@ pub use interface::Device;
 #[cfg(target_os = "linux")]
 use linux as platform;
 #[cfg(target_os = "linux")]
-pub use linux::{check_not_in_use, claim, overlap};
+pub use linux::{check_not_in_use, claim, overlap, placement, take_place};
 #[cfg(target_os = "macos")]
 use macos as platform;
 pub use place::Place;
@@ -64,6 +64,12 @@ pub fn overlap(a: &std::path::Path, b: &std::path::Path) -> bool {
     same_file::is_same_file(a, b).unwrap_or(false)
 }
 
+/// This system's scheduler is left to place the I/O threads.
+#[cfg(not(target_os = "linux"))]
+pub fn placement(_node: Option<u32>, _threads: usize) -> Option<ssdlab_model::result::Placement> {
+    None
+}
+
 /// An open file or block device.
 pub struct Opened {
     /// Opened for writing only by the guard. Direct I/O is switched on later, by the back end.
@@ -71,6 +77,12 @@ pub struct Opened {
     /// Keeps the guard's exclusive hold for as long as it lives.
     pub device: Arc<dyn Device>,
     pub is_block_device: bool,
+}
+
+impl Opened {
+    pub fn member(&self) -> io::Member {
+        io::Member { file: Arc::clone(&self.file), is_block_device: self.is_block_device }
+    }
 }
 
 /// One of this machine's drives.

@@ -186,6 +186,12 @@ fn figures_json(measurement: &Measurement) -> Value {
     if let Some(span) = measurement.span() {
         document["span_bytes"] = json!(span);
     }
+    if let Activity::Workload(workload) = &measurement.activity {
+        document["threads"] = json!(workload.streams.iter().map(|stream| stream.threads).sum::<u32>());
+    }
+    if let Some(placement) = &measurement.evidence.placement {
+        document["placement"] = json!(placement);
+    }
     match &measurement.activity {
         Activity::Workload(workload) if !measurement.streams.is_empty() => {
             let streams = workload.streams.iter().zip(&measurement.streams).map(|(stream, stats)| {

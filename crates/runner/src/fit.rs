@@ -2,14 +2,19 @@
 
 use std::ops::Range;
 
+use ssdlab_device::io::Engine;
 use ssdlab_model::plan::{Access, Rate, Stream, Workload};
 use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::{Skip, TargetInfo};
+use ssdlab_model::result::{Skip, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 const FILL_BLOCK: Bytes = Bytes::kib(128);
 const FILL_DEPTH: u32 = 32;
 const TRIM_BLOCK: Bytes = Bytes::gib(1);
+
+/// A simulated drive ends up the same whatever the size of a fill's requests, and each costs the host time. So a large
+/// one gets larger requests, to keep to about this many.
+const SIMULATED_FILL_REQUESTS: u64 = 1 << 18;
 
 /// Percentages are rounded down to this, so that no region starts or ends inside a flash page.
 const PAGE: Bytes = Bytes::kib(4);
@@ -101,6 +106,10 @@ pub(super) fn fit(
     if target.read_only && workload.changes_data() {
         return Err(Skip::ReadOnly);
     }
+    let engine = Engine::named(&target.engine);
+    if workload.buffered && engine.is_some_and(Engine::is_only_direct) {
+        return Err(Skip::EngineIsOnlyDirect { engine: target.engine.clone() });
+    }
     let trims = workload.streams.iter().any(|stream| stream.does(Op::Trim));
     if let Some(filesystem) = target.filesystem_without_trims().filter(|_| trims) {
         return Err(Skip::FilesystemCannotTrim { filesystem: filesystem.to_owned() });
@@ -185,9 +194,17 @@ pub(super) fn mean_size(stream: &Stream, counts: impl Fn(&Access) -> bool) -> f6
 }
 
 /// A fitted pass that writes or trims every byte of `range`, `passes` times.
-pub(super) fn pass(op: Op, range: Range<u64>, data: Data, passes: u32) -> Fitted {
+pub(super) fn pass(target: &TargetInfo, op: Op, range: Range<u64>, data: Data, passes: u32) -> Fitted {
     let span = Bytes(range.end - range.start);
-    let (block, depth) = if op == Op::Trim { (TRIM_BLOCK, 1) } else { (FILL_BLOCK, FILL_DEPTH) };
+    let (block, depth) = match (op, target.kind) {
+        (Op::Trim, _) => (TRIM_BLOCK, 1),
+        (_, TargetKind::Simulated) => {
+            let block = Bytes((span.0 / SIMULATED_FILL_REQUESTS).next_power_of_two()).max(FILL_BLOCK);
+            // As many bytes are in flight as ever, in at least two requests.
+            (block, (u64::from(FILL_DEPTH) * FILL_BLOCK.0 / block.0).max(2) as u32)
+        }
+        _ => (FILL_BLOCK, FILL_DEPTH),
+    };
     let stream = Stream {
         mix: vec![Access::new(op, block.min(span), false)],
         depth,

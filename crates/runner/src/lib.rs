@@ -17,6 +17,7 @@ mod memory;
 pub mod meter;
 mod monitor;
 mod pace;
+mod peak;
 mod prove;
 mod replay;
 mod scan;
@@ -92,6 +93,8 @@ pub struct Controls<'a> {
     /// Whether a running measurement has answered its workload's `until`. That is for analysis to say.
     pub is_answered:
         fn(ssdlab_model::plan::Question, &Measurement, &ssdlab_model::result::TargetInfo) -> bool,
+    /// How many threads to try, if the processor held a measurement back. That is for the audit to say.
+    pub more_threads: fn(&Measurement) -> Option<u32>,
     pub meter: Option<Arc<Mutex<Meter>>>,
     /// The drives that are tested side by side with this one.
     pub company: Option<&'a Company>,

@@ -114,6 +114,7 @@ impl<'a> Runner<'a> {
             io_timeout: controls.io_timeout,
             end: target.info.capacity,
             most_written: self.spending.may_write(),
+            drives: controls.company.map_or(1, Company::at_work).max(1),
         };
         let unwritten = self.unwritten_percent(&conditions.reads);
         let is_known_written = conditions.reads.iter().all(|range| range.end <= self.contents.written());
@@ -126,6 +127,8 @@ impl<'a> Runner<'a> {
             evidence.thread_cpu = run.thread_cpu;
             evidence.thread_system_cpu = run.thread_system_cpu;
             evidence.thread_sleeps = run.thread_sleeps;
+            evidence.thread_spin = run.thread_spin;
+            evidence.placement = run.placement;
             evidence.depth_asked = conditions.depth_asked;
             evidence.interface_depth = target.info.interface_depth();
             evidence.through_page_cache = conditions.buffered || target.backend.is_always_buffered();

@@ -208,10 +208,8 @@ impl Runner<'_> {
             // An earlier test has written to the erased drive.
             self.state = DriveState::AsFound;
         }
-        for (index, step) in test.steps.iter().enumerate() {
-            self.step_unpaused(step, state_before(&test.steps[..index]))?;
-        }
-        Ok(())
+        (0..test.steps.len())
+            .try_for_each(|index| self.seek(&test.steps, index, state_before(&test.steps[..index])))
     }
 
     /// A test whose every measurement was skipped is skipped itself.

@@ -76,6 +76,7 @@ fn run_on(drive: &Arc<Listener>, plan: Plan) -> Ended {
         company: None,
         cancel: &Cancel::default(),
         is_answered: |_, _, _| false,
+        more_threads: |_| None,
         watcher: &(),
         io_timeout: DEFAULT_IO_TIMEOUT,
         meter: None,

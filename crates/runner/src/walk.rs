@@ -44,7 +44,9 @@ pub(crate) trait Walk {
             Step::Fill { span, data, passes } => {
                 self.fill(0..fit::span_on(*span, self.info()).0, *data, *passes)
             }
-            Step::Trim => self.trim(fit::pass(Op::Trim, 0..self.info().capacity.0, Data::Random, 1)),
+            Step::Trim => {
+                self.trim(fit::pass(self.info(), Op::Trim, 0..self.info().capacity.0, Data::Random, 1))
+            }
             Step::Workload { tag, workload } => self.workload(tag, workload),
             Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
             Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
@@ -97,6 +99,10 @@ pub(crate) trait Walk {
     }
 
     fn fill(&mut self, range: Range<u64>, data: Data, passes: u32) -> Result<()> {
-        if range.is_empty() { Ok(()) } else { self.write_pass(fit::pass(Op::Write, range, data, passes)) }
+        if range.is_empty() {
+            Ok(())
+        } else {
+            self.write_pass(fit::pass(self.info(), Op::Write, range, data, passes))
+        }
     }
 }

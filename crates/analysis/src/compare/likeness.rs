@@ -188,7 +188,8 @@ fn without_version(tool: &str) -> &str {
 fn drop_wording(value: &mut Value) {
     match value {
         Value::Object(fields) => {
-            fields.retain(|key, _| key != "label" && key != "name");
+            // The last two only keep the host from being the limit, and spare steps that would add nothing.
+            fields.retain(|key, _| !["label", "name", "add_threads", "while_faster"].contains(&key.as_str()));
             fields.values_mut().for_each(drop_wording);
         }
         Value::Array(items) => items.iter_mut().for_each(drop_wording),

@@ -11,7 +11,7 @@ use super::queue::Clock;
 use super::threads::ThreadQueue;
 use super::{Backend, Engine, Queue, QueueSpec, system};
 
-/// The best is first.
+/// Those that `auto` tries, the best first.
 #[cfg(target_os = "linux")]
 pub const ENGINES: &[Engine] = &[Engine::IoUring, Engine::Aio, Engine::Threads];
 #[cfg(windows)]
@@ -31,12 +31,18 @@ pub struct FileBackend {
     engine: Engine,
     fallback: Option<String>,
     always_buffered: bool,
+    /// For passthrough: one for each member.
+    #[cfg(target_os = "linux")]
+    namespaces: Arc<[crate::linux::Namespace]>,
 }
 
 impl FileBackend {
     /// With no engine named, takes the best that works and remembers why the better ones did not.
     pub fn open(members: Vec<Member>, engine: Option<Engine>) -> Result<Self> {
-        if let Some(foreign) = engine.filter(|engine| !ENGINES.contains(engine)) {
+        let is_here = |engine: &Engine| {
+            ENGINES.contains(engine) || (cfg!(target_os = "linux") && engine.is_only_direct())
+        };
+        if let Some(foreign) = engine.filter(|engine| !is_here(engine)) {
             let names: Vec<_> = ENGINES.iter().map(|engine| engine.name()).collect();
             return Err(Error::input(format!("this system has no {} engine", foreign.name()))
                 .fix(format!("use --engine auto, or one of: {}", names.join(", "))));
@@ -50,7 +56,11 @@ impl FileBackend {
             engine: Engine::Threads,
             fallback: None,
             always_buffered,
+            #[cfg(target_os = "linux")]
+            namespaces: Arc::new([]),
         };
+        #[cfg(target_os = "linux")]
+        backend.prepare_for(engine)?;
         let mut refusals = Vec::new();
         for candidate in engine.as_ref().map_or(ENGINES, std::slice::from_ref) {
             backend.engine = *candidate;
@@ -68,7 +78,29 @@ impl FileBackend {
                 Err(cause) => refusals.push(format!("{} is not available ({cause})", candidate.name())),
             }
         }
-        Err(Error::input(refusals.join(" and ")).fix("use --engine auto to take the best one that works"))
+        Err(Error::input(refusals.join(" and ")).fix(match engine {
+            Some(Engine::Passthrough) => "allow io_uring, on Linux 6.1 or later, or use --engine auto",
+            Some(Engine::Polled) => "allow io_uring, or use --engine auto",
+            _ => "use --engine auto to take the best one that works",
+        }))
+    }
+
+    /// Says what is lacking for an engine that only some drives have.
+    #[cfg(target_os = "linux")]
+    fn prepare_for(&mut self, engine: Option<Engine>) -> Result<()> {
+        use crate::linux::{Namespace, check_poll_queues};
+
+        if engine == Some(Engine::Passthrough) {
+            self.namespaces = self.members.iter().map(Namespace::of).collect::<Result<_>>()?;
+        } else if engine == Some(Engine::Polled) {
+            self.members.iter().try_for_each(check_poll_queues)?;
+            // If there is no ring at all, opening a queue says why.
+            if super::uring::can_poll(&self.members, self.clock).is_ok_and(|can| !can) {
+                return Err(Error::input("the target's filesystem cannot poll for completions")
+                    .fix("use ext4, XFS or the drive itself, or use --engine auto"));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -85,36 +117,53 @@ impl Backend for FileBackend {
         #[cfg(windows)]
         use super::iocp::IocpQueue;
         #[cfg(target_os = "linux")]
-        use super::{aio::AioQueue, trim_offload::TrimOffload, uring::UringQueue};
+        use super::uring::{FileCommands, UringQueue, Waiting};
+        #[cfg(target_os = "linux")]
+        use super::{aio::AioQueue, offload::Offload, passthrough};
+
+        assert!(!(spec.buffered && self.engine.is_only_direct()), "such work is skipped on this engine");
 
         let members = || system::for_queue(&self.members, !spec.buffered && !self.always_buffered);
         #[cfg(target_os = "linux")]
         spec.manner.priority.map_or(Ok(()), super::linux::set_priority)?;
         let clock = self.clock;
         let threads = |memory| ThreadQueue::open(members()?, clock, QueueSpec { memory, ..spec });
-        let queue: Box<dyn Queue> = match self.engine {
+        match self.engine {
             #[cfg(target_os = "linux")]
-            Engine::IoUring => {
-                Box::new(TrimOffload::new(UringQueue::open(members()?, clock, spec)?, threads(0)?))
+            Engine::IoUring | Engine::Polled => {
+                let is_polled = self.engine == Engine::Polled;
+                let waiting = if is_polled { Waiting::ByPolling } else { Waiting::ForInterrupts };
+                let ring =
+                    UringQueue::open(FileCommands::new(&members()?, spec.manner), waiting, clock, spec)?;
+                Ok(super::lone::boxed(Offload::new(ring, threads(0)?, is_polled), members()?, spec))
             }
+            // Its flushes and durable writes are commands like any other, and need no plain calls.
             #[cfg(target_os = "linux")]
-            Engine::Aio => Box::new(TrimOffload::new(AioQueue::open(members()?, clock, spec)?, threads(0)?)),
+            Engine::Passthrough => passthrough::open(&self.namespaces, members()?, clock, spec),
+            #[cfg(target_os = "linux")]
+            Engine::Aio => {
+                let queue = Offload::new(AioQueue::open(members()?, clock, spec)?, threads(0)?, false);
+                Ok(super::lone::boxed(queue, members()?, spec))
+            }
             #[cfg(windows)]
             Engine::Iocp if !spec.manner.durable => {
-                Box::new(IocpQueue::open(members()?, clock, spec, threads(0)?)?)
+                Ok(Box::new(IocpQueue::open(members()?, clock, spec, threads(0)?)?))
             }
-            _ => Box::new(threads(spec.memory)?),
-        };
-        #[cfg(unix)]
-        if spec.depth == 1 {
-            return Ok(Box::new(super::lone::LoneQueue { inner: queue, members: members()?, spec }));
+            #[cfg(windows)]
+            _ => Ok(Box::new(threads(spec.memory)?)),
+            #[cfg(unix)]
+            _ => Ok(super::lone::boxed(threads(spec.memory)?, members()?, spec)),
         }
-        Ok(queue)
     }
 
     fn drop_cache(&self) {
         // If this fails, the audit still sees that the reads went through the cache.
         self.members.iter().for_each(|member| _ = system::drop_cache(member));
+    }
+
+    #[cfg(target_os = "linux")]
+    fn numa_node(&self) -> Option<u32> {
+        crate::linux::numa_node(&self.members)
     }
 
     fn fallback(&self) -> Option<String> {

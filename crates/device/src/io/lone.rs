@@ -14,13 +14,18 @@ use ssdlab_model::units::Nanos;
 use super::threads::perform;
 use super::{Completion, Member, Queue, QueueSpec, Request};
 
-pub(super) struct LoneQueue {
-    pub inner: Box<dyn Queue>,
-    pub members: Arc<[Member]>,
-    pub spec: QueueSpec,
+struct LoneQueue<Q> {
+    inner: Q,
+    members: Arc<[Member]>,
+    spec: QueueSpec,
 }
 
-impl Queue for LoneQueue {
+/// `queue`, which makes those plain calls if its depth is one.
+pub(super) fn boxed(queue: impl Queue + 'static, members: Arc<[Member]>, spec: QueueSpec) -> Box<dyn Queue> {
+    if spec.depth == 1 { Box::new(LoneQueue { inner: queue, members, spec }) } else { Box::new(queue) }
+}
+
+impl<Q: Queue> Queue for LoneQueue<Q> {
     fn now(&self) -> Nanos {
         self.inner.now()
     }

@@ -94,12 +94,24 @@ impl Memory {
     /// Takes the page faults now, so that no request pays for one. Call it before storing anything.
     pub fn make_resident(&mut self) {
         #[cfg(target_os = "linux")]
-        if let Some(map) = &self.map {
+        if let Some(map) = self.map.as_ref().filter(|_| !self.small_pages) {
             let _ = map.advise(memmap2::Advice::HugePage);
         }
         for page in self.slice(0, self.length).chunks_mut(PAGE) {
             page[0] = std::hint::black_box(0);
         }
+    }
+}
+
+/// Asks for huge pages under a large table that is yet to be touched, which spares nearly all of its page faults.
+pub fn prefer_huge_pages<T>(_table: &mut [T]) {
+    #[cfg(target_os = "linux")]
+    {
+        let start = _table.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let length = size_of_val(_table).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies within the table, and this advice changes none of its bytes.
+        unsafe { libc::madvise(start.wrapping_add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
     }
 }
 

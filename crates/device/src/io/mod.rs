@@ -2,7 +2,9 @@
 
 #[cfg(target_os = "linux")]
 mod aio;
-
+mod cut;
+#[cfg(target_os = "linux")]
+mod entrance;
 mod files;
 #[cfg(windows)]
 mod iocp;
@@ -14,12 +16,14 @@ mod lone;
 mod macos;
 mod memory;
 mod null;
+#[cfg(target_os = "linux")]
+mod offload;
+#[cfg(target_os = "linux")]
+mod passthrough;
 mod pattern;
 mod queue;
 mod stripe;
 mod threads;
-#[cfg(target_os = "linux")]
-mod trim_offload;
 #[cfg(unix)]
 mod unix;
 #[cfg(target_os = "linux")]
@@ -28,9 +32,10 @@ mod uring;
 pub mod windows;
 
 pub use files::{ENGINES, FileBackend, Member};
+pub use memory::prefer_huge_pages;
 pub use null::NullBackend;
 pub use pattern::Pattern;
-pub use queue::{Backend, Completion, Engine, Queue, QueueSpec, Request};
+pub use queue::{Backend, Completion, Engine, Queue, QueueSpec, Request, thread_spin_time};
 pub use stripe::{Layout, StripeBackend};
 pub use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_usage, uptime};
 #[cfg(unix)]

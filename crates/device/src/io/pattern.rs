@@ -19,6 +19,9 @@ type State = [[u64; LANES]; 4];
 pub struct Pattern {
     state: State,
     instructions: Instructions,
+    /// Stores pass the processor's caches by. That is faster for memory that has left them, which need not be fetched
+    /// only to be overwritten, and slower for any other.
+    pub streams: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,7 +51,7 @@ impl Instructions {
 impl Pattern {
     pub fn new(seed: u64) -> Self {
         let instructions = Instructions::available().pop().unwrap_or(Instructions::Portable);
-        let mut pattern = Self { state: State::default(), instructions };
+        let mut pattern = Self { state: State::default(), instructions, streams: false };
         pattern.reseed(seed);
         pattern
     }
@@ -87,10 +90,10 @@ impl Pattern {
             Instructions::Portable => generate_portable(&mut self.state, steps),
             // SAFETY: `Instructions::available` found AVX2 on this CPU.
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 => unsafe { x86::generate_avx2(&mut self.state, steps) },
+            Instructions::Avx2 => unsafe { x86::generate_avx2(&mut self.state, steps, self.streams) },
             // SAFETY: `Instructions::available` found AVX-512F on this CPU.
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512 => unsafe { x86::generate_avx512(&mut self.state, steps) },
+            Instructions::Avx512 => unsafe { x86::generate_avx512(&mut self.state, steps, self.streams) },
         }
     }
 }
@@ -121,13 +124,22 @@ mod x86 {
     use super::{STEP, State};
 
     #[target_feature(enable = "avx2")]
-    pub fn generate_avx2(state: &mut State, steps: &mut [[u8; STEP]]) {
+    pub fn generate_avx2(state: &mut State, steps: &mut [[u8; STEP]], streams: bool) {
+        let streams = streams && steps.as_ptr().addr().is_multiple_of(STEP);
         // SAFETY: two vectors and eight words are both 64 bytes, for which every bit pattern is valid.
         let [mut a, mut b, mut c, mut d] = unsafe { transmute::<State, [[__m256i; 2]; 4]>(*state) };
         for out in steps {
             let words = [_mm256_add_epi64(a[0], d[0]), _mm256_add_epi64(a[1], d[1])];
-            // SAFETY: as above.
-            *out = unsafe { transmute::<[__m256i; 2], [u8; STEP]>(words) };
+            let place = out.as_mut_ptr().cast::<__m256i>();
+            // SAFETY: `out` is 64 writable bytes. If they are streamed they are aligned, and fenced below.
+            unsafe {
+                if streams {
+                    _mm256_stream_si256(place, words[0]);
+                    _mm256_stream_si256(place.add(1), words[1]);
+                } else {
+                    *out = transmute::<[__m256i; 2], [u8; STEP]>(words);
+                }
+            }
             for half in 0..2 {
                 let (ca, db) = (_mm256_xor_si256(c[half], a[half]), _mm256_xor_si256(d[half], b[half]));
                 c[half] = _mm256_xor_si256(ca, _mm256_slli_epi64::<17>(b[half]));
@@ -136,24 +148,34 @@ mod x86 {
                 d[half] = _mm256_or_si256(_mm256_slli_epi64::<45>(db), _mm256_srli_epi64::<19>(db));
             }
         }
-        // SAFETY: as above.
+        if streams {
+            _mm_sfence();
+        }
+        // SAFETY: as at the start.
         *state = unsafe { transmute::<[[__m256i; 2]; 4], State>([a, b, c, d]) };
     }
 
     #[target_feature(enable = "avx512f")]
-    pub fn generate_avx512(state: &mut State, steps: &mut [[u8; STEP]]) {
+    pub fn generate_avx512(state: &mut State, steps: &mut [[u8; STEP]], streams: bool) {
+        let streams = streams && steps.as_ptr().addr().is_multiple_of(STEP);
         // SAFETY: a vector and eight words are both 64 bytes, for which every bit pattern is valid.
         let [mut a, mut b, mut c, mut d] = unsafe { transmute::<State, [__m512i; 4]>(*state) };
         for out in steps {
-            // SAFETY: `out` is 64 writable bytes, and the store needs no alignment.
-            unsafe { _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi64(a, d)) };
+            let (place, words) = (out.as_mut_ptr().cast(), _mm512_add_epi64(a, d));
+            // SAFETY: `out` is 64 writable bytes. If they are streamed they are aligned, and fenced below.
+            unsafe {
+                if streams { _mm512_stream_si512(place, words) } else { _mm512_storeu_si512(place, words) }
+            };
             let (ca, db) = (_mm512_xor_si512(c, a), _mm512_xor_si512(d, b));
             c = _mm512_xor_si512(ca, _mm512_slli_epi64::<17>(b));
             b = _mm512_xor_si512(b, ca);
             a = _mm512_xor_si512(a, db);
             d = _mm512_rol_epi64::<45>(db);
         }
-        // SAFETY: as above.
+        if streams {
+            _mm_sfence();
+        }
+        // SAFETY: as at the start.
         *state = unsafe { transmute::<[__m512i; 4], State>([a, b, c, d]) };
     }
 }
@@ -170,11 +192,13 @@ mod tests {
 
     #[test]
     fn every_instruction_set_gives_the_reference_generators_bytes() {
-        for instructions in Instructions::available() {
-            let mut pattern = Pattern { instructions, ..Pattern::new(7) };
+        for (instructions, streams) in
+            Instructions::available().into_iter().flat_map(|set| [(set, false), (set, true)])
+        {
+            let mut pattern = Pattern { instructions, streams, ..Pattern::new(7) };
             let lane: Vec<u8> = pattern.state.iter().flat_map(|word| word[3].to_le_bytes()).collect();
             let mut reference = Xoshiro256Plus::from_seed(lane.try_into().unwrap());
-            let mut bytes = vec![0; 4096];
+            let mut bytes = memmap2::MmapMut::map_anon(4096).unwrap();
             pattern.fill(&mut bytes, Data::Random);
             for step in bytes.chunks(STEP) {
                 assert_eq!(step[24..32], reference.next_u64().to_le_bytes(), "{instructions:?}");

@@ -1,5 +1,6 @@
 //! The interface between the engine and every back end, real or simulated.
 
+use std::cell::Cell;
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -37,7 +38,7 @@ impl Completion {
 }
 
 /// Requests in, completions out, in any order.
-pub trait Queue: Send {
+pub trait Queue {
     /// The target's clock, which all queues of one back end share.
     fn now(&self) -> Nanos;
 
@@ -82,6 +83,11 @@ pub trait Backend: Send + Sync {
     /// Called on the thread that will use the queue. A virtual back end has one queue at a time.
     fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>>;
 
+    /// The NUMA node that its drives hang on, if that is known.
+    fn numa_node(&self) -> Option<u32> {
+        None
+    }
+
     /// Why a lesser engine than the best is in use.
     fn fallback(&self) -> Option<String> {
         None
@@ -109,6 +115,20 @@ pub trait Backend: Send + Sync {
     fn sleep(&self, duration: Nanos) {
         std::thread::sleep(duration.into());
     }
+}
+
+thread_local! {
+    static SPIN_TIME: Cell<Nanos> = const { Cell::new(Nanos::ZERO) };
+}
+
+/// How long this thread has polled a drive that had nothing for it. That is CPU time, and yet it is waiting.
+pub fn thread_spin_time() -> Nanos {
+    SPIN_TIME.get()
+}
+
+#[cfg(target_os = "linux")]
+pub(super) fn count_spinning(time: Nanos) {
+    SPIN_TIME.set(SPIN_TIME.get() + time);
 }
 
 /// Real time since the back end was opened.
@@ -149,6 +169,8 @@ impl Clock {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
     IoUring,
+    Polled,
+    Passthrough,
     Aio,
     Iocp,
     Threads,
@@ -157,15 +179,28 @@ pub enum Engine {
 }
 
 impl Engine {
+    /// One of those that a user can choose, on one system or another.
+    pub fn named(name: &str) -> Option<Self> {
+        let real = [Self::IoUring, Self::Polled, Self::Passthrough, Self::Aio, Self::Iocp, Self::Threads];
+        real.into_iter().find(|engine| engine.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::IoUring => "io_uring",
+            Self::Polled => "polled",
+            Self::Passthrough => "passthrough",
             Self::Aio => "aio",
             Self::Iocp => "iocp",
             Self::Threads => "threads",
             Self::Null => "null",
             Self::Simulator => "simulator",
         }
+    }
+
+    /// Whether it has no way through the page cache.
+    pub fn is_only_direct(self) -> bool {
+        matches!(self, Self::Polled | Self::Passthrough)
     }
 
     /// Whether time passes only when the queue is asked to wait.

@@ -8,10 +8,8 @@ use ssdlab_model::hardware::Traffic;
 use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::{Backend, Completion, Engine, Queue, QueueSpec, Request};
-
-/// Pieces beyond this many wait their turn.
-const MAX_PIECES_IN_FLIGHT: u64 = 4096;
+use super::cut::{CutQueue, Cutter};
+use super::{Backend, Engine, Queue, QueueSpec, Request};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Layout {
@@ -79,21 +77,17 @@ impl Backend for StripeBackend {
 
     fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>> {
         let pieces_each = (spec.largest.div_ceil(self.layout.stripe.0) + 1).max(self.layout.members.into());
-        let depth =
-            (u64::from(spec.depth) * pieces_each).min(MAX_PIECES_IN_FLIGHT.max(spec.depth.into())) as u32;
-        let largest = spec.largest.min(self.layout.stripe.0);
-        Ok(Box::new(StripeQueue {
-            inner: self.inner.open_queue(QueueSpec { depth, largest, ..spec })?,
+        let dealer = Dealer {
             layout: self.layout,
-            wholes: vec![Whole { pieces_left: 0, outcome: Ok(0) }; spec.depth as usize],
-            owners: vec![0; depth as usize],
-            free_tags: (0..depth).rev().collect(),
-            waiting: VecDeque::new(),
-            batch: Vec::new(),
-            finished: Vec::new(),
             traffic: vec![Default::default(); self.layout.members.into()],
             totals: Arc::clone(&self.traffic),
-        }))
+        };
+        let open = |spec| self.inner.open_queue(spec);
+        Ok(Box::new(CutQueue::open(dealer, spec, pieces_each, self.layout.stripe.0, open)?))
+    }
+
+    fn numa_node(&self) -> Option<u32> {
+        self.inner.numa_node()
     }
 
     fn fallback(&self) -> Option<String> {
@@ -121,92 +115,25 @@ impl Backend for StripeBackend {
     }
 }
 
-/// A request whose pieces are in flight.
-#[derive(Clone)]
-struct Whole {
-    pieces_left: u32,
-    outcome: Result<u64, i32>,
-}
-
-struct StripeQueue {
-    inner: Box<dyn Queue>,
+/// One queue's count of what it sends to each member, which joins the totals when it closes.
+struct Dealer {
     layout: Layout,
-    wholes: Vec<Whole>,
-    /// The tag of the whole request, by its piece's tag.
-    owners: Vec<u32>,
-    free_tags: Vec<u32>,
-    /// Pieces not yet submitted, which still carry their owner's tag.
-    waiting: VecDeque<Request>,
-    batch: Vec<Request>,
-    finished: Vec<Completion>,
     traffic: MemberTraffic,
     totals: Arc<Mutex<MemberTraffic>>,
 }
 
-impl StripeQueue {
-    fn take_batch(&mut self) {
-        self.batch.clear();
-        while !self.free_tags.is_empty()
-            && let Some(piece) = self.waiting.pop_front()
-            && let Some(tag) = self.free_tags.pop()
-        {
-            self.owners[tag as usize] = piece.tag;
+impl Cutter for Dealer {
+    fn cut(&mut self, request: &Request, pieces: &mut VecDeque<Request>) {
+        self.layout.split(request, |piece| {
             if let Some(traffic) = self.traffic[usize::from(piece.member)].get_mut(piece.op as usize) {
                 *traffic += Traffic { ios: 1, bytes: piece.length };
             }
-            self.batch.push(Request { tag, ..piece });
-        }
+            pieces.push_back(piece);
+        });
     }
 }
 
-impl Queue for StripeQueue {
-    fn now(&self) -> Nanos {
-        self.inner.now()
-    }
-
-    fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]> {
-        self.inner.buffer(start, length)
-    }
-
-    fn pin_memory(&mut self) {
-        self.inner.pin_memory();
-    }
-
-    fn exchange(
-        &mut self,
-        requests: &[Request],
-        deadline: Nanos,
-        completions: &mut Vec<Completion>,
-    ) -> io::Result<()> {
-        for request in requests {
-            let before = self.waiting.len();
-            self.layout.split(request, |piece| self.waiting.push_back(piece));
-            self.wholes[request.tag as usize] =
-                Whole { pieces_left: (self.waiting.len() - before) as u32, outcome: Ok(0) };
-        }
-        let before = completions.len();
-        loop {
-            self.take_batch();
-            self.finished.clear();
-            self.inner.exchange(&self.batch, deadline, &mut self.finished)?;
-            for piece in &self.finished {
-                self.free_tags.push(piece.tag);
-                let tag = self.owners[piece.tag as usize];
-                let whole = &mut self.wholes[tag as usize];
-                whole.outcome = whole.outcome.and_then(|bytes| Ok(bytes + piece.outcome?));
-                whole.pieces_left -= 1;
-                if whole.pieces_left == 0 {
-                    completions.push(Completion { tag, outcome: whole.outcome });
-                }
-            }
-            if completions.len() > before || self.finished.is_empty() {
-                return Ok(());
-            }
-        }
-    }
-}
-
-impl Drop for StripeQueue {
+impl Drop for Dealer {
     fn drop(&mut self) {
         let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
         for (total, own) in totals.iter_mut().flatten().zip(self.traffic.iter().flatten()) {

@@ -1,18 +1,20 @@
-//! io_uring: a few system calls submit a batch, and the last of them waits.
+//! io_uring: a few system calls submit a batch, and the last of them waits or polls.
 
 #![allow(unsafe_code)]
 
 use std::io;
-use std::os::fd::AsRawFd;
-use std::sync::Arc;
+use std::os::fd::{AsRawFd, RawFd};
 
+use io_uring::cqueue::EntryMarker as _;
 use io_uring::types::{Fixed, FsyncFlags, Timespec};
-use io_uring::{EnterFlags, IoUring, Probe, opcode, squeue};
-use ssdlab_model::request::Op;
+use io_uring::{IoUring, Probe, cqueue, opcode, squeue};
+use rustix::io::Errno;
+use ssdlab_model::request::{Data, Manner, Op};
 use ssdlab_model::units::Nanos;
 
+use super::entrance::Entrance;
 use super::memory::Memory;
-use super::queue::Clock;
+use super::queue::{Clock, count_spinning};
 use super::{Completion, Member, Queue, QueueSpec, Request};
 
 /// Marks a timer's completion; tags are only 32 bits wide.
@@ -22,18 +24,116 @@ const TIMER: u64 = u64::MAX;
 /// parts that double from this size, and the drive works on the first while the rest are prepared.
 const FIRST_PART: usize = 3;
 
-#[derive(Clone, Copy)]
-struct Flags {
-    write: i32,
-    flush: FsyncFlags,
+/// How requests are put to a ring.
+pub(super) trait Commands {
+    type Entry: squeue::EntryMarker;
+    type Done: cqueue::EntryMarker;
+
+    /// Whether they also work on kernels from before 6.1.
+    const ON_OLD_KERNELS: bool;
+
+    /// By member.
+    fn files(&self) -> Vec<RawFd>;
+
+    /// Hands `push` the entry, under the request's tag. `buffer` is null unless it moves data.
+    fn put<T>(
+        &mut self,
+        request: &Request,
+        buffer: *mut u8,
+        is_registered: bool,
+        push: impl FnOnce(Self::Entry) -> T,
+    ) -> T;
+
+    fn outcome(&self, tag: u32, result: i32) -> Result<u64, i32>;
 }
 
-pub(super) struct UringQueue {
-    ring: IoUring,
+/// Reads, writes and flushes of files and block devices.
+pub(super) struct FileCommands {
+    files: Vec<RawFd>,
+    write_flags: i32,
+    flush_flags: FsyncFlags,
+}
+
+impl FileCommands {
+    pub fn new(members: &[Member], manner: Manner) -> Self {
+        Self {
+            files: members.iter().map(|member| member.file.as_raw_fd()).collect(),
+            write_flags: super::linux::write_flags(manner),
+            flush_flags: if manner.sync_metadata { FsyncFlags::empty() } else { FsyncFlags::DATASYNC },
+        }
+    }
+}
+
+impl Commands for FileCommands {
+    type Entry = squeue::Entry;
+    type Done = cqueue::Entry;
+
+    const ON_OLD_KERNELS: bool = true;
+
+    fn files(&self) -> Vec<RawFd> {
+        self.files.clone()
+    }
+
+    /// Each kind is pushed where it is built. Merged first, it would go through the stack, and stall the processor.
+    #[inline(always)]
+    fn put<T>(
+        &mut self,
+        request: &Request,
+        buffer: *mut u8,
+        is_registered: bool,
+        push: impl FnOnce(squeue::Entry) -> T,
+    ) -> T {
+        let (file, tag) = (Fixed(request.member.into()), request.tag.into());
+        let (offset, length, flags) = (request.offset, request.length as u32, self.write_flags);
+        match (request.op, is_registered) {
+            (Op::Read, true) => {
+                push(opcode::ReadFixed::new(file, buffer, length, 0).offset(offset).build().user_data(tag))
+            }
+            (Op::Read, false) => {
+                push(opcode::Read::new(file, buffer, length).offset(offset).build().user_data(tag))
+            }
+            (Op::Write, true) => push(
+                opcode::WriteFixed::new(file, buffer, length, 0)
+                    .offset(offset)
+                    .rw_flags(flags)
+                    .build()
+                    .user_data(tag),
+            ),
+            (Op::Write, false) => push(
+                opcode::Write::new(file, buffer, length)
+                    .offset(offset)
+                    .rw_flags(flags)
+                    .build()
+                    .user_data(tag),
+            ),
+            (Op::Flush, _) => push(opcode::Fsync::new(file).flags(self.flush_flags).build().user_data(tag)),
+            (Op::Trim, _) => unreachable!("trims are offloaded"),
+        }
+    }
+
+    #[inline]
+    fn outcome(&self, _tag: u32, result: i32) -> Result<u64, i32> {
+        u64::try_from(result).map_err(|_| -result)
+    }
+}
+
+/// How a ring learns that a request is done.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Waiting {
+    ForInterrupts,
+    /// It asks the drive again and again. Such a ring takes only direct reads and writes.
+    ByPolling,
+}
+
+pub(super) struct UringQueue<C: Commands> {
+    /// Before the ring, so that it is dropped first.
+    entrance: Entrance,
+    ring: IoUring<C::Entry, C::Done>,
+    commands: C,
+    waiting: Waiting,
     memory: Memory,
     memory_is_registered: bool,
     is_buffered: bool,
-    flags: Flags,
     clock: Clock,
     in_flight: usize,
     /// The deadlines of the timers in the ring, the earliest last. One timer serves every wait until it
@@ -42,25 +142,24 @@ pub(super) struct UringQueue {
     timer_length: Timespec,
 }
 
-impl UringQueue {
-    pub fn open(members: Arc<[Member]>, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
-        let ring = tuned_ring((spec.depth + 1).next_power_of_two())?;
+impl<C: Commands> UringQueue<C> {
+    pub fn open(commands: C, waiting: Waiting, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
+        let ring = tuned_ring::<C>((spec.depth + 1).next_power_of_two(), waiting)?;
         let mut probe = Probe::new();
         ring.submitter().register_probe(&mut probe)?;
         if !probe.is_supported(opcode::Read::CODE) {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        let files: Vec<_> = members.iter().map(|member| member.file.as_raw_fd()).collect();
-        ring.submitter().register_files(&files)?;
+        ring.submitter().register_files(&commands.files())?;
         Ok(Self {
+            // SAFETY: the ring outlives it, and each entry is vouched for where it is pushed.
+            entrance: unsafe { Entrance::to(ring.as_raw_fd()) },
             ring,
+            commands,
+            waiting,
             memory: Memory::new(spec)?,
             memory_is_registered: false,
             is_buffered: spec.buffered,
-            flags: Flags {
-                write: super::linux::write_flags(spec.manner),
-                flush: if spec.manner.sync_metadata { FsyncFlags::empty() } else { FsyncFlags::DATASYNC },
-            },
             clock,
             in_flight: 0,
             timers: Vec::with_capacity(16),
@@ -69,17 +168,23 @@ impl UringQueue {
     }
 
     /// Makes sure that a timer ends the wait by `deadline`. Returns whether there is time to wait at all.
+    #[inline]
     fn arm_timer(&mut self, deadline: Nanos) -> io::Result<bool> {
         if self.timers.last().is_some_and(|earliest| *earliest <= deadline) {
             return Ok(true);
         }
+        self.add_timer(deadline)
+    }
+
+    #[cold]
+    fn add_timer(&mut self, deadline: Nanos) -> io::Result<bool> {
         let length = self.clock.until(deadline);
         if length.is_zero() {
             return Ok(false);
         }
         self.timer_length = length.into();
         self.timers.push(deadline);
-        let timer = opcode::Timeout::new(&self.timer_length).build().user_data(TIMER);
+        let timer = opcode::Timeout::new(&self.timer_length).build().user_data(TIMER).into();
         // SAFETY: the kernel copies the length on submission, before `exchange` gives `self` back.
         unsafe { self.ring.submission().push(&timer) }.map_err(io::Error::other)?;
         Ok(true)
@@ -89,71 +194,82 @@ impl UringQueue {
     fn send_first_parts(&mut self, batch: usize) {
         let (mut left, mut part) = (batch, FIRST_PART);
         while left >= part + 2 {
-            // SAFETY: no argument is passed.
-            let Ok(sent) = (unsafe { self.ring.submitter().enter::<()>(part as u32, 0, 0, None) }) else {
-                return;
-            };
+            let Ok(sent) = self.entrance.submit(part) else { return };
             (left, part) = (left - sent, part * 2);
         }
     }
 
+    #[inline(always)]
     fn enter(&mut self, wait: bool) -> io::Result<()> {
         loop {
             let unsent = self.ring.submission().len();
-            // SAFETY: no argument is passed. GETEVENTS runs the deferred completions even when not waiting.
-            let entered = unsafe {
-                self.ring.submitter().enter::<()>(
-                    unsent as u32,
-                    wait.into(),
-                    EnterFlags::GETEVENTS.bits(),
-                    None,
-                )
-            };
-            match entered {
+            match self.entrance.submit_and_collect(unsent, wait) {
                 Ok(sent) if sent >= unsent => return Ok(()),
                 // The kernel is short of memory. What it did not take stays in the ring for the next call.
-                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return Ok(()),
-                Err(cause) if cause.kind() != io::ErrorKind::Interrupted => return Err(cause),
-                _ => {}
+                Err(Errno::AGAIN) => return Ok(()),
+                Ok(_) | Err(Errno::INTR) => {}
+                Err(cause) => return Err(cause.into()),
             }
         }
+    }
+
+    /// A polled ring has no timers, so each call to the kernel looks once, and the deadline is kept here.
+    fn poll(&mut self, deadline: Nanos) -> io::Result<()> {
+        if self.in_flight == 0 {
+            std::thread::sleep(self.clock.until(deadline));
+            return Ok(());
+        }
+        self.enter(false)?;
+        if !self.ring.completion().is_empty() {
+            return Ok(());
+        }
+        let began = self.clock.now();
+        let mut now = began;
+        while now < deadline && self.ring.completion().is_empty() {
+            self.enter(false)?;
+            now = self.clock.now();
+        }
+        count_spinning(now - began);
+        Ok(())
     }
 }
 
 /// Tries the cheapest way of running completions first; older kernels reject flags they do not know.
-fn tuned_ring(entries: u32) -> io::Result<IoUring> {
-    let builder = IoUring::builder;
-    builder()
+fn tuned_ring<C: Commands>(entries: u32, waiting: Waiting) -> io::Result<IoUring<C::Entry, C::Done>> {
+    let builder = || {
+        let mut builder = IoUring::builder();
+        if waiting == Waiting::ByPolling {
+            builder.setup_iopoll();
+        }
+        builder
+    };
+    let since_6_1 = builder()
         .setup_single_issuer()
         .setup_defer_taskrun()
         .setup_no_sqarray()
         .build(entries)
-        .or_else(|_| builder().setup_single_issuer().setup_defer_taskrun().build(entries))
-        .or_else(|_| builder().setup_coop_taskrun().build(entries))
-        .or_else(|_| builder().build(entries))
+        .or_else(|_| builder().setup_single_issuer().setup_defer_taskrun().build(entries));
+    if !C::ON_OLD_KERNELS {
+        return since_6_1;
+    }
+    since_6_1.or_else(|_| builder().setup_coop_taskrun().build(entries)).or_else(|_| builder().build(entries))
 }
 
-#[inline]
-fn entry(request: &Request, memory: &mut Memory, registered: bool, flags: Flags) -> squeue::Entry {
-    let file = Fixed(request.member.into());
-    let (offset, length) = (request.offset, request.length as u32);
-    let mut buffer = || memory.lend(request);
-    let entry = match (request.op, registered) {
-        (Op::Read, true) => opcode::ReadFixed::new(file, buffer(), length, 0).offset(offset).build(),
-        (Op::Read, false) => opcode::Read::new(file, buffer(), length).offset(offset).build(),
-        (Op::Write, true) => {
-            opcode::WriteFixed::new(file, buffer(), length, 0).offset(offset).rw_flags(flags.write).build()
-        }
-        (Op::Write, false) => {
-            opcode::Write::new(file, buffer(), length).offset(offset).rw_flags(flags.write).build()
-        }
-        (Op::Flush, _) => opcode::Fsync::new(file).flags(flags.flush).build(),
-        (Op::Trim, _) => unreachable!("trims are offloaded"),
-    };
-    entry.user_data(request.tag.into())
+/// Whether every member's filesystem can poll. A read of no bytes asks that, and never reaches the drive.
+pub(super) fn can_poll(members: &[Member], clock: Clock) -> io::Result<bool> {
+    let spec = QueueSpec { depth: 1, ..QueueSpec::default() };
+    let mut queue =
+        UringQueue::open(FileCommands::new(members, spec.manner), Waiting::ByPolling, clock, spec)?;
+    let mut answers = Vec::new();
+    for member in 0..members.len() as u8 {
+        let read =
+            Request { op: Op::Read, data: Data::Random, member, tag: 0, offset: 0, length: 0, buffer: 0 };
+        queue.exchange(&[read], Nanos::NEVER, &mut answers)?;
+    }
+    Ok(answers.iter().all(|answer| answer.outcome.is_ok()))
 }
 
-impl Queue for UringQueue {
+impl<C: Commands> Queue for UringQueue<C> {
     fn now(&self) -> Nanos {
         self.clock.now()
     }
@@ -169,7 +285,7 @@ impl Queue for UringQueue {
         self.memory_is_registered = unsafe { self.ring.submitter().register_buffers(&[whole]) }.is_ok();
     }
 
-    #[inline]
+    #[inline(always)]
     fn exchange(
         &mut self,
         requests: &[Request],
@@ -179,35 +295,50 @@ impl Queue for UringQueue {
         {
             let mut submission = self.ring.submission();
             for request in requests {
-                // SAFETY: `memory` keeps the buffer for the request until it is taken back.
-                unsafe {
-                    submission.push(&entry(request, &mut self.memory, self.memory_is_registered, self.flags))
-                }
-                .map_err(io::Error::other)?;
+                let buffer =
+                    if request.op.moves_data() { self.memory.lend(request) } else { std::ptr::null_mut() };
+                self.commands
+                    .put(
+                        request,
+                        buffer,
+                        self.memory_is_registered,
+                        #[inline(always)]
+                        |entry| {
+                            // SAFETY: `memory` keeps the buffer for the request until it is taken back.
+                            unsafe { submission.push(&entry) }
+                        },
+                    )
+                    .map_err(io::Error::other)?;
                 self.in_flight += 1;
             }
         }
         if !self.is_buffered {
             self.send_first_parts(requests.len());
         }
-        let wait = self.arm_timer(deadline)?;
-        self.enter(wait)?;
+        match self.waiting {
+            Waiting::ForInterrupts => {
+                let wait = self.arm_timer(deadline)?;
+                self.enter(wait)?;
+            }
+            Waiting::ByPolling => self.poll(deadline)?,
+        }
         for done in self.ring.completion() {
             if done.user_data() == TIMER {
                 self.timers.pop();
             } else {
+                let done: cqueue::Entry = done.into();
+                let tag = done.user_data() as u32;
                 self.in_flight -= 1;
                 // SAFETY: the request has completed.
-                unsafe { self.memory.take_back(done.user_data() as u32) };
-                let outcome = u64::try_from(done.result()).map_err(|_| -done.result());
-                completions.push(Completion { tag: done.user_data() as u32, outcome });
+                unsafe { self.memory.take_back(tag) };
+                completions.push(Completion { tag, outcome: self.commands.outcome(tag, done.result()) });
             }
         }
         Ok(())
     }
 }
 
-impl Drop for UringQueue {
+impl<C: Commands> Drop for UringQueue<C> {
     fn drop(&mut self) {
         if self.in_flight == 0 {
             // The kernel tears a ring down later; the guard's hold on the device should end with us.

@@ -3,6 +3,7 @@
 mod block;
 mod counters;
 mod create;
+mod engines;
 mod erase;
 mod extents;
 mod file;
@@ -16,6 +17,7 @@ mod mapper;
 mod mounts;
 mod node;
 mod overlay;
+mod placement;
 mod sysfs;
 mod system;
 #[cfg(test)]
@@ -25,11 +27,14 @@ mod transport;
 mod udev;
 
 pub(super) use create::{allocate, free_space, holds_device_nodes};
+pub(super) use engines::{Namespace, check_poll_queues};
 pub(super) use file::FileDevice;
 pub use guard::{check_not_in_use, claim, overlap};
 pub(super) use identity::identities;
 pub use inventory::list;
 pub use node::open_read_only;
+pub(super) use placement::numa_node;
+pub use placement::{placement, take_place};
 pub use system::{available_memory, system};
 
 pub(super) use super::unix::{create_kept, create_vanishing};

@@ -47,6 +47,10 @@ impl Node {
         } else if metadata.file_type().is_char_device() && last_part(&path).starts_with("nvme") {
             return Err(Error::input(format!("{shown} is an NVMe controller, not a block device"))
                 .fix("name its namespace, such as /dev/nvme0n1; `ssdlab drives` lists them"));
+        } else if metadata.file_type().is_char_device() && last_part(&path).starts_with("ng") {
+            let block = last_part(&path).replacen("ng", "nvme", 1);
+            return Err(Error::input(format!("{shown} is an NVMe character device, not a block device"))
+                .fix(format!("name /dev/{block}, with --engine passthrough")));
         } else {
             return Err(not_a_target(named));
         };

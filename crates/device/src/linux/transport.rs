@@ -29,6 +29,11 @@ pub(super) fn connect(file: Arc<File>, block: &Block) -> Option<Box<dyn Protocol
     }
 }
 
+/// The bytes of metadata that each sector of an NVMe namespace has. `None` if the drive does not answer.
+pub(super) fn metadata_bytes(file: Arc<File>, namespace: u32) -> Option<u64> {
+    nvme::metadata_bytes(&mut PassThrough(file), namespace)
+}
+
 struct PassThrough(Arc<File>);
 
 fn millis(timeout: Duration) -> u32 {

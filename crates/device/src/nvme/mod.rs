@@ -142,6 +142,14 @@ fn identify(transport: &mut dyn Transport, subject: Subject, namespace: u32) -> 
     transport.send(command, &mut data).map(|_| data)
 }
 
+/// Of each sector, in the format that is in use.
+pub(super) fn metadata_bytes(transport: &mut dyn Transport, namespace: u32) -> Option<u64> {
+    let data = identify(transport, Subject::Namespace, namespace).ok()?;
+    // FLBAS has the format's number in bits 3:0 and 6:5, and the formats take four bytes each.
+    let format = usize::from(data[26] & 0x0f | (data[26] & 0x60) >> 1);
+    Some(little_endian(&data[128 + 4 * format..][..2]))
+}
+
 impl Protocol for Nvme {
     fn health(&mut self) -> Option<Health> {
         self.smart.health(|page| log(&mut *self.transport, page).ok())

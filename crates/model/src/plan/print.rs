@@ -219,6 +219,9 @@ fn workload<'a>(table: &'a mut Table, workload: &Workload) -> &'a mut Table {
         .flag("unprepared", workload.unprepared)
         .flag("as_found", workload.as_found)
         .flag("new_file", workload.new_file)
+        .flag("while_faster", workload.while_faster)
+        .unless(workload.add_threads.is_none())
+        .raw("add_threads", workload.add_threads.unwrap_or_default())
 }
 
 fn stream(stream: &Stream) -> Table {

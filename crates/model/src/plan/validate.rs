@@ -54,6 +54,12 @@ impl Workload {
                 format!("give it 1 to {MAX_STREAMS}"),
             )
         })?;
+        demand(
+            self.add_threads.is_none_or(|most| self.streams.len() == 1 && (1..=MAX_THREADS).contains(&most)),
+            "add_threads",
+            "threads cannot be added to this workload",
+            "give it one stream, and a number from 1 to 256",
+        )?;
         // The page cache takes reads and writes of any length.
         let is_cached = |stream: &Stream| self.buffered && !stream.does(Op::Trim);
         let mut accesses =

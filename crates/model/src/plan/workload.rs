@@ -37,6 +37,13 @@ pub struct Workload {
     /// Ends it early once the analysis can answer this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub until: Option<Question>,
+    /// While the processor is what holds it back, it is measured again on more threads, up to this many. They share
+    /// its depth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub add_threads: Option<u32>,
+    /// It is left out, with the idle before it, once the last measurement with its id was no faster than those before.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub while_faster: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -217,6 +224,21 @@ pub struct Settle {
 impl Workload {
     pub fn single(stream: Stream) -> Self {
         Self { streams: vec![stream], ..Self::default() }
+    }
+
+    /// The same requests in flight, or a few more, on this many threads.
+    pub fn on_threads(&self, threads: u32) -> Self {
+        let mut spread = self.clone();
+        for stream in &mut spread.streams {
+            (stream.depth, stream.threads) = ((stream.depth * stream.threads).div_ceil(threads), threads);
+        }
+        spread
+    }
+
+    /// The most threads that [`Self::add_threads`] can come to. Each needs a request.
+    pub fn most_threads(&self) -> Option<u32> {
+        let [only] = &self.streams[..] else { return None };
+        Some(self.add_threads?.min(only.depth * only.threads))
     }
 
     pub fn changes_data(&self) -> bool {

@@ -61,6 +61,11 @@ impl Folded {
                 self.has_gap |= std::mem::take(&mut self.measuring);
                 self.with_run(|run| run.measurements.extend(Some(*whole).filter(|whole| !whole.superseded)));
             }
+            Record::SetAside { measurement } => self.with_run(|run| {
+                if let Some(Measurement { tag, .. }) = run.measurements.get_mut(measurement) {
+                    (tag.id, tag.preparation) = (format!("try_{}", tag.id), true);
+                }
+            }),
             Record::TestEnded { status, health } => {
                 let is_whole = !self.has_gap && !self.measuring;
                 let status = if status == Status::Done && !is_whole { Status::Pending } else { status };

@@ -43,6 +43,10 @@ pub enum Record {
     Reading(Reading),
     /// Without the series, if they were recorded as they came.
     MeasurementEnded(Box<Measurement>),
+    /// Another try of the same step stands for this one of the test's measurements, which becomes preparation.
+    SetAside {
+        measurement: usize,
+    },
     TestEnded {
         status: Status,
         health: Vec<Option<Health>>,

@@ -245,6 +245,12 @@ pub struct Evidence {
     /// The kernel's part of that, where the system counts it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub thread_system_cpu: Vec<Nanos>,
+    /// The part in which it polled a drive that had nothing for it; empty if none did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thread_spin: Vec<Nanos>,
+    /// `None` if the I/O threads ran wherever the user allowed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placement: Option<Placement>,
     /// How often each I/O thread went to sleep, where the system counts that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub thread_sleeps: Vec<u64>,
@@ -277,6 +283,16 @@ pub struct Evidence {
     pub drives_at_once: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shared_links: Vec<SharedLink>,
+}
+
+/// The processors that the I/O threads were held to, and why those.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub cpus: Vec<usize>,
+    /// The drive's node, if those of other nodes were left out.
+    pub numa_node: Option<u32>,
+    /// Slower cores were left out.
+    pub fast_cores: bool,
 }
 
 /// A link on the way to the processor, and what the batch's other drives moved over it meanwhile.

@@ -30,6 +30,7 @@ pub enum Skip {
     TargetInsideSource,
     StaysInCache,
     NoRoomToCopy { needed: Bytes, room: Bytes },
+    EngineIsOnlyDirect { engine: String },
 }
 
 impl Skip {
@@ -50,7 +51,10 @@ impl Display for Skip {
                 f.write_str("there is no power meter, and power is never estimated; name one with --meter")
             }
             Self::StaysInCache => f.write_str("the file could not be dropped from the system's cache"),
-Self::NeedsFolder => f.write_str("it copies files, so it needs a folder as its target"),
+            Self::EngineIsOnlyDirect { engine } => {
+                write!(f, "it goes through the page cache, which the {engine} engine cannot; use --engine auto")
+            }
+            Self::NeedsFolder => f.write_str("it copies files, so it needs a folder as its target"),
             Self::ReadOnly => f.write_str("it writes, and the target was opened for reading only"),
             Self::TraceWrites => f.write_str("the trace writes, and the target was opened for reading only"),
             Self::NeedsCompressibleData => {

@@ -36,6 +36,14 @@ impl Words for Note {
             Self::SharedHost(drives) => {
                 format!("It shared the host: {drives} drives were tested side by side.")
             }
+            Self::Placed(placement) => {
+                let kind = if placement.fast_cores { "fast cores" } else { "processors" };
+                let node = placement
+                    .numa_node
+                    .map(|node| format!(" of the drive's NUMA node ({node})"))
+                    .unwrap_or_default();
+                format!("The I/O threads were held to the {kind}{node}, unless they needed more.")
+            }
             Self::FailedBefore(cause) => format!("An earlier try of this test failed: {}", sentence(cause)),
             Self::Conditions(conditions) => conditions.words(),
             Self::Erased(methods) => {

@@ -27,7 +27,7 @@ impl Words for Warning {
             Concern::CpuBusy { percent, more_threads, cores } => format!(
                 "The CPU was {percent:.0}% busy issuing I/O, so the host may be the limit rather than the drive. {}",
                 match more_threads {
-                    Some(more) => format!("{more} threads would help: use --threads {more}, or a plan's `threads`."),
+                    Some(more) => format!("{more} threads may help: use --threads {more}, or a plan's `threads`."),
                     None => format!("All {cores} CPU threads are in use, so more threads would not help: use a faster host."),
                 }
             ),
@@ -161,12 +161,18 @@ impl Words for Unchecked {
     fn words(&self) -> String {
         match self {
             Self::KernelCounters => {
-                "Caching, other programs' I/O and the depth at the drive were not checked: the kernel's counters for \
-                 this drive cannot be read."
+                "Caching, other programs' I/O and the depth at the drive were not checked: the kernel has no \
+                 counts of these requests that can be read."
             }
-            Self::Throttling => "Throttling for heat was not checked: ssdlab could not ask the drive about it.",
-            Self::Cpu => "CPU use was not checked in the shortest measurements: this system counts it too coarsely.",
-            Self::UnwrittenBlocks => "Unwritten blocks were not checked: this filesystem does not say where they are.",
+            Self::Throttling => {
+                "Throttling for heat was not checked: ssdlab could not ask the drive about it."
+            }
+            Self::Cpu => {
+                "CPU use was not checked in the shortest measurements: this system counts it too coarsely."
+            }
+            Self::UnwrittenBlocks => {
+                "Unwritten blocks were not checked: this filesystem does not say where they are."
+            }
             Self::Imported => "Another tool measured these figures, so they could not be audited.",
         }
         .to_owned()

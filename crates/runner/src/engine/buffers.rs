@@ -3,8 +3,9 @@
 //! Making a large block takes as long as a fast drive takes to write it. So there are spare buffers, and
 //! spent ones are refilled a little at a time while the drive works, which keeps the generator's time out of
 //! both the latency and the rate.
-
-use std::collections::VecDeque;
+//!
+//! Buffers are refilled and used last in, first out. So no more of them go round than the drive keeps busy, and when
+//! making data is what holds the drive back, those few stay in the processor's cache.
 
 use ssdlab_device::io::{Pattern, Queue};
 use ssdlab_model::request::Data;
@@ -20,6 +21,10 @@ const REFILL_AT_ONCE: usize = 16 << 10;
 const REFILL_STEP: usize = 128 << 10;
 
 const SPARE_BYTES: usize = 64 << 20;
+
+/// With more than this in flight, a buffer has left the cache by the time that it comes back. It is half of the 16 MiB
+/// that one core can reach on the processors with the least.
+const STAYS_IN_CACHE: usize = 8 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Refill {
@@ -37,10 +42,12 @@ pub(super) struct Buffers {
     data: Data,
     pattern: Pattern,
     refill: Refill,
-    /// Used last in, first out, which keeps few buffers in the CPU's cache.
+    write_buffers: usize,
     ready: Vec<usize>,
-    /// Each buffer with the length that is still to be refilled.
-    spent: VecDeque<(usize, usize)>,
+    /// Each buffer with the length that is to be refilled.
+    spent: Vec<(usize, usize)>,
+    /// The one that is being refilled, with the length that is left.
+    refilling: Option<(usize, usize)>,
 }
 
 fn spares(depth: usize, write_stride: usize) -> usize {
@@ -72,7 +79,9 @@ impl Buffers {
             pattern: Pattern::new(job.seed),
             refill,
             ready: (0..depth + spare).rev().map(|index| writes_start + index * write_stride).collect(),
-            spent: VecDeque::with_capacity(depth + spare),
+            write_buffers: depth + spare,
+            spent: Vec::with_capacity(depth + spare),
+            refilling: None,
         }
     }
 
@@ -120,7 +129,7 @@ impl Buffers {
         if self.refill == Refill::AfterUse {
             let length = length.next_multiple_of(ALIGNMENT);
             if length > REFILL_AT_ONCE {
-                return self.spent.push_back((buffer, length));
+                return self.spent.push((buffer, length));
             }
             self.fill(queue, buffer, length);
         }
@@ -129,14 +138,17 @@ impl Buffers {
 
     #[inline]
     pub fn needs_refill(&self) -> bool {
-        !self.spent.is_empty()
+        self.refilling.is_some() || !self.spent.is_empty()
     }
 
     pub fn refill_a_little(&mut self, queue: &mut dyn Queue) {
-        let Some((buffer, stale)) = self.spent.pop_front() else { return };
+        let Some((buffer, stale)) = self.refilling.take().or_else(|| self.spent.pop()) else { return };
         let left = stale.saturating_sub(REFILL_STEP);
+        let in_use = self.write_buffers - self.ready.len() - self.spent.len();
+        self.pattern.streams = in_use * self.write_stride > STAYS_IN_CACHE;
         self.fill(queue, buffer + left, stale - left);
-        if left == 0 { self.ready.push(buffer) } else { self.spent.push_front((buffer, left)) }
+        self.pattern.streams = false;
+        if left == 0 { self.ready.push(buffer) } else { self.refilling = Some((buffer, left)) }
     }
 
     fn fill(&mut self, queue: &mut dyn Queue, start: usize, length: usize) {

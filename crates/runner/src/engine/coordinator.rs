@@ -6,11 +6,11 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use ssdlab_device::io::{Backend, thread_cpu_time, thread_usage};
+use ssdlab_device::io::{Backend, Engine, thread_cpu_time, thread_spin_time, thread_usage};
 use ssdlab_model::cancel::{Cancel, POLL_INTERVAL};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::Traffic;
-use ssdlab_model::result::{Checkpoint, Sample, Stats};
+use ssdlab_model::result::{Checkpoint, Placement, Sample, Stats};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::lane::Lane;
@@ -35,6 +35,8 @@ pub struct Settings {
     pub end: Bytes,
     /// The run is interrupted rather than send a write that would take it past this.
     pub most_written: Bytes,
+    /// How many drives are doing such work at once, this one included.
+    pub drives: u32,
 }
 
 /// Hears of a run as it goes, on the calling thread and so never on a real target's I/O threads.
@@ -54,6 +56,9 @@ pub struct Run<S> {
     /// By kind of request, ramp included.
     pub sent: [Traffic; 4],
     pub thread_cpu: Vec<Nanos>,
+    /// Empty if no thread polled.
+    pub thread_spin: Vec<Nanos>,
+    pub placement: Option<Placement>,
     /// Of each thread, where the system counts them.
     pub thread_sleeps: Vec<u64>,
     pub thread_system_cpu: Vec<Nanos>,
@@ -74,6 +79,7 @@ enum Message<S> {
 struct Cost {
     stream: usize,
     cpu: Nanos,
+    spin: Nanos,
     /// Its sleeps and its time in the kernel, where the system counts them.
     usage: Option<(u64, Nanos)>,
 }
@@ -85,6 +91,7 @@ struct Collector<'a, S> {
     finished: Vec<Finished<S>>,
     /// In the order of their streams.
     costs: Vec<Cost>,
+    placement: Option<Placement>,
     failure: Option<Error>,
 }
 
@@ -105,8 +112,15 @@ pub fn run<S: Source>(
     let signals = Arc::new(Signals { cancel: cancel.clone(), pauses: pauses.clone(), ..Signals::default() });
     signals.foreground_running.store(jobs.iter().filter(|job| !job.background).count(), Ordering::Relaxed);
     let timeline = Timeline::new(jobs.len());
-    let mut collector =
-        Collector { observer, signals, timeline, finished: Vec::new(), costs: Vec::new(), failure: None };
+    let mut collector = Collector {
+        observer,
+        signals,
+        timeline,
+        finished: Vec::new(),
+        costs: Vec::new(),
+        placement: None,
+        failure: None,
+    };
     if backend.engine().is_virtual() {
         let lane =
             Lane::open(&**backend, jobs.into_iter().enumerate().collect(), settings, &collector.signals)?;
@@ -127,12 +141,20 @@ fn run_threads<S: Source>(
 ) -> Result<()> {
     let (sender, messages) = mpsc::channel();
     let count = jobs.len();
+    let is_pool = backend.engine() == Engine::Threads;
+    let busy_threads: u32 = jobs.iter().map(|job| if is_pool { job.depth } else { 1 }).sum();
+    collector.placement =
+        ssdlab_device::placement(backend.numa_node(), (busy_threads * settings.drives) as usize);
     for job in jobs.into_iter().enumerate() {
+        let placement = collector.placement.clone();
         let (backend, signals, sender) =
             (Arc::clone(backend), Arc::clone(&collector.signals), sender.clone());
         std::thread::Builder::new()
             .name("ssdlab-io".to_owned())
-            .spawn(move || lane_thread(backend, job, settings, &signals, &sender))
+            .spawn(move || match take_place(placement) {
+                Ok(()) => lane_thread(backend, job, settings, &signals, &sender),
+                Err(error) => drop(sender.send(Message::Unable(error))),
+            })
             .map_err(|cause| {
                 Error::failed(format!("cannot start an I/O thread: {cause}")).fix("use fewer threads")
             })?;
@@ -184,6 +206,16 @@ fn run_threads<S: Source>(
     Ok(())
 }
 
+/// Before the thread has buffers, so that they lie on its node.
+fn take_place(_placement: Option<Placement>) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    _placement.iter().try_for_each(ssdlab_device::take_place).map_err(|cause| {
+        Error::failed(format!("cannot move an I/O thread to the drive's processors: {cause}"))
+            .fix("choose processors of one kind and node for ssdlab with taskset")
+    })?;
+    Ok(())
+}
+
 fn lane_thread<S: Source>(
     backend: Arc<dyn Backend>,
     job: (usize, Job<S>),
@@ -209,8 +241,8 @@ fn lane_thread<S: Source>(
     let usage =
         thread_usage().zip(usage_before).map(|(after, before)| (after.0 - before.0, after.1 - before.1));
     let stream = finished.first().map_or(0, |worker| worker.stream);
-    let _ = sender
-        .send(Message::Done { finished, cost: Cost { stream, cpu: thread_cpu_time() - cpu_before, usage } });
+    let cost = Cost { stream, cpu: thread_cpu_time() - cpu_before, spin: thread_spin_time(), usage };
+    let _ = sender.send(Message::Done { finished, cost });
     if let Some((unanswered, _errand)) = unanswered {
         unanswered.wait();
     }
@@ -249,7 +281,10 @@ impl<S> Collector<'_, S> {
         let inspected: u64 = workers.iter().map(|worker| worker.reads_inspected).sum();
         let blank: u64 = workers.iter().map(|worker| worker.blank_reads).sum();
         let failure = workers.iter().find_map(|worker| worker.failure.clone()).or(self.failure);
+        let has_polled = self.costs.iter().any(|cost| cost.spin > Nanos::ZERO);
         Run {
+            thread_spin: self.costs.iter().map(|cost| cost.spin).filter(|_| has_polled).collect(),
+            placement: self.placement,
             stats: combine(timed().map(|(_, timed)| timed)),
             streams: (0..streams).map(|stream| combine(of_stream(stream))).collect(),
             sent,

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use ssdlab_device::io::{Backend, Queue, QueueSpec};
+use ssdlab_device::io::{Backend, Queue, QueueSpec, Request};
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::timeline::Second;
@@ -89,7 +90,9 @@ impl<S: Source> Lane<S> {
             std::hint::spin_loop();
         }
         let mut now = queue.now() - start;
-        workers.iter_mut().for_each(|worker| worker.advance(now, &mut out));
+        workers.iter_mut().for_each(|worker| _ = worker.advance(now, &mut out));
+        // Whether no more has been done since `now` was read than to record one completion.
+        let mut is_now = false;
         loop {
             batch.clear();
             completions.clear();
@@ -99,7 +102,10 @@ impl<S: Source> Lane<S> {
                 let first = batch.len();
                 wake = wake.min(worker.issue(now, queue, &mut batch, &mut out));
                 if batch.len() > first {
-                    worker.submitted(&batch[first..], queue.now() - start);
+                    // One read takes less time to make than the clock does to read.
+                    let is_instant =
+                        S::IS_INSTANT && is_now && matches!(batch[..], [Request { op: Op::Read, .. }]);
+                    worker.submitted(&batch[first..], if is_instant { now } else { queue.now() - start });
                 }
                 needs_refill |= worker.buffers.needs_refill();
                 all_ended &= worker.has_ended();
@@ -119,7 +125,8 @@ impl<S: Source> Lane<S> {
                 break;
             }
             now = queue.now() - start;
-            workers.iter_mut().for_each(|worker| worker.advance(now, &mut out));
+            is_now = completions.len() == 1;
+            workers.iter_mut().for_each(|worker| is_now &= !worker.advance(now, &mut out));
             match &mut workers[..] {
                 [only] => completions.iter().for_each(|completion| only.complete(completion, now, queue)),
                 many => completions

@@ -97,6 +97,7 @@ struct OpRecorder {
 pub(super) struct Recorder {
     ops: [OpRecorder; 4],
     lateness: LatencyRecorder,
+    in_flight: u32,
     /// The time up to which `busy` and `depth_area` are counted.
     counted_until: Nanos,
     busy: Nanos,
@@ -121,6 +122,7 @@ impl Recorder {
         Self {
             ops: Op::ALL.map(op),
             lateness: LatencyRecorder::new(),
+            in_flight: 0,
             counted_until: Nanos::ZERO,
             busy: Nanos::ZERO,
             depth_area: 0,
@@ -133,11 +135,10 @@ impl Recorder {
     /// Call it before recording a batch of submissions or completions at `now`.
     #[inline]
     pub fn advance(&mut self, now: Nanos) {
-        let in_flight: u32 = self.ops.iter().map(|op| op.in_flight).sum();
-        if in_flight > 0 {
+        if self.in_flight > 0 {
             let passed = now - self.counted_until;
             self.busy.0 += passed.0;
-            self.depth_area += u128::from(passed.0) * u128::from(in_flight);
+            self.depth_area += u128::from(passed.0) * u128::from(self.in_flight);
         }
         self.counted_until = now;
     }
@@ -149,6 +150,7 @@ impl Recorder {
             op.busy_since = now;
         }
         op.in_flight += 1;
+        self.in_flight += 1;
     }
 
     #[inline]
@@ -161,6 +163,7 @@ impl Recorder {
     pub fn left(&mut self, op: Op, now: Nanos) {
         let op = &mut self.ops[op as usize];
         op.in_flight -= 1;
+        self.in_flight -= 1;
         if op.in_flight == 0 {
             op.busy += now - op.busy_since;
         }

@@ -30,6 +30,9 @@ pub trait Source: Send + 'static {
     /// Whether [`Source::compose`] makes the bytes of writes and [`Source::inspect`] sees those of reads.
     const HANDLES_DATA: bool = false;
 
+    /// Whether [`Source::next`] never takes longer than reading the clock would.
+    const IS_INSTANT: bool = false;
+
     /// Called only when the queue has room. An issued request completes under `tag`, which is below the depth.
     fn next(&mut self, now: Nanos, in_flight: u32, tag: u32) -> Result<Next>;
 

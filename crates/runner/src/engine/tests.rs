@@ -105,6 +105,7 @@ fn run_on(state: State, workload: &Workload, seed: u64) -> Seen {
         io_timeout: Nanos::secs(60),
         end: Bytes(2 * SPAN),
         most_written: Bytes(u64::MAX),
+        drives: 1,
     };
     // Larger than the engine's end, so that a workload past that end reaches the engine's own check.
     let target = ssdlab_model::result::TargetInfo {

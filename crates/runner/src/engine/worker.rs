@@ -198,16 +198,17 @@ impl<S: Source> Worker<S> {
         while self.is_issuing {
             let (tag, planned) = match self.held {
                 // `take` would write to it for every request.
-                Some(held) => {
+                Some((tag, Planned { op, offset, length, due })) => {
                     self.held = None;
-                    held
+                    (tag, Planned { op, offset, length, due })
                 }
                 None => {
                     let Some(&tag) = self.free_tags.last() else { break };
                     match self.job.source.next(now, self.in_flight, tag) {
-                        Ok(Next::Issue(planned)) => {
+                        // Field by field: copied whole, its padding would go through the stack and stall the processor.
+                        Ok(Next::Issue(Planned { op, offset, length, due })) => {
                             self.free_tags.pop();
-                            (tag, planned)
+                            (tag, Planned { op, offset, length, due })
                         }
                         Ok(Next::At(time)) => {
                             wake = wake.min(time - self.wake_early);
@@ -301,16 +302,18 @@ impl<S: Source> Worker<S> {
         }
     }
 
-    /// Call it with the time after each wait, before that wait's completions.
+    /// Call it with the time after each wait, before that wait's completions. Returns whether it spent time on chores.
     #[inline]
-    pub fn advance(&mut self, now: Nanos, out: &mut impl FnMut(Second)) {
-        if now >= self.next_chores {
+    pub fn advance(&mut self, now: Nanos, out: &mut impl FnMut(Second)) -> bool {
+        let has_chores = now >= self.next_chores;
+        if has_chores {
             self.do_chores(now, out);
         }
         self.recorder.advance(now);
+        has_chores
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn complete(&mut self, completion: &Completion, now: Nanos, queue: &mut dyn Queue) {
         let tag = completion.tag - self.first_tag;
         if completion.outcome.is_err() && is_passing(completion.outcome) {

@@ -8,7 +8,7 @@ use speeds::Speed;
 pub(super) use speeds::Speeds;
 
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag, Test};
+use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag, Test, Workload};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Review, Skip, TargetInfo, TargetKind};
 use ssdlab_model::steady::SNIA_WINDOW;
@@ -99,12 +99,23 @@ pub(super) struct Estimator<'a> {
     pub contents: Contents,
     speeds: Speeds,
     total: Estimate,
+    /// The idle since the last measurement, which goes with the next if that is left out or repeated.
+    rest: Nanos,
+    /// How many `while_faster` steps have come in a row.
+    swept: u32,
 }
 
 impl<'a> Estimator<'a> {
     pub fn new(target: &'a Target, speeds: Speeds) -> Self {
         let contents = Contents::new(&target.info, target.is_ours);
-        Self { target: &target.info, contents, speeds, total: Estimate::default() }
+        Self {
+            target: &target.info,
+            contents,
+            speeds,
+            total: Estimate::default(),
+            rest: Nanos::ZERO,
+            swept: 0,
+        }
     }
 
     /// What each of these costs, one after the other.
@@ -143,6 +154,22 @@ impl<'a> Estimator<'a> {
 
     fn wait(&mut self, time: Nanos) -> Result<()> {
         self.add(Estimate { time, ..Estimate::default() })
+    }
+
+    /// The cost of a workload that takes `time`, with the tries that it may add or the chance that it is left out.
+    fn seeking(&mut self, workload: &Workload, time: Nanos, writes: Bytes) -> Estimate {
+        let with_rest = time + std::mem::take(&mut self.rest);
+        self.swept = if workload.while_faster { self.swept + 1 } else { 0 };
+        let cores = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
+        let most = workload.most_threads().filter(|_| self.target.kind != TargetKind::Simulated);
+        let doublings = u64::from(most.map_or(0, |most| most.min(cores).next_power_of_two().ilog2()));
+        Estimate {
+            time,
+            writes: Bytes(writes.0.saturating_mul(if self.speeds.is_bound { 1 + doublings } else { 1 })),
+            // It takes two steps to show that a sweep has levelled.
+            sooner: if self.swept > 2 { with_rest } else { Nanos::ZERO },
+            later: Nanos(with_rest.0.saturating_mul(doublings)),
+        }
     }
 }
 
@@ -187,6 +214,7 @@ impl Walk for Estimator<'_> {
     }
 
     fn idle(&mut self, _: Option<&Tag>, time: Nanos) -> Result<()> {
+        self.rest = time;
         self.wait(time)
     }
 
@@ -236,7 +264,7 @@ impl Walk for Estimator<'_> {
 
     fn measure(&mut self, _: &Tag, fitted: Fitted) -> Result<()> {
         let ramp = fitted.workload().ramp;
-        let Speeds { typical, fastest } = self.speeds;
+        let Speeds { typical, fastest, .. } = self.speeds;
         let foreground = fitted.streams().filter(|stream| !stream.settings.background);
         let seconds = foreground
             .map(|stream| stream.settings.start_delay.as_secs() + duration(stream, typical))
@@ -254,7 +282,8 @@ impl Walk for Estimator<'_> {
         self.contents.ran(&fitted, if is_sure_to_finish { writes.0 } else { 0 });
         let longest = Nanos::from_secs_f64(seconds);
         if fitted.workload().until.is_none() {
-            return self.add(Estimate { time: ramp + longest, writes, ..Estimate::default() });
+            let cost = self.seeking(fitted.workload(), ramp + longest, writes);
+            return self.add(cost);
         }
         // An answer takes at least about a tenth of the work that is allowed for it, and often half. After its cache,
         // a slow drive may take ten times as long for that work as a typical one.

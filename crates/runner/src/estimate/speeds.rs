@@ -24,6 +24,8 @@ pub(crate) struct Speeds {
     pub(super) typical: Speed,
     /// Sizes the work that ends at a time. It is of one member.
     pub(super) fastest: Speed,
+    /// Writes that only may happen are counted too.
+    pub(super) is_bound: bool,
 }
 
 impl Speeds {
@@ -31,7 +33,11 @@ impl Speeds {
 
     /// For a likely time, and an upper bound on the writes.
     pub fn bounds(target: &TargetInfo) -> Self {
-        Self { typical: TYPICAL, fastest: if is_sata(target) { FASTEST_SATA } else { FASTEST } }
+        Self {
+            typical: TYPICAL,
+            fastest: if is_sata(target) { FASTEST_SATA } else { FASTEST },
+            is_bound: true,
+        }
     }
 
     /// For a likely figure of both, by what the drive has done in these runs.
@@ -56,7 +62,7 @@ impl Speeds {
         if let Some(iops) = writes(false).map(|stats| stats.iops()).reduce(f64::max) {
             fastest.iops = (iops / members).max(1.0);
         }
-        Self { typical, fastest }
+        Self { typical, fastest, is_bound: false }
     }
 
     pub fn fastest_bytes_per_second(&self) -> f64 {

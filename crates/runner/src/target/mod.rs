@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ssdlab_device::io::{self, Backend, Engine, FileBackend, Layout, NullBackend, StripeBackend};
+use ssdlab_device::io::{Backend, Engine, FileBackend, Layout, NullBackend, StripeBackend};
 use ssdlab_device::{Consent, Device, Place};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
@@ -250,8 +250,11 @@ impl Target {
         }
     }
 
-    /// Added up over the drives behind the members, each counted once.
+    /// Added up over the drives behind the members, each counted once. The kernel does not count what passes it by.
     pub fn counters(&self) -> Option<KernelCounters> {
+        if self.backend.engine() == Engine::Passthrough {
+            return None;
+        }
         let mut total = KernelCounters::default();
         let mut counted: Vec<&Option<String>> = Vec::new();
         for (member, device) in self.info.members.iter().zip(&self.devices) {
@@ -305,17 +308,24 @@ fn open_paths(
         |index: usize| Ok((index, path::open(&paths[index], places[index], size, default_size, options)?));
     let mut opened = order.into_iter().map(open).collect::<Result<Vec<_>>>()?;
     opened.sort_by_key(|(index, _)| *index);
-    let (mut files, mut parts) = (Vec::new(), Vec::new());
+    let backend =
+        FileBackend::open(opened.iter().map(|(_, open)| open.opened.member()).collect(), options.engine);
+    let backend = backend.inspect_err(|_| {
+        // A refused engine leaves no new file behind.
+        let made =
+            paths.iter().zip(&places).filter(|(_, place)| **place == Place::Missing && !options.dry_run);
+        made.for_each(|(path, _)| _ = std::fs::remove_file(path));
+    })?;
+    let mut parts = Vec::new();
     for (path, (_, path::OpenPath { opened, kind, capacity, is_ours })) in paths.iter().zip(opened) {
         // Only now, when every member has passed the guard.
         if options.writes && !options.dry_run && !options.is_one_of_several && !is_ours {
             opened.device.ready_for_writes(capacity)?;
         }
         let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();
-        files.push(io::Member { file: opened.file, is_block_device: opened.is_block_device });
         parts.push(Part { spec, kind, capacity, device: opened.device, is_ours });
     }
-    Ok((Arc::new(FileBackend::open(files, options.engine)?), parts))
+    Ok((Arc::new(backend), parts))
 }
 
 fn stripe_size(asked: Option<Bytes>, members: u64) -> Result<Option<Bytes>> {

@@ -1,5 +1,6 @@
 //! The flash translation layer: page mapping, greedy collection and the SLC cache. It knows no time.
 
+mod deferred;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -197,7 +198,13 @@ impl Map {
         let slots = self.host.next..self.host.next + count as usize;
         self.host.next = slots.end;
         self.host.used += count * grains;
-        self.tables.stage(slots, units.start, grains);
+        if self.staged == slots.start
+            && self.tables.defer(self.host.block, slots.clone(), units.start, grains)
+        {
+            self.staged = slots.end;
+        } else {
+            self.tables.stage(slots, units.start, grains);
+        }
         count
     }
 
@@ -205,6 +212,7 @@ impl Map {
     #[inline]
     pub fn locate(&mut self, units: Range<u32>) -> Run {
         self.commit();
+        self.tables.enter_units(units.clone());
         let slots = &self.tables.slot_of[units.start as usize..units.end as usize];
         let first = slots[0];
         if first == 0 {
@@ -227,6 +235,7 @@ impl Map {
 
     pub fn unmapped(&mut self, units: Range<u32>) -> u64 {
         self.commit();
+        self.tables.enter_units(units.clone());
         let slots = &self.tables.slot_of[units.start as usize..units.end as usize];
         match self.tables.stored {
             0 => slots.len() as u64,
@@ -329,6 +338,7 @@ impl Map {
 
     /// Moves what is valid out of a closed block, and erases it.
     fn collect(&mut self, victim: usize) -> Work {
+        self.tables.enter_block(victim);
         let (mut units, mut grains_moved) = (0, 0);
         for word in self.tables.words_of(victim) {
             while self.tables.valid[word] != 0 {

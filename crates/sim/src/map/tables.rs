@@ -3,12 +3,15 @@
 use std::mem;
 use std::ops::Range;
 
+use ssdlab_device::io::prefer_huge_pages;
+
+use super::deferred::{Deferred, Run};
 use super::victims::Victims;
 use crate::layout::{Layout, UNIT_GRAINS};
 
 /// Every large table starts as zeros, so the system supplies its memory only as it is used.
 pub(super) struct Tables {
-    /// 0 for a unit that holds nothing.
+    /// 0 for a unit that holds nothing. This and `unit_in` lack the deferred runs, which are entered before they are read.
     pub slot_of: Vec<u32>,
     pub unit_in: Vec<u32>,
     /// One bit for each slot that holds the current copy of its unit.
@@ -18,19 +21,36 @@ pub(super) struct Tables {
     pub victims: Victims,
     /// The grains of all valid slots.
     pub stored: u64,
+    /// No unit from this one on has ever been written.
+    reached: u32,
+    deferred: Deferred,
     block_words: u32,
+}
+
+#[inline]
+fn count_from(first: u32, entries: &mut [u32]) {
+    for (index, entry) in entries.iter_mut().enumerate() {
+        *entry = first + index as u32;
+    }
 }
 
 impl Tables {
     pub fn new(layout: &Layout) -> Self {
         let slots = layout.slots();
+        let large = |length| {
+            let mut table = vec![0; length];
+            prefer_huge_pages(&mut table);
+            table
+        };
         Self {
-            slot_of: vec![0; layout.units as usize],
-            unit_in: vec![0; slots],
+            slot_of: large(layout.units as usize),
+            unit_in: large(slots),
             valid: vec![0; slots / 64],
             sizes: vec![0; if layout.compresses { slots } else { 0 }],
             victims: Victims::new(layout.blocks as usize + 1),
             stored: 0,
+            reached: 0,
+            deferred: Deferred::new(layout.blocks as usize + 1),
             block_words: layout.block_slots / 64,
         }
     }
@@ -51,19 +71,62 @@ impl Tables {
     /// Puts consecutive units into `slots`. They count for nothing until [`Self::commit`].
     #[inline]
     pub fn stage(&mut self, slots: Range<usize>, first_unit: u32, grains: u32) {
+        self.describe(slots.clone(), first_unit, grains);
+        count_from(first_unit, &mut self.unit_in[slots]);
+    }
+
+    /// Stages and commits units that were never written before, but leaves the two large tables for when they are read.
+    /// Returns false, having done nothing, if they have to be staged.
+    #[inline]
+    pub fn defer(&mut self, block: usize, slots: Range<usize>, first_unit: u32, grains: u32) -> bool {
+        let run = Run { first_unit, first_slot: slots.start as u32, length: slots.len() as u32, block };
+        if first_unit < self.reached || !self.deferred.add(run) {
+            return false;
+        }
+        self.describe(slots.clone(), first_unit, grains);
+        self.store(block, slots);
+        true
+    }
+
+    /// Brings the entries of these units up to date.
+    #[inline]
+    pub fn enter_units(&mut self, units: Range<u32>) {
+        while let Some(run) = self.deferred.take_among(units.clone()) {
+            self.enter(run);
+        }
+    }
+
+    /// Brings the entries of this block's slots, and of their units, up to date.
+    pub fn enter_block(&mut self, block: usize) {
+        self.deferred.take_in(block).into_iter().for_each(|run| self.enter(run));
+    }
+
+    #[cold]
+    fn enter(&mut self, Run { first_unit, first_slot, length, .. }: Run) {
+        count_from(first_slot, &mut self.slot_of[first_unit as usize..][..length as usize]);
+        count_from(first_unit, &mut self.unit_in[first_slot as usize..][..length as usize]);
+    }
+
+    #[inline]
+    fn describe(&mut self, slots: Range<usize>, first_unit: u32, grains: u32) {
+        self.reached = self.reached.max(first_unit + slots.len() as u32);
         if !self.sizes.is_empty() {
-            self.sizes[slots.clone()].fill(grains as u8);
+            self.sizes[slots].fill(grains as u8);
         }
-        for (index, entry) in self.unit_in[slots].iter_mut().enumerate() {
-            *entry = first_unit + index as u32;
-        }
+    }
+
+    fn store(&mut self, block: usize, slots: Range<usize>) {
+        let grains = self.grains(slots.clone());
+        self.validate(block, slots, grains);
+        self.stored += u64::from(grains);
     }
 
     /// Points the units staged in `slots` at them, and retires their old copies.
     pub fn commit(&mut self, block: usize, slots: Range<usize>) {
-        let grains = self.grains(slots.clone());
-        self.validate(block, slots.clone(), grains);
-        self.stored += u64::from(grains);
+        self.store(block, slots.clone());
+        if !self.deferred.is_empty() {
+            slots.clone().for_each(|slot| self.enter_units(self.unit_in[slot]..self.unit_in[slot] + 1));
+        }
         // Nothing in the first loop waits for a load, so its cache misses overlap.
         let mut old = [0; 64];
         for first in slots.clone().step_by(old.len()) {
@@ -77,6 +140,7 @@ impl Tables {
     }
 
     pub fn unmap(&mut self, units: Range<usize>) {
+        self.enter_units(units.start as u32..units.end as u32);
         let mut old = [0; 64];
         for first in units.clone().step_by(old.len()) {
             let entries = &mut self.slot_of[first..units.end.min(first + old.len())];

@@ -88,6 +88,7 @@ impl Checked {
 
     fn check(&mut self) {
         self.map.commit();
+        self.map.tables.enter_units(0..UNITS);
         let Map { tables, layout, free, host, moved, cache, blocks, .. } = &self.map;
         let mut live = vec![0; blocks.len()];
         for (unit, &grains) in self.expected.iter().enumerate() {

@@ -10,8 +10,19 @@ use crate::plan::{
 use crate::request::{Manner, Op, Priority, PriorityClass};
 use crate::units::{Bytes, Extent, parse_percent};
 
-pub(super) const WORKLOAD_KEYS: &[&str] =
-    &["ramp", "buffered", "drop_cache", "unprepared", "as_found", "new_file", "settle", "until", "streams"];
+pub(super) const WORKLOAD_KEYS: &[&str] = &[
+    "ramp",
+    "buffered",
+    "drop_cache",
+    "unprepared",
+    "as_found",
+    "new_file",
+    "settle",
+    "until",
+    "add_threads",
+    "while_faster",
+    "streams",
+];
 const PATTERN_KEYS: [&str; 5] = ["rw", "bs", "read_percent", "random_percent", "align"];
 #[rustfmt::skip]
 pub(super) const STREAM_KEYS: &[&str] = &[
@@ -36,6 +47,8 @@ pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) ->
         unprepared: fields.is_set("unprepared")?,
         as_found: fields.is_set("as_found")?,
         new_file: fields.is_set("new_file")?,
+        add_threads: super::unroll::greatest(fields, "add_threads")?,
+        while_faster: fields.is_set("while_faster")?,
         streams,
         ramp: fields.get("ramp")?.unwrap_or_default(),
         buffered: fields.is_set("buffered")?,

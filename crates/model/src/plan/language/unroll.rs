@@ -134,6 +134,17 @@ fn values(entry: &Entry, fields: &Fields) -> Result<Vec<Node>> {
     Ok(values)
 }
 
+/// A count, or the greatest of those that a sweep over the same value would take.
+pub(super) fn greatest(fields: &Fields, key: &str) -> Result<Option<u32>> {
+    let Some(entry) = fields.entries.iter().find(|entry| entry.key == key) else { return Ok(None) };
+    let count = |value: &Node| {
+        let text = value.display();
+        text.parse::<u32>()
+            .map_err(|_| value.place.error(format!("`{text}` is not a count"), "use a whole number"))
+    };
+    Ok(values(entry, fields)?.iter().map(count).collect::<Result<Vec<_>>>()?.into_iter().max())
+}
+
 /// False, zero, `none` and nothing do not hold. `A == B` and `A != B` compare.
 fn holds(fields: &Fields, key: &str) -> Result<bool> {
     let Some(text) = fields.node(key)?.map(|node| node.display()) else { return Ok(false) };

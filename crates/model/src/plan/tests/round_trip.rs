@@ -108,7 +108,12 @@ prop_compose! {
         streams.iter_mut().skip(1).for_each(|stream| stream.background = background);
         let window = Nanos::secs(5);
         let settle = settle.map(|(tolerance, after)| Settle { bandwidth, slope, tolerance, relative, window, after });
-        Workload { until: settle.map(|_| crate::plan::Question::CacheEnded),  drop_cache, unprepared: slope, new_file: buffered, as_found: relative, streams, ramp, buffered, settle }
+        Workload {
+            until: settle.map(|_| crate::plan::Question::CacheEnded),
+            add_threads: (background && streams.len() == 1).then_some(8),
+            drop_cache, unprepared: slope, new_file: buffered, as_found: relative, while_faster: bandwidth,
+            streams, ramp, buffered, settle
+        }
     }
 }
 

@@ -66,11 +66,9 @@ pub(super) fn workload(group: &[FioJob], is_command: bool, builder: &mut Builder
         ramp: first.ramp,
         buffered: !first.direct,
         settle: first.settle(),
-        until: None,
-        unprepared: false,
         as_found: is_command,
-        new_file: false,
         drop_cache: !first.direct && group.iter().any(|job| !job.settings.keep_cache),
+        ..Workload::default()
     })
 }
 

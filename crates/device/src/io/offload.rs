@@ -1,4 +1,4 @@
-//! Gives a queue trims, which Linux offers only as a blocking call, by running them on threads beside it.
+//! Runs on threads beside a queue what Linux offers only as a blocking call: trims and, for a polled ring, flushes.
 
 use std::io;
 
@@ -8,20 +8,26 @@ use ssdlab_model::units::Nanos;
 use super::threads::ThreadQueue;
 use super::{Completion, Queue, Request};
 
-/// While both kinds of request are in flight, a finished trim is noticed within this time.
-const TRIM_POLL: Nanos = Nanos::micros(50);
+/// While both kinds of request are in flight, a finished call is noticed within this time.
+const POLL: Nanos = Nanos::micros(50);
 
-pub(super) struct TrimOffload<Q> {
+pub(super) struct Offload<Q> {
     main: Q,
     main_in_flight: usize,
-    trimmer: ThreadQueue,
-    trims: Vec<Request>,
+    threads: ThreadQueue,
+    takes_flushes: bool,
+    blocking: Vec<Request>,
     others: Vec<Request>,
 }
 
-impl<Q: Queue> TrimOffload<Q> {
-    pub fn new(main: Q, trimmer: ThreadQueue) -> Self {
-        Self { main, main_in_flight: 0, trimmer, trims: Vec::new(), others: Vec::new() }
+impl<Q: Queue> Offload<Q> {
+    pub fn new(main: Q, threads: ThreadQueue, takes_flushes: bool) -> Self {
+        Self { main, main_in_flight: 0, threads, takes_flushes, blocking: Vec::new(), others: Vec::new() }
+    }
+
+    #[inline]
+    fn takes(&self, request: &Request) -> bool {
+        request.op == Op::Trim || (request.op == Op::Flush && self.takes_flushes)
     }
 
     #[cold]
@@ -31,19 +37,18 @@ impl<Q: Queue> TrimOffload<Q> {
         deadline: Nanos,
         out: &mut Vec<Completion>,
     ) -> io::Result<()> {
-        self.trims.clear();
+        self.blocking.clear();
         self.others.clear();
         for request in requests {
-            if request.op == Op::Trim { &mut self.trims } else { &mut self.others }.push(*request);
+            if self.takes(request) { &mut self.blocking } else { &mut self.others }.push(*request);
         }
         self.main_in_flight += self.others.len();
         if self.main_in_flight == 0 {
-            return self.trimmer.exchange(&self.trims, deadline, out);
+            return self.threads.exchange(&self.blocking, deadline, out);
         }
         let before = out.len();
-        self.trimmer.exchange(&self.trims, Nanos::ZERO, out)?;
-        let deadline =
-            if out.len() > before { Nanos::ZERO } else { deadline.min(self.main.now() + TRIM_POLL) };
+        self.threads.exchange(&self.blocking, Nanos::ZERO, out)?;
+        let deadline = if out.len() > before { Nanos::ZERO } else { deadline.min(self.main.now() + POLL) };
         let before = out.len();
         self.main.exchange(&self.others, deadline, out)?;
         self.main_in_flight -= out.len() - before;
@@ -51,7 +56,7 @@ impl<Q: Queue> TrimOffload<Q> {
     }
 }
 
-impl<Q: Queue> Queue for TrimOffload<Q> {
+impl<Q: Queue> Queue for Offload<Q> {
     fn now(&self) -> Nanos {
         self.main.now()
     }
@@ -64,13 +69,14 @@ impl<Q: Queue> Queue for TrimOffload<Q> {
         self.main.pin_memory();
     }
 
+    #[inline(always)]
     fn exchange(
         &mut self,
         requests: &[Request],
         deadline: Nanos,
         completions: &mut Vec<Completion>,
     ) -> io::Result<()> {
-        if self.trimmer.in_flight() > 0 || requests.iter().any(|request| request.op == Op::Trim) {
+        if self.threads.in_flight() > 0 || requests.iter().any(|request| self.takes(request)) {
             return self.exchange_both(requests, deadline, completions);
         }
         let before = completions.len();
