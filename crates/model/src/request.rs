@@ -25,6 +25,7 @@ impl Op {
         matches!(self, Self::Write | Self::Trim)
     }
 
+    #[inline]
     pub fn moves_data(self) -> bool {
         matches!(self, Self::Read | Self::Write)
     }

@@ -64,7 +64,7 @@ impl Memory {
     }
 
     /// The address of a read's or a write's bytes, for the kernel to use until [`Memory::take_back`].
-    #[inline]
+    #[inline(always)]
     pub fn lend(&mut self, request: &Request) -> *mut u8 {
         let pages = self.pages(request.buffer, request.length as usize);
         let loan = &mut self.loans[request.tag as usize];

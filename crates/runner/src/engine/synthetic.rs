@@ -160,7 +160,7 @@ impl Synthetic {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, due: Option<Nanos>) -> Planned {
         let choice = match &mut self.choices[..] {
             [only] => only,

@@ -79,8 +79,8 @@ pub(super) struct Worker<S> {
     free_tags: Vec<u32>,
     /// Issued and not completed, those to be sent again included.
     in_flight: u32,
-    /// A write that waits for its data.
-    held: Option<(u32, Planned)>,
+    /// The tag of a write that waits for its data.
+    held: Option<u32>,
     /// The tags of requests that the system asked to have sent again.
     to_resend: Vec<u32>,
     /// When it first saw that the run was cancelled.
@@ -175,13 +175,13 @@ impl<S: Source> Worker<S> {
         while !self.has_ended()
             && let Some(tag) = self.to_resend.pop()
         {
-            let Slot { planned, buffer, .. } = self.slots[tag as usize];
-            batch.push(self.request(tag, planned, buffer));
+            batch.push(self.request(tag));
         }
     }
 
     #[inline]
-    fn request(&self, tag: u32, Planned { op, offset, length, .. }: Planned, buffer: usize) -> Request {
+    fn request(&self, tag: u32) -> Request {
+        let Slot { planned: Planned { op, offset, length, .. }, buffer, .. } = self.slots[tag as usize];
         Request { op, data: self.job.data, member: 0, tag: self.first_tag + tag, offset, length, buffer }
     }
 
@@ -196,19 +196,22 @@ impl<S: Source> Worker<S> {
     ) -> Nanos {
         let mut wake = self.next_chores;
         while self.is_issuing {
-            let (tag, planned) = match self.held {
+            let tag = match self.held {
                 // `take` would write to it for every request.
-                Some((tag, Planned { op, offset, length, due })) => {
+                Some(tag) => {
                     self.held = None;
-                    (tag, Planned { op, offset, length, due })
+                    tag
                 }
                 None => {
                     let Some(&tag) = self.free_tags.last() else { break };
                     match self.job.source.next(now, self.in_flight, tag) {
-                        // Field by field: copied whole, its padding would go through the stack and stall the processor.
                         Ok(Next::Issue(Planned { op, offset, length, due })) => {
                             self.free_tags.pop();
-                            (tag, Planned { op, offset, length, due })
+                            // Copied whole, its padding would go through the stack, and stall the processor.
+                            let planned = &mut self.slots[tag as usize].planned;
+                            (planned.op, planned.offset, planned.length, planned.due) =
+                                (op, offset, length, due);
+                            tag
                         }
                         Ok(Next::At(time)) => {
                             wake = wake.min(time - self.wake_early);
@@ -226,21 +229,20 @@ impl<S: Source> Worker<S> {
                     }
                 }
             };
-            // Nothing below borrows `planned`. That would move it from registers to the stack, and copying it from
-            // there stalls the processor on every request.
-            if planned.offset.saturating_add(planned.length) > self.settings.end.0 {
-                self.refuse(planned.op, planned.offset, planned.length);
+            let Planned { op, offset, length, .. } = self.slots[tag as usize].planned;
+            if offset.saturating_add(length) > self.settings.end.0 {
+                self.refuse(op, offset, length);
                 break;
             }
-            let Some(buffer) = self.buffer_for(tag, planned, queue) else {
-                self.held = Some((tag, planned));
+            let Some(buffer) = self.buffer_for(tag, op, offset, length, queue) else {
+                self.held = Some(tag);
                 break;
             };
             let slot = &mut self.slots[tag as usize];
             debug_assert_eq!(slot.submitted, Nanos::NEVER, "a tag is reused only after its completion");
-            (slot.planned, slot.buffer) = (planned, buffer);
+            slot.buffer = buffer;
             self.in_flight += 1;
-            batch.push(self.request(tag, planned, buffer));
+            batch.push(self.request(tag));
         }
         debug_assert!(
             self.has_ended()
@@ -270,26 +272,33 @@ impl<S: Source> Worker<S> {
     }
 
     #[inline]
-    fn buffer_for(&mut self, tag: u32, planned: Planned, queue: &mut dyn Queue) -> Option<usize> {
-        if planned.op != Op::Write {
+    fn buffer_for(
+        &mut self,
+        tag: u32,
+        op: Op,
+        offset: u64,
+        length: u64,
+        queue: &mut dyn Queue,
+    ) -> Option<usize> {
+        if op != Op::Write {
             return Some(self.buffers.for_read(tag));
         }
-        let Some(may_write) = self.settings.most_written.0.checked_sub(planned.length) else {
+        let Some(may_write) = self.settings.most_written.0.checked_sub(length) else {
             self.fail(Error::interrupted());
             return None;
         };
-        let buffer = self.buffers.for_write(queue, planned.length as usize)?;
+        let buffer = self.buffers.for_write(queue, length as usize)?;
         self.settings.most_written.0 = may_write;
         if S::HANDLES_DATA
-            && let Some(bytes) = queue.buffer(buffer, planned.length as usize)
+            && let Some(bytes) = queue.buffer(buffer, length as usize)
         {
-            self.job.source.compose(planned.offset, bytes);
+            self.job.source.compose(offset, bytes);
         }
         Some(buffer)
     }
 
     /// The clock is read once all of a batch is ready, so that making it is not counted as latency.
-    #[inline]
+    #[inline(always)]
     pub fn submitted(&mut self, batch: &[Request], now: Nanos) {
         self.recorder.advance(now);
         for request in batch {
@@ -381,8 +390,9 @@ impl<S: Source> Worker<S> {
             self.recorder.end_ramp(self.start());
             let busy =
                 self.slots.iter().filter(|slot| slot.submitted != Nanos::NEVER).map(|slot| slot.planned);
-            let counted =
-                busy.chain(self.held.map(|(_, planned)| planned)).filter(|planned| planned.op != Op::Flush);
+            let counted = busy
+                .chain(self.held.map(|tag| self.slots[tag as usize].planned))
+                .filter(|planned| planned.op != Op::Flush);
             let mut in_flight = Traffic::default();
             counted.for_each(|planned| in_flight += Traffic { ios: 1, bytes: planned.length });
             self.job.source.ramp_ended(in_flight);
