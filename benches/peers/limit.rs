@@ -86,10 +86,20 @@ pub fn run() {
     );
     shares
         .push(Case { name: "cached file, QD1", target: file, depth: 1, batch: 1, buffered: true }.compare());
-    let Some(device) = LoopDevice::over(&path) else { return println!("\nThe loop device needs root.") };
+    let in_memory = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
+    std::fs::copy(&path, &in_memory).unwrap();
+    let Some(device) = LoopDevice::over(in_memory.path()) else {
+        return println!("\nThe loop device needs root.");
+    };
     shares.push(
-        Case { name: "loop device, QD32", target: &device.path, depth: 32, batch: 8, buffered: false }
-            .compare(),
+        Case {
+            name: "loop device in memory, QD32",
+            target: &device.path,
+            depth: 32,
+            batch: 8,
+            buffered: false,
+        }
+        .compare(),
     );
     let mean = shares.iter().product::<f64>().powf(1.0 / shares.len() as f64);
     row("all four", "the geometric mean of their shares", &[mean], 0.95, "");

@@ -38,12 +38,15 @@ fn cost() {
     let memory = runs.iter().map(|run| run.peak_mib).fold(0.0, f64::max);
     let [quarter, half] = [",capacity=60GB", ",capacity=120GB"].map(|keys| consistency(keys).peak_mib);
     let demo = execute("demo");
+    let start = |_| execute("run sim:tlc-nvme-1tb --rw randread --bs 4k --ios 10").wall_seconds;
 
     println!("| `neutron-240` | measured | target |\n|---|---|---|");
     println!("| steady 4 KiB writes per CPU second, millions | {} | at least 2 |", spread(&rates));
     println!("| `consistency`, times real time | {} | at least 50 |", spread(&speeds));
     println!("| `consistency`, peak MiB | {memory:.0} | at most 1,024 |");
     println!("| the same at 60, 120 and 240 GB | {quarter:.0}, {half:.0}, {memory:.0} | at most doubling |");
+    let starts: Vec<f64> = (0..REPEATS).map(start).collect();
+    println!("| `tlc-nvme-1tb` filled and read, seconds | {} | under 1 |", spread(&starts));
     println!("| `demo`, seconds (CPU) | {:.1} ({:.1}) | under 60 |\n", demo.wall_seconds, demo.cpu_seconds);
 }
 

@@ -1,7 +1,8 @@
-//! Commits of a queue that holds one request, as the plain calls that a database makes.
+//! The commits and buffered reads of a queue that holds one request, as the plain calls that a database makes.
 //!
 //! Every engine hands a flush, a buffered write or a durable one to another thread. Waking that thread and being woken
-//! by it can take longer than a good drive's flush, and would be counted as the drive's.
+//! by it can take longer than a good drive's flush, and would be counted as the drive's. A read of the page cache
+//! needs no thread, but is over so soon that a ring's own work would be a good part of its time.
 
 #![allow(unsafe_code)]
 
@@ -47,11 +48,14 @@ impl<Q: Queue> Queue for LoneQueue<Q> {
         let QueueSpec { buffered, manner, .. } = self.spec;
         let buffer = match requests {
             [Request { op: Op::Flush, .. }] => std::ptr::null_mut(),
-            [write @ Request { op: Op::Write, .. }] if buffered || manner.durable => self
-                .inner
-                .buffer(write.buffer, write.length as usize)
-                .expect("a real queue has memory")
-                .as_mut_ptr(),
+            [only @ Request { op: op @ (Op::Read | Op::Write), .. }]
+                if buffered || (manner.durable && *op == Op::Write) =>
+            {
+                self.inner
+                    .buffer(only.buffer, only.length as usize)
+                    .expect("a real queue has memory")
+                    .as_mut_ptr()
+            }
             _ => return self.inner.exchange(requests, deadline, completions),
         };
         let request = &requests[0];

@@ -21,8 +21,9 @@ use super::{Completion, Member, Queue, QueueSpec, Request};
 const TIMER: u64 = u64::MAX;
 
 /// The kernel holds back all the requests of one call until it has prepared the last. So a batch goes in
-/// parts that double from this size, and the drive works on the first while the rest are prepared.
-const FIRST_PART: usize = 3;
+/// parts that double, and the drive works on the first while the rest are prepared. The first has this many requests,
+/// or as many as the drive still has to work on.
+const FIRST_PART: usize = 5;
 
 /// How requests are put to a ring.
 pub(super) trait Commands {
@@ -192,13 +193,15 @@ impl<C: Commands> UringQueue<C> {
 
     /// Leaves at least two of the batch, and whatever could not be sent, for `enter`.
     fn send_first_parts(&mut self, batch: usize) {
-        let (mut left, mut part) = (batch, FIRST_PART);
+        let (mut left, mut part) = (batch, FIRST_PART.max(self.in_flight - batch));
         while left >= part + 2 {
             let Ok(sent) = self.entrance.submit(part) else { return };
             (left, part) = (left - sent, part * 2);
         }
     }
 
+    /// Waits for one completion only. Waiting for several would save wake-ups, but the first would then be timed with the
+    /// last, and the drive would have fewer requests than were asked for.
     #[inline(always)]
     fn enter(&mut self, wait: bool) -> io::Result<()> {
         loop {
