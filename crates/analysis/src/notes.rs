@@ -29,6 +29,9 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         out.labels.push(Label::Shortened);
         out.notes.push(Note::Shortened(cuts));
     }
+    let is_engine =
+        |label: &Label| run.measurements.iter().any(|m| m.evidence.engine.as_deref() == Some(label.name()));
+    out.labels.extend([Label::Polled, Label::Passthrough].into_iter().filter(is_engine));
     let addition = review.header.additions.iter().rfind(|addition| addition.tests.contains(&test.name));
     out.notes.extend(addition.map(|added| Note::Added {
         started: added.started,

@@ -158,6 +158,9 @@ pub enum Label {
     ModelledCopy,
     AlignmentAssumed,
     Shortened,
+    /// By an engine that lowers the host's share of each request, and that most programs do not use.
+    Polled,
+    Passthrough,
 }
 
 /// The parameters of a test that a budget cut: each by name, with its value and the one that had been asked for.
@@ -329,6 +332,8 @@ impl Label {
             Self::SynthesisedTrace => "synthesised trace",
             Self::ModelledCopy => "modelled copy",
             Self::Shortened => "shortened",
+            Self::Polled => "polled",
+            Self::Passthrough => "passthrough",
             Self::AlignmentAssumed => "power log's alignment assumed",
         }
     }

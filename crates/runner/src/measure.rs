@@ -129,6 +129,7 @@ impl<'a> Runner<'a> {
             evidence.thread_sleeps = run.thread_sleeps;
             evidence.thread_spin = run.thread_spin;
             evidence.placement = run.placement;
+            evidence.engine = target.backend.engine().is_only_direct().then(|| target.info.engine.clone());
             evidence.depth_asked = conditions.depth_asked;
             evidence.interface_depth = target.info.interface_depth();
             evidence.through_page_cache = conditions.buffered || target.backend.is_always_buffered();

@@ -76,7 +76,8 @@ fn run_on(drive: &Arc<Listener>, plan: Plan) -> Ended {
         company: None,
         cancel: &Cancel::default(),
         is_answered: |_, _, _| false,
-        more_threads: |_| None,
+        // As on a host that is always the limit, and has six cores.
+        more_threads: |measurement| Some((2 * measurement.evidence.thread_cpu.len() as u32).min(6)),
         watcher: &(),
         io_timeout: DEFAULT_IO_TIMEOUT,
         meter: None,
@@ -118,4 +119,35 @@ fn sensors_are_read_only_before_and_after_a_measurement_of_tail_latency() {
     let readings = &ended.review.runs[0].measurements[0].readings;
     assert_eq!(drive.heard(|command| command == "sensors").len(), 2);
     assert!(readings.iter().all(|reading| reading.at >= Nanos::millis(2400)), "{readings:?}");
+}
+
+/// Each thread waits after every request, so that the rate grows with the threads and with nothing else.
+#[test]
+fn threads_are_added_while_they_gain_and_share_the_depth() {
+    use ssdlab_model::plan::{Pause, Rate};
+    use ssdlab_model::result::Activity;
+
+    let tries = |change: fn(&mut plan::Stream)| {
+        let mut plan = built_in("peak", &["time=400ms", "ramp=0s", "threads=1,16", "sequential_bs=4k"]);
+        plan.tests[0].steps.truncate(1);
+        let Step::Workload { workload, .. } = &mut plan.tests[0].steps[0] else {
+            panic!("it begins with a read")
+        };
+        change(&mut workload.streams[0]);
+        let review = run_on(&Arc::default(), plan).review;
+        let shape = |measurement: &Measurement| match &measurement.activity {
+            Activity::Workload(ran) => {
+                (ran.streams[0].threads, ran.streams[0].depth, measurement.tag.preparation)
+            }
+            other => panic!("{other:?}"),
+        };
+        review.runs[0].measurements.iter().map(shape).collect::<Vec<_>>()
+    };
+    let gaining = tries(|stream| stream.pause = Some(Pause { time: Nanos::millis(150), every: 1 }));
+    assert_eq!(gaining, [(1, 32, true), (2, 16, true), (4, 8, true), (6, 6, false)]);
+    let level = tries(|stream| stream.rate = Some(Rate::Iops(1000.0)));
+    assert!(
+        level.len() < 4 && level.iter().filter(|(.., is_set_aside)| !is_set_aside).count() == 1,
+        "{level:?}"
+    );
 }

@@ -143,7 +143,7 @@ fn a_result_of_a_fio_command_opens_whole() {
 
 #[test]
 fn a_copy_of_a_result_loses_nothing() {
-    for result in ["simulated", "device", "stripe", "imported", "grown", "batch/2-tray"] {
+    for result in ["simulated", "device", "stripe", "imported", "grown", "batch/2-tray", "peak"] {
         let folder = scratch();
         among_samples(&format!("export {result} --format result --out")).arg(folder.path()).succeeds();
         assert_eq!(show(folder.path()), show(result));

@@ -202,3 +202,20 @@ fn a_blocked_io_uring_falls_back_and_says_so() {
     let last = resumed["tests"].as_object().unwrap().values().next_back().unwrap();
     assert!(warning_codes(last).contains(&"engine-fallback"), "{resumed}");
 }
+
+#[test]
+#[ignore = "needs root and the cgroup v1 blkio controller"]
+fn peak_keeps_no_thread_that_a_throttled_drive_does_not_need() {
+    let (device, folder) = (LoopDevice::random(16, ""), crate::support::scratch());
+    let result = Throttle::new(&[&device], 200).run(&format!(
+        "review {} --only peak --read-only --set time=3s --set ramp=500ms --set rest=1ms --set qd=4 --json --out {}",
+        device.path,
+        folder.path().display()
+    ));
+    let threads = |id| super::peak::threads_of(&result["tests"]["peak"], id);
+    // It takes one deeper queue to show that depth does not help.
+    assert_eq!(
+        [threads("try_sequential_read"), threads("sequential_read"), threads("random_read")],
+        [&[][..], &[1], &[1, 2]]
+    );
+}

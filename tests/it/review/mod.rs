@@ -16,6 +16,7 @@ pub mod kernel_truth;
 #[cfg(target_os = "linux")]
 mod library;
 mod manners;
+mod peak;
 mod results;
 #[cfg(target_os = "linux")]
 mod resume;

@@ -84,9 +84,12 @@ fn written_data_neither_compresses_nor_repeats_and_compressible_data_is_as_asked
         ("small", "--bs 4k --qd 8 --threads 2", 0.0),
         ("large", "--bs 256k --qd 2", 0.0),
         ("mixed", "--bs 8k:3,64k:1 --qd 4", 0.0),
+        ("deep", "--bs 1m --qd 32", 0.0),
         ("twenty", "--bs 256k --data compressible:20", 20.0),
     ] {
-        run_in(folder.path(), &format!("{name} --size 2m --rw write --bytes 300% {options}"));
+        // Every buffer must be used again.
+        let (size, passes) = if name == "deep" { (8, 20) } else { (2, 3) };
+        run_in(folder.path(), &format!("{name} --size {size}m --rw write --bytes {passes}00% {options}"));
         for block in fs::read(folder.path().join(name)).unwrap().chunks(4096) {
             assert!((saved_percent(block) - percent).abs() < 5.0, "{name}");
             assert!(blocks.insert(block.to_vec()), "{name} repeats a block");

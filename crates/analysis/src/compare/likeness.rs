@@ -246,7 +246,7 @@ fn remarks(reviews: &[&Review]) -> Vec<String> {
         ("processors", |review| review.header.system.cpu.clone()),
         ("operating systems", |review| review.header.system.os.clone()),
         ("kernels", |review| review.header.system.kernel.clone()),
-        ("I/O back ends", |review| Some(review.header.target.engine.clone())),
+        ("I/O engines", |review| Some(review.header.target.engine.clone())),
         ("filesystems", |review| review.member_drives().first()?.filesystem.clone()),
         ("versions of the tool", |review| match &review.header.origin {
             Origin::Imported { tool } => Some(tool.clone()),

@@ -283,6 +283,10 @@ impl<C: Commands> Queue for UringQueue<C> {
 
     fn pin_memory(&mut self) {
         self.memory.make_resident();
+        // The page cache copies, so there is no pinning to save, and it copies faster to an ordinary buffer.
+        if self.is_buffered {
+            return;
+        }
         let whole = self.memory.whole();
         // SAFETY: the memory outlives the ring. Past the locked-memory limit this fails, and plain requests work.
         self.memory_is_registered = unsafe { self.ring.submitter().register_buffers(&[whole]) }.is_ok();

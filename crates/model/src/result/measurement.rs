@@ -275,6 +275,9 @@ pub struct Evidence {
     /// What stands between the target and the drive.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<Layer>,
+    /// The engine's name, if it is one that has to be asked for and that only some drives have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
     /// Why a lesser back end than the best was used.
     pub fallback: Option<String>,
     pub truth: Option<Truth>,

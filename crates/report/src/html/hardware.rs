@@ -164,7 +164,7 @@ fn review_facts(review: &Review) -> Facts {
         ("Times resumed", (review.resumes > 0).then(|| review.resumes.to_string())),
         ("Target", text(&header.target.spec)),
         ("Tested", tested(review)),
-        ("I/O back end", text(&header.target.engine)),
+        ("I/O engine", text(&header.target.engine)),
         ("Power meter", header.meter.clone()),
         ("Seed", (header.seed > 0).then(|| header.seed.to_string())),
         ("ssdlab", text(&header.ssdlab)),

@@ -287,7 +287,7 @@ fn choices(stream: &Stream, span: u64, random: &mut Random) -> Vec<Choice> {
 impl Source for Synthetic {
     const IS_INSTANT: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self, now: Nanos, in_flight: u32, tag: u32) -> Result<Next> {
         let is_spent = self.issued.ios >= self.limit.ios || self.issued.bytes >= self.limit.bytes;
         Ok(if now >= self.ends || (is_spent && !self.is_ramping) {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod check;
+mod engines;
 mod faults;
 mod guard;
 mod host;
@@ -92,7 +93,7 @@ fn whole_drives_in_a_guest() {
     let scenarios: [(&str, Scenario); _] = [
         ("listing", reviews::listing),
         ("NVMe and SATA", reviews::nvme_and_sata),
-        ("byte counts", reviews::byte_counts),
+        ("byte counts", |guest| reviews::byte_counts_by(guest, "auto")),
         ("write cache", reviews::write_cache),
         ("hang-up and kill", host::write_cache_is_put_back),
         ("size", guard::size),
@@ -114,11 +115,14 @@ fn whole_drives_in_a_guest() {
         ("unplug", faults::unplug),
         ("suspend", host::suspend),
     ];
-    let mut guest = boot();
-    // A boot is slow, so one failure does not hide the others.
-    let failed = scenarios.into_iter().filter_map(|(name, scenario)| {
+    run_scenarios(&mut boot(), &scenarios);
+}
+
+/// A boot is slow, so one failure does not hide the others.
+fn run_scenarios(guest: &mut Guest, scenarios: &[(&str, Scenario)]) {
+    let failed = scenarios.iter().filter_map(|&(name, scenario)| {
         let start = Instant::now();
-        let outcome = catch_unwind(AssertUnwindSafe(|| scenario(&mut guest)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| scenario(guest)));
         println!("{name}: {:.1?}", start.elapsed());
         outcome.is_err().then_some(name)
     });

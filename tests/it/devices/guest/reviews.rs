@@ -58,7 +58,7 @@ pub fn nvme_and_sata(guest: &mut Guest) {
     review(guest, "/dev/sda", "SATA", "discard");
 }
 
-pub fn byte_counts(guest: &mut Guest) {
+pub fn byte_counts_by(guest: &mut Guest, engine: &str) {
     let emulated = |guest: &mut Guest| {
         let all = guest.monitor("query-blockstats", json!({}));
         all.as_array().unwrap().iter().find(|drive| drive["device"] == "N4K").unwrap()["stats"].clone()
@@ -67,7 +67,9 @@ pub fn byte_counts(guest: &mut Guest) {
     let unlisted = emulated(guest);
     let before = (guest.drive("N4K"), emulated(guest));
     let ours = guest
-        .sh(format!("ssdlab run {path} --rw randrw --bs 128k --qd 4 --ios 800 --destroy N4K --json"))
+        .sh(format!(
+            "ssdlab run {path} --rw randrw --bs 128k --qd 4 --ios 800 --engine {engine} --destroy N4K --json"
+        ))
         .json();
     let (exact, smart) = (emulated(guest), guest.drive("N4K"));
     for (op, smart_key, exact_key) in
