@@ -59,7 +59,7 @@ fn jobs_run_as_they_do_in_fio() {
             ("size-shrunk.fio", &[("*/write/bytes", 64.0 * MIB)], &["10 GiB is cut"]),
             ("size-over-filesize.fio", &[("*/read/bytes", 4.0 * MIB)], &[]),
             ("buffered-odd-block.fio", &[("*/write/ios", 1233.0), ("*/flush/ios", 1233.0)], &[]),
-            ("nrfiles.fio", &[("*/read/bytes", 16.0 * MIB)], &["`nrfiles`"]),
+            ("nrfiles.fio", &[("*/read/bytes", 16.0 * MIB)], &["files of `nrfiles`"]),
             ("prio.fio", &[("*/read/bytes", 16.0 * MIB)], &[]),
             ("sync-queued.fio", &[("*/mean_queue_depth", 4.0)], &[]),
             ("double-percent.fio", &[("*/read/bytes", 64.0 * MIB)], &[]),
@@ -72,7 +72,11 @@ fn jobs_run_as_they_do_in_fio() {
     assert!(
         run(&REVIEW.replace("--json", "--json --dry-run"), "size-shrunk.fio").1.contains("10 GiB is cut")
     );
-    assert!(!run(&REVIEW.replace("--json", "--json --set nrfiles=1"), "nrfiles.fio").1.contains("`nrfiles`"));
+    assert!(
+        !run(&REVIEW.replace("--json", "--json --set nrfiles=1"), "nrfiles.fio")
+            .1
+            .contains("files of `nrfiles`")
+    );
 }
 
 #[test]

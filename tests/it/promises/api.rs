@@ -246,8 +246,12 @@ fn check_types(text: &str) -> usize {
 
 #[test]
 fn nothing_public_is_left_unpinned_and_every_type_can_grow() {
-    let api = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/api")).unwrap();
-    let files = api.map(|entry| entry.unwrap().path()).chain(["../crates/model/src/error.rs".into()]);
+    fn files_in(path: std::path::PathBuf) -> Vec<std::path::PathBuf> {
+        fs::read_dir(&path)
+            .map_or(vec![path], |all| all.flat_map(|entry| files_in(entry.unwrap().path())).collect())
+    }
+    let api = files_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/api"));
+    let files = api.into_iter().chain(["../crates/model/src/error.rs".into()]);
     let members: usize = files.map(|path| check_types(&source(path))).sum();
     assert!(members > 50, "only {members} public members were found");
 

@@ -8,6 +8,7 @@
 use ssdlab_model::hardware::Identity;
 use ssdlab_model::steady::mean;
 use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::function::factorial::binomial;
 use statrs::statistics::{Data, Median, Statistics};
 
 use super::Standing;
@@ -21,8 +22,10 @@ const LEAST_RATIO: f64 = 1.1;
 /// The modified z-score and its limit, from Iglewicz and Hoaglin, "How to Detect and Handle Outliers" (1993).
 const DEVIATIONS_PER_MAD: f64 = 1.4826;
 const LEAST_SCORE: f64 = 3.5;
-/// The chance that noise alone, however wide, flags some drive of a tray in one figure.
+/// About the chance that noise alone, however wide, flags some drive of a tray in one figure.
 const FALSE_ALARM: f64 = 0.01;
+/// A tray with more ways than this to pick its suspects is so large that they do not narrow the rest.
+const MOST_SETS: f64 = 1000.0;
 
 #[derive(Debug, Clone)]
 pub struct Oddity<'a> {
@@ -137,8 +140,11 @@ pub(super) fn outliers(values: &[f64]) -> Vec<usize> {
     let rest: Vec<f64> = rest.into_iter().map(|place| logs[place]).collect();
     let count = rest.len() as f64;
     let Ok(student) = StudentsT::new(0.0, 1.0, count - 1.0) else { return Vec::new() };
-    // The prediction interval for one more drive, with the chance of a false alarm shared among all of them.
-    let quantile = student.inverse_cdf(1.0 - FALSE_ALARM / 2.0 / logs.len() as f64);
+    // The prediction interval for one more drive. Leaving out the extremes narrows the rest, so the chance of a false
+    // alarm is shared among all sets of that many suspects, and is quartered for each suspect after the first.
+    let sets = binomial(logs.len() as u64, suspects.len() as u64) * 4f64.powi(suspects.len() as i32 - 1);
+    let sets = sets.clamp(1.0, MOST_SETS);
+    let quantile = student.inverse_cdf(1.0 - FALSE_ALARM / 2.0 / sets);
     let reach = quantile * (&rest).std_dev() * (1.0 + 1.0 / count).sqrt();
     suspects.into_iter().filter(|place| (logs[*place] - mean(&rest)).abs() > reach).collect()
 }

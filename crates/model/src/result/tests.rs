@@ -13,7 +13,8 @@ use crate::plan::{
 use crate::request::{Data, Op};
 use crate::units::Extent;
 
-const JOURNALS: [&str; 10] = [
+const JOURNALS: [&str; 11] = [
+    include_str!("../../../../tests/fixtures/version-1/peak/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/fio/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/batch/2-tray/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/grown/journal.jsonl"),

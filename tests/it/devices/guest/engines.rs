@@ -23,8 +23,8 @@ const DEVICES: &str = "
     -device nvme,drive=FAULTY,serial=FAULTY
     -device nvme,serial=TAGGED,id=tagged -device nvme-ns,drive=TAGGED,bus=tagged,ms=8
     -device ide-hd,drive=SATA,serial=SATA,bus=ide.0
-    -device pxb-pcie,id=bridge,bus_nr=128,numa_node=1 -device pcie-root-port,id=port,bus=bridge,chassis=1
-    -device nvme,drive=FAR,serial=FAR,bus=port";
+    -device pxb-pcie,id=bridge,bus_nr=128,numa_node=1 -device pcie-root-port,id=bay,bus=bridge,chassis=1
+    -device nvme,drive=FAR,serial=FAR,bus=bay";
 
 const ALL_APPEAR: &str = "until [ $(ls /dev/nvme*n1 /dev/sda | wc -l) = 8 ]; do sleep 0.2; done";
 
@@ -109,7 +109,7 @@ fn media_errors(guest: &mut Guest) {
 
 fn a_mounted_drive(guest: &mut Guest) {
     let path = guest.node("N4K");
-    guest.sh(format!("mke2fs {path} && mount -t ext4 {path} /mnt")).succeeds();
+    guest.sh(format!("mke2fs -b 4096 {path} && mount -t ext4 {path} /mnt")).succeeds();
     // A folder on it can be polled.
     guest.sh(format!("ssdlab run /mnt --size 2m {WRITE} --engine polled")).succeeds();
     guest

@@ -167,7 +167,7 @@ fn what_is_no_whole_result_is_refused_with_the_cause() {
         ("", "empty"),
         ("hello", "not a result"),
         ("[a]\nrw=read", "job file"),
-        ("Run status group 0 (all jobs):", "--output-format=json"),
+        ("Run status group 0 (all jobs):", "it reads fio's output"),
         ("CrystalDiskMark 8.0.4", "no measured figure"),
         (&FIO[..400], "cut short"),
         (&DISKSPD_XML[..900], "cut short"),

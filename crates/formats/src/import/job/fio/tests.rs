@@ -61,7 +61,7 @@ fn jobs_run_together_until_a_stonewall() {
     assert_eq!((log.offset, log.span), (Extent::Exactly(Bytes::mib(64)), Extent::UpTo(Bytes::mib(64))));
     assert_eq!((log.rate.clone(), log.flush_every), (Some(Rate::Iops(100.0)), Some(4)));
     assert!(scan.settle.is_some_and(|rule| rule.bandwidth && rule.slope && rule.window == Nanos::secs(10)));
-    assert!(job.notices[0].ends_with("`filename` (line 5)"), "{:?}", job.notices);
+    assert!(job.notices.iter().any(|notice| notice.ends_with("`filename` (line 5)")), "{:?}", job.notices);
 }
 
 #[test]
@@ -129,12 +129,10 @@ fn what_cannot_be_followed_is_refused_by_name_and_line() {
         "zonemode=zbd",
         "rate_process=poisson",
         "dedupe_percentage=50",
-        "rw=trimwrite",
         "rw=randread:8",
         "ioengine=null",
         "iodepth=0",
         "iodepth=5000",
-        "bs=1000",
         "size=1.5g",
         "size=1",
         "bsrange=512-64m",
@@ -146,6 +144,7 @@ fn what_cannot_be_followed_is_refused_by_name_and_line() {
         assert_refused(&format!("[a]\n# one\n{option}"), &format!("job.fio, line 3: `{option}`"));
     }
     assert_refused("[a]\niodpeth=4", "did you mean `iodepth`?");
+    assert_refused("[a]\ndirect=1\nbs=1000", "1000 bytes is not possible with direct I/O");
     assert_refused("[a]\nrw=randrw\nrate=,1m", "line 3: `rate=,1m`");
     assert_refused("[a]\ndirect=1\n[b]", "line 3: jobs that run together must agree on `direct`");
 }
