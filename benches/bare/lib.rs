@@ -27,12 +27,14 @@ pub struct Load {
     /// It sends this many in one call and, with the queue full, waits for as many.
     pub batch: u32,
     pub buffered: bool,
+    /// Its reads do not name the registered buffer.
+    pub plain_buffers: bool,
     pub seconds: u32,
 }
 
 /// Returns the reads that completed, and how long they took.
 pub fn read_at_random(path: &str, load: &Load) -> io::Result<(u64, Duration)> {
-    let Load { depth, batch, buffered, seconds } = *load;
+    let Load { depth, batch, buffered, plain_buffers, seconds } = *load;
     assert!(batch <= depth && depth as usize * BLOCK <= HUGE_PAGE);
     let flags = libc::O_NOATIME | if buffered { 0 } else { libc::O_DIRECT };
     let mut file = File::options().read(true).custom_flags(flags).open(path)?;
@@ -64,9 +66,21 @@ pub fn read_at_random(path: &str, load: &Load) -> io::Result<(u64, Duration)> {
             random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
             let offset = (((random >> 32) * blocks) >> 32) * BLOCK as u64;
             let buffer = memory.wrapping_add(tag as usize * BLOCK);
-            let read = opcode::ReadFixed::new(Fixed(0), buffer, BLOCK as u32, 0).offset(offset);
+            let (file, length) = (Fixed(0), BLOCK as u32);
             // SAFETY: the buffer lies in the registered memory, and no other request has its tag.
-            unsafe { submissions.push(&read.build().user_data(tag)) }.map_err(io::Error::other)?;
+            let pushed = unsafe {
+                match plain_buffers {
+                    true => submissions
+                        .push(&opcode::Read::new(file, buffer, length).offset(offset).build().user_data(tag)),
+                    false => submissions.push(
+                        &opcode::ReadFixed::new(file, buffer, length, 0)
+                            .offset(offset)
+                            .build()
+                            .user_data(tag),
+                    ),
+                }
+            };
+            pushed.map_err(io::Error::other)?;
         }
         submissions.sync();
         let wanted = if free.is_empty() { batch } else { 0 };

@@ -20,14 +20,17 @@ struct Case<'a> {
 }
 
 pub fn be_the_loop(load: &str) {
-    let (path, depth, batch, buffered): (String, _, _, _) = serde_json::from_str(load).unwrap();
-    let (ios, time) = read_at_random(&path, &Load { depth, batch, buffered, seconds: SECONDS }).unwrap();
+    let (path, depth, batch, buffered, plain_buffers): (String, _, _, _, _) =
+        serde_json::from_str(load).unwrap();
+    let (ios, time) =
+        read_at_random(&path, &Load { depth, batch, buffered, plain_buffers, seconds: SECONDS }).unwrap();
     println!("{}", serde_json::json!({ "ios": ios, "iops": ios as f64 / time.as_secs_f64() }));
 }
 
 impl Case<'_> {
-    fn bare(&self) -> Cost {
-        let load = serde_json::json!([self.target, self.depth, self.batch, self.buffered]).to_string();
+    fn bare(&self, plain_buffers: bool) -> Cost {
+        let load = serde_json::json!([self.target, self.depth, self.batch, self.buffered, plain_buffers])
+            .to_string();
         let run = measure(Command::new(std::env::current_exe().unwrap()).env(BE_THE_LOOP, load));
         Cost::of(&run, &run.json())
     }
@@ -51,7 +54,7 @@ impl Case<'_> {
 
     /// Prints its rows, and returns the median share of the loop's I/Os per CPU second.
     fn compare(&self) -> f64 {
-        let all = in_turns([&|| self.ours(), &|| self.bare(), &|| self.tuned_fio()]);
+        let all = in_turns([&|| self.ours(), &|| self.bare(false), &|| self.tuned_fio()]);
         let [ours, bare, fio] = &all;
         let share =
             |peer: &[Cost]| ours.iter().zip(peer).map(|(ours, peer)| peer.cpu / ours.cpu).collect::<Vec<_>>();
@@ -65,6 +68,12 @@ impl Case<'_> {
         );
         row(self.name, "IOPS ÷ the loop's", &speed, 0.95, &medians(&all, |cost| cost.iops, "IOPS"));
         row(self.name, "I/Os per CPU second ÷ tuned fio's", &share(fio), 1.0, "");
+        if self.buffered {
+            // Some processors copy faster to those, and ssdlab uses them.
+            let [ours, bare] = in_turns([&|| self.ours(), &|| self.bare(true)]);
+            let shares: Vec<f64> = ours.iter().zip(bare).map(|(ours, bare)| bare.cpu / ours.cpu).collect();
+            row(self.name, "the first, if the loop's buffers are not registered", &shares, 0.9, "");
+        }
         median(&share(bare))
     }
 }

@@ -12,7 +12,7 @@ use wait4::Wait4;
 
 use crate::support::{measure, scratch, spread, ssdlab};
 
-const PAIRS: usize = 9;
+const PAIRS: usize = 15;
 const PLAN: &str = "name = 'reads'\nsteps = [{ rw = 'randread', bs = '4k', qd = 32, time = '3s' }]";
 
 pub fn run() {
@@ -21,7 +21,8 @@ pub fn run() {
         [("`null:`, which only the processor limits", "null:"), ("a folder", ". --size 256MiB")]
     {
         let pair = |index: usize| {
-            let mut runs = [index % 2 == 0, index % 2 == 1].map(|is_watched| review(target, is_watched));
+            let mut runs = [index.is_multiple_of(2), !index.is_multiple_of(2)]
+                .map(|is_watched| review(target, is_watched));
             runs.rotate_left(index % 2);
             (runs[0].0 / runs[1].0, runs[0].1)
         };

@@ -18,6 +18,9 @@ use super::progress::Relay;
 use super::{Forecast, Progress, Review, Stop};
 use crate::page;
 
+/// Takes one target through its tests.
+type Errand<'a> = Box<dyn FnOnce(&Target, &Controls) -> Ended + 'a>;
+
 /// The folders of the two results of `--scaling`.
 pub(crate) const SINGLE: &str = "single";
 pub(crate) const STRIPE: &str = "stripe";
@@ -122,22 +125,21 @@ impl Prepared {
         save: Save,
     ) -> Result<Outcome> {
         let Self { work, out, meter, io_timeout, mut company, .. } = self;
-        let mut run =
-            |target: Target, folder: PathBuf, work: Box<dyn FnOnce(&Target, &Controls) -> Ended + '_>| {
-                let relay = Relay::new(&target, &mut observe);
-                let controls = Controls {
-                    cancel: &stop.0,
-                    is_answered: ssdlab_analysis::is_answered,
-                    more_threads: ssdlab_analysis::audit::more_threads,
-                    watcher: &relay,
-                    io_timeout,
-                    meter: meter.clone(),
-                    company: company.as_ref(),
-                };
-                let ended = work(&target, &controls);
-                company = None;
-                Outcome::saved(ended, folder, Some(target), save)
+        let mut run = |target: Target, folder: PathBuf, work: Errand<'_>| {
+            let relay = Relay::new(&target, &mut observe);
+            let controls = Controls {
+                cancel: &stop.0,
+                is_answered: ssdlab_analysis::is_answered,
+                more_threads: ssdlab_analysis::audit::more_threads,
+                watcher: &relay,
+                io_timeout,
+                meter: meter.clone(),
+                company: company.as_ref(),
             };
+            let ended = work(&target, &controls);
+            company = None;
+            Outcome::saved(ended, folder, Some(target), save)
+        };
         let mut review = |Part { target, header, folder }: Part| {
             let header = Header { started: runner::wall_clock(), ..header };
             let journal = Journal::create(&folder, &header)?;

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 const EXAMPLES: &str = "\
 Examples:
   ssdlab export mine rivals/ --format csv --out figures.csv
-  ssdlab export mine rivals/ --format png --metric consistency.whole --credit 'Example Reviews' --out steady.png";
+  ssdlab export mine rivals/ --format png --metric consistency.whole --credit Me --out steady.png";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]

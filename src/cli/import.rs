@@ -14,7 +14,8 @@ use crate::destination::check_result_folder;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
-    /// One drive's results: fio JSON or logs, CrystalDiskMark text, Iometer CSV, DiskSpd XML or text
+    /// One drive's results: fio's output or logs, the text of CrystalDiskMark, AS SSD or yabs, Iometer's CSV, or
+    /// DiskSpd's XML or text
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A new folder for the result and its report

@@ -36,7 +36,6 @@ pub(super) struct JunitArgs {
 }
 
 /// Where the JUnit file goes, if one was asked for.
-
 pub(super) struct Junit<'a>(Option<Destination<'a>>);
 
 impl JunitArgs {

@@ -22,7 +22,7 @@ const BATCH_HELP: &str = "Several targets are reviewed side by side, each into a
 
 const EXAMPLES: &str = "\
 Examples:
-  ssdlab review .                                   about a minute, on the drive that holds this folder
+  ssdlab review .                                   this folder's drive, in about a minute
   ssdlab review . --only mixed --set mixed.time=5s  one test, shortened
   ssdlab review /dev/nvme1n1 --plan evening --destroy SERIAL
   ssdlab review /dev/nvme1n1 --plan full --within 8h --max-write 20TB --dry-run
@@ -52,7 +52,7 @@ pub(super) struct Args {
     /// Shorten tests, and leave out the least telling, so that the review takes no longer than this
     #[arg(long, value_name = "DURATION")]
     within: Option<Nanos>,
-    /// The same, so that it writes no more than this; a test is stopped rather than pass it
+    /// Shorten and leave out tests so that the review writes no more than this; no write is sent past it
     #[arg(long, value_name = "SIZE")]
     max_write: Option<Bytes>,
     /// The drive's name in reports; with --scaling, that of a member [default: its model]
