@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::request::{Data, Op};
@@ -133,16 +133,30 @@ pub(super) fn count_spinning(time: Nanos) {
 
 /// Real time since the back end was opened.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Clock(Instant);
+pub(super) struct Clock(Nanos);
+
+/// The standard library's clock is the same, but costs half as much again in calls and checks.
+#[cfg(target_os = "linux")]
+#[inline(always)]
+fn monotonic() -> Nanos {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+    Nanos(time.tv_sec as u64 * Nanos::SECOND.0 + time.tv_nsec as u64)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn monotonic() -> Nanos {
+    static FIRST: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    FIRST.elapsed().into()
+}
 
 impl Clock {
     pub fn start() -> Self {
-        Self(Instant::now())
+        Self(monotonic())
     }
 
     #[inline]
     pub fn now(self) -> Nanos {
-        self.0.elapsed().into()
+        monotonic() - self.0
     }
 
     /// Zero once the deadline has passed, without reading the clock if it is [`Nanos::ZERO`].

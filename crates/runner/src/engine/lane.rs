@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use ssdlab_device::io::{Backend, Queue, QueueSpec, Request};
+use ssdlab_device::io::{Backend, Queue, QueueSpec};
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::timeline::Second;
@@ -16,7 +15,13 @@ pub(super) struct Lane<S> {
     workers: Vec<Worker<S>>,
     /// The worker of each tag.
     owners: Vec<usize>,
+    /// Up to so many reads are timed from the clock's last reading, which saves reading it again.
+    few: usize,
 }
+
+/// Making this many reads takes a third of a microsecond, or under 1% of a drive's latency at such a depth. The page
+/// cache is too fast for that, and gets one, which takes no longer to make than the clock does to read.
+const FEW: usize = 8;
 
 /// A queue whose workers have ended without the answers to some of their requests.
 pub(super) struct Unanswered {
@@ -77,12 +82,13 @@ impl<S: Source> Lane<S> {
             queue.pin_memory();
         }
         workers.iter_mut().for_each(|worker| worker.buffers.prepare(&mut *queue));
-        Ok(Self { queue, workers, owners })
+        let is_memory = settings.buffered || backend.is_always_buffered();
+        Ok(Self { queue, workers, owners, few: if is_memory { 1 } else { FEW } })
     }
 
     /// Runs until every worker has ended. `start` is on the queue's clock.
     pub fn run(self, start: Nanos, mut out: impl FnMut(Second)) -> (Vec<Finished<S>>, Option<Unanswered>) {
-        let Self { queue: mut owned, mut workers, owners } = self;
+        let Self { queue: mut owned, mut workers, owners, few } = self;
         let queue = &mut *owned;
         let mut batch = Vec::with_capacity(owners.len());
         let mut completions = Vec::with_capacity(owners.len());
@@ -91,7 +97,7 @@ impl<S: Source> Lane<S> {
         }
         let mut now = queue.now() - start;
         workers.iter_mut().for_each(|worker| _ = worker.advance(now, &mut out));
-        // Whether no more has been done since `now` was read than to record one completion.
+        // Whether no more has been done since `now` was read than to record a few completions.
         let mut is_now = false;
         loop {
             batch.clear();
@@ -102,9 +108,7 @@ impl<S: Source> Lane<S> {
                 let first = batch.len();
                 wake = wake.min(worker.issue(now, queue, &mut batch, &mut out));
                 if batch.len() > first {
-                    // One read takes less time to make than the clock does to read.
-                    let is_instant =
-                        S::IS_INSTANT && is_now && matches!(batch[..], [Request { op: Op::Read, .. }]);
+                    let is_instant = S::IS_INSTANT && is_now && batch.len() <= few && worker.only_reads();
                     worker.submitted(&batch[first..], if is_instant { now } else { queue.now() - start });
                 }
                 needs_refill |= worker.buffers.needs_refill();
@@ -125,7 +129,7 @@ impl<S: Source> Lane<S> {
                 break;
             }
             now = queue.now() - start;
-            is_now = completions.len() == 1;
+            is_now = (1..=few).contains(&completions.len());
             workers.iter_mut().for_each(|worker| is_now &= !worker.advance(now, &mut out));
             match &mut workers[..] {
                 [only] => completions.iter().for_each(|completion| only.complete(completion, now, queue)),

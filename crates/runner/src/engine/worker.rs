@@ -159,6 +159,11 @@ impl<S: Source> Worker<S> {
         self.ended.is_some()
     }
 
+    #[inline]
+    pub fn only_reads(&self) -> bool {
+        self.job.longest_write == 0
+    }
+
     /// When its measured time begins.
     fn start(&self) -> Nanos {
         self.settings.ramp + self.job.delay
