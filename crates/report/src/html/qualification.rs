@@ -40,7 +40,7 @@ fn outcomes<'a>(drives: impl Iterator<Item = (&'a ReportedDrive<'a>, &'a Standin
             _ => "",
         };
         let odd = (!standing.oddities.is_empty()).then(|| Flag::caution("odd"));
-        let why = [reasons(standing), each(&standing.oddities)].concat().join(" ").replace('`', "");
+        let why = [reasons(standing), each(&standing.oddities)].concat().join("\n").replace('`', "");
         let [firmware, link, health] = particulars(standing);
         let about =
             [firmware.map(|name| format!("Firmware {name}")), link].into_iter().flatten().collect::<Vec<_>>();

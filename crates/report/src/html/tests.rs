@@ -116,7 +116,10 @@ fn only_a_clear_lead_is_a_strength() {
     assert_has(&clear, &["Clear wins Read: 500 MB/s, 25% more than Beta (400 MB/s), the next best of 3."]);
     assert_has(&clear, &["Clear losses Read: 300 MB/s, 40% less than Alpha (500 MB/s); last of 3."]);
     let close = readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 496.0)]);
-    assert_has(&close, &["it has no clear win or loss in 1 key figure.", "1st of 2, tied with 1"]);
+    assert_has(
+        &close,
+        &["it has no clear first place and no clear loss in 1 key figure.", "1st of 2, tied with 1"],
+    );
 }
 
 #[test]

@@ -35,7 +35,9 @@ fn tally(ranked: usize, wins: usize, losses: usize) -> Claim {
     let figures = if ranked == 1 { "1 key figure".to_owned() } else { format!("{ranked} key figures") };
     let text = match (ranked, wins + losses) {
         (0, _) => "No other result here has a key figure measured under the same conditions.".to_owned(),
-        (_, 0) => format!("Against the drives tested alike, it has no clear win or loss in {figures}."),
+        (_, 0) => format!(
+            "Against the drives tested alike, it has no clear first place and no clear loss in {figures}."
+        ),
         _ => format!(
             "Against the drives tested alike, it clearly wins {} of {figures} and loses {}.",
             count(wins),

@@ -181,7 +181,7 @@ impl Words for Conditions {
             false => span.decimal(),
         };
         let reach = match self.reach {
-            Some(Reach { touched, span }) if touched < span => {
+            Some(Reach { touched, span }) if touched.0 < span.0 - span.0 / 100 => {
                 format!(
                     " Ranged over {}; no measurement touched more than {}.",
                     name(span),
