@@ -61,20 +61,18 @@ impl Company {
     }
 
     pub(super) fn moved_since(&self, before: Totals) -> Vec<SharedLink> {
-        let link = |((speed, _), (then, now)): (&(LinkSpeed, _), (Vec<_>, Vec<_>))| {
+        let mut links = Vec::new();
+        for ((speed, others), before) in self.links.iter().zip(before) {
             let mut link = SharedLink { speed: *speed, others_read: Bytes(0), others_written: Bytes(0) };
-            let pairs = then
-                .into_iter()
-                .zip(now)
-                .filter_map(|(then, now): (Option<KernelCounters>, _)| then.zip(now));
-            for (then, now) in pairs {
-                let now: KernelCounters = now;
+            for (then, now) in
+                before.into_iter().zip(others).filter_map(|(then, drive)| then.zip(drive.counters()))
+            {
                 link.others_read.0 += (now.read - then.read).bytes;
                 link.others_written.0 += (now.write - then.write).bytes;
             }
-            link
-        };
-        self.links.iter().zip(before.into_iter().zip(self.totals())).map(link).collect()
+            links.push(link);
+        }
+        links
     }
 }
 

@@ -100,6 +100,11 @@ pub struct Controls<'a> {
     pub company: Option<&'a Company>,
 }
 
+/// How many threads this process may run at once. It reads the files of its control group.
+fn cpu_threads() -> u32 {
+    std::thread::available_parallelism().map_or(1, |count| count.get() as u32)
+}
+
 struct Runner<'a> {
     target: &'a Target,
     controls: &'a Controls<'a>,

@@ -16,7 +16,7 @@ use ssdlab_model::units::{Bytes, Nanos};
 use super::company::{Company, Totals};
 use super::ending::Condition;
 use super::monitor::{Monitor, Sensing};
-use super::{OnPause, Runner};
+use super::{OnPause, Runner, cpu_threads};
 use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
 
 /// How the engine is to run some jobs, and what the audit should expect of them.
@@ -245,7 +245,7 @@ impl Recording<'_, '_> {
         if !target.backend.engine().is_virtual() {
             let is_exact_enough = evidence.elapsed >= Nanos(20 * CPU_CLOCK_STEP.0);
             evidence.process_cpu = is_exact_enough.then(|| process_cpu_time() - before.cpu);
-            evidence.cpu_threads = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
+            evidence.cpu_threads = cpu_threads();
         }
         let share = |(after, before): ([Traffic; 2], [Traffic; 2])| MemberShare {
             read: after[Op::Read as usize] - before[Op::Read as usize],

@@ -34,6 +34,9 @@ pub struct FileBackend {
     /// For passthrough: one for each member.
     #[cfg(target_os = "linux")]
     namespaces: Arc<[crate::linux::Namespace]>,
+    /// Looked up for the first measurement, as that reads the mount table and walks sysfs.
+    #[cfg(target_os = "linux")]
+    numa_node: std::sync::OnceLock<Option<u32>>,
 }
 
 impl FileBackend {
@@ -58,6 +61,8 @@ impl FileBackend {
             always_buffered,
             #[cfg(target_os = "linux")]
             namespaces: Arc::new([]),
+            #[cfg(target_os = "linux")]
+            numa_node: std::sync::OnceLock::new(),
         };
         #[cfg(target_os = "linux")]
         backend.prepare_for(engine)?;
@@ -163,7 +168,7 @@ impl Backend for FileBackend {
 
     #[cfg(target_os = "linux")]
     fn numa_node(&self) -> Option<u32> {
-        crate::linux::numa_node(&self.members)
+        *self.numa_node.get_or_init(|| crate::linux::numa_node(&self.members))
     }
 
     fn fallback(&self) -> Option<String> {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use io_uring::types::Fixed;
 use io_uring::{cqueue, opcode, squeue};
 use ssdlab_model::request::Op;
-use zerocopy::{Immutable, IntoBytes};
+use zerocopy::IntoBytes;
 
 use super::cut::{CutQueue, Cutter};
 use super::offload::Offload;
@@ -19,7 +19,7 @@ use super::queue::Clock;
 use super::threads::ThreadQueue;
 use super::uring::{Commands, UringQueue, Waiting};
 use super::{Member, Queue, QueueSpec, Request};
-use crate::linux::Namespace;
+use crate::linux::{Namespace, RawCommand};
 
 const FLUSH: u8 = 0x00;
 const WRITE: u8 = 0x01;
@@ -27,23 +27,7 @@ const READ: u8 = 0x02;
 /// In dword 12: the write completes only once it is in the flash.
 const FORCE_UNIT_ACCESS: u32 = 1 << 30;
 
-/// `struct nvme_uring_cmd`.
-#[derive(Default, Immutable, IntoBytes)]
-#[repr(C)]
-struct Command {
-    opcode: u8,
-    flags: [u8; 3],
-    namespace: u32,
-    dwords_2_and_3: [u32; 2],
-    metadata: u64,
-    data: u64,
-    metadata_length: u32,
-    data_length: u32,
-    dwords_10_to_15: [u32; 6],
-    timeout_and_reserved: [u32; 2],
-}
-
-const NVME_URING_CMD_IO: u32 = rustix::ioctl::opcode::read_write::<Command>(b'N', 0x80) as _;
+const NVME_URING_CMD_IO: u32 = rustix::ioctl::opcode::read_write::<RawCommand>(b'N', 0x80) as _;
 
 /// Trims still go through the members' block devices, which know how much the drive takes at once.
 pub(super) fn open(
@@ -103,11 +87,13 @@ struct NvmeCommands {
 
 impl NvmeCommands {
     /// `None` if the request lies past the end, where it transfers nothing.
-    fn command(&self, request: &Request, buffer: *mut u8) -> Result<Option<Command>, i32> {
+    fn command(&self, request: &Request, buffer: *mut u8) -> Result<Option<RawCommand>, i32> {
         let Namespace { id, sector, capacity, is_writable, .. } =
             self.namespaces[usize::from(request.member)];
         let (opcode, flags) = match request.op {
-            Op::Flush => return Ok(Some(Command { opcode: FLUSH, namespace: id, ..Command::default() })),
+            Op::Flush => {
+                return Ok(Some(RawCommand { opcode: FLUSH, namespace: id, ..RawCommand::default() }));
+            }
             Op::Read => (READ, 0),
             Op::Write if is_writable => (WRITE, if self.is_durable { FORCE_UNIT_ACCESS } else { 0 }),
             Op::Write => return Err(libc::EBADF),
@@ -120,13 +106,13 @@ impl NvmeCommands {
         }
         let (first, count) = (request.offset >> sector.ilog2(), length >> sector.ilog2());
         assert!(count <= 1 << 16, "a command counts its sectors in 16 bits");
-        Ok(count.checked_sub(1).map(|more| Command {
+        Ok(count.checked_sub(1).map(|more| RawCommand {
             opcode,
             namespace: id,
             data: buffer.expose_provenance() as u64,
             data_length: length as u32,
             dwords_10_to_15: [first as u32, (first >> 32) as u32, more as u32 | flags, 0, 0, 0],
-            ..Command::default()
+            ..RawCommand::default()
         }))
     }
 }
@@ -157,7 +143,7 @@ impl Commands for NvmeCommands {
             return push(opcode::Nop::new().build().user_data(tag.into()).into());
         };
         let mut bytes = [0; 80];
-        bytes[..size_of::<Command>()].copy_from_slice(command.as_bytes());
+        bytes[..size_of::<RawCommand>()].copy_from_slice(command.as_bytes());
         let entry = opcode::UringCmd80::new(Fixed(request.member.into()), NVME_URING_CMD_IO)
             .buf_index((is_registered && !buffer.is_null()).then_some(0))
             .cmd(bytes)

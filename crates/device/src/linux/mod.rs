@@ -36,5 +36,6 @@ pub use node::open_read_only;
 pub(super) use placement::numa_node;
 pub use placement::{placement, take_place};
 pub use system::{available_memory, system};
+pub(super) use transport::RawCommand;
 
 pub(super) use super::unix::{create_kept, create_vanishing};

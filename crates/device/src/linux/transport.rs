@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::ioctl::opcode;
+use zerocopy::{Immutable, IntoBytes};
 
 use super::ioctl::call;
 use super::sysfs::Block;
@@ -40,38 +41,38 @@ fn millis(timeout: Duration) -> u32 {
     timeout.as_millis().min(i32::MAX as u128) as u32
 }
 
-/// `struct nvme_passthru_cmd`.
-#[derive(Default)]
+/// `struct nvme_passthru_cmd`, and `struct nvme_uring_cmd`, in which the last field is reserved.
+#[derive(Default, Immutable, IntoBytes)]
 #[repr(C)]
-struct AdminCommand {
-    opcode: u8,
-    flags: [u8; 3],
-    namespace: u32,
-    dwords_2_and_3: [u32; 2],
-    metadata: u64,
-    data: u64,
-    metadata_length: u32,
-    data_length: u32,
-    dwords_10_to_15: [u32; 6],
-    timeout_millis: u32,
-    result: u32,
+pub struct RawCommand {
+    pub opcode: u8,
+    pub flags: [u8; 3],
+    pub namespace: u32,
+    pub dwords_2_and_3: [u32; 2],
+    pub metadata: u64,
+    pub data: u64,
+    pub metadata_length: u32,
+    pub data_length: u32,
+    pub dwords_10_to_15: [u32; 6],
+    pub timeout_millis: u32,
+    pub result: u32,
 }
 
-const _: () = assert!(size_of::<AdminCommand>() == 72);
+const _: () = assert!(size_of::<RawCommand>() == 72);
 
 impl nvme::Transport for PassThrough {
     fn send(&mut self, command: Command, data: &mut [u8]) -> Result<u32, Failure> {
-        let mut raw = AdminCommand {
+        let mut raw = RawCommand {
             opcode: command.opcode,
             namespace: command.namespace,
             data: if data.is_empty() { 0 } else { data.as_mut_ptr().expose_provenance() as u64 },
             data_length: data.len() as u32,
             dwords_10_to_15: [command.dword10, command.dword11, 0, 0, 0, 0],
             timeout_millis: millis(command.timeout),
-            ..AdminCommand::default()
+            ..RawCommand::default()
         };
         // SAFETY: this is NVME_IOCTL_ADMIN_CMD's structure, and `data` outlives the call, which waits.
-        match unsafe { call(&self.0, opcode::read_write::<AdminCommand>(b'N', 0x41), &mut raw) } {
+        match unsafe { call(&self.0, opcode::read_write::<RawCommand>(b'N', 0x41), &mut raw) } {
             Ok(0) => Ok(raw.result),
             // The higher bits only say whether to try again.
             Ok(status) => Err(Failure::Status(status as u16 & 0x7ff)),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::is_zero;
 use crate::request::{Data, Manner, Op};
 use crate::units::{Bytes, Extent, Nanos};
 
@@ -96,10 +97,6 @@ pub struct Stream {
     pub trim_first: bool,
     #[serde(skip_serializing_if = "Manner::is_plain")]
     pub manner: Manner,
-}
-
-fn is_zero(count: &u32) -> bool {
-    *count == 0
 }
 
 impl Default for Stream {

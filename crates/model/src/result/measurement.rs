@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Latency;
 use crate::hardware::{KernelCounters, Layer, Sensors, Traffic, Truth};
+use crate::is_zero;
 use crate::plan::{Tag, Workload};
 use crate::request::Op;
 use crate::units::{Bytes, Nanos, mb_per_s, per_second};
@@ -189,10 +190,6 @@ pub struct Sample {
     pub p50_latency: Nanos,
     #[serde(rename = "p99", skip_serializing_if = "is_zero")]
     pub p99_latency: Nanos,
-}
-
-fn is_zero<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 impl Sample {

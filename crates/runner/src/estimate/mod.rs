@@ -18,7 +18,7 @@ use super::budget::{Spending, admit};
 use super::contents::Contents;
 use super::fit::{Fitted, FittedStream};
 use super::schedule::{skip_reason, turns_left};
-use super::{Walk, copy, fit, prove, replay};
+use super::{Walk, copy, cpu_threads, fit, prove, replay};
 use crate::target::Target;
 
 /// Rounds that SNIA's rule usually needs.
@@ -160,9 +160,8 @@ impl<'a> Estimator<'a> {
     fn seeking(&mut self, workload: &Workload, time: Nanos, writes: Bytes) -> Estimate {
         let with_rest = time + std::mem::take(&mut self.rest);
         self.swept = if workload.while_faster { self.swept + 1 } else { 0 };
-        let cores = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
         let most = workload.most_threads().filter(|_| self.target.kind != TargetKind::Simulated);
-        let doublings = u64::from(most.map_or(0, |most| most.min(cores).next_power_of_two().ilog2()));
+        let doublings = u64::from(most.map_or(0, |most| most.min(cpu_threads()).next_power_of_two().ilog2()));
         Estimate {
             time,
             writes: Bytes(writes.0.saturating_mul(if self.speeds.is_bound { 1 + doublings } else { 1 })),
