@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use ssdlab_device::Consent;
 use ssdlab_device::io::Engine;
+use ssdlab_device::{Consent, Wariness};
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_runner::target::Options;
 use ssdlab_runner::{DEFAULT_IO_TIMEOUT, default_seed};
@@ -19,10 +19,12 @@ pub(crate) struct Access {
     pub(crate) engine: Option<Engine>,
     pub(crate) seed: Option<u64>,
     pub(crate) destroy: Vec<String>,
+    /// Write beside files that a fake drive could lose.
+    pub(crate) yes: bool,
     pub(crate) io_timeout: Option<Nanos>,
     /// As it was typed, for a refusal to repeat.
     pub(crate) command: Option<String>,
-    /// Shows a person what would be lost, and returns the ID that they typed.
+    /// Shows a person what would be lost, and returns what they typed.
     pub(crate) prompt: Option<fn(&str) -> Option<String>>,
 }
 
@@ -30,6 +32,8 @@ impl Access {
     pub(crate) fn consent<'a>(&'a self, results: Option<&'a Path>) -> Consent<'a> {
         Consent {
             ids: &self.destroy,
+            yes: self.yes,
+            wariness: Wariness::OfRemovableDrives,
             prompt: self.prompt.as_ref().map(|ask| ask as _),
             results,
             command: self.command.as_deref(),

@@ -19,6 +19,8 @@ pub struct Forecast {
     pub max_bytes_written: u64,
     /// Whether it would destroy what the target holds, and so needs [consent](super::Setup::destroy).
     pub needs_destroy: bool,
+    /// Whether it would write beside files on a removable drive, and still needs [a yes](super::Setup::write_beside_files).
+    pub needs_yes: bool,
     /// What to tell the user first, such as the options of a job file that are ignored.
     pub notices: Vec<String>,
     pub(crate) header: Header,
@@ -72,6 +74,7 @@ impl Forecast {
             time_range: (total.time - total.sooner).into()..=(total.time + total.later).min(longest).into(),
             max_bytes_written: total.writes.0.min(most_written),
             needs_destroy: !target.is_ours && !target.info.read_only,
+            needs_yes: target.needs_yes,
             target_label: target.label(),
             fallback: target.backend.fallback(),
             runs,
@@ -86,6 +89,7 @@ impl Forecast {
             time_range: Duration::ZERO..=Duration::ZERO,
             max_bytes_written: 0,
             needs_destroy: false,
+            needs_yes: false,
             notices: Vec::new(),
             header: header.clone(),
             target_label: header.label.clone(),

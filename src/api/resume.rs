@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use ssdlab_device::io::Engine;
+use ssdlab_device::{Consent, Wariness};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::{self, Journal, Member, Review, TargetKind};
@@ -39,6 +40,12 @@ impl Resume {
     /// Gives up the drive or file with this ID again, as `--destroy` does.
     pub fn destroy(mut self, id: impl Into<String>) -> Self {
         self.access.destroy.push(id.into());
+        self
+    }
+
+    /// Writes beside other files where that needs a yes, as `--yes` does. A fake drive can lose those files.
+    pub fn write_beside_files(mut self) -> Self {
+        self.access.yes = true;
         self
     }
 
@@ -99,13 +106,15 @@ impl Resume {
         };
         let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
         let own_engine = Engine::named(&stored.engine);
+        let check = review.header.check.as_ref();
+        let wariness = check.map(|check| Wariness::of_check(check.is_thorough)).unwrap_or_default();
         let options = Options {
             size: size_to_reopen(stored),
             stripe: stored.stripe,
             engine: if self.changes_engine { self.access.engine } else { own_engine },
             writes: !stored.read_only,
             keeps_folder_as_it_is: stored.read_only,
-            consent: self.access.consent(Some(&self.folder)),
+            consent: Consent { wariness, ..self.access.consent(Some(&self.folder)) },
             seed: review.header.seed,
             is_one_of_several: self.is_one_of_several,
             ..Options::default()

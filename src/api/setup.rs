@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use ssdlab_device::Place;
 use ssdlab_formats::import;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::limits::Limit;
 use ssdlab_model::plan::{self, Budget, Plan, Selection, Step};
 use ssdlab_model::result::{Batch, Folded, Header, Journal, Origin, Record, Review, TargetKind};
+use ssdlab_model::target::{MemberSpec, TargetSpec};
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_runner as runner;
 use ssdlab_runner::target::{Options, Target};
@@ -112,7 +114,7 @@ impl Setup {
         self
     }
 
-    /// Skips whatever writes, so that an existing file or device is left as it is.
+    /// Skips whatever writes, so that an existing file or device is left as it is. A folder is then refused.
     pub fn read_only(mut self) -> Self {
         self.read_only = true;
         self
@@ -133,6 +135,12 @@ impl Setup {
     /// Allows everything on the drive or file with this ID to be destroyed, as `--destroy` does.
     pub fn destroy(mut self, id: impl Into<String>) -> Self {
         self.access.destroy.push(id.into());
+        self
+    }
+
+    /// Writes beside other files where that needs a yes, as `--yes` does. A fake drive can lose those files.
+    pub fn write_beside_files(mut self) -> Self {
+        self.access.yes = true;
         self
     }
 
@@ -224,6 +232,21 @@ impl Setup {
         Ok(loaded)
     }
 
+    /// A folder, and a path that does not exist yet, are tested through a file that must be written first.
+    fn check_nothing_is_made(&self) -> Result<()> {
+        let mut paths =
+            TargetSpec::parse(&self.target).members.into_iter().filter_map(MemberSpec::path).map(Path::new);
+        let is_new = |path| Place::of(path, false) == Ok(Place::Missing) && self.access.size.is_some();
+        match paths.find(|path| path.is_dir() || is_new(path)) {
+            Some(path) => Err(Error::input(format!(
+                "{} can be tested only through a file that ssdlab writes, and the review is read-only",
+                path.display()
+            ))
+            .fix("name an existing file or the drive's device, or leave out --read-only")),
+            None => Ok(()),
+        }
+    }
+
     /// How many reviews share the budget.
     fn reviews(&self) -> u64 {
         if self.scaling { 2 } else { 1 }
@@ -286,6 +309,9 @@ impl Setup {
         }
         check_names(&self.limits, &plan, stored)?;
         let options = Options { dry_run, ..self.options(&plan, out) };
+        if self.read_only && !options.keeps_folder_as_it_is {
+            self.check_nothing_is_made()?;
+        }
         let (seed, meter) = (options.seed, self.meter(stored)?.map(str::to_owned));
         let target = match stored {
             Some(stored) => self.reopen(stored, options)?,

@@ -103,6 +103,12 @@ impl Workload {
         self
     }
 
+    /// Writes beside other files where that needs a yes, as `--yes` does. A fake drive can lose those files.
+    pub fn write_beside_files(mut self) -> Self {
+        self.access.yes = true;
+        self
+    }
+
     /// Runs on a target, written as on the command line: a folder, a file, a device, `null:`, `sim:PROFILE`
     /// or `raid0:A+B`.
     ///

@@ -18,7 +18,8 @@ use crate::api::{Access, PreparedStep};
 pub(super) const TARGET_HELP: &str = "\
 A folder, a file, a block device, null:, sim:PROFILE or raid0:A+B
 
-A folder is tested through a file of our own, which is removed afterwards. A path that does not exist is \
+A folder is tested through a file of our own, which is removed afterwards. On a removable drive that holds files, that \
+needs a yes. A path that does not exist is \
 created with --size. An existing file or device may be read freely; writing to it needs --destroy.";
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
@@ -73,6 +74,9 @@ pub(super) struct SafetyArgs {
     /// Allow everything on this drive or file to be destroyed: its serial number, else its name
     #[arg(long, value_name = "ID")]
     pub destroy: Vec<String>,
+    /// Write the test file although the drive holds other files, which a fake drive can then lose
+    #[arg(long)]
+    yes: bool,
     /// Fail when a request takes longer than this [default: 2min]
     #[arg(long, value_name = "DURATION")]
     io_timeout: Option<Nanos>,
@@ -82,7 +86,7 @@ impl SafetyArgs {
     pub fn access(&self) -> Access {
         let on_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         let (destroy, io_timeout) = (self.destroy.clone(), self.io_timeout);
-        Access { destroy, io_timeout, prompt: on_terminal.then_some(ask), ..Access::default() }
+        Access { destroy, yes: self.yes, io_timeout, prompt: on_terminal.then_some(ask), ..Access::default() }
     }
 }
 

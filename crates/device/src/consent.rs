@@ -6,6 +6,7 @@ use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::Bytes;
 
+use super::Wariness;
 use super::content::Content;
 use super::decode::last_part;
 
@@ -17,6 +18,9 @@ pub type Prompt<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct Consent<'a> {
     /// The values of `--destroy`.
     pub ids: &'a [String],
+    /// The user accepts that a fake drive may lose the files that are beside ours.
+    pub yes: bool,
+    pub wariness: Wariness,
     /// Present on a terminal.
     pub prompt: Option<Prompt<'a>>,
     /// Where the results go, which may not exist yet.

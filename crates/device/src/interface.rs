@@ -30,6 +30,17 @@ pub trait Device: Send + Sync {
         None
     }
 
+    /// Where there are no counters: a count that rises with each of our reads that a drive answers.
+    fn bytes_fetched(&self) -> Option<Bytes> {
+        None
+    }
+
+    /// Forgets what the program behind a FUSE filesystem has cached of the drive, if this user may.
+    fn drop_filesystem_cache(&self) {}
+
+    /// Forgets what is cached of the file behind a loop device, if this user may.
+    fn drop_backing_cache(&self) {}
+
     /// Whether the data lives in memory with no drive behind it, as on tmpfs.
     fn is_memory(&self) -> bool {
         false

@@ -5,11 +5,14 @@
 #[cfg(target_os = "linux")]
 mod ata;
 mod awake;
+mod beside;
 mod consent;
 mod content;
 mod decode;
 #[cfg(not(target_os = "linux"))]
 mod file_guard;
+mod filesystem;
+mod holdings;
 mod interface;
 pub mod io;
 #[cfg(target_os = "linux")]
@@ -27,6 +30,7 @@ mod search;
 mod test_file;
 #[cfg(unix)]
 mod unix;
+mod volume;
 #[cfg(windows)]
 mod windows;
 
@@ -39,9 +43,11 @@ use std::fs::File;
 use std::sync::Arc;
 
 pub use awake::Awake;
+pub use beside::Wariness;
 pub use consent::{Consent, Prompt, as_argument};
 #[cfg(not(target_os = "linux"))]
 pub use file_guard::{check_not_in_use, claim};
+pub use filesystem::Platform;
 pub use interface::Device;
 #[cfg(target_os = "linux")]
 use linux as platform;
@@ -52,7 +58,8 @@ use macos as platform;
 pub use place::Place;
 pub use platform::{available_memory, list, open_read_only, system};
 pub use search::find;
-pub use test_file::{create_file, create_scratch, folder_for, free_space, open_folder};
+pub use test_file::{check_writable, create_file, create_scratch, folder_for, free_space, open_folder};
+pub use volume::{Space, Volume, is_on_drive_of};
 #[cfg(windows)]
 use windows as platform;
 

@@ -19,6 +19,17 @@ pub fn create_scratch(folder: &Path, size: Bytes) -> Result<Opened> {
     prepare(file, folder, size)
 }
 
+/// Refuses a folder in which no file could be made, as far as that shows without making one.
+pub fn check_writable(folder: &Path) -> Result<()> {
+    if platform::holds_device_nodes(folder) {
+        return Err(under_dev(folder));
+    }
+    #[cfg(unix)]
+    rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)
+        .map_err(|cause| cannot_create(folder, &cause.into()))?;
+    Ok(())
+}
+
 /// A new, preallocated file that is kept.
 pub fn create_file(path: &Path, size: Bytes) -> Result<Opened> {
     let folder = folder_for(path)?;

@@ -38,6 +38,8 @@ pub struct Identity {
     /// Whether that filesystem can neither trim a file nor empty one without slowing the writes that follow.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keeps_file_blocks: bool,
+    #[serde(skip_serializing_if = "crate::is_zero")]
+    pub file_io: FileIo,
     pub array: Option<Array>,
     /// What stands between the target and the drive, from the top down. `None` where that was not looked for.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +62,20 @@ pub struct Identity {
     /// The drive takes trims, but a layer above it does not pass them on.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_trim_blocked: bool,
+}
+
+/// What Windows and macOS do with direct I/O to a file.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileIo {
+    /// The file is on a server, whatever the name of its filesystem.
+    pub is_remote: bool,
+    /// The system promises that no cache of its own answers.
+    pub bypasses_cache: bool,
+    /// Writes past all that the file has held go one at a time, whatever the queue depth.
+    pub extends_in_turn: bool,
+    /// A shorter write goes to the cache even so.
+    pub caches_writes_under: Option<Bytes>,
 }
 
 /// Software between a target and its drive.

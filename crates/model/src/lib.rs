@@ -5,6 +5,7 @@ pub mod cancel;
 pub mod energy;
 pub mod error;
 pub mod hardware;
+pub mod intermediary;
 pub mod limits;
 pub mod link;
 pub mod names;

@@ -101,6 +101,9 @@ pub(super) fn dry_run(forecast: &Forecast) -> (String, serde_json::Value) {
     if forecast.needs_destroy {
         text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
     }
+    if forecast.needs_yes {
+        text += "\nIt would write beside the files on a removable drive, which a fake drive can lose, so it needs --yes.";
+    }
     let document = json!({
         "drive": forecast.header.label,
         "simulated": forecast.target_kind() == TargetKind::Simulated,
@@ -111,6 +114,7 @@ pub(super) fn dry_run(forecast: &Forecast) -> (String, serde_json::Value) {
         "most_seconds": forecast.time_range.end().as_secs_f64(),
         "max_bytes_written": forecast.max_bytes_written,
         "needs_destroy": forecast.needs_destroy,
+        "needs_yes": forecast.needs_yes,
         "notes": forecast.header.notes,
         "tests": tests,
     });

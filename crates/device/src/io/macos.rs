@@ -16,7 +16,7 @@ use super::Member;
 pub(super) const TIMER_SLOP: Duration = Duration::from_millis(2);
 
 /// `F_NOCACHE`, but also for writes under 16 KiB. Older kernels reject it.
-const F_NOCACHE_EXT: libc::c_int = 112;
+pub(crate) const F_NOCACHE_EXT: libc::c_int = 112;
 
 /// APFS makes holes of whole blocks; the other filesystems make none.
 pub(super) fn trim(member: &Member, offset: u64, length: u64) -> io::Result<()> {

@@ -32,6 +32,8 @@ mod uring;
 pub mod windows;
 
 pub use files::{ENGINES, FileBackend, Member};
+#[cfg(target_os = "macos")]
+pub(crate) use macos::F_NOCACHE_EXT;
 pub use memory::prefer_huge_pages;
 pub use null::NullBackend;
 pub use pattern::Pattern;

@@ -16,7 +16,7 @@ use super::guard::Hold;
 use super::identity::identify;
 use super::sysfs::{Block, KERNEL_SECTOR, entries, text};
 use super::thermometer::Thermometer;
-use super::{extents, ioctl, transport};
+use super::{caches, extents, ioctl, transport};
 use crate::protocol::Protocol;
 use crate::{Device, Opened};
 
@@ -73,6 +73,10 @@ impl BlockDevice {
 impl Device for BlockDevice {
     fn identity(&self) -> Identity {
         self.identity.clone()
+    }
+
+    fn drop_backing_cache(&self) {
+        caches::drop_behind_loops(&self.block);
     }
 
     fn capacity(&self) -> Bytes {

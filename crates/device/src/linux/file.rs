@@ -20,13 +20,10 @@ use super::identity::identify;
 use super::mounts::Mount;
 use super::sysfs::Block;
 use super::thermometer::Thermometer;
-use super::{extents, layers};
-use crate::{Device, Opened};
+use super::{caches, extents, layers};
+use crate::{Device, Opened, Platform};
 
-/// These cannot punch holes, and fill a file with zeros up to a write that lands past what was written.
-/// `fuseblk` is NTFS or exFAT through FUSE.
-const WITHOUT_HOLES: [&str; 7] = ["exfat", "vfat", "msdos", "ntfs3", "ntfs", "fuseblk", "hfsplus"];
-/// How much such a filesystem is made to fill at once, so that Ctrl-C is noticed.
+/// How much a filesystem without holes is made to fill at once, so that Ctrl-C is noticed.
 const FILL_STEP: Bytes = Bytes::mib(64);
 
 pub(crate) struct FileDevice {
@@ -90,7 +87,7 @@ impl FileDevice {
     }
 
     fn keeps_blocks(&self) -> bool {
-        self.filesystem().is_some_and(|name| WITHOUT_HOLES.contains(&name))
+        Platform::Linux.file_on(self.filesystem(), Identity::default()).keeps_file_blocks
     }
 
     /// Has the filesystem write now the zeros that it owes before `end`, by writing back what is there.
@@ -129,13 +126,12 @@ fn deallocate(file: &File, end: Bytes) -> io::Result<EraseMethod> {
 
 impl Device for FileDevice {
     fn identity(&self) -> Identity {
+        let drive = self.block.as_ref().map(|block| identify(&block.drive())).unwrap_or_default();
         Identity {
-            filesystem: self.filesystem().map(str::to_owned),
             compresses_file: self.may_be_compressed(),
-            keeps_file_blocks: self.keeps_blocks(),
             layers: self.layers.clone(),
             is_trim_blocked: self.block.as_ref().is_some_and(Block::blocks_trim),
-            ..self.block.as_ref().map(|block| identify(&block.drive())).unwrap_or_default()
+            ..Platform::Linux.file_on(self.filesystem(), drive)
         }
     }
 
@@ -173,6 +169,22 @@ impl Device for FileDevice {
 
     fn counters(&self) -> Option<KernelCounters> {
         self.counters.as_ref()?.read()
+    }
+
+    /// ZFS and network filesystems add to the count by rules of their own, and FUSE reads in another process.
+    fn bytes_fetched(&self) -> Option<Bytes> {
+        let mount = self.mount.as_ref().filter(|mount| !mount.is_fuse())?;
+        caches::bytes_fetched().filter(|_| mount.is_overlay() || !mount.devices().is_empty())
+    }
+
+    fn drop_filesystem_cache(&self) {
+        if let Some(block) = self.block.as_ref().filter(|_| self.mount.as_ref().is_some_and(Mount::is_fuse)) {
+            caches::drop_cached(&block.path());
+        }
+    }
+
+    fn drop_backing_cache(&self) {
+        self.block.iter().for_each(caches::drop_behind_loops);
     }
 
     fn is_memory(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ssdlab_model::hardware::{Array, Identity};
+use ssdlab_model::hardware::{Array, FileIo, Identity};
 use ssdlab_model::units::Bytes;
 
 use super::sysfs::{Block, selected, text, usb_device};
@@ -45,6 +45,7 @@ pub(super) fn identify(block: &Block) -> Identity {
         filesystem: None,
         compresses_file: false,
         keeps_file_blocks: false,
+        file_io: FileIo::default(),
         layers: Some(layers::of_block(block)),
         // SATA, SAS and USB have it. NVMe's queues are deeper than any test's.
         queue_depth: block.leaves().iter().map(|leaf| leaf.value::<u32>("device/queue_depth")).sum(),

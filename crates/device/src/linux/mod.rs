@@ -1,6 +1,7 @@
 //! Drives and files as Linux presents them.
 
 mod block;
+mod caches;
 mod counters;
 mod create;
 mod engines;
@@ -25,6 +26,7 @@ mod tests;
 mod thermometer;
 mod transport;
 mod udev;
+mod volume;
 
 pub(super) use create::{allocate, free_space, holds_device_nodes};
 pub(super) use engines::{Namespace, check_poll_queues};
@@ -37,5 +39,9 @@ pub(super) use placement::numa_node;
 pub use placement::{placement, take_place};
 pub use system::{available_memory, system};
 pub(super) use transport::RawCommand;
+pub(super) use volume::{
+    device_stores, inodes_added, is_encrypted_whole, is_mount_point, is_read_unnoticed, names_in,
+    stores_written, system_folders, volume,
+};
 
 pub(super) use super::unix::{create_kept, create_vanishing};

@@ -82,6 +82,10 @@ impl Mount {
         self.filesystem == "overlay"
     }
 
+    pub fn is_fuse(&self) -> bool {
+        self.filesystem.starts_with("fuse")
+    }
+
     /// An overlay's folders, the topmost first, as they were written when it was mounted.
     pub fn layers(&self) -> Vec<PathBuf> {
         let listed = self.option("lowerdir").into_iter().flat_map(|list| list.split(':'));

@@ -1,5 +1,6 @@
 //! A physical drive, as `diskutil` and `system_profiler` describe it. It may be read, but is never changed.
 
+use std::ffi::OsStr;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -8,7 +9,7 @@ use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::{EraseMethod, Identity};
 use ssdlab_model::units::Bytes;
 
-use super::reports;
+use super::{reports, statistics};
 use crate::{Device, Listing};
 
 pub(super) struct MacDevice(Identity);
@@ -19,9 +20,9 @@ impl MacDevice {
         Self::described(name, &profile())
     }
 
-    /// The one drive that holds a volume such as `disk3s5`.
-    pub fn below(volume: &str) -> Option<Self> {
-        Self::whole(reports::drive_below(&diskutil(&["info", "-plist", volume])?)?)
+    /// The one drive that holds the volume that is mounted at this folder.
+    pub fn below(mount_point: &OsStr) -> Option<Self> {
+        Self::whole(reports::drive_below(&information(mount_point)?)?)
     }
 
     fn described(name: &str, profile: &Value) -> Option<Self> {
@@ -43,6 +44,16 @@ pub(crate) fn identities() -> Vec<Identity> {
     let (profile, list) = (profile(), diskutil(&["list", "-plist", "physical"]).unwrap_or_default());
     let names = list["WholeDisks"].as_array().into_iter().flatten().filter_map(Value::as_str);
     names.filter_map(|name| Some(MacDevice::described(name, &profile)?.0)).collect()
+}
+
+/// Of a drive, a volume or a mount point.
+pub(super) fn information(name: &OsStr) -> Option<Value> {
+    diskutil(&["info", "-plist", name.to_str()?])
+}
+
+/// What the driver has read from a drive, for any program.
+pub(super) fn bytes_read(drive: &Identity) -> Option<Bytes> {
+    statistics::bytes_read(drive.path.as_deref()?.strip_prefix("/dev/")?)
 }
 
 fn diskutil(arguments: &[&str]) -> Option<Value> {
@@ -70,6 +81,10 @@ impl Device for MacDevice {
 
     fn sector(&self) -> Bytes {
         self.0.logical_sector.unwrap_or(Bytes::kib(4))
+    }
+
+    fn bytes_fetched(&self) -> Option<Bytes> {
+        bytes_read(&self.0)
     }
 
     fn erase(&self, _end: Bytes, _cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {

@@ -13,12 +13,11 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::{EraseMethod, Identity};
 use ssdlab_model::units::Bytes;
-use zerocopy::IntoBytes;
 
-use super::drive::MacDevice;
-use crate::decode::trimmed;
+use super::drive::{MacDevice, bytes_read};
+use super::volume::until_nul;
 use crate::unix::written_by_seeking;
-use crate::{Device, Opened};
+use crate::{Device, Opened, Platform};
 
 /// That of APFS. Smaller requests would be taken, but a block at a time and through the cache.
 const BLOCK: Bytes = Bytes::kib(4);
@@ -34,15 +33,15 @@ impl FileDevice {
         let failure = |cause| Error::failed(format!("cannot examine the file: {cause}"));
         let metadata = file.metadata().map_err(failure)?;
         let mount = rustix::fs::fstatfs(&file).map_err(|cause| failure(cause.into()))?;
-        let text = |name: &[libc::c_char]| trimmed(name.as_bytes().split(|byte| *byte == 0).next()?);
-        let drive = text(&mount.f_mntfromname).and_then(|node| MacDevice::below(node.strip_prefix("/dev/")?));
+        let drive = MacDevice::below(until_nul(&mount.f_mntonname)).map(|drive| drive.identity());
+        let platform = Platform::MacOs { has_nocache_ext: has_nocache_ext(&file) };
         let identity = Identity {
-            filesystem: text(&mount.f_fstypename),
             compresses_file: metadata.st_flags() & libc::UF_COMPRESSED != 0,
-            ..drive.map(|drive| drive.identity()).unwrap_or_default()
+            ..platform.file_on(until_nul(&mount.f_fstypename).to_str(), drive.unwrap_or_default())
         };
-        // A trim is a hole here, and only APFS has those.
-        let lacks_holes = identity.filesystem.as_deref() != Some("apfs");
+        // A trim is a hole here, and only APFS has those. For a filesystem that is known to lack them, that is said
+        // already, and the drive keeps its own answer.
+        let lacks_holes = identity.filesystem.as_deref() != Some("apfs") && !identity.keeps_file_blocks;
         let supports_trim = if lacks_holes { Some(false) } else { identity.supports_trim };
         let file = Arc::new(file);
         let device = Self {
@@ -60,6 +59,12 @@ impl FileDevice {
         allocate(&self.file, self.length)?;
         self.file.sync_all()
     }
+}
+
+/// Older kernels reject the command. Switching it off, as it is already, changes nothing.
+fn has_nocache_ext(file: &File) -> bool {
+    // SAFETY: the command takes a number.
+    unsafe { libc::fcntl(file.as_raw_fd(), crate::io::F_NOCACHE_EXT, 0) != -1 }
 }
 
 /// Gives an empty file its blocks.
@@ -98,11 +103,15 @@ impl Device for FileDevice {
     fn erase(&self, end: Bytes, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {
         cancel.check()?;
         // A file can be emptied only as a whole.
-        if end < self.length {
+        if end < self.length || self.identity.keeps_file_blocks {
             return Ok(EraseMethod::FileKept);
         }
         self.deallocate().map_err(|cause| Error::failed(format!("cannot empty the test file: {cause}")))?;
         Ok(EraseMethod::FileDeallocated)
+    }
+
+    fn bytes_fetched(&self) -> Option<Bytes> {
+        bytes_read(&self.identity)
     }
 
     /// Holes can be seen. Blocks that were only reserved may pass for data, so no hole is no proof.

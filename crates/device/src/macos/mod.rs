@@ -4,7 +4,9 @@ mod drive;
 mod file;
 mod open;
 mod reports;
+mod statistics;
 mod system;
+mod volume;
 
 pub(super) use drive::identities;
 pub use drive::list;
@@ -12,5 +14,9 @@ pub(super) use file::{FileDevice, allocate};
 pub use open::open_read_only;
 pub(super) use open::{familiar, holds_device_nodes, names_device, seize};
 pub use system::{available_memory, system};
+pub(super) use volume::{
+    device_stores, inodes_added, is_encrypted_whole, is_mount_point, is_read_unnoticed, names_in,
+    stores_written, system_folders, volume,
+};
 
 pub(super) use super::unix::{create_kept, create_vanishing, stated_free_space as free_space};

@@ -46,6 +46,16 @@ pub(super) fn drive_below(volume: &Value) -> Option<&str> {
     }
 }
 
+/// Of a volume's `diskutil info`. A disk image can be ejected too, but is no medium.
+pub(super) fn is_removable(volume: &Value) -> bool {
+    volume["RemovableMediaOrExternalDevice"] == true && volume["BusProtocol"] != "Disk Image"
+}
+
+/// Of a volume's `diskutil info`. A Mac's own drive encrypts in hardware, at its full speed.
+pub(super) fn is_encrypted_by_software(volume: &Value) -> bool {
+    (volume["Encryption"] == true || volume["FileVault"] == true) && volume["BusProtocol"] != "Apple Fabric"
+}
+
 /// Of the whole drive of a `diskutil info`. The profile has the serial numbers of NVMe and SATA drives.
 pub(super) fn identity(info: &Value, profile: &Value) -> Option<Identity> {
     let name = info["DeviceIdentifier"].as_str().filter(|name| drive_of(name) == *name)?;
@@ -108,6 +118,19 @@ mod tests {
         assert_eq!(drive_below(&volume(&store("disk10s2"))), Some("disk10"));
         assert_eq!(drive_below(&volume("")), Some("disk3"));
         assert_eq!(drive_below(&volume(&(store("disk0s2") + &store("disk1s2")))), None);
+    }
+
+    #[test]
+    fn a_volume_on_usb_is_removable_and_its_encryption_is_the_processors_work() {
+        let facts = |bus: &str, is_external: bool| {
+            let volume = plist(&format!(
+                "<key>BusProtocol</key><string>{bus}</string> <key>Encryption</key><true/>
+                 <key>RemovableMediaOrExternalDevice</key><{is_external}/>"
+            ));
+            (is_removable(&volume), is_encrypted_by_software(&volume))
+        };
+        assert_eq!([facts("USB", true), facts("Apple Fabric", false)], [(true, true), (false, false)]);
+        assert!(!facts("Disk Image", true).0);
     }
 
     #[test]

@@ -19,7 +19,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 use super::drive::WindowsDevice;
 use super::{extents, volume};
 use crate::io::windows::trim;
-use crate::{Device, Opened};
+use crate::{Device, Opened, Platform};
 
 const ZEROS: Bytes = Bytes::mib(8);
 const TRIM_PIECE: Bytes = Bytes::gib(1);
@@ -30,6 +30,7 @@ pub(crate) struct FileDevice {
     attributes: u32,
     sector: Bytes,
     filesystem: Option<String>,
+    is_remote: bool,
     /// `None` unless exactly one drive holds the volume.
     drive: Option<WindowsDevice>,
     /// How far we have made the file valid, for filesystems that do not say.
@@ -50,6 +51,7 @@ impl FileDevice {
             attributes: metadata.file_attributes(),
             sector,
             filesystem: volume::filesystem(&file),
+            is_remote: volume::is_remote(&file),
             drive,
             made_valid: AtomicU64::new(0),
         };
@@ -85,14 +87,18 @@ impl FileDevice {
 impl Device for FileDevice {
     fn identity(&self) -> Identity {
         let drive = self.drive.as_ref().map(WindowsDevice::identity).unwrap_or_default();
+        let drive =
+            Platform::Windows { is_remote: self.is_remote }.file_on(self.filesystem.as_deref(), drive);
         let passes_trims = matches!(self.filesystem.as_deref(), Some("NTFS" | "ReFS"))
             && self.attributes & (FILE_ATTRIBUTE_COMPRESSED | FILE_ATTRIBUTE_ENCRYPTED) == 0;
         Identity {
-            filesystem: self.filesystem.clone(),
             compresses_file: self.attributes & FILE_ATTRIBUTE_COMPRESSED != 0,
             layers: (self.attributes & FILE_ATTRIBUTE_ENCRYPTED != 0).then(|| vec![Layer::Encryption]),
-            // There are no holes to fall back on: a trim reaches the drive, or fails.
-            supports_trim: Some(passes_trims && drive.supports_trim == Some(true)),
+            // There are no holes to fall back on: a trim reaches the drive, or fails. For FAT and exFAT that is
+            // said already, and the drive keeps its own answer.
+            supports_trim: Some(
+                (passes_trims || drive.keeps_file_blocks) && drive.supports_trim == Some(true),
+            ),
             ..drive
         }
     }
@@ -125,6 +131,7 @@ impl Device for FileDevice {
                 Ok(()) => {}
                 Err(cause)
                     if cause.kind() == io::ErrorKind::Unsupported
+                        || self.identity().keeps_file_blocks
                         || self.identity().supports_trim != Some(true) =>
                 {
                     return Ok(EraseMethod::FileKept);

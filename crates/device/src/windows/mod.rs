@@ -7,6 +7,7 @@ mod file;
 mod names;
 mod open;
 mod properties;
+mod surroundings;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -19,4 +20,8 @@ pub(super) use file::FileDevice;
 pub(super) use names::{familiar, names_device};
 pub use open::open_read_only;
 pub(super) use open::seize;
+pub(super) use surroundings::{
+    device_stores, inodes_added, is_encrypted_whole, is_mount_point, is_read_unnoticed, names_in,
+    stores_written, system_folders, volume,
+};
 pub use system::{available_memory, system};

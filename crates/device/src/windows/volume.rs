@@ -12,7 +12,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_STORAGE_INFO, FILE_TYPE_DISK,
     FileStorageInfo, GetFileInformationByHandle, GetFileInformationByHandleEx, GetFileType,
     GetFinalPathNameByHandleW, GetVolumeInformationByHandleW, IOCTL_VOLUME_GET_VOLUME_DISK_EXTENTS,
-    VOLUME_NAME_GUID,
+    VOLUME_NAME_DOS, VOLUME_NAME_GUID,
 };
 use zerocopy::IntoBytes;
 
@@ -20,7 +20,7 @@ use super::names::narrow;
 use crate::decode::joined;
 use crate::io::windows::control;
 
-const LONGEST_PATH: usize = 1 << 15;
+pub(super) const LONGEST_PATH: usize = 1 << 15;
 const MOST_EXTENTS: usize = 64;
 
 /// A handle that can neither read nor write, which any user may have, and which causes no I/O.
@@ -72,22 +72,28 @@ fn label_and_filesystem(file: &File) -> (Option<String>, Option<String>) {
 
 /// The number of the one drive that holds `file`. A network share and a spanned volume have none.
 pub(super) fn drive_below(file: &File) -> Option<u32> {
-    let mut path = vec![0; LONGEST_PATH];
-    // SAFETY: the buffer is given with its length. If it fails, the path stays empty.
-    unsafe {
-        GetFinalPathNameByHandleW(
-            file.as_raw_handle(),
-            path.as_mut_ptr(),
-            LONGEST_PATH as u32,
-            VOLUME_NAME_GUID,
-        )
-    };
-    // `\\?\Volume{GUID}` is the volume itself, and with a backslash its root folder.
-    let path = narrow(&path).filter(|path| path.starts_with(r"\\?\Volume{"))?;
-    match drives_of(&path[..=path.find('}')?])?[..] {
+    match drives_below(file)?[..] {
         [only] => Some(only),
         _ => None,
     }
+}
+
+pub(super) fn drives_below(file: &File) -> Option<Vec<u32>> {
+    // `\\?\Volume{GUID}` is the volume itself, and with a backslash its root folder.
+    let path = final_path(file, VOLUME_NAME_GUID).filter(|path| path.starts_with(r"\\?\Volume{"))?;
+    drives_of(&path[..=path.find('}')?])
+}
+
+/// A share has this name even when it was opened by a drive letter.
+pub(super) fn is_remote(file: &File) -> bool {
+    final_path(file, VOLUME_NAME_DOS).is_some_and(|path| path.starts_with(r"\\?\UNC\"))
+}
+
+fn final_path(file: &File, form: u32) -> Option<String> {
+    let mut path = vec![0; LONGEST_PATH];
+    // SAFETY: the buffer is given with its length. If it fails, the path stays empty.
+    unsafe { GetFinalPathNameByHandleW(file.as_raw_handle(), path.as_mut_ptr(), LONGEST_PATH as u32, form) };
+    narrow(&path)
 }
 
 fn drives_of(volume: &str) -> Option<Vec<u32>> {

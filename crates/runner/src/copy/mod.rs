@@ -10,7 +10,7 @@ pub(crate) mod watch;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ssdlab_device::free_space;
+use ssdlab_device::{Space, Volume};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{CopySource, Tag};
@@ -45,9 +45,9 @@ fn room(target: &TargetInfo) -> Result<Bytes> {
     let ([member], TargetKind::Folder) = (&target.members[..], target.kind) else {
         return Ok(target.capacity);
     };
-    let free = free_space(&member.path())?.0;
+    let Space { free, usable, .. } = Volume::of(&member.path()).space()?;
     let asked = if target.size_asked { target.capacity.0 } else { u64::MAX };
-    Ok(Bytes(asked.min(free - free / LEFT_FREE_ONE_IN)))
+    Ok(Bytes(asked.min(usable.0).min(free.0 - free.0 / LEFT_FREE_ONE_IN)))
 }
 
 /// The tree, with a note if it is not all that was asked for.
@@ -166,6 +166,7 @@ impl Runner<'_> {
         }
 
         let Some((name, size)) = tree.largest() else { return Ok(()) };
+        self.drop_cache()?;
         let Some(file) = system::open_uncached(&root.join(name)).map_err(failure)? else {
             return self.skip(read, Activity::Copy(facts), Skip::StaysInCache);
         };

@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ssdlab_device::io::{Backend, Engine, FileBackend, Layout, NullBackend, StripeBackend};
-use ssdlab_device::{Consent, Device, Place};
+use ssdlab_device::io::{Backend, ENGINES, Engine, FileBackend, Layout, NullBackend, StripeBackend};
+use ssdlab_device::{Consent, Device, Place, Volume};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::{EraseMethod, Identity, KernelCounters, Truth};
@@ -51,6 +51,8 @@ pub struct Target {
     pub ends: Vec<Bytes>,
     /// It was made for this run, and holds nothing yet.
     pub is_ours: bool,
+    /// In a dry run: the real one would write beside files that a fake drive could lose, and has no yes for that.
+    pub needs_yes: bool,
     layout: Option<Layout>,
     /// The back end below the stripe, and the capacity of its first member.
     unstriped: (Arc<dyn Backend>, Bytes),
@@ -126,7 +128,17 @@ impl Target {
                 return Self::of_files(spec, &paths[0], options);
             }
             Members::Paths(paths) => {
-                open_paths(&paths, size, share(options.default_size.unwrap_or(DEFAULT_TEST_FILE)), options)?
+                let places =
+                    paths.iter().map(|path| Place::of(path, options.writes)).collect::<Result<Vec<_>>>()?;
+                let needs_yes = ask_to_write(&paths, &places, options)?;
+                let default_size = share(options.default_size.unwrap_or(DEFAULT_TEST_FILE));
+                let (backend, parts) = open_paths(&paths, &places, size, default_size, options)?;
+                let mut target = Self { needs_yes, ..Self::assemble(spec, backend, parts, stripe, options)? };
+                if target.backend.engine() == Engine::Null {
+                    // A dry run made no file to try the engines on.
+                    target.info.engine = options.engine.unwrap_or(ENGINES[0]).name().to_owned();
+                }
+                return Ok(target);
             }
         };
         Self::assemble(spec, backend, parts, stripe, options)
@@ -190,6 +202,7 @@ impl Target {
                 Arc::new(StripeBackend::new(Arc::clone(&inner), layout))
             }),
             is_ours,
+            needs_yes: false,
             layout,
             unstriped: (inner, parts[0].capacity.round_down(sector)),
             ends: parts.iter().map(Part::end).collect(),
@@ -220,6 +233,7 @@ impl Target {
             devices: self.devices[..1].to_vec(),
             ends: self.ends[..1].to_vec(),
             is_ours: self.is_ours,
+            needs_yes: self.needs_yes,
             layout: None,
             unstriped: self.unstriped.clone(),
         }
@@ -270,6 +284,13 @@ impl Target {
         Some(total)
     }
 
+    /// Stands in for the counters of a target that has none. It cannot tell one member's reads from another's.
+    pub fn bytes_fetched(&self) -> Option<Bytes> {
+        let [only] = &self.devices[..] else { return None };
+        only.bytes_fetched()
+            .filter(|_| self.backend.engine() != Engine::Passthrough && only.counters().is_none())
+    }
+
     pub fn truth(&self) -> Option<Truth> {
         self.devices.iter().try_fold(Truth::default(), |total, device| {
             let truth = device.truth()?;
@@ -294,13 +315,26 @@ impl Target {
     }
 }
 
+/// Before any member is touched. A dry run only finds out whether the real one would ask.
+fn ask_to_write(paths: &[PathBuf], places: &[Place], options: &Options) -> Result<bool> {
+    let members = paths.iter().zip(places);
+    let mut written = members
+        .filter(|(path, place)| path::writes_to_filesystem(path, **place, options))
+        .map(|(path, _)| path);
+    let consent = &options.consent;
+    match options.dry_run {
+        true => Ok(!consent.yes && written.any(|path| consent.wariness.needs_yes(&Volume::of(path)))),
+        false => written.try_for_each(|path| consent.to_write_at(path)).map(|()| false),
+    }
+}
+
 fn open_paths(
     paths: &[PathBuf],
+    places: &[Place],
     size: Option<Bytes>,
     default_size: Bytes,
     options: &Options,
 ) -> Result<(Arc<dyn Backend>, Vec<Part>)> {
-    let places = paths.iter().map(|path| Place::of(path, options.writes)).collect::<Result<Vec<_>>>()?;
     // What exists is opened first, so that a refusal leaves no new file behind.
     let mut order: Vec<usize> = (0..paths.len()).collect();
     order.sort_by_key(|index| places[*index] == Place::Missing);
@@ -308,16 +342,21 @@ fn open_paths(
         |index: usize| Ok((index, path::open(&paths[index], places[index], size, default_size, options)?));
     let mut opened = order.into_iter().map(open).collect::<Result<Vec<_>>>()?;
     opened.sort_by_key(|(index, _)| *index);
-    let backend =
-        FileBackend::open(opened.iter().map(|(_, open)| open.opened.member()).collect(), options.engine);
+    let backend = match opened.iter().any(|(_, open)| open.is_folder_only) {
+        true => Ok(Arc::new(NullBackend::default()) as Arc<dyn Backend>),
+        false => {
+            FileBackend::open(opened.iter().map(|(_, open)| open.opened.member()).collect(), options.engine)
+                .map(|backend| Arc::new(backend) as Arc<dyn Backend>)
+        }
+    };
     let backend = backend.inspect_err(|_| {
         // A refused engine leaves no new file behind.
         let made =
-            paths.iter().zip(&places).filter(|(_, place)| **place == Place::Missing && !options.dry_run);
+            paths.iter().zip(places).filter(|(_, place)| **place == Place::Missing && !options.dry_run);
         made.for_each(|(path, _)| _ = std::fs::remove_file(path));
     })?;
     let mut parts = Vec::new();
-    for (path, (_, path::OpenPath { opened, kind, capacity, is_ours })) in paths.iter().zip(opened) {
+    for (path, (_, path::OpenPath { opened, kind, capacity, is_ours, .. })) in paths.iter().zip(opened) {
         // Only now, when every member has passed the guard.
         if options.writes && !options.dry_run && !options.is_one_of_several && !is_ours {
             opened.device.ready_for_writes(capacity)?;
@@ -325,7 +364,7 @@ fn open_paths(
         let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();
         parts.push(Part { spec, kind, capacity, device: opened.device, is_ours });
     }
-    Ok((Arc::new(backend), parts))
+    Ok((backend, parts))
 }
 
 fn stripe_size(asked: Option<Bytes>, members: u64) -> Result<Option<Bytes>> {

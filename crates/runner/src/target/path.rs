@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ssdlab_device::{self as device, Opened, Place};
+use ssdlab_device::{self as device, Opened, Place, Space, Volume};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::TargetKind;
 use ssdlab_model::units::Bytes;
@@ -11,7 +11,6 @@ use super::Options;
 
 /// Less than this says nothing about a drive.
 const SMALLEST_TEST_FILE: Bytes = Bytes::mib(16);
-const LEAST_LEFT_FREE: Bytes = Bytes::mib(4);
 const FILE_ALIGNMENT: Bytes = Bytes::kib(4);
 
 pub(super) struct OpenPath {
@@ -20,6 +19,8 @@ pub(super) struct OpenPath {
     pub capacity: Bytes,
     /// We made it, so it may be written freely and holds nothing yet.
     pub is_ours: bool,
+    /// In a dry run: `opened` is only the folder that would hold the test file.
+    pub is_folder_only: bool,
 }
 
 /// `size` and `default_size` are this member's share.
@@ -33,9 +34,11 @@ pub(super) fn open(
     match place {
         Place::Folder => {
             let capacity = test_file_size(path, size, default_size)?;
-            let opened =
-                device::create_scratch(path, if options.dry_run { FILE_ALIGNMENT } else { capacity })?;
-            Ok(OpenPath { opened, kind: TargetKind::Folder, capacity, is_ours: true })
+            let (opened, is_folder_only) = match options.dry_run {
+                true => try_out(path)?,
+                false => (device::create_scratch(path, capacity)?, false),
+            };
+            Ok(OpenPath { opened, kind: TargetKind::Folder, capacity, is_ours: true, is_folder_only })
         }
         Place::Existing => open_existing(path, size, options),
         Place::Missing => create(path, size, options.dry_run),
@@ -56,7 +59,7 @@ fn open_existing(path: &Path, size: Option<Bytes>, options: &Options) -> Result<
     }
     let capacity = size.unwrap_or(whole);
     let kind = if opened.is_block_device { TargetKind::Device } else { TargetKind::File };
-    Ok(OpenPath { opened, kind, capacity, is_ours: false })
+    Ok(OpenPath { opened, kind, capacity, is_ours: false, is_folder_only: false })
 }
 
 fn create(path: &Path, size: Option<Bytes>, dry_run: bool) -> Result<OpenPath> {
@@ -66,38 +69,58 @@ fn create(path: &Path, size: Option<Bytes>, dry_run: bool) -> Result<OpenPath> {
     }
     let folder = device::folder_for(path)?;
     let capacity = test_file_size(folder, size, Bytes(0))?;
-    let opened = if dry_run {
-        device::create_scratch(folder, FILE_ALIGNMENT)?
-    } else {
-        device::create_file(path, capacity)?
-    };
-    Ok(OpenPath { opened, kind: TargetKind::File, capacity, is_ours: true })
+    let (opened, is_folder_only) =
+        if dry_run { try_out(folder)? } else { (device::create_file(path, capacity)?, false) };
+    Ok(OpenPath { opened, kind: TargetKind::File, capacity, is_ours: true, is_folder_only })
 }
 
-/// A size of our own choosing leaves half of the free space; one that was asked for must leave a little.
+/// A dry run tries the engine on a file of one block, but only on the system's own fixed drive: on a fake, even that
+/// can destroy a file.
+fn try_out(folder: &Path) -> Result<(Opened, bool)> {
+    let volume = Volume::of(folder);
+    if volume.is_system() && !volume.is_removable() {
+        return Ok((device::create_scratch(folder, FILE_ALIGNMENT)?, false));
+    }
+    device::check_writable(folder)?;
+    Ok((device::open_folder(folder)?, true))
+}
+
+/// Whether opening it writes to a filesystem, and so beside whatever else that holds.
+pub(super) fn writes_to_filesystem(path: &Path, place: Place, options: &Options) -> bool {
+    match place {
+        Place::Folder => true,
+        Place::Existing => options.writes && path.is_file(),
+        Place::Missing => options.size.is_some() && device::folder_for(path).is_ok(),
+    }
+}
+
+/// A size of our own choosing leaves half of the free space. One that was asked for must leave a little, and on the
+/// system's drive enough for the system.
 fn test_file_size(folder: &Path, asked: Option<Bytes>, default: Bytes) -> Result<Bytes> {
-    let free = device::free_space(folder)?;
+    let Space { free, usable, is_for_system } = Volume::of(folder).space()?;
     let no_room = |needed: Bytes| {
+        let kept = match is_for_system && needed < free {
+            true => format!(", since {} of it is left for the running system", Bytes(free.0 - usable.0)),
+            false => String::new(),
+        };
         Error::input(format!(
-            "{} has {free} of free space, too little for a test file of {needed}",
+            "{} has {free} of free space, too little for a test file of {needed}{kept}",
             folder.display()
         ))
     };
+    let half = Bytes(free.0 / 2).min(usable);
     match asked {
         Some(size) if size < FILE_ALIGNMENT => {
             Err(Error::input(format!("a size of {size} is too small to test"))
                 .fix("use a --size such as 1GiB"))
         }
-        Some(size) if size.0.saturating_add(LEAST_LEFT_FREE.0.max(free.0 / 100)) > free.0 => {
-            Err(no_room(size).fix("use a smaller --size, or free some space"))
-        }
+        Some(size) if size > usable => Err(no_room(size).fix("use a smaller --size, or free some space")),
         Some(size) => Ok(size.round_down(FILE_ALIGNMENT)),
-        None if free.0 / 2 < SMALLEST_TEST_FILE.min(default).0 => {
+        None if half < SMALLEST_TEST_FILE.min(default) => {
             Err(no_room(SMALLEST_TEST_FILE).fix("the disk is nearly full: free some space"))
         }
-        None => Ok(default
-            .min(Bytes(free.0 / 2).round_down(Bytes::mib(1)))
-            .max(FILE_ALIGNMENT)
-            .round_down(FILE_ALIGNMENT)),
+        None => {
+            Ok(default.min(half.round_down(Bytes::mib(1))).max(FILE_ALIGNMENT).round_down(FILE_ALIGNMENT))
+        }
     }
 }

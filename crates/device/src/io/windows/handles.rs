@@ -6,13 +6,15 @@ use std::fs::File;
 use std::io;
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::ptr::null;
 use std::sync::Arc;
 
 use windows_sys::Wdk::Foundation::{NtQueryObject, ObjectBasicInformation};
-use windows_sys::Win32::Foundation::{GENERIC_READ, GENERIC_WRITE, HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Foundation::{FILETIME, GENERIC_READ, GENERIC_WRITE, HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_ATTRIBUTE_COMPRESSED, FILE_ATTRIBUTE_ENCRYPTED, FILE_FLAG_NO_BUFFERING, FILE_FLAG_OVERLAPPED,
-    FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE, FILE_WRITE_DATA, ReOpenFile,
+    FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE, FILE_WRITE_ATTRIBUTES, FILE_WRITE_DATA, ReOpenFile,
+    SetFileTime,
 };
 use windows_sys::Win32::System::Ioctl::IOCTL_STORAGE_GET_DEVICE_NUMBER;
 use windows_sys::Win32::System::WindowsProgramming::PUBLIC_OBJECT_BASIC_INFORMATION;
@@ -57,11 +59,23 @@ pub(in crate::io) fn for_queue(members: &Arc<[Member]>, direct: bool) -> io::Res
             false if may_write(&member.file) => {
                 reopen(&member.file, GENERIC_READ | GENERIC_WRITE, SHARE_ALL, flags)
             }
-            false => reopen(&member.file, GENERIC_READ, SHARE_ALL, flags),
+            false => reopen_unnoticed(&member.file, flags),
         };
         Ok(Member { file: Arc::new(file?), ..*member })
     };
     members.iter().map(open).collect()
+}
+
+/// For reads that leave the file's time of access alone, where this user may ask for that. Recording the time is a
+/// write, and on a fake drive any write can land on a file.
+fn reopen_unnoticed(file: &File, flags: u32) -> io::Result<File> {
+    let Ok(reader) = reopen(file, GENERIC_READ | FILE_WRITE_ATTRIBUTES, SHARE_ALL, flags) else {
+        return reopen(file, GENERIC_READ, SHARE_ALL, flags);
+    };
+    let leave_alone = FILETIME { dwLowDateTime: u32::MAX, dwHighDateTime: u32::MAX };
+    // SAFETY: the handle is open, and the one time that is given lives across the call.
+    unsafe { SetFileTime(reader.as_raw_handle(), null(), &leave_alone, null()) };
+    Ok(reader)
 }
 
 /// A drive can be opened only by name. It is never opened for writing.
