@@ -136,3 +136,23 @@ fn samples_of_json_give_smartctls_own_hours() {
         assert_eq!(answers["health"]["verdict"] == "fail", has_errors, "{}", answers["health"]);
     }
 }
+
+#[test]
+fn a_number_in_json_counts_however_it_is_written() {
+    let report = |errors: &str, passed: &str| {
+        format!(
+            r#"{{ "json_format_version": [1, 0], "model_name": "Any", "smart_status": {{ "passed": {passed} }},
+            "nvme_smart_health_information_log": {{ "critical_warning": 0, "media_errors": {errors} }} }}"#
+        )
+    };
+    for errors in ["5", "5.0", "5e0", r#""5""#, r#"" 5.0""#] {
+        let health = judge(&report(errors, "true"), "")["health"].take();
+        assert!(health["verdict"] == "fail" && health["metrics"]["media_errors"] == 5, "{errors}: {health}");
+    }
+    assert_eq!(judge(&report("0", r#""false""#), "")["health"]["verdict"], "fail");
+    for errors in [r#""five""#, "-5", "0.5", "[5]"] {
+        let folder = scratch();
+        fs::write(folder.path().join("paste"), report(errors, "true")).unwrap();
+        ssdlab("check --smartctl paste").current_dir(&folder).fails(2, &["media_errors", "unchanged"]);
+    }
+}
