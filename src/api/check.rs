@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use ssdlab_device::{Consent, Space, Volume, Wariness, is_on_drive_of};
 use ssdlab_formats::smartctl;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::hardware::Health;
+use ssdlab_model::hardware::{Health, Identity};
+use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::plan::{self, Selection};
 use ssdlab_model::result::{
     self, Claims, Header, Inquiry, Journal, Member, Origin, Skip, Status, TargetInfo, TargetKind, TestRun,
@@ -20,12 +22,14 @@ use super::{Access, Prepared, Review, Setup};
 use crate::destination::check_result_folder;
 
 const CHECK: &str = "check";
+/// What the plan's quick proof writes.
+const QUICK_PROOF: Bytes = Bytes::gib(2);
 /// Where making a file takes as long as writing it, as on FAT, or where it takes the machine's memory.
 const SMALL_TEST_FILE: Bytes = Bytes::mib(256);
+/// Less than this says nothing about a drive.
+const SMALLEST_TEST_FILE: Bytes = Bytes::mib(16);
 /// The largest file that FAT32 holds, in whole blocks.
 const LARGEST_ON_FAT: Bytes = Bytes((4 << 30) - 4096);
-/// What a thorough check leaves free, at least, for its own result and for other programs.
-const LEFT_FREE: Bytes = Bytes::mib(8);
 
 #[derive(Debug)]
 pub(crate) struct Check {
@@ -43,12 +47,8 @@ impl Check {
                 Error::input(format!("{} is not one drive", self.target)).fix("check a folder or a device")
             );
         }
-        let mut setup = Setup {
-            access: self.access,
-            out: Some(result_folder(self.out)),
-            ..Setup::new(&self.target).plan(CHECK)
-        };
-        // This opens nothing for writing, and makes no file.
+        self.out.as_deref().map_or(Ok(()), check_result_folder)?;
+        // This opens nothing for writing, makes no file and lists no folder.
         let as_it_is = Options {
             keeps_folder_as_it_is: true,
             dry_run: true,
@@ -66,44 +66,14 @@ impl Check {
                 Some(target.info.capacity)
             },
             health: health(&target),
-            obstacle: None,
+            ..Inquiry::default()
         };
-        let (label, is_memory, mut size) =
-            (target.label(), target.devices[0].is_memory(), target.info.capacity);
+        let (label, capacity) = (target.label(), target.info.capacity);
         drop(target);
 
+        let mut setup = Setup { access: self.access.clone(), ..Setup::new(&self.target).plan(CHECK) };
         if kind == TargetKind::Folder {
-            let folder = Path::new(&self.target);
-            let free = ssdlab_device::free_space(folder)?;
-            size = match self.is_thorough {
-                true if is_memory => SMALL_TEST_FILE.min(Bytes(free.0 / 2)),
-                true => Bytes(free.0.saturating_sub(LEFT_FREE.0.max(free.0 / 100) + Bytes::mib(1).0)),
-                false if is_memory || drive.keeps_file_blocks => SMALL_TEST_FILE.min(Bytes(free.0 / 2)),
-                false => load_plan()?.file_size.unwrap_or(SMALL_TEST_FILE).min(Bytes(free.0 / 2)),
-            };
-            if matches!(drive.filesystem.as_deref(), Some("vfat" | "msdos" | "FAT32")) {
-                size = size.min(LARGEST_ON_FAT);
-            }
-            // Without a size, this refuses a folder that is too full for a telling test.
-            match setup.forecast() {
-                Ok(_) => setup.access.size = Some(size.round_down(Bytes::mib(1))),
-                Err(error) if check_result_folder(setup.out.as_deref().unwrap_or(folder)).is_err() => {
-                    return Err(error);
-                }
-                Err(error) => {
-                    inquiry.obstacle = Some(error.cause().to_owned());
-                    // A file that is already there still gives the speed of reading.
-                    let file = ssdlab_runner::largest_file(folder)
-                        .and_then(|file| file.into_os_string().into_string().ok());
-                    setup = Setup {
-                        target: file.unwrap_or(self.target),
-                        name: Some(label),
-                        read_only: true,
-                        keeps_folder_as_it_is: true,
-                        ..setup
-                    };
-                }
-            }
+            setup = self.in_folder(Setup { name: Some(label), ..setup }, &drive, &mut inquiry)?;
         } else if kind != TargetKind::Simulated && setup.access.destroy.is_empty() {
             if self.is_thorough {
                 return Err(Error::input(format!(
@@ -114,24 +84,121 @@ impl Check {
             }
             setup.read_only = true;
         }
+        setup.out = Some(self.result_folder(kind, setup.read_only && !setup.access.yes)?);
         if self.is_thorough {
             setup = setup.set("capacity.span", "100%").set("capacity.time", "none");
         }
+        if drive.is_behind_fuse() {
+            setup = setup.set("rated-speed.flush", "true").set("rated-speed.read_bytes", "100%");
+        }
         // The drive needs time to empty its cache of the proof: about a second for each 400 MB.
-        let proved = if setup.read_only {
-            0
-        } else if self.is_thorough {
-            size.0
-        } else {
-            size.min(Bytes::gib(2)).0
+        let size = setup.access.size.unwrap_or(capacity);
+        let proved = match () {
+            () if setup.read_only => Bytes(0),
+            () if self.is_thorough => size,
+            () => size.min(QUICK_PROOF),
         };
-        let rest = Nanos::millis((proved / 400_000).min(60_000));
+        let rest = Nanos::millis((proved.0 / 400_000).min(60_000));
         let mut prepared = setup.set("rated-speed.rest", &rest.exact()).prepare()?;
         if let Work::Review(part) = &mut prepared.work {
             part.header.check = Some(inquiry);
         }
         Ok(prepared)
     }
+
+    /// Decides whether the folder gets a test file, and writes nothing until it may.
+    fn in_folder(&self, mut setup: Setup, drive: &Identity, inquiry: &mut Inquiry) -> Result<Setup> {
+        let folder = Path::new(&self.target);
+        let (volume, wariness) = (Volume::of(folder), Wariness::of_check(self.is_thorough));
+        let consent = Consent { wariness, ..self.access.consent(None) };
+        let space = volume.space()?;
+        let size =
+            test_file_size(drive, space, self.is_thorough, load_plan()?.file_size.unwrap_or(SMALL_TEST_FILE));
+        let mut obstacle = ssdlab_device::check_writable(folder).err().map(|error| error.cause().to_owned());
+        if size < SMALLEST_TEST_FILE {
+            obstacle
+                .get_or_insert_with(|| format!("{} of free space is too little for a test file", space.free));
+        }
+        // Nobody is asked for a write that cannot be made, or that could show nothing of a drive.
+        let is_worth_asking = obstacle.is_none() && !drive.intermediaries().contains(&Intermediary::Memory);
+        let may_write = match self.is_thorough {
+            true => consent.to_write_at(folder).map(|()| true)?,
+            false => {
+                consent.yes || !wariness.needs_yes(&volume) || (is_worth_asking && consent.says_yes(folder))
+            }
+        };
+        if may_write && obstacle.is_none() {
+            let tried = ssdlab_device::create_scratch(folder, Bytes::kib(4));
+            obstacle = tried.err().map(|error| error.cause().to_owned());
+        }
+        (inquiry.lacks_yes, inquiry.is_system_drive, setup.access.yes) =
+            (!may_write, space.is_for_system, may_write);
+        inquiry.is_encrypted = volume.is_encrypted_whole();
+        if may_write && obstacle.is_none() {
+            setup.access.size = Some(size);
+            return Ok(setup);
+        }
+        inquiry.obstacle = obstacle;
+        // A file that is already there still gives the speed of reading, and so does the drive's device.
+        let file = volume.large_file(!may_write).and_then(|file| file.into_os_string().into_string().ok());
+        let device =
+            || drive.path.clone().filter(|path| ssdlab_device::open_read_only(Path::new(path)).is_ok());
+        match file.or_else(device) {
+            Some(target) => setup.target = target,
+            // With a size, the folder's files are not listed to add up their lengths.
+            None => setup.access.size = Some(Bytes(0)),
+        }
+        Ok(Setup { read_only: true, keeps_folder_as_it_is: true, ..setup })
+    }
+
+    /// The working folder is often on the drive under test. That may be full or read-only, a fake may lose the result,
+    /// and if it `is_only_read`, the result must not be the write that harms it.
+    fn result_folder(&self, kind: TargetKind, is_only_read: bool) -> Result<PathBuf> {
+        let is_on_drive = |place: &Path| {
+            kind != TargetKind::Simulated
+                && is_on_drive_of(place, Path::new(&self.target))
+                && !Volume::of(place).is_system()
+        };
+        if let Some(out) = &self.out {
+            return match is_only_read && is_on_drive(out) {
+                true => Err(Error::input(format!(
+                    "{} is on the drive under test, and a fake drive can lose its files when it is written to",
+                    out.display()
+                ))
+                .fix("name a folder on another drive with --out, or add --yes")),
+                false => Ok(out.clone()),
+            };
+        }
+        let is_usable = |place: &&Path| {
+            !((is_only_read || self.is_thorough) && is_on_drive(place))
+                && ssdlab_device::free_space(place).is_ok_and(|free| free >= Bytes::mib(2))
+                && tempfile::tempfile_in(place).is_ok()
+        };
+        let (here, temporary, home) = (Path::new("."), std::env::temp_dir(), std::env::home_dir());
+        match [here, &temporary].into_iter().chain(home.as_deref()).find(is_usable) {
+            Some(place) => Ok(dated_folder(if place == here { Path::new("") } else { place })),
+            None => Err(Error::input("there is no place for the result")
+                .fix("name a folder on another drive with --out")),
+        }
+    }
+}
+
+/// `usual` is the plan's own size.
+fn test_file_size(drive: &Identity, space: Space, is_thorough: bool, usual: Bytes) -> Bytes {
+    let half = Bytes(space.free.0 / 2).min(space.usable);
+    // Other programs go on writing to the system's drive, and any filesystem needs a little to record a large file.
+    let slack = Bytes::mib(5).0 + if space.is_for_system { space.usable.0 / 100 } else { 0 };
+    let most = Bytes(space.usable.0.saturating_sub(slack));
+    let size = match () {
+        () if drive.intermediaries().contains(&Intermediary::Memory) => SMALL_TEST_FILE.min(half),
+        () if is_thorough => most,
+        () if drive.keeps_file_blocks => SMALL_TEST_FILE.min(half),
+        // The speed is then measured over what the proof has written, where the queue depth is real.
+        () if drive.file_io.extends_in_turn => QUICK_PROOF.min(half),
+        () => usual.min(half),
+    };
+    let is_fat = matches!(drive.filesystem.as_deref(), Some("vfat" | "msdos" | "FAT32" | "FAT"));
+    size.min(most).min(if is_fat { LARGEST_ON_FAT } else { size }).round_down(Bytes::mib(1))
 }
 
 /// Below a folder, the drive is asked if the user may open it. Only NVMe and SATA drives answer, so no other is opened.
@@ -196,4 +263,43 @@ pub(crate) fn check_report(path: &Path, claims: Claims, out: Option<&Path>) -> R
         crate::page::write_all(&analysed, out)?;
     }
     Ok(Review::new(analysed))
+}
+
+#[cfg(test)]
+mod tests {
+    use ssdlab_device::Platform;
+
+    use super::*;
+
+    fn quick_size(platform: Platform, filesystem: &str) -> Bytes {
+        let space = Space { free: Bytes::gib(900), usable: Bytes::gib(891), is_for_system: false };
+        let usual = load_plan().unwrap().file_size.unwrap();
+        test_file_size(&platform.file_on(Some(filesystem), Identity::default()), space, false, usual)
+    }
+
+    #[test]
+    fn exfat_gets_a_small_file_on_every_system() {
+        let mac = Platform::MacOs { has_nocache_ext: true };
+        let windows = Platform::Windows { is_remote: false };
+        for (platform, filesystem) in [
+            (Platform::Linux, "exfat"),
+            (windows, "exFAT"),
+            (windows, "FAT32"),
+            (mac, "exfat"),
+            (mac, "msdos"),
+        ] {
+            assert_eq!(quick_size(platform, filesystem), Bytes::mib(256), "{platform:?} {filesystem}");
+        }
+        assert!(
+            quick_size(mac, "apfs") > Bytes::gib(14) && quick_size(Platform::Linux, "ext4") > Bytes::gib(14)
+        );
+    }
+
+    #[test]
+    fn on_ntfs_the_proof_has_written_all_of_the_file_before_it_is_timed() {
+        let plan = load_plan().unwrap();
+        let plan::Step::Prove { span, .. } = &plan.tests[0].steps[0] else { panic!("the proof comes first") };
+        let size = quick_size(Platform::Windows { is_remote: false }, "NTFS");
+        assert_eq!((span.of(size), size), (size, Bytes::gib(2)));
+    }
 }

@@ -1,6 +1,6 @@
 //! Checks a measurement against the kernel's counters and our own CPU use.
 
-use ssdlab_model::hardware::{KernelCounters, Layer};
+use ssdlab_model::hardware::{KernelCounters, Layer, Traffic};
 use ssdlab_model::plan::Timing;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Evidence, Measurement};
@@ -9,7 +9,7 @@ use ssdlab_model::units::{Bytes, Nanos, mb_per_s};
 use super::{Cache, Concern, Note, Reached, Unchecked, Warning};
 
 /// Less of our bytes than this reaching the drive means that something else served the rest.
-const LEAST_REACHING_DRIVE: f64 = 0.9;
+pub(crate) const LEAST_REACHING_DRIVE: f64 = 0.9;
 const MOST_UNWRITTEN_PERCENT: f64 = 1.0;
 
 /// A thread that is this busy has no time left to wait for the drive.
@@ -120,16 +120,21 @@ fn cached(measurement: &Measurement) -> Option<Concern> {
         true => Cache::PageCache,
         false => Cache::BelowDirectIo,
     };
-    let Some(kernel) = evidence.kernel else {
-        let may_be_held = evidence.through_page_cache && !is_all_flushed(measurement);
-        return may_be_held.then_some(Concern::Cached { reached: None, by });
+    let short = |is_of_reads, sent: Traffic, seen: u64| {
+        let percent = 100.0 * seen as f64 / sent.bytes as f64;
+        let concern = Concern::Cached { reached: Some(Reached { percent, is_of_reads }), by };
+        ((seen as f64) < LEAST_REACHING_DRIVE * sent.bytes as f64).then_some(concern)
     };
-    let mut sides =
-        [(true, evidence.sent_read, kernel.read), (false, evidence.sent_write, kernel.write)].into_iter();
-    let (is_of_reads, sent, seen) =
-        sides.find(|(_, sent, seen)| (seen.bytes as f64) < LEAST_REACHING_DRIVE * sent.bytes as f64)?;
-    let percent = 100.0 * seen.bytes as f64 / sent.bytes as f64;
-    Some(Concern::Cached { reached: Some(Reached { percent, is_of_reads }), by })
+    if let Some(kernel) = evidence.kernel {
+        return short(true, evidence.sent_read, kernel.read.bytes)
+            .or_else(|| short(false, evidence.sent_write, kernel.write.bytes));
+    }
+    // A workload of such writes is skipped, but a trace has them among its others.
+    let replays_writes = matches!(measurement.activity, Activity::Replay(_)) && evidence.sent_write.ios > 0;
+    let small_writes = evidence.caches_writes_under.filter(|_| replays_writes).map(Cache::SmallWrites);
+    let may_be_held = (evidence.through_page_cache && !is_all_flushed(measurement)).then_some(by);
+    (evidence.fetched.and_then(|fetched| short(true, evidence.sent_read, fetched.0)))
+        .or(may_be_held.or(small_writes).map(|by| Concern::Cached { reached: None, by }))
 }
 
 fn unwritten(evidence: &Evidence) -> Option<Concern> {
@@ -299,7 +304,7 @@ mod tests {
 
     #[test]
     fn what_a_system_cannot_tell_is_not_checked_rather_than_passed() {
-        let sent_read = ssdlab_model::hardware::Traffic { ios: 100, bytes: 409_600 };
+        let sent_read = Traffic { ios: 100, bytes: 409_600 };
         let (elapsed, thread_cpu) = (Nanos::millis(200), vec![Nanos::millis(203)]);
         let evidence = Evidence { elapsed, sent_read, thread_cpu, ..Evidence::default() };
         let Audit { warnings, not_checked, .. } = audit(&Measurement { evidence, ..Measurement::default() });
@@ -308,6 +313,16 @@ mod tests {
             (warnings.len(), not_checked),
             (0, vec![KernelCounters, Throttling, Cpu, UnwrittenBlocks])
         );
+    }
+
+    #[test]
+    fn without_counters_what_the_process_fetched_shows_a_cache() {
+        let is_cached = |fetched| {
+            let sent_read = Traffic { ios: 100, bytes: 409_600 };
+            let evidence = Evidence { sent_read, fetched: Some(Bytes(fetched)), ..Evidence::default() };
+            cached(&Measurement { evidence, ..Measurement::default() }).is_some()
+        };
+        assert_eq!([4096, 409_600].map(is_cached), [true, false]);
     }
 
     /// Interrupts took a quarter of the core, and the kernel did not count that as the thread's time.
@@ -342,7 +357,7 @@ mod tests {
                 others_read: Bytes(others_read * 1_000_000),
                 others_written: Bytes(others_written * 1_000_000),
             };
-            let sent_read = ssdlab_model::hardware::Traffic { ios: 1, bytes: ours * 1_000_000 };
+            let sent_read = Traffic { ios: 1, bytes: ours * 1_000_000 };
             link_shared(&Evidence {
                 elapsed: Nanos::SECOND,
                 sent_read,

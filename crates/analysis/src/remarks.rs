@@ -100,6 +100,8 @@ pub enum Cache {
     DataJournal,
     PageCache,
     BelowDirectIo,
+    /// An older macOS caches the writes that are shorter than this.
+    SmallWrites(Bytes),
 }
 
 /// Why a level cannot be taken for steady state.

@@ -114,6 +114,12 @@ pub(super) fn fit(
     if let Some(filesystem) = target.filesystem_without_trims().filter(|_| trims) {
         return Err(Skip::FilesystemCannotTrim { filesystem: filesystem.to_owned() });
     }
+    let cached_under = target.members.iter().find_map(|member| member.identity.file_io.caches_writes_under);
+    if let Some(least) =
+        cached_under.filter(|least| !workload.buffered && writes_unflushed_under(workload, *least))
+    {
+        return Err(Skip::SmallWritesCached { least });
+    }
     // The page cache takes requests of any length.
     let sector = if workload.buffered { Bytes(1) } else { target.sector };
     let mut workload = workload.clone();
@@ -124,6 +130,12 @@ pub(super) fn fit(
         return Err(Skip::NeedsCompressibleData);
     }
     Ok(Fitted::new(workload, bounds))
+}
+
+fn writes_unflushed_under(workload: &Workload, least: Bytes) -> bool {
+    let unflushed =
+        workload.streams.iter().filter(|stream| stream.flush_every != Some(1) && !stream.manner.durable);
+    unflushed.flat_map(|stream| &stream.mix).any(|access| access.op == Op::Write && access.size < least)
 }
 
 /// The start of the target, in whole sectors.
@@ -217,4 +229,40 @@ pub(super) fn pass(target: &TargetInfo, op: Op, range: Range<u64>, data: Data, p
         Workload::single(stream),
         vec![Bounds { start: range.start, span: span.0, byte_limit, iops: None }],
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use ssdlab_device::Platform;
+    use ssdlab_model::hardware::Identity;
+    use ssdlab_model::result::Member;
+
+    use super::*;
+
+    #[test]
+    fn writes_that_an_older_macos_would_cache_give_no_figure() {
+        let skip = |has_nocache_ext, op, kib, flush_every| {
+            let identity = Platform::MacOs { has_nocache_ext }.file_on(Some("apfs"), Identity::default());
+            let target = TargetInfo {
+                capacity: Bytes::gib(1),
+                sector: Bytes::kib(4),
+                members: vec![Member { identity, ..Member::default() }],
+                ..TargetInfo::default()
+            };
+            let stream = Stream {
+                mix: vec![Access::new(op, Bytes::kib(kib), true)],
+                flush_every,
+                ..Stream::default()
+            };
+            fit(&Workload::single(stream), &target, &|_| None).err()
+        };
+        assert_eq!(skip(false, Op::Write, 4, None), Some(Skip::SmallWritesCached { least: Bytes::kib(16) }));
+        let measured = [
+            skip(true, Op::Write, 4, None),
+            skip(false, Op::Read, 4, None),
+            skip(false, Op::Write, 16, None),
+            skip(false, Op::Write, 4, Some(1)),
+        ];
+        assert_eq!(measured, [None, None, None, None]);
+    }
 }

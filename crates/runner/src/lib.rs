@@ -262,8 +262,11 @@ impl<'a> Runner<'a> {
 
     /// Writing out the page cache may take any time.
     fn drop_cache(&self) -> Result<()> {
-        let backend = Arc::clone(&self.target.backend);
-        self.controls.cancel.outlast(None, move || backend.drop_cache())
+        let (backend, devices) = (Arc::clone(&self.target.backend), self.target.devices.clone());
+        self.controls.cancel.outlast(None, move || {
+            backend.drop_cache();
+            devices.iter().for_each(|device| device.drop_filesystem_cache());
+        })
     }
 
     fn next_seed(&mut self) -> u64 {

@@ -36,6 +36,7 @@ pub(super) struct Conditions {
 struct Baseline {
     at: Nanos,
     kernel: Option<KernelCounters>,
+    fetched: Option<Bytes>,
     cpu: Nanos,
     truth: Option<Truth>,
     members: Vec<[Traffic; 2]>,
@@ -234,6 +235,12 @@ impl Recording<'_, '_> {
             trim: after.trim - before.trim,
             time_in_queue: after.time_in_queue - before.time_in_queue,
         });
+        evidence.fetched = target
+            .bytes_fetched()
+            .zip(before.fetched)
+            .map(|(after, before)| Bytes(after.0.saturating_sub(before.0)));
+        evidence.caches_writes_under =
+            target.info.members.iter().find_map(|member| member.identity.file_io.caches_writes_under);
         evidence.truth = target.truth().zip(before.truth).map(|(after, before)| Truth {
             host_written: Bytes(after.host_written.0.saturating_sub(before.host_written.0)),
             flash_written: Bytes(after.flash_written.0.saturating_sub(before.flash_written.0)),
@@ -274,6 +281,7 @@ impl Observer for Recording<'_, '_> {
         let baseline = Baseline {
             others: company.map(Company::totals),
             kernel: target.counters(),
+            fetched: target.bytes_fetched(),
             truth: target.truth(),
             members: target.backend.member_traffic(),
             cpu: process_cpu_time(),

@@ -69,6 +69,15 @@ struct Proof<'r, 'a> {
 }
 
 impl Runner<'_> {
+    /// So that what is read back comes from the drive.
+    pub(super) fn drop_every_cache(&self) -> Result<()> {
+        self.drop_cache()?;
+        let devices = self.target.devices.clone();
+        self.controls
+            .cancel
+            .outlast(None, move || devices.iter().for_each(|device| device.drop_backing_cache()))
+    }
+
     pub(super) fn run_proof(&mut self, tag: &Tag, span: Extent, time: Option<Nanos>) -> Result<()> {
         let span = fit::span_on(span, &self.target.info).round_down(Verifier::BLOCK).0;
         if span == 0 {
@@ -137,7 +146,7 @@ impl Proof<'_, '_> {
     fn pass(&mut self, pass: ProofPass, label: &str, extents: &[Range<u64>], time: Nanos) -> Result<u64> {
         // Its speed is that of making and checking blocks, and no figure of the drive's.
         let tag = Tag { label: label.to_owned(), preparation: true, ..self.tag.clone() };
-        self.runner.drop_cache()?;
+        self.runner.drop_every_cache()?;
         let jobs = vec![Verifier::proof(pass, extents, time, self.key)];
         let activity = Activity::Proof(ProofFacts { pass, ..ProofFacts::default() });
         let stats =

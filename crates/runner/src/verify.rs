@@ -25,7 +25,7 @@ impl Runner<'_> {
         for op in [Op::Write, Op::Read] {
             let label = if op == Op::Write { "Writing self-describing blocks" } else { "Reading them back" };
             let tag = Tag { id: format!("{}_{}", tag.id, op.name()), label: label.to_owned(), ..tag.clone() };
-            self.drop_cache()?;
+            self.drop_every_cache()?;
             let jobs: Vec<Job<Verifier>> = vec![Verifier::job(op, span, key)];
             self.drive(
                 &tag,

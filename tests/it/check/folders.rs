@@ -25,7 +25,8 @@ fn an_ordinary_user_gets_one_screen_and_only_a_result_is_left() {
     tool("mount", ["--bind".as_ref(), disk.path(), place.path()]);
     fs::set_permissions(place.path(), fs::Permissions::from_mode(0o777)).unwrap();
     let mut command = Command::new(place.path().join("ssdlab"));
-    let output = command.args(["check", "."]).current_dir(place.path()).uid(65534).gid(65534).output();
+    let output =
+        command.args(["check", ".", "--yes"]).current_dir(place.path()).uid(65534).gid(65534).output();
     tool("umount", [place.path()]);
 
     let output = output.unwrap();

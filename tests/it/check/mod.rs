@@ -1,9 +1,15 @@
 //! `check` and `scan`.
 
 #[cfg(target_os = "linux")]
+mod consent;
+#[cfg(target_os = "linux")]
+mod disk;
+#[cfg(target_os = "linux")]
 mod fakes;
 #[cfg(target_os = "linux")]
 mod folders;
+#[cfg(target_os = "linux")]
+mod layers;
 mod reports;
 #[cfg(target_os = "linux")]
 mod scan;

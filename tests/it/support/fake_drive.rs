@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 const SECTOR: usize = 512;
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub enum Flaw {
     None,
     FlipsBitAt(u64),

@@ -3,11 +3,11 @@
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{
-    Activity, Measurement, Outcome, ProofFacts, ProofPass, Status, TargetKind, TestRun,
+    Activity, Header, Measurement, Outcome, ProofFacts, ProofPass, Status, TargetKind, TestRun,
 };
 use ssdlab_model::units::Bytes;
 
-use super::{Answer, Case, Loss, Point, Unknown, Verdict};
+use super::{Answer, Case, Loss, Point, Unknown, Verdict, reach};
 use crate::findings::VerifyFact;
 use crate::{Better, Metric, Roles, TestAnalysis, Unit};
 
@@ -20,6 +20,7 @@ const MOST_OF_DRIVE: f64 = 0.75;
 #[derive(Default)]
 struct Proof {
     written: Bytes,
+    /// What came back good, and is known to have come from the drive.
     proved: Bytes,
     /// What the pass that says most read back, and how much of that was good.
     read_back: (Bytes, Bytes),
@@ -29,7 +30,7 @@ struct Proof {
 }
 
 impl Proof {
-    fn of(run: &TestRun) -> Self {
+    fn of(header: &Header, run: &TestRun) -> Self {
         let mut proof = Self::default();
         let mut is_all_written = true;
         for (measurement, facts) in passes(run) {
@@ -38,14 +39,17 @@ impl Proof {
             proof.is_in_memory |= evidence.in_memory;
             let good = Bytes(facts.blocks.good.saturating_mul(facts.blocks.block.0));
             let is_whole = *outcome == Outcome::Done && !facts.is_cut_short;
+            let proved = reach::from_drive(header, measurement, good);
             match facts.pass {
                 ProofPass::Write => is_all_written = is_whole,
-                ProofPass::Probe => proof.is_probed = is_all_written && is_whole && facts.is_sound(),
+                ProofPass::Probe => {
+                    proof.is_probed = is_all_written && is_whole && facts.is_sound() && proved == good
+                }
                 ProofPass::Sample | ProofPass::Whole => {}
             }
             // Nothing is written during a pass, so all that it finds in place lies in the flash at one time.
-            if matches!(facts.pass, ProofPass::Probe | ProofPass::Whole) && !evidence.in_memory {
-                (proof.proved, proof.read_back) = (good, (Bytes(stats.read.bytes), good));
+            if matches!(facts.pass, ProofPass::Probe | ProofPass::Whole) {
+                (proof.proved, proof.read_back) = (proved, (Bytes(stats.read.bytes), good));
             }
             proof.loss = loss(facts, Bytes(stats.read.bytes), good).or(proof.loss);
         }
@@ -75,7 +79,8 @@ fn loss(facts: &ProofFacts, read: Bytes, good: Bytes) -> Option<Loss> {
 }
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
-    let Proof { written, proved, read_back: (checked, good), loss, .. } = Proof::of(roles.run);
+    let Proof { written, proved, read_back: (checked, good), loss, .. } =
+        Proof::of(&roles.review.header, roles.run);
     let fact = match loss {
         Some(Loss::Wraps { .. } | Loss::Drops { .. } | Loss::FillsUp { .. }) => {
             VerifyFact::FakeCapacity { checked, good }
@@ -85,7 +90,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         None if proved.0 == 0 => return,
         None => {
             let drive = roles.review.header.target.drive_capacity();
-            VerifyFact::Intact { checked, drive: drive.filter(|drive| !is_all(proved, *drive)) }
+            VerifyFact::Intact { checked: proved, drive: drive.filter(|drive| !is_all(proved, *drive)) }
         }
     };
     out.metrics.extend([
@@ -103,7 +108,7 @@ fn is_all(proved: Bytes, stated: Bytes) -> bool {
 
 pub(super) fn answer(case: &Case, answer: &mut Answer) {
     let run = case.test(Analysis::Capacity).map(|(run, _)| run);
-    let proof = run.map(Proof::of).unwrap_or_default();
+    let proof = run.map(|run| Proof::of(&case.review.header, run)).unwrap_or_default();
     let (stated, proved, is_thorough) =
         (case.inquiry.stated_capacity, proof.proved, case.inquiry.is_thorough);
     answer.measure("claimed_bytes", stated.map(|stated| stated.0 as f64));
@@ -112,36 +117,54 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
     answer.measure("rated_bytes", case.inquiry.claims.capacity.map(|rated| rated.0 as f64));
     against_rating(case, proof.loss.is_none() && proved.0 == 0, answer);
 
-    let target = &case.review.header.target;
-    let is_free_space = target.kind == TargetKind::Folder && is_thorough && is_all(proved, target.capacity);
-    match (proof.loss, run.map(|run| &run.status)) {
-        (Some(loss), _) => answer.say(Verdict::Fail, Point::Lost { loss, stated }),
+    let (target, (_, good)) = (&case.review.header.target, proof.read_back);
+    let is_free_space = target.kind == TargetKind::Folder && is_thorough && is_all(good, target.capacity);
+    let unseen = Point::NotSeenAtDrive { bytes: Bytes(good.0 - proved.0), through: case.intermediary() };
+    match (proof.loss, case.hidden_by()) {
+        (Some(loss), None) => return answer.say(Verdict::Fail, Point::Lost { loss, stated }),
+        (Some(loss), Some(layer)) => {
+            answer.say(Verdict::Doubt, Point::LostBehind(loss));
+            return answer.remark(Point::Behind(layer));
+        }
         _ if proved.0 == 0 => {
-            answer.remark(Point::Unknown(match (case.cannot_write(), run.map(|run| &run.status)) {
-                (Some(reason), _) => reason,
-                _ if proof.is_in_memory => Unknown::InMemory,
-                _ if case.review.is_simulated() => Unknown::Simulated,
-                (_, Some(Status::Failed(cause))) => Unknown::Failed(cause.clone()),
-                _ => Unknown::Unfinished,
-            }))
+            return answer.remark(match (case.cannot_write(), run.map(|run| &run.status)) {
+                (Some(reason), _) => Point::Unknown(reason),
+                _ if proof.is_in_memory => Point::Unknown(Unknown::InMemory),
+                _ if case.review.is_simulated() => Point::Unknown(Unknown::Simulated),
+                (_, Some(Status::Failed(cause))) => Point::Unknown(Unknown::Failed(cause.clone())),
+                _ if good.0 > 0 => unseen,
+                _ => Point::Unknown(Unknown::Unfinished),
+            });
         }
         _ if stated.is_some_and(|stated| is_all(proved, stated)) => {
             answer.say(Verdict::Pass, Point::ProvedAll(proved))
         }
-        _ if is_free_space
-            && stated.is_none_or(|stated| proved.0 as f64 >= MOST_OF_DRIVE * stated.0 as f64) =>
-        {
+        _ if is_free_space && proved.0 as f64 >= MOST_OF_DRIVE * stated.unwrap_or(good).0 as f64 => {
             answer.say(Verdict::Pass, Point::ProvedFreeSpace { proved, stated });
         }
         _ => answer.remark(Point::ProvedPart { proved, stated, is_probed: proof.is_probed, is_thorough }),
     }
+    let remarks = [
+        (proved < good).then_some(unseen),
+        (is_free_space && case.inquiry.is_system_drive).then_some(Point::LeftForSystem),
+        case.hidden_by().map(Point::Behind),
+    ];
+    remarks.into_iter().flatten().for_each(|point| answer.remark(point));
+}
+
+/// Of a folder, that is how far its test file had been written before its speed was measured.
+pub(super) fn written(case: &Case) -> Bytes {
+    case.test(Analysis::Capacity)
+        .map(|(run, _)| Proof::of(&case.review.header, run).written)
+        .unwrap_or_default()
 }
 
 /// Drives of one class differ by a few percent, as 480, 500 and 512 GB do. Sticks and cards often hold 7% less than
 /// their label says.
 fn against_rating(case: &Case, has_nothing_else: bool, answer: &mut Answer) {
     let (Some(stated), rated) = (case.inquiry.stated_capacity, case.inquiry.claims.capacity) else { return };
-    let rated = rated.filter(|_| case.drive.partition.is_none());
+    // Whoever sets up a virtual disk chooses its size.
+    let rated = rated.filter(|_| case.drive.partition.is_none() && !case.drive.is_virtual());
     let least = if matches!(case.drive.interface.as_deref(), Some("USB" | "MMC")) { 0.9 } else { 0.99 };
     match rated.map(|rated| (rated, stated.0 as f64 / rated.0 as f64)) {
         Some((rated, ..0.9)) => answer.say(Verdict::Fail, Point::UnlikeRating { stated, rated }),

@@ -34,7 +34,9 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
     let is_encrypted = case.review.header.target.has_layer(Layer::Encryption);
     match drive.supports_trim {
         _ if drive.is_trim_blocked => answer.say(Verdict::Doubt, Point::TrimBlocked { is_encrypted }),
-        Some(false) if case.is_physical() => answer.say(Verdict::Doubt, Point::Trim(false)),
+        Some(false) if case.is_physical() && !drive.is_virtual() => {
+            answer.say(Verdict::Doubt, Point::Trim(false))
+        }
         Some(true) => answer.remark(Point::Trim(true)),
         _ => {}
     }

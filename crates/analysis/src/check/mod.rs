@@ -6,13 +6,17 @@ pub(crate) mod capacity;
 mod connection;
 mod identity;
 mod point;
+mod reach;
 mod smart;
 pub(crate) mod speed;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_of_evidence;
 
 use serde::Serialize;
-use ssdlab_model::hardware::Identity;
+use ssdlab_model::hardware::{Identity, Layer};
+use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Inquiry, Origin, Review, TestRun};
 
@@ -92,11 +96,26 @@ impl Case<'_> {
         matches!(self.drive.interface.as_deref(), Some("NVMe" | "SATA" | "SAS" | "USB"))
     }
 
+    /// What stands between the test and the drive: one that hides the drive if there is one, or else the topmost.
+    fn intermediary(&self) -> Option<Intermediary> {
+        let mut all = self.drive.intermediaries();
+        all.extend(self.inquiry.is_encrypted.then_some(Intermediary::Layer(Layer::Encryption)));
+        all.iter().find(|layer| layer.hides_the_drive()).or(all.first()).copied()
+    }
+
+    fn hidden_by(&self) -> Option<Intermediary> {
+        self.intermediary().filter(|layer| layer.hides_the_drive())
+    }
+
     /// Why nothing could be written, if that is so.
     fn cannot_write(&self) -> Option<Unknown> {
         match &self.inquiry.obstacle {
             _ if self.is_report() => Some(Unknown::OnlyAReport),
+            _ if self.inquiry.lacks_yes && self.hidden_by() == Some(Intermediary::Memory) => {
+                Some(Unknown::InMemory)
+            }
             Some(cause) => Some(Unknown::NoTestFile(cause.clone())),
+            None if self.inquiry.lacks_yes => Some(Unknown::NoYes),
             None => self.review.header.target.read_only.then_some(Unknown::ReadOnly),
         }
     }

@@ -1,5 +1,6 @@
 //! The evidence that the answers of a check are made of. Speeds are in MB/s.
 
+use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::link::LinkSpeed;
 use ssdlab_model::request::Op;
 use ssdlab_model::units::Bytes;
@@ -9,6 +10,8 @@ use crate::WarningCode;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Point {
     Unknown(Unknown),
+    /// What was seen is the work of this, or may be.
+    Behind(Intermediary),
 
     // Capacity.
     Stated {
@@ -35,6 +38,14 @@ pub enum Point {
         loss: Loss,
         stated: Option<Bytes>,
     },
+    /// By the drive, or by what hides it.
+    LostBehind(Loss),
+    /// Of all that came back intact, so much may have come from a cache.
+    NotSeenAtDrive {
+        bytes: Bytes,
+        through: Option<Intermediary>,
+    },
+    LeftForSystem,
 
     // Identity.
     OwnController {
@@ -113,6 +124,15 @@ pub enum Point {
         link: Option<f64>,
         is_short: bool,
     },
+    /// A speed that is not the drive's own.
+    Timed {
+        op: Op,
+        measured: f64,
+    },
+    /// Nothing shows that the drive did the work, or which drive did.
+    Unwitnessed,
+    /// Windows passed on the writes that made the file longer one at a time.
+    WrittenInTurn,
     NoRating,
     SlowForAnSsd,
     /// The measurement has this warning, so it may not be the drive's own speed.
@@ -153,6 +173,10 @@ pub enum Unknown {
     OnlyAReport,
     ReadOnly,
     NoTestFile(String),
+    /// The drive holds files, and the user did not agree to writing beside them.
+    NoYes,
+    /// No large file could be read without a write, and the device could not be opened.
+    NothingToRead,
     InMemory,
     Simulated,
     Unfinished,

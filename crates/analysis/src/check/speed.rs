@@ -2,10 +2,10 @@
 
 use ssdlab_model::plan::{Analysis, Figure};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Status, TestRun};
+use ssdlab_model::result::{Measurement, Status, TargetKind, TestRun};
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::{Answer, Case, Point, Unknown, Verdict, connection};
+use super::{Answer, Case, Point, Unknown, Verdict, capacity, connection, reach};
 use crate::findings::{CacheFact, Fact};
 use crate::series::by_time;
 use crate::{Axis, Chart, Metric, Roles, Scale, Series, TestAnalysis, Unit, WarningCode};
@@ -25,9 +25,11 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         let Some(measurement) = roles.last(op.name()) else { continue };
         let seconds = measurement.samples.iter().filter(|sample| sample.length >= Nanos::SECOND);
         let cached = out.metric("cached_mb_per_s").and_then(Metric::as_number).filter(|_| op == Op::Write);
+        // Writes that end in a flush went to the page cache until then, so only their mean is the drive's.
         let best = seconds
             .map(|sample| sample.mb_per_s())
             .chain(cached)
+            .filter(|_| measurement.stats.flush.ios == 0)
             .fold(measurement.stats.mb_per_s(), f64::max);
         let label = format!("Best sequential {}", op.name());
         out.metrics.push(Metric::number(key, label, best, Unit::MbPerS).audited(measurement).headline());
@@ -45,12 +47,52 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     }
 }
 
-/// The faster of the two, if the audit lets it stand for what passed the link.
+/// The faster of the two, if it stands for what passed the link.
 pub(super) fn fastest(case: &Case) -> Option<f64> {
-    let (_, test) = case.test(Analysis::RatedSpeed)?;
-    let through_link =
-        KEYS.iter().filter_map(|(_, key)| test.metric(key)).filter(|metric| flattered_by(metric).is_none());
+    let (run, test) = case.test(Analysis::RatedSpeed)?;
+    let through_link = KEYS.iter().filter_map(|(op, key)| {
+        test.metric(key).filter(|metric| {
+            flattered_by(metric).is_none() && not_the_drives(case, run, *op, metric).is_none()
+        })
+    });
     through_link.filter_map(Metric::as_number).reduce(f64::max)
+}
+
+fn measurement(run: &TestRun, op: Op) -> Option<&Measurement> {
+    run.measurements
+        .iter()
+        .rfind(|measurement| !measurement.tag.preparation && measurement.stats.op(op).bytes > 0)
+}
+
+/// Why a speed says nothing of the drive, good or bad, if that is so.
+fn not_the_drives(case: &Case, run: &TestRun, op: Op, metric: &Metric) -> Option<Point> {
+    let seen = |op| reach::is_drives_work(&case.review.header, measurement(run, op)?, op);
+    // Where only reads are counted, they show whether the filesystem honours direct I/O.
+    let is_drives_work = seen(op).or_else(|| seen(Op::Read));
+    let flattered = flattered_by(metric);
+    if case.hidden_by().is_none() && is_drives_work == Some(true) && flattered != Some(WarningCode::Cached) {
+        return None;
+    }
+    Some(match (flattered, case.intermediary()) {
+        (Some(WarningCode::Unwritten), _) if case.hidden_by().is_none() => {
+            Point::Distrusted(WarningCode::Unwritten)
+        }
+        (_, Some(layer)) => Point::Behind(layer),
+        (Some(code), None) => Point::Distrusted(code),
+        (None, None) => Point::Unwitnessed,
+    })
+}
+
+/// What may have held the drive back on the way to it. A speed that passes in spite of that is still the drive's.
+fn slowed_by(case: &Case, run: &TestRun, op: Op) -> Option<Point> {
+    let extends_file = op == Op::Write
+        && case.drive.file_io.extends_in_turn
+        && case.review.header.target.kind == TargetKind::Folder
+        && measurement(run, op).is_some_and(|write| write.stats.write.bytes > capacity::written(case).0);
+    let is_unknown =
+        case.drive.path.is_none() && case.drive.interface.is_none() && !case.review.is_simulated();
+    let others = || extends_file.then_some(Point::WrittenInTurn).or(is_unknown.then_some(Point::Unwitnessed));
+    case.intermediary().map(Point::Behind).or_else(others)
 }
 
 fn flattered_by(metric: &Metric) -> Option<WarningCode> {
@@ -82,6 +124,14 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         let link = link.filter(|link| rated.is_some_and(|rated| *link < NEAR * rated));
         let share = rated.map(|rated| measured / link.unwrap_or(rated));
         let is_short = share.is_some_and(|share| share < NEAR);
+        let is_slow = is_short || (share.is_none() && op == Op::Read && measured < SLOWEST_SSD_MB_PER_S);
+        let excuse =
+            not_the_drives(case, run, op, metric).or_else(|| slowed_by(case, run, op).filter(|_| is_slow));
+        if let Some(excuse) = excuse {
+            answer.remark(Point::Timed { op, measured });
+            crate::warnings::add_new(&mut excuses, [excuse]);
+            continue;
+        }
         // A drive that has just been filled has no free flash for its cache.
         let was_full = op == Op::Write && case.inquiry.is_thorough;
         let (verdict, excuse) = match (share, flattered_by(metric), held_back_by(metric)) {
@@ -98,16 +148,17 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         crate::warnings::add_new(&mut excuses, excuse);
     }
     excuses.into_iter().for_each(|excuse| answer.remark(excuse));
-    cache(run, test, answer);
+    let write = test.metric("write_mb_per_s").filter(|_| !case.drive.is_behind_fuse());
+    if write.is_some_and(|write| not_the_drives(case, run, Op::Write, write).is_none()) {
+        cache(run, test, answer);
+    }
     match (&run.status, case.cannot_write()) {
-        (Status::Failed(cause), _) => {
-            answer.say(Verdict::Fail, Point::Unknown(Unknown::Failed(cause.clone())))
-        }
+        (Status::Failed(cause), _) => failed(case, cause, answer),
         (Status::Pending, _) => answer.remark(Point::Unknown(Unknown::Unfinished)),
         (_, Some(reason)) => answer.remark(Point::Unknown(reason)),
         _ => {}
     }
-    if claims.read_mb_per_s.is_none() && claims.write_mb_per_s.is_none() {
+    if claims.read_mb_per_s.is_none() && claims.write_mb_per_s.is_none() && case.hidden_by().is_none() {
         answer.remark(Point::NoRating);
     }
 }
@@ -137,16 +188,25 @@ fn cache(run: &TestRun, test: &TestAnalysis, answer: &mut Answer) {
     }
 }
 
+fn failed(case: &Case, cause: &str, answer: &mut Answer) {
+    let layer = case.hidden_by();
+    let verdict = if layer.is_some() { Verdict::Doubt } else { Verdict::Fail };
+    answer.say(verdict, Point::Unknown(Unknown::Failed(cause.to_owned())));
+    crate::warnings::add_new(
+        &mut answer.points,
+        layer.map(|layer| (Verdict::NotChecked, Point::Behind(layer))),
+    );
+}
+
 fn unmeasured(case: &Case, answer: &mut Answer) {
     let status = |analysis| case.test(analysis).map(|(run, _)| &run.status);
     match (status(Analysis::RatedSpeed), status(Analysis::Capacity)) {
-        (Some(Status::Failed(cause)), _) => {
-            answer.say(Verdict::Fail, Point::Unknown(Unknown::Failed(cause.clone())))
-        }
+        (Some(Status::Failed(cause)), _) => failed(case, cause, answer),
         (_, Some(Status::Failed(_))) => answer.remark(Point::Unknown(Unknown::AfterLoss)),
-        (Some(Status::Skipped(_)), _) => {
-            answer.remark(Point::Unknown(case.cannot_write().unwrap_or(Unknown::Unfinished)))
-        }
+        (Some(Status::Skipped(_)), _) => answer.remark(Point::Unknown(match case.cannot_write() {
+            Some(Unknown::NoYes | Unknown::NoTestFile(_)) => Unknown::NothingToRead,
+            reason => reason.unwrap_or(Unknown::Unfinished),
+        })),
         _ => answer.remark(Point::Unknown(Unknown::Unfinished)),
     }
 }

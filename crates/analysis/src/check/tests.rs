@@ -1,6 +1,6 @@
 //! The answers, on made-up drives.
 
-use ssdlab_model::hardware::{Health, Identity};
+use ssdlab_model::hardware::{Health, Identity, KernelCounters, Traffic};
 use ssdlab_model::link::{Link, LinkSpeed};
 use ssdlab_model::plan::{self, Selection};
 use ssdlab_model::result::*;
@@ -35,6 +35,9 @@ fn ask(question: &str, identity: Identity, inquiry: Inquiry, read: Option<u64>) 
         let mut measurement = Measurement { outcome: Outcome::Done, ..Measurement::default() };
         measurement.tag.id = "read".into();
         (measurement.stats.elapsed, measurement.stats.read.bytes) = (Nanos::SECOND, mb_per_s * 1_000_000);
+        let read = Traffic { ios: 1, bytes: measurement.stats.read.bytes };
+        measurement.evidence.sent_read = read;
+        measurement.evidence.kernel = Some(KernelCounters { read, ..KernelCounters::default() });
         run.measurements.push(measurement);
     }
     let check = crate::analyse(Review { header, runs: vec![run], ..Review::default() }).check.unwrap();

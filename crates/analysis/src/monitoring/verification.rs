@@ -3,8 +3,9 @@
 use ssdlab_model::result::{Activity, BlockFault, Outcome, TestRun, VerifyFacts};
 use ssdlab_model::units::{Bytes, thousands};
 
+use crate::audit::audit;
 use crate::findings::Judged;
-use crate::{Better, Metric, Table, TestAnalysis, Tone, Unit};
+use crate::{Better, Metric, Table, TestAnalysis, Tone, Unit, WarningCode};
 
 /// A drive that has lost this share of its blocks is smaller than it says, not merely damaged.
 const FAKE_SHARE: f64 = 0.1;
@@ -48,7 +49,11 @@ impl Judged for VerifyFact {
 pub(super) fn add(review: &ssdlab_model::result::Review, run: &TestRun, out: &mut TestAnalysis) {
     let read_back = run.measurements.iter().filter(|m| m.outcome == Outcome::Done && m.stats.read.ios > 0);
     for measurement in read_back {
-        if let Activity::Verify(facts) = &measurement.activity {
+        let Activity::Verify(facts) = &measurement.activity else { continue };
+        // Sound blocks from a cache say nothing of the drive, and the audit's warning tells why there is no figure.
+        let is_cached =
+            audit(measurement).warnings.iter().any(|warning| warning.code() == WarningCode::Cached);
+        if !is_cached || !facts.examples.is_empty() {
             describe(facts, review.header.target.drive_capacity(), out);
         }
     }

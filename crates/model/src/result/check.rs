@@ -30,6 +30,15 @@ pub struct Inquiry {
     pub health: Option<Health>,
     /// Why no test file could be made in the folder.
     pub obstacle: Option<String>,
+    /// Nothing was written, because the drive holds files and the user gave no yes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_yes: bool,
+    /// The running system is on the drive, so some of its free space was left alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_system_drive: bool,
+    /// By BitLocker or FileVault, which the target's layers do not show.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_encrypted: bool,
 }
 
 /// One pass of a proof of capacity.

@@ -237,6 +237,12 @@ pub struct Evidence {
     pub sent_trim: Traffic,
     /// What the kernel counted meanwhile; `None` where it cannot be read.
     pub kernel: Option<KernelCounters>,
+    /// In place of those counts: what this process, or on macOS the drive's driver, read from drives meanwhile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fetched: Option<Bytes>,
+    /// The system sends a shorter write to its cache, even by direct I/O.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caches_writes_under: Option<Bytes>,
     /// The CPU time of each I/O thread, in the order of their streams.
     pub thread_cpu: Vec<Nanos>,
     /// The kernel's part of that, where the system counts it.

@@ -31,6 +31,7 @@ pub enum Skip {
     StaysInCache,
     NoRoomToCopy { needed: Bytes, room: Bytes },
     EngineIsOnlyDirect { engine: String },
+    SmallWritesCached { least: Bytes },
 }
 
 impl Skip {
@@ -53,6 +54,9 @@ impl Display for Skip {
             Self::StaysInCache => f.write_str("the file could not be dropped from the system's cache"),
             Self::EngineIsOnlyDirect { engine } => {
                 write!(f, "it goes through the page cache, which the {engine} engine cannot; use --engine auto")
+            }
+            Self::SmallWritesCached { least } => {
+                write!(f, "this version of macOS sends writes under {least} to its cache, and not to the drive")
             }
             Self::NeedsFolder => f.write_str("it copies files, so it needs a folder as its target"),
             Self::ReadOnly => f.write_str("it writes, and the target was opened for reading only"),

@@ -2,6 +2,7 @@
 
 use ssdlab_analysis::check::{Answer, Check, Loss, Point, Unknown, Verdict};
 use ssdlab_analysis::{Unit, WarningCode};
+use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::link::LinkSpeed;
 use ssdlab_model::request::Op;
 use ssdlab_model::text::capitalised;
@@ -54,7 +55,16 @@ pub fn next_step(answer: &Answer) -> Option<String> {
     let mut points: Vec<&(Verdict, Point)> = answer.points.iter().collect();
     points.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));
     // A shortfall that something else explains is not taken to the seller.
-    let is_excuse = |point: &Point| matches!(point, Point::Distrusted(_) | Point::WrittenWhenFull);
+    let is_excuse = |point: &Point| {
+        matches!(
+            point,
+            Point::Distrusted(_)
+                | Point::WrittenWhenFull
+                | Point::Behind(_)
+                | Point::NotSeenAtDrive { .. }
+                | Point::LeftForSystem
+        )
+    };
     if answer.verdict() != Verdict::Fail {
         points.sort_by_key(|(_, point)| !is_excuse(point));
     }
@@ -76,6 +86,15 @@ fn evidence(point: &Point, question: &str) -> String {
     };
     match point {
         Point::Unknown(reason) => unknown(reason, question),
+        Point::Behind(Intermediary::VirtualDisk) => {
+            "This is a virtual disk, so that says nothing about the physical drive behind it.".to_owned()
+        }
+        Point::Behind(layer) if question == "speed" => {
+            format!("That was measured through {}, so it is not the drive's own speed.", layer.name())
+        }
+        Point::Behind(layer) => {
+            format!("The data went through {}, so the fault may lie there.", layer.name())
+        }
 
         Point::Stated { stated, rated: None } => format!("It states {}.", stated.decimal()),
         Point::Stated { stated, rated: Some(rated) } => {
@@ -87,7 +106,7 @@ fn evidence(point: &Point, question: &str) -> String {
         Point::ProvedAll(proved) => format!("All {} were written and came back intact.", proved.decimal()),
         Point::ProvedFreeSpace { proved, stated } => {
             format!(
-                "The free space, {}{}, was written and came back intact. The rest was not tested.",
+                "The free space was filled, which proved {}{}. The rest was not tested.",
                 proved.decimal(),
                 of(stated)
             )
@@ -106,6 +125,14 @@ fn evidence(point: &Point, question: &str) -> String {
             let stated = stated.map(|stated| format!("It states {}, but", stated.decimal()));
             format!("{} {}", stated.as_deref().unwrap_or("It does not keep its data:"), lost(*loss))
         }
+        Point::LostBehind(Loss::Errors { at, op }) => format!("A {} failed at {}.", op.name(), at.decimal()),
+        Point::LostBehind(_) => "Some of what was written did not come back.".to_owned(),
+        Point::NotSeenAtDrive { bytes, through } => format!(
+            "{} came back intact{}, but may have come from a cache and not from the drive, so that is no proof.",
+            bytes.decimal(),
+            through.map(|layer| format!(" through {}", layer.name())).unwrap_or_default()
+        ),
+        Point::LeftForSystem => "Some space was left free, because the running system needs it.".to_owned(),
 
         Point::OwnController { brand } => format!("Its controller is one that {brand} uses."),
         Point::ForeignController { brand, vendor, maker } => {
@@ -173,6 +200,12 @@ fn evidence(point: &Point, question: &str) -> String {
                 (None, _) => String::new(),
             };
             format!("It {}s at {}{against}.", op.name(), speed(*measured))
+        }
+        Point::Timed { op, measured } => format!("{}s ran at {}.", capitalised(op.name()), speed(*measured)),
+        Point::Unwitnessed => "This system does not show which drive did that work, if any did.".to_owned(),
+        Point::WrittenInTurn => {
+            "Windows sends writes that extend a file one at a time, so the drive may be faster than that."
+                .to_owned()
         }
         Point::NoRating => "No rating was given.".to_owned(),
         Point::SlowForAnSsd => "That is slower than a hard disk reads.".to_owned(),
@@ -271,7 +304,14 @@ fn unknown(reason: &Unknown, question: &str) -> String {
         Unknown::ReadOnly => "Only writing can prove that.",
         Unknown::NoTestFile(_) if is_of_speed => "There is no test file to write.",
         Unknown::NoTestFile(cause) => return format!("Nothing could be written: {cause}."),
-        Unknown::InMemory => "The folder lies in memory, not on a drive.",
+        Unknown::NoYes if is_of_speed => "Writing was not tested.",
+        Unknown::NoYes => {
+            "Nothing was written, because the drive holds files, and a fake drive can lose them."
+        }
+        Unknown::NothingToRead => {
+            "There is no test file, and no large file that ssdlab could read without changing the drive."
+        }
+        Unknown::InMemory => "The folder lies in memory (as on tmpfs), not on a drive.",
         Unknown::Simulated => "A simulated drive has nothing to show for this.",
         Unknown::Unfinished => "The check was stopped before it knew.",
         Unknown::Failed(cause) => return format!("{}.", capitalised(cause)),
@@ -302,6 +342,23 @@ fn advice<'a>(point: &'a Point, question: &str) -> Option<&'a str> {
         Point::UnlikeRating { .. } | Point::SizeUnlikeName { .. } => {
             "Compare its label with your order, and ask the seller."
         }
+        Point::Behind(Intermediary::VirtualDisk) if question == "speed" => {
+            "Check the drive on the computer that it is plugged into."
+        }
+        Point::Behind(Intermediary::VirtualDisk) => return None,
+        Point::Behind(layer) | Point::NotSeenAtDrive { through: Some(layer), .. }
+            if layer.hides_the_drive() =>
+        {
+            "Check a folder that is on the drive itself."
+        }
+        Point::Behind(_) | Point::Unwitnessed => {
+            "To time the drive's reads alone, check its device in place of a folder."
+        }
+        Point::NotSeenAtDrive { through: Some(Intermediary::Fuse { .. }), .. } => {
+            "Run the check as root, which lets ssdlab empty that cache."
+        }
+        Point::NotSeenAtDrive { .. } => "With --thorough, ssdlab can write more than a cache holds.",
+        Point::LeftForSystem => "To prove more, check the drive from a system that runs from another one.",
         Point::ProvedPart { is_thorough: false, .. } => "Add --thorough to prove the rest.",
         Point::ProvedPart { .. } => "To prove the rest, empty the drive, or check the device with --destroy.",
         Point::ForeignController { .. } => "Do not buy it, or ask for your money back.",
@@ -321,7 +378,9 @@ fn advice<'a>(point: &'a Point, question: &str) -> Option<&'a str> {
         }
         Point::SlowForAnSsd => "If it was sold as an SSD, prove its capacity with --thorough.",
         Point::Distrusted(WarningCode::Cached) => "Check a folder on the drive's own filesystem.",
-        Point::Distrusted(WarningCode::Unwritten) => "Check a folder on it, or add --destroy.",
+        Point::Distrusted(WarningCode::Unwritten) => {
+            "Check a folder on it with --yes, so that ssdlab reads its own data."
+        }
         Point::Distrusted(_) => "Close other programs, and check again.",
         Point::WrittenWhenFull => "Trim or format it, and check again without --thorough.",
         Point::NoRating => "Give the box's with --rated-read and --rated-write.",
@@ -340,6 +399,10 @@ fn advice<'a>(point: &'a Point, question: &str) -> Option<&'a str> {
                 "Run `ssdlab check --thorough` on the drive when you have it."
             }
             (Unknown::NoTestFile(_), "capacity") => "Check a folder that has room and may be written to.",
+            (Unknown::NoYes, "capacity") => {
+                "Copy the files to another drive, and then check again with --yes."
+            }
+            (Unknown::NothingToRead, _) => "As root, ssdlab reads the drive's device instead.",
             (Unknown::SmartNeedsRights, "history") => "Run the check as root.",
             (Unknown::SmartBehindUsb, "history") => {
                 "Save `smartctl -x` to a file, and give that to --smartctl."

@@ -116,6 +116,12 @@ Concern::IdlePowerFalling { from, to } => format!(
 
 fn cached(reached: Option<Reached>, by: Cache) -> String {
     let advice = match by {
+        Cache::SmallWrites(least) => {
+            return format!(
+                "This version of macOS sends writes under {least} to its cache, so the writes in this figure are not \
+                 all the drive's work. Replay the trace on a later macOS or on another system."
+            );
+        }
         Cache::DataJournal => {
             "With data=journal, ext4 has no direct I/O: test a folder on a filesystem mounted without that option."
         }
