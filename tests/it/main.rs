@@ -14,6 +14,7 @@ mod promises;
 mod report;
 mod review;
 mod simulator;
+mod states;
 mod support;
 mod systems;
 mod traces;

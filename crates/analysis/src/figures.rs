@@ -42,7 +42,9 @@ impl Metric {
         let is_mean = matches!(pick.figure, Figure::MbPerS | Figure::Iops | Figure::MeanLatency);
         for measurement in measurements {
             metric = metric.audited(measurement);
-            if is_mean && pick.stream.is_none() {
+            // The slow end of a write is no part of its peak.
+            let is_cut = pick.peak && measurement.fast_start().is_some();
+            if is_mean && pick.stream.is_none() && !is_cut {
                 if !pick.figure.is_latency() && crate::drive::uneven::of(measurement).is_some() {
                     crate::warnings::add_codes(&mut metric.warnings, [crate::WarningCode::Uneven]);
                 }

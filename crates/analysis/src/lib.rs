@@ -23,6 +23,7 @@ mod repeats;
 mod roles;
 mod scan;
 pub mod series;
+mod steadiness;
 #[cfg(test)]
 mod tests;
 mod traces;
@@ -81,7 +82,7 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
     traces::describe(run, &mut out);
     monitoring::analyse(review, run, &mut out);
     power::analyse(review, run, &mut out);
-    warnings::doubt_unsteady(run, &mut out);
+    steadiness::doubt_unsteady(review, run, &mut out);
     warnings::explain_uneven(run, &mut out);
     drop_undetermined(&mut out);
     out

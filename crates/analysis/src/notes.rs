@@ -23,6 +23,7 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         out.notes.push(Note::FileBased);
     }
     out.notes.extend(Conditions::of(std::slice::from_ref(run)).map(Note::Conditions));
+    out.notes.extend(review.began_after_writes(run).then_some(Note::AfterOtherTests));
     let at_once = run.measurements.iter().map(|measurement| measurement.evidence.drives_at_once).max();
     out.notes.extend(at_once.filter(|drives| *drives > 1).map(Note::SharedHost));
     if let Some(cuts) = Shortening::of(test) {
@@ -38,6 +39,8 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         is_on_another_system: added.is_on_another_system,
     }));
     add_new(&mut out.notes, run.events.iter().filter_map(event));
+    let ends = super::steadiness::of(review, run).into_iter();
+    add_new(&mut out.notes, ends.map(|end| Note::Rounds { count: end.count, is_steady: end.is_steady }));
     out.notes.extend(skipped(run));
     for measurement in &run.measurements {
         let label = measurement.tag.label.clone();
@@ -87,7 +90,8 @@ fn event(event: &Event) -> Option<Note> {
             add_new(&mut distinct, methods.iter().copied());
             Note::Erased(distinct)
         }
-        Event::Rounds { values, steady, .. } => Note::Rounds { count: values.len(), is_steady: *steady },
+        // Whether they count is not for the event alone to say.
+        Event::Rounds { .. } => return None,
         Event::Note { text } => Note::Recorded(text.clone()),
     })
 }

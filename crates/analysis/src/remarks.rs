@@ -72,6 +72,7 @@ pub enum Concern {
     RoundsNotSteady {
         rounds: usize,
     },
+    NotAged(ssdlab_model::steady::Shortfall),
     LevelNotSteady(Unsettled),
     IdlePowerFalling {
         from: f64,
@@ -184,6 +185,8 @@ impl Shortening {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Note {
     FileBased,
+    /// It began on what the tests before it had written.
+    AfterOtherTests,
     Shortened(Shortening),
     /// It was added to the result at this time, in seconds since 1970.
     Added {
@@ -286,6 +289,7 @@ impl Warning {
             Concern::Throttled { .. } | Concern::ThrottledByOwnCount(_) => WarningCode::Thermal,
             Concern::EngineFallback(_) => WarningCode::EngineFallback,
             Concern::RoundsNotSteady { .. }
+            | Concern::NotAged(_)
             | Concern::LevelNotSteady(_)
             | Concern::IdlePowerFalling { .. }
             | Concern::IdlePowerAboveLoad { .. } => WarningCode::NotSteady,

@@ -1,10 +1,10 @@
 //! Carries the audit's warnings from measurements to their test, metrics and charts.
 
-use ssdlab_model::result::{Activity, Event, Measurement, Outcome, TestRun};
+use ssdlab_model::result::{Activity, Measurement, Outcome, TestRun};
 
 use super::audit::{Audit, audit};
 use super::drive::uneven;
-use super::{Chart, Concern, Metric, TestAnalysis, Unchecked, Warning, WarningCode};
+use super::{Chart, Metric, TestAnalysis, Unchecked, Warning, WarningCode};
 
 /// All that is to be said beside a measurement's own totals.
 pub fn of(measurement: &Measurement) -> Audit {
@@ -87,20 +87,5 @@ pub(super) fn explain_uneven(run: &TestRun, out: &mut TestAnalysis) {
             Some(Warning { concern: uneven::of(m)?, measurements: vec![m.tag.label.clone()] })
         };
         merge(&mut out.warnings, run.measurements.iter().filter_map(warning));
-    }
-}
-
-/// Rounds that never settled put in doubt whatever the test measured, unless its own analysis said which figures.
-pub(super) fn doubt_unsteady(run: &TestRun, out: &mut TestAnalysis) {
-    let unsettled = run.events.iter().find_map(|event| match event {
-        Event::Rounds { values, steady: false, .. } => Some(values.len()),
-        _ => None,
-    });
-    let Some(rounds) = unsettled else { return };
-    let code = WarningCode::NotSteady;
-    merge(&mut out.warnings, [Concern::RoundsNotSteady { rounds }.into()]);
-    if out.metrics.iter().all(|metric| !metric.warnings.contains(&code)) {
-        out.metrics.iter_mut().for_each(|metric| add_codes(&mut metric.warnings, [code]));
-        out.charts.iter_mut().for_each(|chart| add_codes(&mut chart.warnings, [code]));
     }
 }

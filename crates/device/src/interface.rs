@@ -26,6 +26,11 @@ pub trait Device: Send + Sync {
     /// user before it returns.
     fn erase(&self, end: Bytes, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<EraseMethod>;
 
+    /// Tells the drive that the bytes before `end` hold nothing. Returns false if it does not take that.
+    fn discard(&self, _end: Bytes, _cancel: &Cancel) -> Result<bool> {
+        Ok(false)
+    }
+
     fn counters(&self) -> Option<KernelCounters> {
         None
     }

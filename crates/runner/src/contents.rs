@@ -1,8 +1,13 @@
-//! What a target is known to hold, so that no workload reads blocks that were never written.
+//! What a target is known to hold, so that no workload reads blocks that were never written, or that an earlier
+//! one has scattered.
 
 use super::fit::{Fitted, FittedStream};
 use ssdlab_model::request::{Data, Op};
 use ssdlab_model::result::{TargetInfo, TargetKind};
+use ssdlab_model::units::Bytes;
+
+/// A pass in smaller requests than this may leave the flash's pages partly filled, which a fill does not.
+const LEAST_TIDY_BLOCK: Bytes = Bytes::kib(128);
 
 /// What must have been written before a stream runs.
 pub(super) struct Need {
@@ -21,7 +26,17 @@ pub(super) struct Contents {
     compressible: u8,
     /// A preallocated file, whose first write to each block also costs the filesystem a journal entry.
     is_preallocated: bool,
+    /// We have emptied or trimmed it.
+    has_holes: bool,
     holds_nothing_ever: bool,
+    /// No byte from here on holds data, ours or another's.
+    reach: u64,
+    /// Since the last clean start: the bytes written, and whether anything but whole passes wrote them.
+    unrested: u64,
+    is_disturbed: bool,
+    /// Since it was last emptied: all bytes written, and those written at random.
+    total: u64,
+    random: u64,
 }
 
 impl Contents {
@@ -32,8 +47,51 @@ impl Contents {
             uniform: 0,
             compressible: 0,
             is_preallocated,
+            has_holes: false,
             holds_nothing_ever: target.kind == TargetKind::Null,
+            reach: if target.kind == TargetKind::Simulated { 0 } else { target.capacity.0 },
+            unrested: 0,
+            is_disturbed: false,
+            total: 0,
+            random: 0,
         }
+    }
+
+    pub fn reach(&self) -> u64 {
+        self.reach
+    }
+
+    /// The most that can lie in the drive's write cache.
+    pub fn unrested(&self) -> u64 {
+        self.unrested.min(self.reach)
+    }
+
+    pub fn is_disturbed(&self) -> bool {
+        self.is_disturbed
+    }
+
+    pub fn written_towards_steady(&self, at_random: bool) -> u64 {
+        if at_random { self.random } else { self.total }
+    }
+
+    /// After a clean start that could not empty the target. What was scattered is written in order again before it is
+    /// read, and a file's holes are filled before they are written, as in a new test file.
+    pub fn rested(&mut self, target: &TargetInfo) {
+        if self.is_disturbed {
+            self.uniform = 0;
+        }
+        self.is_preallocated |= target.kind.is_file_based() && self.has_holes;
+        (self.unrested, self.is_disturbed) = (0, false);
+    }
+
+    /// For a forecast, which does not know how far a workload with a time limit gets.
+    pub fn may_have_cached(&mut self, bytes: u64) {
+        self.unrested = self.unrested.saturating_add(bytes);
+    }
+
+    /// Takes note of a step that may have written anywhere.
+    pub fn wrote_anywhere(&mut self, target: &TargetInfo) {
+        (self.reach, self.unrested, self.is_disturbed) = (target.capacity.0, target.capacity.0, true);
     }
 
     pub fn written(&self) -> u64 {
@@ -43,6 +101,8 @@ impl Contents {
     /// After an erase the plan wants an empty target, so writes are no longer prepared for.
     pub fn emptied(&mut self) {
         (self.written, self.uniform, self.is_preallocated) = (0, 0, false);
+        (self.reach, self.unrested, self.total, self.random) = (0, 0, 0, 0);
+        (self.has_holes, self.is_disturbed) = (true, false);
     }
 
     /// Where a fill must begin for the first `end` bytes to be written, with data of this kind if one is given.
@@ -67,6 +127,11 @@ impl Contents {
     /// Takes note of a workload that wrote `bytes` in all.
     pub fn ran(&mut self, fitted: &Fitted, bytes: u64) {
         let workload = fitted.workload();
+        self.unrested = self.unrested.saturating_add(bytes);
+        self.total = self.total.saturating_add(bytes);
+        if workload.streams.iter().any(|stream| !stream.is_sequential()) {
+            self.random = self.random.saturating_add(bytes);
+        }
         for stream in fitted.streams() {
             let (region, stream) = (stream.region(), stream.settings);
             if stream.does(Op::Trim) {
@@ -79,6 +144,8 @@ impl Contents {
                 && stream.threads == 1
                 && stream.mix.len() == 1
                 && stream.is_sequential();
+            self.reach = self.reach.max(region.end);
+            self.is_disturbed |= !is_pass || stream.mix[0].size < LEAST_TIDY_BLOCK;
             let reached =
                 if is_pass { region.end.min(region.start.saturating_add(bytes)) } else { region.start };
             // A time-limited pass goes round again without the tail that is shorter than a block.
@@ -108,6 +175,7 @@ impl Contents {
         self.uniform = self.uniform.min(offset);
         if by == Op::Trim {
             self.written = self.written.min(offset);
+            (self.has_holes, self.is_disturbed) = (true, true);
         }
     }
 }

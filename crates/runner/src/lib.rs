@@ -1,6 +1,8 @@
 //! Takes a target through a plan, and journals what it measures as it goes.
 
+mod ageing;
 mod budget;
+mod clean_start;
 mod company;
 #[cfg(test)]
 mod conformance;
@@ -112,6 +114,10 @@ struct Runner<'a> {
     contents: Contents,
     state: DriveState,
     written_since_erase: Bytes,
+    /// When the last clean start ended, on the target's clock.
+    rested_at: Nanos,
+    /// The temperature at which the review found the drive.
+    resting_celsius: Option<f64>,
     spending: Spending,
     /// Whether a region that is about to be read may be written first.
     may_prepare: bool,
@@ -221,6 +227,8 @@ impl<'a> Runner<'a> {
                 DriveState::AsFound
             },
             written_since_erase: Bytes(0),
+            rested_at: target.backend.now(),
+            resting_celsius: None,
             spending: Spending::new(log.review(), &target.info, target.backend.now()),
             may_prepare,
             is_restoring: false,

@@ -30,7 +30,12 @@ pub(super) struct Conditions {
     pub reads: Vec<Range<u64>>,
     pub depth_asked: Option<u32>,
     pub sensing: Sensing,
+    /// For a peak, each thread takes a checkpoint after every so many of its own bytes.
+    pub peak_checkpoint: Option<Bytes>,
 }
+
+/// A cache that outlasts this many checkpoints is seen well enough in the seconds.
+const MOST_PEAK_CHECKPOINTS: usize = 1024;
 
 /// Counts taken as a measurement begins.
 struct Baseline {
@@ -53,6 +58,7 @@ pub(super) struct Recording<'r, 'a> {
     /// How many samples there must be before `until` is asked again.
     next_asking: usize,
     sensing: Sensing,
+    peak_checkpoint: Option<Bytes>,
     pauses: Pauses,
     /// How much of those came before the measurement began.
     paused_before: Nanos,
@@ -74,7 +80,7 @@ impl<'a> Runner<'a> {
         self.may_go_on()?;
         self.controls.watcher.activity(&tag.label);
         let measurement = self.blank(tag, activity);
-        let Conditions { ramp, settle, until, sensing, .. } = *conditions;
+        let Conditions { ramp, settle, until, sensing, peak_checkpoint, .. } = *conditions;
         let pauses =
             if self.target.backend.engine().is_virtual() { Pauses::default() } else { Pauses::watch() };
         let gives_way = !measurement.tag.preparation && self.on_pause == OnPause::MeasureAgain;
@@ -89,6 +95,7 @@ impl<'a> Runner<'a> {
             until,
             next_asking: 0,
             sensing,
+            peak_checkpoint,
             pauses,
             paused_before: Nanos::ZERO,
             gives_way,
@@ -162,6 +169,17 @@ impl<'a> Runner<'a> {
 impl Recording<'_, '_> {
     fn paused(&self) -> Option<Nanos> {
         Some(self.pauses.total() - self.paused_before).filter(|paused| *paused > Nanos::ZERO)
+    }
+
+    /// Makes the checkpoints of all threads one series.
+    fn count_together(&self, checkpoints: &mut Vec<Checkpoint>, every: Bytes) {
+        let open = self.runner.log.current().and_then(|run| run.measurements.last());
+        let earlier = open.map_or(0, |open| open.checkpoints.len());
+        checkpoints.sort_by_key(|checkpoint| checkpoint.at);
+        checkpoints.truncate(MOST_PEAK_CHECKPOINTS.saturating_sub(earlier));
+        for (checkpoint, number) in checkpoints.iter_mut().zip(earlier as u64 + 1..) {
+            checkpoint.bytes = Bytes(number * every.0);
+        }
     }
 
     fn knows_enough(&mut self) -> bool {
@@ -291,12 +309,15 @@ impl Observer for Recording<'_, '_> {
         Ok(())
     }
 
-    fn second(&mut self, sample: Sample, checkpoints: Vec<Checkpoint>) -> Result<ControlFlow<()>> {
+    fn second(&mut self, sample: Sample, mut checkpoints: Vec<Checkpoint>) -> Result<ControlFlow<()>> {
         if let Some(left) = self.runner.pace.as_mut().and_then(|pace| pace.left_after(&sample)) {
             self.runner.controls.watcher.expect(left);
         }
         self.runner.controls.watcher.sample(&sample);
         self.runner.log.add(Record::Sample(sample))?;
+        if let Some(every) = self.peak_checkpoint {
+            self.count_together(&mut checkpoints, every);
+        }
         if !checkpoints.is_empty() {
             self.runner.log.add(Record::Checkpoints(checkpoints))?;
         }

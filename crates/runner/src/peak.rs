@@ -35,7 +35,7 @@ impl Runner<'_> {
             .current()
             .into_iter()
             .flat_map(|run| run.done(&tag.id))
-            .map(|done| done.stats.iops())
+            .map(Measurement::peak_iops)
             .collect();
         rates.split_last().is_some_and(|(last, before)| before.iter().any(|rate| *last < WORTHWHILE * rate))
     }
@@ -55,13 +55,13 @@ impl Runner<'_> {
             && let Some(more) = (self.controls.more_threads)(measurement).map(|more| more.min(most))
             && more > threads
         {
-            let rate_before = measurement.stats.iops();
+            let rate_before = measurement.peak_iops();
             rest.into_iter().try_for_each(|rest| self.step_unpaused(rest, &[]))?;
             let tag = Tag { label: format!("{}, over {more} threads", tag.label), ..tag.clone() };
             self.step_unpaused(&Step::Workload { tag, workload: workload.on_threads(more) }, &[])?;
             let Some((again, measurement)) = self.latest() else { break };
             // A try that is only as fast is kept too, as it shows that the thread was not the limit.
-            let gain = measurement.stats.iops() / rate_before;
+            let gain = measurement.peak_iops() / rate_before;
             let is_slower = gain * WORTHWHILE < 1.0;
             self.log.add(Record::SetAside { measurement: if is_slower { again } else { before } })?;
             if is_slower {

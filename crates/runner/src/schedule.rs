@@ -3,7 +3,7 @@
 use ssdlab_model::cancel::POLL_INTERVAL;
 use ssdlab_model::error::{Error, ErrorKind, Result};
 use ssdlab_model::hardware::Health;
-use ssdlab_model::plan::{Needs, Plan, Step, Test};
+use ssdlab_model::plan::{Needs, Plan, Start, Step, Test};
 use ssdlab_model::result::Skip;
 use ssdlab_model::result::{
     DriveState, Event, Outcome, Outlook, Record, Review, Status, TargetInfo, TargetKind, TestRun,
@@ -12,7 +12,7 @@ use ssdlab_model::result::{
 use super::budget::{Turn, admit};
 use super::ending::switches_cache;
 use super::estimate::{Estimator, Speeds};
-use super::{Ended, Estimate, Runner};
+use super::{Ended, Estimate, Runner, Walk};
 
 const POLLS_TO_VANISH: u32 = 10;
 
@@ -53,9 +53,10 @@ impl Runner<'_> {
 
     /// A review that was killed could not put back what it had changed.
     pub(super) fn undo_settings(&mut self, plan: &Plan) -> Result<()> {
-        if !switches_cache(plan) {
-            return Ok(());
-        }
+        if switches_cache(plan) { self.put_back_caches() } else { Ok(()) }
+    }
+
+    fn put_back_caches(&mut self) -> Result<()> {
         let caches = self.caches_as_found();
         self.ask(move |_| caches.iter().try_for_each(|(device, on)| device.set_write_cache(*on).map(drop)))?
     }
@@ -187,10 +188,11 @@ impl Runner<'_> {
     }
 
     fn run_test(&mut self, test: &Test, to_restore: &[Step]) -> Result<()> {
-        let sets_own_state =
-            test.steps.iter().find(|step| step.changes_data() || step.tag().is_some()) == Some(&Step::Erase);
-        // An erase undoes all but the settings.
-        let is_needed = |step: &&Step| !sets_own_state || matches!(step, Step::WriteCache { .. });
+        // An erase undoes all but the settings, and a clean start undoes those too.
+        let is_needed = |step: &&Step| {
+            test.start == Start::AsFound
+                && (!test.begins_with_erase() || matches!(step, Step::WriteCache { .. }))
+        };
         let to_restore: Vec<Step> = to_restore.iter().filter(is_needed).cloned().collect();
         if !to_restore.is_empty() {
             self.note(
@@ -204,6 +206,10 @@ impl Runner<'_> {
                 "This test ran with the {engine} engine; the review began with {began_with}."
             ))?;
         }
+        if test.start == Start::Clean && self.has_switched_cache {
+            self.put_back_caches()?;
+        }
+        self.start_test(test)?;
         if self.state == DriveState::Fresh && self.written_since_erase.0 > 0 {
             // An earlier test has written to the erased drive.
             self.state = DriveState::AsFound;
@@ -275,14 +281,16 @@ fn state_steps(review: &Review, plan: &Plan) -> Vec<Step> {
         review.latest_runs().iter().take_while(|run| run.is_over()).filter(|run| run.status == Status::Done);
     let tests = done.map(|run| &plan.tests[run.test]);
     let mut steps = Vec::new();
-    for step in tests.flat_map(|test| &test.steps) {
-        match step {
-            Step::Erase => steps.retain(|step| matches!(step, Step::WriteCache { .. })),
-            Step::Fill { .. } | Step::Trim | Step::UntilSteady { .. } | Step::WriteCache { .. } => {}
-            Step::Workload { tag, workload } if tag.preparation && workload.changes_data() => {}
-            _ => continue,
+    for test in tests {
+        if test.start == Start::Clean {
+            steps.clear();
         }
-        steps.push(step.clone());
+        for step in test.steps.iter().filter(|step| step.sets_state()) {
+            if *step == Step::Erase {
+                steps.retain(|step| matches!(step, Step::WriteCache { .. }));
+            }
+            steps.push(step.clone());
+        }
     }
     steps
 }

@@ -8,9 +8,10 @@ use ssdlab_model::error::{ErrorKind, Result};
 use ssdlab_model::hardware::EraseMethod;
 use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag};
 use ssdlab_model::result::{Activity, DriveState, Event, Measurement, Outcome, Record, Skip, TargetInfo};
-use ssdlab_model::steady::snia_steady;
+use ssdlab_model::steady::{shortfall, snia_steady};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
+use super::clean_start::CleanStart;
 use super::contents::Contents;
 use super::ending::Condition;
 use super::fit::Fitted;
@@ -72,6 +73,14 @@ impl Walk for Runner<'_> {
 
     fn contents(&self) -> &Contents {
         &self.contents
+    }
+
+    fn contents_mut(&mut self) -> &mut Contents {
+        &mut self.contents
+    }
+
+    fn clean_start(&mut self, start: CleanStart) -> Result<()> {
+        self.run_clean_start(start)
     }
 
     fn may_prepare(&self) -> bool {
@@ -253,7 +262,8 @@ impl Walk for Runner<'_> {
                 break;
             }
         }
-        let steady = snia_steady(&values);
+        let so_far = self.log.current().map_or(&[][..], |run| &run.measurements);
+        let steady = snia_steady(&values) && shortfall(so_far, &self.target.info).is_none();
         if steady {
             self.state = DriveState::Steady { percent: self.percent_written() };
         }

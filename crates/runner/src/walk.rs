@@ -3,17 +3,20 @@
 use std::ops::Range;
 
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag, Workload};
+use ssdlab_model::plan::{CopySource, Judge, Replay, Start, Step, Tag, Test, Workload};
 use ssdlab_model::request::{Data, Op};
 use ssdlab_model::result::{Activity, Skip, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
+use super::ageing;
+use super::clean_start::CleanStart;
 use super::contents::Contents;
 use super::fit::{self, Fitted};
 
 pub(crate) trait Walk {
     fn info(&self) -> &TargetInfo;
     fn contents(&self) -> &Contents;
+    fn contents_mut(&mut self) -> &mut Contents;
     /// Whether a region that is about to be read may be written first.
     fn may_prepare(&self) -> bool;
     /// The rate of the test's latest measurement with this id.
@@ -21,6 +24,7 @@ pub(crate) trait Walk {
     /// An error ends the walk.
     fn before_step(&self) -> Result<()>;
 
+    fn clean_start(&mut self, start: CleanStart) -> Result<()>;
     fn erase(&mut self) -> Result<()>;
     fn trim(&mut self, pass: Fitted) -> Result<()>;
     fn write_pass(&mut self, pass: Fitted) -> Result<()>;
@@ -37,8 +41,27 @@ pub(crate) trait Walk {
     fn prove(&mut self, tag: &Tag, span: Extent, time: Option<Nanos>) -> Result<()>;
     fn scan(&mut self, tag: &Tag) -> Result<()>;
 
+    fn start_test(&mut self, test: &Test) -> Result<()> {
+        match test.start {
+            Start::AsFound => Ok(()),
+            Start::Clean => {
+                self.clean_start(CleanStart::before(&test.steps, self.info(), self.contents(), false))
+            }
+        }
+    }
+
     fn step(&mut self, step: &Step) -> Result<()> {
         self.before_step()?;
+        let done = self.dispatch(step);
+        if matches!(step, Step::Replay { .. } | Step::Copy { .. } | Step::Verify { .. } | Step::Prove { .. })
+        {
+            let target = self.info().clone();
+            self.contents_mut().wrote_anywhere(&target);
+        }
+        done
+    }
+
+    fn dispatch(&mut self, step: &Step) -> Result<()> {
         match step {
             Step::Erase => self.erase(),
             Step::Fill { span, data, passes } => {
@@ -51,8 +74,19 @@ pub(crate) trait Walk {
             Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
             Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
             Step::WriteCache { on } => self.set_write_cache(*on),
-            Step::UntilSteady { steps, judge, max_rounds } => self.until_steady(steps, judge, *max_rounds),
-            Step::Replay { tag, replay } => self.replay(tag, replay),
+            Step::UntilSteady { steps, judge, max_rounds } => {
+                if let Some((tag, workload)) = ageing::before(steps, judge, self.info(), self.contents()) {
+                    self.workload(&tag, &workload)?;
+                }
+                self.until_steady(steps, judge, *max_rounds)
+            }
+            Step::Replay { tag, replay } => {
+                if step.starts_clean() {
+                    let work = std::slice::from_ref(step);
+                    self.clean_start(CleanStart::before(work, self.info(), self.contents(), false))?;
+                }
+                self.replay(tag, replay)
+            }
             Step::Copy { tag, source } => self.copy(tag, source),
             Step::Verify { tag, span } => self.verify(tag, *span),
             Step::Prove { tag, span, time } => self.prove(tag, *span, *time),
@@ -69,6 +103,15 @@ pub(crate) trait Walk {
             Ok(fitted) => fitted,
             Err(reason) => return self.skip(tag, Activity::Workload(workload.clone()), reason),
         };
+        if workload.start == Start::Clean {
+            let work = [Step::Workload { tag: tag.clone(), workload: workload.clone() }];
+            self.clean_start(CleanStart::before(
+                &work,
+                self.info(),
+                self.contents(),
+                !workload.changes_data(),
+            ))?;
+        }
         // Only a folder's test file is ours to empty.
         if workload.new_file && self.info().kind == TargetKind::Folder {
             self.erase()?;

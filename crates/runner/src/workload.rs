@@ -11,6 +11,9 @@ use super::monitor::Sensing;
 use super::{Conditions, Runner};
 use crate::engine;
 
+/// Fine enough to see a cache of 100 MB end, which takes a fiftieth of a second.
+const PEAK_CHECKPOINT: Bytes = Bytes::mib(16);
+
 impl Runner<'_> {
     pub(super) fn run_fill(&mut self, pass: Fitted) -> Result<()> {
         let length = Bytes(pass.streams().map(|stream| stream.span()).sum());
@@ -46,6 +49,15 @@ impl Runner<'_> {
             && (tails.any(|pick| tag.matches(&pick.id, &pick.at)) || (metrics.is_empty() && is_lone_request))
     }
 
+    /// Whether a metric or a chart asks for this workload's peak.
+    fn measures_peak(&self, tag: &Tag) -> bool {
+        let Some(run) = self.log.current() else { return false };
+        let Presentation { metrics, charts, .. } = &self.log.review().test_of(run).presentation;
+        let charted = charts.iter().flat_map(|chart| &chart.series).map(|series| &series.pick);
+        let mut picks = metrics.iter().map(|metric| &metric.pick).chain(charted);
+        picks.any(|pick| pick.peak && tag.matches(&pick.id, &pick.at))
+    }
+
     pub(super) fn percent_written(&self) -> f64 {
         (1000.0 * self.contents.written() as f64 / self.target.info.capacity.0 as f64).round() / 10.0
     }
@@ -68,7 +80,8 @@ impl Runner<'_> {
                 && !stream.trim_first
                 && stream.limit == streams[0].limit
         };
-        let conditions = Conditions {
+        let mut conditions = Conditions {
+            peak_checkpoint: None,
             ramp: workload.ramp,
             buffered: workload.buffered,
             settle: workload.settle,
@@ -91,7 +104,14 @@ impl Runner<'_> {
         if workload.drop_cache {
             self.drop_cache()?;
         }
-        let jobs = engine::jobs(&fitted, self.next_seed());
+        let mut jobs = engine::jobs(&fitted, self.next_seed());
+        if self.measures_peak(tag) {
+            // Whole requests, so that each of a thread's checkpoints stands for the same number of bytes.
+            let largest = streams.iter().flat_map(|stream| &stream.mix).map(|access| access.size.0).max();
+            let every = (PEAK_CHECKPOINT.0 / jobs.len() as u64).next_multiple_of(largest.unwrap_or(1));
+            jobs.iter_mut().for_each(|job| job.checkpoint_every = Some(every));
+            conditions.peak_checkpoint = Some(Bytes(every));
+        }
         let stats = self.drive(tag, activity, jobs, conditions, |_, _| {})?;
         self.contents.ran(&fitted, stats.write.bytes);
         Ok(stats)

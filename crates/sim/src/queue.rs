@@ -67,6 +67,13 @@ impl Backend for SimulatedBackend {
         }))
     }
 
+    /// There is no page cache. On a real drive this ends with a flush, which wakes it.
+    fn drop_cache(&self) {
+        let now = self.0.now();
+        let awake = self.0.drives().iter_mut().map(|drive| drive.wake(now)).max();
+        self.0.advance(awake.unwrap_or(now));
+    }
+
     fn sleep(&self, duration: Nanos) {
         self.0.advance(self.0.now() + duration);
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::plan::{Replay, Step, Tag, Timing};
+use ssdlab_model::plan::{Replay, Start, Step, Tag, Timing};
 use ssdlab_model::request::Data;
 use ssdlab_model::target::{MemberSpec, TargetSpec};
 use ssdlab_model::units::{Extent, Nanos};
@@ -68,7 +68,13 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     };
     let name = args.file.to_string_lossy().into_owned();
     trace::shelve(&name, spool);
-    let replay = Replay { trace: name, timing: args.timing, span: Extent::WHOLE, data: args.data };
+    let replay = Replay {
+        trace: name,
+        timing: args.timing,
+        span: Extent::WHOLE,
+        data: args.data,
+        start: Start::AsFound,
+    };
     args.access.measure(&args.target, &Step::Replay { tag, replay }, writes, args.json, session)
 }
 

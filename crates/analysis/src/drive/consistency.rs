@@ -31,6 +31,10 @@ pub(super) struct LongRun<'a> {
     is_file_based: bool,
     /// The range that it ran over, where that is known.
     capacity: Option<Bytes>,
+    /// Of a run of ours on a whole drive: the least that it must write to use up the free flash and pass through the
+    /// rest. A fall before then may be the end of the SLC cache, and not the start of garbage collection.
+    least_written: Bytes,
+    drive_capacity: Bytes,
 }
 
 impl<'a> LongRun<'a> {
@@ -50,11 +54,15 @@ impl<'a> LongRun<'a> {
         }
         let level = Level::of(writes, &run.curve, run.fall().map(|fall| fall.at.seconds));
         let capacity = writes.span().or(Some(target.capacity)).filter(|capacity| capacity.0 > 0);
-        Self { run, level, is_file_based, capacity }
+        let unfilled = writes.span().map(|span| span.0.saturating_sub(writes.written_before.0));
+        // A part of a drive shares the free flash of all of it.
+        let drive_capacity = target.drive_capacity().filter(|_| !is_file_based).unwrap_or(target.capacity);
+        let least_written = Bytes(unfilled.map_or(0, |unfilled| drive_capacity.0 + unfilled));
+        Self { run, level, is_file_based, capacity, least_written, drive_capacity }
     }
 
     /// Why the level at the end is not steady state, if it is not. A file's writes need never exhaust the drive, and a
-    /// longer test would not change that, so only its drift counts.
+    /// longer test would not change that, so only its drift counts, and its level is never called steady.
     pub fn doubt(&self) -> Option<Unsettled> {
         let drift = self.level.drift.filter(|_| self.run.cycle.is_none()).map(Unsettled::Drifting);
         let is_soon = self.run.fall().is_some_and(|fall| 2.0 * fall.at.seconds > self.level.from);
@@ -86,6 +94,13 @@ impl<'a> LongRun<'a> {
         let Some(capacity) = self.capacity else { return Some(Unsettled::CapacityUnknown) };
         let cliff = self.run.fall().map(|fall| fall.at.seconds);
         let needed = if cliff.is_some() { CAPACITIES_AFTER_CLIFF } else { CAPACITIES_WITHOUT_CLIFF };
+        let since_cliff = self.short_of(needed, capacity, cliff);
+        let in_all = self.least_written.0 as f64 / self.drive_capacity.0 as f64;
+        let has_floor = self.least_written.0 > 0 && !self.is_file_based;
+        since_cliff.or_else(|| self.short_of(in_all, self.drive_capacity, None).filter(|_| has_floor))
+    }
+
+    fn short_of(&self, needed: f64, capacity: Bytes, cliff: Option<f64>) -> Option<Unsettled> {
         let capacities = self.written_from(cliff.unwrap_or(0.0)) / capacity.0 as f64;
         let end = self.run.curve.end().seconds;
         let bytes_each_second = self.written_from(self.level.from) / (end - self.level.from);
@@ -269,11 +284,12 @@ fn steady(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
     }
     let holds_it = run.cycle.is_none() && run.shape.after(from).uneven_bands().is_none();
     let is_steady = holds_it && !long_run.is_file_based && long_run.doubt().is_none();
+    let label = match long_run.is_file_based {
+        true => format!("{}, last 30%", capitalised(&load.name())),
+        false => format!("Steady {}", load.name()),
+    };
     let each_second = seconds(writes).filter(|point| point.0 > from).map(|point| point.1).collect();
-    out.metrics.push(Metric {
-        series: each_second,
-        ..run.rate("steady", &format!("Steady {}", load.name()), mean).headline()
-    });
+    out.metrics.push(Metric { series: each_second, ..run.rate("steady", &label, mean).headline() });
     let mut marks = vec![run.level_mark(if is_steady { "Steady" } else { "Last 30%" }, mean)];
     if let Some(variation) = variation {
         let label = "Its spread (deviation ÷ mean)";

@@ -106,6 +106,10 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     ];
     out.charts.extend(charts.map(|chart| chart_of(chart, &all)));
     out.tables.push(table(&all));
+    if let Some(pass) = phases.steady.first().filter(|_| levels.steady.is_some()) {
+        let concerned = ["steady_mb_per_s", "steady_access_seconds", "steady_busy_seconds", "levels"];
+        crate::steadiness::doubt_early(roles, pass.measurement, &concerned, out);
+    }
 }
 
 fn metrics(roles: &Roles, phases: &Phases, levels: &Levels, all: &[Pass]) -> Vec<Metric> {

@@ -11,7 +11,7 @@ use ssdlab_model::hardware::{EraseMethod, Health, Identity, KernelCounters, Sens
 use ssdlab_model::units::Bytes;
 
 use super::counters::Counters;
-use super::erase::Eraser;
+use super::erase::{Eraser, discard_to};
 use super::guard::Hold;
 use super::identity::identify;
 use super::sysfs::{Block, KERNEL_SECTOR, entries, text};
@@ -91,6 +91,13 @@ impl Device for BlockDevice {
         let hold = self.hold.as_ref().ok_or_else(|| Error::input("the drive was opened only for reading"))?;
         Eraser { file: &self.file, block: &self.block, hold, end, cancel, tell }
             .erase(self.protocol().as_mut())
+    }
+
+    fn discard(&self, end: Bytes, cancel: &Cancel) -> Result<bool> {
+        if self.hold.is_none() || !self.block.can_discard() {
+            return Ok(false);
+        }
+        Ok(discard_to(&self.file, end.min(self.capacity()), cancel)?.is_ok())
     }
 
     fn counters(&self) -> Option<KernelCounters> {

@@ -72,11 +72,19 @@ impl Eraser<'_> {
         if size == 0 {
             return Err(failed(std::io::Error::other("the drive is gone")));
         }
-        for start in (0..size).step_by(DISCARD_STEP.0 as usize) {
-            self.cancel.check()?;
-            let (file, range) = (Arc::clone(self.file), start..size.min(start + DISCARD_STEP.0));
-            self.cancel.outlast(None, move || ioctl::discard(&file, range))?.map_err(failed)?;
-        }
+        discard_to(self.file, Bytes(size), self.cancel)?.map_err(failed)?;
         Ok(EraseMethod::Discard)
     }
+}
+
+/// The outer error is an interruption, and the inner one is the drive's.
+pub(super) fn discard_to(file: &Arc<File>, end: Bytes, cancel: &Cancel) -> Result<std::io::Result<()>> {
+    for start in (0..end.0).step_by(DISCARD_STEP.0 as usize) {
+        cancel.check()?;
+        let (file, range) = (Arc::clone(file), start..end.0.min(start + DISCARD_STEP.0));
+        if let Err(refusal) = cancel.outlast(None, move || ioctl::discard(&file, range))? {
+            return Ok(Err(refusal));
+        }
+    }
+    Ok(Ok(()))
 }

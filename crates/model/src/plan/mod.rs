@@ -10,6 +10,7 @@ mod model;
 mod presentation;
 mod print;
 mod selection;
+mod start;
 #[cfg(test)]
 mod tests;
 mod validate;
@@ -24,4 +25,5 @@ pub use model::*;
 pub use presentation::*;
 pub use print::to_toml;
 pub use selection::Selection;
+pub use start::{Start, first_work};
 pub use workload::*;

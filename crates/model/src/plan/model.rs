@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Presentation, Workload};
+use super::{Budget, Presentation, Start, Workload};
 use crate::request::Data;
 use crate::units::{Bytes, Extent, Nanos};
 
@@ -35,6 +35,8 @@ pub struct Test {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub shortened_from: BTreeMap<String, String>,
     pub needs: Needs,
+    #[serde(skip_serializing_if = "Start::is_as_found")]
+    pub start: Start,
     pub steps: Vec<Step>,
     pub presentation: Presentation,
 }
@@ -142,6 +144,8 @@ pub struct Replay {
     pub timing: Timing,
     pub span: Extent,
     pub data: Data,
+    #[serde(default, skip_serializing_if = "Start::is_as_found")]
+    pub start: Start,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

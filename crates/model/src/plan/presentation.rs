@@ -34,6 +34,9 @@ pub struct Pick {
     pub op: Option<Op>,
     /// The name of one of several streams.
     pub stream: Option<String>,
+    /// Of a measurement that slows down after a fast start, only that start counts: the speed in the write cache.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub peak: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

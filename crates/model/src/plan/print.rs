@@ -96,7 +96,9 @@ impl Table {
 
     fn pick(&mut self, pick: &Pick) -> &mut Self {
         self.text("of", &pick.id).at(&pick.at).text("figure", pick.figure.name());
-        self.optional("op", pick.op.map(Op::name)).optional("stream", pick.stream.as_ref())
+        self.optional("op", pick.op.map(Op::name))
+            .optional("stream", pick.stream.as_ref())
+            .flag("peak", pick.peak)
     }
 
     fn list(&mut self, key: &str, items: impl Iterator<Item = String>) -> &mut Self {
@@ -131,6 +133,7 @@ fn test(test: &Test) -> Table {
     table.text("name", &test.name).text("title", &test.title);
     table.unless(test.method.is_empty()).text("method", &test.method);
     table.unless(test.needs == Needs::Anything).word("needs", test.needs);
+    table.text("start", test.start.name());
     let presentation = &test.presentation;
     match &presentation.analyses().collect::<Vec<_>>()[..] {
         [] => &mut table,
@@ -176,6 +179,7 @@ fn step(from: &Step) -> Table {
         }
         Step::Replay { tag, replay } => {
             table.text("do", "replay").tag(tag).text("trace", &replay.trace).word("timing", replay.timing);
+            table.unless(replay.start.is_as_found()).text("start", replay.start.name());
             table.span_and_data(replay.span, replay.data)
         }
         Step::Copy { tag, source: CopySource::Folder(folder) } => {
@@ -201,6 +205,7 @@ fn workload<'a>(table: &'a mut Table, workload: &Workload) -> &'a mut Table {
         [only] => table.pairs.extend(stream(only).pairs),
         streams => table.children.extend(streams.iter().map(|each| ("streams", stream(each)))),
     }
+    table.unless(workload.start.is_as_found()).text("start", workload.start.name());
     table.unless(workload.until.is_none()).word("until", workload.until);
     if let Some(rule) = workload.settle {
         let mut settle = Table::default();

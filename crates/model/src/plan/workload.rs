@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Start;
 use crate::is_zero;
 use crate::request::{Data, Manner, Op};
 use crate::units::{Bytes, Extent, Nanos};
@@ -15,6 +16,9 @@ pub const MAX_BLOCK: Bytes = Bytes::mib(64);
 #[serde(default)]
 pub struct Workload {
     pub streams: Vec<Stream>,
+    /// Clean, if it is not to feel the steps before it, as a point of a sweep must not.
+    #[serde(skip_serializing_if = "Start::is_as_found")]
+    pub start: Start,
     /// Runs first, and is left out of the figures and the limits.
     pub ramp: Nanos,
     /// Go through the page cache.

@@ -26,7 +26,15 @@ pub struct Pool {
 impl Pool {
     pub fn of<'a>(measurements: impl IntoIterator<Item = &'a Measurement>, pick: &Pick) -> Self {
         let mut pool = Self::default();
-        for stats in measurements.into_iter().filter_map(|m| stats_of(m, pick.stream.as_deref())) {
+        for measurement in measurements {
+            let Some(stats) = stats_of(measurement, pick.stream.as_deref()) else { continue };
+            if let Some(start) = pick.peak.then(|| measurement.fast_start()).flatten() {
+                pool.seconds += start.time.as_secs();
+                pool.bytes = pool.bytes.saturating_add(start.bytes.0);
+                pool.ios =
+                    pool.ios.saturating_add((measurement.peak_iops() * start.time.as_secs()).round() as u64);
+                continue;
+            }
             pool.seconds += stats.elapsed.as_secs();
             for op in pick.op.map_or(vec![Op::Read, Op::Write, Op::Trim], |op| vec![op]) {
                 let part = stats.op(op);

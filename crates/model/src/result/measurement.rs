@@ -35,7 +35,8 @@ pub struct Measurement {
     pub members: Vec<MemberShare>,
     pub evidence: Evidence,
     pub samples: Vec<Sample>,
-    /// Of a sequential pass with a limit in bytes: one for each 1/1000 of that limit.
+    /// Of a sequential pass with a limit in bytes: one for each 1/1000 of that limit. Of a workload whose peak is
+    /// asked for: one for each 16 MiB of its start.
     pub checkpoints: Vec<Checkpoint>,
     pub readings: Vec<Reading>,
 }

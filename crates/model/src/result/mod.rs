@@ -6,6 +6,7 @@ mod fold;
 mod journal;
 mod latency;
 mod measurement;
+mod peak;
 mod read;
 mod replay;
 mod review;

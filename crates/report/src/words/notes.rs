@@ -27,6 +27,10 @@ impl Words for Note {
             Self::FileBased => {
                 "File-based: the states are those of the test file, not of the whole drive.".to_owned()
             }
+            Self::AfterOtherTests => {
+                "This test began on what the tests before it had written, so its figures can depend on them."
+                    .to_owned()
+            }
             Self::Shortened(cuts) => format!("To fit the review's budget, it was {}.", cuts.words()),
             Self::Added { started, is_on_another_system } => {
                 let system = if *is_on_another_system { ", on another test system" } else { "" };
@@ -52,12 +56,10 @@ impl Words for Note {
                     methods.iter().map(|method| method.name()).collect::<Vec<_>>().join(", ")
                 )
             }
-            Self::Rounds { count, is_steady } => {
-                format!(
-                    "{} after {count} rounds, by SNIA's rule.",
-                    if *is_steady { "Steady" } else { "Not steady" }
-                )
+            Self::Rounds { count, is_steady: true } => {
+                format!("Steady after {count} rounds, by SNIA's rule.")
             }
+            Self::Rounds { count, is_steady: false } => format!("Not steady after {count} rounds."),
             Self::Recorded(text) => text.clone(),
             Self::OfTrace { trace, notes } => format!("{trace}: {}", notes.join(" ")),
             Self::Skipped { label, more: 0, reason } => format!("Skipped {label}: {}", sentence(reason)),

@@ -4,6 +4,8 @@ use ssdlab_analysis::Unit;
 use ssdlab_analysis::figures::unit_of;
 use ssdlab_analysis::findings::{RecoveryFact, RoundsFact};
 
+use ssdlab_model::steady::Shortfall;
+
 use super::{Words, inconclusive, iops, speed, time};
 
 impl Words for RoundsFact {
@@ -21,7 +23,35 @@ impl Words for RoundsFact {
         });
         match self.is_steady {
             true => format!("Steady state is reached ({label}): {figures}."),
+            false if self.is_too_early => inconclusive(
+                &format!("Steady state ({label})"),
+                &format!(
+                    "too little of the drive was written to be sure that garbage collection was at work; {figures}"
+                ),
+            ),
             false => inconclusive(&format!("Steady state ({label})"), &figures),
+        }
+    }
+}
+
+impl Words for Shortfall {
+    fn words(&self) -> String {
+        match self {
+            Self::PartOfDrive => {
+                "Only a file or a part of the drive was written, so garbage collection may never have \
+                                  begun, and this is not steady state. To reach it, test the whole drive."
+                    .to_owned()
+            }
+            Self::Written(capacities) => format!(
+                "Before these figures, the workload had written only {:.0}% of the drive's capacity. Garbage collection \
+                 may not settle until 100%, so they may be far from steady state. Run the test again, for longer.",
+                (100.0 * capacities).floor()
+            ),
+            Self::NoWrites => {
+                "The rounds wrote nothing, so they could not bring the drive to steady state. Add a \
+                               workload that writes."
+                    .to_owned()
+            }
         }
     }
 }

@@ -82,6 +82,7 @@ impl Words for Warning {
                 "The drive had not reached steady state after {rounds} rounds (the rule looks at the last {SNIA_WINDOW}), so \
                  these figures may still drift. Allow more rounds, or longer ones."
             ),
+            Concern::NotAged(shortfall) => shortfall.words(),
             Concern::LevelNotSteady(why) => why.words(),
 Concern::Uneven { mean, unit, ref bands } => {
     let band = |band: &Band| format!("{} for {:.0}%", unit.unit().display(band.rate), 100.0 * band.share);

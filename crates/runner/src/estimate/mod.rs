@@ -15,6 +15,7 @@ use ssdlab_model::steady::SNIA_WINDOW;
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::budget::{Spending, admit};
+use super::clean_start::{CleanStart, Reset, time_to_discard};
 use super::contents::Contents;
 use super::fit::{Fitted, FittedStream};
 use super::schedule::{skip_reason, turns_left};
@@ -103,6 +104,8 @@ pub(super) struct Estimator<'a> {
     rest: Nanos,
     /// How many `while_faster` steps have come in a row.
     swept: u32,
+    /// The time of the work since the last clean start.
+    busy: Nanos,
 }
 
 impl<'a> Estimator<'a> {
@@ -115,6 +118,7 @@ impl<'a> Estimator<'a> {
             total: Estimate::default(),
             rest: Nanos::ZERO,
             swept: 0,
+            busy: Nanos::ZERO,
         }
     }
 
@@ -130,7 +134,7 @@ impl<'a> Estimator<'a> {
     pub fn test(&mut self, test: &Test, has_meter: bool) -> Estimate {
         match skip_reason(test, self.target, has_meter) {
             Some(_) => Estimate::default(),
-            None => self.steps(&test.steps),
+            None => self.cost_of(|estimator| estimator.start_test(test)) + self.steps(&test.steps),
         }
     }
 
@@ -142,13 +146,18 @@ impl<'a> Estimator<'a> {
 
     /// What these steps cost, after all that it has walked so far.
     fn steps(&mut self, steps: &[Step]) -> Estimate {
+        self.cost_of(|estimator| steps.iter().try_for_each(|step| estimator.step(step)))
+    }
+
+    fn cost_of(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Estimate {
         let outer = std::mem::take(&mut self.total);
-        steps.iter().try_for_each(|step| self.step(step)).expect("no step of an estimate can fail");
+        walk(self).expect("no step of an estimate can fail");
         std::mem::replace(&mut self.total, outer)
     }
 
     fn add(&mut self, cost: Estimate) -> Result<()> {
         self.total = self.total + cost;
+        self.busy += cost.time;
         Ok(())
     }
 
@@ -179,6 +188,33 @@ impl Walk for Estimator<'_> {
 
     fn contents(&self) -> &Contents {
         &self.contents
+    }
+
+    fn contents_mut(&mut self) -> &mut Contents {
+        &mut self.contents
+    }
+
+    /// Most drives stay cool enough, so the wait for one that does not is only what the time may come to.
+    fn clean_start(&mut self, start: CleanStart) -> Result<()> {
+        let patience = start.patience(self.busy);
+        let time = match start.reset {
+            Reset::Nothing | Reset::Erase => Nanos::ZERO,
+            Reset::Rest(time) => time.min(patience),
+            Reset::Discard(bytes) => time_to_discard(bytes),
+        };
+        match start.reset {
+            Reset::Nothing => {}
+            Reset::Rest(_) => self.contents.rested(self.target),
+            Reset::Discard(_) | Reset::Erase => self.contents.emptied(),
+        }
+        let later = if start.is_short || self.target.kind == TargetKind::Null {
+            Nanos::ZERO
+        } else {
+            patience - time
+        };
+        self.add(Estimate { time, later, ..Estimate::default() })?;
+        self.busy = Nanos::ZERO;
+        Ok(())
     }
 
     fn may_prepare(&self) -> bool {
@@ -279,6 +315,9 @@ impl Walk for Estimator<'_> {
         let is_sure_to_finish = fitted.workload().until.is_none()
             && fitted.streams().all(|stream| stream.settings.limit.time.is_none());
         self.contents.ran(&fitted, if is_sure_to_finish { writes.0 } else { 0 });
+        if !is_sure_to_finish {
+            self.contents.may_have_cached(writes.0);
+        }
         let longest = Nanos::from_secs_f64(seconds);
         if fitted.workload().until.is_none() {
             let cost = self.seeking(fitted.workload(), ramp + longest, writes);

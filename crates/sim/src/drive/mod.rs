@@ -131,6 +131,13 @@ impl Ssd {
         Nanos(done as u64)
     }
 
+    /// Returns when it is awake.
+    pub fn wake(&mut self, now: Nanos) -> Nanos {
+        let awake = now.0 as f64 + self.catch_up(now.0 as f64);
+        self.busy_until = later(self.busy_until, awake.ceil());
+        Nanos(awake.ceil() as u64)
+    }
+
     pub fn erase(&mut self, now: Nanos) {
         self.catch_up(now.0 as f64);
         self.map = Map::new(&self.profile, self.layout);

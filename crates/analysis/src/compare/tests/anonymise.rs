@@ -8,8 +8,13 @@ use crate::fixtures::review;
 
 fn with_trace(trace: &str) -> Review {
     let mut review = review("Acme X1", 500);
-    let replay =
-        Replay { trace: trace.to_owned(), timing: Timing::Asap, span: Extent::WHOLE, data: Data::Random };
+    let replay = Replay {
+        trace: trace.to_owned(),
+        timing: Timing::Asap,
+        span: Extent::WHOLE,
+        data: Data::Random,
+        start: Default::default(),
+    };
     review.header.plan.tests[0].steps.push(Step::Replay { tag: Tag::default(), replay });
     review.header.plan.tests[0].params.insert("trace".to_owned(), trace.to_owned());
     review

@@ -11,6 +11,8 @@ pub struct RoundsFact {
     /// Of the judged measurement.
     pub label: String,
     pub is_steady: bool,
+    /// Garbage collection may not have been at work, so level rounds show nothing.
+    pub is_too_early: bool,
     /// `None` if there were too few rounds to fill one.
     pub window: Option<RoundsWindow>,
 }

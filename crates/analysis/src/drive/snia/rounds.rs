@@ -12,9 +12,12 @@ use crate::figures::unit_of;
 use crate::{Axis, Chart, MarkShape, Metric, Roles, Scale, Table, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
-    for event in &roles.run.events {
-        let Event::Rounds { judge, values, steady } = event else { continue };
-        let rounds = Rounds { roles, judge, count: values.len() };
+    let judges = roles.run.events.iter().filter_map(|event| match event {
+        Event::Rounds { judge, .. } => Some(judge),
+        _ => None,
+    });
+    for (judge, end) in judges.zip(crate::steadiness::of(roles.review, roles.run)) {
+        let rounds = Rounds { roles, judge, count: end.count };
         match roles.role_of(&judge.id).unwrap_or_default() {
             "iops" => rounds.grid(&[("iops", "IOPS", Figure::Iops)], out),
             "latency" => rounds.grid(
@@ -28,7 +31,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             "sequential_write" => rounds.throughput(out),
             _ => {}
         }
-        rounds.convergence(*steady, out);
+        rounds.convergence(end, out);
     }
 }
 
@@ -162,7 +165,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// The judged figure by round, with the window's mean, its fitted line and the range that the rule allows.
-    fn convergence(&self, is_steady: bool, out: &mut TestAnalysis) {
+    fn convergence(&self, end: crate::steadiness::RoundsEnd, out: &mut TestAnalysis) {
         let at: Vec<(&str, f64)> =
             self.judge.at.iter().map(|(name, value)| (name.as_str(), *value)).collect();
         let is_throughput = self.roles.role_of(&self.judge.id) == Some("sequential_write");
@@ -193,7 +196,8 @@ impl<'a> Rounds<'a> {
         };
         let fact = RoundsFact {
             label: name.clone(),
-            is_steady,
+            is_steady: end.is_steady,
+            is_too_early: end.shortfall.is_some(),
             window: (values.len() == SNIA_WINDOW).then_some(figures),
         };
         let suffix = self.judge.at.get("bs").filter(|_| is_throughput).map(|bs| size_key(*bs));

@@ -10,7 +10,7 @@ use crate::plan::{
 use crate::request::Op;
 use crate::text::suggest;
 
-const PICK_KEYS: &[&str] = &["of", "at", "figure", "op", "stream"];
+const PICK_KEYS: &[&str] = &["of", "at", "figure", "op", "stream", "peak"];
 const CURVE_KEYS: &[&str] = &["x", "x_label", "x_unit", "log_x"];
 const MAX_DECLARED: usize = 1000;
 
@@ -122,6 +122,7 @@ fn refine(fields: &Fields, usual: &Pick) -> Result<Pick> {
         figure: fields.read("figure", figure)?.unwrap_or(usual.figure),
         op: fields.choice("op", &Op::ALL.map(|op| (op.name(), op)))?.or(usual.op),
         stream: fields.name("stream")?.or_else(|| usual.stream.clone()),
+        peak: fields.flag("peak")?.unwrap_or(usual.peak),
     })
 }
 
@@ -130,6 +131,12 @@ fn pick(fields: &Fields, usual: &Pick, measured: &Measured<'_>) -> Result<Pick> 
     measured.reader.check_id(&id).map_err(|error| fields.place_of("of").locate(error))?;
     fields.scope.spend(measured.steps.len() / 64, &fields.place)?;
     let pick = Pick { id, ..refine(fields, usual)? };
+    if pick.peak && (pick.figure.is_latency() || pick.op.is_some() || pick.stream.is_some()) {
+        let cause = "a peak is the speed of a whole workload";
+        return Err(fields
+            .place_of("peak")
+            .error(cause, "use figure `mb_per_s` or `iops`, with no `op` or `stream`"));
+    }
     for name in pick.at.keys() {
         measured.check_coordinate(&pick.id, name).map_err(|error| fields.place_of("at").locate(error))?;
     }

@@ -16,10 +16,10 @@ use std::path::Path;
 use fields::Fields;
 use node::{Node, Place, Value};
 use scope::Scope;
-use test::{Draft, set_parameter};
+use test::{Draft, choose_starts, set_parameter};
 
 use super::selection::{MAX_REPEATS, check_test};
-use super::{Budget, Plan, Selection, builtin};
+use super::{Budget, Plan, Selection, Start, builtin};
 use crate::error::{Error, Result};
 use crate::text::{self, closest, suggest};
 use crate::units::Bytes;
@@ -35,7 +35,7 @@ pub fn load(selection: &Selection) -> Result<Plan> {
     let usual = if selection.wanted().next().is_some() { "full" } else { "quick" };
     let name = selection.plan.as_deref().unwrap_or(usual);
     if let Some(text) = builtin::text(name) {
-        return parse(text, &format!("{}.toml", name.to_lowercase()), selection);
+        return read(text, &format!("{}.toml", name.to_lowercase()), selection, true);
     }
     let path = Path::new(name);
     if !path.exists() && path.components().count() <= 1 && path.extension().is_none() {
@@ -50,13 +50,19 @@ pub fn load(selection: &Selection) -> Result<Plan> {
 
 /// `origin` is the file's name: errors show it, and a plan that has no name takes it.
 pub fn parse(text: &str, origin: &str, selection: &Selection) -> Result<Plan> {
+    read(text, origin, selection, false)
+}
+
+fn read(text: &str, origin: &str, selection: &Selection, is_built_in: bool) -> Result<Plan> {
     let file = open(text, origin, &Scope::default())?;
     let stem = Path::new(origin).file_stem().map_or(origin.into(), |stem| stem.to_string_lossy());
     let name = file.name("name")?.unwrap_or_else(|| stem.into_owned());
     let mut drafts = drafts(&file, &name)?;
+    drafts.iter_mut().for_each(|draft| draft.is_built_in |= is_built_in);
     select(&mut drafts, &name, selection)?;
     let mut count = 0;
-    let tests = drafts.iter().map(|draft| draft.resolve(&mut count)).collect::<Result<Vec<_>>>()?;
+    let mut tests = drafts.iter().map(|draft| draft.resolve(&mut count)).collect::<Result<Vec<_>>>()?;
+    choose_starts(&drafts, &mut tests);
     let title = match &tests[..] {
         [only] if !file.has("tests") => only.title.clone(),
         _ => file.prose("title")?.unwrap_or_else(|| name.clone()),
@@ -85,7 +91,7 @@ fn open(text: &str, origin: &str, scope: &Scope) -> Result<Fields> {
     match file.has("tests") {
         true => file.allow(
             "a suite",
-            &[&["version", "repeats", "name", "title", "file_size", "within", "max_write", "tests"]],
+            &[&["version", "repeats", "name", "title", "file_size", "within", "max_write", "start", "tests"]],
         )?,
         false => file.allow("a test", &[&["version", "repeats", "tests"], test::KEYS])?,
     }
@@ -117,6 +123,8 @@ fn drafts(file: &Fields, name: &str) -> Result<Vec<Draft>> {
             .place_of("tests")
             .error("the suite has no tests", "list some, like tests = [\"peak\"]"));
     }
+    let start = file.choice("start", &Start::NAMES)?;
+    drafts.iter_mut().for_each(|draft| draft.start = draft.start.or(start));
     Ok(drafts)
 }
 
@@ -132,12 +140,15 @@ fn suite_entry(entry: &Node, scope: &Scope, index: usize) -> Result<Vec<Draft>> 
     };
     let mut drafts = built_in(&used, scope)?;
     if let [only] = &mut drafts[..] {
-        fields.allow("a built-in test in a suite", &[&["use", "params", "name", "title", "method"]])?;
+        fields
+            .allow("a built-in test in a suite", &[&["use", "params", "start", "name", "title", "method"]])?;
         only.name = fields.name("name")?.unwrap_or_else(|| only.name.clone());
         only.used_by(&fields);
     } else {
-        fields.allow("a built-in suite in a suite", &[&["use", "params"]])?;
+        fields.allow("a built-in suite in a suite", &[&["use", "params", "start"]])?;
     }
+    let start = fields.choice("start", &Start::NAMES)?;
+    drafts.iter_mut().for_each(|draft| draft.start = start.or(draft.start));
     for param in fields.table("params")?.iter().flat_map(|params| params.entries.iter()) {
         set_parameter(&mut drafts.iter_mut().collect::<Vec<_>>(), &param.key, &param.key_place, &param.node)?;
     }
@@ -149,7 +160,9 @@ fn built_in(name: &Node, scope: &Scope) -> Result<Vec<Draft>> {
     let text = builtin::text(typed).ok_or_else(|| {
         name.place.error(format!("there is no built-in test `{typed}`"), suggest(typed, builtin::names()))
     })?;
-    drafts(&open(text, &format!("{typed}.toml"), scope)?, typed)
+    let mut drafts = drafts(&open(text, &format!("{typed}.toml"), scope)?, typed)?;
+    drafts.iter_mut().for_each(|draft| draft.is_built_in = true);
+    Ok(drafts)
 }
 
 /// Applies `--set` and `--only`.

@@ -5,12 +5,13 @@ use super::node::Value;
 use crate::error::{Error, Result};
 use crate::plan::validate::Fault;
 use crate::plan::{
-    Access, Distribution, Limit, Pause, Rate, Rw, Settle, Stream, Workload, Zone, mix, parse_sizes,
+    Access, Distribution, Limit, Pause, Rate, Rw, Settle, Start, Stream, Workload, Zone, mix, parse_sizes,
 };
 use crate::request::{Manner, Op, Priority, PriorityClass};
 use crate::units::{Bytes, Extent, parse_percent};
 
 pub(super) const WORKLOAD_KEYS: &[&str] = &[
+    "start",
     "ramp",
     "buffered",
     "drop_cache",
@@ -43,6 +44,7 @@ pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) ->
         streams.push(stream(fields, earlier)?);
     }
     let workload = Workload {
+        start: fields.choice("start", &Start::NAMES)?.unwrap_or_default(),
         drop_cache: fields.is_set("drop_cache")?,
         unprepared: fields.is_set("unprepared")?,
         as_found: fields.is_set("as_found")?,

@@ -1,13 +1,13 @@
 //! One test as written, and its resolution with the parameters that a suite and the user gave.
 
-use super::fields::{Fields, parse_flag};
+use super::fields::{Fields, choose, parse_flag};
 use super::node::{Entry, Node, Place};
 use super::quantity::Quantity;
 use super::scope::Audience;
 use super::steps::Steps;
 use super::{figures, roles, unroll};
 use crate::error::Result;
-use crate::plan::{CoordinateUnit, Needs, Test};
+use crate::plan::{CoordinateUnit, Needs, Start, Step, Test};
 use crate::text::suggest;
 use crate::units::Bytes;
 
@@ -16,6 +16,7 @@ pub(super) const KEYS: &[&str] = &[
     "title",
     "method",
     "needs",
+    "start",
     "params",
     "steps",
     "analysis",
@@ -28,6 +29,9 @@ pub(super) const KEYS: &[&str] = &[
 pub(super) struct Draft {
     pub name: String,
     pub file_size: Option<Bytes>,
+    /// `None` unless the test, a suite or the user named one.
+    pub start: Option<Start>,
+    pub is_built_in: bool,
     fields: Fields,
     /// In the order written, since one may use those before it.
     params: Vec<Entry>,
@@ -40,7 +44,8 @@ impl Draft {
         let params = fields.table("params")?.map(|params| params.entries.to_vec()).unwrap_or_default();
         unroll::check_parameters(&params)?;
         let name = fields.name("name")?.unwrap_or_else(|| usual_name.to_owned());
-        Ok(Self { name, file_size: fields.get("file_size")?, fields, params, users: Vec::new() })
+        let (file_size, start) = (fields.get("file_size")?, fields.choice("start", &Start::NAMES)?);
+        Ok(Self { name, file_size, start, is_built_in: false, fields, params, users: Vec::new() })
     }
 
     pub fn used_by(&mut self, entry: &Fields) {
@@ -111,6 +116,27 @@ impl Draft {
     }
 }
 
+/// Gives each test its start. It is clean unless the plan asks for another, or a test of the user's own has set a state
+/// for those after it. The user's own tests go on from such a state; built-in ones only if that test measures nothing,
+/// and so can have no other purpose.
+pub(super) fn choose_starts(drafts: &[Draft], tests: &mut [Test]) {
+    let (mut own_go_on, mut all_go_on) = (false, false);
+    for (draft, test) in drafts.iter().zip(tests) {
+        let goes_on = all_go_on || (own_go_on && !draft.is_built_in) || test.examines_contents();
+        test.start = draft.start.unwrap_or(if goes_on { Start::AsFound } else { Start::Clean });
+        if draft.is_built_in && (test.start == Start::AsFound || test.begins_with_erase()) {
+            // The clean starts of its steps would undo the state that it was asked to run in.
+            test.steps.iter_mut().filter_map(Step::start_mut).for_each(|start| *start = Start::AsFound);
+        }
+        if test.start == Start::Clean || (draft.is_built_in && test.begins_with_erase()) {
+            (own_go_on, all_go_on) = (false, false);
+        }
+        if !draft.is_built_in && test.steps.iter().any(Step::sets_state) {
+            (own_go_on, all_go_on) = (true, !test.measures());
+        }
+    }
+}
+
 /// Changes a parameter in each of these tests that has it. At least one must.
 pub(super) fn set_parameter(
     drafts: &mut [&mut Draft],
@@ -121,6 +147,11 @@ pub(super) fn set_parameter(
     let mut known: Vec<&str> = drafts.iter().flat_map(|draft| draft.parameters()).collect();
     if known.contains(&key) {
         return drafts.iter_mut().try_for_each(|draft| draft.set(key, node));
+    }
+    if key == "start" {
+        let start = node.read(|text| choose(text, "start", &Start::NAMES))?;
+        drafts.iter_mut().for_each(|draft| draft.start = Some(start));
+        return Ok(());
     }
     known.sort_unstable();
     known.dedup();

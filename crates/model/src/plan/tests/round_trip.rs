@@ -110,6 +110,7 @@ prop_compose! {
         let settle = settle.map(|(tolerance, after)| Settle { bandwidth, slope, tolerance, relative, window, after });
         Workload {
             until: settle.map(|_| crate::plan::Question::CacheEnded),
+            start: if drop_cache { Start::Clean } else { Start::AsFound },
             add_threads: (background && streams.len() == 1).then_some(8),
             drop_cache, unprepared: slope, new_file: buffered, as_found: relative, while_faster: bandwidth,
             streams, ramp, buffered, settle
@@ -141,7 +142,7 @@ fn step() -> impl Strategy<Value = Step> {
         1 => (option::of(tag()), time()).prop_map(|(tag, time)| Step::Idle { tag, time }),
         1 => (option::of(0.0..90.0), time()).prop_map(|(celsius, timeout)| Step::Cool { celsius, timeout }),
         1 => (tag(), "[a-z$/]{5,9}", timings, extent(), data()).prop_map(|(tag, trace, timing, span, data)| {
-            Step::Replay { tag, replay: Replay { trace, timing, span, data } }
+            Step::Replay { tag, replay: Replay { trace, timing, span, data, start: Start::Clean } }
         }),
         1 => (tag(), source).prop_map(|(tag, source)| Step::Copy { tag, source }),
         1 => (tag(), extent()).prop_map(|(tag, span)| Step::Verify { tag, span }),
@@ -156,6 +157,7 @@ prop_compose! {
         mut steps in vec(step(), 1..4),
         (repeats, file_size) in (1..9u32, option::of(block())),
         needs in select(vec![Needs::Anything, Needs::WholeDrive, Needs::PowerMeter]),
+        start in select(vec![Start::Clean, Start::AsFound]),
         analysis in option::of(select(vec![Analysis::Power])),
     ) -> Plan {
         let first = Tag { id: "first".to_owned(), label: String::new(), at: BTreeMap::new(), preparation: false };
@@ -163,7 +165,7 @@ prop_compose! {
         let roles = analysis.iter().map(|_| ("rest".to_owned(), "first".to_owned())).collect();
         let presentation = Presentation { analysis, roles, ..Presentation::default() };
         let method = method.trim().to_owned();
-        let test = Test { shortened_from: Default::default(), name: name.clone(), title: title.clone(), method, params, needs, steps, presentation };
+        let test = Test { shortened_from: Default::default(), name: name.clone(), title: title.clone(), method, params, needs, start, steps, presentation };
         Plan { name, title, repeats, file_size, tests: vec![test], ..Plan::default() }
     }
 }

@@ -13,7 +13,7 @@ use super::unroll::{self, Turn, unroll};
 use super::{MAX_STEPS, too_many_steps};
 use crate::error::{Error, Result};
 use crate::plan::validate::check_span;
-use crate::plan::{CopySource, Replay, Step, Tag, Timing};
+use crate::plan::{CopySource, Replay, Start, Step, Tag, Timing};
 use crate::text::suggest;
 use crate::units::{Bytes, Extent, Nanos};
 
@@ -36,7 +36,7 @@ const KINDS: [(&str, (&[&str], Reader)); 15] = [
     ("idle", (&["id", "label", "time"], Steps::idle)),
     ("cool", (&["celsius", "timeout"], Steps::cool)),
     ("write-cache", (&["on"], Steps::write_cache)),
-    ("replay", (&["id", "label", "trace", "timing", "span", "data"], Steps::replay)),
+    ("replay", (&["id", "label", "trace", "timing", "span", "data", "start"], Steps::replay)),
     ("copy", (&["id", "label", "source", "bytes", "files", "folders", "largest"], Steps::copy)),
     ("verify", (&["id", "label", "span"], Steps::verify)),
     ("prove", (&["id", "label", "span", "time"], Steps::prove)),
@@ -171,6 +171,7 @@ impl Steps {
             timing: fields.choice("timing", &timings)?.unwrap_or(Timing::NoIdle),
             span: span(fields)?,
             data: fields.get("data")?.unwrap_or_default(),
+            start: fields.choice("start", &Start::NAMES)?.unwrap_or_default(),
         };
         let tag = self.tag(fields, context, "replay", format!("Replay of {}", replay.trace))?;
         Ok(vec![Step::Replay { tag, replay }])
