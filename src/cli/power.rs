@@ -78,11 +78,6 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     page::write_all(&analysed, folder)?;
 
     let (review, alignment) = (&analysed.review, &attached[0].alignment);
-    if attached[0].is_assumed() {
-        output::note(
-            "warning: nothing shows how the clocks align. Unless the log began with the review, attach it again with --offset or --start.",
-        );
-    }
     let covered = covered(review, &attached);
     if args.json {
         let simulated = review.is_simulated();

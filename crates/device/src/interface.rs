@@ -81,6 +81,10 @@ pub trait Device: Send + Sync {
         Ok(())
     }
 
+    /// Makes a simulated drive's noise begin anew, with the sequence that belongs to this repeat. A test then meets the
+    /// same chance in a suite as alone, and any difference is the work of the tests before it.
+    fn restart_noise(&self, _repeat: u32) {}
+
     fn truth(&self) -> Option<Truth> {
         None
     }

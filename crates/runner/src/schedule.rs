@@ -79,7 +79,13 @@ impl Runner<'_> {
                 count - earlier,
                 &estimates[index..],
             );
-            self.seed = seed ^ ((number as u64) << 48) ^ (u64::from(resumes) << 32);
+            // A real drive must never see the same data twice. A simulated one keeps none, and repeats exactly.
+            let is_repeatable = self.target.info.kind == TargetKind::Simulated && test.start == Start::Clean;
+            let draw = if is_repeatable { turn.repeat.into() } else { number as u64 };
+            self.seed = seed ^ (draw << 48) ^ (u64::from(resumes) << 32);
+            if is_repeatable {
+                self.target.devices.iter().for_each(|device| device.restart_noise(turn.repeat));
+            }
             let reason = skip_reason(test, &self.target.info, has_meter);
             let health = if reason.is_some() || !fits { Ok(Vec::new()) } else { self.health() };
             let began = Record::TestBegan {

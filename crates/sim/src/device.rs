@@ -81,6 +81,10 @@ impl Device for SimulatedDevice {
         Ok(true)
     }
 
+    fn restart_noise(&self, repeat: u32) {
+        self.with(|drive, _| drive.restart_noise(repeat));
+    }
+
     fn truth(&self) -> Option<Truth> {
         Some(self.with(Ssd::truth))
     }

@@ -50,7 +50,7 @@ fn the_outcome_is_the_same_in_the_status_the_json_the_page_and_later() {
 
 #[test]
 fn a_figure_that_is_missing_mistyped_unfinished_or_distrusted_never_passes() {
-    let cached = "{ rw = 'randread', bs = '4k', span = '1MiB', ios = 500, buffered = true }";
+    let cached = "{ rw = 'randread', bs = '4k', span = '1MiB', ios = 50000, buffered = true }";
     let folder = with_plan(&[READS, cached, READS]);
     inside(&folder, "review . --size 1MiB --plan plan.toml --out result").succeeds();
     let whole = journal(&folder.path().join("result"));

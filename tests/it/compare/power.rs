@@ -28,7 +28,7 @@ fn a_drive_that_is_still_folding_its_cache_is_not_idle() {
     let folder = scratch();
     let plan = r#"tests = [
       { name = "fill", steps = [{ rw = "write", bs = "1m", qd = 4, bytes = "64MiB" }] },
-      { use = "power", params = { time = "50ms", idle_time = "10s", traces = "none", depths = 1, span = "16MiB" } },
+      { use = "power", start = "as found", params = { time = "50ms", idle_time = "10s", traces = "none", depths = 1, span = "16MiB" } },
     ]"#;
     fs::write(folder.path().join("plan.toml"), plan).unwrap();
     for (rest, warnings) in [("1s", Value::from(["not-steady"])), ("1min", Value::Null)] {

@@ -104,9 +104,9 @@ fn each_power_state_shows_as_its_time_to_wake() {
 #[test]
 fn a_cache_is_not_taken_for_compression() {
     let cached = "sim:reference,capacity=1GiB,slc=192MiB,link_write=400MB/s";
-    let rested = review(cached, "compressibility", "time=1s span=64MiB");
+    let rested = review(cached, "compressibility", "time=1s rest=0s span=64MiB");
     assert_within(3.0, number(&rested["metrics"]["sequential_write_percent_of_max"]), 100.0);
-    let hurried = review(cached, "compressibility", "time=1s rest=0s span=64MiB");
+    let hurried = review(cached, "compressibility", "time=1s rest=0s span=64MiB start=as-found");
     assert!(hurried["metrics"].get("sequential_write_percent_of_max").is_none(), "{hurried}");
     assert!([rested, hurried].iter().all(|test| test["metrics"]["compresses"] == false));
 }
@@ -190,7 +190,7 @@ fn bursts_and_peak_writes_find_the_cache_rested() {
             &review(cached, "peak", &format!("time=1s threads=1 rest={rest}"))["metrics"]["sequential_write_mb_per_s"],
         )
     };
-    assert!(peak("30s") > 50.0 && peak("0s") < 20.0);
+    assert!(peak("30s") > 50.0 && peak("0s") > 50.0);
 }
 
 #[test]

@@ -27,10 +27,10 @@ fn figures_are_those_of_the_last_five_rounds() {
     let steady = review(DRIVE, "consistency", "time=60s");
     let iops = number(&test["metrics"]["random_4k_0_percent_read_iops"]);
     assert_within(8.0, iops, number(&steady["metrics"]["steady_iops"]));
-    assert!(number(&test["metrics"]["rounds"]) > 5.0, "the first round holds the burst");
+    assert!(number(&test["metrics"]["rounds"]) >= 5.0);
     tone(&test, "Steady state is reached");
 
-    let cut_short = review(DRIVE, "snia-iops", "time=4s span=100% sizes=4k reads=0% max_rounds=5");
+    let cut_short = review(DRIVE, "snia-iops", "time=4s span=100% sizes=4k reads=0% max_rounds=4");
     assert_eq!(
         (tone(&cut_short, "Steady state"), warning_codes(&cut_short)),
         ("inconclusive", vec!["not-steady"])

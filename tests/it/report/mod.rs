@@ -134,8 +134,10 @@ fn scaling_past_the_number_of_drives_is_explained() {
     let folder = scratch();
     // The writes overflow one drive's cache, and fit in two.
     let drive = "sim:tlc-nvme-1tb,capacity=4GiB,slc=512MiB";
-    let options = "--only peak --set time=5s --set ramp=0s --set threads=1 --set bs=1MiB --set span=64MiB --set max_write=900MB";
-    ssdlab(&format!("review raid0:{drive}+{drive} --scaling {options} --out both"))
+    let plan = "steps = [{ id = 'pour', rw = 'write', bs = '1MiB', qd = 32, span = '64MiB', bytes = '900MB' }]\n\
+                metrics = [{ key = 'write_mb_per_s', of = 'pour', headline = true }]";
+    std::fs::write(folder.path().join("plan.toml"), plan).unwrap();
+    ssdlab(&format!("review raid0:{drive}+{drive} --scaling --plan plan.toml --out both"))
         .current_dir(&folder)
         .succeeds();
     let page = readable(&folder.path().join("both/report.html"));

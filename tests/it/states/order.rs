@@ -17,7 +17,7 @@ fn entries(suite: &str) -> Vec<toml::Value> {
     text.parse::<toml::Table>().unwrap()["tests"].as_array().unwrap().clone()
 }
 
-/// Each headline figure, by test and key. A suite's entry may lack a setting that others have, so each gets its own.
+/// Each headline figure, by test and key. Each test gets those of the settings that it has.
 fn headlines(target: &str, entries: &[toml::Value], settings: &[(&str, &str)]) -> Vec<(String, f64)> {
     let shortened = entries.iter().map(|entry| {
         let mut entry = match entry {
@@ -146,7 +146,8 @@ fn a_trace_does_not_read_what_the_one_before_it_scattered() {
     assert_within(1.0, rate("heavy-2010,gaming-2010"), rate("gaming-2010"));
 }
 
-const SCATTER: &str = "{ name = 'scatter', steps = [{ rw = 'randwrite', bs = '4k', qd = 32, span = '256MiB', bytes = '200%' }] }";
+const SCATTER: &str = "{ name = 'scatter', steps = [{ rw = 'write', bs = '1m', span = '256MiB', bytes = '100%' }, \
+                       { rw = 'randwrite', bs = '4k', qd = 32, span = '256MiB', bytes = '200%' }] }";
 const READ: &str =
     "{ name = 'read', steps = [{ rw = 'read', bs = '1m', qd = 8, span = '256MiB', time = '100ms' }] }";
 

@@ -70,10 +70,10 @@ fn degrading_that_wrote_too_little_is_not_called_steady() {
         let options = format!(
             "--set time={time} --set trace=light-2010 --set degrade_rounds=2 --set steady_rounds=1 --set recovery_rounds=1"
         );
-        review("sim:mx100-512,capacity=1GB", "tests = ['degrade-recover']", &options)["degrade-recover"]
+        review("sim:mx100-512,capacity=4GB", "tests = ['degrade-recover']", &options)["degrade-recover"]
             .take()
     };
-    let (brief, long) = (degrade("20ms"), degrade("3s"));
+    let (brief, long) = (degrade("20ms"), degrade("5s"));
     assert!(is_marked(&brief, "steady_mb_per_s") && !is_marked(&brief, "initial_mb_per_s"));
     assert!(!is_marked(&long, "steady_mb_per_s"), "{}", long["warnings"]);
 }

@@ -63,6 +63,7 @@ struct Conditions<'a> {
     copied: String,
     states: Vec<(&'a str, DriveState)>,
     capacity: Bytes,
+    start: &'static str,
 }
 
 impl<'a> Conditions<'a> {
@@ -101,6 +102,11 @@ impl<'a> Conditions<'a> {
             copied,
             states,
             capacity: review.header.target.capacity,
+            start: match review.began_after_writes(run) {
+                true => "after other tests' writes",
+                false if test.steps.iter().any(Step::starts_clean) => "with a clean start for each step",
+                false => "with its steps in one run from a clean start",
+            },
         })
     }
 
@@ -118,6 +124,7 @@ impl<'a> Conditions<'a> {
         note("", &self.origin, &first.origin);
         note("", self.target, first.target);
         note("", &self.layers, &first.layers);
+        note("measured ", self.start, first.start);
         let mut same_params = true;
         for key in self.params.keys().chain(first.params.keys()).collect::<BTreeSet<_>>() {
             let [own, first] = [self, first].map(|side| side.params.get(key).map_or("unset", String::as_str));

@@ -8,10 +8,13 @@ use ssdlab_model::units::Nanos;
 use super::{Log, pattern};
 
 const MAX_STORED_POINTS: f64 = 100_000.0;
+/// Alignments that give each measurement's watts to within this share are as good as each other. Our rule of thumb.
+const AGREEMENT: f64 = 0.02;
+const ALIGNMENTS_TRIED: u32 = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Alignment {
-    /// By the log's own time stamps, else by the load, else on the review's start.
+    /// By the log's own time stamps, else by the load. With neither, only a log that needs no aligning is taken.
     Automatic,
     ByLoad,
     /// The seconds from the log's first row to the start of the review.
@@ -30,7 +33,7 @@ pub fn attach(review: &Review, log: &Log, source: &str, alignment: Alignment) ->
             .fix("attach the log to a review that ssdlab ran while the meter was recording"));
     }
     let began = if review.is_simulated() { 0.0 } else { review.header.started };
-    let (first_row, how) = first_row(review, log, alignment, began)?;
+    let (first_row, how) = first_row(review, &measurements, log, alignment, began)?;
     let lead = began - first_row;
     let alignment = format!(
         "{how}: the log begins {:.3} s {} the review",
@@ -62,7 +65,13 @@ pub fn attach(review: &Review, log: &Log, source: &str, alignment: Alignment) ->
 }
 
 /// When the first row was taken, on the review's clock, and how that is known.
-fn first_row(review: &Review, log: &Log, alignment: Alignment, began: f64) -> Result<(f64, String)> {
+fn first_row(
+    review: &Review,
+    measurements: &[&Measurement],
+    log: &Log,
+    alignment: Alignment,
+    began: f64,
+) -> Result<(f64, String)> {
     let by_load = || {
         pattern::first_row(review, log, began)
             .map(|time| (time, "by the pattern of idle and load".to_owned()))
@@ -75,14 +84,34 @@ fn first_row(review: &Review, log: &Log, alignment: Alignment, began: f64) -> Re
             Ok((began + time - review.header.started, "by the start time given".to_owned()))
         }
         (Alignment::Automatic, Some(time)) => Ok((time, "by the log's time stamps".to_owned())),
-        (Alignment::Automatic, None) => {
-            Ok(by_load().unwrap_or_else(|why| (began, format!("{}, since {why}", PowerLog::ASSUMED))))
-        }
+        (Alignment::Automatic, None) => by_load().or_else(|why| match fits_anywhere(measurements, log, began) {
+            true => Ok((began, "on the review's start, as any other would give the same watts".to_owned())),
+            false => Err(Error::input(format!(
+                "nothing shows when the log began: its times are not dates, and {why}"
+            ))
+            .fix("say how long the meter had run when the review began, as with --offset 0s, or give --start")),
+        }),
         (Alignment::ByLoad, _) => by_load().map_err(|why| {
             Error::input(format!("the clocks cannot be aligned by the load, since {why}"))
                 .fix("give --offset or --start")
         }),
     }
+}
+
+/// Whether the log is long enough for the review, and gives the same watts wherever in it the review lies.
+fn fits_anywhere(measurements: &[&Measurement], log: &Log, began: f64) -> bool {
+    let times = |m: &Measurement| (m.started - began, m.stats.elapsed.as_secs());
+    let end = measurements.iter().map(|m| times(m).0 + times(m).1).fold(0.0, f64::max);
+    let (curve, slack) = (log.stretches.concat(), log.seconds() - end);
+    let agrees = |measurement: &&Measurement| {
+        let (start, length) = times(measurement);
+        let joules = |lead: f64| joules_at(&curve, lead + start + length) - joules_at(&curve, lead + start);
+        let mut leads =
+            (1..=ALIGNMENTS_TRIED).map(|step| slack.max(0.0) * f64::from(step) / f64::from(ALIGNMENTS_TRIED));
+        leads.all(|lead| (joules(lead) - joules(0.0)).abs() <= AGREEMENT * joules(0.0).abs())
+    };
+    slack >= -AGREEMENT * end
+        && measurements.iter().filter(|measurement| !measurement.tag.preparation).all(agrees)
 }
 
 /// Keeps the energy at the edges of every measurement, exactly, and about twice a second between them.

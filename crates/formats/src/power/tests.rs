@@ -180,9 +180,13 @@ fn a_flat_or_repeating_log_is_not_aligned_by_its_load() {
         assert!(
             attach(&power_review(), &log, "log.csv", Alignment::ByLoad).unwrap_err().cause().contains(why)
         );
-        let mut review = power_review();
-        review.power_logs = attach(&review, &log, "log.csv", Alignment::Automatic).unwrap();
-        assert!(analyse(review).tests[0].labels.contains(&ssdlab_analysis::Label::AlignmentAssumed));
+        // Any alignment of the flat log gives 2.5 W. A guess at the other's would give wrong watts.
+        match attach(&power_review(), &log, "log.csv", Alignment::Automatic) {
+            Ok(logs) => assert!(why == "does not show" && logs[0].alignment.contains("the same watts")),
+            Err(refusal) => {
+                assert!(why == "more than one place" && refusal.cause().contains("nothing shows when"))
+            }
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! The stretch at the start of a write that the drive's cache absorbed.
 
-use super::{Checkpoint, Measurement};
+use super::{Activity, Checkpoint, Measurement};
+use crate::plan::Stream;
 use crate::units::{Bytes, Nanos};
 
 /// Left out at the start: the drive's RAM buffer takes about this much at the speed of the link.
 const BUFFER: Bytes = Bytes::mib(32);
-/// A stretch must get this far ahead of the mean. That is twice what 32 requests of 1 MiB hold, so requests that
-/// complete in batches cannot pass for a cache.
-const LEAST_LEAD: Bytes = Bytes::mib(64);
+/// A stretch must get this far ahead of the mean, which is two checkpoints. It must also lead by twice the bytes in
+/// flight, so that requests that complete in batches cannot pass for a cache.
+const LEAST_LEAD: Bytes = Bytes::mib(32);
 /// Our rule of thumb: a start that is less fast than this is within the noise of the whole.
 const LEAST_RATIO: f64 = 1.1;
 
@@ -38,12 +39,13 @@ impl Measurement {
         };
         let mut stretches: Vec<Stretch> =
             progress[first..].iter().map(since_first).filter(|stretch| stretch.time > Nanos::ZERO).collect();
+        let least_lead = LEAST_LEAD.0.max(self.bytes_in_flight().saturating_mul(2)) as f64;
         let mut found = None;
         while let Some(mean) = stretches.last().map(|whole| whole.bytes_per_second()) {
             let lead = |stretch: &Stretch| stretch.bytes.0 as f64 - mean * stretch.time.as_secs();
             let (fall, before) =
                 stretches.iter().enumerate().max_by(|a, b| lead(a.1).total_cmp(&lead(b.1)))?;
-            if lead(before) < LEAST_LEAD.0 as f64 || before.bytes_per_second() < LEAST_RATIO * mean {
+            if lead(before) < least_lead || before.bytes_per_second() < LEAST_RATIO * mean {
                 break;
             }
             found = Some(*before);
@@ -56,6 +58,15 @@ impl Measurement {
     pub fn peak_iops(&self) -> f64 {
         let each = self.stats.bytes() as f64 / self.stats.ios() as f64;
         self.fast_start().map_or(self.stats.iops(), |start| start.bytes_per_second() / each)
+    }
+
+    fn bytes_in_flight(&self) -> u64 {
+        let Activity::Workload(workload) = &self.activity else { return 0 };
+        let of_stream = |stream: &Stream| {
+            let largest = stream.mix.iter().map(|access| access.size.0).max().unwrap_or(0);
+            largest.saturating_mul(u64::from(stream.depth) * u64::from(stream.threads))
+        };
+        workload.streams.iter().map(of_stream).fold(0, u64::saturating_add)
     }
 
     /// Its checkpoints and the ends of its samples, in order.

@@ -50,6 +50,7 @@ pub(super) struct Ssd {
     map: Map,
     flash: Flash,
     heat: Heat,
+    seed: u64,
     noise: Noise,
     gc_noise: Noise,
     reads: Costs,
@@ -76,7 +77,7 @@ impl Ssd {
             latency: latency.0 as f64,
             lane,
         };
-        let period = profile.noise_period.0 as f64;
+        let (noise, gc_noise) = noises(&profile, seed);
         let write_lane = usize::from(profile.duplex);
         Self {
             layout,
@@ -84,8 +85,9 @@ impl Ssd {
             map: Map::new(&profile, layout),
             flash: Flash::new(&profile, &layout),
             heat: Heat::new(&profile),
-            noise: Noise::new(profile.noise, period, seed),
-            gc_noise: Noise::new(profile.gc_variation, period, !seed),
+            seed,
+            noise,
+            gc_noise,
             reads: costs(profile.read_iops, profile.link_read.nanos_per_byte(), profile.read_latency, 0),
             writes: costs(
                 profile.write_iops,
@@ -129,6 +131,10 @@ impl Ssd {
         let done = done as i64 + 1;
         self.busy_until = later(self.busy_until, done as f64);
         Nanos(done as u64)
+    }
+
+    pub fn restart_noise(&mut self, repeat: u32) {
+        (self.noise, self.gc_noise) = noises(&self.profile, self.seed ^ (u64::from(repeat) << 48));
     }
 
     /// Returns when it is awake.
@@ -222,6 +228,12 @@ impl Ssd {
         self.flash_written += work.grains_moved * super::layout::GRAIN;
         self.flash.effort_of(work) / self.profile.gc_efficiency
     }
+}
+
+/// Of every request, and of garbage collection.
+fn noises(profile: &Profile, seed: u64) -> (Noise, Noise) {
+    let period = profile.noise_period.0 as f64;
+    (Noise::new(profile.noise, period, seed), Noise::new(profile.gc_variation, period, !seed))
 }
 
 /// Every unit that `bytes` covers in whole or in part.
