@@ -115,6 +115,7 @@ fn sensors_are_read_only_before_and_after_a_measurement_of_tail_latency() {
     let drive = Arc::new(Listener::default());
     let mut plan = built_in("response-time", &["time=2500ms", "ramp=0s", "runs=1"]);
     plan.tests[0].steps.truncate(1);
+    plan.tests[0].start = ssdlab_model::plan::Start::AsFound;
     let ended = run_on(&drive, plan);
     let readings = &ended.review.runs[0].measurements[0].readings;
     assert_eq!(drive.heard(|command| command == "sensors").len(), 2);
