@@ -31,6 +31,8 @@ const HOUSEKEEPING: [&str; 14] = [
     "aquota.user",
     "aquota.group",
 ];
+/// The files that all those may hold.
+const MOST_HOUSEKEEPING: u64 = 256;
 /// Folders of theirs that can also hold deleted or recovered files. Linux desktops add `.Trash-UID`.
 const BINS: [&str; 6] = ["lost+found", "$RECYCLE.BIN", "RECYCLER", ".Trashes", ".Trash", "LOST.DIR"];
 /// A bin's own records are smaller than this, and a photo in it is larger.
@@ -45,10 +47,10 @@ fn is_among(names: &[&str], name: &OsStr) -> bool {
 /// Whether the filesystem at `root` holds a user's file, other than the one at `target`.
 pub(super) fn any_file(root: &Path, target: &Path) -> bool {
     let depth = target.strip_prefix(root).map_or(0, |below| below.components().count());
-    let has_housekeeping = || HOUSEKEEPING.iter().chain(&BINS[1..]).any(|name| root.join(name).exists());
-    // Where a listing would be recorded, the count of inodes may show without one that files are there.
-    let is_in_use = platform::inodes_added(root)
-        .is_some_and(|count| count > depth as u64 + if has_housekeeping() { 256 } else { 0 });
+    let has_housekeeping = HOUSEKEEPING.iter().chain(&BINS[1..]).any(|name| root.join(name).exists());
+    // Where a listing would be recorded, the filesystem's counts may show without one that files are there.
+    let is_in_use =
+        platform::looks_used(root, depth as u64 + if has_housekeeping { MOST_HOUSEKEEPING } else { 0 });
     let (mut folders, mut bins, mut seen) = (vec![root.to_owned()], Vec::new(), 0);
     while let Some(folder) = folders.pop() {
         if is_in_use && !platform::is_read_unnoticed(&folder) {

@@ -157,7 +157,7 @@ fn the_systems_drive_keeps_a_tenth_free_and_only_a_thorough_check_asks_there() {
     disk.run(&too_large).succeeds();
 
     let most = usable();
-    let copy = as_system("review . --only directory-copy --set files=20 --set folders=2 --json").json();
+    let copy = as_system("review . --only directory-copy --json").json();
     let test_file = number(&copy["target"]["capacity"]);
     let copied = number(&copy["tests"]["directory-copy"]["measurements"][0]["write"]["bytes"]);
     assert!(copied > 0.0 && test_file + copied <= most as f64, "{test_file} + {copied} of {most}");

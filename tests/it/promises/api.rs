@@ -116,6 +116,7 @@ values! {
     Workload::size: fn(Workload, u64) -> Workload;
     Workload::threads: fn(Workload, u32) -> Workload;
     Workload::time: fn(Workload, Duration) -> Workload;
+    Workload::write_beside_files: fn(Workload) -> Workload;
     Outcome::finish: fn(Outcome) -> Result<Review>;
     Outcome::report: fn(&Outcome) -> Option<&Path>;
     Outcome::review: fn(&Outcome) -> &Review;
@@ -130,9 +131,11 @@ values! {
     Resume::destroy: fn(Resume, String) -> Resume;
     Resume::new: fn(PathBuf) -> Resume;
     Resume::prepare: fn(&Resume) -> Result<Prepared>;
+    Resume::write_beside_files: fn(Resume) -> Resume;
     Review::json: fn(&Review) -> String;
     Review::text: fn(&Review) -> String;
     Setup::destroy: fn(Setup, String) -> Setup;
+    Setup::write_beside_files: fn(Setup) -> Setup;
     Setup::forecast: fn(&Setup) -> Result<Forecast>;
     Setup::name: fn(Setup, String) -> Setup;
     Setup::new: fn(String) -> Setup;
@@ -185,6 +188,7 @@ fields! {
     Finding::tone: Tone;
     Forecast::max_bytes_written: u64;
     Forecast::needs_destroy: bool;
+    Forecast::needs_yes: bool;
     Forecast::notices: Vec<String>;
     Forecast::time: Duration;
     Forecast::time_range: std::ops::RangeInclusive<Duration>;

@@ -113,7 +113,7 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         return unmeasured(case, answer);
     };
     let link = connection::slowest_link(case).map(|link| link.speed.mb_per_s());
-    let mut excuses = Vec::new();
+    let (mut excuses, mut is_rating_open) = (Vec::new(), false);
     for ((op, key), rated) in KEYS.into_iter().zip([claims.read_mb_per_s, claims.write_mb_per_s]) {
         let Some((metric, measured)) =
             test.metric(key).and_then(|metric| Some((metric, metric.as_number()?)))
@@ -124,10 +124,11 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         let link = link.filter(|link| rated.is_some_and(|rated| *link < NEAR * rated));
         let share = rated.map(|rated| measured / link.unwrap_or(rated));
         let is_short = share.is_some_and(|share| share < NEAR);
-        let is_slow = is_short || (share.is_none() && op == Op::Read && measured < SLOWEST_SSD_MB_PER_S);
+        let passes = share.map_or(op == Op::Read && measured >= SLOWEST_SSD_MB_PER_S, |_| !is_short);
         let excuse =
-            not_the_drives(case, run, op, metric).or_else(|| slowed_by(case, run, op).filter(|_| is_slow));
+            not_the_drives(case, run, op, metric).or_else(|| slowed_by(case, run, op).filter(|_| !passes));
         if let Some(excuse) = excuse {
+            is_rating_open |= rated.is_some();
             answer.remark(Point::Timed { op, measured });
             crate::warnings::add_new(&mut excuses, [excuse]);
             continue;
@@ -146,6 +147,12 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         };
         answer.say(verdict, Point::Speed { op, measured, rated, link, is_short });
         crate::warnings::add_new(&mut excuses, excuse);
+    }
+    // One speed does not pass for both, where the other's rating could not be confirmed.
+    for (verdict, _) in
+        answer.points.iter_mut().filter(|(verdict, _)| is_rating_open && *verdict == Verdict::Pass)
+    {
+        *verdict = Verdict::NotChecked;
     }
     excuses.into_iter().for_each(|excuse| answer.remark(excuse));
     let write = test.metric("write_mb_per_s").filter(|_| !case.drive.is_behind_fuse());

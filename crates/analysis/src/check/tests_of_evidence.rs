@@ -163,6 +163,9 @@ fn a_layer_is_named_and_the_drive_is_not_accused() {
         let [_, speed] = scene.answers(Claims { read_mb_per_s: Some(7000.0), ..Claims::default() });
         assert!(speed.points.contains(&(NotChecked, Point::Behind(layer))), "{speed:?}");
     }
+    let half_confirmed =
+        Claims { read_mb_per_s: Some(1000.0), write_mb_per_s: Some(7000.0), ..Claims::default() };
+    assert_eq!(counted("fuseblk").answers(half_confirmed)[1].verdict(), NotChecked);
     let losing = |filesystem| counted(filesystem).with(|scene| scene.lost_blocks = 1000).verdicts()[0];
     assert_eq!(["ext4", "fuseblk", "cifs"].map(losing), [Fail, Fail, Doubt]);
 }

@@ -40,7 +40,7 @@ pub use placement::{placement, take_place};
 pub use system::{available_memory, system};
 pub(super) use transport::RawCommand;
 pub(super) use volume::{
-    device_stores, inodes_added, is_encrypted_whole, is_mount_point, is_read_unnoticed, names_in,
+    device_stores, is_encrypted_whole, is_mount_point, is_read_unnoticed, looks_used, names_in,
     stores_written, system_folders, volume,
 };
 

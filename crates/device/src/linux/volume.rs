@@ -18,6 +18,8 @@ use crate::volume::{Store, Volume};
 const DEEPEST: usize = 4;
 /// `relatime` records an access when the last one is a day old.
 const NEARLY_A_DAY: Duration = Duration::from_secs(23 * 3600);
+/// NTFS's other files of its own take less than four of these together.
+const SMALL_FILE: Bytes = Bytes::kib(256);
 
 pub(crate) fn system_folders() -> Vec<PathBuf> {
     ["/", "/usr", "/etc", "/var"].map(PathBuf::from).into()
@@ -137,16 +139,21 @@ pub(crate) fn is_read_unnoticed(path: &Path) -> bool {
         || open(path, OFlags::RDONLY | OFlags::NOATIME | OFlags::CLOEXEC, Mode::empty()).is_ok()
 }
 
-/// The inodes in use beyond those that formatting takes, where the filesystem counts them.
-pub(crate) fn inodes_added(root: &Path) -> Option<u64> {
-    let when_new = match Mount::of_path(root)?.filesystem.as_str() {
+/// Whether the filesystem's own counts show more than formatting and `known` small files or folders take.
+pub(crate) fn looks_used(root: &Path, known: u64) -> bool {
+    let (Some(mount), Ok(facts)) = (Mount::of_path(root), statvfs(root)) else { return false };
+    let inodes = facts.f_files.saturating_sub(facts.f_ffree);
+    match mount.filesystem.as_str() {
         // Ten are reserved. The others are lost+found and, from e2fsprogs 1.47, the orphan file.
-        "ext2" | "ext3" | "ext4" => 12,
-        "xfs" => 3,
-        // ntfs-3g answers for NTFS's own files by name, though it does not list them.
-        "fuseblk" if root.join("$UpCase").exists() => 19,
-        _ => return None,
-    };
-    let facts = statvfs(root).ok()?;
-    Some(facts.f_files.saturating_sub(facts.f_ffree).saturating_sub(when_new))
+        "ext2" | "ext3" | "ext4" => inodes > 12 + known,
+        "xfs" => inodes > 3 + known,
+        // ntfs-3g only estimates its inodes. It gives the lengths of NTFS's own files, though it does not list them.
+        "fuseblk" => {
+            let own =
+                ["$MFT", "$LogFile", "$Bitmap"].map(|name| Some(root.join(name).metadata().ok()?.len()));
+            let used = facts.f_blocks.saturating_sub(facts.f_bfree).saturating_mul(facts.f_frsize);
+            own.into_iter().sum::<Option<u64>>().is_some_and(|own| used > own + (4 + known) * SMALL_FILE.0)
+        }
+        _ => false,
+    }
 }

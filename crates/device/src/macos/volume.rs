@@ -88,6 +88,6 @@ fn stop_access_times() -> bool {
 }
 
 /// No count is needed, as a listing is not recorded.
-pub(crate) fn inodes_added(_root: &Path) -> Option<u64> {
-    None
+pub(crate) fn looks_used(_root: &Path, _known: u64) -> bool {
+    false
 }

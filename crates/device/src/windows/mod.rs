@@ -21,7 +21,7 @@ pub(super) use names::{familiar, names_device};
 pub use open::open_read_only;
 pub(super) use open::seize;
 pub(super) use surroundings::{
-    device_stores, inodes_added, is_encrypted_whole, is_mount_point, is_read_unnoticed, names_in,
+    device_stores, is_encrypted_whole, is_mount_point, is_read_unnoticed, looks_used, names_in,
     stores_written, system_folders, volume,
 };
 pub use system::{available_memory, system};

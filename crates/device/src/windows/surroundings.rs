@@ -99,7 +99,7 @@ pub(crate) fn is_read_unnoticed(_path: &Path) -> bool {
     true
 }
 
-/// Windows does not count them.
-pub(crate) fn inodes_added(_root: &Path) -> Option<u64> {
-    None
+/// Windows has no count of files.
+pub(crate) fn looks_used(_root: &Path, _known: u64) -> bool {
+    false
 }

@@ -89,9 +89,15 @@ fn evidence(point: &Point, question: &str) -> String {
         Point::Behind(Intermediary::VirtualDisk) => {
             "This is a virtual disk, so that says nothing about the physical drive behind it.".to_owned()
         }
-        Point::Behind(layer) if question == "speed" => {
-            format!("That was measured through {}, so it is not the drive's own speed.", layer.name())
-        }
+        Point::Behind(layer) if question == "speed" => format!(
+            "The test went through {}, so {}.",
+            layer.name(),
+            if layer.hides_the_drive() {
+                "that is not a drive's speed"
+            } else {
+                "the drive's own speed may differ"
+            }
+        ),
         Point::Behind(layer) => {
             format!("The data went through {}, so the fault may lie there.", layer.name())
         }
