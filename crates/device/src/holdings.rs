@@ -109,8 +109,12 @@ fn files(top: &Path, unnoticed: bool) -> Vec<(PathBuf, Bytes)> {
 fn entries(folder: &Path) -> Option<Vec<(PathBuf, Metadata)>> {
     let mut found = Vec::new();
     for name in platform::names_in(folder, MOST_ENTRIES).ok()? {
-        let path = folder.join(name);
-        let metadata = path.symlink_metadata().ok()?;
+        let path = folder.join(&name);
+        let metadata = match path.symlink_metadata() {
+            // The system may let no user look at its own folders.
+            Err(_) if is_among(&HOUSEKEEPING, &name) || is_among(&BINS, &name) => continue,
+            found => found.ok()?,
+        };
         if !(metadata.is_dir() && platform::is_mount_point(&path)) {
             found.push((path, metadata));
         }

@@ -69,7 +69,8 @@ fn unlike(path: &str, value: &Value, expected: &str) -> Error {
 }
 
 fn fields(document: &Value) -> Result<Fields> {
-    let text = |key: &str| document[key].as_str().map(str::to_owned);
+    let text =
+        |key: &str| document[key].as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
     let top = |path: &str| count(document, path);
     let log = |key: &str| top(&format!("/nvme_smart_health_information_log/{key}"));
     let rate = |which: &str| {
