@@ -1,8 +1,7 @@
 //! Where a command's output goes. Every output file is written here, by one rule, whole or not at all.
 //!
 //! A file that is in use, is an input or belongs to a result is never replaced. Any other is replaced if it is
-//! empty, if the same command would have written it, or if its ending is that of the format asked for; else
-//! only with `--force`.
+//! writable and either empty or, by its content, an earlier output of the same kind; else only with `--force`.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -51,8 +50,7 @@ impl<'a> Destination<'a> {
                 .fix("name a file with --out")),
             };
         }
-        let is_link = path.symlink_metadata().is_ok_and(|found| found.is_symlink());
-        let real = path.canonicalize().ok().filter(|_| is_link).unwrap_or_else(|| path.to_owned());
+        let real = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
         check(&real, kind, terms).map(|()| Self { path: Some(real), kind, terms })
     }
 
@@ -108,6 +106,7 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     check_folder(folder)?;
     let refusal =
         |what: &str| Error::input(format!("{} {what}", path.display())).fix("name another file with --out");
+    let kept = |what: &str| refusal(what).fix("name another file with --out, or replace it with --force");
     let of_a_result = || refusal("belongs to a result, and results are never overwritten");
     let is_other_page =
         path.ends_with("report.html") && folder.join(JOURNAL_FILE).exists() && !terms.is_result_page;
@@ -118,6 +117,8 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
         Ok(found) if found.is_dir() => return Err(refusal("is a folder")),
         Ok(found) if !found.is_file() => return Err(refusal("is not an ordinary file")),
         Ok(found) => found,
+        // What it leads to may be on a drive that is not mounted.
+        Err(_) if path.is_symlink() && !terms.force => return Err(kept("is a link that leads nowhere")),
         Err(_) => return Ok(()),
     };
     let real = path.canonicalize().ok();
@@ -130,14 +131,15 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
         return Err(of_a_result());
     }
     check_not_in_use(path).map_err(|error| error.fix("name another file with --out"))?;
-    let has_ending = path
-        .extension()
-        .is_some_and(|own| kind.endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
-    if terms.force || found.len() == 0 || has_ending || (kind.is_own)(&head, path) {
-        return Ok(());
+    match () {
+        () if terms.force => Ok(()),
+        () if found.len() > 0 && !(kind.is_own)(&head, path) => {
+            Err(kept(&format!("exists, and is not {}", kind.name)))
+        }
+        // Renaming over a file takes no right to write to it, so the system would not object.
+        () if found.permissions().readonly() => Err(kept("is read-only")),
+        () => Ok(()),
     }
-    Err(refusal(&format!("exists, and is not {}", kind.name))
-        .fix("name another file with --out, or replace it with --force"))
 }
 
 /// Refuses a place that cannot become a new result.
@@ -177,6 +179,11 @@ fn replace(path: &Path, draft: &mut File) -> io::Result<()> {
     if let Ok(old) = path.metadata() {
         let _ = named.as_file().set_permissions(old.permissions());
         named.as_file().sync_all()?;
+        // Windows renames nothing over a read-only file.
+        #[cfg(windows)]
+        if old.permissions().readonly() {
+            fs::remove_file(path)?;
+        }
     }
     named.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -22,7 +22,7 @@ pub(crate) fn write(results: &[Analysed], path: &Path) -> Result<()> {
     let page = html::render(results, &Extras::default())?;
     claim(path).and_then(|place| place.write(page.as_bytes())).map_err(|error| {
         Error::failed(error.cause())
-            .fix("make room there, or write the page elsewhere with `ssdlab report RESULT --out FILE.html`")
+            .fix("write the page elsewhere with `ssdlab report RESULT --out FILE.html`")
     })
 }
 

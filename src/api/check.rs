@@ -1,4 +1,4 @@
-//! Getting a check or a scan ready. Each is a review of a built-in plan, on a target that is chosen with more care.
+//! Getting a check ready. It is a review of a built-in plan, on a target that is chosen with more care.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use ssdlab_model::plan::{self, Selection};
 use ssdlab_model::result::{
     self, Claims, Header, Inquiry, Journal, Member, Origin, Skip, Status, TargetInfo, TargetKind, TestRun,
 };
-use ssdlab_model::target::TargetSpec;
+use ssdlab_model::target::{TargetName, TargetSpec};
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_runner::target::{Options, Target};
 
@@ -33,7 +33,7 @@ const LARGEST_ON_FAT: Bytes = Bytes((4 << 30) - 4096);
 
 #[derive(Debug)]
 pub(crate) struct Check {
-    pub(crate) target: String,
+    pub(crate) target: TargetName,
     pub(crate) claims: Claims,
     pub(crate) is_thorough: bool,
     pub(crate) out: Option<PathBuf>,
@@ -42,7 +42,7 @@ pub(crate) struct Check {
 
 impl Check {
     pub(crate) fn prepare(self) -> Result<Prepared> {
-        if TargetSpec::parse(&self.target).is_stripe || self.target.starts_with("null:") {
+        if TargetSpec::parse(self.target.text()).is_stripe || self.target.text().starts_with("null:") {
             return Err(
                 Error::input(format!("{} is not one drive", self.target)).fix("check a folder or a device")
             );
@@ -71,7 +71,11 @@ impl Check {
         let (label, capacity) = (target.label(), target.info.capacity);
         drop(target);
 
-        let mut setup = Setup { access: self.access.clone(), ..Setup::new(&self.target).plan(CHECK) };
+        let mut setup = Setup {
+            target: self.target.clone(),
+            access: self.access.clone(),
+            ..Setup::default().plan(CHECK)
+        };
         if kind == TargetKind::Folder {
             setup = self.in_folder(Setup { name: Some(label), ..setup }, &drive, &mut inquiry)?;
         } else if kind != TargetKind::Simulated && setup.access.destroy.is_empty() {
@@ -140,10 +144,10 @@ impl Check {
         }
         inquiry.obstacle = obstacle;
         // A file that is already there still gives the speed of reading, and so does the drive's device.
-        let file = volume.large_file(!may_write).and_then(|file| file.into_os_string().into_string().ok());
+        let file = volume.large_file(!may_write).map(|file| file.into_os_string().into());
         let device =
             || drive.path.clone().filter(|path| ssdlab_device::open_read_only(Path::new(path)).is_ok());
-        match file.or_else(device) {
+        match file.or_else(|| device().map(TargetName::from)) {
             Some(target) => setup.target = target,
             // With a size, the folder's files are not listed to add up their lengths.
             None => setup.access.size = Some(Bytes(0)),
@@ -214,21 +218,6 @@ fn health(target: &Target) -> Option<Health> {
 
 fn load_plan() -> Result<plan::Plan> {
     plan::load(&Selection { plan: Some(CHECK.to_owned()), ..Selection::default() })
-}
-
-/// The folder under test is often the working one, and may be full or read-only.
-fn result_folder(asked: Option<PathBuf>) -> PathBuf {
-    let here = Path::new(".");
-    let is_usable = || {
-        ssdlab_device::free_space(here).is_ok_and(|free| free >= Bytes::mib(2))
-            && tempfile::tempfile_in(here).is_ok()
-    };
-    asked.unwrap_or_else(|| dated_folder(&if is_usable() { PathBuf::new() } else { std::env::temp_dir() }))
-}
-
-pub(crate) fn prepare_scan(path: String, out: Option<PathBuf>, access: Access) -> Result<Prepared> {
-    let setup = Setup::new(path).plan("scan").read_only();
-    Setup { access, out: Some(result_folder(out)), ..setup }.prepare()
 }
 
 /// The check of a drive that only smartctl has seen. It is stored if there is an `out`.

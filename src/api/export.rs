@@ -10,7 +10,7 @@ use ssdlab_model::result::{Journal, Review};
 use ssdlab_report::digest::{Detail, digest};
 use ssdlab_report::export as formats;
 
-use super::pictures::{Pictures, SVG};
+use super::pictures::Pictures;
 use super::results::Results;
 use crate::destination::{Destination, Terms, check_result_folder, is_standard_output};
 
@@ -33,7 +33,7 @@ pub(crate) enum ExportFormat {
     /// Markdown tables
     #[value(alias = "markdown")]
     Md,
-    /// A short text for a forum or a seller
+    /// A short text for a forum or a seller, always anonymised
     Summary,
     /// A folder of charts, or one chart if PATH ends in .svg
     Svg,
@@ -44,8 +44,6 @@ pub(crate) enum ExportFormat {
     /// A copy of the results in a new folder, to publish with --anonymise
     Result,
 }
-
-const FIO_JSON: Kind = Kind { name: "a JSON document", endings: &["json"], ..SVG };
 
 impl Export {
     /// Returns what was written, in words. `notice` hears what the user should know besides.
@@ -61,9 +59,9 @@ impl Export {
             ExportFormat::Md => {
                 one_file(formats::MARKDOWN, &|| Ok(formats::markdown(&self.results.load()?).into_bytes()))
             }
-            ExportFormat::Summary => {
-                one_file(formats::SUMMARY, &|| Ok(formats::summary(&self.results.load()?).into_bytes()))
-            }
+            ExportFormat::Summary => one_file(formats::SUMMARY, &|| {
+                Ok(formats::summary(&self.results.load_for_strangers()?).into_bytes())
+            }),
             ExportFormat::Svg | ExportFormat::Png => self.pictures.write(self, notice),
             ExportFormat::FioJson => fio_json(self),
             ExportFormat::Result => copies(self),
@@ -78,9 +76,9 @@ impl Export {
         )
     }
 
-    /// Whether `--out` names one file of this kind, and not a folder for many.
-    pub(super) fn is_one_file(&self, kind: Kind) -> bool {
-        let has_ending = self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind.endings[0]));
+    /// Whether `--out` names one file with this ending, and not a folder for many.
+    pub(super) fn is_one_file(&self, ending: &str) -> bool {
+        let has_ending = self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         is_standard_output(&self.out) || (has_ending && !self.out.is_dir())
     }
 }
@@ -105,9 +103,9 @@ pub(super) fn counted(count: usize, what: &str, folder: &Path) -> String {
 fn fio_json(export: &Export) -> Result<String> {
     let (results, out) = (export.results.folders()?, &export.out);
     let write = |path: &Path, document: &serde_json::Value| {
-        export.claim(path, FIO_JSON)?.write(format!("{document:#}\n").as_bytes())
+        export.claim(path, formats::FIO_JSON)?.write(format!("{document:#}\n").as_bytes())
     };
-    if export.is_one_file(FIO_JSON) {
+    if export.is_one_file("json") {
         if results.len() > 1 {
             return Err(Error::input("one fio document holds one result").fix("give a folder as --out"));
         }
@@ -117,15 +115,20 @@ fn fio_json(export: &Export) -> Result<String> {
             .try_for_each(|review| write(out, &formats::fio_json_document(&review?)))?;
         return Ok(out.display().to_string());
     }
-    let mut count = 0;
-    for (review, folder) in
-        export.results.each(&results).zip(folders(&export.results.headers(&results)?, out))
-    {
-        for (name, document) in formats::fio_json_of(&review?) {
-            write(&folder.join(name), &document)?;
-            count += 1;
+    let folders = folders(&export.results.headers(&results)?, out);
+    let each_file = |act: &dyn Fn(&Path, &serde_json::Value) -> Result<()>| {
+        let mut count = 0;
+        for (review, folder) in export.results.each(&results).zip(&folders) {
+            for (name, document) in formats::fio_json_of(&review?) {
+                act(&folder.join(name), &document)?;
+                count += 1;
+            }
         }
-    }
+        Ok(count)
+    };
+    // All are claimed first, so that a refusal leaves the folder as it was.
+    let count = each_file(&|path, _| export.claim(path, formats::FIO_JSON).map(drop))
+        .and_then(|_| each_file(&write))?;
     if count == 0 {
         return Err(Error::input("these results have no finished workload").fix("export them as csv instead"));
     }

@@ -65,7 +65,7 @@ impl FioSetup {
         base.access.size = new_length
             .map(|length| Bytes(length.0.checked_next_multiple_of(FILE_ALIGNMENT).unwrap_or(length.0)));
         let setup = Setup {
-            target,
+            target: target.into(),
             loaded: Some(LoadedPlan { plan, job_notices: Some(run.notices.clone()) }),
             ..base
         };
@@ -75,7 +75,8 @@ impl FioSetup {
     pub(crate) fn forecast(&self) -> Result<super::Forecast> {
         match self.own_file.as_deref().filter(|_| self.is_outgrown) {
             Some(path) => {
-                Setup { target: as_target(ssdlab_device::folder_for(path)?), ..self.setup.clone() }.forecast()
+                Setup { target: as_target(ssdlab_device::folder_for(path)?).into(), ..self.setup.clone() }
+                    .forecast()
             }
             None => self.setup.forecast(),
         }

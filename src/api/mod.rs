@@ -25,6 +25,8 @@ mod report;
 mod results;
 mod resume;
 mod review;
+#[cfg(feature = "cli")]
+mod scan;
 mod setup;
 mod single;
 #[cfg(feature = "cli")]
@@ -35,12 +37,13 @@ mod workload;
 pub(crate) use self::{
     access::Access,
     batch::{BatchSetup, Finished, PreparedBatch},
-    check::{Check, check_report, prepare_scan},
+    check::{Check, check_report},
     edit::edit,
     export::{Export, ExportFormat},
     fio::FioSetup,
     pictures::Pictures,
     review::{folder_of, read_one},
+    scan::{ResultPlace, Scan},
     setup::unused_folder,
     single::PreparedStep,
     watch::Watch,

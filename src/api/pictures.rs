@@ -5,17 +5,11 @@ use std::path::{Path, PathBuf};
 
 use ssdlab_analysis::Analysed;
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::output::Kind;
 use ssdlab_model::text::nearest;
 use ssdlab_report::html::{self, Picture, Style};
 
 use super::export::{Export, ExportFormat, counted};
 use crate::destination::{Destination, Terms};
-
-/// These are written only under a name with their ending.
-pub(super) const SVG: Kind =
-    Kind { name: "an SVG picture", is_text: true, endings: &["svg"], is_own: |_, _| false };
-const PNG: Kind = Kind { name: "a PNG picture", is_text: false, endings: &["png"], ..SVG };
 
 #[derive(Debug)]
 pub(crate) struct Pictures {
@@ -30,7 +24,8 @@ pub(crate) struct Pictures {
 
 impl Pictures {
     pub(super) fn write(&self, export: &Export, notice: impl Fn(&str)) -> Result<String> {
-        let kind = if export.format == ExportFormat::Png { PNG } else { SVG };
+        let (kind, ending) =
+            if export.format == ExportFormat::Png { (html::PNG, "png") } else { (html::SVG, "svg") };
         let mut pictures = self.draw(&export.results.load()?)?;
         let claim = |path: &Path| {
             Destination::claim(
@@ -40,7 +35,7 @@ impl Pictures {
             )
         };
         // All are claimed first, so that a refusal leaves the folder as it was.
-        let (places, written) = if export.is_one_file(kind) {
+        let (places, written) = if export.is_one_file(ending) {
             if let [first, _, ..] = &pictures[..] {
                 let (first, count) = (&first.name, pictures.len());
                 let how =
@@ -52,7 +47,7 @@ impl Pictures {
             pictures.truncate(1);
             (vec![claim(&export.out)?], export.out.display().to_string())
         } else {
-            let path = |picture: &Picture| export.out.join(format!("{}.{}", picture.name, kind.endings[0]));
+            let path = |picture: &Picture| export.out.join(format!("{}.{ending}", picture.name));
             let written = match &pictures[..] {
                 [only] if !self.metrics.is_empty() => path(only).display().to_string(),
                 all => counted(all.len(), "chart", &export.out),

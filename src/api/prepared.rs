@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use ssdlab_analysis::{Analysed, analyse};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::Plan;
-use ssdlab_model::result::{self, Header, Journal};
+use ssdlab_model::result::{self, Header, Journal, Status, TestRun};
 use ssdlab_model::units::Nanos;
 use ssdlab_runner as runner;
 use ssdlab_runner::meter::Meter;
@@ -192,6 +192,20 @@ impl Prepared {
     }
 }
 
+/// The forecast had room for some test, but the drive proved slower.
+fn lost_to_budget(review: &result::Review) -> Option<Error> {
+    let runs = review.latest_runs();
+    let is_lost =
+        runs.iter().any(TestRun::was_over_budget) && runs.iter().all(|run| run.status != Status::Done);
+    is_lost.then(|| {
+        Error::failed(format!(
+            "nothing was measured, as no test could finish in {}",
+            review.header.plan.budget
+        ))
+        .fix("start a new review with a larger --within or --max-write, or a smaller --size")
+    })
+}
+
 impl Outcome {
     fn saved(
         Ended { review, failure, aftercare }: Ended,
@@ -199,6 +213,7 @@ impl Outcome {
         target: Option<Target>,
         save: Save,
     ) -> Self {
+        let failure = failure.or_else(|| lost_to_budget(&review));
         let analysed = analyse(review);
         let written = save(&analysed, &folder);
         Self {

@@ -19,6 +19,8 @@ pub struct Report {
     pub(crate) results: Results,
     pub(crate) prices: Vec<PathBuf>,
     pub(crate) specs: Vec<PathBuf>,
+    /// Where the limits of `results` came from.
+    pub(crate) limits_file: Option<PathBuf>,
     /// Replace a file that ssdlab did not write.
     pub(crate) force: bool,
 }
@@ -47,7 +49,7 @@ impl Report {
         self
     }
 
-    /// Leaves out serial numbers, host names and paths.
+    /// Leaves out serial numbers, paths and the names of hosts, users and files.
     pub fn anonymise(mut self) -> Self {
         self.results.anonymise = true;
         self
@@ -56,14 +58,14 @@ impl Report {
     /// Writes the page whole or not at all, and returns what was assumed in reading the inputs, as sentences.
     ///
     /// # Errors
-    /// If an input cannot be read, or `path` names a file that is not an earlier report.
+    /// If an input cannot be read, or `path` names a file that is read-only or is not an earlier report.
     pub fn write(&self, path: &Path) -> Result<Vec<String>> {
         self.write_and_judge(path).map(|(notices, _)| notices)
     }
 
     /// The same, with the page's verdict as text for a terminal.
     pub(crate) fn write_and_judge(&self, path: &Path) -> Result<(Vec<String>, String)> {
-        let inputs = [&self.prices[..], &self.specs].concat();
+        let inputs = [&self.prices[..], &self.specs, self.limits_file.as_slice()].concat();
         let terms = Terms { inputs: &inputs, force: self.force, is_result_page: self.is_own_page(path) };
         let place = Destination::claim(path, html::PAGE, terms)?;
         let mut extras =

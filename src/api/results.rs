@@ -52,6 +52,23 @@ impl Results {
         digest_results(&self.folders()?, |index, review| digest(self.shown(review), detail(index)))
     }
 
+    /// For a text that goes to a forum or a seller. A lone test that is not built in may be called after its file.
+    #[cfg(feature = "cli")]
+    pub(crate) fn load_for_strangers(&self) -> Result<Vec<Analysed>> {
+        digest_results(&self.folders()?, |_, mut review| {
+            let plan = &mut review.header.plan;
+            let is_own = ssdlab_model::plan::builtin::text(&plan.name).is_none();
+            for test in plan.tests.iter_mut().filter(|test| is_own && test.name == plan.name) {
+                if test.title == test.name {
+                    test.title = "Custom test".to_owned();
+                }
+                test.name = "custom".to_owned();
+            }
+            compare::anonymise(&mut review);
+            digest(review, Detail::Drawn)
+        })
+    }
+
     /// Each with only its header, after all have been read without an error.
     pub(crate) fn headers(&self, folders: &[PathBuf]) -> Result<Vec<Review>> {
         digest_results(folders, |_, review| self.shown(header_of(review)))

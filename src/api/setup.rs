@@ -9,7 +9,7 @@ use ssdlab_model::error::{Error, Result};
 use ssdlab_model::limits::Limit;
 use ssdlab_model::plan::{self, Budget, Plan, Selection, Step};
 use ssdlab_model::result::{Batch, Folded, Header, Journal, Origin, Record, Review, TargetKind};
-use ssdlab_model::target::{MemberSpec, TargetSpec};
+use ssdlab_model::target::TargetName;
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_runner as runner;
 use ssdlab_runner::target::{Options, Target};
@@ -32,7 +32,7 @@ use crate::destination::check_result_folder;
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Setup {
-    pub(crate) target: String,
+    pub(crate) target: TargetName,
     pub(crate) selection: Selection,
     /// A fio job's variables, as `NAME=VALUE`.
     pub(crate) variables: Vec<String>,
@@ -69,7 +69,7 @@ impl Setup {
     /// The plan `quick` on a target, written as on the command line: a folder, a file, a device, `null:`,
     /// `sim:PROFILE` or `raid0:A+B`.
     pub fn new(target: impl Into<String>) -> Self {
-        Self { target: target.into(), ..Self::default() }
+        Self { target: TargetName::from(target.into()), ..Self::default() }
     }
 
     /// A built-in plan, or the path of a TOML plan, a fio job or an Iometer file.
@@ -225,7 +225,7 @@ impl Setup {
             writes: writes.map(|bytes| Bytes(bytes.0 / reviews)),
         };
         runner::check_inputs(&loaded.plan, &Cancel::default())?;
-        if self.scaling && !self.target.starts_with("raid0:") {
+        if self.scaling && !self.target.text().starts_with("raid0:") {
             return Err(Error::input("--scaling compares a stripe with one of its members")
                 .fix("use a raid0:A+B target"));
         }
@@ -234,10 +234,8 @@ impl Setup {
 
     /// A folder, and a path that does not exist yet, are tested through a file that must be written first.
     fn check_nothing_is_made(&self) -> Result<()> {
-        let mut paths =
-            TargetSpec::parse(&self.target).members.into_iter().filter_map(MemberSpec::path).map(Path::new);
-        let is_new = |path| Place::of(path, false) == Ok(Place::Missing) && self.access.size.is_some();
-        match paths.find(|path| path.is_dir() || is_new(path)) {
+        let is_new = |path: &Path| Place::of(path, false) == Ok(Place::Missing) && self.access.size.is_some();
+        match self.target.paths().iter().find(|path| path.is_dir() || is_new(path)) {
             Some(path) => Err(Error::input(format!(
                 "{} can be tested only through a file that ssdlab writes, and the review is read-only",
                 path.display()
@@ -259,7 +257,7 @@ impl Setup {
             dry_run: true,
             size: None,
             stripe: None,
-            ..self.access.options(&self.target, options.writes, None)
+            ..self.access.options(self.target.text(), options.writes, None)
         };
         let now = Target::open(&self.target, &look)?.info;
         addition::check_same_drive(stored, &now, ssdlab_device::system().host.as_deref())?;
@@ -291,7 +289,7 @@ impl Setup {
             default_size,
             keeps_folder_as_it_is,
             is_one_of_several: self.batch.is_some(),
-            ..self.access.options(&self.target, writes, Some(out))
+            ..self.access.options(self.target.text(), writes, Some(out))
         }
     }
 
@@ -365,7 +363,7 @@ pub(crate) struct LoadedPlan {
 }
 
 pub(crate) fn load_plan(selection: &Selection, variables: &[String]) -> Result<LoadedPlan> {
-    let path = selection.plan.as_deref().map(Path::new);
+    let path = selection.path();
     let Some(path) = path.filter(|path| path.is_file() && import::is_job_file(path)) else {
         return Ok(LoadedPlan { plan: plan::load(selection)?, job_notices: None });
     };

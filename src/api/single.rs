@@ -1,5 +1,7 @@
 //! One workload or replay, with no result folder.
 
+use std::ffi::OsStr;
+
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::Step;
 use ssdlab_model::result::{Measurement, TargetInfo};
@@ -28,8 +30,13 @@ pub(crate) struct MeasuredStep {
 }
 
 impl<'a> PreparedStep<'a> {
-    pub(crate) fn new(target: &str, step: &'a Step, writes: bool, access: &'a Access) -> Result<Self> {
-        let options = access.options(target, writes, None);
+    pub(crate) fn new(
+        target: impl AsRef<OsStr>,
+        step: &'a Step,
+        writes: bool,
+        access: &'a Access,
+    ) -> Result<Self> {
+        let options = access.options(&target.as_ref().to_string_lossy(), writes, None);
         Ok(Self { step, target: Target::open(target, &options)?, seed: options.seed, access })
     }
 

@@ -6,6 +6,7 @@ use anstyle::Style;
 use ssdlab_analysis::check::Verdict;
 use ssdlab_model::number::{DecimalMark, is_ambiguous_number, parse_number, parse_ungrouped};
 use ssdlab_model::result::{Claims, TargetKind};
+use ssdlab_model::target::TargetName;
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_report::json::review_json;
 use ssdlab_report::terminal::{Page, check_text};
@@ -34,7 +35,7 @@ Exit status: 1 if an answer is `fail`; 2 if --thorough gets no yes.";
 pub(super) struct Args {
     /// A folder on the drive, or its device, which is only read unless you add --destroy
     #[arg(required_unless_present = "smartctl")]
-    target: Option<String>,
+    target: Option<TargetName>,
     /// Judge what `smartctl -x` printed, as text or JSON, in place of a drive
     #[arg(long, value_name = "FILE", conflicts_with_all = ["target", "thorough", "destroy", "rated_read", "rated_write"])]
     smartctl: Option<PathBuf>,

@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// The file or folder to write; - is standard output, for csv, md, summary, svg and fio-json
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// Replace a file that is no such export, and whose ending is not the format's
+    /// Replace a file that is read-only, or that is not an earlier export in this format
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -35,8 +35,7 @@ pub(super) struct ManArgs {
 const MAN_PAGE: Kind = Kind {
     name: "a man page that ssdlab wrote",
     is_text: true,
-    endings: &[],
-    is_own: |head, _| holds(head, "\n.TH ssdlab"),
+    is_own: |head, _| holds(head, "\n.TH ssdlab") && holds(head, " \"ssdlab "),
 };
 
 pub(super) fn completions(args: CompletionsArgs) -> Result<()> {

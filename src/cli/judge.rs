@@ -7,9 +7,9 @@ use ssdlab_model::limits;
 use ssdlab_report::qualification;
 use ssdlab_report::terminal::qualification_text;
 
+use super::junit::{Junit, JunitArgs};
 use super::output;
 use crate::api::Results;
-use crate::destination::{Destination, Terms, is_standard_output};
 use crate::{Error, Result};
 
 #[derive(Debug, clap::Args)]
@@ -28,32 +28,6 @@ pub(super) struct Args {
     json: bool,
 }
 
-#[derive(Debug, clap::Args)]
-pub(super) struct JunitArgs {
-    /// Also write which drives pass as JUnit XML, for a CI system
-    #[arg(long, value_name = "FILE.xml")]
-    junit: Option<PathBuf>,
-}
-
-/// Where the JUnit file goes, if one was asked for.
-pub(super) struct Junit<'a>(Option<Destination<'a>>);
-
-impl JunitArgs {
-    pub fn claim<'a>(&self, inputs: &'a [PathBuf]) -> Result<Junit<'a>> {
-        let claim =
-            |path| Destination::claim(path, qualification::JUNIT, Terms { inputs, ..Terms::default() });
-        // The usual advice is about --out and --force.
-        let advise = |error: Error| error.fix("name a file of its own with --junit, such as junit.xml");
-        self.junit.as_deref().map(claim).transpose().map(Junit).map_err(advise)
-    }
-}
-
-impl Junit<'_> {
-    pub fn write(self, qualified: &Qualification) -> Result<()> {
-        self.0.map_or(Ok(()), |place| place.write(qualification::junit(qualified).as_bytes()))
-    }
-}
-
 pub(super) fn require_pass(qualified: &Qualification) -> Result<()> {
     let (all, passed) =
         (qualified.drives.len(), qualified.drives.iter().filter(|drive| drive.has_passed()).count());
@@ -65,7 +39,10 @@ pub(super) fn require_pass(qualified: &Qualification) -> Result<()> {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let junit = args.junit.claim(args.limits.as_slice())?;
+    args.junit.clone().around(args.limits.clone(), |junit| judge(args, junit))
+}
+
+fn judge(args: Args, junit: &Junit) -> Result<()> {
     let limits = args.limits.as_deref().map(limits::read).transpose()?;
     let results = Results { paths: args.results, limits, ..Results::default() }.load()?;
     if let Some(result) = results.iter().find(|result| result.review.header.limits.is_empty()) {
@@ -73,7 +50,7 @@ pub(super) fn run(args: Args) -> Result<()> {
             .fix("give a file of them with --limits; `ssdlab limits` drafts one from good drives"));
     }
     let qualified = qualify(&results);
-    match (args.junit.junit.as_deref().is_some_and(is_standard_output), args.json) {
+    match (junit.is_standard_output(), args.json) {
         (true, _) => {}
         (_, true) => output::print_json(&qualification::json(&qualified))?,
         (_, false) => output::print(&qualification_text(&qualified))?,

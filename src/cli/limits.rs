@@ -23,7 +23,7 @@ pub(super) struct Args {
     /// The file to write; - is standard output
     #[arg(long, value_name = "FILE.toml", default_value = "-")]
     out: PathBuf,
-    /// Replace a file that exists
+    /// Replace a file that is read-only, or that is not an unedited draft
     #[arg(long)]
     force: bool,
 }

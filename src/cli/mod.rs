@@ -10,6 +10,7 @@ mod fio;
 mod help;
 mod import;
 mod judge;
+mod junit;
 mod limits;
 mod metrics;
 mod output;
@@ -121,7 +122,14 @@ pub fn definition() -> clap::Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let Err(error) = dispatch(Cli::parse().command, &Session { stop: Stop::new() }) else {
+    let words: Vec<_> = std::env::args_os().collect();
+    let cli = Cli::try_parse_from(&words).unwrap_or_else(|misuse| {
+        if misuse.use_stderr() {
+            junit::void_after_misuse(&words, &misuse.to_string());
+        }
+        misuse.exit()
+    });
+    let Err(error) = dispatch(cli.command, &Session { stop: Stop::new() }) else {
         return ExitCode::SUCCESS;
     };
     output::error(&error);

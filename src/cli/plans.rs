@@ -1,6 +1,6 @@
 //! `ssdlab plans`.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anstyle::Style;
 use ssdlab_formats::import;
@@ -21,7 +21,7 @@ Examples:
   ssdlab plans job.fio                    print a fio or Iometer job as a plan")]
 pub(super) struct Args {
     /// A built-in suite or test, a plan file, or a fio or Iometer job file
-    name: Option<String>,
+    name: Option<PathBuf>,
     /// Print a built-in plan with its parameters substituted and its loops unrolled
     #[arg(long, requires = "name")]
     resolved: bool,
@@ -41,15 +41,15 @@ fn parse_variable(text: &str) -> Result<(String, String), &'static str> {
 
 pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     let Some(name) = args.name else { return output::print(&list()?) };
-    let plan = match builtin::text(&name) {
+    let plan = match name.to_str().and_then(builtin::text) {
         Some(text) if !args.resolved && args.set.is_empty() => return output::print(text),
-        None if import::is_job_file(Path::new(&name)) => {
+        None if import::is_job_file(&name) => {
             let set = args.set.iter().map(|typed| {
                 parse_variable(typed)
                     .map_err(|fix| Error::input(format!("--set {typed} gives no value")).fix(fix))
             });
             let job = import::load_job_with(
-                Path::new(&name),
+                &name,
                 &args.var,
                 &set.collect::<Result<Vec<_>>>()?,
                 ssdlab_device::system().memory,
@@ -57,7 +57,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
             job.notices.iter().for_each(|notice| output::note(notice));
             job.plan
         }
-        _ => plan::load(&Selection { plan: Some(name), set: args.set, ..Selection::default() })?,
+        _ => plan::load(&Selection { set: args.set, ..Selection::of(Some(name)) })?,
     };
     output::print(&printable(&plan::to_toml(&plan)))
 }

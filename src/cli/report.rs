@@ -17,7 +17,7 @@ pub(super) struct Args {
     /// The page to write; - is standard output
     #[arg(long, value_name = "FILE.html")]
     out: PathBuf,
-    /// Replace a file that ssdlab did not write
+    /// Replace a file that is read-only, or that is not an earlier report
     #[arg(long)]
     force: bool,
     /// A list or a grid of prices in CSV, TSV or xlsx; may be repeated
@@ -37,6 +37,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
         results: crate::api::Results { limits, ..args.chosen.into() },
         prices: args.prices,
         specs: args.specs,
+        limits_file: args.limits,
         force: args.force,
     };
     let (notices, verdict) = report.write_and_judge(&args.out)?;

@@ -12,7 +12,7 @@ pub(super) struct ResultArgs {
     /// Review the drive with this name, and set the others against it
     #[arg(long, value_name = "NAME")]
     reviewed: Option<String>,
-    /// Leave out serial numbers, host names and paths
+    /// Leave out serial numbers, paths and the names of hosts, users and files
     #[arg(long, alias = "anonymize")]
     anonymise: bool,
 }

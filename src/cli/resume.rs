@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Session;
-use super::judge::JunitArgs;
+use super::junit::JunitArgs;
 use super::review::{run_and_print, run_batch};
 use super::target::{EngineChoice, SafetyArgs};
 use crate::api::{Access, PreparedBatch};
@@ -38,9 +38,8 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
         access,
         ..Resume::default()
     };
-    let junit = args.junit.claim(&[])?;
-    match PreparedBatch::resume(&resume)? {
+    args.junit.around(None, |junit| match PreparedBatch::resume(&resume)? {
         Some(batch) => run_batch(batch, junit, args.json, session),
         None => run_and_print(resume.prepare()?, junit, args.json, session),
-    }
+    })
 }

@@ -3,6 +3,7 @@
 use ssdlab_model::error::Result;
 use ssdlab_model::plan::{self, Limit, Rate, Rw, Step, Stream, Tag, Workload};
 use ssdlab_model::request::Data;
+use ssdlab_model::target::TargetName;
 use ssdlab_model::units::{Bytes, Extent, Nanos, parse_percent};
 
 use super::Session;
@@ -12,7 +13,7 @@ use super::target::{TARGET_HELP, TargetArgs};
 #[command(after_help = "Example:\n  ssdlab run . --rw randread --bs 4k --qd 32 --time 10s")]
 pub(super) struct Args {
     #[arg(help = TARGET_HELP.lines().next(), long_help = TARGET_HELP)]
-    target: String,
+    target: TargetName,
     /// The kind of request and its pattern
     #[arg(long, value_enum, ignore_case = true)]
     rw: Rw,

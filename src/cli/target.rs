@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write};
 use ssdlab_device::io::Engine;
 use ssdlab_model::plan::Step;
 use ssdlab_model::result::TargetKind;
+use ssdlab_model::target::TargetName;
 use ssdlab_model::text::printable;
 use ssdlab_model::units::{Bytes, Nanos};
 use ssdlab_report::json::measurement_json;
@@ -99,7 +100,7 @@ impl TargetArgs {
     /// Runs one workload or replay, and prints what it measured however it ended.
     pub fn measure(
         &self,
-        target: &str,
+        target: &TargetName,
         step: &Step,
         writes: bool,
         json: bool,

@@ -64,8 +64,57 @@ fn a_file_of_the_users_is_replaced_only_by_force() {
     assert_eq!(names(&folder.path().join("man")), ["ssdlab-run.1"]);
 }
 
+/// Each with a name of the usual ending, and with what a user could have under that name.
+const BY_ENDING: [(&str, &str, &[u8]); 11] = [
+    ("export r --format csv --out", "mine.csv", b"drive,origin,test,metric,my notes\n"),
+    (
+        "export r --format md --out",
+        "mine.md",
+        b"# Drives\n\n| drive | date |\n| --- | --- |\n| old | 2020 |\n",
+    ),
+    ("export r --format xlsx --out", "mine.xlsx", THESIS),
+    ("export r --format summary --out", "mine.txt", b"Tested with ssdlab and by hand"),
+    ("export r --format svg --out", "mine.svg", br#"<svg xmlns="http://www.w3.org/2000/svg" width="9"/>"#),
+    ("export r --format png --size 600x400 --out", "photo.png", b"\x89PNG\r\n\x1a\n my photo"),
+    ("export r --format fio-json --out", "mine.json", b"{\n  \"fio version\" : \"fio-3.41\"\n}"),
+    ("report r --out", "index.html", THESIS),
+    ("judge r --limits l.toml --junit", "pom.xml", b"<project/>"),
+    ("fio --name=a --size=64k --output", "mine.log", b"My results are in ssdlab-2026-01-01-120000"),
+    ("fio --name=a --size=64k --output-format=json --output", "package.json", b"{}"),
+];
+
 #[test]
-fn an_empty_file_its_own_output_and_a_matching_ending_are_replaced() {
+fn an_ending_is_no_leave_to_replace_and_only_force_replaces_what_is_read_only() {
+    let folder = desk();
+    fs::write(
+        folder.path().join("l.toml"),
+        "ssdlab_limits = 1\n[[limit]]\nmetric = 'workloads.zipf_iops'\nmin = 1\n",
+    )
+    .unwrap();
+    for (writer, name, mine) in BY_ENDING {
+        let (path, command) = (folder.path().join(name), format!("{writer} {name}"));
+        // `judge` exits 1 if the drive does not pass.
+        let replaces = |more: &str| {
+            let output = at(&folder, &format!("{command} {more}")).output().unwrap();
+            assert!(matches!(output.status.code(), Some(0 | 1)), "{command}: {output:?}");
+            assert!(fs::read(&path).unwrap().len() > 100, "{command}");
+        };
+        fs::write(&path, mine).unwrap();
+        at(&folder, &command).fails(2, &[name, "exists, and is not", "--force"]);
+        assert_eq!(fs::read(&path).unwrap(), mine, "{command}");
+        fs::write(&path, "").unwrap();
+        replaces("");
+        replaces("");
+        let mut permissions = path.metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(&path, permissions).unwrap();
+        at(&folder, &command).fails(2, &[name, "is read-only", "--force"]);
+        replaces("--force");
+    }
+}
+
+#[test]
+fn an_empty_file_and_its_own_output_are_replaced_under_any_name() {
     let folder = desk();
     for writer in WRITERS {
         fs::write(folder.path().join("out.dat"), "").unwrap();
@@ -73,18 +122,108 @@ fn an_empty_file_its_own_output_and_a_matching_ending_are_replaced() {
             at(&folder, &format!("{writer} --out out.dat")).succeeds();
         }
     }
-    for (format, name) in [
-        ("csv", "old.CSV"),
-        ("md", "old.md"),
-        ("xlsx", "old.xlsx"),
-        ("svg", "old.svg"),
-        ("fio-json", "old.json"),
-    ] {
-        fs::write(folder.path().join(name), THESIS).unwrap();
-        at(&folder, &format!("export r --format {format} --out {name}")).succeeds();
-    }
     for _ in 0..2 {
         at(&folder, "man --out man").succeeds();
+    }
+}
+
+#[test]
+fn the_output_of_an_earlier_release_is_replaced() {
+    let folder = desk();
+    for format in ["csv", "md", "svg", "summary", "xlsx"] {
+        let earlier = fs::read(fixture(&format!("outputs/earlier.{format}"))).unwrap();
+        fs::write(folder.path().join(format!("out.{format}")), earlier).unwrap();
+        at(&folder, &format!("export r --format {format} --out out.{format}")).succeeds();
+    }
+}
+
+#[test]
+fn markdown_that_the_user_has_written_in_is_theirs() {
+    let folder = desk();
+    let ours = at(&folder, "export r --format md --out -").succeeds();
+    let earlier = fs::read_to_string(fixture("outputs/earlier.md")).unwrap();
+    for edited in
+        [ours.replacen("\n## ", "\n## My thoughts on ", 1), ours + "- Buy it.\n", earlier + "\nBuy it.\n"]
+    {
+        fs::write(folder.path().join("article.md"), edited).unwrap();
+        at(&folder, "export r --format md --out article.md").fails(2, &["--force"]);
+    }
+}
+
+#[test]
+fn one_file_of_the_users_in_a_folder_of_outputs_stops_them_all() {
+    fn files(folder: &Path) -> Vec<std::path::PathBuf> {
+        let paths = names(folder).into_iter().map(|name| folder.join(name));
+        paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+    }
+    let folder = desk();
+    for format in ["svg", "fio-json"] {
+        let (export, out) =
+            (format!("export r --format {format} --out {format}"), folder.path().join(format));
+        at(&folder, &export).succeeds();
+        at(&folder, &export).succeeds();
+        let mut written = files(&out);
+        let mine = written.pop().unwrap();
+        written.iter().for_each(|file| fs::remove_file(file).unwrap());
+        fs::write(&mine, THESIS).unwrap();
+        at(&folder, &export).fails(2, &["--force"]);
+        assert_eq!((fs::read(&mine).unwrap(), files(&out)), (THESIS.to_vec(), vec![mine]));
+    }
+}
+
+#[test]
+fn fios_own_output_and_logs_are_replaced_by_the_same_command_and_other_logs_are_not() {
+    let folder = desk();
+    let command = "fio --name=a --size=64k --write_bw_log=a --output=out";
+    fs::write(folder.path().join("a_bw.1.log"), THESIS).unwrap();
+    at(&folder, command).fails(2, &["a_bw.1.log", "--force"]);
+    for earlier in [
+        "a: (g=0): rw=read, bs=(R) 4096B-4096B\n",
+        "3;fio-3.41;a;0;0\n",
+        "note: x\n{\n  \"fio version\" : \"fio-3.41\",\n",
+    ] {
+        fs::write(folder.path().join("a_bw.1.log"), "500, 1024, 0, 0, 0\n").unwrap();
+        fs::write(folder.path().join("out"), earlier).unwrap();
+        at(&folder, command).succeeds();
+    }
+    at(&folder, command).succeeds();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs root"]
+fn a_recording_in_any_form_is_replaced_only_by_force() {
+    let (folder, drive) = (desk(), crate::support::loop_device::LoopDevice::sparse(1, ""));
+    let record = format!("trace record {} --time 300ms", drive.path);
+    for name in ["recorded.ssdtrace", "recorded.iolog"] {
+        let mut recording = at(&folder, &format!("{record} --out {name}"))
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        while recording.try_wait().unwrap().is_none() {
+            fs::read(&drive.path).unwrap();
+        }
+    }
+    at(&folder, "trace convert recorded.ssdtrace --out copy.iolog").succeeds();
+    at(&folder, "trace convert recorded.iolog --out copy.ssdtrace").succeeds();
+    for name in ["recorded.ssdtrace", "recorded.iolog", "copy.iolog", "copy.ssdtrace"] {
+        let before = fs::read(folder.path().join(name)).unwrap();
+        for writer in [&record, "trace convert msr.trace", "trace synth p.toml"] {
+            at(&folder, &format!("{writer} --out {name}")).fails(2, &["--force"]);
+        }
+        assert_eq!(fs::read(folder.path().join(name)).unwrap(), before);
+        at(&folder, &format!("trace convert msr.trace --out {name} --force")).succeeds();
+        at(&folder, &format!("trace convert msr.trace --out {name}")).succeeds();
+    }
+}
+
+#[test]
+fn a_journal_with_no_review_is_not_edited() {
+    let folder = desk();
+    for journal in ["", "{\"ssdlab_jour", "{\"ssdlab_journal\":1}\n"] {
+        fs::write(folder.path().join("r/journal.jsonl"), journal).unwrap();
+        at(&folder, "edit r --name X").fails(2, &["holds no review"]);
+        assert_eq!(fs::read_to_string(folder.path().join("r/journal.jsonl")).unwrap(), journal);
     }
 }
 
@@ -120,6 +259,8 @@ fn a_link_is_judged_by_the_file_that_it_leads_to_and_permissions_stay() {
     fs::write(folder.path().join("thesis.docx"), THESIS).unwrap();
     symlink("thesis.docx", folder.path().join("link.csv")).unwrap();
     at(&folder, "export r --format csv --out link.csv").fails(2, &["thesis.docx"]);
+    symlink("unmounted/figures.csv", folder.path().join("broken.csv")).unwrap();
+    at(&folder, "export r --format csv --out broken.csv").fails(2, &["leads nowhere"]);
     at(&folder, "export r --format csv --out new.csv").succeeds();
     assert_eq!(mode("new.csv"), mode("thesis.docx"));
     fs::set_permissions(folder.path().join("new.csv"), PermissionsExt::from_mode(0o600)).unwrap();

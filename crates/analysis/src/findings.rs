@@ -7,7 +7,7 @@ pub use crate::drive::facts::*;
 pub use crate::fitness::{CEPH_GOOD_IOPS, CEPH_POOR_IOPS, CephClass, ETCD_LIMIT_US, FitnessFact};
 pub use crate::monitoring::VerifyFact;
 pub use crate::power::PowerFact;
-pub use crate::scan::ScanFact;
+pub use crate::scan::{ByAge, ScanFact, SpeedDoubt};
 pub use crate::traces::facts::*;
 
 #[derive(Debug, Clone, PartialEq)]

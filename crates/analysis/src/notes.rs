@@ -82,8 +82,8 @@ impl Conditions {
 
 fn event(event: &Event) -> Option<Note> {
     Some(match event {
-        // The test's status says so.
-        Event::OverBudget { .. } => return None,
+        // The test's status says so, or the event of its earlier failure.
+        Event::OverBudget { .. } | Event::MediaError { .. } => return None,
         Event::FailedBefore { cause } => Note::FailedBefore(cause.clone()),
         Event::Erased { methods } => {
             let mut distinct = Vec::new();

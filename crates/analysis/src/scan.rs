@@ -1,59 +1,123 @@
 //! `scan`: what cannot be read, what reads slowly, and whether that goes with age.
 
+mod age;
+mod doubt;
+
+pub use doubt::SpeedDoubt;
 use serde::{Deserialize, Serialize};
-use ssdlab_model::result::{Activity, FileScan, Measurement, Outcome, ScanFacts, Timed, TimedFile, Zone};
+use ssdlab_model::result::{
+    Activity, FileScan, Hindrance, Measurement, Outcome, ReadSpeeds, ScanFacts, TimedFile, Zone,
+};
 use ssdlab_model::units::{Bytes, thousands};
 
+use self::doubt::FileDoubts;
 use crate::findings::Judged;
 use crate::{
     Axis, Better, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Scale, Series, Table, TestAnalysis, Tone,
     Unit,
 };
 
-/// The ages, in days, at which files are parted into new and old. The 840 EVO's data slowed after 6 to 8 weeks.
-const AGES: [f64; 6] = [14.0, 30.0, 60.0, 180.0, 365.0, 730.0];
-/// On each side, so that a median is not one odd file.
-const LEAST_FILES: usize = 3;
-/// Old files count as slow under this share of the new ones' speed. New data may still lie in the faster cache.
-const AGED: f64 = 0.5;
+/// The user must know every file that is to be restored, but needs only examples of the rest.
+const MOST_DAMAGED_ROWS: usize = 1000;
 const MOST_ROWS: usize = 20;
 
-/// Speeds are in MB/s, and ages in days.
+/// Speeds are in MB/s, and ages in days. Files are named only in the tables, which a summary leaves out.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ScanFact {
-    AllRead { bytes: Bytes, files: Option<u64> },
-    Unreadable { bytes: Bytes, places: usize, first: u64 },
-    DamagedFiles { bytes: Bytes, count: u64, worst: String },
-    Closed { count: u64 },
-    Even { usual: f64, is_blank: bool },
-    SlowRegions { bytes: Bytes, usual: f64, slowest: f64, at: u64 },
-    SlowFiles { usual: f64, slowest: f64, name: String },
-    OldIsSlow { age: f64, old: f64, new: f64 },
-    OldIsFast { age: f64, old: f64, new: f64 },
-    AgeUnclear,
+    AllRead {
+        bytes: Bytes,
+    },
+    FilesRead {
+        bytes: Bytes,
+        files: u64,
+        is_all: bool,
+    },
+    Unreadable {
+        bytes: Bytes,
+        places: usize,
+        first: u64,
+        is_whole_scan: bool,
+    },
+    DamagedFiles {
+        bytes: Bytes,
+        files: u64,
+        folders: u64,
+        is_whole_scan: bool,
+    },
+    LeftOut {
+        why: Hindrance,
+        files: u64,
+        folders: u64,
+    },
+    /// Of a journal that does not say why.
+    Closed {
+        count: u64,
+    },
+    Even {
+        speeds: ReadSpeeds,
+        is_blank: bool,
+    },
+    SlowRegions {
+        bytes: Bytes,
+        speeds: ReadSpeeds,
+        slowest: f64,
+        at: u64,
+        doubt: Option<SpeedDoubt>,
+    },
+    SlowFiles {
+        speeds: ReadSpeeds,
+        slowest: f64,
+        doubt: Option<SpeedDoubt>,
+    },
+    OldIsSlow(ByAge),
+    OldIsFast(ByAge),
+    /// With no doubt, there were too few like files.
+    AgeUnclear {
+        doubt: Option<SpeedDoubt>,
+    },
+}
+
+/// The median speeds of like files that are older than `age`, and newer.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ByAge {
+    pub age: f64,
+    pub old: f64,
+    pub new: f64,
+    pub old_files: u64,
+    pub new_files: u64,
+}
+
+impl ScanFact {
+    pub fn is_damage(&self) -> bool {
+        matches!(self, Self::Unreadable { .. } | Self::DamagedFiles { .. })
+    }
 }
 
 impl Judged for ScanFact {
     fn id(&self) -> &'static str {
         match self {
-            Self::AllRead { .. } => "readable",
+            Self::AllRead { .. } | Self::FilesRead { .. } => "readable",
             Self::Unreadable { .. } | Self::DamagedFiles { .. } => "unreadable",
-            Self::Closed { .. } => "files-left-out",
+            Self::LeftOut { .. } | Self::Closed { .. } => "files-left-out",
             Self::Even { .. } => "even-reads",
             Self::SlowRegions { .. } | Self::SlowFiles { .. } => "slow-reads",
-            Self::OldIsSlow { .. } => "old-data-slow",
-            Self::OldIsFast { .. } => "old-data-fast",
-            Self::AgeUnclear => "age-unclear",
+            Self::OldIsSlow(_) => "old-data-slow",
+            Self::OldIsFast(_) => "old-data-fast",
+            Self::AgeUnclear { .. } => "age-unclear",
         }
     }
 
     fn tone(&self) -> Tone {
         match self {
-            Self::AllRead { .. } | Self::Closed { .. } | Self::Even { .. } | Self::OldIsFast { .. } => {
-                Tone::Neutral
-            }
-            Self::AgeUnclear => Tone::Inconclusive,
-            _ => Tone::Weakness,
+            Self::AgeUnclear { .. }
+            | Self::SlowRegions { doubt: Some(_), .. }
+            | Self::SlowFiles { doubt: Some(_), .. } => Tone::Inconclusive,
+            Self::Unreadable { .. }
+            | Self::DamagedFiles { .. }
+            | Self::SlowRegions { .. }
+            | Self::SlowFiles { .. }
+            | Self::OldIsSlow(_) => Tone::Weakness,
+            _ => Tone::Neutral,
         }
     }
 }
@@ -62,18 +126,30 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     for measurement in &roles.run.measurements {
         let Activity::Scan(facts) = &measurement.activity else { continue };
         let is_done = measurement.outcome == Outcome::Done;
-        if !is_done && facts.unreadable.is_empty() {
+        if !is_done && !facts.has_damage() {
             continue;
         }
-        let bytes = |key, label, bytes: u64| Metric::number(key, label, bytes as f64, Unit::Bytes);
-        out.metrics.push(
-            bytes("unreadable_bytes", "Unreadable", facts.unreadable_bytes.0)
-                .better(Better::Lower)
-                .headline(),
-        );
+        // How much a folder that cannot be listed holds is unknown, and "0 B" would pass for no damage.
+        if facts.unreadable_bytes.0 > 0 || !facts.has_damage() {
+            let bytes = facts.unreadable_bytes.0 as f64;
+            let metric = Metric::number("unreadable_bytes", "Unreadable", bytes, Unit::Bytes);
+            out.metrics.push(metric.better(Better::Lower).headline());
+        }
+        let doubt = SpeedDoubt::of(&roles.review.header.target, measurement);
         match &facts.files {
-            Some(files) => of_files(measurement, facts, files, out),
-            None => of_zones(measurement, facts, is_done, out),
+            Some(files) => {
+                damage_in_files(measurement, facts, files, out);
+                left_out(files, out);
+                if is_done {
+                    speed_of_files(measurement, files, doubt, out);
+                }
+            }
+            None => {
+                damage_in_zones(facts, is_done, out);
+                if is_done {
+                    speed_of_zones(measurement, facts, doubt, out);
+                }
+            }
         }
     }
 }
@@ -101,36 +177,47 @@ fn speed_chart(id: &str, title: &str, x: Axis, points: Vec<(f64, f64)>, usual: f
     }
 }
 
-fn add_table(title: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>, out: &mut TestAnalysis) {
-    let (columns, rows) =
-        (columns.iter().map(|name| (*name).to_owned()).collect(), rows.take(MOST_ROWS).collect::<Vec<_>>());
-    out.tables.extend((!rows.is_empty()).then(|| Table {
-        title: title.to_owned(),
-        columns,
-        rows,
-        primary: false,
-    }));
+/// `all` is how many rows there could have been. The title says so if some are missing.
+fn add_table(
+    title: &str,
+    columns: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+    all: u64,
+    out: &mut TestAnalysis,
+) {
+    let rows: Vec<_> = rows.collect();
+    let title = match rows.len() as u64 {
+        0 => return,
+        shown if shown < all => format!("{title} ({} of {})", thousands(shown), thousands(all)),
+        _ => title.to_owned(),
+    };
+    let columns = columns.iter().map(|name| (*name).to_owned()).collect();
+    out.tables.push(Table { title, columns, rows, primary: true });
 }
 
-fn of_zones(measurement: &Measurement, facts: &ScanFacts, is_done: bool, out: &mut TestAnalysis) {
-    let ScanFacts { zones, unreadable, unreadable_bytes, .. } = facts;
-    let fact = match unreadable.first() {
-        Some(first) => {
-            ScanFact::Unreadable { bytes: *unreadable_bytes, places: unreadable.len(), first: first.start }
-        }
-        None => {
-            ScanFact::AllRead { bytes: Bytes(zones.last().map_or(0, |zone| zone.range.end)), files: None }
-        }
+fn damage_in_zones(facts: &ScanFacts, is_whole_scan: bool, out: &mut TestAnalysis) {
+    let (places, bytes) = (facts.unreadable.len(), facts.unreadable_bytes);
+    let fact = match facts.unreadable.first() {
+        Some(first) => ScanFact::Unreadable { bytes, places, first: first.start, is_whole_scan },
+        None => ScanFact::AllRead { bytes: Bytes(facts.zones.last().map_or(0, |zone| zone.range.end)) },
     };
     out.find(fact, ["unreadable_bytes"]);
-    let rows = unreadable
-        .iter()
-        .map(|bad| vec![thousands(bad.start), Bytes(bad.end.saturating_sub(bad.start)).to_string()]);
-    add_table("Unreadable places", &["At byte", "Length"], rows, out);
+    let shown = facts.unreadable.iter().take(MOST_DAMAGED_ROWS);
+    let rows =
+        shown.map(|bad| vec![thousands(bad.start), Bytes(bad.end.saturating_sub(bad.start)).to_string()]);
+    add_table("Unreadable places", &["At byte", "Length"], rows, places as u64, out);
+}
 
-    let Some(usual) = Zone::usual_speed(zones).filter(|_| is_done) else { return };
-    add_usual(usual, measurement, out);
-    let slow: Vec<&Zone> = zones.iter().filter(|zone| zone.read.is_slow(usual)).collect();
+fn speed_of_zones(
+    measurement: &Measurement,
+    facts: &ScanFacts,
+    doubt: Option<SpeedDoubt>,
+    out: &mut TestAnalysis,
+) {
+    let ScanFacts { zones, unreadable, .. } = facts;
+    let Some(speeds) = Zone::speeds(zones) else { return };
+    add_usual(speeds.usual, measurement, out);
+    let slow: Vec<&Zone> = zones.iter().filter(|zone| zone.read.is_slow(speeds)).collect();
     let bytes = Bytes(
         slow.iter().map(|zone| zone.range.end.saturating_sub(zone.range.start)).fold(0, u64::saturating_add),
     );
@@ -139,8 +226,10 @@ fn of_zones(measurement: &Measurement, facts: &ScanFacts, is_done: bool, out: &m
     );
     let speed = |zone: &Zone| zone.read.mb_per_s().unwrap_or(0.0);
     let fact = match slow.iter().min_by(|a, b| speed(a).total_cmp(&speed(b))) {
-        Some(zone) => ScanFact::SlowRegions { bytes, usual, slowest: speed(zone), at: zone.range.start },
-        None => ScanFact::Even { usual, is_blank: zones.iter().all(|zone| zone.has_blanks) },
+        Some(zone) => {
+            ScanFact::SlowRegions { bytes, speeds, slowest: speed(zone), at: zone.range.start, doubt }
+        }
+        None => ScanFact::Even { speeds, is_blank: zones.iter().all(|zone| zone.has_blanks) },
     };
     out.find(fact, ["usual_mb_per_s", "slow_bytes"]);
     let regions = slow.chunk_by(|a, b| a.range.end == b.range.start).map(|region| {
@@ -148,103 +237,107 @@ fn of_zones(measurement: &Measurement, facts: &ScanFacts, is_done: bool, out: &m
         let slowest = region.iter().map(|zone| speed(zone)).fold(f64::MAX, f64::min);
         vec![thousands(start), Bytes(end.saturating_sub(start)).to_string(), Unit::MbPerS.display(slowest)]
     });
-    add_table("Slow regions", &["At byte", "Length", "Slowest"], regions, out);
+    let all = regions.clone().count() as u64;
+    add_table("Slow regions", &["At byte", "Length", "Slowest"], regions.take(MOST_ROWS), all, out);
 
     let points =
         zones.iter().map(|zone| (zone.range.start.midpoint(zone.range.end) as f64, speed(zone))).collect();
     let position = Axis::new("Position", Unit::Bytes, Scale::Linear);
-    let mut chart = speed_chart("by-position", "Read speed by position", position, points, usual);
+    let mut chart = speed_chart("by-position", "Read speed by position", position, points, speeds.usual);
     let first_bad = unreadable.first().map(|bad| MarkShape::AtX(bad.start as f64));
     chart.marks.extend(first_bad.map(|shape| Mark { label: "First unreadable block".to_owned(), shape }));
     out.charts.push(chart.audited(measurement));
 }
 
-fn of_files(measurement: &Measurement, facts: &ScanFacts, files: &FileScan, out: &mut TestAnalysis) {
-    out.metrics.push(Metric::number("files_read", "Files read", files.read as f64, Unit::Plain));
-    let mut damaged: Vec<_> = files.damaged_files.iter().collect();
-    damaged.sort_by_key(|file| std::cmp::Reverse(file.bytes));
-    let fact = match damaged.first() {
-        Some(worst) => ScanFact::DamagedFiles {
-            bytes: facts.unreadable_bytes,
-            count: files.damaged,
-            worst: worst.name.clone(),
+fn damage_in_files(measurement: &Measurement, facts: &ScanFacts, scan: &FileScan, out: &mut TestAnalysis) {
+    let (files, folders, is_whole_scan) =
+        (scan.damaged, scan.damaged_folders, measurement.outcome == Outcome::Done);
+    let count = |key, label, count: u64| Metric::number(key, label, count as f64, Unit::Plain);
+    out.metrics.extend(is_whole_scan.then(|| count("files_read", "Files read", scan.read)));
+    out.metrics.push(count("damaged_files", "Damaged files", files).better(Better::Lower));
+    out.metrics.push(count("damaged_folders", "Damaged folders", folders).better(Better::Lower));
+    let fact = match facts.has_damage() {
+        true => ScanFact::DamagedFiles { bytes: facts.unreadable_bytes, files, folders, is_whole_scan },
+        false => ScanFact::FilesRead {
+            bytes: Bytes(measurement.stats.read.bytes),
+            files: scan.read,
+            is_all: scan.closed == 0,
         },
-        None => ScanFact::AllRead { bytes: Bytes(measurement.stats.read.bytes), files: Some(files.read) },
     };
-    out.find(fact, ["unreadable_bytes", "files_read"]);
-    let rows = damaged
-        .iter()
-        .map(|file| vec![file.name.clone(), file.bytes.to_string(), thousands(file.first_offset)]);
-    add_table("Damaged files", &["File", "Unreadable", "First at byte"], rows, out);
-    if files.closed > 0 {
-        out.find(ScanFact::Closed { count: files.closed }, ["files_read"]);
-    }
+    out.find(fact, ["unreadable_bytes", "files_read", "damaged_files", "damaged_folders"]);
+    let of_kind = |is_folder| {
+        scan.damaged_files.iter().filter(move |file| file.is_folder == is_folder).take(MOST_DAMAGED_ROWS)
+    };
+    let rows = of_kind(false).map(|file| match file.bytes {
+        Bytes(0) => vec![file.name.clone(), "all".to_owned(), "0".to_owned()],
+        bytes => vec![file.name.clone(), bytes.to_string(), thousands(file.first_offset)],
+    });
+    add_table("Damaged files", &["File", "Unreadable", "First at byte"], rows, files, out);
+    add_table(
+        "Damaged folders",
+        &["Folder"],
+        of_kind(true).map(|folder| vec![folder.name.clone()]),
+        folders,
+        out,
+    );
+}
 
-    let speed = |file: &TimedFile| file.read.mb_per_s().unwrap_or(0.0);
-    let ages = by_age(&files.timed);
-    let usual = Timed::usual_speed(files.timed.iter().map(|file| file.read));
-    // Where most of the files are old and slow, the new ones show what the drive can do.
-    let usual = if let ScanFact::OldIsSlow { new, .. } = ages { Some(new) } else { usual };
-    out.find(ages, ["usual_mb_per_s"]);
-    let Some(usual) = usual else { return };
-    add_usual(usual, measurement, out);
-    let slow = || files.slowest.iter().filter(|file| file.read.is_slow(usual));
-    if let Some(file) = slow().next() {
+fn left_out(scan: &FileScan, out: &mut TestAnalysis) {
+    if scan.left_out.is_empty() && scan.closed > 0 {
+        out.find(ScanFact::Closed { count: scan.closed }, ["files_read"]);
+    }
+    for group in &scan.left_out {
         out.find(
-            ScanFact::SlowFiles { usual, slowest: speed(file), name: file.name.clone() },
-            ["usual_mb_per_s"],
+            ScanFact::LeftOut { why: group.why.clone(), files: group.files, folders: group.folders },
+            ["files_read"],
         );
+    }
+    let rows = scan.left_out.iter().flat_map(|group| {
+        let why = match &group.why {
+            Hindrance::NoPermission => "no permission",
+            Hindrance::OtherFilesystem => "another filesystem",
+            Hindrance::InTheCloud => "only in the cloud",
+            Hindrance::InUse => "in use",
+            Hindrance::Gone => "deleted or moved",
+            Hindrance::Error(_) => "an error",
+        };
+        group.names.iter().take(MOST_ROWS).map(move |name| vec![name.clone(), why.to_owned()])
+    });
+    add_table("Left out", &["File or folder", "Why"], rows, scan.closed, out);
+}
+
+fn speed_of_files(
+    measurement: &Measurement,
+    scan: &FileScan,
+    doubt: Option<SpeedDoubt>,
+    out: &mut TestAnalysis,
+) {
+    let doubts = FileDoubts::among(&scan.timed);
+    let ages = match &doubt {
+        Some(_) => ScanFact::AgeUnclear { doubt: doubt.clone() },
+        None => age::compare(scan.timed.iter().filter(|file| doubts.of(file).is_none())),
+    };
+    out.find(ages, ["usual_mb_per_s"]);
+    // Space that was set aside and never written is read without the drive. If every file is, the audit says so.
+    let mut timed: Vec<&TimedFile> =
+        scan.timed.iter().filter(|file| doubts.of(file) != Some(SpeedDoubt::Cached)).collect();
+    if timed.is_empty() {
+        timed.extend(&scan.timed);
+    }
+    let Some(speeds) = ReadSpeeds::of(timed.iter().map(|file| file.read)) else { return };
+    add_usual(speeds.usual, measurement, out);
+    let speed = |file: &TimedFile| file.read.mb_per_s().unwrap_or(0.0);
+    let slow = || scan.slowest.iter().filter(|file| file.read.is_slow(speeds));
+    if let Some(file) = slow().next() {
+        let doubt = doubt.or_else(|| doubts.of(file));
+        out.find(ScanFact::SlowFiles { speeds, slowest: speed(file), doubt }, ["usual_mb_per_s"]);
     }
     let rows = slow().map(|file| {
         vec![file.name.clone(), Unit::MbPerS.display(speed(file)), format!("{:.0}", file.age_days)]
     });
-    add_table("The slowest files", &["File", "Speed", "Age in days"], rows, out);
-    let points = files.timed.iter().map(|file| (file.age_days, speed(file))).collect();
+    add_table("The slowest files", &["File", "Speed", "Age in days"], rows, 0, out);
+    let points = timed.iter().map(|file| ((file.age_days * 100.0).round() / 100.0, speed(file))).collect();
     let age = Axis::new("Days since the file was written", Unit::Plain, Scale::Linear);
-    let chart = speed_chart("by-age", "Each file's read speed by its age", age, points, usual);
+    let chart = speed_chart("by-age", "Each file's read speed by its age", age, points, speeds.usual);
     out.charts.push(Chart { kind: ChartKind::Scatter, ..chart }.audited(measurement));
-}
-
-/// Parts the files at the age that sets the old ones furthest below the rest, and compares their medians.
-fn by_age(files: &[TimedFile]) -> ScanFact {
-    let side = |is_old: bool, age: f64| {
-        let side = files.iter().filter(|file| (file.age_days >= age) == is_old);
-        let mut speeds: Vec<f64> = side.filter_map(|file| file.read.mb_per_s()).collect();
-        speeds.sort_by(f64::total_cmp);
-        (speeds.len() >= LEAST_FILES).then_some(speeds)
-    };
-    let mean_log = |speeds: &[f64]| speeds.iter().map(|speed| speed.ln()).sum::<f64>() / speeds.len() as f64;
-    let splits = AGES.into_iter().rev().filter_map(|age| {
-        let (old, new) = (side(true, age)?, side(false, age)?);
-        Some((mean_log(&old) - mean_log(&new), (age, old[old.len() / 2], new[new.len() / 2])))
-    });
-    match splits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, split)| split) {
-        Some((age, old, new)) if old < AGED * new => ScanFact::OldIsSlow { age, old, new },
-        Some((age, old, new)) => ScanFact::OldIsFast { age, old, new },
-        None => ScanFact::AgeUnclear,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use ssdlab_model::units::Nanos;
-
-    use super::*;
-
-    fn files(ages_and_speeds: &[(f64, u64)]) -> Vec<TimedFile> {
-        let file = |&(age_days, mb_per_s): &(f64, u64)| TimedFile {
-            name: String::new(),
-            age_days,
-            read: Timed { bytes: mb_per_s * 1_000_000, time: Nanos::SECOND },
-        };
-        ages_and_speeds.iter().flat_map(|each| [file(each), file(each), file(each)]).collect()
-    }
-
-    #[test]
-    fn old_files_are_called_slow_only_against_enough_new_ones() {
-        let aged = by_age(&files(&[(3.0, 500), (70.0, 80), (200.0, 60), (300.0, 70)]));
-        assert_eq!(aged, ScanFact::OldIsSlow { age: 60.0, old: 70.0, new: 500.0 });
-        assert!(matches!(by_age(&files(&[(3.0, 500), (400.0, 430)])), ScanFact::OldIsFast { .. }));
-        assert_eq!(by_age(&files(&[(70.0, 80), (80.0, 60)])), ScanFact::AgeUnclear);
-    }
 }

@@ -23,11 +23,12 @@ pub struct Error {
     kind: ErrorKind,
     cause: String,
     fix: Option<String>,
+    is_media_error: bool,
 }
 
 impl Error {
     fn new(kind: ErrorKind, cause: impl Display) -> Self {
-        Self { kind, cause: cause.to_string(), fix: None }
+        Self { kind, cause: cause.to_string(), fix: None, is_media_error: false }
     }
 
     #[doc(hidden)]
@@ -66,6 +67,17 @@ impl Error {
     pub fn fix(mut self, fix: impl Display) -> Self {
         self.fix = Some(fix.to_string());
         self
+    }
+
+    /// Says whether the drive itself failed a request at the place that was asked for.
+    #[doc(hidden)]
+    pub fn of_media(self, is_media_error: bool) -> Self {
+        Self { is_media_error, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn is_media_error(&self) -> bool {
+        self.is_media_error
     }
 
     /// Puts where it happened in front of the cause.

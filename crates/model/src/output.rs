@@ -8,9 +8,7 @@ pub struct Kind {
     /// Completes "exists, and is not".
     pub name: &'static str,
     pub is_text: bool,
-    /// The endings that say a file is meant to hold this.
-    pub endings: &'static [&'static str],
-    /// Whether the same command would have written the file that has this start and this path.
+    /// Whether the file that has this start and this path is such an output. Its name is no evidence.
     pub is_own: fn(&[u8], &Path) -> bool,
 }
 

@@ -1,10 +1,74 @@
 //! What the user typed as a target, taken apart. Nothing else knows how a target is spelled.
 
+use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display};
+use std::path::PathBuf;
 
 const STRIPE: &str = "raid0:";
 const SIMULATED: &str = "sim:";
 const NULL: &str = "null:";
+
+/// A target as it was typed, whose paths need not be UTF-8. Its text is for showing and parsing, never for opening.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TargetName {
+    raw: OsString,
+    text: String,
+}
+
+impl TargetName {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Itself, or those of a stripe, byte by byte.
+    pub fn members(&self) -> Vec<OsString> {
+        #[cfg(unix)]
+        {
+            use std::os::unix::ffi::OsStrExt;
+            if let Some(list) = self.raw.as_bytes().strip_prefix(STRIPE.as_bytes()) {
+                return list
+                    .split(|byte| *byte == b'+')
+                    .map(|member| OsStr::from_bytes(member).into())
+                    .collect();
+            }
+        }
+        #[cfg(not(unix))]
+        if let Some(list) = self.text.strip_prefix(STRIPE) {
+            return list.split('+').map(OsString::from).collect();
+        }
+        vec![self.raw.clone()]
+    }
+
+    /// Of the members that are neither simulated nor `null:`.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let is_path = |member: &OsString| MemberSpec::parse(&member.to_string_lossy()).path().is_some();
+        self.members().into_iter().filter(is_path).map(PathBuf::from).collect()
+    }
+}
+
+impl From<OsString> for TargetName {
+    fn from(raw: OsString) -> Self {
+        Self { text: raw.to_string_lossy().into_owned(), raw }
+    }
+}
+
+impl From<String> for TargetName {
+    fn from(text: String) -> Self {
+        OsString::from(text).into()
+    }
+}
+
+impl AsRef<OsStr> for TargetName {
+    fn as_ref(&self) -> &OsStr {
+        &self.raw
+    }
+}
+
+impl Display for TargetName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
 
 /// `/mnt/ssd`, `sim:reference,capacity=1GB`, `null:`, or `raid0:` and several of those joined by `+`.
 #[derive(Debug, Clone, PartialEq)]

@@ -154,6 +154,10 @@ fn step_json(measurement: &Measurement, repeat: u32) -> Value {
     };
     extend(&mut document, outcome);
     match &measurement.activity {
+        // Damage is a fact, whether or not the scan finished.
+        Activity::Scan(facts) if measurement.outcome != Outcome::Done => {
+            extend(&mut document, scan_json(facts))
+        }
         _ if measurement.outcome != Outcome::Done => {}
         Activity::Imported { figures, .. } => document["figures"] = json!(figures),
         Activity::Idle => document["seconds"] = json!(measurement.stats.elapsed.as_secs()),
@@ -169,6 +173,19 @@ pub fn measurement_json(measurement: &Measurement, engine: &str, simulated: bool
     document["complete"] = json!(measurement.outcome == Outcome::Done);
     if let Outcome::Failed(reason) | Outcome::Skipped(reason) = &measurement.outcome {
         document["reason"] = json!(reason);
+    }
+    document
+}
+
+/// The zones and the timed files are the data of its charts.
+fn scan_json(facts: &ssdlab_model::result::ScanFacts) -> Value {
+    let places = facts.unreadable.iter();
+    let unreadable =
+        places.map(|bad| json!({ "offset": bad.start, "bytes": bad.end.saturating_sub(bad.start) }));
+    let mut document = json!({ "unreadable": unreadable.collect::<Value>() });
+    if let Some(files) = &facts.files {
+        let lists = json!({ "damaged_files": files.damaged_files, "slowest_files": files.slowest, "left_out": files.left_out });
+        extend(&mut document, lists);
     }
     document
 }
@@ -206,20 +223,7 @@ fn figures_json(measurement: &Measurement) -> Value {
         }
         Activity::Copy(facts) => document["copy"] = json!(facts),
         Activity::Proof(facts) => document["proof"] = json!(facts),
-        // The zones and the timed files are the data of its charts.
-        Activity::Scan(facts) => {
-            let unreadable = facts
-                .unreadable
-                .iter()
-                .map(|bad| json!({ "offset": bad.start, "bytes": bad.end.saturating_sub(bad.start) }));
-            document["unreadable"] = unreadable.collect();
-            if let Some(files) = &facts.files {
-                extend(
-                    &mut document,
-                    json!({ "damaged_files": files.damaged_files, "slowest_files": files.slowest }),
-                );
-            }
-        }
+        Activity::Scan(facts) => extend(&mut document, scan_json(facts)),
         Activity::Verify(facts) => document["verify"] = json!(facts),
         _ => {}
     }

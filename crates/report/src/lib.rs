@@ -11,6 +11,7 @@ pub mod json;
 mod lineup;
 mod markup;
 pub mod qualification;
+mod seal;
 mod standing;
 pub mod style;
 pub mod terminal;

@@ -4,24 +4,30 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 use ssdlab_analysis::compare::{names, origin_label};
-use ssdlab_analysis::qualify::{Draft, Drafted, Judged, Oddity, Qualification, Ruling, Standing, Trouble};
+use ssdlab_analysis::qualify::{Draft, Drafted, Judged, Oddity, Qualification, Ruling, Standing};
 use ssdlab_model::limits;
 use ssdlab_model::output::{Kind, holds};
 
 use crate::json::{extend, metric_value};
 use crate::markup::escape;
+use crate::seal::{self, Seal};
 use crate::words::qualify::particulars;
 use crate::words::{Words, each};
 
 pub const JUNIT: Kind = Kind {
     name: "a JUnit file that ssdlab wrote",
     is_text: true,
-    endings: &["xml"],
     is_own: |head, _| holds(head, r#"<testsuites name="ssdlab""#),
 };
 
-/// People edit these, so only `--force` replaces one.
-pub const LIMITS: Kind = Kind { name: "empty", is_text: true, endings: &[], is_own: |_, _| false };
+const SEAL: Seal = Seal("# ", "");
+
+/// A draft is there to be edited, and is the user's from then on.
+pub const LIMITS: Kind = Kind {
+    name: "an unedited draft of limits",
+    is_text: true,
+    is_own: |head, path| head.starts_with(b"# ") && SEAL.is_unbroken(&seal::text_of(path)),
+};
 
 fn named<'a>(qualification: &'a Qualification) -> impl Iterator<Item = (String, &'a Standing<'a>)> {
     names(qualification.drives.iter().map(|drive| &drive.result.review))
@@ -86,7 +92,7 @@ pub fn junit(qualification: &Qualification) -> String {
         let name = escape(&origin.map_or(name.clone(), |origin| format!("{name} ({origin})")));
         let of_review = match &drive.troubles[..] {
             [] => None,
-            [Trouble::Unfinished { .. }] => Some("error"),
+            [only] if !only.is_a_fault() => Some("error"),
             _ => Some("failure"),
         };
         let mut cases = vec![("review".to_owned(), of_review, each(&drive.troubles).join(" "))];
@@ -117,6 +123,21 @@ pub fn junit(qualification: &Qualification) -> String {
         let oddities = escape(&each(&drive.oddities).join(" "));
         let _ = writeln!(suites, "    <system-out>{oddities}</system-out>\n  </testsuite>");
     }
+    junit_document(totals, &suites)
+}
+
+/// One error, for a command that did not get as far as judging any drive.
+pub fn junit_unjudged(reason: &str) -> String {
+    let (counts, reason) = ([1, 0, 1], escape(reason));
+    let case = format!(
+        r#"<testcase classname="ssdlab" name="review"><error message="{reason}">{reason}</error></testcase>"#
+    );
+    let suite =
+        format!("  <testsuite name=\"ssdlab\" {}>\n    {case}\n  </testsuite>\n", count_attributes(counts));
+    junit_document(counts, &suite)
+}
+
+fn junit_document(totals: [usize; 3], suites: &str) -> String {
     let totals = count_attributes(totals);
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ssdlab\" {totals}>\n{suites}</testsuites>\n"
@@ -150,5 +171,5 @@ pub fn limits_file(draft: &Draft, good: &[Standing], margin_percent: f64) -> Str
     for (name, why) in &draft.omitted {
         file += &format!("\n{}", comment(format!("No limit on {name}: {}.", why.words())));
     }
-    file
+    SEAL.add_to(&file)
 }

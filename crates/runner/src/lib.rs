@@ -43,7 +43,6 @@ pub use estimate::{Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
 use measure::Conditions;
 pub use memory::check_memory;
-pub use scan::largest_file;
 pub use schedule::{finished_runs, skip_reason};
 
 use ssdlab_device::{Awake, Device};

@@ -6,7 +6,7 @@ use ssdlab_model::hardware::Health;
 use ssdlab_model::plan::{Needs, Plan, Start, Step, Test};
 use ssdlab_model::result::Skip;
 use ssdlab_model::result::{
-    DriveState, Event, Outcome, Outlook, Record, Review, Status, TargetInfo, TargetKind, TestRun,
+    DriveState, Event, Outcome, Outlook, Record, Review, Status, TargetInfo, TargetKind,
 };
 
 use super::budget::{Turn, admit};
@@ -94,7 +94,7 @@ impl Runner<'_> {
                 health: health.clone().unwrap_or_default(),
                 outlook: Some(self.outlook(&estimates[index..])),
             };
-            let failures = earlier_failures(&self.log.review().runs[number]);
+            let failures = self.log.review().runs[number].failures_to_keep();
             let has_counters = self.target.counters().is_some();
             let result = self.log.add(began).and(health).and_then(|_| {
                 failures.into_iter().try_for_each(|failure| self.log.add(Record::Event(failure)))?;
@@ -126,7 +126,11 @@ impl Runner<'_> {
                 Err(error) => (Status::Failed(error.cause().to_owned()), Vec::new()),
             };
             self.controls.watcher.test_ended(test, &status);
-            let ended = self.log.add(Record::TestEnded { status, health });
+            let media_error = result.as_ref().err().filter(|error| error.is_media_error());
+            let noted = media_error.map_or(Ok(()), |error| {
+                self.log.add(Record::Event(Event::MediaError { cause: error.cause().to_owned() }))
+            });
+            let ended = noted.and(self.log.add(Record::TestEnded { status, health }));
             result.map_err(|error| {
                 if error.kind() == ErrorKind::Interrupted { error } else { error.context(&test.name) }
             })?;
@@ -237,17 +241,6 @@ impl Runner<'_> {
     fn health(&self) -> Result<Vec<Option<Health>>> {
         self.ask(|devices| devices.iter().map(|device| device.health()).collect())
     }
-}
-
-/// A new attempt replaces the run, but must not hide that the drive has failed it.
-fn earlier_failures(run: &TestRun) -> Vec<Event> {
-    let mut failures: Vec<Event> =
-        run.events.iter().filter(|event| matches!(event, Event::FailedBefore { .. })).cloned().collect();
-    if let Status::Failed(cause) = &run.status {
-        failures.push(Event::FailedBefore { cause: cause.clone() });
-    }
-    failures.dedup();
-    failures
 }
 
 /// The end of `earlier` that makes a known state from an erase, with nothing measured since. Empty if the

@@ -1,7 +1,8 @@
 //! Writes a trace to a file.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use ssdlab_model::cancel::Cancel;
@@ -23,8 +24,7 @@ pub enum OutputFormat {
     Iolog,
 }
 
-/// The command that writes a trace. Each replaces only what it could have written itself, so that a recording,
-/// which cannot be made again, is safe from the others.
+/// The command that writes a trace. None replaces a recording, which cannot be made again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Maker {
     Convert,
@@ -37,7 +37,7 @@ pub enum Maker {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Provenance {
     pub synthesised: bool,
-    /// Only our own format has a place for this.
+    /// By `trace record`, or converted from such a trace.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub recorded: bool,
 }
@@ -49,19 +49,31 @@ impl Provenance {
 }
 
 impl Maker {
+    /// A recording is still one in another format, and may soon be its only copy.
+    pub fn of_conversion(inputs: &[PathBuf]) -> Self {
+        let is_recording = |path: &PathBuf| {
+            let mut head = Vec::new();
+            let read = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
+            read.is_ok() && Provenance::of(&head).is_some_and(|from| from.recorded)
+        };
+        // What is read from a pipe would be lost to the conversion.
+        if inputs.iter().filter(|path| path.is_file()).any(is_recording) {
+            Self::Record
+        } else {
+            Self::Convert
+        }
+    }
+
     pub fn kind(self, format: OutputFormat) -> Kind {
         let (name, is_own): (_, fn(&[u8], &Path) -> bool) = match self {
-            Self::Convert => ("a trace that ssdlab converted", |head, _| {
+            Self::Convert | Self::Record => ("a trace that ssdlab can make again", |head, _| {
                 Provenance::of(head).is_some_and(|from| !from.recorded)
-            }),
-            Self::Record => ("a trace that ssdlab recorded", |head, _| {
-                Provenance::of(head).is_some_and(|from| !from.synthesised)
             }),
             Self::Synth => ("a trace that ssdlab synthesised", |head, _| {
                 Provenance::of(head).is_some_and(|from| from.synthesised)
             }),
         };
-        Kind { name, is_text: format == OutputFormat::Iolog, endings: &[], is_own }
+        Kind { name, is_text: format == OutputFormat::Iolog, is_own }
     }
 }
 
@@ -92,7 +104,7 @@ impl OutputFormat {
         let mut file = BufWriter::with_capacity(1 << 16, file);
         let written = match self {
             Self::Ssdlab => write_native(trace, &mut file, maker, cancel, failure)?,
-            Self::Iolog => write_iolog(trace, &mut file, cancel, failure)?,
+            Self::Iolog => write_iolog(trace, &mut file, maker, cancel, failure)?,
         };
         file.flush().map(|()| written).map_err(failure)
     }
@@ -125,12 +137,13 @@ fn write_native(
 fn write_iolog(
     trace: &mut dyn Trace,
     file: impl Write,
+    maker: Maker,
     cancel: &Cancel,
     failure: impl Fn(io::Error) -> Error,
 ) -> Result<(Description, Totals)> {
     let spool = Spool::of(trace, cancel)?;
     let starts = spool.layout.starts();
-    let mut writer = IologWriter::new(file, spool.description.synthesised).map_err(&failure)?;
+    let mut writer = IologWriter::new(file, spool.description.synthesised, maker).map_err(&failure)?;
     for_each(&mut spool.play()?, cancel, |record| {
         let start = if record.length > 0 { starts[record.device as usize] } else { 0 };
         writer.push(&Record { offset: start.saturating_add(record.offset), ..*record }).map_err(&failure)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::names::slug;
 use ssdlab_model::result::{Batch, TargetKind};
-use ssdlab_model::target::TargetSpec;
+use ssdlab_model::target::TargetName;
 
 use super::{PreparedBatch, all_refusals};
 use crate::api::{Forecast, Setup};
@@ -16,7 +16,7 @@ const MAX_DRIVES: usize = 200;
 pub(crate) struct BatchSetup {
     /// All but the target.
     pub(crate) each: Setup,
-    pub(crate) targets: Vec<String>,
+    pub(crate) targets: Vec<TargetName>,
     pub(crate) in_turn: bool,
 }
 
@@ -102,14 +102,7 @@ impl BatchSetup {
                 Error::input(format!("a batch holds at most {MAX_DRIVES} drives")).fix("split it in two")
             );
         }
-        let paths_of = |target: &String| -> Vec<PathBuf> {
-            TargetSpec::parse(target)
-                .members
-                .iter()
-                .filter_map(|member| member.path().map(PathBuf::from))
-                .collect()
-        };
-        let paths: Vec<PathBuf> = self.targets.iter().flat_map(paths_of).collect();
+        let paths: Vec<PathBuf> = self.targets.iter().flat_map(TargetName::paths).collect();
         let mut pairs =
             paths.iter().enumerate().flat_map(|(index, a)| paths[index + 1..].iter().map(move |b| (a, b)));
         match pairs.find(|(a, b)| resolved(a) == resolved(b) || ssdlab_device::overlap(a, b)) {
@@ -142,7 +135,7 @@ fn marks(looked: &[(Setup, Forecast)]) -> Vec<Option<String>> {
             looked.iter().filter(|(_, other)| serial(other).as_ref() == Some(own)).count() == 1
         };
         let is_path = !matches!(forecast.target_kind(), TargetKind::Simulated | TargetKind::Null);
-        serial(forecast).filter(is_its_own).or_else(|| is_path.then(|| setup.target.clone()))
+        serial(forecast).filter(is_its_own).or_else(|| is_path.then(|| setup.target.to_string()))
     };
     looked.iter().map(mark).collect()
 }

@@ -15,7 +15,8 @@ use ssdlab_report::terminal::qualification_text;
 use super::forecast;
 use super::outcome::advise_resuming;
 use crate::api::{BatchSetup, Finished, PreparedBatch, Results, read_one};
-use crate::cli::judge::{Junit, require_pass};
+use crate::cli::judge::require_pass;
+use crate::cli::junit::Junit;
 use crate::cli::progress::ProgressView;
 use crate::cli::{Session, output};
 use crate::{Error, ErrorKind, Forecast, Result, Review, page};
@@ -83,7 +84,7 @@ pub(super) fn dry_run(setup: &BatchSetup, json: bool) -> Result<()> {
 
 pub(in crate::cli) fn run_batch(
     mut batch: PreparedBatch,
-    junit: Junit,
+    junit: &Junit,
     json: bool,
     session: &Session,
 ) -> Result<()> {

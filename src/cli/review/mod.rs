@@ -10,10 +10,11 @@ pub(super) use batch::{print_batch, run_batch};
 pub(super) use forecast::{announce, print_dry_run};
 pub(super) use outcome::{run_and_print, run_then};
 use ssdlab_model::plan::{Budget, Selection};
+use ssdlab_model::target::TargetName;
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::Session;
-use super::judge::JunitArgs;
+use super::junit::{Junit, JunitArgs};
 use super::target::{TARGET_HELP, TargetArgs};
 use crate::api::BatchSetup;
 use crate::{Result, Setup};
@@ -33,10 +34,10 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[arg(required = true, help = TARGET_HELP.lines().next(), long_help = format!("{TARGET_HELP} {BATCH_HELP}"))]
-    target: Vec<String>,
+    target: Vec<TargetName>,
     /// A built-in plan (see `ssdlab plans`), a TOML plan, a fio job or an Iometer file [default: quick]
     #[arg(long, value_name = "NAME|FILE")]
-    plan: Option<String>,
+    plan: Option<PathBuf>,
     /// Run only these tests; without --plan they come from the plan `full`
     #[arg(long, value_name = "TEST,...", value_delimiter = ',')]
     only: Vec<String>,
@@ -95,11 +96,20 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
-    let junit = args.junit.claim(args.limits.as_slice())?;
+    let junit = if args.dry_run { JunitArgs::default() } else { args.junit.clone() };
+    junit.around(args.limits.clone(), |junit| review(args, junit, session))
+}
+
+fn review(args: Args, junit: &Junit, session: &Session) -> Result<()> {
     let setup = Setup {
         target: args.target[0].clone(),
         limits: args.limits.as_deref().map(ssdlab_model::limits::read).transpose()?.unwrap_or_default(),
-        selection: Selection { plan: args.plan, only: args.only, set: args.set, repeats: args.repeats },
+        selection: Selection {
+            only: args.only,
+            set: args.set,
+            repeats: args.repeats,
+            ..Selection::of(args.plan)
+        },
         variables: args.var,
         name: args.name,
         notes: args.note,

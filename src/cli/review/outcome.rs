@@ -9,21 +9,24 @@ use ssdlab_device::as_argument;
 use ssdlab_report::json::review_json;
 use ssdlab_report::terminal::{review_text, scaling_text};
 
-use crate::cli::judge::{Junit, require_pass};
+use crate::cli::judge::require_pass;
+use crate::cli::junit::Junit;
 use crate::cli::progress::ProgressView;
+use crate::cli::scan::require_readable;
 use crate::cli::{Session, output};
 use crate::{Error, ErrorKind, Outcome, Prepared, Result};
 
 /// Runs a review, prints all that was measured however it ended, and only then turns to the drive again.
 pub(in crate::cli) fn run_and_print(
     prepared: Prepared,
-    junit: Junit,
+    junit: &Junit,
     json: bool,
     session: &Session,
 ) -> Result<()> {
     run_then(prepared, session, |outcome| {
         let qualified = qualify(std::slice::from_ref(outcome.review().analysed()));
-        print(outcome, json).and(junit.write(&qualified)).and_then(|()| require_pass(&qualified))
+        print(outcome, json).and(junit.write(&qualified))?;
+        require_readable(outcome.review().analysed()).and(require_pass(&qualified))
     })
 }
 

@@ -6,7 +6,7 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Replay, Start, Step, Tag, Timing};
 use ssdlab_model::request::Data;
-use ssdlab_model::target::{MemberSpec, TargetSpec};
+use ssdlab_model::target::{TargetName, TargetSpec};
 use ssdlab_model::units::{Extent, Nanos};
 use ssdlab_trace::{self as trace, Spool};
 
@@ -23,7 +23,7 @@ pub(super) struct Args {
     /// A trace (plain, gzip or zstd), a profile, or the name of a blktrace run
     file: PathBuf,
     #[arg(help = TARGET_HELP.lines().next(), long_help = TARGET_HELP)]
-    target: String,
+    target: TargetName,
     /// When each request goes
     #[arg(long, value_enum, default_value = "original", ignore_case = true)]
     timing: Timing,
@@ -41,8 +41,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, session: &Session) -> Result<()> {
     let files = trace::files(std::slice::from_ref(&args.file));
-    let mut paths = TargetSpec::parse(&args.target).members.into_iter().filter_map(MemberSpec::path);
-    if paths.any(|path| files.iter().any(|file| is_same_file(file, Path::new(path)))) {
+    if args.target.paths().iter().any(|path| files.iter().any(|file| is_same_file(file, path))) {
         return Err(Error::input(format!("{} is the trace, and also the target", args.file.display()))
             .fix("name a folder or a drive as the target"));
     }
@@ -54,7 +53,10 @@ pub(super) fn run(args: Args, session: &Session) -> Result<()> {
             .fix("record again while the device is in use"));
     }
     let length = spool.description.length;
-    if args.timing == Timing::Original && length > LONG && !TargetSpec::parse(&args.target).is_simulated() {
+    if args.timing == Timing::Original
+        && length > LONG
+        && !TargetSpec::parse(args.target.text()).is_simulated()
+    {
         output::note(&format!(
             "With its original timing the trace takes {length}; --timing no-idle removes the pauses."
         ));

@@ -19,7 +19,7 @@ struct OutputArgs {
     /// The file to write; - is standard output, for an iolog
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Replace a file that this command did not write
+    /// Replace a recording, a read-only file, or a file that is no earlier trace of this kind
     #[arg(long)]
     force: bool,
     /// Its format [default: iolog if its name ends in .iolog or .log, else ssdlab]
@@ -69,7 +69,7 @@ pub(super) struct ProfilesArgs {
 pub(super) fn convert(args: ConvertArgs, session: &Session) -> Result<()> {
     let cancel = &session.catch_interrupts().0;
     let inputs = trace::files(&args.input.files);
-    let file = args.output.create(Maker::Convert, &inputs)?;
+    let file = args.output.create(Maker::of_conversion(&inputs), &inputs)?;
     let mut trace = trace::open(&args.input.files, &args.input.selection.into(), cancel)?;
     args.output.write(file, &mut *trace, cancel)
 }

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::{DRIVE, READS, SLOW, inside, journal, json_at, of_each, with_plan};
 use crate::support::{Expect, number, tool};
 
-fn write_limits(folder: &TempDir, limits: &[&str]) {
+pub fn write_limits(folder: &TempDir, limits: &[&str]) {
     let limits: String =
         limits.iter().map(|limit| format!("[[limit]]\n{}\n", limit.replace("; ", "\n"))).collect();
     fs::write(folder.path().join("limits.toml"), format!("ssdlab_limits = 1\n{limits}")).unwrap();
@@ -127,6 +127,10 @@ fn drafted_limits_pass_the_good_drives_and_fail_one_beyond_the_margin() {
     let worst = number(&good["drives"][0]["result"]["tests"]["first"]["metrics"]["read_iops"]);
     assert!((0.89..=0.9).contains(&(number(&judged["drives"][0]["limits"][0]["min"]) / worst)));
 
+    // A draft is ours until it is edited.
+    inside(&folder, "limits good --margin 5 --out limits.toml").succeeds();
+    let draft = fs::read_to_string(folder.path().join("limits.toml")).unwrap();
+    fs::write(folder.path().join("limits.toml"), draft.replace("min = 1", "min = 2")).unwrap();
     inside(&folder, "limits good slow --margin 0 --out limits.toml").fails(2, &["--force"]);
     inside(&folder, "limits good slow --margin 0 --out limits.toml --force").succeeds();
     inside(&folder, "judge good slow --limits limits.toml").succeeds();
@@ -156,4 +160,6 @@ fn junit_is_valid_and_keeps_a_name_as_text() {
         counts,
         ["tests", "failures", "errors"].map(|name| ask(&format!("string(/testsuites/@{name})")))
     );
+    inside(&folder, &review).arg(NAME).exits(2);
+    tool("xmllint", ["--noout", "--schema", &std::env::var("JUNIT_SCHEMA").unwrap(), &file]);
 }

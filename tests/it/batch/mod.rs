@@ -2,8 +2,10 @@
 
 #[cfg(target_os = "linux")]
 mod devices;
+mod endings;
 mod fitness;
 mod limits;
+mod metrics;
 
 use std::fs;
 use std::path::Path;

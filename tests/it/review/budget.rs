@@ -57,9 +57,21 @@ fn a_test_that_outlasts_its_forecast_is_broken_off() {
     let review =
         ssdlab(&format!("review {} --only trim --set time=5s --within 100s --json --out", drive(2, "1GiB")))
             .arg(folder.path())
-            .json();
+            .fails(1, &["nothing was measured"]);
+    let review: Value = serde_json::from_slice(&review.stdout).unwrap();
     assert_eq!(review["tests"]["trim"]["reason"], "it was broken off, to fit the review in 1 min 40 s");
     assert!((100.0..=110.0).contains(&seconds_taken(folder.path())));
+}
+
+#[test]
+fn a_budget_that_leaves_out_every_test_is_refused() {
+    let folder = scratch();
+    for target in ["sim:tlc-nvme-1tb", "."] {
+        ssdlab(&format!("review {target} --plan evening --max-write 1MB"))
+            .current_dir(&folder)
+            .fails(2, &["no test fits", "--max-write"]);
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
 
 #[test]

@@ -13,8 +13,9 @@ pub use siblings::{Oddity, Typical};
 pub use yields::{may_yield, yields};
 
 use ssdlab_model::hardware::Health;
-use ssdlab_model::result::{Event, Review, Status};
+use ssdlab_model::result::{Review, Status};
 
+use crate::findings::Fact;
 use crate::{Analysed, Better, Finding, Metric, TestAnalysis, Warning, WarningCode};
 
 /// A test with no headline figure is known by its first few.
@@ -55,6 +56,15 @@ pub enum Trouble<'a> {
     Unfinished {
         tests: usize,
     },
+    /// Every test was skipped.
+    NothingMeasured,
+}
+
+impl Trouble<'_> {
+    /// The others only leave the drive unproven.
+    pub fn is_a_fault(&self) -> bool {
+        !matches!(self, Self::Unfinished { .. } | Self::NothingMeasured)
+    }
 }
 
 pub fn qualify(results: &[Analysed]) -> Qualification<'_> {
@@ -108,7 +118,9 @@ fn key_metrics(test: &TestAnalysis) -> Vec<&Metric> {
 }
 
 fn troubles(result: &Analysed) -> Vec<Trouble<'_>> {
-    let mut troubles: Vec<Trouble> = result.data_loss().map(Trouble::LostData).into_iter().collect();
+    let mut findings = result.tests.iter().flat_map(|test| &test.findings);
+    let unreadable = findings.find(|finding| matches!(&finding.fact, Fact::Scan(fact) if fact.is_damage()));
+    let mut troubles = Vec::from_iter(result.data_loss().or(unreadable).map(Trouble::LostData));
     for test in result.tests.iter().filter(|_| result.data_loss().is_none()) {
         if let Status::Failed(cause) = &test.status {
             troubles.push(Trouble::Failed { test: &test.name, cause });
@@ -118,6 +130,9 @@ fn troubles(result: &Analysed) -> Vec<Trouble<'_>> {
         troubles.extend(earlier_media_error(&result.review));
         let tests = result.tests.iter().filter(|test| test.status == Status::Pending).count();
         troubles.extend((tests > 0).then_some(Trouble::Unfinished { tests }));
+        // A seller's report is a check with no test to run.
+        let is_all_skipped = result.tests.iter().all(|test| matches!(test.status, Status::Skipped(_)));
+        troubles.extend((is_all_skipped && result.check.is_none()).then_some(Trouble::NothingMeasured));
     }
     let mut warnings = result.tests.iter().rev().flat_map(|test| &test.warnings);
     troubles.extend(warnings.find(|warning| warning.code() == WarningCode::DriveHealth).map(Trouble::Health));
@@ -126,11 +141,8 @@ fn troubles(result: &Analysed) -> Vec<Trouble<'_>> {
 
 /// A cable or a full disk can be put right, and the review resumed. Flash that has failed once cannot.
 fn earlier_media_error(review: &Review) -> Option<Trouble<'_>> {
-    let mut events = review.runs.iter().flat_map(|run| run.events.iter().map(move |event| (run, event)));
-    events.find_map(|(run, event)| match event {
-        Event::FailedBefore { cause } if cause.contains("media error") => {
-            Some(Trouble::EarlierMediaError { test: &review.test_of(run).name, cause })
-        }
-        _ => None,
+    review.runs.iter().find_map(|run| {
+        let cause = run.media_error(&review.header.system)?;
+        Some(Trouble::EarlierMediaError { test: &review.test_of(run).name, cause })
     })
 }

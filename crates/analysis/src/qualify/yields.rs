@@ -13,7 +13,7 @@ fn of_analysis(analysis: Analysis) -> &'static str {
         Analysis::Consistency => OF_A_LEVEL,
         Analysis::WriteCache => {
             "cache_bytes filled_cache_bytes cached_mb_per_s sustained_mb_per_s typical_mb_per_s floor_mb_per_s \
-             period_seconds recovery_seconds throttle_seconds stalled_seconds"
+             mean_mb_per_s settle_seconds period_seconds recovery_seconds throttle_seconds stalled_seconds"
         }
         Analysis::SpareArea => "steady_iops_*_percent steady_cv_*_percent",
         Analysis::Trim => "trim_restores *_write_mb_per_s *_read_mb_per_s",
@@ -33,7 +33,9 @@ fn of_analysis(analysis: Analysis) -> &'static str {
         Analysis::DirectoryCopy => "write_mb_per_s read_mb_per_s copy_seconds copied_bytes source_limited",
         Analysis::Capacity => "claimed_bytes proved_bytes rated_bytes bytes_written",
         Analysis::RatedSpeed => "read_mb_per_s write_mb_per_s",
-        Analysis::Scan => "usual_mb_per_s slow_bytes files_read *_bytes *_files *_mb_per_s *_percent",
+        Analysis::Scan => {
+            "usual_mb_per_s unreadable_bytes slow_bytes files_read damaged_files damaged_folders"
+        }
         Analysis::Power => "idle_watts load_watts",
         Analysis::Crystal => {
             "read_mb_per_s read_median_mb_per_s read_iops read_mean_us write_mb_per_s write_median_mb_per_s write_iops \
@@ -66,7 +68,7 @@ pub fn yields(test: &Test, has_meter: bool) -> Vec<String> {
     let verifies = steps.iter().any(|step| matches!(step, Step::Verify { .. } | Step::Prove { .. }));
     let of_any_test = [
         (true, "peak_celsius write_amplification"),
-        (flushes, "flush_mean_us flush_p99_us"),
+        (flushes || verifies, "flush_mean_us flush_p99_us"),
         (verifies, "intact bytes_verified *_blocks"),
         (has_meter, "*_watts *_joules *_mb_per_s_per_watt"),
     ];

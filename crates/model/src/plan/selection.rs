@@ -1,5 +1,7 @@
 //! The user's choice of plan, tests and parameters.
 
+use std::path::{Path, PathBuf};
+
 use super::{Plan, builtin};
 use crate::error::{Error, Result};
 use crate::text::suggest;
@@ -10,6 +12,8 @@ pub(super) const MAX_REPEATS: u32 = 1000;
 pub struct Selection {
     /// The name of a built-in suite or test, or a file.
     pub plan: Option<String>,
+    /// That file byte by byte, since a path need not be UTF-8.
+    pub raw_path: Option<PathBuf>,
     /// The tests to keep; all, if empty.
     pub only: Vec<String>,
     /// `TEST.KEY=VALUE`, or `KEY=VALUE` for every test that has the key.
@@ -26,6 +30,20 @@ pub(super) struct Setting<'a> {
 }
 
 impl Selection {
+    /// Of what was typed as the plan.
+    pub fn of(typed: Option<PathBuf>) -> Self {
+        Self {
+            plan: typed.as_ref().map(|path| path.display().to_string()),
+            raw_path: typed,
+            ..Self::default()
+        }
+    }
+
+    /// The plan's file, if it is one.
+    pub fn path(&self) -> Option<&Path> {
+        self.raw_path.as_deref().or(self.plan.as_deref().map(Path::new))
+    }
+
     /// Applies `only` and `repeats` to a plan that was not written in TOML.
     pub fn narrow(&self, mut plan: Plan) -> Result<Plan> {
         self.check_only(&plan.name, &plan.tests.iter().map(|test| test.name.as_str()).collect::<Vec<_>>())?;

@@ -1,6 +1,6 @@
 //! Folds a journal's records into a review.
 
-use super::{Addition, Header, Measurement, Outcome, Record, Review, Status, TestRun};
+use super::{Activity, Addition, Header, Measurement, Outcome, Record, Review, Status, TestRun};
 
 const MAX_RUNS: usize = 1_000_000;
 
@@ -39,6 +39,11 @@ impl Folded {
             Record::Sample(sample) => self.with_measurement(|open| open.samples.push(sample)),
             Record::Checkpoints(points) => self.with_measurement(|open| open.checkpoints.extend(points)),
             Record::Reading(reading) => self.with_measurement(|open| open.readings.push(reading)),
+            Record::Damage(damage) => self.with_measurement(|open| {
+                if let Activity::Scan(facts) = &mut open.activity {
+                    facts.add(damage);
+                }
+            }),
             Record::MeasurementEnded(ended) if self.is_measuring(&ended) && ended.superseded => {
                 self.with_run(|run| {
                     run.measurements.pop();
@@ -54,6 +59,14 @@ impl Folded {
                     let series = std::mem::replace(open, *ended);
                     (open.samples, open.checkpoints, open.readings) =
                         (series.samples, series.checkpoints, series.readings);
+                    // A scan whose thread is stuck in the kernel ends without its facts.
+                    if let (Activity::Scan(last), Activity::Scan(found)) =
+                        (&mut open.activity, series.activity)
+                        && found.has_damage()
+                        && !last.has_damage()
+                    {
+                        *last = found;
+                    }
                 });
                 self.measuring = false;
             }

@@ -1,13 +1,16 @@
 //! The stored format: one JSON record a line, appended and never rewritten.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Event, Header, Measurement, Outlook, PowerLog, Reading, Review, Sample, Status};
+use super::{
+    Checkpoint, Damage, Event, Header, Measurement, Outlook, PowerLog, Reading, Review, Sample, Status,
+};
 use crate::error::{Error, Result};
 use crate::hardware::Health;
 
@@ -41,6 +44,8 @@ pub enum Record {
     Sample(Sample),
     Checkpoints(Vec<Checkpoint>),
     Reading(Reading),
+    /// Of the scan that is running.
+    Damage(Damage),
     /// Without the series, if they were recorded as they came.
     MeasurementEnded(Box<Measurement>),
     /// Another try of the same step stands for this one of the test's measurements, which becomes preparation.
@@ -90,6 +95,14 @@ impl Journal {
     /// Opens an existing journal to add to it.
     pub fn reopen(folder: &Path) -> Result<Self> {
         let path = folder.join(JOURNAL_FILE);
+        // Records after no header would belong to nothing, and after half a first line would spoil the file.
+        if super::read_header(&path)? == Header::default() {
+            return Err(Error::input(format!(
+                "{} holds no review: it ended before it had recorded anything",
+                path.display()
+            ))
+            .fix("start a new review, or restore the file from a copy"));
+        }
         let open = || Self::locked(appending().read(true).open(&path), path.clone());
         let mut journal = open().or_else(|_| {
             std::thread::sleep(PATIENCE_FOR_LOCK);
@@ -160,11 +173,7 @@ impl Journal {
                 return busy();
             }
             let text = format!("cannot open {} for writing: {cause}", path.display());
-            let error = if cause.kind() == io::ErrorKind::StorageFull {
-                Error::failed(text)
-            } else {
-                Error::input(text)
-            };
+            let error = if cause.kind() == StorageFull { Error::failed(text) } else { Error::input(text) };
             error.fix("keep results in a folder that you may write to and that has room")
         })?;
         if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
@@ -182,15 +191,17 @@ impl Journal {
     }
 
     fn write_line(&mut self, value: &impl Serialize) -> Result<()> {
-        let mut line = serde_json::to_vec(value).map_err(|cause| self.failure(&cause))?;
+        let mut line = serde_json::to_vec(value).map_err(Error::failed)?;
         debug_assert!(!line.contains(&b'\n'), "a record is one line, so that a torn one spoils no other");
         line.push(b'\n');
         self.file.write_all(&line).map_err(|cause| self.failure(&cause))
     }
 
-    fn failure(&self, cause: &dyn std::fmt::Display) -> Error {
+    fn failure(&self, cause: &io::Error) -> Error {
+        let is_full = matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+        let remedy = if is_full { "make room there" } else { "check the drive that holds it" };
         Error::failed(format!("cannot write the results to {}: {cause}", self.path.display()))
-            .fix("make room there, or choose another folder with --out")
+            .fix(format!("{remedy}, or choose another folder with --out"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What was measured, and the journal that stores it.
 
 mod check;
+mod faults;
 mod figures;
 mod fold;
 mod journal;
@@ -10,12 +11,14 @@ mod peak;
 mod read;
 mod replay;
 mod review;
+mod scan;
 mod skip;
 #[cfg(test)]
 mod tests;
 mod verify;
 
 pub use check::*;
+pub use faults::ErrorCodes;
 pub use figures::{Pool, percentile_us};
 pub use fold::Folded;
 pub use journal::{JOURNAL_FILE, Journal, Record, check_unused};
@@ -24,5 +27,6 @@ pub use measurement::*;
 pub use read::{Follower, read, read_header};
 pub use replay::*;
 pub use review::*;
+pub use scan::*;
 pub use skip::Skip;
 pub use verify::*;

@@ -284,6 +284,8 @@ pub enum Event {
     Note { text: String },
     /// An earlier attempt at the test, which this one replaces, failed.
     FailedBefore { cause: String },
+    /// In this attempt or an earlier one, the drive could not read or write a block, or gave back a wrong one.
+    MediaError { cause: String },
     /// The test was left out, or broken off, to keep to this.
     OverBudget { budget: Budget },
 }

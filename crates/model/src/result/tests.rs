@@ -13,7 +13,9 @@ use crate::plan::{
 use crate::request::{Data, Op};
 use crate::units::Extent;
 
-const JOURNALS: [&str; 11] = [
+const JOURNALS: &[&str] = &[
+    include_str!("../../../../tests/fixtures/version-1/damaged/files/journal.jsonl"),
+    include_str!("../../../../tests/fixtures/version-1/damaged/blocks/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/peak/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/fio/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/batch/2-tray/journal.jsonl"),

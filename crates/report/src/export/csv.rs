@@ -10,8 +10,11 @@ use super::sheets::{Cell, Export};
 pub const CSV: Kind = Kind {
     name: "a CSV export",
     is_text: true,
-    endings: &["csv"],
-    is_own: |head, _| head.starts_with(b"drive,origin,test,metric,"),
+    // A user who adds a column has made the table their own.
+    is_own: |head, _| {
+        let heading = Export::new(&[]).metrics().columns.join(",");
+        head.starts_with(format!("{heading}\n").as_bytes())
+    },
 };
 
 pub fn csv(results: &[Analysed]) -> Result<Vec<u8>> {

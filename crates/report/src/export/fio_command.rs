@@ -5,23 +5,52 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 use ssdlab_formats::import::{FioRun, ReportedJob, Reporting};
-use ssdlab_model::output::{Kind, holds};
+use ssdlab_model::output::Kind;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Measurement, Outcome, Review, Sample, Stats};
 use ssdlab_model::units::{Nanos, per_second};
 
 use super::fio_json::{self, RANGES};
 
+/// fio's users run one command again and again, with fio or with ssdlab, so the output of either is replaced.
 pub const FIO_OUTPUT: Kind = Kind {
     name: "the output of fio or of ssdlab",
     is_text: true,
-    endings: &["json", "log", "out"],
     is_own: |head, _| {
-        ["ssdlab-", "\"fio version\"", ";fio-", "(g=0): rw="].iter().any(|mark| holds(head, mark))
+        let text = String::from_utf8_lossy(head);
+        // fio prints its remarks first, also into JSON.
+        let mut lines =
+            text.lines().skip_while(|line| line.starts_with("note: ") || line.starts_with("fio: "));
+        let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
+        let is_version = |word: &str| word.split('.').count() == 3 && word.split('.').all(is_number);
+        let is_terse = |(version, rest): (&str, &str)| {
+            is_number(version) && (rest.starts_with("fio-") || rest.starts_with("ssdlab-"))
+        };
+        first.strip_prefix("ssdlab-").is_some_and(is_version)
+            || first.contains(": (g=0): rw=")
+            || first.split_once(';').is_some_and(is_terse)
+            || (first == "{" && second.trim_start().starts_with("\"fio version\""))
     },
 };
 
-pub const FIO_LOG: Kind = Kind { name: "a log", is_text: true, endings: &["log"], is_own: |_, _| false };
+/// A log has no place for a mark. Its lines are a time, a value, a direction, a size and perhaps more numbers.
+pub const FIO_LOG: Kind = Kind {
+    name: "a log of fio or of ssdlab",
+    is_text: true,
+    is_own: |head, _| {
+        let is_entry = |line: &str| {
+            let fields: Vec<&str> = line.split(", ").collect();
+            matches!(fields[..], [time, value, "0" | "1" | "2", size, ..] if [time, value, size].into_iter().all(is_number))
+        };
+        String::from_utf8_lossy(head)
+            .rsplit_once('\n')
+            .is_some_and(|(whole, _)| whole.split('\n').all(is_entry))
+    },
+};
+
+fn is_number(word: &str) -> bool {
+    word.parse::<u64>().is_ok()
+}
 
 const SIDES: [Op; 3] = [Op::Read, Op::Write, Op::Trim];
 /// Linux's `EIO` and `EINTR`, for a job that failed and one that was stopped.

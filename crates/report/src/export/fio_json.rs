@@ -3,10 +3,18 @@
 use serde_json::{Map, Value, json};
 use ssdlab_analysis::warnings;
 use ssdlab_model::names::{UniqueNames, slug};
+use ssdlab_model::output::Kind;
 use ssdlab_model::plan::{Access, Workload};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Latency, Measurement, Origin, Outcome, Review, Sample};
 use ssdlab_model::units::{Nanos, per_second};
+
+/// What fio itself wrote is a measurement, which no export may replace.
+pub const FIO_JSON: Kind = Kind {
+    name: "a JSON document that ssdlab exported",
+    is_text: true,
+    is_own: |head, _| head.starts_with(b"{\n  \"fio version\": \"ssdlab-"),
+};
 
 /// The percentiles that fio prints by default.
 pub(super) const PERCENTILES: [f64; 17] =

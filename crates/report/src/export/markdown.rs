@@ -8,19 +8,33 @@ use ssdlab_model::output::Kind;
 use ssdlab_model::result::Status;
 
 use super::sheets::{Cell, Export, codes, status};
+use crate::seal::{self, Seal};
 use crate::words::{Words, each};
 use ssdlab_analysis::Label;
 
+const MARGINS: &str = "A figure after ± is half its 95% confidence interval.";
+/// A link's definition, which CommonMark never shows. Forums that allow no HTML would show an HTML comment.
+const SEAL: Seal = Seal("[//]: # (", ")");
+
 pub const MARKDOWN: Kind = Kind {
-    name: "a Markdown export",
+    name: "an unedited Markdown export",
     is_text: true,
-    endings: &["md", "markdown"],
-    // A title, and then at once the table of drives.
-    is_own: |head, _| {
-        head.starts_with(b"# ")
-            && head.split(|byte| *byte == b'\n').nth(2).is_some_and(|line| line.starts_with(b"| drive |"))
+    is_own: |head, path| {
+        let text = if head.starts_with(b"# ") { seal::text_of(path) } else { String::new() };
+        if text.contains(seal::OPENING) { SEAL.is_unbroken(&text) } else { is_laid_out_as_an_export(&text) }
     },
 };
+
+/// An export without a seal has a title, the table of drives with its dates, and then only headings, tables and
+/// points. Prose would be the user's.
+fn is_laid_out_as_an_export(text: &str) -> bool {
+    let has_drives = |line: &str| line.starts_with("| drive |") && line.contains("| date |");
+    let is_ours = |line: &str| {
+        line.is_empty()
+            || ["#", "| ", "- ", "**Not comparable", MARGINS].iter().any(|start| line.starts_with(start))
+    };
+    text.lines().nth(2).is_some_and(has_drives) && text.contains("\n| Figure | ") && text.lines().all(is_ours)
+}
 
 pub fn markdown(results: &[Analysed]) -> String {
     let export = Export::new(results);
@@ -34,13 +48,13 @@ pub fn markdown(results: &[Analysed]) -> String {
         .flat_map(|test| &test.metrics)
         .any(|metric| margin(metric).is_some())
     {
-        text.push_str("A figure after ± is half its 95% confidence interval.\n\n");
+        let _ = writeln!(text, "{MARGINS}\n");
     }
     for (test, likeness) in &export.tests {
         write_test(&mut text, &export, test, likeness);
     }
     text.truncate(text.trim_end().len() + 1);
-    text
+    SEAL.add_to(&text)
 }
 
 fn write_drives(text: &mut String, export: &Export) {

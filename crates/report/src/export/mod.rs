@@ -11,7 +11,7 @@ mod xlsx;
 
 pub use csv::{CSV, csv};
 pub use fio_command::{FIO_LOG, FIO_OUTPUT, fio_command_json, fio_logs, fio_terse};
-pub use fio_json::{fio_json_document, fio_json_of};
+pub use fio_json::{FIO_JSON, fio_json_document, fio_json_of};
 pub use markdown::{MARKDOWN, markdown};
 pub use summary::{SUMMARY, summary};
 #[cfg(feature = "xlsx")]

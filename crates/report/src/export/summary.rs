@@ -1,4 +1,4 @@
-//! A short text for a forum or a seller. It names no serial number, host or path of its own accord.
+//! A short text for a forum or a seller. It is made from anonymised results.
 
 use ssdlab_analysis::{Analysed, Label, TestAnalysis};
 use ssdlab_model::output::Kind;
@@ -12,10 +12,11 @@ use crate::words::{Words, cuts};
 const OPENING: &str = "Tested with ssdlab";
 
 pub const SUMMARY: Kind = Kind {
-    name: "a summary",
+    name: "a summary that ssdlab wrote",
     is_text: true,
-    endings: &["txt"],
-    is_own: |head, _| head.starts_with(OPENING.as_bytes()),
+    is_own: |head, _| {
+        head.strip_prefix(OPENING.as_bytes()).is_some_and(|rest| matches!(rest, [b' ', b'0'..=b'9', ..]))
+    },
 };
 
 /// A line for each point, which is left to the forum to wrap.
@@ -34,14 +35,10 @@ fn lines(result: &Analysed) -> Vec<String> {
         Origin::Simulated => Some("SIMULATED".to_owned()),
         Origin::Imported { tool } => Some(format!("figures from {tool}")),
     };
-    let name = if header.label.contains(['/', '\\']) && drive.model.is_none() {
-        "unnamed drive"
-    } else {
-        &header.label
-    };
+    let name = header.label.replace(" ([serial])", "");
     let firmware = drive.firmware.map(|firmware| format!("firmware {firmware}"));
     let about = [
-        Some(name.to_owned()),
+        Some(name.clone()),
         drive.capacity.map(|size| size.decimal()).filter(|size| !name.contains(size)),
         firmware,
         drive.link,

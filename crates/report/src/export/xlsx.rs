@@ -16,21 +16,21 @@ const WIDEST_COLUMN: usize = 60;
 pub const XLSX: Kind = Kind {
     name: "an exported workbook",
     is_text: false,
-    endings: &["xlsx"],
+    // A user who adds a sheet has made the workbook their own.
     is_own: |_, path| {
-        let workbook = calamine::open_workbook::<Xlsx<_>, _>(path);
-        workbook.is_ok_and(|workbook| {
-            workbook.sheet_names().starts_with(&["Side by side", "Metrics"].map(String::from))
-        })
+        let names = sheets(&Export::new(&[])).map(|sheet| sheet.name);
+        calamine::open_workbook::<Xlsx<_>, _>(path).is_ok_and(|workbook| workbook.sheet_names() == names)
     },
 };
+
+fn sheets<'a>(export: &'a Export) -> [Sheet<'a>; 5] {
+    [export.side_by_side(), export.metrics(), export.remarks(), export.drives(), export.chart_data()]
+}
 
 pub fn xlsx(results: &[Analysed]) -> Result<Vec<u8>> {
     let export = Export::new(results);
     let mut workbook = Workbook::new();
-    for sheet in
-        [export.side_by_side(), export.metrics(), export.remarks(), export.drives(), export.chart_data()]
-    {
+    for sheet in sheets(&export) {
         write_sheet(workbook.add_worksheet(), sheet).map_err(Error::failed)?;
     }
     workbook.save_to_buffer().map_err(Error::failed)

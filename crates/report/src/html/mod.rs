@@ -25,9 +25,9 @@ pub use catalogue::{Listed, catalogue};
 pub use chart::thin_out;
 pub(crate) use figures::chart_anchor;
 pub use live::{live_page, live_panel};
-pub use picture::{Picture, Style, StyleChoices, Theme, chart_pictures, named_pictures};
 #[cfg(feature = "png")]
-pub use picture::{Png, png};
+pub use picture::{PNG, Png, png};
+pub use picture::{Picture, SVG, Style, StyleChoices, Theme, chart_pictures, named_pictures};
 
 use ssdlab_analysis::Analysed;
 use ssdlab_formats::prices::specs::Specs;
@@ -38,7 +38,6 @@ use ssdlab_model::output::{Kind, holds};
 pub const PAGE: Kind = Kind {
     name: "a report that ssdlab wrote",
     is_text: true,
-    endings: &[],
     is_own: |head, _| holds(head, r#"<meta name="generator" content="ssdlab "#),
 };
 

@@ -36,7 +36,7 @@ pub fn review_text(analysed: &Analysed) -> String {
         let mut planned = analysed.review.header.plan.tests.iter();
         let analysis =
             planned.find(|known| known.name == test.name).and_then(|known| known.presentation.analysis);
-        section(test, analysis == Some(Analysis::Power), &mut page);
+        section(test, analysis, &mut page);
         // A scan's tables name what its user must act on.
         for listing in test.tables.iter().filter(|_| analysis == Some(Analysis::Scan)) {
             page.blank();
@@ -88,7 +88,8 @@ fn heading(analysed: &Analysed, page: &mut Page) {
     }
 }
 
-fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
+fn section(test: &TestAnalysis, analysis: Option<Analysis>, page: &mut Page) {
+    let (is_of_power, is_scan) = (analysis == Some(Analysis::Power), analysis == Some(Analysis::Scan));
     let name = if test.name == test.title { "" } else { &test.name };
     let labels: Vec<String> = test.labels.iter().map(|label| format!("[{}]", label.name())).collect();
     page.line(&[(STRONG, &test.title), (FAINT, name), (CAUTION, &labels.join(" "))]);
@@ -99,7 +100,7 @@ fn section(test: &TestAnalysis, is_of_power: bool, page: &mut Page) {
         Status::Failed(reason) => page.paragraph("  ", BAD, &format!("failed: {reason}")),
     }
     let tables: Vec<&Table> =
-        test.tables.iter().filter(|table| table.primary && !table.rows.is_empty()).collect();
+        test.tables.iter().filter(|table| table.primary && !is_scan && !table.rows.is_empty()).collect();
     let mut shown: Vec<WarningCode> = Vec::new();
     if tables.is_empty() {
         // A meter adds three figures to every measurement. They would bury the test's own, and the report has them.

@@ -39,7 +39,7 @@ impl Words for Qualification<'_> {
 
 /// In one word. A drive that only lacks a figure has not been shown to be bad.
 pub fn outcome(drive: &Standing) -> (&'static str, Tone) {
-    let has_fault = drive.troubles.iter().any(|trouble| !matches!(trouble, Trouble::Unfinished { .. }));
+    let has_fault = drive.troubles.iter().any(Trouble::is_a_fault);
     match () {
         () if drive.has_passed() && drive.limits.is_empty() => ("done", Tone::Neutral),
         () if drive.has_passed() => ("pass", Tone::Strength),
@@ -89,6 +89,7 @@ impl Words for Trouble<'_> {
             Self::LostData(finding) => finding.words(),
             Self::Failed { test, cause } => format!("In `{test}`, {}.", cause.trim_end_matches('.')),
             Self::EarlierMediaError { test, cause } => format!("In an earlier try of `{test}`, {cause}."),
+            Self::NothingMeasured => "Every test was skipped, so nothing was measured.".to_owned(),
             Self::Health(warning) => warning.words(),
             Self::Unfinished { tests } => {
                 format!(

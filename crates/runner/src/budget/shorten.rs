@@ -72,7 +72,7 @@ pub fn shorten(
     // Then each test, the most telling first, takes the greatest length that still fits.
     let mut by_worth: Vec<usize> = (0..plan.tests.len()).collect();
     by_worth.sort_by_key(|test| rank(&plan.tests[*test]));
-    let (mut left, mut fits_any) = (room, false);
+    let mut left = room;
     for test in by_worth {
         let allowed = match wearing.contains(&test) {
             true => 0..lengths.iter().filter(|(divisor, _)| *divisor <= MOST_FOR_WEARING).count(),
@@ -83,15 +83,13 @@ pub fn shorten(
         left = fitting.map_or(left, |length| left.less(cost(length)));
         // One that does not fit stays in the plan, as the drive may be faster than the forecast.
         let length = fitting.unwrap_or(allowed.end - 1);
-        fits_any |= cost(length).time > Nanos::ZERO && room.holds(costs_at[length][test]);
         plan.tests[test] = lengths[length].1[test].clone();
     }
-    if fits_any {
-        return Ok(plan);
-    }
-    let runnable =
-        costs(&plan.tests).into_iter().zip(&plan.tests).filter(|(cost, _)| cost.time > Nanos::ZERO);
-    let Some((cost, test)) = runnable.min_by_key(|(cost, _)| cost.time) else { return Ok(plan) };
+    // Each is costed alone: a test that only reads is cheap after one that has written, but not once that is left out.
+    let alone = plan.tests.iter().map(|test| (costs(std::slice::from_ref(test))[0], test));
+    let runnable: Vec<_> = alone.filter(|(cost, _)| cost.time > Nanos::ZERO).collect();
+    let cheapest = runnable.iter().min_by_key(|(cost, _)| (cost.time.max(room.time), cost.writes));
+    let Some((cost, test)) = cheapest.filter(|(cost, _)| !room.holds(*cost)) else { return Ok(plan) };
     let (time, writes) = (Nanos::secs(cost.time.as_secs().ceil() as u64), cost.writes.decimal());
     Err(Error::input(format!(
         "no test fits in {}: at its shortest, `{}` takes about {time} and writes about {writes}",

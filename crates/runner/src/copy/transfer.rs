@@ -16,6 +16,7 @@ use ssdlab_model::units::Nanos;
 
 use super::system;
 use super::tree::Tree;
+use crate::engine::is_media_error;
 
 const CHUNK: usize = 1 << 20;
 /// How many chunks the source may be ahead.
@@ -101,6 +102,7 @@ fn write(
 ) -> Result<Nanos> {
     let failure = |cause: io::Error| {
         Error::failed(format!("the copy into {} failed: {cause}", to.display()))
+            .of_media(is_media_error(&cause))
             .fix("check the free space, the drive's health and the kernel's log")
     };
     let durability = system::Durability::of(to).map_err(failure)?;
@@ -133,6 +135,7 @@ pub(super) fn read_back(mut file: &File, size: u64, progress: &Progress) -> Resu
         let length = (size - done).min(CHUNK as u64) as usize;
         file.read_exact(&mut buffer[..length]).map_err(|cause| {
             Error::failed(format!("cannot read the copy back: {cause}"))
+                .of_media(is_media_error(&cause))
                 .fix("check the drive's health and the kernel's log")
         })?;
         progress.add(length)?;

@@ -54,6 +54,7 @@ pub(crate) fn watch<T: Send + 'static>(
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
+        journal = journal.and_then(|()| recording.runner.log.take_damage());
         if Nanos::from(start.elapsed()) >= next {
             journal = journal.and_then(|()| sample(recording, next));
             next += Nanos::SECOND;

@@ -4,6 +4,7 @@ use std::io::ErrorKind::{Interrupted, QuotaExceeded, StorageFull, Unsupported, W
 
 use ssdlab_model::error::Error;
 use ssdlab_model::request::Op;
+use ssdlab_model::result::ErrorCodes;
 use ssdlab_model::units::{Bytes, thousands};
 
 pub(super) fn describe(op: Op, offset: u64, length: u64) -> String {
@@ -31,9 +32,10 @@ pub(super) fn io_failure(op: Op, offset: u64, length: u64, outcome: Result<u64, 
         Err(code) => std::io::Error::from_raw_os_error(code),
     };
     // Linux reports an unreadable sector as "no data available".
-    let is_media_error = cfg!(target_os = "linux") && outcome == Err(61);
-    let name = if is_media_error { "media error: " } else { "" };
-    Error::failed(format!("{what} failed: {name}{cause}")).fix(match cause.kind() {
+    let name = if cfg!(target_os = "linux") && outcome == Err(61) { "media error: " } else { "" };
+    Error::failed(format!("{what} failed: {name}{cause}")).of_media(is_drives_fault(outcome)).fix(match cause
+        .kind()
+    {
         StorageFull | QuotaExceeded => "the disk is full: free some space, or use a smaller --size",
         Unsupported => "this target cannot do that kind of request",
         _ => "check the drive's health, its connection and the kernel's log",
@@ -43,12 +45,10 @@ pub(super) fn io_failure(op: Op, offset: u64, length: u64, outcome: Result<u64, 
 /// Whether a request failed at the place that it asked for, as against a full disk or a drive that has gone.
 #[cold]
 pub fn is_drives_fault(outcome: Result<u64, i32>) -> bool {
-    // EIO; and on Linux ENODATA for a media error, EBADMSG and EILSEQ for a wrong checksum, and EREMOTEIO.
-    // On Windows, ERROR_CRC, _SECTOR_NOT_FOUND, _WRITE_FAULT, _READ_FAULT, _DEVICE_HARDWARE_ERROR and _IO_DEVICE.
-    let codes: &[i32] = match () {
-        () if cfg!(windows) => &[23, 27, 29, 30, 483, 1117],
-        () if cfg!(target_os = "linux") => &[5, 61, 74, 84, 121],
-        () => &[5],
-    };
-    outcome.is_err_and(|code| codes.contains(&code))
+    outcome.is_err_and(|code| ErrorCodes::OF_THIS_SYSTEM.is_media_error(code))
+}
+
+/// The same, of a plain call.
+pub fn is_media_error(error: &std::io::Error) -> bool {
+    error.raw_os_error().is_some_and(|code| is_drives_fault(Err(code)))
 }

@@ -21,7 +21,7 @@ mod verifier;
 mod worker;
 
 pub use coordinator::{Observer, Settings, run};
-pub use failure::is_drives_fault;
+pub use failure::is_media_error;
 pub use pauses::Pauses;
 pub use scanner::Scanner;
 pub use source::{Job, Next, Planned, Source};

@@ -1,10 +1,11 @@
 //! Reads all of a target in order, times each zone of it, and narrows a failed read down to its sectors.
 
 use std::ops::Range;
+use std::sync::mpsc::Sender;
 
 use ssdlab_model::error::Result;
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{ScanFacts, Timed, Zone};
+use ssdlab_model::result::{Damage, ScanFacts, Timed, Zone};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::{Job, Next, Planned, Source, is_blank};
@@ -18,7 +19,6 @@ const PART: u64 = 64 << 10;
 /// Each failure can take a drive seconds. After this many, parts are no longer split; after twice as many, nor are
 /// requests.
 const MOST_FAILURES: u64 = 4096;
-const MOST_RANGES: usize = 4096;
 
 pub struct Scanner {
     sector: u64,
@@ -35,10 +35,11 @@ pub struct Scanner {
     this_try: Timed,
     failures: u64,
     facts: ScanFacts,
+    journal: Sender<Damage>,
 }
 
 impl Scanner {
-    pub fn job(capacity: Bytes, sector: Bytes) -> Job<Self> {
+    pub fn job(capacity: Bytes, sector: Bytes, journal: Sender<Damage>) -> Job<Self> {
         let length = capacity.0.div_ceil(MOST_ZONES).next_multiple_of(SHORTEST_ZONE);
         let zone = |start: u64| Zone { range: start..capacity.0.min(start + length), ..Zone::default() };
         let zones: Vec<Zone> = (0..capacity.0).step_by(length as usize).map(zone).collect();
@@ -50,7 +51,7 @@ impl Scanner {
             is_second_try: false,
             parts: Vec::new(),
             sent: None,
-
+            journal,
             this_try: Timed::default(),
             failures: 0,
             facts: ScanFacts { zones, ..ScanFacts::default() },
@@ -80,23 +81,19 @@ impl Scanner {
     /// are slow, that was no accident.
     fn slow_zones(&self) -> Vec<usize> {
         let zones = &self.facts.zones;
-        let usual = Zone::usual_speed(zones).unwrap_or(0.0);
+        let Some(speeds) = Zone::speeds(zones) else { return Vec::new() };
         let is_damaged = |zone: &Zone| {
             self.facts.unreadable.iter().any(|bad| bad.start < zone.range.end && zone.range.start < bad.end)
         };
-        let slow =
-            (0..zones.len()).filter(|index| zones[*index].read.is_slow(usual) && !is_damaged(&zones[*index]));
+        let slow = (0..zones.len())
+            .filter(|index| zones[*index].read.is_slow(speeds) && !is_damaged(&zones[*index]));
         slow.take(MOST_ZONES as usize / 10).collect()
     }
 
     fn note_unreadable(&mut self, range: Range<u64>) {
-        self.facts.unreadable_bytes.0 += range.end - range.start;
-        let has_room = self.facts.unreadable.len() < MOST_RANGES;
-        match self.facts.unreadable.last_mut() {
-            Some(last) if last.end == range.start => last.end = range.end,
-            _ if has_room => self.facts.unreadable.push(range),
-            _ => {}
-        }
+        // Nobody listens once the run has given this thread up.
+        let _ = self.journal.send(Damage::Blocks(range.clone()));
+        self.facts.add(Damage::Blocks(range));
     }
 }
 

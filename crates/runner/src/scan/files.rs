@@ -2,17 +2,21 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::mpsc::Sender;
 use std::time::Instant;
 
+use ssdlab_device::Device;
 use ssdlab_model::error::Result;
-use ssdlab_model::result::{DamagedFile, FileScan, ScanFacts, Timed, TimedFile};
+use ssdlab_model::hardware::Traffic;
+use ssdlab_model::result::{AtDrive, Damage, DamagedFile, FileScan, Hindrance, ScanFacts, TimedFile};
 use ssdlab_model::units::Bytes;
-use walkdir::WalkDir;
 
-use crate::copy::system::open_direct;
+use super::folder::is_in_use;
+use super::tree::{Met, walk};
 use crate::copy::transfer::Progress;
-use crate::engine::is_drives_fault;
+use crate::engine::is_media_error;
 
 /// Only requests of this whole length are timed, so that files of any size can be compared.
 const REQUEST: usize = 1 << 20;
@@ -21,80 +25,52 @@ const BLOCK: usize = 4096;
 /// Each failure can take a drive seconds, so a file's later ones are not narrowed down.
 const MOST_NARROWED: u64 = 4 * REQUEST as u64;
 const MOST_READ_AGAIN: u64 = 16 * REQUEST as u64;
-const MOST_DAMAGED_NAMES: usize = 1000;
 const MOST_TIMED: usize = 4000;
 const MOST_SLOWEST: usize = 10;
 
-/// Plain files on the folder's own filesystem. Links are not followed. An error is something that cannot be listed.
-fn files_in(folder: &Path) -> impl Iterator<Item = Result<(PathBuf, Metadata), walkdir::Error>> {
-    let entries = WalkDir::new(folder).same_file_system(true).sort_by_file_name().into_iter();
-    let files = entries.filter(|entry| entry.as_ref().map_or(true, |entry| entry.file_type().is_file()));
-    files.map(|entry| entry.and_then(|entry| Ok((entry.path().to_owned(), entry.metadata()?))))
+/// All that was found, also by a scan that was stopped.
+pub(super) struct Scanned {
+    pub facts: ScanFacts,
+    /// With second tries, and in whole blocks, as the drive sees it.
+    pub sent: Traffic,
+    pub ending: Result<()>,
 }
 
-pub fn bytes_in(folder: &Path) -> Bytes {
-    Bytes(files_in(folder).flatten().map(|(_, metadata)| metadata.len()).fold(0, u64::saturating_add))
-}
-
-/// Among the first few thousand, so that it is found at once, and only if it is large enough to time a drive by.
-pub fn largest_file(folder: &Path) -> Option<PathBuf> {
-    let files = files_in(folder).take(5000).flatten();
-    let usable =
-        files.filter(|(path, metadata)| metadata.len() >= Bytes::mib(16).0 && File::open(path).is_ok());
-    usable.max_by_key(|(_, metadata)| metadata.len()).map(|(path, _)| path)
-}
-
-pub(super) fn scan(folder: &Path, progress: &Progress) -> Result<ScanFacts> {
+pub(super) fn scan(
+    folder: &Path,
+    device: &dyn Device,
+    progress: &Progress,
+    journal: Sender<Damage>,
+) -> Scanned {
     let mut memory = vec![0; REQUEST + BLOCK];
     let aligned = memory.as_ptr().align_offset(BLOCK);
-    let mut reader = Reader { buffer: &mut memory[aligned..][..REQUEST], progress };
-    let (mut files, mut unreadable_bytes) = (FileScan::default(), Bytes(0));
-    // The sample is of every so many files, and is thinned by half whenever it is full.
-    let (mut stride, mut timed_count) = (1u64, 0u64);
-    for listed in files_in(folder) {
-        progress.stop.check()?;
-        let (path, outcome) = match &listed {
-            Ok((path, metadata)) => (path.as_path(), reader.read(path, metadata.len())?),
-            Err(error) => (error.path().unwrap_or(folder), FileOutcome::of_unopened(error.io_error(), 0)),
-        };
-        let Some(FileOutcome { read, first_bad, bad_bytes }) = outcome else {
-            files.closed += 1;
-            continue;
-        };
-        files.read += 1;
-        let name = path.strip_prefix(folder).unwrap_or(path).display().to_string();
-        if let Some(first_offset) = first_bad {
-            (files.damaged, unreadable_bytes.0) = (files.damaged + 1, unreadable_bytes.0 + bad_bytes);
-            if files.damaged_files.len() < MOST_DAMAGED_NAMES {
-                files.damaged_files.push(DamagedFile { name, first_offset, bytes: Bytes(bad_bytes) });
+    let mut scan = Scan {
+        buffer: &mut memory[aligned..][..REQUEST],
+        device,
+        progress,
+        journal,
+        facts: ScanFacts { files: Some(FileScan::default()), ..ScanFacts::default() },
+        sent: Traffic::default(),
+        timed_count: 0,
+        stride: 1,
+    };
+    let _ = walk(folder, |path, met| {
+        let name = if path.as_os_str().is_empty() { ".".to_owned() } else { path.display().to_string() };
+        match met {
+            Met::File { folder, name: own, length } => match folder.open_direct(own) {
+                Ok(file) => scan.file(&file, name, length),
+                Err(error) => {
+                    scan.failed(DamagedFile { name, bytes: Bytes(length), ..DamagedFile::default() }, &error)
+                }
+            },
+            Met::Hindered { is_folder, why } => scan.files().leave_out(name, is_folder, why),
+            Met::Failed { is_folder, error } => {
+                scan.failed(DamagedFile { name, is_folder, ..DamagedFile::default() }, &error)
             }
-        } else if let Ok((_, metadata)) = &listed
-            && read.bytes > 0
-            && !has_holes(metadata)
-        {
-            // One delay of the host's would put a short file among the slowest, so it gets a second try.
-            let is_among_slowest =
-                files.slowest.get(MOST_SLOWEST - 1).is_none_or(|last| read.mb_per_s() < last.read.mb_per_s());
-            let again = if is_among_slowest && metadata.len() <= MOST_READ_AGAIN {
-                reader.again(path, metadata.len())?
-            } else {
-                read
-            };
-            let read = if again.mb_per_s() > read.mb_per_s() { again } else { read };
-            let file = TimedFile { name: String::new(), age_days: age_days(metadata), read };
-            if timed_count.is_multiple_of(stride) {
-                files.timed.push(file.clone());
-            }
-            timed_count += 1;
-            if files.timed.len() == MOST_TIMED {
-                (files.timed, stride) = (files.timed.into_iter().step_by(2).collect(), 2 * stride);
-            }
-            let place = files.slowest.partition_point(|other| other.read.mb_per_s() < read.mb_per_s());
-            files.slowest.insert(place, TimedFile { name, ..file });
-            files.slowest.truncate(MOST_SLOWEST);
         }
-    }
-    Ok(ScanFacts { files: Some(files), unreadable_bytes, ..ScanFacts::default() })
+        if progress.stop.is_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    Scanned { facts: scan.facts, sent: scan.sent, ending: progress.stop.check() }
 }
 
 /// A copy keeps the time of the original's last change, but its data is only as old as the copy.
@@ -114,82 +90,153 @@ fn has_holes(metadata: &Metadata) -> bool {
     }
 }
 
-fn is_damage(error: &io::Error) -> bool {
-    error.raw_os_error().is_some_and(|code| is_drives_fault(Err(code)))
-}
-
-#[derive(Default)]
-struct FileOutcome {
-    read: Timed,
-    first_bad: Option<u64>,
-    bad_bytes: u64,
-}
-
-impl FileOutcome {
-    /// `None` unless it was the drive that kept the file from being opened.
-    fn of_unopened(error: Option<&io::Error>, length: u64) -> Option<Self> {
-        error.is_some_and(is_damage).then(|| Self {
-            first_bad: Some(0),
-            bad_bytes: length,
-            ..Self::default()
-        })
-    }
-
-    fn lost(&mut self, offset: u64, bytes: u64) {
-        self.first_bad.get_or_insert(offset);
-        self.bad_bytes += bytes;
-    }
-}
-
-struct Reader<'a> {
+struct Scan<'a> {
     buffer: &'a mut [u8],
+    device: &'a dyn Device,
     progress: &'a Progress,
+    journal: Sender<Damage>,
+    facts: ScanFacts,
+    sent: Traffic,
+    /// The sample is of every `stride`th file that was timed, and is thinned by half whenever it is full.
+    timed_count: u64,
+    stride: u64,
 }
 
-impl Reader<'_> {
-    /// This is not counted as progress.
-    fn again(&mut self, path: &Path, length: u64) -> Result<Timed> {
-        let mut reader = Reader { buffer: self.buffer, progress: &Progress::default() };
-        Ok(reader.read(path, length)?.unwrap_or_default().read)
+/// One reading of one file.
+#[derive(Default)]
+struct Pass {
+    timed: TimedFile,
+    damage: DamagedFile,
+    /// What ended it, if that was no damage.
+    error: Option<io::Error>,
+    /// It adds to the progress, and tells the journal of damage.
+    is_first: bool,
+}
+
+impl Scan<'_> {
+    fn files(&mut self) -> &mut FileScan {
+        self.facts.files.get_or_insert_default()
     }
 
-    /// `None` if it may not be read.
-    fn read(&mut self, path: &Path, length: u64) -> Result<Option<FileOutcome>> {
-        let file = match open_direct(path) {
-            Ok(file) => file,
-            Err(error) => return Ok(FileOutcome::of_unopened(Some(&error), length)),
+    fn tell(&mut self, file: &DamagedFile) {
+        if self.files().has_room_for_damage() {
+            // Nobody listens once the run has given this thread up.
+            let _ = self.journal.send(Damage::File(file.clone()));
+        }
+    }
+
+    fn damaged(&mut self, file: DamagedFile) {
+        self.tell(&file);
+        self.facts.add(Damage::File(file));
+    }
+
+    /// Of a file or a folder that is lost whole if the error is the drive's.
+    fn failed(&mut self, whole: DamagedFile, error: &io::Error) {
+        let why = match error.kind() {
+            _ if is_media_error(error) => return self.damaged(whole),
+            _ if is_in_use(error) => Hindrance::InUse,
+            io::ErrorKind::PermissionDenied => Hindrance::NoPermission,
+            io::ErrorKind::NotFound => Hindrance::Gone,
+            _ => Hindrance::Error(error.to_string()),
         };
-        let mut outcome = FileOutcome::default();
+        self.files().leave_out(whole.name, whole.is_folder, why);
+    }
+
+    fn file(&mut self, file: &File, name: String, length: u64) {
+        let damage = DamagedFile { name, ..DamagedFile::default() };
+        let Pass { timed, damage, error, .. } =
+            self.read(file, length, Pass { damage, is_first: true, ..Pass::default() });
+        let is_whole = error.is_none() && !self.progress.stop.is_requested();
+        self.files().read += u64::from(is_whole);
+        if damage.bytes.0 > 0 {
+            self.damaged(damage);
+        } else if let Some(error) = error {
+            self.failed(damage, &error);
+        } else if is_whole
+            && timed.read.bytes > 0
+            && let Ok(metadata) = file.metadata()
+            && !has_holes(&metadata)
+        {
+            let timed = self.better_try(file, length, timed);
+            self.keep(TimedFile { age_days: age_days(&metadata), ..timed }, damage.name);
+        }
+    }
+
+    /// One delay of the host's would put a short file among the slowest, so it gets a second try.
+    fn better_try(&mut self, file: &File, length: u64, first: TimedFile) -> TimedFile {
+        let last = self.files().slowest.get(MOST_SLOWEST - 1);
+        if length > MOST_READ_AGAIN || last.is_some_and(|last| first.read.mb_per_s() >= last.read.mb_per_s())
+        {
+            return first;
+        }
+        // On a filesystem without direct I/O, the first try has filled the cache.
+        #[cfg(unix)]
+        let _ = ssdlab_device::io::evict(file);
+        let again = self.read(file, length, Pass::default()).timed;
+        let is_better = again.read.bytes == first.read.bytes && again.read.time < first.read.time;
+        if is_better { again } else { first }
+    }
+
+    fn keep(&mut self, file: TimedFile, name: String) {
+        let files = self.facts.files.get_or_insert_default();
+        if self.timed_count.is_multiple_of(self.stride) {
+            files.timed.push(file.clone());
+        }
+        self.timed_count += 1;
+        if files.timed.len() == MOST_TIMED {
+            (files.timed, self.stride) = (files.timed.iter().step_by(2).cloned().collect(), 2 * self.stride);
+        }
+        let place = files.slowest.partition_point(|other| other.read.mb_per_s() < file.read.mb_per_s());
+        files.slowest.insert(place, TimedFile { name, ..file });
+        files.slowest.truncate(MOST_SLOWEST);
+    }
+
+    fn read(&mut self, file: &File, length: u64, mut pass: Pass) -> Pass {
+        let before = (length >= REQUEST as u64).then(|| self.device.counters()).flatten();
         for offset in (0..length).step_by(REQUEST) {
             let (start, end) = (Instant::now(), length.min(offset + REQUEST as u64));
-            match self.read_at(&file, offset, REQUEST) {
-                Ok(bytes) => {
-                    if bytes == REQUEST {
-                        outcome.read.add(bytes as u64, start.elapsed().into());
-                    }
-                    self.progress.add(bytes)?;
-                }
-                Err(error) if !is_damage(&error) => {
-                    return Ok(outcome.first_bad.is_some().then_some(outcome));
-                }
-                Err(_) if outcome.bad_bytes >= MOST_NARROWED => outcome.lost(offset, end - offset),
+            match self.read_at(file, offset, REQUEST, &pass) {
+                Ok(REQUEST) => pass.timed.read.add(REQUEST as u64, start.elapsed().into()),
+                Ok(_) => {}
+                Err(error) if !is_media_error(&error) => return Pass { error: Some(error), ..pass },
+                Err(_) if pass.damage.bytes.0 >= MOST_NARROWED => self.lose(offset, end, &mut pass),
                 Err(_) => {
-                    for block in (offset..end).step_by(BLOCK) {
-                        match self.read_at(&file, block, BLOCK) {
-                            Ok(bytes) => self.progress.add(bytes)?,
-                            Err(_) => outcome.lost(block, (end - block).min(BLOCK as u64)),
+                    let stop = &self.progress.stop;
+                    for block in (offset..end).step_by(BLOCK).take_while(|_| !stop.is_requested()) {
+                        if self.read_at(file, block, BLOCK, &pass).is_err() {
+                            self.lose(block, end.min(block + BLOCK as u64), &mut pass);
                         }
-                        self.progress.stop.check()?;
                     }
                 }
             }
-            self.progress.stop.check()?;
+            if self.progress.stop.is_requested() {
+                break;
+            }
         }
-        Ok(Some(outcome))
+        pass.timed.at_drive = before.and_then(|before| {
+            let after = self.device.counters()?;
+            Some(AtDrive {
+                asked: length,
+                read: after.read - before.read,
+                written: (after.write - before.write).bytes,
+            })
+        });
+        pass
+    }
+
+    fn lose(&mut self, start: u64, end: u64, pass: &mut Pass) {
+        let is_first_loss = pass.damage.bytes.0 == 0;
+        pass.damage.bytes.0 += end - start;
+        if is_first_loss {
+            pass.damage.first_offset = start;
+            if pass.is_first {
+                self.tell(&pass.damage);
+            }
+        }
     }
 
     /// Fills as much as the file has. A read that meets a bad block may first return what lies before it.
-    fn read_at(&mut self, mut file: &File, offset: u64, length: usize) -> io::Result<usize> {
+    fn read_at(&mut self, mut file: &File, offset: u64, length: usize, pass: &Pass) -> io::Result<usize> {
         file.seek(SeekFrom::Start(offset))?;
         let mut filled = 0;
         while filled < length {
@@ -199,6 +246,11 @@ impl Reader<'_> {
             if bytes == 0 || !bytes.is_multiple_of(BLOCK) {
                 break;
             }
+        }
+        self.sent += Traffic { ios: 1, bytes: filled.next_multiple_of(BLOCK) as u64 };
+        if pass.is_first {
+            // Its error is the request to stop, which the callers look for themselves.
+            let _ = self.progress.add(filled);
         }
         Ok(filled)
     }

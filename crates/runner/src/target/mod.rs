@@ -3,7 +3,7 @@
 mod path;
 mod spec;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::{EraseMethod, Identity, KernelCounters, Truth};
 use ssdlab_model::result::{Member, TargetInfo, TargetKind};
+use ssdlab_model::target::TargetName;
 use ssdlab_model::units::Bytes;
 use ssdlab_sim as sim;
 
@@ -78,12 +79,9 @@ impl Part {
 }
 
 impl Target {
-    pub fn open(spec: &str, options: &Options) -> Result<Self> {
-        Self::open_members(
-            spec,
-            &spec::split(spec)?.into_iter().map(OsString::from).collect::<Vec<_>>(),
-            options,
-        )
+    pub fn open(spec: impl AsRef<OsStr>, options: &Options) -> Result<Self> {
+        let spec = TargetName::from(spec.as_ref().to_owned());
+        Self::open_members(spec.text(), &spec::split(&spec)?, options)
     }
 
     /// `members` may differ from those in `spec`, as when a drive has a new path.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::target::{MemberSpec, TargetSpec};
+use ssdlab_model::target::{MemberSpec, TargetName, TargetSpec};
 
 const STRIPE_MEMBERS: std::ops::RangeInclusive<usize> = 2..=8;
 
@@ -17,12 +17,11 @@ pub(super) enum Members {
     Paths(Vec<PathBuf>),
 }
 
-pub(super) fn split(spec: &str) -> Result<Vec<String>> {
-    let TargetSpec { is_stripe, members } = TargetSpec::parse(spec);
-    let members: Vec<String> = members.iter().map(MemberSpec::to_string).collect();
-    let is_plain = |member: &String| !TargetSpec::parse(member).is_stripe;
+pub(super) fn split(spec: &TargetName) -> Result<Vec<OsString>> {
+    let TargetSpec { is_stripe, members } = TargetSpec::parse(spec.text());
+    let is_plain = |member: &MemberSpec| !TargetSpec::parse(&member.to_string()).is_stripe;
     if !is_stripe || (STRIPE_MEMBERS.contains(&members.len()) && members.iter().all(is_plain)) {
-        return Ok(members);
+        return Ok(spec.members());
     }
     Err(Error::input(format!("`{spec}` is not a stripe of 2 to 8 plain targets"))
         .fix("write it like raid0:A+B"))

@@ -11,12 +11,14 @@ use crate::Record;
 use crate::events::{Seen, Sink, Stage};
 use crate::lines::{Line, is, shown, words};
 use crate::numbers::{damaged, time, whole};
-use crate::output::Provenance;
+use crate::output::{Maker, Provenance};
 
 const MICROSECOND: Nanos = Nanos::micros(1);
 const FILE: &str = "ssdlab-trace.img";
 /// The format has no comments, so the file's name carries the mark.
 const SYNTHESISED_FILE: &str = "ssdlab-synthesised.img";
+/// After `add`, where fio reads no further. A log of ours that lacks it may be a recording.
+const CONVERTED: &str = " converted";
 /// fio reads a length into 32 bits.
 const LONGEST: u64 = 1 << 31;
 
@@ -28,7 +30,8 @@ pub(super) fn recognises(lines: &[&[u8]]) -> bool {
 pub(crate) fn provenance(head: &[u8]) -> Option<Provenance> {
     let first = head.strip_prefix(b"fio version 3 iolog\n0 ")?;
     let synthesised = first.starts_with(SYNTHESISED_FILE.as_bytes());
-    (synthesised || first.starts_with(FILE.as_bytes())).then_some(Provenance { synthesised, recorded: false })
+    let recorded = !synthesised && !first.starts_with(format!("{FILE} add{CONVERTED}").as_bytes());
+    (synthesised || first.starts_with(FILE.as_bytes())).then_some(Provenance { synthesised, recorded })
 }
 
 fn version(line: &[u8]) -> Option<&[u8]> {
@@ -108,9 +111,10 @@ pub(crate) struct IologWriter<W> {
 }
 
 impl<W: Write> IologWriter<W> {
-    pub fn new(mut output: W, synthesised: bool) -> io::Result<Self> {
+    pub fn new(mut output: W, synthesised: bool, maker: Maker) -> io::Result<Self> {
         let file = if synthesised { SYNTHESISED_FILE } else { FILE };
-        writeln!(output, "fio version 3 iolog\n0 {file} add\n0 {file} open")?;
+        let mark = if maker == Maker::Convert && !synthesised { CONVERTED } else { "" };
+        writeln!(output, "fio version 3 iolog\n0 {file} add{mark}\n0 {file} open")?;
         Ok(Self { output, file, last: 0 })
     }
 

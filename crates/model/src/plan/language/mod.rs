@@ -37,7 +37,7 @@ pub fn load(selection: &Selection) -> Result<Plan> {
     if let Some(text) = builtin::text(name) {
         return read(text, &format!("{}.toml", name.to_lowercase()), selection, true);
     }
-    let path = Path::new(name);
+    let path = selection.path().unwrap_or(Path::new(name));
     if !path.exists() && path.components().count() <= 1 && path.extension().is_none() {
         let advice = match closest(name, builtin::names()) {
             Some(known) => format!("did you mean `{known}`?"),

@@ -8,9 +8,10 @@ mod style;
 use std::collections::HashSet;
 
 #[cfg(feature = "png")]
-pub use png::{Png, png};
+pub use self::png::{PNG, Png, png};
 use ssdlab_analysis::{Analysed, Chart, ChartKind};
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::{Kind, holds};
 pub use style::{Style, StyleChoices, Theme};
 
 use super::catalogue::{self, Item, Listed};
@@ -19,6 +20,17 @@ use super::{bar_charts, figures, plots, value};
 use crate::lineup::{Lineup, TestLineup};
 use crate::markup::{slug, unique};
 use canvas::Content;
+
+/// Every release has begun its pictures so. An editor that saves one writes its start anew.
+pub const SVG: Kind = Kind {
+    name: "an SVG picture that ssdlab drew",
+    is_text: true,
+    is_own: |head, _| {
+        head.starts_with(br#"<svg xmlns="http://www.w3.org/2000/svg" width=""#)
+            && holds(head, r#" font-family="Helvetica, Arial, 'Liberation Sans', sans-serif"><style>"#)
+            && holds(head, ".whisker {")
+    },
+};
 
 pub struct Picture {
     /// A safe file stem that says what it shows.

@@ -6,10 +6,25 @@ use std::sync::{Arc, OnceLock};
 use resvg::usvg::fontdb::Database;
 use resvg::{tiny_skia, usvg};
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::Kind;
 
 use super::Style;
 
 const PNG_SCALE: f32 = 2.0;
+
+/// The keyword that the PNG specification has for the program that made a picture, and its text.
+const SOFTWARE: (&str, &str) = ("Software", "ssdlab");
+/// After the signature, the header chunk and the length of the next one.
+const SECOND_CHUNK: usize = 8 + 25 + 4;
+
+pub const PNG: Kind = Kind {
+    name: "a PNG picture that ssdlab drew",
+    is_text: false,
+    is_own: |head, _| {
+        let mark = format!("tEXt{}\0{}", SOFTWARE.0, SOFTWARE.1);
+        head.get(SECOND_CHUNK..).is_some_and(|chunk| chunk.starts_with(mark.as_bytes()))
+    },
+};
 
 pub struct Png {
     pub bytes: Vec<u8>,
@@ -35,7 +50,18 @@ pub fn png(svg: &str, style: &Style) -> Result<Png> {
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
     let mut missing = BTreeSet::new();
     find_missing(tree.root(), &mut missing);
-    Ok(Png { bytes: pixels.encode_png().map_err(|cause| failed(&cause))?, missing })
+    Ok(Png { bytes: encode(pixels).map_err(|cause| failed(&cause))?, missing })
+}
+
+fn encode(pixels: tiny_skia::Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.add_text_chunk(SOFTWARE.0.to_owned(), SOFTWARE.1.to_owned())?;
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&pixels.take_demultiplied())?;
+    writer.finish()?;
+    Ok(bytes)
 }
 
 fn find_missing(group: &usvg::Group, missing: &mut BTreeSet<char>) {

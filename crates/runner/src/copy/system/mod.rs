@@ -14,8 +14,6 @@ pub(super) use linux::Durability;
 #[cfg(target_os = "macos")]
 pub(super) use macos::Durability;
 #[cfg(unix)]
-pub(crate) use unix::open_direct;
-#[cfg(unix)]
 pub(super) use unix::{open_source, open_uncached, same_filesystem};
 #[cfg(windows)]
 pub(crate) use windows::open_direct;

@@ -26,10 +26,3 @@ pub(in super::super) fn open_uncached(path: &Path) -> io::Result<Option<File>> {
 pub(in super::super) fn same_filesystem(a: &Path, b: &Path) -> bool {
     matches!((a.metadata(), b.metadata()), (Ok(a), Ok(b)) if a.dev() == b.dev())
 }
-
-/// For reads that come from the drive. Where the filesystem has no direct I/O, the file is dropped from the cache.
-pub(crate) fn open_direct(path: &Path) -> io::Result<File> {
-    let file = open_source(path)?;
-    ssdlab_device::io::set_direct(&file, true).or_else(|_| ssdlab_device::io::evict(&file))?;
-    Ok(file)
-}

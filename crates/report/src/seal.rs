@@ -1,0 +1,31 @@
+//! A last line by which an output that people go on to edit is known to be still as ssdlab wrote it.
+
+use std::path::Path;
+
+use ssdlab_model::text::read_bytes;
+use ssdlab_model::units::Bytes;
+use twox_hash::XxHash3_64;
+
+/// Files are recognised by these words, so they never change.
+pub(crate) const OPENING: &str = "Written by ssdlab, which replaces this file only while it is unedited.";
+/// Far more than any such output has.
+const LARGEST: Bytes = Bytes::mib(256);
+
+/// What stands before and after a comment in some format.
+pub(crate) struct Seal(pub &'static str, pub &'static str);
+
+impl Seal {
+    pub fn add_to(&self, text: &str) -> String {
+        let checksum = XxHash3_64::oneshot(text.as_bytes()) as u32;
+        format!("{text}\n{}{OPENING} Checksum {checksum:08x}{}\n", self.0, self.1)
+    }
+
+    pub fn is_unbroken(&self, sealed: &str) -> bool {
+        sealed.trim_end().rsplit_once('\n').is_some_and(|(text, _)| self.add_to(text) == sealed)
+    }
+}
+
+/// Empty if the file cannot be read as UTF-8.
+pub(crate) fn text_of(path: &Path) -> String {
+    read_bytes(path, LARGEST).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+}
