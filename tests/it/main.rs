@@ -7,7 +7,10 @@ mod devices;
 mod findings;
 mod import;
 mod labels;
+mod leaks;
 mod manual;
+#[cfg(target_os = "linux")]
+mod odd_names;
 mod outputs;
 mod plans;
 mod promises;

@@ -1,4 +1,6 @@
-//! Strips serial numbers, host names and paths from a result, wherever they stand in its text.
+//! Strips serial numbers, paths and the names of hosts, users and files from a result, wherever they stand in its text.
+
+mod file_names;
 
 use std::mem::take;
 
@@ -7,32 +9,37 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ssdlab_model::hardware::Identity;
 use ssdlab_model::plan::{CopySource, Step};
-use ssdlab_model::result::{Activity, Header, Review, ScanFacts};
+use ssdlab_model::result::{Activity, Header, Input, Review, ScanFacts};
 use ssdlab_model::target::{self, MemberSpec, TargetSpec};
 
-use super::paths::{continued, file_name, path_at};
+use super::paths::{continued, file_name, home_owner, path_at};
 
 const PATH: &str = "[path]";
 
 pub fn anonymise(review: &mut Review) {
-    let secrets = Secrets::take_from(&mut review.header);
-    secrets.scrub(&mut review.header);
+    file_names::hide(review);
+    let users = users(&review.header);
+    let (secrets, bare_names) = Secrets::take_from(&mut review.header);
+    let header = &mut review.header;
+    secrets.scrub(header);
+    users.scrub(&mut header.label);
+    users.scrub(&mut header.notes);
+    bare_names.scrub(&mut header.check);
     for run in &mut review.runs {
-        secrets.scrub(&mut run.status);
-        secrets.scrub(&mut run.events);
+        for secrets in [&secrets, &bare_names] {
+            secrets.scrub(&mut run.status);
+            secrets.scrub(&mut run.events);
+            run.measurements.iter_mut().for_each(|measurement| secrets.scrub(&mut measurement.outcome));
+        }
         secrets.scrub(&mut run.health_before);
         secrets.scrub(&mut run.health_after);
         for measurement in &mut run.measurements {
             // A file's name is private however harmless it looks.
             if let Activity::Scan(ScanFacts { files: Some(files), .. }) = &mut measurement.activity {
-                let damaged = files.damaged_files.iter_mut().map(|file| &mut file.name);
-                damaged
-                    .chain(files.slowest.iter_mut().map(|file| &mut file.name))
-                    .for_each(|name| *name = PATH.to_owned());
+                files.names_mut().for_each(|name| *name = PATH.to_owned());
             }
             secrets.scrub(&mut measurement.tag);
             secrets.scrub(&mut measurement.activity);
-            secrets.scrub(&mut measurement.outcome);
             secrets.scrub(&mut measurement.evidence.fallback);
         }
     }
@@ -45,19 +52,46 @@ pub fn anonymise(review: &mut Review) {
     }
 }
 
+/// Those whose home folders the result's paths lie in. One who is called as the drive is cannot be told from it.
+fn users(header: &Header) -> Secrets {
+    let members = &header.target.members;
+    let models: Vec<&str> = members.iter().filter_map(|member| member.identity.model.as_deref()).collect();
+    let models = models.join(" ").to_lowercase();
+    let inputs = header.inputs.iter().flatten().map(|input| &input.path);
+    let mut users = Secrets::default();
+    for path in members.iter().map(|member| &member.spec).chain(inputs) {
+        let user = home_owner(path).filter(|user| !models.contains(&user.to_lowercase()));
+        users.add(user.unwrap_or_default(), "[user]");
+    }
+    users
+}
+
+/// Two different traces must not become alike. Sixteen bits are too few to recover a name from.
+fn mark_of(path: &str) -> String {
+    format!("[path {:04x}]", twox_hash::XxHash3_64::oneshot(path.as_bytes()) as u16)
+}
+
 /// Each private text in lower case, with what replaces it; longest first.
 #[derive(Default)]
 struct Secrets(Vec<(String, String)>);
 
 impl Secrets {
-    /// Empties the fields that hold nothing but a secret, and remembers what they held.
-    fn take_from(header: &mut Header) -> Self {
-        let mut secrets = Self::default();
+    /// Empties the fields that hold nothing but a secret, and remembers what they held. The second are the paths
+    /// that are one bare name, such as `data`. That is a path in the message of an error, but elsewhere only a word.
+    fn take_from(header: &mut Header) -> (Self, Self) {
+        let (mut secrets, mut bare_names) = (Self::default(), Self::default());
+        for path in TargetSpec::parse(&header.target.spec).members.into_iter().filter_map(MemberSpec::path) {
+            // A check that cannot write to a folder reads a file in it instead.
+            bare_names.add(path.split(['/', '\\']).next().unwrap_or(path), PATH);
+        }
         if let Some(host) = header.system.host.take() {
             secrets.add(host.split('.').next().unwrap_or_default(), "[host]");
             secrets.add(&host, "[host]");
         }
-        header.inputs = None;
+        let inputs = header.inputs.take().unwrap_or_default();
+        for input in &inputs {
+            secrets.add(&input.path, &mark_of(&input.name));
+        }
         let target = &mut header.target;
         for member in &mut target.members {
             member.raw_path = None;
@@ -72,10 +106,10 @@ impl Secrets {
             *meter = kind.to_owned();
         }
         for test in &header.plan.tests {
-            secrets.add_paths_of(&test.steps);
+            secrets.add_paths_of(&test.steps, &inputs);
         }
         secrets.0.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
-        secrets
+        (secrets, bare_names)
     }
 
     fn add(&mut self, secret: &str, replacement: &str) {
@@ -110,7 +144,6 @@ impl Secrets {
                 kept.push(member.to_string());
                 continue;
             }
-            // A bare name such as `data` is a path here, but only a word in a sentence.
             if is_path {
                 self.add(path, PATH);
             }
@@ -129,21 +162,18 @@ impl Secrets {
         *spec = target::join(is_stripe, &kept);
     }
 
-    fn add_paths_of(&mut self, steps: &[Step]) {
+    fn add_paths_of(&mut self, steps: &[Step], inputs: &[Input]) {
         for step in steps {
             let path = match step {
-                Step::Replay { replay, .. } if replay.trace.contains(['/', '\\', '.']) => {
-                    replay.trace.clone()
-                }
+                Step::Replay { replay, .. } if is_a_file(&replay.trace, inputs) => replay.trace.clone(),
                 Step::Copy { source: CopySource::Folder(folder), .. } => folder.display().to_string(),
                 Step::UntilSteady { steps, .. } => {
-                    self.add_paths_of(steps);
+                    self.add_paths_of(steps, inputs);
                     continue;
                 }
                 _ => continue,
             };
-            // Two different traces must not become alike. Sixteen bits are too few to recover a name from.
-            let mark = format!("[path {:04x}]", twox_hash::XxHash3_64::oneshot(path.as_bytes()) as u16);
+            let mark = mark_of(&path);
             self.add(&path, &mark);
             if file_name(&path).contains('.') {
                 self.add(file_name(&path), &mark);
@@ -239,6 +269,11 @@ impl Secrets {
         }
         scrubbed
     }
+}
+
+/// As against a built-in profile.
+fn is_a_file(name: &str, inputs: &[Input]) -> bool {
+    name.contains(['/', '\\', '.']) || inputs.iter().any(|input| input.name == name)
 }
 
 fn is_virtual(spec: &str) -> bool {

@@ -8,6 +8,11 @@ pub(super) fn file_name(path: &str) -> &str {
     path.trim_end_matches(SEPARATORS).rsplit(SEPARATORS).next().unwrap_or(path)
 }
 
+/// The user in whose home folder it lies, on any system.
+pub(super) fn home_owner(path: &str) -> Option<&str> {
+    path.split(SEPARATORS).skip_while(|part| !["home", "Users"].contains(part)).nth(1)
+}
+
 /// The length of the path that `text` starts with, if it does. `MB/s` and `read/write` are not paths.
 pub(super) fn path_at(text: &str, before: Option<char>) -> Option<usize> {
     if before.is_some_and(|before| !before.is_whitespace() && !"`'\"([<=:+,;".contains(before)) {
