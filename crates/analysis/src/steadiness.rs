@@ -58,6 +58,11 @@ pub(crate) fn doubt_early(roles: &Roles, first: &Measurement, concerned: &[&str]
         &mut out.warnings,
         [Warning { concern: Concern::NotAged(shortfall), measurements: vec![first.tag.label.clone()] }],
     );
+    mark_not_steady(concerned, out);
+}
+
+/// Puts the warning's code on the metrics and charts whose key or id is listed.
+pub(crate) fn mark_not_steady(concerned: &[&str], out: &mut TestAnalysis) {
     let metrics = out.metrics.iter_mut().map(|metric| (&metric.key, &mut metric.warnings));
     let charts = out.charts.iter_mut().map(|chart| (&chart.id, &mut chart.warnings));
     for (_, warnings) in metrics.chain(charts).filter(|(name, _)| concerned.contains(&name.as_str())) {

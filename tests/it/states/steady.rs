@@ -110,3 +110,10 @@ fn every_steady_figure_holds_at_full_size() {
         }
     }
 }
+
+#[test]
+fn only_the_steady_figures_of_fill_states_are_in_doubt_when_its_rounds_are() {
+    let options = "--set time=100ms --set max_rounds=2";
+    let test = &review("sim:mx100-512,capacity=512MB", "tests = ['fill-states']", options)["fill-states"];
+    assert!(is_marked(test, "steady_mb_per_s") && !is_marked(test, "empty_mb_per_s"));
+}

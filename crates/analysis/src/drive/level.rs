@@ -5,8 +5,8 @@ use ssdlab_model::result::Measurement;
 use ssdlab_model::steady::{mean, slope};
 
 use super::curve::{Curve, counts_only_bytes};
-use crate::warnings::{add_codes, merge};
-use crate::{Concern, TestAnalysis, Unsettled, Warning, WarningCode, series};
+use crate::warnings::merge;
+use crate::{Concern, TestAnalysis, Unsettled, Warning, series};
 
 /// The share of a run's time that its steady level is taken from.
 const STEADY_SHARE: f64 = 0.3;
@@ -86,7 +86,6 @@ pub(super) fn warn_not_steady(
     doubt: Unsettled,
     concerned: &[&str],
 ) {
-    let code = WarningCode::NotSteady;
     merge(
         &mut out.warnings,
         [Warning {
@@ -94,9 +93,5 @@ pub(super) fn warn_not_steady(
             measurements: vec![measurement.tag.label.clone()],
         }],
     );
-    let metrics = out.metrics.iter_mut().map(|metric| (&metric.key, &mut metric.warnings));
-    let charts = out.charts.iter_mut().map(|chart| (&chart.id, &mut chart.warnings));
-    for (_, warnings) in metrics.chain(charts).filter(|(name, _)| concerned.contains(&name.as_str())) {
-        add_codes(warnings, [code]);
-    }
+    crate::steadiness::mark_not_steady(concerned, out);
 }

@@ -3,7 +3,7 @@
 use super::bars;
 use super::facts::{FillStatesFact, Kept, TraceRate};
 use super::pass::{Pass, by_kind, chart_of, latencies, metric};
-use crate::{Better, Metric, Roles, TestAnalysis, Unit};
+use crate::{Better, Metric, Roles, TestAnalysis, Unit, steadiness};
 
 /// The roles, which are also the metrics' prefixes.
 const STATES: [&str; 3] = ["empty", "filled", "steady"];
@@ -35,6 +35,12 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         bars(("latency", "Latency by state"), ("Latency", Unit::Microseconds), names(), latencies(&passes)),
     ];
     out.charts.extend(charts.map(|chart| chart_of(chart, &passes)));
+
+    if steadiness::of(roles.review, roles.run).iter().any(|end| !end.is_steady) {
+        let concerned =
+            ["steady_mb_per_s", "steady_p99_us", "steady_percent_of_empty", "data-rate", "latency"];
+        steadiness::mark_not_steady(&concerned, out);
+    }
 
     let [Some(empty), Some(filled), Some(steady)] = states else { return };
     let (Some(rate), Some(when_filled), Some(when_steady)) = (empty_rate, kept(&filled), kept(&steady))
