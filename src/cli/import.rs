@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use ssdlab_analysis::analyse;
-use ssdlab_formats::import::{LatencyUnit, SeriesKind, SeriesOptions, load_results, load_series};
+use ssdlab_formats::import::{
+    LatencyUnit, ResultOptions, SeriesKind, SeriesOptions, load_results, load_series,
+};
 use ssdlab_model::error::Result;
 use ssdlab_model::result::Journal;
 use ssdlab_model::units::Bytes;
@@ -24,6 +26,9 @@ pub(super) struct Args {
     /// The drive's name in reports [default: as the file names it, else the file's name]
     #[arg(long, value_name = "LABEL")]
     name: Option<String>,
+    /// Of a file with several drives or runs: which to import, counted from 1 [default: all, if they are of one drive]
+    #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "kind")]
+    part: Vec<usize>,
     /// Analyse speed over time as this test does: from fio's bandwidth or IOPS logs, or from a table with `seconds` and `mb_per_s` or `iops`
     #[arg(long = "as", value_name = "TEST", ignore_case = true, conflicts_with = "latency_unit")]
     kind: Option<SeriesKind>,
@@ -52,7 +57,10 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
         Some(kind) => {
             load_series(&args.files, SeriesOptions { kind, label, capacity, block, is_file_based })?
         }
-        None => load_results(&args.files, label, args.latency_unit)?,
+        None => load_results(
+            &args.files,
+            ResultOptions { label, latency_unit: args.latency_unit, parts: &args.part },
+        )?,
     };
     Journal::store(&args.out, &review)?;
     let analysed = [analyse(review)];

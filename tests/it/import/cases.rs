@@ -87,8 +87,8 @@ fn results_are_read_as_their_tools_meant_them() {
         &[
             (
                 "kdiskmark.txt",
-                &[("*/read_mb_per_s", 512.0)],
-                &["KDiskMark 3.2.0", "the mean of its runs", "409.6"],
+                &[("*/read_mb_per_s", 524.29)],
+                &["KDiskMark 3.2.0", "the mean of its runs", "419.43"],
             ),
             (
                 "amorphous.txt",

@@ -2,12 +2,14 @@
 
 #[cfg(target_os = "linux")]
 mod against_fio;
+mod apart;
 mod cases;
 #[cfg(target_os = "linux")]
 mod differential;
 mod familiar;
 mod fio_command;
 mod jobs;
+mod logs;
 mod posted;
 mod results;
 #[cfg(target_os = "linux")]

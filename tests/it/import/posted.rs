@@ -8,9 +8,13 @@ use crate::support::{Expect, fixture, scratch, ssdlab};
 
 /// The metrics of each test, in order.
 fn import(text: &str) -> Vec<Value> {
+    import_with(text, "")
+}
+
+fn import_with(text: &str, flags: &str) -> Vec<Value> {
     let folder = scratch();
     fs::write(folder.path().join("post.txt"), text).unwrap();
-    let result = ssdlab("import post.txt --json --out result").current_dir(&folder).json();
+    let result = ssdlab(&format!("import post.txt --json --out result {flags}")).current_dir(&folder).json();
     result["tests"].as_object().unwrap().values().map(|test| test["metrics"].clone()).collect()
 }
 
@@ -31,7 +35,8 @@ fn what_stands_around_a_result_changes_nothing() {
             assert_eq!(import(&posted), clean, "{posted}");
         }
         let second = if file == "fio-terse.txt" { text.clone() } else { format!("\n{text}") };
-        assert_eq!(import(&(text + &second)), [clean.clone(), clean].concat(), "{file}");
+        let flags = if file.starts_with("fio") { "" } else { "--part 1,2" };
+        assert_eq!(import_with(&(text + &second), flags), [clean.clone(), clean].concat(), "{file}");
     }
 }
 

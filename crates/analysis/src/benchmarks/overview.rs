@@ -60,7 +60,7 @@ impl Analysed {
             grid("CrystalDiskMark's layout: the best run", IMPORTED_CRYSTAL)
         } else if are_from(&["KDiskMark", "AmorphousDiskMark"]) {
             // Which statistic it is depends on the tool and its profile, and the rows' notes say.
-            grid("The figures as the tool printed them", IMPORTED_CRYSTAL)
+            grid("The tool's figures, in CrystalDiskMark's layout", IMPORTED_CRYSTAL)
         } else {
             None
         }

@@ -11,4 +11,4 @@ pub use job::{
     CommandLine, FioRun, FioTarget, OutputFormat, ReportedJob, Reporting, cut_sizes, is_job_file,
     load_command, load_job_with, needs_size,
 };
-pub use result::{LatencyUnit, SeriesKind, SeriesOptions, load_results, load_series};
+pub use result::{LatencyUnit, ResultOptions, SeriesKind, SeriesOptions, load_results, load_series};

@@ -4,6 +4,7 @@ mod character;
 mod evidence;
 mod rating;
 mod rivals;
+mod runs;
 mod speed;
 mod uses;
 mod worth;
@@ -108,6 +109,9 @@ impl Verdict {
             (_, Some(loss)) => return alone(format!("The drive failed. {}", loss.words())),
             _ if result.review.header.target.kind == TargetKind::Null => return Self::default(),
             _ => {}
+        }
+        if let Some(text) = runs::disagreement(result) {
+            return alone(text);
         }
         let subject = Subject { lineup, drive };
         let uses = uses::judge(subject);

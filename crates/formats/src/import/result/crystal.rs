@@ -4,10 +4,13 @@ use ssdlab_model::error::{Error, Result};
 use ssdlab_model::names::slug;
 use ssdlab_model::units::Bytes;
 
-use super::pasted::{digits_before, integers, moment, number, phrase};
+use super::pasted::{digits_before, integers, left_out, moment, number, phrase};
 use super::row::{Row, Shape, Sheet};
 
 const PATTERNS: [(&str, bool); 4] = [("sequential", false), ("seq", false), ("random", true), ("rnd", true)];
+/// KDiskMark divides fio's KiB/s by 1,000 (`parseResult` in its `src/benchmark.cpp`), though its heading says that a MB
+/// is 1,000,000 bytes.
+const KDISKMARK_UNIT: f64 = 1.024;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -64,56 +67,115 @@ pub(super) fn recognises(text: &str) -> bool {
     lower.contains("crystaldiskmark") || lower.lines().any(|line| split_row(line).is_some())
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
-    let mut sheet = Sheet::default();
-    let mut section = None;
-    // The tool, and the profile if one is named, of each result in the text, with its first row.
-    let mut results = vec![(0, Tool::Crystal, None)];
-    let mut tools = Vec::new();
-    // The lines under a result describe the rows above them.
-    let mut described = 0..0;
-    for line in text.lines().flat_map(unjoined).map(str::trim) {
+/// One run of the benchmark.
+#[derive(Default)]
+struct Run {
+    sheet: Sheet,
+    /// The tool that its title names, with the version.
+    title: Option<(Tool, String)>,
+    profile: Option<String>,
+    /// Each that it has had, the last being the one that rows now stand under.
+    headings: Vec<Side>,
+    /// The lines under its rows have begun.
+    has_footer: bool,
+}
+
+/// A sheet for each run. People often post runs without their titles, so whatever a run has only once marks the next.
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
+    let (mut sheets, mut run) = (Vec::new(), Run::default());
+    let mut follows_row = false;
+    for line in text.lines().flat_map(unjoined).map(str::trim).filter(|line| !line.is_empty()) {
         let lower = line.to_ascii_lowercase();
-        if let Some((random, workload, figures)) = split_row(&lower) {
-            match row(random, workload, figures, section)? {
-                Some(row) => sheet.rows.push(row),
-                None => sheet.notes.push(format!("This line holds no measured figure: {}", phrase(line))),
+        let split = split_row(&lower);
+        if let Some((random, workload, figures)) = split {
+            let side = run.headings.last().copied();
+            match row(random, workload, figures, side)? {
+                Some(row) => {
+                    // The settings allow one workload in two rows, which then stand together.
+                    let is_repeat = run.sheet.rows.iter().any(|other| other.name == row.name)
+                        && !(follows_row && run.title.is_some());
+                    if is_repeat || run.has_footer {
+                        let next = Run { headings: side.into_iter().collect(), ..Run::default() };
+                        sheets.push(std::mem::replace(&mut run, next).finish());
+                    }
+                    run.sheet.rows.push(row);
+                }
+                None => run.sheet.notes.push(format!("This line holds no measured figure: {}", phrase(line))),
             }
-            super::check_rows(sheet.rows.len() + sheet.notes.len())?;
         } else if let Some(side) = heading(&lower) {
-            section = Some(side);
-        } else if let Some((tool, version)) = Tool::titled(&lower) {
-            tools.push(format!("{} {version}", tool.name()));
-            results.push((sheet.rows.len(), tool, None));
-            section = None;
-        } else if let Some((key, value)) = line.split_once(':').filter(|_| !sheet.rows.is_empty()) {
-            let value = phrase(value);
-            match key.trim().to_lowercase().as_str() {
-                "test" => {
-                    described = described.end..sheet.rows.len();
-                    sheet.rows[described.clone()].iter_mut().for_each(|row| describe(row, &value));
-                }
-                // Version 9 moved the mark from the line before.
-                "mode" if is_zero_fill(&value) => {
-                    sheet.rows[described.clone()].iter_mut().for_each(mark_zeros)
-                }
-                "profile" => results.last_mut().into_iter().for_each(|result| result.2 = Some(value.clone())),
-                "date" => sheet.started = sheet.started.or(moment(&value)),
-                "os" => sheet.system.os = Some(value),
-                "comment" if !value.is_empty() => sheet.drive = Some(value),
-                _ => {}
+            if run.has_footer || (run.headings.contains(&side) && !run.sheet.rows.is_empty()) {
+                sheets.push(std::mem::take(&mut run).finish());
             }
+            run.headings.push(side);
+        } else if let Some(title) = Tool::titled(&lower) {
+            sheets.push(std::mem::replace(&mut run, Run { title: Some(title), ..Run::default() }).finish());
+        } else if lower.contains("(q=") || lower.contains("(qd=") {
+            run.sheet.notes.push(left_out(line));
+        } else if let Some((key, value)) = line.split_once(':').filter(|_| !run.sheet.rows.is_empty()) {
+            run.take_footer(&key.trim().to_lowercase(), phrase(value));
+        }
+        follows_row = split.is_some();
+        super::check_rows(sheets.len() + run.headings.len() + run.sheet.rows.len() + run.sheet.notes.len())?;
+    }
+    sheets.push(run.finish());
+    Ok(sheets)
+}
+
+impl Run {
+    fn take_footer(&mut self, key: &str, value: String) {
+        let sheet = &mut self.sheet;
+        match key {
+            "test" if !self.has_footer => {
+                self.has_footer = true;
+                sheet.rows.iter_mut().for_each(|row| describe(row, &value));
+            }
+            // Version 9 moved the mark from the line before.
+            "mode" if is_zero_fill(&value) => sheet.rows.iter_mut().for_each(mark_zeros),
+            "profile" => self.profile = Some(value),
+            "date" => sheet.started = sheet.started.or(moment(&value)),
+            "os" => sheet.system.os = Some(value),
+            "comment" if !value.is_empty() => sheet.drive = Some(value),
+            _ => {}
         }
     }
-    let mut end = sheet.rows.len();
-    for (first, tool, profile) in results.into_iter().rev() {
-        let note = tool.note_on_statistic(profile.as_deref());
-        sheet.rows[first..end].iter_mut().for_each(|row| row.notes.insert(0, note.clone()));
-        end = first;
+
+    fn finish(self) -> Sheet {
+        let mut sheet = self.sheet;
+        let shown = unit_shown_by(&sheet.rows);
+        let tool = match self.title {
+            Some((tool, _)) => tool,
+            None if shown == Some(KDISKMARK_UNIT) => Tool::KDiskMark,
+            None => Tool::Crystal,
+        };
+        let is_converted = tool == Tool::KDiskMark && shown != Some(1.0);
+        for row in &mut sheet.rows {
+            if is_converted {
+                let speeds = row.figures.0.iter_mut().filter(|(key, _)| key.ends_with("mb_per_s"));
+                speeds.for_each(|(_, speed)| *speed *= KDISKMARK_UNIT);
+                row.notes.insert(
+                    0,
+                    "KDiskMark's MB/s are 1,024,000 bytes a second; here they are decimal.".to_owned(),
+                );
+            }
+            row.notes.insert(0, tool.note_on_statistic(self.profile.as_deref()));
+        }
+        let version = self.title.map(|(_, version)| format!(" {version}")).unwrap_or_default();
+        Sheet { tool: format!("{}{version}", tool.name()), ..sheet }
     }
-    tools.dedup();
-    sheet.tool = if tools.is_empty() { Tool::Crystal.name().to_owned() } else { tools.join(", ") };
-    Ok(sheet)
+}
+
+/// What the printed MB/s must be multiplied by to agree with the IOPS, if every row with enough digits says the same.
+fn unit_shown_by(rows: &[Row]) -> Option<f64> {
+    let ratio = |row: &Row| {
+        let figure =
+            |unit: &str| row.figures.0.iter().find(|(key, _)| key.ends_with(unit)).map(|(_, value)| *value);
+        let (speed, iops) = (figure("mb_per_s")?, figure("iops")?);
+        let size = row.shape?.size.0 as f64;
+        (speed >= 0.3 && iops >= 20.0).then_some(iops * size / 1e6 / speed)
+    };
+    let ratios: Vec<f64> = rows.iter().filter_map(ratio).collect();
+    let fits = |unit: &f64| !ratios.is_empty() && ratios.iter().all(|ratio| (ratio - unit).abs() < 0.01);
+    [1.0, KDISKMARK_UNIT].into_iter().find(fits)
 }
 
 fn is_zero_fill(text: &str) -> bool {

@@ -39,8 +39,10 @@ pub(super) fn recognises(text: &str) -> bool {
     has("read io") || has("total io") || has("input parameters:")
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
-    let mut sheet = Sheet { tool: "DiskSpd".to_owned(), ..Sheet::default() };
+/// A sheet for each run.
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
+    let blank = || Sheet { tool: "DiskSpd".to_owned(), ..Sheet::default() };
+    let (mut sheets, mut sheet) = (Vec::new(), blank());
     let mut parameters: Vec<Parameters> = Vec::new();
     let mut command = None;
     let mut span = Span::default();
@@ -54,6 +56,10 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             "command line" | "input parameters" | "total results" => {
                 std::mem::take(&mut span).finish(&mut sheet)?;
                 is_summary = key == "total results";
+                if !is_summary && !sheet.rows.is_empty() {
+                    sheets.push(std::mem::replace(&mut sheet, blank()));
+                    super::check_rows(sheets.len())?;
+                }
                 parameters.clear();
                 command = Some(phrase(value)).filter(|text| !text.is_empty()).or(command);
             }
@@ -62,6 +68,7 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             "start time" => sheet.started = sheet.started.or(moment(value)),
             _ if key.starts_with("results for timespan") => {
                 std::mem::take(&mut span).finish(&mut sheet)?;
+                is_summary = false;
                 let index = integers(&key).next().unwrap_or(1).saturating_sub(1);
                 span.parameters = parameters.get(index as usize).copied().unwrap_or_default();
                 span.row.notes.extend(command.as_ref().map(|command| format!("Command: {command}")));
@@ -71,12 +78,30 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
                 if let Some(parameters) = parameters.last_mut() {
                     parameters.take(&key, value);
                 }
+                sheet
+                    .devices
+                    .extend(volume(value).filter(|volume| key == "path" && !sheet.devices.contains(volume)));
+                if span.has_had(&key) {
+                    std::mem::take(&mut span).finish(&mut sheet)?;
+                }
                 span.take(&key, value);
             }
         }
     }
     span.finish(&mut sheet)?;
-    Ok(sheet)
+    sheets.push(sheet);
+    Ok(sheets)
+}
+
+/// Of a target's path: its drive letter, or a physical drive such as `#1`.
+pub(super) fn volume(path: &str) -> Option<String> {
+    match path.trim_matches(['\'', ' ']).as_bytes() {
+        [letter, b':', ..] if letter.is_ascii_alphabetic() => {
+            Some(format!("{}:", letter.to_ascii_uppercase() as char))
+        }
+        [b'#', ..] => integers(path).next().map(|number| format!("#{number}")),
+        _ => None,
+    }
 }
 
 impl Parameters {
@@ -99,6 +124,15 @@ impl Parameters {
 }
 
 impl Span {
+    /// Whether this line can only begin another span's results, which were posted without their heading.
+    fn has_had(&self, key: &str) -> bool {
+        match key {
+            "actual test time" | "total io" => self.totals_read > 0 || !self.total.0.is_empty(),
+            "read io" => self.totals_read == 2,
+            _ => false,
+        }
+    }
+
     fn take(&mut self, key: &str, value: &str) {
         let cells = |text: &str| text.split('|').map(|cell| cell.trim().to_owned()).collect::<Vec<_>>();
         match key {

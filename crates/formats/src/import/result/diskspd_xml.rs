@@ -6,7 +6,7 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::Sample;
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::diskspd_text::named;
+use super::diskspd_text::{named, volume};
 use super::pasted::{moment, number, phrase};
 use super::row::{Row, Shape, Sheet, count};
 
@@ -18,12 +18,12 @@ pub(super) fn recognises(text: &str) -> bool {
     text.contains(START) && text.contains("<TimeSpan")
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
+/// A sheet for each run.
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
     let malformed = |cause: &dyn std::fmt::Display| {
         Error::input(format!("DiskSpd's XML is malformed: {cause}")).fix("copy the whole of the output")
     };
-    let mut sheet = Sheet { tool: "DiskSpd".to_owned(), ..Sheet::default() };
-    let mut rest = text;
+    let (mut sheets, mut rest) = (Vec::new(), text);
     while let Some(start) = rest.find(START) {
         let length = rest[start..].find(END).ok_or_else(|| malformed(&"it is cut short"))? + END.len();
         let xml;
@@ -33,18 +33,25 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
         }
         let document = Document::parse(xml).map_err(|cause| malformed(&cause))?;
         let root = document.root_element();
+        let mut sheet = Sheet { tool: "DiskSpd".to_owned(), ..Sheet::default() };
+        let paths = all(root, "TimeSpan/Thread/Target/Path");
+        sheet.devices = paths.iter().filter_map(|path| volume(path.text()?)).collect();
+        sheet.devices.sort_unstable();
+        sheet.devices.dedup();
         if let Some(version) = text_at(root, "System/Tool/Version") {
             sheet.tool = format!("DiskSpd {}", phrase(version));
         }
         sheet.system.host = text_at(root, "System/ComputerName").map(phrase);
-        sheet.started = sheet.started.or(text_at(root, "System/RunTime").and_then(moment));
+        sheet.started = text_at(root, "System/RunTime").and_then(moment);
         let mut profiles = all(root, "Profile/TimeSpans/TimeSpan").into_iter();
         for span in all(root, "TimeSpan") {
             sheet.rows.push(row(span, profiles.next())?);
             super::check_rows(sheet.rows.len())?;
         }
+        sheets.push(sheet);
+        super::check_rows(sheets.len())?;
     }
-    Ok(sheet)
+    Ok(sheets)
 }
 
 /// The parser recurses, so depth is checked first. DiskSpd writes nothing that could hide a tag from this.

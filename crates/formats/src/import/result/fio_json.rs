@@ -31,25 +31,48 @@ pub(super) fn recognises(text: &str) -> bool {
     text.contains(MARK)
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
+/// A sheet for each run and, where the jobs of a run are on different devices, for each of those.
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
     let documents =
         documents(text).or_else(|error| documents(&with_decimal_points(text)).map_err(|_| error))?;
-    let mut sheet = Sheet::default();
+    let (mut sheets, mut job_count) = (Vec::<Sheet>::new(), 0);
     for (index, document) in documents.iter().enumerate() {
         if documents.get(index + 1).is_some_and(|next| is_interim(document, next)) {
             continue;
         }
-        sheet.tool = phrase(document["fio version"].as_str().unwrap_or("fio")).replacen('-', " ", 1);
-        sheet.started =
-            sheet.started.or(document["timestamp"].as_f64().filter(|time| (0.0..1e10).contains(time)));
-        super::check_rows(sheet.rows.len() + jobs(document).len())?;
-        let identity = |job: &Value| ["jobname", "groupid", "hostname"].map(|key| job[key].clone());
-        let clones = jobs(document).chunk_by(|job, next| identity(job) == identity(next));
-        sheet.rows.extend(clones.map(|clones| row(clones, &document["global options"])));
+        job_count += jobs(document).len();
+        super::check_rows(job_count)?;
+        let global = &document["global options"];
+        let disks = document["disk_util"].as_array().into_iter().flatten();
+        let disks: Vec<String> = disks.filter_map(|disk| disk["name"].as_str()).map(phrase).collect();
+        let on_each_device =
+            jobs(document).chunk_by(|job, next| devices(job, global) == devices(next, global));
+        for some in on_each_device {
+            let identity =
+                |job: &Value| ["jobname", "groupid", "hostname", "job options"].map(|key| job[key].clone());
+            let clones = some.chunk_by(|job, next| identity(job) == identity(next));
+            let are_all = some.len() == jobs(document).len();
+            sheets.push(Sheet {
+                tool: phrase(document["fio version"].as_str().unwrap_or("fio")).replacen('-', " ", 1),
+                started: document["timestamp"].as_f64().filter(|time| (0.0..1e10).contains(time)),
+                devices: if are_all && !disks.is_empty() { disks.clone() } else { devices(&some[0], global) },
+                rows: clones.map(|clones| row(clones, global)).collect(),
+                ..Sheet::default()
+            });
+        }
     }
     let messages = text.lines().filter(|line| line.trim_start().starts_with("fio: ")).take(5);
-    sheet.notes.extend(messages.map(|line| format!("The file also says: {}", phrase(line))));
-    Ok(sheet)
+    let notes = messages.map(|line| format!("The file also says: {}", phrase(line))).collect();
+    sheets.push(Sheet { notes, ..Sheet::default() });
+    Ok(sheets)
+}
+
+/// Those that a job names as its files. The name of a plain file does not tell which drive it is on.
+fn devices(job: &Value, global: &Value) -> Vec<String> {
+    let names = job["job options"]["filename"].as_str().or(global["filename"].as_str()).unwrap_or_default();
+    let devices =
+        names.split(':').filter_map(|name| name.strip_prefix("/dev/").or(name.strip_prefix(r"\\.\")));
+    devices.filter(|name| !name.starts_with("shm/")).map(phrase).collect()
 }
 
 /// fio's own messages can stand before, between and after its documents.
@@ -92,17 +115,21 @@ fn jobs(document: &Value) -> &[Value] {
     document["jobs"].as_array().or(document["client_stats"].as_array()).map_or(&[], Vec::as_slice)
 }
 
-fn runtime_ms(job: &Value) -> f64 {
+pub(super) fn runtime_ms(job: &Value) -> f64 {
     SIDES.iter().filter_map(|(side, _)| job[side]["runtime"].as_f64()).fold(0.0, f64::max)
 }
 
-/// With `--status-interval`, fio prints the totals so far: the next document's run began before this one.
+/// With `--status-interval`, fio prints the totals so far: the next document's run began before this one. So did
+/// that of another fio, on another drive at the same time, but its options or its start differ.
 fn is_interim(document: &Value, next: &Value) -> bool {
-    let names = |document| jobs(document).iter().map(|job| &job["jobname"]);
+    let names = |document| jobs(document).iter().map(|job| (&job["jobname"], &job["job options"]));
+    let start = |document| jobs(document).first()?["job_start"].as_u64().filter(|start| *start > 0);
     let groups = jobs(next).chunk_by(|job, other| job["groupid"] == other["groupid"]);
     let ran_ms: f64 = groups.map(|group| group.iter().map(runtime_ms).fold(0.0, f64::max)).sum();
     let printed = |document: &Value| document["timestamp_ms"].as_f64();
     names(document).eq(names(next))
+        && document["global options"] == next["global options"]
+        && start(document).zip(start(next)).is_none_or(|(this, next)| this == next)
         && printed(document)
             .zip(printed(next))
             .is_some_and(|(this, next)| this <= next && next - ran_ms < this)

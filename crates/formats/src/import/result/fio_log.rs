@@ -6,6 +6,7 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::Sample;
 use ssdlab_model::units::Nanos;
 
+use super::clock;
 use super::pasted::phrase;
 use super::row::{PERCENTILES, Row, Sheet, count};
 
@@ -13,6 +14,8 @@ use super::row::{PERCENTILES, Row, Sheet, count};
 const MAX_SAMPLES: u64 = 20_000;
 /// A time past this counts from 1970, as with `log_unix_epoch`.
 const EPOCH_MS: u64 = 1_000_000_000_000;
+/// In ms. Lines that are closer together, and have a block size, are single requests.
+const SHORTEST_SIZED_WINDOW: u64 = 100;
 const OPS: [Op; 3] = [Op::Read, Op::Write, Op::Trim];
 
 /// What the second column holds. Only the file's name says so.
@@ -58,16 +61,38 @@ pub(super) fn read(text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Re
             .fix("name it as fio does: NAME_bw.log, NAME_iops.log or NAME_lat.log")
     })?;
     let first = entries.iter().map(|entry| entry.ms).min().unwrap_or(0);
-    let window = usual_gap(&entries).unwrap_or(if first < EPOCH_MS { first } else { 1000 }).max(1);
-    // fio 2 averaged rates over half a second by default, and still printed the block size.
-    let is_old_average =
-        matches!(kind, Kind::KibPerSecond | Kind::Iops) && !are_ones && (495..=520).contains(&window);
-    let is_averaged = is_old_average || entries.iter().all(|entry| entry.size == 0);
-    let origin = if is_averaged { first.saturating_sub(window) } else { first };
+    let gaps = gaps(&entries);
+    let window = window(&gaps, first);
+    let has_sizes = entries.iter().any(|entry| entry.size > 0);
+    // Some versions print the block size on averaged lines too. Each request's own line of IOPS says 1, and the first
+    // of any such log comes at once, where an averaged one comes after a window.
+    let is_averaged = !has_sizes
+        || match kind {
+            Kind::Iops => !are_ones,
+            Kind::KibPerSecond => !are_ones && window >= SHORTEST_SIZED_WINDOW && 2 * first >= window,
+            Kind::Latency | Kind::Submission => false,
+        };
+    let lead = first.saturating_sub(window);
+    let longest = Nanos::millis(gaps.iter().fold(0.0, |longest: f64, gap| longest.max(*gap)) as u64);
+    let begins_with_stall = 2 * lead > window
+        && first < EPOCH_MS
+        && clock::begins_with_stall(
+            Nanos::millis(lead),
+            longest,
+            Nanos::millis((end_of(&entries) - lead).min(EPOCH_MS)),
+        );
+    let origin = match is_averaged {
+        true if begins_with_stall => 0,
+        true => lead,
+        false => first,
+    };
     entries.iter_mut().for_each(|entry| entry.ms -= origin);
 
     let title = phrase(file_name.strip_suffix(".log").unwrap_or(file_name));
     let mut row = Row { name: slug(&title), title, ..Row::default() };
+    if is_averaged && 2 * origin > window && first < EPOCH_MS {
+        row.notes.push(clock::excerpt_note(Nanos::millis(origin)));
+    }
     if matches!(kind, Kind::Latency | Kind::Submission) {
         let (unit, note) = match unit {
             Some(LatencyUnit::Ns) => (LatencyUnit::Ns, "Latencies are read as nanoseconds, as was asked."),
@@ -81,7 +106,13 @@ pub(super) fn read(text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Re
     }
     match kind {
         Kind::Latency | Kind::Submission if is_averaged => averaged_latencies(&entries, kind, &mut row),
-        _ if is_averaged => averaged_rates(&entries, kind, window, &mut row),
+        _ if is_averaged => {
+            // fio 2 took each rate when a request completed, over all the time since the last (`add_bw_sample`).
+            let long: Vec<f64> =
+                gaps.into_iter().filter(|gap| *gap > clock::MISSING * window as f64).collect();
+            let spans_gaps = has_sizes && !clock::keeps_time(&long, window as f64);
+            averaged_rates(&entries, kind, window, spans_gaps, &mut row);
+        }
         _ => requests(&entries, kind, &mut row),
     }
     row.param("window", is_averaged.then(|| Nanos::millis(window)));
@@ -89,12 +120,12 @@ pub(super) fn read(text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Re
     Ok(Sheet { tool: "fio".to_owned(), started, rows: vec![row], ..Sheet::default() })
 }
 
-/// The samples of a log of bandwidth or IOPS. A log of latency, which `*.log` names too, gives none.
-pub(super) fn read_rates(text: &str, file_name: &str) -> Result<Option<Vec<Sample>>> {
+/// The samples and the notes of a log of bandwidth or IOPS. A log of latency, which `*.log` names too, gives none.
+pub(super) fn read_rates(text: &str, file_name: &str) -> Result<Option<Row>> {
     if matches!(kind_of(file_name), Some(Kind::Latency | Kind::Submission)) {
         return Ok(None);
     }
-    Ok(read(text, file_name, None)?.rows.pop().map(|row| row.samples))
+    Ok(read(text, file_name, None)?.rows.pop())
 }
 
 /// The unit, and the note that says why. By Little's law, the latencies of all requests over the log's time are
@@ -126,6 +157,12 @@ fn likely_unit(entries: &[Entry], has_each_request: bool) -> (LatencyUnit, &'sta
             "Latencies are read as nanoseconds, as fio 3 logs them; for fio 2, use --latency-unit us.",
         )
     }
+}
+
+/// The end of a name such as `run_bw.2.log`, which says whose log it is and of what. One run has each only once.
+pub(super) fn numbered_ending(file_name: &str) -> Option<String> {
+    let (_, ending) = file_name.rsplit_once('_')?;
+    ending.split('.').nth(1)?.parse::<u32>().ok().map(|_| ending.to_lowercase())
 }
 
 fn kind_of(file_name: &str) -> Option<Kind> {
@@ -171,13 +208,31 @@ fn entry(line: &str) -> Option<Entry> {
     Some(Entry { ms, value, size: u32::try_from(size).ok()?, op, is_long: more > 0 })
 }
 
-/// The median time between the lines of one direction.
-fn usual_gap(entries: &[Entry]) -> Option<u64> {
+/// The times between the lines of one direction, in ms.
+fn gaps(entries: &[Entry]) -> Vec<f64> {
     let mut last = [None; 3];
     let gap = |entry: &Entry| entry.ms.checked_sub(last[entry.op as usize].replace(entry.ms)?);
-    let mut gaps: Vec<u64> = entries.iter().take(10_000).filter_map(gap).collect();
-    gaps.sort_unstable();
-    gaps.get(gaps.len().saturating_sub(1) / 2).copied()
+    entries.iter().take(10_000).filter_map(gap).map(|gap| gap as f64).collect()
+}
+
+/// The time that a line averages over, in ms. The log does not say, but every line comes at a multiple of it.
+fn window(gaps: &[f64], first: u64) -> u64 {
+    let mut sorted = gaps.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let Some(median) = sorted.get(sorted.len().saturating_sub(1) / 2) else {
+        return if first < EPOCH_MS { first.max(1) } else { 1000 };
+    };
+    // The last line may be of part of a window.
+    let whole = &gaps[..gaps.len() - usize::from(gaps.len() > 2)];
+    let shortest = clock::shortest_usual(whole).unwrap_or(*median);
+    // A drive may stall after every line, so that no gap is a single window.
+    let is_first_a_window = first >= SHORTEST_SIZED_WINDOW && clock::MISSING * first as f64 <= shortest;
+    let candidates = is_first_a_window
+        .then_some(first as f64)
+        .into_iter()
+        .chain([1.0, 2.0, 3.0].map(|parts| shortest / parts));
+    let window = candidates.filter(|_| *median > 0.0).find(|window| clock::keeps_time(whole, *window));
+    (window.unwrap_or(*median).round() as u64).max(1)
 }
 
 /// Empty samples over the log's whole time, so that a stall is drawn as zeros, and their length in ms.
@@ -204,8 +259,8 @@ fn end_of(entries: &[Entry]) -> u64 {
     entries.iter().map(|entry| entry.ms).max().unwrap_or(0).max(1)
 }
 
-/// fio writes no line for a window in which nothing completed.
-fn averaged_rates(entries: &[Entry], kind: Kind, window: u64, row: &mut Row) {
+/// fio writes no line for a window in which nothing completed (`__add_samples` in its `stat.c`).
+fn averaged_rates(entries: &[Entry], kind: Kind, window: u64, spans_gaps: bool, row: &mut Row) {
     let end = end_of(entries);
     let (mut samples, step) = timeline(end, window);
     let per_ms = if kind == Kind::KibPerSecond { 1.024 } else { 1e-3 };
@@ -215,7 +270,9 @@ fn averaged_rates(entries: &[Entry], kind: Kind, window: u64, row: &mut Row) {
         let mut previous = 0;
         for entry in entries.iter().filter(|entry| entry.op == op) {
             has_several_jobs |= entry.ms < previous;
-            let is_next = (previous..=previous + window * 3 / 2).contains(&entry.ms);
+            let is_next = entry.ms.checked_sub(previous).is_some_and(|gap| {
+                (spans_gaps && previous > 0) || gap as f64 <= clock::MISSING * window as f64
+            });
             let start = if is_next { previous } else { entry.ms.saturating_sub(window) };
             for index in start / step..entry.ms.div_ceil(step) {
                 let overlap = entry.ms.min((index + 1) * step) - start.max(index * step);

@@ -78,11 +78,13 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
         previous = identity;
         super::check_rows(lines.len())?;
     }
-    // Clones and repeated runs look alike, except that the shares of clones add up to the whole.
+    // Clones and repeated runs look alike, except that the shares of clones add up to the whole. Without
+    // shares nothing shows that they ran together.
     let mut shares = 0.0;
     let are_clones = |line: &Line, next: &Line| {
         shares += line.share;
-        let is_clone = next.follows_namesake && shares + next.share / 2.0 < 100.0;
+        let is_clone =
+            next.follows_namesake && line.share.min(next.share) > 0.0 && shares + next.share / 2.0 < 100.0;
         shares *= f64::from(u8::from(is_clone));
         is_clone
     };

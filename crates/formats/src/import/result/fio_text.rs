@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use jiff::civil::DateTime;
 use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 use ssdlab_model::error::Result;
@@ -15,7 +16,7 @@ use super::pasted::{self, pattern, phrase, power, without_markup};
 use super::row::Sheet;
 
 /// In these, `#` is a number and a space is any white space or none.
-const PHRASES: [&str; 12] = [
+const PHRASES: [&str; 13] = [
     r"\bfio[- ](?<version>[23]\.\d+(?:\.\d+)?)\b",
     r"(?<started>[^\s:]+): \(g=\d+\): rw=(?<rw>\w+), bs=(?:\(R\) )?(?<least>#\w*)-(?<most>#\w*).*?ioengine=(?<engine>\w+), iodepth=(?<depth>\d+)",
     r"(?<job>[^\s:]+): \(groupid=(?<group>\d+), jobs=(?<jobs>\d+)\): err= (?<error>\d+)(?:.*?pid=(?<pid>\d+))?(?:: (?<date>\w{3} \w{3} \d+ [\d:]+ \d{4}))?",
@@ -27,6 +28,7 @@ const PHRASES: [&str; 12] = [
     r"issued[^:]*: total=(?:r=)?(?<reads>\d+)[,/](?:w=)?(?<writes>\d+)(?:[,/](?:d=)?(?<trims>\d+))?",
     r"Run status group (?<status>\d+)",
     r"\b(?<total>read|write|trim|mixed): (?:bw=(?<total_rate>#)(?<total_unit>\w+)/s|io=#\w+, aggrb=(?<old_total>#)(?<old_total_unit>\w+)/s)(?:.*?(?:run=\d+-|maxt= )(?<total_ms>\d+)msec)?",
+    r"(?<disk>[^\s:]+): ios=\d",
     r"\b(?<garbled>(?:read|write|trim|mixed) : (?:io|iops|bw)=.*)",
 ];
 
@@ -53,13 +55,59 @@ pub(super) fn recognises(text: &str) -> bool {
             .any(|found| ["side", "old_side", "total"].iter().any(|name| found.name(name).is_some()))
 }
 
+struct Job {
+    /// What its clones have in common.
+    identity: String,
+    /// The index of the run that it belongs to.
+    part: usize,
+    /// From its heading, if it has one.
+    process: Option<Process>,
+    json: Value,
+}
+
+struct Process {
+    name: String,
+    /// How many jobs had been announced by then. Reports of one run have no announcement between them.
+    announced: usize,
+    pid: Option<String>,
+    printed: Option<DateTime>,
+}
+
+impl Job {
+    /// With `--status-interval`, fio prints the totals so far again and again. In containers every run may have the
+    /// same pid, so the two must also have begun together.
+    fn is_interim_of(&self, later: &Self) -> bool {
+        /// The date is cut to whole seconds.
+        const SLACK_SECONDS: f64 = 2.0;
+        let (Some(own), Some(other)) = (&self.process, &later.process) else { return false };
+        if own.announced != other.announced || own.name != other.name || self.identity == later.identity {
+            return false;
+        }
+        let [ran, ran_later] = [self, later].map(|job| fio_json::runtime_ms(&job.json) / 1e3);
+        let between =
+            own.printed.zip(other.printed).map(|(own, other)| other.duration_since(own).as_secs_f64());
+        let began_together =
+            between.is_some_and(|between| (ran_later - ran - between).abs() <= SLACK_SECONDS);
+        let had_not_begun = own.pid.as_deref() == Some("0") && ran == 0.0;
+        let had_ended = || self.json == later.json;
+        had_not_begun
+            || (own.pid.is_some()
+                && own.pid == other.pid
+                && ((began_together && ran <= ran_later) || had_ended()))
+    }
+}
+
 #[derive(Default)]
 struct Reader {
     version: Option<String>,
     /// Of the jobs that were announced, by name.
     options: HashMap<String, Value>,
-    /// Each with what its clones have in common.
-    jobs: Vec<(String, Value)>,
+    announced: usize,
+    jobs: Vec<Job>,
+    /// The index of the run that the next job belongs to.
+    part: usize,
+    /// The disks that each run's last lines name, by its index.
+    disks: HashMap<usize, Vec<String>>,
     /// How many times the text has shown that another run begins or ends.
     runs: usize,
     /// The lines that follow belong to the last job.
@@ -69,32 +117,41 @@ struct Reader {
     has_details: bool,
     /// The totals that follow add nothing to such figures.
     are_totals_known: bool,
+    /// The sides whose totals have been given, since the last heading of totals or the last job.
+    totalled: Vec<String>,
     side: String,
     notes: Vec<String>,
     /// Whose percentiles follow, and their unit in nanoseconds.
     table: Option<(String, f64)>,
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
+/// A sheet for each run.
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
     let mut reader = Reader::default();
     for found in phrases(&without_markup(text)) {
         reader.take(&found);
         super::check_rows(reader.jobs.len() + reader.notes.len())?;
     }
     let tool = reader.version.map_or("fio".to_owned(), |version| format!("fio {version}"));
-    let row = |clones: &[(String, Value)]| {
+    let row = |clones: &[&Job]| {
         let mut row =
-            fio_json::row(&clones.iter().map(|(_, job)| job.clone()).collect::<Vec<_>>(), &Value::Null);
+            fio_json::row(&clones.iter().map(|job| job.json.clone()).collect::<Vec<_>>(), &Value::Null);
         row.notes
             .insert(0, "The rates are fio's means over the run, to the few digits of its text.".to_owned());
         row
     };
-    Ok(Sheet {
-        tool,
-        rows: reader.jobs.chunk_by(|a, b| a.0 == b.0).map(row).collect(),
-        notes: reader.notes,
+    let sheet = |jobs: &[&Job]| Sheet {
+        tool: tool.clone(),
+        devices: reader.disks.get(&jobs[0].part).cloned().unwrap_or_default(),
+        rows: jobs.chunk_by(|a, b| a.identity == b.identity).map(row).collect(),
         ..Sheet::default()
-    })
+    };
+    let is_last =
+        |(index, job): &(usize, &Job)| !reader.jobs[index + 1..].iter().any(|later| job.is_interim_of(later));
+    let jobs: Vec<&Job> = reader.jobs.iter().enumerate().filter(is_last).map(|(_, job)| job).collect();
+    let mut sheets: Vec<Sheet> = jobs.chunk_by(|a, b| a.part == b.part).map(sheet).collect();
+    sheets.push(Sheet { notes: reader.notes, ..Sheet::default() });
+    Ok(sheets)
 }
 
 /// Some builds of fio 2 group thousands. It never prints three decimals, so `16,927` is not a fraction.
@@ -135,21 +192,25 @@ impl Reader {
             self.version.get_or_insert(version.to_owned());
         } else if let Some(name) = text("started") {
             (self.runs, self.is_open) = (self.runs + 1, false);
+            (self.announced, self.part) = (self.announced + 1, self.part + 1);
             let [least, most] = [text("least")?, text("most")?].map(|size| size.replace(".0", ""));
             let size = if least == most { ("bs", least) } else { ("bsrange", format!("{least}-{most}")) };
             let options = json!({ "rw": text("rw"), size.0: size.1, "ioengine": text("engine"), "iodepth": text("depth") });
             self.options.insert(name.to_owned(), options);
         } else if let Some(name) = text("job") {
-            let identity =
-                format!("{} {name} {:?} {:?}", self.runs, text("group"), text("date").or(text("pid")));
-            // With --status-interval, fio prints the totals so far again and again.
-            self.jobs.retain(|(_, job)| {
-                text("pid").is_none() || job["pid"] != json!([self.runs, name, text("pid")])
+            // Clones are printed in the same second. With neither a date nor a pid, nothing shows that it is one.
+            let printed = text("date").or(text("pid")).map_or(self.jobs.len().to_string(), str::to_owned);
+            self.begin(format!("{} {name} {:?} {printed}", self.runs, text("group")), name, true);
+            let job = self.jobs.last_mut()?;
+            job.process = Some(Process {
+                name: name.to_owned(),
+                announced: self.announced,
+                pid: text("pid").map(str::to_owned),
+                printed: text("date")
+                    .and_then(|date| DateTime::strptime("%a %b %e %H:%M:%S %Y", phrase(date)).ok()),
             });
-            self.begin(identity, name, true);
-            let job = &mut self.jobs.last_mut()?.1;
-            (job["pid"], job["error"]) =
-                (json!([self.runs, name, text("pid")]), json!(text("error")?.parse::<i64>().ok()));
+            let job = &mut job.json;
+            job["error"] = json!(text("error")?.parse::<i64>().ok());
             if let Some(options) = self.options.get(name) {
                 job["job options"] = options.clone();
                 job["job options"]["numjobs"] = json!(text("jobs"));
@@ -180,7 +241,7 @@ impl Reader {
             self.latency(&kind)?["percentile"][number(percent)?.to_string()] =
                 json!(number(text("time")?)? * unit);
         } else if text("reads").is_some() && self.is_open {
-            let job = &mut self.jobs.last_mut()?.1;
+            let job = &mut self.jobs.last_mut()?.json;
             for (side, count) in [("read", "reads"), ("write", "writes"), ("trim", "trims")] {
                 job.get_mut(side)
                     .into_iter()
@@ -191,17 +252,26 @@ impl Reader {
             self.are_totals_known =
                 std::mem::take(&mut self.has_details) || (self.are_totals_known && group != "0");
             (self.runs, self.is_open) = (self.runs + 1, false);
-        } else if let Some(side) = text("total").filter(|_| !self.has_details && !self.are_totals_known) {
-            self.add_side(
-                side,
-                None,
-                size("total_rate", "total_unit").or(size("old_total", "old_total_unit")),
-                None,
-                text("total_ms"),
-            );
-            self.has_details = false;
-        } else if text("total").is_some() {
-            self.is_open = false;
+            self.totalled.clear();
+        } else if let Some(side) = text("total") {
+            let side = side.to_lowercase();
+            // A run has one total for each side, so a second is that of another run, posted without its jobs.
+            if self.totalled.contains(&side) {
+                (self.has_details, self.are_totals_known, self.is_open) = (false, false, false);
+                self.totalled.clear();
+            }
+            if self.has_details || self.are_totals_known {
+                self.is_open = false;
+            } else {
+                let rate = size("total_rate", "total_unit").or(size("old_total", "old_total_unit"));
+                self.add_side(&side, None, rate, None, text("total_ms"));
+                self.has_details = false;
+            }
+            self.totalled.push(side);
+        } else if let Some(disk) = text("disk") {
+            let part = self.jobs.last()?.part;
+            self.disks.entry(part).or_default().push(phrase(disk));
+            self.part = self.part.max(part + 1);
         } else if let Some(line) = text("garbled") {
             // The latencies below it must not pass for those of the side before.
             self.side.clear();
@@ -211,17 +281,23 @@ impl Reader {
     }
 
     fn begin(&mut self, identity: String, name: &str, has_heading: bool) {
-        self.jobs.push((identity, json!({ "jobname": phrase(name) })));
+        self.jobs.push(Job {
+            identity,
+            part: self.part,
+            process: None,
+            json: json!({ "jobname": phrase(name) }),
+        });
+        self.totalled.clear();
         (self.is_open, self.has_heading, self.table) = (true, has_heading, None);
         self.side.clear();
     }
 
     /// Without `group_reporting`, each clone says that it is one job.
     fn count_clones(&mut self) {
-        let Some((identity, _)) = self.jobs.last().cloned() else { return };
-        let clones = self.jobs.iter().rev().take_while(|(other, _)| *other == identity).count();
+        let Some(last) = self.jobs.last() else { return };
+        let clones = self.jobs.iter().rev().take_while(|other| other.identity == last.identity).count();
         let first = self.jobs.len() - clones;
-        if let Some(options) = self.jobs[first].1.get_mut("job options").filter(|_| clones > 1) {
+        if let Some(options) = self.jobs[first].json.get_mut("job options").filter(|_| clones > 1) {
             options["numjobs"] = json!(clones.to_string());
         }
     }
@@ -238,10 +314,10 @@ impl Reader {
         // With no heading, the sides of one job are known by having run for the same time.
         let belongs =
             |job: &Value| job[&side].is_null() && (self.has_heading || job[&self.side]["runtime"] == runtime);
-        if !(self.is_open && self.jobs.last().is_some_and(|(_, job)| belongs(job))) {
+        if !(self.is_open && self.jobs.last().is_some_and(|job| belongs(&job.json))) {
             self.begin(format!("line {}", self.jobs.len()), "job", false);
         }
-        if let Some((_, job)) = self.jobs.last_mut() {
+        if let Some(Job { json: job, .. }) = self.jobs.last_mut() {
             let kib = moved.map(|bytes| bytes / 1024.0);
             job[&side] = json!({ "iops": iops, "bw_bytes": rate, "io_bytes": moved, "io_kbytes": kib, "runtime": runtime });
         }
@@ -249,7 +325,7 @@ impl Reader {
     }
 
     fn latency(&mut self, kind: &str) -> Option<&mut Value> {
-        let job = &mut self.jobs.last_mut().filter(|_| self.is_open)?.1;
+        let job = &mut self.jobs.last_mut().filter(|_| self.is_open)?.json;
         Some(match kind.to_lowercase().as_str() {
             "sync" => &mut job["sync"]["lat_ns"],
             kind => &mut job.get_mut(&self.side)?[format!("{kind}_ns")],

@@ -26,14 +26,16 @@ fn delimiter(text: &str) -> Option<u8> {
     })
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
+/// A sheet for each series of tests on the same disks.
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
     let delimiter = delimiter(text).unwrap_or(b',');
-    let mut sheet = Sheet { tool: "Iometer".to_owned(), ..Sheet::default() };
+    let (mut tool, mut started) = ("Iometer".to_owned(), None);
+    // One for each `ALL` row, with the manager and the disks that the rows below it name.
+    let mut tests: Vec<Sheet> = Vec::new();
     let mut columns: Vec<String> = Vec::new();
     let mut label = String::new();
     // The rows of the latest access specification.
     let mut accesses: Vec<Vec<String>> = Vec::new();
-    let mut disks = Vec::new();
     let mut parser = csv::ReaderBuilder::new();
     parser.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(1024).trim(csv::Trim::All);
     for (index, line) in text.lines().enumerate() {
@@ -50,16 +52,27 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             _ if is_header => columns = fields.iter().map(|field| name_of(field)).collect(),
             ("all", _) if !columns.is_empty() => {
                 let row = Record::new(&columns, fields).and_then(|record| record.row(&accesses));
-                sheet.rows.push(row.map_err(|error| error.context(format!("line {}", index + 1)))?);
-                super::check_rows(sheet.rows.len())?;
+                let row = row.map_err(|error| error.context(format!("line {}", index + 1)))?;
+                tests.push(Sheet { rows: vec![row], ..Sheet::default() });
+                super::check_rows(tests.len())?;
             }
-            ("manager", _) => sheet.system.host = fields.get(1).map(|name| phrase(name)),
-            ("disk", _) => disks.extend(fields.get(1).map(|name| phrase(name))),
+            ("manager" | "disk", _) => {
+                let (Some(test), Some(name)) = (tests.last_mut(), fields.get(1).map(|name| phrase(name)))
+                else {
+                    continue;
+                };
+                if first == "manager" {
+                    test.system.host.get_or_insert(name);
+                } else if !test.devices.contains(&name) {
+                    test.devices.push(name);
+                    super::check_rows(test.devices.len())?;
+                }
+            }
             ("version" | "time stamp" | "size" | "end access specifications", _) => label = first,
             ("access specifications", _) => accesses.clear(),
             (_, "size") if first.starts_with(|c: char| c.is_ascii_digit()) => accesses.push(fields),
-            (_, "version") => sheet.tool = format!("Iometer {}", phrase(&fields[0])),
-            (_, "time stamp") => sheet.started = sheet.started.or(moment(&first)),
+            (_, "version") => tool = format!("Iometer {}", phrase(&fields[0])),
+            (_, "time stamp") => started = started.or(moment(&first)),
             ("processor" | "worker" | "network", _) => {}
             _ if !columns.is_empty() && fields.iter().filter(|field| number(field).is_some()).count() > 8 => {
                 return Err(Error::input(format!(
@@ -74,11 +87,24 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
             label.clear();
         }
     }
-    disks.dedup();
-    if let [disk] = &disks[..] {
-        sheet.drive = disk.split('"').nth(1).filter(|model| !model.is_empty()).map(str::to_owned);
-    }
-    Ok(sheet)
+    let sheet = |tests: &[Sheet]| {
+        let mut sheet = Sheet { tool: tool.clone(), started, ..tests[0].clone() };
+        sheet.rows.extend(tests[1..].iter().flat_map(|test| test.rows.clone()));
+        match &sheet.devices[..] {
+            [] => {}
+            [disk] => {
+                sheet.drive = disk.split('"').nth(1).filter(|model| !model.is_empty()).map(str::to_owned)
+            }
+            disks => {
+                let note = format!("These are Iometer's sums over {} disks that ran together.", disks.len());
+                sheet.rows.iter_mut().for_each(|row| row.notes.push(note.clone()));
+            }
+        }
+        sheet
+    };
+    let are_alike =
+        |test: &Sheet, next: &Sheet| (&test.devices, &test.system.host) == (&next.devices, &next.system.host);
+    Ok(tests.chunk_by(are_alike).map(sheet).collect())
 }
 
 /// Line by line, so that a stray quote in the text around the table cannot swallow it.

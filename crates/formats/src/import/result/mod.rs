@@ -1,6 +1,7 @@
 //! Other tools' results, as a review with one test for each measurement.
 
 mod as_ssd;
+mod clock;
 mod crystal;
 mod diskspd_text;
 mod diskspd_xml;
@@ -9,6 +10,7 @@ mod fio_log;
 mod fio_terse;
 mod fio_text;
 mod iometer;
+mod parts;
 mod pasted;
 mod row;
 mod series;
@@ -51,7 +53,8 @@ pub(super) enum Format {
 }
 
 impl Format {
-    fn of(text: &str) -> Option<Self> {
+    /// Each that the text may hold, the likeliest first.
+    fn all_in(text: &str) -> impl Iterator<Item = Self> {
         type Recogniser = fn(&str) -> bool;
         let tests: [(Self, Recogniser); 10] = [
             (Self::FioLog, fio_log::recognises),
@@ -65,27 +68,71 @@ impl Format {
             (Self::DiskspdText, diskspd_text::recognises),
             (Self::CrystalText, crystal::recognises),
         ];
-        tests.into_iter().find(|(_, recognises)| recognises(text)).map(|(format, _)| format)
+        tests.into_iter().filter(move |(_, recognises)| recognises(text)).map(|(format, _)| format)
     }
 
-    fn read(self, text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Result<Sheet> {
+    fn name(self) -> &'static str {
         match self {
+            Self::FioJson => "fio's JSON",
+            Self::FioText => "fio's normal output",
+            Self::FioTerse => "fio's terse output",
+            Self::FioLog => "a log of fio's",
+            Self::AsSsd => "AS SSD's text",
+            Self::Yabs => "a table of yabs",
+            Self::DiskspdXml => "DiskSpd's XML",
+            Self::DiskspdText => "DiskSpd's text",
+            Self::IometerCsv => "Iometer's CSV",
+            Self::CrystalText => "CrystalDiskMark's text",
+        }
+    }
+
+    /// Whether the tool runs one fixed set of tests, and not the jobs that it is given.
+    fn is_fixed_set(self) -> bool {
+        matches!(self, Self::AsSsd | Self::Yabs | Self::CrystalText)
+    }
+
+    /// The parts of the text: one for each run, or for each drive of a run.
+    fn read(self, text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Result<Vec<Sheet>> {
+        let parts = match self {
             Self::FioJson => fio_json::read(text),
             Self::FioText => fio_text::read(text),
-            Self::FioTerse => fio_terse::read(text),
+            Self::FioTerse => fio_terse::read(text).map(|sheet| vec![sheet]),
             Self::AsSsd => as_ssd::read(text),
             Self::Yabs => yabs::read(text),
-            Self::FioLog => fio_log::read(text, file_name, unit),
+            Self::FioLog => fio_log::read(text, file_name, unit).map(|sheet| vec![sheet]),
             Self::DiskspdXml => diskspd_xml::read(text),
             Self::DiskspdText => diskspd_text::read(text),
             Self::IometerCsv => iometer::read(text),
             Self::CrystalText => crystal::read(text),
+        };
+        let parts = parts::with_rows(parts?);
+        check_rows(parts.iter().map(|part| part.rows.len()).sum())?;
+        if parts.iter().flat_map(|part| &part.rows).all(|row| row.figures.0.is_empty()) {
+            return Err(Error::input("the file holds no measured figure")
+                .fix("check that the test ran, and copy all of it"));
         }
+        Ok(parts)
     }
 }
 
+/// What the files do not say about themselves.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ResultOptions<'a> {
+    pub label: Option<&'a str>,
+    pub latency_unit: Option<LatencyUnit>,
+    /// Which of the results in one file to take, counted from 1. With none, all must be of one drive.
+    pub parts: &'a [usize],
+}
+
 /// The files of one drive, as one review.
-pub fn load_results(paths: &[PathBuf], label: Option<&str>, unit: Option<LatencyUnit>) -> Result<Review> {
+pub fn load_results(paths: &[PathBuf], options: ResultOptions) -> Result<Review> {
+    let ResultOptions { label, latency_unit, parts: wanted } = options;
+    if !wanted.is_empty() && paths.len() > 1 {
+        return Err(Error::input(
+            "--part chooses among the results of one file, and several files were given",
+        )
+        .fix("import that file by itself"));
+    }
     let mut sheets = Vec::new();
     let mut rows = 0;
     for path in paths {
@@ -95,7 +142,9 @@ pub fn load_results(paths: &[PathBuf], label: Option<&str>, unit: Option<Latency
         if is_log && content.is_empty() && paths.len() > 1 {
             continue;
         }
-        let mut sheet = read_in(&content, path, None, unit).map_err(|error| error.context(path.display()))?;
+        let mut sheet = read_in(&content, path, None, latency_unit)
+            .and_then(|(format, all)| parts::choose(all, wanted, format.is_fixed_set()))
+            .map_err(|error| error.context(path.display()))?;
         sheet.started = sheet.started.or_else(|| {
             Some(
                 path.metadata()
@@ -114,24 +163,41 @@ pub fn load_results(paths: &[PathBuf], label: Option<&str>, unit: Option<Latency
     if sheets.is_empty() {
         return Err(Error::input("every file is empty").fix("check that they are the right files"));
     }
+    if label.is_none() {
+        parts::check_one_drive(&sheets.iter().map(|(_, sheet)| sheet).collect::<Vec<_>>())?;
+    }
     Ok(review(sheets, label))
 }
 
 #[cfg(any(test, fuzzing))]
 pub(super) fn read(content: &str, path: &Path, format: Option<Format>) -> Result<Sheet> {
-    read_in(content, path, format, None)
+    read_in(content, path, format, None).map(|(_, all)| parts::joined(all))
 }
 
 /// With no format or unit given, the content decides.
-fn read_in(content: &str, path: &Path, format: Option<Format>, unit: Option<LatencyUnit>) -> Result<Sheet> {
-    let text = pasted::tidy(content);
-    let format = format.or_else(|| Format::of(&text)).ok_or_else(|| unrecognised(&text))?;
-    let sheet = format.read(&text, &path.file_name().unwrap_or_default().to_string_lossy(), unit)?;
-    if sheet.rows.iter().all(|row| row.figures.0.is_empty()) {
-        return Err(Error::input("the file holds no measured figure")
-            .fix("check that the test ran, and copy all of it"));
+fn read_in(
+    content: &str,
+    path: &Path,
+    format: Option<Format>,
+    unit: Option<LatencyUnit>,
+) -> Result<(Format, Vec<Sheet>)> {
+    let (text, file_name) = (pasted::tidy(content), path.file_name().unwrap_or_default().to_string_lossy());
+    let mut formats = Format::all_in(&text);
+    let format = format.or_else(|| formats.next()).ok_or_else(|| unrecognised(&text))?;
+    let mut parts = format.read(&text, &file_name, unit)?;
+    // Nobody pastes a log beside another result, and it can be too long to search again.
+    if format != Format::FioLog {
+        let others = formats.filter(|other| *other != format && other.read(&text, &file_name, unit).is_ok());
+        let note = |other: Format| {
+            format!(
+                "Only {} was imported. The file also holds {}: to import that, save it as a file of its own.",
+                format.name(),
+                other.name()
+            )
+        };
+        parts[0].notes.extend(others.map(note));
     }
-    Ok(sheet)
+    Ok((format, parts))
 }
 
 fn unrecognised(text: &str) -> Error {

@@ -89,6 +89,11 @@ pub(super) fn phrase(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect()
 }
 
+/// The note for a line that holds a figure, and gives no row.
+pub(super) fn left_out(line: &str) -> String {
+    format!("This line was not imported: {}", phrase(line))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,12 +8,14 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::{Sample, Stats, Status};
 use ssdlab_model::units::{Bytes, Nanos};
 
-/// One file's results.
+/// One file's results, or one part of them.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(in crate::import) struct Sheet {
     /// With its version, where the file gives one.
     pub tool: String,
     pub drive: Option<String>,
+    /// What the system called the drives that it ran on, such as `sda` or `D:`.
+    pub devices: Vec<String>,
     /// In seconds since 1970.
     pub started: Option<f64>,
     pub system: System,

@@ -38,6 +38,7 @@ pub struct SeriesOptions<'a> {
 /// A table, or the logs of the jobs of one run of fio.
 pub fn load_series(paths: &[PathBuf], options: SeriesOptions) -> Result<Review> {
     let (mut logs, mut table, mut jobs) = (Vec::new(), None, std::collections::HashSet::new());
+    let (mut notes, mut endings) = (Vec::new(), std::collections::HashMap::new());
     for path in paths {
         let bytes = text::read_bytes(path, MAX_LOG_SIZE)?;
         let start = pasted::tidy(&text::decode(&bytes[..bytes.len().min(1 << 16)])).to_string();
@@ -45,7 +46,18 @@ pub fn load_series(paths: &[PathBuf], options: SeriesOptions) -> Result<Review> 
             continue;
         } else if fio_log::recognises(&start) && !series_table::has_heading(&start) {
             let read = fio_log::read_rates(&pasted::tidy(&text::decode(&bytes)), &file_name(path));
-            let Some(samples) = read.map_err(|error| error.context(path.display()))? else { continue };
+            let Some(log) = read.map_err(|error| error.context(path.display()))? else { continue };
+            let ending = fio_log::numbered_ending(&file_name(path));
+            if let Some(other) = ending.and_then(|ending| endings.insert(ending, path)) {
+                return Err(Error::input(format!(
+                    "{} and {} have the same job number, so they are of two runs of fio",
+                    other.display(),
+                    path.display()
+                ))
+                .fix("import each run by itself; if they ran together on one drive, give the files different numbers"));
+            }
+            let samples = log.samples;
+            notes.extend(log.notes);
             // A log with a line for each request has both counts, so a job's second one would count them twice.
             let has_both = samples.iter().any(|sample| sample.ios() > 0 && sample.mb_per_s() > 0.0);
             if !has_both || jobs.insert(file_name(path).to_lowercase().replace("_iops", "_bw")) {
@@ -59,14 +71,19 @@ pub fn load_series(paths: &[PathBuf], options: SeriesOptions) -> Result<Review> 
             .fix("import a table by itself"));
         } else {
             let is_read = options.kind == SeriesKind::HeatSoak;
-            table = Some(series_table::read(bytes, is_read).map_err(|error| error.context(path.display()))?);
+            let (measurement, said) =
+                series_table::read(bytes, is_read).map_err(|error| error.context(path.display()))?;
+            (table, notes) = (Some(measurement), said);
         }
     }
     let tool = if table.is_some() { "a table" } else { "fio" };
     let mut measurement =
         table.unwrap_or_else(|| Measurement { samples: added_up(logs), ..Measurement::default() });
     complete(&mut measurement, options)?;
-    Ok(review(measurement, paths, tool, options))
+    let mut review = review(measurement, paths, tool, options);
+    notes.dedup();
+    review.header.notes = notes;
+    Ok(review)
 }
 
 fn file_name(path: &Path) -> String {

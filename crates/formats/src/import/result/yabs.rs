@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::names::slug;
 use ssdlab_model::units::Bytes;
 
-use super::pasted::{number, pattern, phrase, power, without_markup};
+use super::pasted::{left_out, number, pattern, phrase, power, without_markup};
 use super::row::{Row, Shape, Sheet};
 
 static SIZE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(\d+[km])\s*\(iops\)"));
@@ -36,49 +37,95 @@ impl Cut {
     }
 }
 
-/// One block size: for each side, its MB/s as printed and its IOPS.
+const SIDES: [&str; 3] = ["read", "write", "total"];
+
+struct Cell {
+    /// The words that begin its line.
+    label: String,
+    /// In MB/s as printed.
+    rate: Cut,
+    iops: Cut,
+}
+
+impl Cell {
+    fn side(&self) -> &'static str {
+        SIDES.into_iter().find(|side| self.label.contains(side)).unwrap_or("total")
+    }
+}
+
+/// One block size.
 struct Column {
     name: String,
     size: Option<Bytes>,
-    cells: Vec<(&'static str, Cut, Cut)>,
+    cells: Vec<Cell>,
 }
 
 impl Column {
     /// A total's IOPS are the sum of two figures that were cut, so they prove less.
     fn allows(&self, unit: f64) -> bool {
         let mb_each = self.size.map_or(f64::NAN, |size| size.0 as f64 / 1e6) / unit;
-        let meet = |(_, rate, iops): &(_, Cut, Cut)| {
+        let meet = |Cell { rate, iops, .. }: &Cell| {
             rate.0 <= (iops.0 + iops.1) * mb_each && iops.0 * mb_each <= rate.0 + rate.1
         };
-        self.cells.iter().filter(|cell| cell.0 != "total").all(meet)
+        self.cells.iter().filter(|cell| cell.side() != "total").all(meet)
     }
 
-    fn row(&self, unit: Option<f64>) -> Row {
-        let shape = |size| Shape { random: true, read_percent: 50.0, size, depth: 64, threads: 2 };
-        let note = match unit {
-            Some(1.0) => "",
-            Some(_) => " This version's MB/s are 1,024,000 bytes a second; here they are decimal.",
-            None => " Its MB/s are taken as printed. If it is an older version, the true ones are 2.4% more.",
-        };
-        let mut row = Row {
-            name: self.name.clone(),
-            title: format!("{} random reads and writes", self.name),
-            shape: self.size.map(shape),
-            notes: vec![format!("yabs prints fio's means over one run.{note}")],
-            ..Row::default()
-        };
-        for (side, rate, iops) in &self.cells {
-            row.figures.set(side, "mb_per_s", Some(rate.0 * unit.unwrap_or(1.0)));
-            row.figures.set(side, "iops", Some(iops.0));
+    /// yabs runs one mixed job. Scripts that borrow its layout have lines such as `Randread`, each a job of its own.
+    fn rows(&self, unit: Option<f64>) -> Vec<Row> {
+        if self.cells.is_empty() {
+            return Vec::new();
         }
-        row
+        if self.cells.iter().all(|cell| SIDES.contains(&cell.label.as_str())) {
+            let shape = |size| Shape { random: true, read_percent: 50.0, size, depth: 64, threads: 2 };
+            let title = format!("{} random reads and writes", self.name);
+            return vec![Row {
+                name: self.name.clone(),
+                title,
+                shape: self.size.map(shape),
+                ..row(&self.cells, unit)
+            }];
+        }
+        let own_row = |cell: &[Cell]| {
+            let title = format!("{} {}", self.name, cell[0].label);
+            Row { name: slug(&title), title, ..row(cell, unit) }
+        };
+        self.cells.chunks(1).map(own_row).collect()
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
+fn row(cells: &[Cell], unit: Option<f64>) -> Row {
+    let note = match unit {
+        Some(1.0) => "",
+        Some(_) => " This version's MB/s are 1,024,000 bytes a second; here they are decimal.",
+        None => " Its MB/s are taken as printed. If it is an older version, the true ones are 2.4% more.",
+    };
+    let mut row =
+        Row { notes: vec![format!("yabs prints fio's means over one run.{note}")], ..Row::default() };
+    for cell in cells {
+        row.figures.set(cell.side(), "mb_per_s", Some(cell.rate.0 * unit.unwrap_or(1.0)));
+        row.figures.set(cell.side(), "iops", Some(cell.iops.0));
+    }
+    row
+}
+
+/// The words before a line's first figure, without what a log or a forum puts in front of them.
+fn label(start: &str) -> String {
+    let start = start.trim_end_matches([' ', '|', ':']).rsplit([':', ']', '|']).next().unwrap_or_default();
+    let words = start.split(|c: char| !c.is_alphanumeric());
+    words
+        .filter(|word| word.starts_with(char::is_alphabetic) && !word.ends_with(|c: char| c.is_ascii_digit()))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// A sheet for each run.
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
+    /// yabs has three.
+    const MOST_LINES: usize = 64;
     // `first` is where the columns of the table that is being read begin.
-    let (mut columns, mut first) = (Vec::<Column>::new(), 0);
-    for line in without_markup(text).lines().map(|line| phrase(line).to_lowercase()) {
+    let (mut columns, mut first, mut notes) = (Vec::<Column>::new(), 0, Vec::new());
+    for written in without_markup(text).lines().map(phrase) {
+        let line = written.to_lowercase();
         if is_heading(&line) {
             first = columns.len();
             let column = |size: &str| Column {
@@ -87,29 +134,41 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
                 cells: Vec::new(),
             };
             columns.extend(SIZE.captures_iter(&line).map(|size| column(&size[1])));
-            super::check_rows(columns.len())?;
         }
-        let side = ["read", "write", "total"].into_iter().find(|side| line.contains(side));
-        let cells: Vec<_> = CELL.captures_iter(&line).collect();
-        let Some(side) = side.filter(|_| !cells.is_empty()) else { continue };
-        if cells.len() != columns.len() - first {
+        super::check_rows(columns.len() + notes.len())?;
+        let Some(found) = CELL.find(&line) else {
+            let has_figure = line.contains("b/s") && SIDES.iter().any(|side| line.contains(side));
+            notes.extend(has_figure.then(|| left_out(&written)));
+            continue;
+        };
+        let (label, cells) = (label(&line[..found.start()]), CELL.captures_iter(&line).collect::<Vec<_>>());
+        if cells.len() != columns.len() - first || label.is_empty() {
             return Err(Error::input(format!(
-                "`{line}` does not have a figure for each block size above it"
+                "`{written}` does not have a name, and a figure for each block size above it"
             ))
             .fix("copy the whole table, with its lines unbroken"));
         }
         for (column, cell) in columns[first..].iter_mut().zip(cells) {
+            if column.cells.len() >= MOST_LINES || column.cells.iter().any(|other| other.label == label) {
+                return Err(Error::input(format!("`{written}` is one line too many for the table above it"))
+                    .fix("copy each table with its heading `Block Size`"));
+            }
             let rate = power(&cell[2]).and_then(|power| Cut::of(&cell[1], 1000f64.powi(power - 2)));
             let iops = Cut::of(&cell[3], if cell[4].is_empty() { 1.0 } else { 1e3 });
-            column.cells.extend(rate.zip(iops).map(|(rate, iops)| (side, rate, iops)));
+            let (rate, iops) = rate.zip(iops).ok_or_else(|| {
+                Error::input(format!("`{}` in `{written}` is not a speed with its IOPS", &cell[0]))
+                    .fix("copy the table as yabs printed it")
+            })?;
+            column.cells.push(Cell { label: label.clone(), rate, iops });
         }
     }
     // Each run goes from small blocks to large ones.
-    let rows = columns.chunk_by(|column, next| column.size < next.size).flat_map(|run| {
+    let sheet = |run: &[Column]| {
         let allowed: Vec<f64> =
             UNITS.into_iter().filter(|unit| run.iter().all(|column| column.allows(*unit))).collect();
         let unit = if let [only] = allowed[..] { Some(only) } else { None };
-        run.iter().map(move |column| column.row(unit))
-    });
-    Ok(Sheet { tool: "yabs".to_owned(), rows: rows.collect(), ..Sheet::default() })
+        let rows = run.iter().flat_map(|column| column.rows(unit)).collect();
+        Sheet { tool: "yabs".to_owned(), rows, notes: std::mem::take(&mut notes), ..Sheet::default() }
+    };
+    Ok(columns.chunk_by(|column, next| column.size < next.size).map(sheet).collect())
 }
