@@ -5,6 +5,7 @@ mod drives;
 mod folder;
 mod imported;
 pub mod random_drive;
+mod readings;
 mod real_drives;
 mod snia;
 

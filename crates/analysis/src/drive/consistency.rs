@@ -41,7 +41,7 @@ impl<'a> LongRun<'a> {
     pub fn of(writes: &'a Measurement, target: &TargetInfo) -> Self {
         let is_file_based = target.kind.is_file_based();
         let unit = if counts_only_bytes(writes) { RateUnit::MbPerS } else { RateUnit::Iops };
-        let rule = Rule { least_amount: 0.0, sure_amount: f64::INFINITY, least_seconds: 1.0, is_file_based };
+        let rule = Rule::by_time(is_file_based);
         let mut run = Described::new(writes, Curve::of_requests(writes), unit, rule);
         // A start that is only the first crest of a cycle is no burst.
         let is_a_crest = run.cycle.is_some_and(|cycle| {
@@ -120,7 +120,7 @@ impl<'a> LongRun<'a> {
     }
 
     /// From when it stays near the level at the end, if that is before the stretch that the level is taken from.
-    fn settled(&self) -> Option<f64> {
+    pub fn settled(&self) -> Option<f64> {
         let (rest, level) = (&self.run.rest, self.level.mean);
         // A dip can be too brief for the description to hold it, and still be the floor.
         let dips = self.run.floor().is_some_and(|floor| self.is_dip(floor));

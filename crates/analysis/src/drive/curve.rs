@@ -41,7 +41,8 @@ impl Curve {
         .without_slivers(f64::INFINITY)
     }
 
-    /// Seconds resolve a small cache on a large drive, and checkpoints one that fills within a second.
+    /// Seconds resolve a small cache on a large drive, and checkpoints one that fills within a second. So do the rows
+    /// of an imported table that has several to a second.
     pub fn of_megabytes(measurement: &Measurement) -> Self {
         let mut bytes = 0u64;
         let ends = measurement.samples.iter().map(|sample| {
@@ -50,13 +51,11 @@ impl Curve {
         });
         let mut all: Vec<Checkpoint> = ends.chain(measurement.checkpoints.iter().copied()).collect();
         all.sort_by_key(|checkpoint| (checkpoint.at, checkpoint.bytes));
+        let brief = measurement.samples.iter().filter(|sample| sample.length < Nanos::millis(500)).count();
+        let is_fine = !measurement.checkpoints.is_empty() || brief > 1;
         let latest = all.chunk_by(|a, b| a.at == b.at).filter_map(<[_]>::last).filter(|c| c.at > Nanos::ZERO);
         Self::through(latest.map(|c| Point { seconds: c.at.as_secs(), amount: c.bytes.0 as f64 / 1e6 }))
-            .without_slivers(if measurement.checkpoints.is_empty() {
-                f64::INFINITY
-            } else {
-                bytes as f64 / 1e6 / 500.0
-            })
+            .without_slivers(if is_fine { bytes as f64 / 1e6 / 500.0 } else { f64::INFINITY })
     }
 
     /// The rate of a sliver is mostly chance. So each stretch is made to last half a second, or to do this much.
@@ -148,11 +147,58 @@ impl Curve {
         if to > from { (self.amount_at(to) - self.amount_at(from)) / (to - from) } else { 0.0 }
     }
 
-    /// The same from a step within a stretch, whose amount is known better than by interpolation.
-    pub fn rate_since(&self, step: Point, to: f64) -> f64 {
-        let whole = self.point_from(step.seconds);
-        let to = to.max(whole.seconds);
-        if to > step.seconds { (self.amount_at(to) - step.amount) / (to - step.seconds) } else { 0.0 }
+    /// The stretches that lie wholly between two times.
+    pub fn within(&self, from: f64, to: f64) -> Range<usize> {
+        let start = self.points.partition_point(|point| point.seconds < from - 1e-6).min(self.len());
+        let end = self.points.partition_point(|point| point.seconds <= to + 1e-6).saturating_sub(1);
+        start..end.max(start)
+    }
+
+    /// Those at the start of these stretches that last about this long; at least one.
+    pub fn first_of(&self, stretches: &Range<usize>, seconds: f64) -> Range<usize> {
+        let from = self.points[stretches.start].seconds;
+        stretches.start..self.nearest(from + seconds).clamp(stretches.start + 1, stretches.end)
+    }
+
+    /// The same at their end.
+    pub fn last_of(&self, stretches: &Range<usize>, seconds: f64) -> Range<usize> {
+        let to = self.points[stretches.end].seconds;
+        self.nearest(to - seconds).clamp(stretches.start, stretches.end - 1)..stretches.end
+    }
+
+    /// The index of the point that is nearest to this time.
+    fn nearest(&self, seconds: f64) -> usize {
+        let next = self.points.partition_point(|point| point.seconds < seconds).clamp(1, self.len());
+        next - usize::from(seconds < self.points[next - 1].seconds.midpoint(self.points[next].seconds))
+    }
+
+    /// From the lowest rate of these stretches to the highest.
+    pub fn extremes(&self, stretches: Range<usize>) -> Range<f64> {
+        let rates = stretches.map(|index| self.rate_of(index..index + 1));
+        rates.fold(f64::INFINITY..0.0, |seen, rate| seen.start.min(rate)..seen.end.max(rate))
+    }
+
+    /// Where the drive is under way. One that slept takes milliseconds to wake, which can be as long as a small cache
+    /// lasts, and says nothing of its speed.
+    pub fn awake(&self) -> Point {
+        /// The deepest power states of NVMe drives take some tens of milliseconds to leave.
+        const LONGEST_SECONDS: f64 = 0.25;
+        let was_waking = self.len() >= 4
+            && self.points[1].seconds < LONGEST_SECONDS
+            && super::shape::PLAIN * self.rate_of(0..1) < self.rate_of(1..3);
+        self.points[usize::from(was_waking)]
+    }
+
+    /// When this much had been done.
+    pub fn seconds_for(&self, amount: f64) -> f64 {
+        let next = self.points.partition_point(|point| point.amount < amount).clamp(1, self.len());
+        let (before, after) = (self.points[next - 1], self.points[next]);
+        let share = if after.amount > before.amount {
+            (amount - before.amount) / (after.amount - before.amount)
+        } else {
+            0.0
+        };
+        before.seconds + share.clamp(0.0, 1.0) * (after.seconds - before.seconds)
     }
 
     pub fn mean(&self) -> f64 {

@@ -1,15 +1,13 @@
 //! One measurement with its shape, and what the analyses of speed over time all read from that.
 
-use std::cmp::Ordering;
-
 use ssdlab_model::result::Measurement;
 
 use super::curve::Curve;
 use super::facts::{Pattern, RateUnit, ShapeFact};
 use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
 use super::heat::Throttling;
-use super::shape::{Cycle, PLAIN, SAME, SLIGHT, Segment, Shape};
-use super::{mark, metric};
+use super::shape::{Cycle, PLAIN, SLIGHT, Segment, Shape, Spell};
+use super::{floor, mark, metric};
 use crate::{Better, Mark, MarkShape, Metric, TestAnalysis, Unit};
 
 /// More than a sentence can carry.
@@ -57,27 +55,7 @@ impl<'a> Described<'a> {
 
     /// The lowest speed that the rest holds.
     pub fn floor(&self) -> Option<f64> {
-        let (curve, held) = (&self.curve, self.rest.held_seconds());
-        // A straight line can miss the end of a curved recovery, and the few samples there are noisy. Their errors
-        // are unrelated, so their mean is better than either.
-        let low_end = |segment: &Segment| {
-            let (start, end) = (segment.start.seconds, segment.end.seconds);
-            let span = held.min(end - start);
-            let (middle, measured) = match segment.from.total_cmp(&segment.to) {
-                Ordering::Equal => return segment.from,
-                Ordering::Less => (start + span / 2.0, curve.rate_since(segment.start, start + span)),
-                Ordering::Greater => (end - span / 2.0, curve.rate(end - span, end)),
-            };
-            segment.rate_at(middle).midpoint(measured)
-        };
-        let lowest = self.rest.held().into_iter().map(low_end).reduce(f64::min)?;
-        // A dip that is too brief for a segment of its own comes straight after the fall. A hiccup there is none.
-        let opening = self.fall().and(self.rest.segments.first()).and_then(|first| {
-            let (from, to) = (first.start.seconds, first.start.seconds + held);
-            let mean = curve.rate_since(first.start, to);
-            curve.rates(from, to, 5).iter().all(|fifth| fifth * PLAIN > mean).then_some(mean)
-        });
-        Some(opening.filter(|opening| opening * SAME < lowest).unwrap_or(lowest))
+        floor::of(&self.curve, &self.rest, self.fall().is_some())
     }
 
     /// That floor, and the period of the rest if it cycles.
@@ -98,32 +76,46 @@ impl<'a> Described<'a> {
                 brief_peak: self.rest.brief_peak(),
             })
         };
-        self.cycle.map(Pattern::Cycles).or_else(|| self.comeback()).or_else(phases)
+        self.cycle.map(Pattern::Cycles).or_else(|| self.comeback(f64::INFINITY)).or_else(phases)
     }
 
-    /// The speed from before the fall, back for a while. After throttling, that would only be the drive cooling.
-    fn comeback(&self) -> Option<Pattern> {
+    /// The speed from before the fall, back for a while before this time. After throttling, that would only be the
+    /// drive cooling.
+    fn comeback(&self, until: f64) -> Option<Pattern> {
+        /// A spell that comes this near to the first speed is that speed, and no overshoot of garbage collection.
+        const ALL_THE_WAY: f64 = 0.9;
+        /// Half of a sample. A briefer spell may be only the rhythm in which requests complete.
+        const SEEN_SECONDS: f64 = 0.5;
         let fall = self.fall().filter(|_| !self.heat.happened() && self.rest.is_legible())?;
-        let typical = self.rest.bands().first()?.rate;
-        let halfway = (fall.before + typical) / 2.0;
-        let mut spells = self.rest.spells_above(halfway);
-        // A moment's peak, or the overshoot of garbage collection, is no return of the burst.
+        let typical =
+            self.rest.bands().first().map(|band| band.rate).filter(|rate| fall.before >= PLAIN * rate)?;
+        let mut spells = self.rest.returns(typical, fall.before);
         spells.retain(|spell| {
-            spell.end - spell.start >= fall.at.seconds / 10.0 && fall.before >= 2.0 * typical
+            let (is_long, is_whole) =
+                (spell.seconds() >= fall.at.seconds / 10.0, spell.peak >= ALL_THE_WAY * fall.before);
+            let is_return = match is_whole {
+                true => is_long || spell.seconds() >= SEEN_SECONDS,
+                false => is_long && fall.before >= 2.0 * typical,
+            };
+            is_return && spell.time.end < until
         });
-        let seconds: f64 = spells.iter().map(|spell| spell.end - spell.start).sum();
-        let in_spell = |segment: &&Segment| {
-            let middle = (segment.start.seconds + segment.end.seconds) / 2.0;
-            segment.high() > halfway && spells.iter().any(|spell| spell.contains(&middle))
-        };
-        let fast = self.rest.segments.iter().filter(in_spell);
-        let (work, time) = fast
-            .fold((0.0, 0.0), |(work, time), s| (work + s.end.amount - s.start.amount, time + s.seconds()));
-        let first_at = spells.first().filter(|_| time > 0.0)?.start;
-        Some(Pattern::ComesBack { times: spells.len(), rate: work / time, first_at, seconds })
+        let seconds: f64 = spells.iter().map(Spell::seconds).sum();
+        Some(Pattern::ComesBack {
+            times: spells.len(),
+            first_at: spells.first()?.time.start,
+            rate: spells.iter().map(|spell| spell.mean * spell.seconds()).sum::<f64>() / seconds,
+            seconds,
+            longest: spells.iter().map(Spell::seconds).fold(0.0, f64::max),
+        })
     }
 
+    /// A cycle may set in late, so it comes after any comebacks that went before it.
     pub fn report(&self, pattern: Pattern, out: &mut TestAnalysis) {
+        if let Pattern::Cycles(cycle) = pattern
+            && let Some(earlier) = self.comeback(cycle.first_fall - cycle.period / 2.0)
+        {
+            self.report(earlier, out);
+        }
         let stems = match pattern {
             Pattern::Cycles(_) => vec!["period_seconds".to_owned(), self.unit.key("floor")],
             Pattern::Dips { .. } => vec![self.unit.key("floor"), "settle_seconds".to_owned()],

@@ -6,8 +6,12 @@ use super::curve::{Curve, Point};
 use super::heat::Throttling;
 use super::shape::{LASTING_SECONDS, PLAIN, SLIGHT, Shape};
 
-/// A filesystem and its other users also change a file's speed, but not by this ratio.
+/// A filesystem and its other users also change a file's speed, but not by this ratio, and not in one clean step.
 const STEEP: f64 = 2.0;
+/// Halfway between levels this many deviations of the noise apart, about one sample in 40 is on the wrong side.
+const CLEAN_DEVIATIONS: f64 = 4.0;
+/// Fewer cannot show that a level is even.
+const LEAST_LEVEL_SAMPLES: usize = 3;
 
 /// What a first level must have to count.
 #[derive(Debug, Clone, Copy)]
@@ -17,7 +21,22 @@ pub(super) struct Rule {
     pub sure_amount: f64,
     /// The least time that the lower level must be seen for.
     pub least_seconds: f64,
+    /// A slow patch of the flash may be this large, and take any time. Zero unless the requests go along the drive.
+    pub patch_amount: f64,
     pub is_file_based: bool,
+}
+
+impl Rule {
+    /// For a run whose speed follows from time, and not from the place that it has come to.
+    pub fn by_time(is_file_based: bool) -> Self {
+        Self {
+            least_amount: 0.0,
+            sure_amount: f64::INFINITY,
+            least_seconds: 1.0,
+            patch_amount: 0.0,
+            is_file_based,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -103,10 +122,13 @@ pub(super) fn find(curve: &Curve, shape: &Shape, rule: Rule) -> Verdict {
 fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
     let (last, next) = (&shape.segments[index - 1], &shape.segments[index]);
     let (edge, end) = (next.start, curve.end().seconds);
-    let at = edge.seconds;
-    let opening = edge.amount / at;
+    let (at, awake) = (edge.seconds, curve.awake());
+    if at <= awake.seconds {
+        return Verdict::Flat;
+    }
+    let opening = (edge.amount - awake.amount) / (at - awake.seconds);
     // A drive's buffer takes the first requests at the speed of the link, so the mean alone could flatter.
-    let upper = opening.min(last.high().max(curve.rate(at / 2.0, at)));
+    let upper = opening.min(last.high().max(curve.rate(awake.seconds.midpoint(at), at)));
     let since = |until: f64| {
         let until = curve.point_from(until.max(next.start.seconds + 1e-9));
         (until.amount - edge.amount) / (until.seconds - at)
@@ -120,18 +142,32 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
         curve.rate(at / 2.0, at) > PLAIN.sqrt() * curve.rate(0.0, at / 2.0) && at >= 2.0 * LASTING_SECONDS;
     // A dip passes, and a drive that was often slow before has had no opening level.
     // Between stalls a drive may run as fast as ever, and still do much less in every quarter of the rest.
-    let stays_down = shape.share_above(halfway, at..end) < 0.5
-        || curve.rates(at, end, 4).iter().all(|rate| *rate < upper / PLAIN);
-    let lasts = stays_down && shape.share_above(halfway, 0.0..at) >= 2.0 / 3.0;
-    if ratio < SLIGHT || !is_step || !lasts || had_risen || edge.amount < rule.least_amount {
+    let (high_before, high_after) =
+        (shape.share_above(halfway, awake.seconds..at), shape.share_above(halfway, at..end));
+    let is_slow_throughout = || quarters(curve, edge).iter().all(|rate| *rate < upper / PLAIN);
+    let lasts = || high_before >= 2.0 / 3.0 && (high_after < 0.5 || is_slow_throughout());
+    if ratio < SLIGHT || !is_step || had_risen || edge.amount < rule.least_amount || !lasts() {
+        return Verdict::Flat;
+    }
+    let left = curve.end().amount - edge.amount;
+    if rule.patch_amount > 0.0 && !is_slow_throughout() && is_patch(&shape.after(at).lulls(halfway), left) {
         return Verdict::Flat;
     }
     let is_lasting = at >= LASTING_SECONDS - 0.1;
+    // Two levels that hardly overlap. The further apart they are, the more often the first may come back.
+    let is_clean = high_before >= 0.9
+        && curve.within(0.0, at).len() >= LEAST_LEVEL_SAMPLES
+        && shape.share_above(SLIGHT * opening, 0.0..at) <= 0.05
+        && high_after <= if ratio >= PLAIN { 0.25 } else { 0.05 }
+        && ratio.ln() >= CLEAN_DEVIATIONS * shape.jitter
+        && is_lasting;
+    let stands_in_a_file = ratio >= STEEP || is_clean;
     if end - at < (at / 10.0).max(rule.least_seconds)
-        || (rule.is_file_based && ratio >= STEEP && end - at < at)
+        || left < (edge.amount / 10.0).min(rule.patch_amount)
+        || (rule.is_file_based && stands_in_a_file && end - at < at)
     {
         Verdict::Unclear(Unclear::FellAtEnd)
-    } else if rule.is_file_based && (ratio < STEEP || !(is_lasting || edge.amount >= rule.sure_amount)) {
+    } else if rule.is_file_based && !(stands_in_a_file && (is_lasting || edge.amount >= rule.sure_amount)) {
         Verdict::Unclear(Unclear::SlightForAFile)
     } else if ratio < PLAIN && !is_lasting {
         Verdict::Unclear(Unclear::Slight)
@@ -140,4 +176,22 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
         let is_sharp = gap_end.amount - start.amount <= start.amount / 10.0;
         Verdict::Fell(Fall { at: curve.place_of(edge), before: opening, after: since(end), is_sharp })
     }
+}
+
+/// The rates of the four quarters of the work that follows. Quarters of the time could all lie in one slow patch.
+fn quarters(curve: &Curve, edge: Point) -> [f64; 4] {
+    let (end, quarter) = (curve.end(), (curve.end().amount - edge.amount) / 4.0);
+    let time = |quarters: u8| match quarters {
+        0 => edge.seconds,
+        4 => end.seconds,
+        _ => curve.seconds_for(edge.amount + quarter * f64::from(quarters)),
+    };
+    [0, 1, 2, 3].map(|index| curve.rate(time(index), time(index + 1)))
+}
+
+/// Whether the slow spells, each given by its work, are only patches in what is `left` of a fast drive. A cache that
+/// comes back may also take most of the writes, but then it runs out again and again.
+fn is_patch(lulls: &[f64], left: f64) -> bool {
+    let share = if lulls.len() == 1 { 1.0 / 3.0 } else { 0.05 };
+    lulls.iter().sum::<f64>() < share * left
 }

@@ -19,12 +19,7 @@ const SHORTEST_SOAK_SECONDS: f64 = 60.0;
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let Some(soak) = roles.drawable("load") else { return };
     let load = Load::of(soak);
-    let rule = Rule {
-        least_amount: 0.0,
-        sure_amount: f64::INFINITY,
-        least_seconds: 1.0,
-        is_file_based: roles.is_file_based(),
-    };
+    let rule = Rule::by_time(roles.is_file_based());
     let run = Described::new(soak, Curve::of_megabytes(soak), RateUnit::MbPerS, rule).without_fall();
     let heat = &run.heat;
     let mut speed = Chart {

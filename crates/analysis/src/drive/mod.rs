@@ -8,11 +8,14 @@ mod curve;
 mod described;
 pub mod facts;
 mod fall;
+mod floor;
 mod heat;
 pub mod heat_soak;
 pub mod idle_wake;
 mod level;
 mod load;
+#[cfg(test)]
+mod properties;
 pub mod questions;
 mod shape;
 pub mod snia;

@@ -101,14 +101,37 @@ fn a_smooth_dip_after_the_cliff_is_not_taken_for_noise() {
     for run in 0..50 {
         let rates = levels(&[(5000.0, 5)]).chain(recovery.clone());
         let series = writes(rates.map(|rate| rate * noise.sample(&mut random)));
-        let described = LongRun::of(&series, &target(false)).run;
-        let (floor, settled) =
-            (described.floor().unwrap(), described.rest.settled_from(1000.0, 0.1).unwrap());
+        let long_run = LongRun::of(&series, &target(false));
+        let (floor, settled) = (long_run.run.floor().unwrap(), long_run.settled().unwrap());
         assert!(
             (floor / 780.0 - 1.0).abs() < 0.1 && (9.5..16.0).contains(&settled),
             "{run}: {floor} {settled}"
         );
     }
+}
+
+#[test]
+fn the_floor_of_a_noisy_climb_is_nearer_than_its_own_first_seconds() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
+    let noise = LogNormal::new(-0.005, 0.1).unwrap();
+    let climb = |at: i32| 600.0 * 1.015f64.powi(at);
+    let truth = (0..5).map(climb).sum::<f64>() / 5.0;
+    let (mut own, mut first_seconds) = (0.0, 0.0);
+    for _ in 0..300 {
+        let rates = levels(&[(5000.0, 5)]).chain((0..45).map(climb)).chain(levels(&[(1000.0, 100)]));
+        let rates: Vec<f64> = rates.map(|rate| rate * noise.sample(&mut random)).collect();
+        let floor = LongRun::of(&writes(rates.clone()), &target(false)).run.floor().unwrap();
+        own += (floor / truth).ln().powi(2);
+        first_seconds += (rates[5..10].iter().sum::<f64>() / 5.0 / truth).ln().powi(2);
+    }
+    // The start of a line through 45 samples has about 0.4 of the variance of a mean of five.
+    assert!(own < 0.6 * first_seconds, "{own} against {first_seconds}");
+}
+
+#[test]
+fn a_later_level_that_is_lower_is_the_floor() {
+    let shape = [(9000.0, 10), (1000.0, 10), (1100.0, 10), (1500.0, 60), (700.0, 8), (1500.0, 60)];
+    assert_eq!(LongRun::of(&writes(levels(&shape)), &target(false)).run.floor(), Some(700.0));
 }
 
 #[test]
@@ -119,11 +142,13 @@ fn a_dip_or_a_stall_that_passes_is_no_cliff() {
 }
 
 #[test]
-fn a_file_needs_a_steep_and_lasting_fall() {
-    let (mild, brief) = ([(8000.0, 10), (5000.0, 50)], [(8000.0, 1), (2000.0, 50)]);
-    for shape in [mild, brief].map(|shape| writes(levels(&shape))) {
+fn a_file_needs_a_lasting_fall_that_is_steep_or_clean() {
+    let mut wavering = vec![(8000.0, 10)];
+    wavering.extend([(6000.0, 20), (8000.0, 10), (6000.0, 20)]);
+    for shape in [&wavering[..], &[(8000.0, 1), (2000.0, 50)]].map(|shape| writes(levels(shape))) {
         assert!(cliff(&shape, false).is_some() && cliff(&shape, true).is_none());
     }
+    assert!(cliff(&writes(levels(&[(8000.0, 10), (6000.0, 50)])), true).is_some());
     assert!(cliff(&writes(levels(&[(8000.0, 10), (2000.0, 50)])), true).is_some());
 }
 

@@ -4,17 +4,21 @@ use ssdlab_model::plan::Figure;
 use ssdlab_model::result::{DriveState, Measurement, Outcome, TargetInfo};
 use ssdlab_model::units::Bytes;
 
-use super::curve::Curve;
+use super::curve::{Curve, Point};
 use super::described::{Described, stalls};
 use super::facts::{CacheFact, FilledCache, RateUnit};
-use super::fall::{Fall, Rule, Unclear, Verdict};
-use super::shape::SLIGHT;
+use super::fall::{self, Fall, Rule, Unclear, Verdict};
+use super::shape::{PLAIN, SLIGHT};
 use super::{chart, linear, mark, metric, series, speed_axis, time_axis, uneven};
 use crate::series::{by_time, latency_chart};
 use crate::{Axis, Better, Chart, Mark, MarkShape, Roles, Scale, TestAnalysis, Unit};
 
 /// A drive's memory buffer, which grows with its capacity, may take a hundredth of a pass, within these bounds.
 const BUFFER_MB: (f64, f64) = (12.0, 256.0);
+/// A slow end of a pass that is smaller than this may be a bad patch of the flash. Our rule of thumb.
+const PATCH_MB: f64 = 256.0;
+/// A rate of this share of the cache's is the cache's.
+const AS_FAST: f64 = 0.85;
 /// With this share of the rested cache back, it has recovered.
 const RECOVERED: f64 = 0.9;
 
@@ -31,15 +35,24 @@ type Pass<'a> = Described<'a>;
 
 fn pass<'a>(measurement: &'a Measurement, target: &TargetInfo) -> Pass<'a> {
     let curve = Curve::of_megabytes(measurement);
-    let length = measurement.span().map_or(curve.end().amount, |span| span.0 as f64 / 1e6);
-    let least_amount = (length / 100.0).clamp(BUFFER_MB.0, BUFFER_MB.1);
-    let rule = Rule {
-        least_amount,
+    let rule = Rule { least_amount: buffer_mb(measurement, &curve), ..rule(target.kind.is_file_based()) };
+    Described::new(measurement, curve, RateUnit::MbPerS, rule)
+}
+
+/// It finds any start that is faster, be that a cache or a buffer.
+fn rule(is_file_based: bool) -> Rule {
+    Rule {
+        least_amount: BUFFER_MB.0,
         sure_amount: BUFFER_MB.1,
         least_seconds: 0.0,
-        is_file_based: target.kind.is_file_based(),
-    };
-    Described::new(measurement, curve, RateUnit::MbPerS, rule)
+        patch_amount: PATCH_MB,
+        is_file_based,
+    }
+}
+
+fn buffer_mb(measurement: &Measurement, curve: &Curve) -> f64 {
+    let length = measurement.span().map_or(curve.end().amount, |span| span.0 as f64 / 1e6);
+    (length / 100.0).clamp(BUFFER_MB.0, BUFFER_MB.1)
 }
 
 /// The lower level has lasted twice as long as the cache did, and a few seconds, so it is no dip.
@@ -74,10 +87,31 @@ impl Pass<'_> {
         match self.verdict {
             Verdict::Fell(fall) if is_fast(fall.before) => Some(fall.at.amount * 1e6),
             _ if self.heat.happened() => None,
-            _ if self.curve.mean() > 0.85 * known.before => Some(self.curve.end().amount * 1e6),
-            Verdict::Fell(_) | Verdict::Flat if !is_fast(self.curve.mean()) => Some(0.0),
-            _ => None,
+            _ if self.curve.mean() > AS_FAST * known.before => Some(self.curve.end().amount * 1e6),
+            _ => match self.fast_start(known) {
+                Some(megabytes) if megabytes >= self.buffer_mb() => Some(megabytes * 1e6),
+                _ => matches!(self.verdict, Verdict::Fell(_) | Verdict::Flat if !is_fast(self.curve.mean()))
+                    .then_some(0.0),
+            },
         }
+    }
+
+    fn buffer_mb(&self) -> f64 {
+        buffer_mb(self.measurement, &self.curve)
+    }
+
+    /// The megabytes that it opens with at the speed of a cache like `known`. With both speeds known beforehand, a cache
+    /// shows even if it is too brief for the shape. It ends where the pass is furthest ahead of a rate halfway between
+    /// them, before it falls behind that rate (the cumulative sum of Page, 1954).
+    fn fast_start(&self, known: &Fall) -> Option<f64> {
+        let (curve, awake, halfway) = (&self.curve, self.curve.awake(), known.before.midpoint(known.after));
+        let lead = |point: &Point| point.amount - awake.amount - halfway * (point.seconds - awake.seconds);
+        let points =
+            (1..=curve.len()).map(|index| curve.point(index)).filter(|point| point.seconds > awake.seconds);
+        let end = points.take_while(|point| lead(point) > 0.0).max_by(|a, b| lead(a).total_cmp(&lead(b)))?;
+        let is_cache = known.before >= PLAIN * known.after
+            && curve.rate(awake.seconds, end.seconds) > AS_FAST * known.before;
+        (is_cache && end.amount >= BUFFER_MB.0).then_some(end.amount)
     }
 
     fn chart(&self, id: &str, marks: Vec<Mark>) -> Chart {
@@ -174,7 +208,9 @@ fn without_an_end(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> V
         Verdict::Unclear(reason) => CacheFact::Unclear(reason),
         _ if !is_level => CacheFact::Unclear(Unclear::Varies),
         _ if !is_file_based && drive.is_some_and(|drive| written >= WHOLE * drive) => {
-            CacheFact::None { written, mean, throttled }
+            let start =
+                fall::find(&pass.curve, &pass.shape, rule(is_file_based)).fall().filter(|_| !throttled);
+            CacheFact::None { written, mean, throttled, buffered: start.map(|start| start.at.amount * 1e6) }
         }
         _ => {
             let needed = drive.map(|drive| LARGEST_CACHE_SHARE * drive).filter(|needed| *needed > written);
@@ -229,7 +265,9 @@ fn when_filled(pass: &Pass, cache: &Fall, out: &mut TestAnalysis) -> Option<f64>
     let mut marks = Vec::new();
     let found = match cached {
         None => FilledCache::Unclear,
-        Some(0.0) => FilledCache::None,
+        Some(0.0) => pass
+            .fast_start(cache)
+            .map_or(FilledCache::None, |megabytes| FilledCache::Buffered { bytes: megabytes * 1e6 }),
         Some(bytes) if bytes >= pass.curve.end().amount * 1e6 => FilledCache::TakesAll { bytes },
         Some(bytes) => {
             let label = format!("Write cache {state}");

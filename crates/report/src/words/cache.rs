@@ -10,13 +10,20 @@ impl Words for CacheFact {
     fn words(&self) -> String {
         match *self {
             Self::Unclear(reason) => inconclusive("Whether the drive has a write cache", &reason.words()),
-            Self::None { written, mean, throttled: true } => {
+            Self::None { written, mean, throttled: true, .. } => {
                 format!(
                     "No write cache shows: only heat slows the drive, and all {} average {}.",
                     size(written),
                     speed(mean)
                 )
             }
+            Self::None { written, mean, buffered: Some(buffered), .. } => format!(
+                "Only the first {} are written faster, which is too little to tell a write cache from the drive's memory \
+                 buffer. All {} average {}.",
+                size(buffered),
+                size(written),
+                speed(mean)
+            ),
             Self::None { written, mean, .. } => {
                 format!("No write cache shows: all {} are written at about {}.", size(written), speed(mean))
             }
@@ -98,6 +105,10 @@ fn when_filled(state: &str, cache: &FilledCache) -> String {
             inconclusive(&format!("The cache's size {state}"), "that write shows no clear end to it")
         }
         FilledCache::None => format!("Written {state}, the drive shows no cache, even after its rest."),
+        FilledCache::Buffered { bytes } => format!(
+            "Written {state}, only the first {} go faster, which is too little to tell the cache from the drive's memory buffer.",
+            size(bytes)
+        ),
         FilledCache::TakesAll { bytes } => {
             format!("Written {state}, the cache takes all the remaining {}.", size(bytes))
         }

@@ -13,16 +13,16 @@ impl Words for ShapeFact {
         };
         let speed = if self.is_after_fall { "After that, the speed" } else { "The speed" };
         match self.pattern {
-            Pattern::Cycles(Cycle { period, low, high, falls, first_fall, crest_seconds }) => format!(
-                "{speed} cycles between about {} and {}, once every {}, with about {} of each cycle in its upper half. It falls \
-                 {falls} times, first at {}.",
+            Pattern::Cycles(Cycle { period, low, high, crests, first_fall, crest_seconds }) => format!(
+                "{speed} cycles between about {} and {}, once every {}, with about {} of each cycle in its upper half. It peaks \
+                 {crests} times, and first falls at {}.",
                 rate(low),
                 rate(high),
                 about(period),
                 about(crest_seconds),
                 about(first_fall)
             ),
-            Pattern::ComesBack { times: 1, rate: fast, first_at, seconds } => {
+            Pattern::ComesBack { times: 1, rate: fast, first_at, seconds, .. } => {
                 format!(
                     "The speed comes back once under load: {} for {}, from {}.",
                     rate(fast),
@@ -30,11 +30,13 @@ impl Words for ShapeFact {
                     about(first_at)
                 )
             }
-            // The briefest of many are not counted.
-            Pattern::ComesBack { times, rate: fast, first_at, .. } => format!(
-                "The speed comes back at least {times} times under load, to about {}, first at {}.",
+            Pattern::ComesBack { times, rate: fast, first_at, seconds, longest } => format!(
+                "The speed comes back {times} times under load, to about {}, first at {}. That lasts {} in all, and {} \
+                 at the longest.",
                 rate(fast),
-                about(first_at)
+                about(first_at),
+                about(seconds),
+                about(longest)
             ),
             Pattern::Dips { floor, overshoot, level, settled } => {
                 let percent = |other: f64| 100.0 * other / level;

@@ -14,6 +14,8 @@ pub enum CacheFact {
         written: f64,
         mean: f64,
         throttled: bool,
+        /// A faster start that is too small to be told from the drive's memory buffer.
+        buffered: Option<f64>,
     },
     /// A level pass over less. The largest cache that such a `drive` could have takes `needed` to get past.
     NotReached {
@@ -66,8 +68,17 @@ pub enum CacheFact {
 pub enum FilledCache {
     Unclear,
     None,
-    TakesAll { bytes: f64 },
-    Takes { bytes: f64, percent_of_empty: f64 },
+    /// No more than the drive's memory buffer could take.
+    Buffered {
+        bytes: f64,
+    },
+    TakesAll {
+        bytes: f64,
+    },
+    Takes {
+        bytes: f64,
+        percent_of_empty: f64,
+    },
 }
 
 impl Judged for CacheFact {

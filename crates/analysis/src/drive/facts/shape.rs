@@ -23,12 +23,13 @@ pub struct ShapeFact {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Pattern {
     Cycles(Cycle),
-    /// The speed from before the fall returns, for `seconds` in all.
+    /// The speed from before the fall returns, for `seconds` in all and for `longest` at a time.
     ComesBack {
         times: usize,
         rate: f64,
         first_at: f64,
         seconds: f64,
+        longest: f64,
     },
     /// On its way to the level at the end, within 10% of which it stays from `settled` on.
     Dips {

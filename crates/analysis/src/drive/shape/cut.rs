@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 /// Running sums, from which the fit of any part of the series is had at once.
-pub(super) struct Sums {
+pub(in crate::drive) struct Sums {
     values: Vec<f64>,
     squares: Vec<f64>,
     /// Each value times its index.

@@ -11,8 +11,10 @@ mod summary;
 
 use std::ops::Range;
 
-use self::cut::{Sums, join};
+pub(super) use self::cut::Sums;
+use self::cut::join;
 pub use self::cycle::Cycle;
+pub(super) use self::cycle::Spell;
 use self::search::Cutting;
 pub use self::summary::{Band, Course, Phase};
 use super::curve::{Curve, Point};
@@ -188,11 +190,14 @@ fn segments(curve: &Curve, cutting: &Cutting, parts: &[Range<usize>]) -> Vec<Seg
         let (start, end, rate) =
             (curve.point(inside.start), curve.point(inside.end), curve.rate_of(inside.clone()));
         let half_rise = cutting.slope(inside) * (inside.len() - 1) as f64 / 2.0;
-        let is_trend = rate > 0.0 && 2.0 * half_rise.abs() >= SAME.ln();
+        let seen = curve.extremes(inside.clone());
+        let is_trend = seen.start > 0.0 && 2.0 * half_rise.abs() >= SAME.ln();
         // The mean of a trend from r·e^(−h) to r·e^h is r·sinh(h) / h.
         let (middle, factor) =
             if is_trend { (rate * half_rise / half_rise.sinh(), half_rise.exp()) } else { (rate, 1.0) };
-        Segment { start, end, from: middle / factor, to: middle * factor }
+        // A line through a bent trend overshoots its ends, to speeds that the drive never had.
+        let [from, to] = [middle / factor, middle * factor].map(|rate| rate.clamp(seen.start, seen.end));
+        Segment { start, end, from, to }
     };
     let mut segments: Vec<Segment> = insides.iter().map(fit).collect();
     for index in 1..segments.len() {
@@ -207,8 +212,7 @@ fn edge_between(left: &Segment, right: &Segment) -> Point {
     let (seconds, amount) = (right.start.seconds - left.end.seconds, right.start.amount - left.end.amount);
     let at_left_rate = (amount - right.from * seconds) / (left.to - right.from);
     let at_left_rate = if at_left_rate.is_finite() { at_left_rate.clamp(0.0, seconds) } else { 0.0 };
-    Point {
-        seconds: left.end.seconds + at_left_rate,
-        amount: left.end.amount + (left.to * at_left_rate).min(amount),
-    }
+    // Where the rates cannot add up, the step lies at one end, and what was done between them is all on one side.
+    let done = if at_left_rate == seconds { amount } else { (left.to * at_left_rate).min(amount) };
+    Point { seconds: left.end.seconds + at_left_rate, amount: left.end.amount + done }
 }

@@ -96,6 +96,14 @@ impl Shape {
         self.steps().filter(|step| step.rate > rate).map(overlap).sum::<f64>() / (within.end - within.start)
     }
 
+    /// The work of each spell that it spends at or under this rate.
+    pub(in crate::drive) fn lulls(&self, rate: f64) -> Vec<f64> {
+        let steps: Vec<Step> = self.steps().collect();
+        let spells =
+            steps.chunk_by(|a, b| (a.rate <= rate) == (b.rate <= rate)).filter(|spell| spell[0].rate <= rate);
+        spells.map(|spell| spell.iter().map(|step| step.rate * step.seconds).sum()).collect()
+    }
+
     /// From when every level that it holds is within this share of `level`.
     pub(in crate::drive) fn settled_from(&self, level: f64, share: f64) -> Option<f64> {
         let steps = self.held().into_iter().flat_map(Segment::steps);

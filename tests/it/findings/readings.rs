@@ -1,0 +1,116 @@
+//! Series whose plain reading is known, and which are easily misread.
+
+use std::fs;
+
+use serde_json::Value;
+
+use super::{ids, review, tone};
+use crate::support::{Expect, assert_within, fixture, number, scratch, ssdlab};
+
+fn import(table: &str, flags: &str) -> Value {
+    let folder = scratch();
+    fs::write(folder.path().join("a.csv"), table).unwrap();
+    let result = ssdlab(&format!("import a.csv --out result --json {flags}")).current_dir(&folder).json();
+    result["tests"].as_object().unwrap().values().next().unwrap().clone()
+}
+
+fn case(name: &str, flags: &str) -> Value {
+    import(&fs::read_to_string(fixture("cases").join(name)).unwrap(), flags)
+}
+
+/// A row for each 4 MiB of these stretches, which are given in MiB and MB/s.
+fn along(stretches: &[(u32, f64)]) -> String {
+    let (mut table, mut now) = ("seconds,mb_per_s\n".to_owned(), 0.0);
+    for &(length, speed) in stretches {
+        for _ in 0..length / 4 {
+            now += 4.194304 / speed;
+            table += &format!("{now:.9},{speed}\n");
+        }
+    }
+    table
+}
+
+const IN_A_FILE: &str = "--as write-cache --file-based";
+
+#[test]
+fn the_floor_is_not_under_the_lowest_sample() {
+    let test = case("floor-below-samples.csv", "--as consistency --capacity 960GB --bs 4k");
+    assert!((201_305.0..205_000.0).contains(&number(&test["metrics"]["floor_iops"])), "{}", test["metrics"]);
+}
+
+#[test]
+fn every_comeback_is_counted() {
+    let test = case("comebacks.csv", IN_A_FILE);
+    assert_eq!(ids(&test), ["cache", "comeback"]);
+    tone(&test, "comes back 6 times");
+    tone(&test, "16 s at the longest");
+}
+
+#[test]
+fn spikes_that_follow_a_comeback_are_a_cycle() {
+    let test = case("cycle-spikes.csv", IN_A_FILE);
+    assert_eq!(ids(&test), ["cache", "comeback", "cycle"]);
+    assert_within(1.0, number(&test["metrics"]["period_seconds"]), 15.0);
+    tone(&test, "comes back once");
+    tone(&test, "14 times");
+}
+
+#[test]
+fn a_plain_cache_is_found_in_a_file_at_any_ratio() {
+    for (name, bytes, cached, after) in
+        [("cache-1.9x.csv", 7.6e9, 950.0, 500.0), ("cache-2.1x-shoulder.csv", 7.8e9, 400.0, 190.0)]
+    {
+        let metrics = &case(name, IN_A_FILE)["metrics"];
+        for (key, truth) in
+            [("cache_bytes", bytes), ("cached_mb_per_s", cached), ("sustained_mb_per_s", after)]
+        {
+            assert_within(5.0, number(&metrics[key]), truth);
+        }
+    }
+    let speed = |second: u32| if second <= 10 || (60..70).contains(&second) { 800 } else { 500 };
+    let rows: String = (1..=120).map(|second| format!("{second},{}\n", speed(second))).collect();
+    assert_eq!(ids(&import(&format!("seconds,mb_per_s\n{rows}"), IN_A_FILE)), ["cache", "comeback"]);
+}
+
+#[test]
+fn a_slow_patch_is_not_the_end_of_a_cache() {
+    let fast = |length| (length, 3000.0);
+    for slow in [1.0, 10.0, 100.0] {
+        let patch = (16, slow);
+        for stretches in [
+            &[fast(400), patch, fast(608)][..],
+            &[fast(64), patch, fast(176)],
+            &[fast(300), patch, fast(300), patch, fast(1400)],
+            &[fast(1008), patch],
+            &[fast(6000), patch, fast(2000)],
+        ] {
+            for flags in ["--as write-cache", IN_A_FILE] {
+                let test = import(&along(stretches), flags);
+                assert!(test["metrics"].get("cache_bytes").is_none(), "{stretches:?}: {}", test["findings"]);
+            }
+        }
+    }
+    let cached = import(&along(&[fast(400), (300, 500.0), (16, 1.0), (308, 500.0)]), "--as write-cache");
+    assert_within(1.0, number(&cached["metrics"]["cache_bytes"]), 400.0 * 1_048_576.0);
+}
+
+/// Its cache is used up within 15 ms, and it takes 9 ms to wake. The release that stored the result found 70.2 MiB.
+#[test]
+fn a_brief_cache_is_found_on_a_drive_that_slept() {
+    let test = review("sim:tlc-nvme-1tb,capacity=2GiB", "write-cache", "");
+    let awake =
+        review("sim:tlc-nvme-1tb,capacity=2GiB,doze_after=never,sleep_after=never", "write-cache", "");
+    let stored = ssdlab("show --json").arg(fixture("version-1/brief-cache")).json();
+    for test in [&test, &stored["tests"]["write-cache"]] {
+        assert_within(5.0, number(&test["metrics"]["filled_cache_bytes"]), 70.2 * 1_048_576.0);
+        for key in ["filled_cache_bytes", "cached_mb_per_s", "recovery_seconds"] {
+            assert_within(5.0, number(&test["metrics"][key]), number(&awake["metrics"][key]));
+        }
+    }
+}
+
+#[test]
+fn a_start_as_small_as_a_buffer_is_not_told_as_no_cache() {
+    let test = import(&along(&[(24, 3000.0), (4072, 500.0)]), "--as write-cache --capacity 4GiB");
+    tone(&test, "Only the first 24 MiB are written faster");
+}
