@@ -53,6 +53,19 @@ fn spikes_that_follow_a_comeback_are_a_cycle() {
     assert_within(1.0, number(&test["metrics"]["period_seconds"]), 15.0);
     tone(&test, "comes back once");
     tone(&test, "14 times");
+
+    // Crests like the cycle's own, but long before it.
+    let speed = |second: u32| {
+        if second <= 10 || (51..56).contains(&second) || (second > 160 && second % 20 < 5) {
+            2000
+        } else {
+            500
+        }
+    };
+    let rows: String = (1..=310).map(|second| format!("{second},{}\n", speed(second))).collect();
+    let late = import(&format!("seconds,mb_per_s\n{rows}"), "--as write-cache");
+    assert_eq!(ids(&late), ["cache", "comeback", "cycle"]);
+    tone(&late, "peaks 8 times");
 }
 
 #[test]
@@ -90,6 +103,10 @@ fn a_slow_patch_is_not_the_end_of_a_cache() {
             }
         }
     }
+    let told = import(&along(&[fast(6000), (16, 1.0), fast(2000)]), "--as write-cache");
+    tone(&told, "1.00 MB/s until 19 s, then holds about 3,000 MB/s");
+    let within = import(&along(&[fast(2000), (16, 5.0), fast(2000), (8000, 500.0)]), "--as write-cache");
+    assert!(within["metrics"]["cache_bytes"].as_f64().is_none_or(|bytes| bytes > 4e9), "{within}");
     let cached = import(&along(&[fast(400), (300, 500.0), (16, 1.0), (308, 500.0)]), "--as write-cache");
     assert_within(1.0, number(&cached["metrics"]["cache_bytes"]), 400.0 * 1_048_576.0);
 }

@@ -150,14 +150,21 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
         return Verdict::Flat;
     }
     let left = curve.end().amount - edge.amount;
-    if rule.patch_amount > 0.0 && !is_slow_throughout() && is_patch(&shape.after(at).lulls(halfway), left) {
-        return Verdict::Flat;
+    if rule.patch_amount > 0.0 {
+        let [slow, fast] = shape.after(at).work_under_and_over(halfway);
+        // The cache goes on behind a patch that lies within it.
+        let resumes = slow.first().zip(fast.first()).is_some_and(|(slow, fast)| {
+            *slow < rule.patch_amount && *fast >= (10.0 * slow).max(edge.amount / 4.0)
+        });
+        if resumes || (are_patches(&slow, left) && !is_slow_throughout()) {
+            return Verdict::Flat;
+        }
     }
     let is_lasting = at >= LASTING_SECONDS - 0.1;
     // Two levels that hardly overlap. The further apart they are, the more often the first may come back.
     let is_clean = high_before >= 0.9
         && curve.within(0.0, at).len() >= LEAST_LEVEL_SAMPLES
-        && shape.share_above(SLIGHT * opening, 0.0..at) <= 0.05
+        && is_even(&curve.rates(awake.seconds, at, 4))
         && high_after <= if ratio >= PLAIN { 0.25 } else { 0.05 }
         && ratio.ln() >= CLEAN_DEVIATIONS * shape.jitter
         && is_lasting;
@@ -178,6 +185,10 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
     }
 }
 
+fn is_even(rates: &[f64]) -> bool {
+    rates.iter().all(|one| rates.iter().all(|other| *one < SLIGHT * other))
+}
+
 /// The rates of the four quarters of the work that follows. Quarters of the time could all lie in one slow patch.
 fn quarters(curve: &Curve, edge: Point) -> [f64; 4] {
     let (end, quarter) = (curve.end(), (curve.end().amount - edge.amount) / 4.0);
@@ -191,7 +202,7 @@ fn quarters(curve: &Curve, edge: Point) -> [f64; 4] {
 
 /// Whether the slow spells, each given by its work, are only patches in what is `left` of a fast drive. A cache that
 /// comes back may also take most of the writes, but then it runs out again and again.
-fn is_patch(lulls: &[f64], left: f64) -> bool {
+fn are_patches(lulls: &[f64], left: f64) -> bool {
     let share = if lulls.len() == 1 { 1.0 / 3.0 } else { 0.05 };
     lulls.iter().sum::<f64>() < share * left
 }

@@ -122,7 +122,11 @@ impl Shape {
         let end = self.segments.last()?.end.seconds;
         let crests = &all[..all.partition_point(|crest| crest.end < end - 1e-6)];
         let longest = UNLIKE * median(crests.iter().map(length));
-        let first = crests.iter().position(|crest| length(crest) <= longest)?;
+        let farthest = 2.0 * median(crests.windows(2).map(|pair| pair[1].end - pair[0].end));
+        // Crests of another length, or long before the rest, came before the cycle.
+        let begins =
+            |pair: &[Range<f64>]| length(&pair[0]) <= longest && pair[1].end - pair[0].end <= farthest;
+        let first = crests.windows(2).position(begins)?;
         let crests = &crests[first..];
         let gaps: Vec<f64> = crests.windows(2).map(|pair| pair[1].end - pair[0].end).collect();
         let usual = median(gaps.iter().copied());

@@ -56,6 +56,17 @@ impl Shape {
         if held.is_empty() { self.segments.iter().collect() } else { held }
     }
 
+    /// Those that it holds, and those with a tenth of the work: beside a slow patch, all the rest may be brief.
+    fn notable(&self) -> Vec<&Segment> {
+        let work = |segment: &Segment| segment.end.amount - segment.start.amount;
+        let tenth = self.segments.iter().map(work).sum::<f64>() / 10.0;
+        let shortest = self.held().into_iter().map(Segment::seconds).fold(f64::INFINITY, f64::min);
+        self.segments
+            .iter()
+            .filter(|segment| segment.seconds() >= shortest || work(segment) >= tenth)
+            .collect()
+    }
+
     pub(in crate::drive) fn floor(&self) -> Option<f64> {
         self.held().iter().map(|segment| segment.low()).reduce(f64::min)
     }
@@ -66,11 +77,8 @@ impl Shape {
 
     /// The highest rate that it only touches, if that is far above all that it holds.
     pub(in crate::drive) fn brief_peak(&self) -> Option<f64> {
-        self.segments
-            .iter()
-            .map(Segment::high)
-            .reduce(f64::max)
-            .filter(|peak| Some(*peak / UNEVEN) > self.ceiling())
+        let ceiling = self.notable().into_iter().map(Segment::high).reduce(f64::max);
+        self.segments.iter().map(Segment::high).reduce(f64::max).filter(|peak| Some(*peak / UNEVEN) > ceiling)
     }
 
     /// Whether the levels that it holds differ by this ratio.
@@ -96,12 +104,15 @@ impl Shape {
         self.steps().filter(|step| step.rate > rate).map(overlap).sum::<f64>() / (within.end - within.start)
     }
 
-    /// The work of each spell that it spends at or under this rate.
-    pub(in crate::drive) fn lulls(&self, rate: f64) -> Vec<f64> {
+    /// The work of each spell that it spends at or under this rate, and of each that it spends above it.
+    pub(in crate::drive) fn work_under_and_over(&self, rate: f64) -> [Vec<f64>; 2] {
         let steps: Vec<Step> = self.steps().collect();
-        let spells =
-            steps.chunk_by(|a, b| (a.rate <= rate) == (b.rate <= rate)).filter(|spell| spell[0].rate <= rate);
-        spells.map(|spell| spell.iter().map(|step| step.rate * step.seconds).sum()).collect()
+        let mut works = [Vec::new(), Vec::new()];
+        for spell in steps.chunk_by(|a, b| (a.rate > rate) == (b.rate > rate)) {
+            works[usize::from(spell[0].rate > rate)]
+                .push(spell.iter().map(|step| step.rate * step.seconds).sum());
+        }
+        works
     }
 
     /// From when every level that it holds is within this share of `level`.
@@ -139,11 +150,11 @@ impl Shape {
         (bands.len() > 1 && bands[0].rate >= UNEVEN * bands.last()?.rate).then_some(bands)
     }
 
-    /// The levels that it holds, joined into at most this many phases.
+    /// Its notable levels, joined into at most this many phases.
     pub(in crate::drive) fn outline(&self, most: usize) -> Vec<Phase> {
         /// More than this cannot be outlined, and would take long to try.
         const MOST_SEGMENTS: usize = 200;
-        let held = self.held();
+        let held = self.notable();
         let fit = |part: Range<usize>| fit(&held[part]);
         // The error that a join adds, brought into the range from 0 to 1.
         let cost = |left: &Range<usize>, right: &Range<usize>| {
