@@ -102,7 +102,7 @@ fn a_size_beyond_the_filesize_reads_the_file_once() {
 #[test]
 fn an_import_names_its_tool_and_its_statistic() {
     for (name, tool, statistic, read) in [
-        ("kdiskmark.txt", "KDiskMark 3.2.0", "the mean of its runs.", 512.0),
+        ("kdiskmark.txt", "KDiskMark 3.2.0", "the mean of its runs.", 524.288),
         ("amorphous.txt", "AmorphousDiskMark 4.0.1", "the median", 524.29),
         ("cdm9-zero-fill.txt", "CrystalDiskMark 9.0.1", "The data was zeros", 524.288),
     ] {

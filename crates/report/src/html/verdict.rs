@@ -186,7 +186,7 @@ fn trust(lineup: &Lineup, drive: usize) -> String {
             "{ran}. Some figures carry a warning ({}); read those before you quote them.",
             listed(&codes, 10)
         ),
-        Origin::Imported { .. } => "The figures are as the other tool printed them.".to_owned(),
+        Origin::Imported { .. } => "The figures are those of the other tool.".to_owned(),
         _ if tests.iter().any(|test| !test.not_checked.is_empty()) => {
             format!("{ran} with no warning, but some of the audit's checks could not be made.")
         }
