@@ -36,7 +36,7 @@ impl Folder {
     pub fn list(&self, names: &mut Vec<Listed>) -> io::Result<()> {
         for entry in self.0.read_dir()? {
             let entry = entry?;
-            names.push(Listed { name: entry.file_name(), is_folder: entry.file_type()?.is_dir() });
+            names.push(Listed { name: entry.file_name(), is_folder: !entry.file_type()?.is_file() });
         }
         Ok(())
     }
