@@ -7,7 +7,7 @@ use ssdlab_formats::import::{
     LatencyUnit, ResultOptions, SeriesKind, SeriesOptions, load_results, load_series,
 };
 use ssdlab_model::error::Result;
-use ssdlab_model::result::Journal;
+use ssdlab_model::result::{Input, Journal};
 use ssdlab_model::units::Bytes;
 use ssdlab_report::{json, terminal};
 
@@ -53,7 +53,7 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
     check_result_folder(&args.out)?;
     let (label, capacity, block, is_file_based) =
         (args.name.as_deref(), args.capacity, args.bs, args.file_based);
-    let review = match args.kind {
+    let mut review = match args.kind {
         Some(kind) => {
             load_series(&args.files, SeriesOptions { kind, label, capacity, block, is_file_based })?
         }
@@ -62,6 +62,9 @@ pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
             ResultOptions { label, latency_unit: args.latency_unit, parts: &args.part },
         )?,
     };
+    // So that anonymising knows which of the result's words are the names of files.
+    let input = |file: &PathBuf| Input { name: file.display().to_string(), ..Input::default() };
+    review.header.inputs = Some(args.files.iter().map(input).collect());
     Journal::store(&args.out, &review)?;
     let analysed = [analyse(review)];
     if args.json {

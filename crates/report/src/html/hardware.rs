@@ -142,6 +142,9 @@ fn tested(review: &Review) -> Option<String> {
         .filter(|size| size.0 > 0 && !matches!(review.header.origin, Origin::Imported { .. }))?;
     let access = if target.read_only { ", read only" } else { "" };
     match target.kind {
+        TargetKind::Folder if target.read_only => {
+            Some(format!("a folder's own files, {} in all", size.decimal()))
+        }
         TargetKind::Folder | TargetKind::File => Some(format!("a file of {size}{access}")),
         TargetKind::Device | TargetKind::Simulated => {
             Some(format!("{} with no filesystem{access}", size.decimal()))
