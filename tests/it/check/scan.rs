@@ -29,7 +29,9 @@ fn a_bad_sector_is_found_at_its_offset_and_the_rest_is_read() {
     let (before, out) = (device.counts(), scratch());
     let test = scan(&device.path, out.path(), 1);
     assert_eq!(test["measurements"][0]["unreadable"], json!([{ "offset": BAD, "bytes": 4096 }]));
-    assert_eq!(test["measurements"][0]["read"]["bytes"], (8 << 20) - 4096);
+    // On a busy machine, a zone of 1 MiB may seem slow and get a second try.
+    let again = test["measurements"][0]["read"]["bytes"].as_u64().unwrap().checked_sub((8 << 20) - 4096);
+    assert!(again.is_some_and(|bytes| bytes.is_multiple_of(1 << 20)), "{test}");
     assert_eq!(device.counts_since(before).bytes_written, 0);
 
     // The same flaw in a folder's file, whose name must not outlive anonymising.
