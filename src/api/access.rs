@@ -1,5 +1,6 @@
 //! How a target is reached, and what may be destroyed on it.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use ssdlab_device::io::Engine;
@@ -15,6 +16,8 @@ const LEAST_IO_TIMEOUT: Nanos = Nanos::millis(100);
 pub(crate) struct Access {
     pub(crate) size: Option<Bytes>,
     pub(crate) stripe: Option<Bytes>,
+    /// The existing files of a fio command, if it has several.
+    pub(crate) end_to_end: Vec<OsString>,
     /// `None` takes the best that works.
     pub(crate) engine: Option<Engine>,
     pub(crate) seed: Option<u64>,
@@ -53,6 +56,7 @@ impl Access {
         Options {
             size: self.size,
             stripe: self.stripe,
+            end_to_end: &self.end_to_end,
             engine: self.engine,
             writes,
             consent: self.consent(results),

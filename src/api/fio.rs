@@ -1,5 +1,7 @@
 //! A fio command as a review, and the files that such commands leave for each other.
 
+use std::ffi::OsString;
+use std::fmt::Display;
 use std::fs::{self, File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -30,6 +32,11 @@ impl FioSetup {
         let (mut own_file, mut is_outgrown) = (None, false);
         let (target, new_length) = match &run.target {
             FioTarget::Given(target) => (target.clone(), None),
+            FioTarget::EndToEnd(paths) => {
+                base.access.end_to_end = paths.iter().map(|path| as_member(path)).collect();
+                (name_of_several(paths), None)
+            }
+            FioTarget::Scratch { .. } if line.read_only => return Err(forbidden("a test file")),
             FioTarget::Scratch { folder, length } => (as_target(folder), Some(*length)),
             FioTarget::Named { path, length, may_create } => {
                 let found = path.metadata().ok();
@@ -41,9 +48,11 @@ impl FioSetup {
                 is_outgrown = is_ours
                     && found.as_ref().zip(*length).is_some_and(|(found, length)| found.len() < length.0);
                 let is_new = found.is_none() || is_outgrown;
+                if is_new && line.read_only {
+                    return Err(forbidden(path.display()));
+                }
                 if is_new && !may_create {
-                    return Err(Error::input(format!("{} would have to be made", path.display()))
-                        .fix("remove allow_file_create=0"));
+                    return Err(import::may_not_create(path));
                 }
                 if is_ours {
                     let name = path
@@ -52,7 +61,8 @@ impl FioSetup {
                         .and_then(|real| Some(real.file_name()?.to_string_lossy().into_owned()));
                     base.access.destroy.extend(name);
                 }
-                own_file = (is_new || is_ours).then(|| path.clone());
+                // Reading leaves the seal as it is.
+                own_file = ((is_new || is_ours) && !line.read_only).then(|| path.clone());
                 // A mistyped drive is not a file that lacks a size.
                 let length = || ssdlab_device::folder_for(path).and(length.ok_or_else(import::needs_size));
                 (as_target(path), is_new.then(length).transpose()?)
@@ -100,6 +110,25 @@ impl FioSetup {
         };
         let _ = self.own_file.as_ref().map(seal);
     }
+}
+
+fn forbidden(file: impl Display) -> Error {
+    Error::input(format!("{file} would have to be written before it could be read, which --readonly forbids"))
+        .fix(
+            "name a drive, or an existing file that is long enough, with --filename; or leave out --readonly",
+        )
+}
+
+fn name_of_several(paths: &[PathBuf]) -> String {
+    match paths {
+        [first, second] => format!("{} and {}", as_target(first), second.display()),
+        _ => format!("{} and {} others", as_target(&paths[0]), paths.len() - 1),
+    }
+}
+
+/// A name from a folder's listing need not be text, and must not pass for `null:` or the like.
+fn as_member(path: &Path) -> OsString {
+    Path::new(".").join(path).into_os_string()
 }
 
 /// So that no name passes for `null:` or the like.

@@ -111,6 +111,7 @@ impl Resume {
         let options = Options {
             size: size_to_reopen(stored),
             stripe: stored.stripe,
+            end_to_end: if stored.is_end_to_end() { &members } else { &[] },
             engine: if self.changes_engine { self.access.engine } else { own_engine },
             writes: !stored.read_only,
             keeps_folder_as_it_is: stored.read_only,

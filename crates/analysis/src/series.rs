@@ -29,18 +29,20 @@ fn of_sample(sample: &Sample, figure: Figure, op: Option<Op>) -> Option<f64> {
         Some(Op::Trim) => (sample.trim_ios, None),
         Some(Op::Flush) => return None,
     };
-    let has_latency = ios > 0 && ios == all_ios;
+    // A sample's latencies are of all its requests together.
+    let timed = all_ios.saturating_add(sample.timed_flushes);
+    let has_latency = timed > 0 && (op.is_none() || ios == timed);
     match figure {
         Figure::MbPerS => bytes.map(|bytes| mb_per_s(bytes, sample.length.as_secs())),
         Figure::Iops => Some(per_second(ios, sample.length.as_secs())),
-        Figure::MeanLatency => has_latency.then(|| sample.total_latency.as_micros() / ios as f64),
+        Figure::MeanLatency => has_latency.then(|| sample.total_latency.as_micros() / timed as f64),
         Figure::MaxLatency => has_latency.then(|| sample.max_latency.as_micros()),
         Figure::Percentile(50.0) => {
             (has_latency && sample.p50_latency.0 > 0).then(|| sample.p50_latency.as_micros())
         }
         // Of fewer requests, it would only be the maximum again.
         Figure::Percentile(99.0) => {
-            (has_latency && ios >= 100 && sample.p99_latency.0 > 0).then(|| sample.p99_latency.as_micros())
+            (has_latency && timed >= 100 && sample.p99_latency.0 > 0).then(|| sample.p99_latency.as_micros())
         }
         Figure::Percentile(_) => None,
     }

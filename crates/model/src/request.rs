@@ -105,6 +105,22 @@ pub struct Manner {
     /// Buffers lie in ordinary pages, as most programs' do, rather than in huge ones. A large request then has many
     /// segments, which can halve the speed of a virtual disk.
     pub small_pages: bool,
+    /// What Linux is told of the order of buffered reads, as by `posix_fadvise`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readahead: Option<Readahead>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Readahead {
+    /// Nothing is read ahead.
+    Random,
+    /// Twice as much as usual is.
+    Sequential,
+}
+
+impl Readahead {
+    pub const NAMES: [(&str, Self); 2] = [("random", Self::Random), ("sequential", Self::Sequential)];
 }
 
 impl Manner {

@@ -219,7 +219,10 @@ fn figures_json(measurement: &Measurement) -> Value {
             document["streams"] = streams.collect();
         }
         Activity::Replay(facts) => {
-            extend(&mut document, json!({ "synthesised": facts.synthesised, "replay": facts }))
+            extend(&mut document, json!({ "synthesised": facts.synthesised, "replay": facts }));
+            if measurement.outcome == Outcome::Done {
+                document["latency_us"] = latency_json(&measurement.latency());
+            }
         }
         Activity::Copy(facts) => document["copy"] = json!(facts),
         Activity::Proof(facts) => document["proof"] = json!(facts),

@@ -39,13 +39,11 @@ impl Subject {
     /// The outcomes in the order of the requests, whose tags are their positions.
     fn finish(&mut self, requests: &[(Op, u64, u64)]) -> Vec<Result<u64, i32>> {
         let request = |(tag, &(op, offset, length)): (usize, _)| Request {
-            op,
-            data: Data::Random,
-            member: 0,
+            // Some of the writes, so that both kinds share a full queue.
+            durable: op == Op::Write && tag / 4 % 2 == 1,
             tag: tag as u32,
-            offset,
-            length,
             buffer: tag * BLOCK,
+            ..Request::new(op, offset, length)
         };
         let mut batch: Vec<Request> = requests.iter().enumerate().map(request).collect();
         let mut completions = Vec::new();
@@ -117,7 +115,10 @@ fn stores(writable: bool) -> impl Iterator<Item = Store> {
             other => Arc::new(other.unwrap()),
         };
         if count > 1 {
-            backend = Arc::new(StripeBackend::new(backend, Layout { members: count, stripe: Bytes::kib(8) }));
+            backend = Arc::new(StripeBackend::new(
+                backend,
+                Layout::Striped { members: count, stripe: Bytes::kib(8) },
+            ));
         }
         Some(Store {
             name: format!("{} × {count}", engine.name()),

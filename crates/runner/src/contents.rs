@@ -143,6 +143,7 @@ impl Contents {
             let is_pass = workload.streams.len() == 1
                 && stream.threads == 1
                 && stream.mix.len() == 1
+                && stream.files.is_none()
                 && stream.is_sequential();
             self.reach = self.reach.max(region.end);
             self.is_disturbed |= !is_pass || stream.mix[0].size < LEAST_TIDY_BLOCK;

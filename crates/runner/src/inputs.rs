@@ -44,7 +44,8 @@ fn check(steps: &[Step], cancel: &Cancel) -> Result<()> {
 pub fn record_inputs(plan: &Plan, target: &TargetInfo, cancel: &Cancel) -> Result<Vec<Input>> {
     let steps = plan.tests.iter().flat_map(|test| Step::flatten(&test.steps));
     let profiles = target.members.iter().filter_map(|member| profile_of(&member.spec));
-    let mut names: Vec<String> = steps.filter_map(name_in).chain(profiles.map(str::to_owned)).collect();
+    let mut names: Vec<String> =
+        steps.filter_map(Step::input_name).chain(profiles.map(str::to_owned)).collect();
     names.sort();
     names.dedup();
     names.retain(|name| exists(name));
@@ -58,7 +59,8 @@ pub fn record_inputs(plan: &Plan, target: &TargetInfo, cancel: &Cancel) -> Resul
 /// The stored plan, with the inputs of what is left to run named by where they are now.
 pub fn plan_to_resume(review: &Review, cancel: &Cancel) -> Result<Plan> {
     let mut plan = review.header.plan.clone();
-    let mut names: Vec<String> = Step::flatten(&steps_left(review)).into_iter().filter_map(name_in).collect();
+    let mut names: Vec<String> =
+        Step::flatten(&steps_left(review)).into_iter().filter_map(Step::input_name).collect();
     names.sort();
     names.dedup();
     let places = names.iter().map(|name| locate(review, name, cancel)).collect::<Result<Vec<_>>>()?;
@@ -88,17 +90,9 @@ fn profile_of(spec: &str) -> Option<&str> {
     sim::profile_file(profile)
 }
 
-fn name_in(step: &Step) -> Option<String> {
-    match step {
-        Step::Replay { replay, .. } => Some(replay.trace.clone()),
-        Step::Copy { source: CopySource::Folder(folder), .. } => Some(folder.display().to_string()),
-        _ => None,
-    }
-}
-
 fn rename(steps: &mut [Step], place_of: &dyn Fn(&str) -> Option<String>) {
     for step in steps {
-        match (name_in(step).and_then(|name| place_of(&name)), step) {
+        match (step.input_name().and_then(|name| place_of(&name)), step) {
             (Some(place), Step::Replay { replay, .. }) => replay.trace = place,
             (Some(place), Step::Copy { source, .. }) => *source = CopySource::Folder(place.into()),
             (_, Step::UntilSteady { steps, .. }) => rename(steps, place_of),

@@ -78,6 +78,8 @@ impl Runner<'_> {
                 && stream.pause.is_none()
                 && stream.flush_every.is_none()
                 && !stream.trim_first
+                && stream.low_depth.is_none()
+                && stream.drop_cache_every.is_none()
                 && stream.limit == streams[0].limit
         };
         let mut conditions = Conditions {

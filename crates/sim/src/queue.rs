@@ -63,7 +63,6 @@ impl Backend for SimulatedBackend {
             in_flight: BinaryHeap::with_capacity(depth),
             outcomes: vec![Ok(0); depth],
             is_buffered: spec.buffered,
-            is_durable: spec.manner.durable,
         }))
     }
 
@@ -86,7 +85,6 @@ struct SimulatedQueue {
     /// By tag.
     outcomes: Vec<Result<u64, i32>>,
     is_buffered: bool,
-    is_durable: bool,
 }
 
 impl Queue for SimulatedQueue {
@@ -140,7 +138,7 @@ impl SimulatedQueue {
             let is_real = request.op == Op::Flush || outcome.is_ok_and(|bytes| bytes > 0);
             // A durable write passes the cache by.
             let has_cache = drive.write_cache;
-            drive.write_cache &= !self.is_durable;
+            drive.write_cache &= !request.durable;
             let done = if is_real { drive.submit(now, request) } else { now };
             drive.write_cache = has_cache;
             self.in_flight.push(Reverse(u128::from(done.0) << 64 | u128::from(request.tag)));

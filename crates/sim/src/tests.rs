@@ -47,7 +47,8 @@ impl Host {
         let mut queue = self.simulation.backend.open_queue(spec).unwrap();
         let (start, mut waiting, mut log) = (queue.now(), offsets.iter(), Vec::new());
         let mut done: Vec<_> = (0..depth).map(|tag| Completion { tag, outcome: Ok(0) }).collect();
-        let template = Request { op, data: self.data, member: 0, tag: 0, offset: 0, length, buffer: 0 };
+        let template =
+            Request { compressible_percent: self.data.compressible_percent(), ..Request::new(op, 0, length) };
         while log.len() < offsets.len() {
             let requests: Vec<_> = (done.drain(..).zip(&mut waiting))
                 .map(|(free, offset)| Request { tag: free.tag, offset: *offset, ..template })

@@ -51,6 +51,8 @@ pub(super) struct Event {
 pub(super) struct Seen {
     pub at: Nanos,
     pub op: Op,
+    /// Means nothing unless it is a write.
+    pub durable: bool,
     pub offset: u64,
     pub length: u64,
     pub service: Option<Nanos>,
@@ -84,7 +86,8 @@ impl Sink {
 
     #[inline(always)]
     pub fn push(&mut self, stage: Stage, device: &[u8], seen: Seen) -> Result<()> {
-        let Seen { at, op, offset, length, service } = seen;
+        let Seen { at, op, durable, offset, length, service } = seen;
+        let durable = durable && op == Op::Write;
         let (offset, length) = if op == Op::Flush { (0, 0) } else { (offset, length) };
         if offset.saturating_add(length) > MAX_OFFSET || op.moves_data() && length > MAX_TRANSFER.0 {
             return Err(impossible(op, offset, length));
@@ -94,7 +97,8 @@ impl Sink {
                 self.leave_out(stage, "Requests of no length, left out")
             }
             Some(device) => {
-                self.events.push(Event { stage, record: Record { at, op, device, offset, length, service } });
+                let record = Record { at, op, durable, device, offset, length, service };
+                self.events.push(Event { stage, record });
             }
             None => self.leave_out(stage, "Requests to other devices, left out"),
         }

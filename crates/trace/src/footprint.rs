@@ -65,6 +65,7 @@ mod tests {
             footprint.add(&Record {
                 at: Nanos::ZERO,
                 op: Op::Read,
+                durable: false,
                 device: 0,
                 offset,
                 length,

@@ -23,6 +23,7 @@ pub fn fuzz(parser: &str, data: &[u8]) {
     let (mut records, mut layout, mut last) = (Vec::new(), Layout::default(), Nanos::ZERO);
     let _ = for_each(&mut trace, &cancel, |record| {
         assert!(record.at >= last && (record.length == 0) == (record.op == Op::Flush), "{record:?}");
+        assert!(!record.durable || record.op == Op::Write, "{record:?}");
         last = record.at;
         layout.add(record);
         records.push(*record);

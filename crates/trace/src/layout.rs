@@ -28,13 +28,22 @@ impl Layout {
     }
 
     /// Where each device starts when they are laid end to end.
-    pub(super) fn starts(&self) -> Vec<u64> {
+    fn starts(&self) -> Vec<u64> {
         let mut next = 0u64;
         let start_of = |end: &u64| {
             let after = next.saturating_add(end.next_multiple_of(DEVICE_ALIGNMENT));
             std::mem::replace(&mut next, after)
         };
         self.ends.iter().map(start_of).collect()
+    }
+
+    /// Moves each request to where it lies when the devices are one.
+    pub(super) fn as_one_device(&self) -> impl Fn(&Record) -> Record + use<> {
+        let starts = self.starts();
+        move |record| {
+            let start = if record.op == Op::Flush { 0 } else { starts[record.device as usize] };
+            Record { device: 0, offset: start.saturating_add(record.offset), ..*record }
+        }
     }
 
     /// The size of a target on which nothing wraps.
@@ -85,7 +94,7 @@ mod tests {
     use super::*;
 
     fn read(device: u32, offset: u64, length: u64) -> Record {
-        Record { at: Nanos::ZERO, op: Op::Read, device, offset, length, service: None }
+        Record { at: Nanos::ZERO, op: Op::Read, durable: false, device, offset, length, service: None }
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 mod concurrency;
 mod events;
+mod fingerprint;
 mod footprint;
 mod formats;
 #[cfg(any(test, fuzzing))]
@@ -52,6 +53,8 @@ pub struct Record {
     /// Since the trace began. Never less than the previous record's.
     pub at: Nanos,
     pub op: Op,
+    /// A write that completes only once it is on stable storage (FUA). False for all other requests.
+    pub durable: bool,
     /// Which of the trace's devices or files, numbered from 0 as they appear.
     pub device: u32,
     pub offset: u64,

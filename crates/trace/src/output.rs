@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::output::Kind;
+use ssdlab_model::units::thousands;
 
 use super::formats::iolog::{self, IologWriter};
 use super::formats::native::{self, NativeWriter};
@@ -143,19 +144,22 @@ fn write_iolog(
     failure: impl Fn(io::Error) -> Error,
 ) -> Result<(Description, Totals)> {
     let spool = Spool::of(trace, cancel)?;
-    let starts = spool.layout.starts();
+    let as_one_device = spool.layout.as_one_device();
     let mut writer = IologWriter::new(file, spool.description.synthesised, maker).map_err(&failure)?;
-    for_each(&mut spool.play()?, cancel, |record| {
-        let start = if record.length > 0 { starts[record.device as usize] } else { 0 };
-        writer.push(&Record { offset: start.saturating_add(record.offset), ..*record }).map_err(&failure)
-    })?;
+    for_each(&mut spool.play()?, cancel, |record| writer.push(&as_one_device(record)).map_err(&failure))?;
     writer.finish().map_err(failure)?;
     let mut description = spool.description;
-    if starts.len() > 1 {
+    if spool.layout.devices() > 1 {
         description.notes.push("The iolog has one file, in which the devices lie end to end.".to_owned());
     }
     if spool.totals.with_service > 0 {
         description.notes.push("An iolog has no place for service times.".to_owned());
     }
-    Ok((description, spool.totals))
+    if spool.totals.durable_writes > 0 {
+        description.notes.push(format!(
+            "An iolog cannot mark a write as durable (FUA), so a flush follows each such write: {}.",
+            thousands(spool.totals.durable_writes)
+        ));
+    }
+    Ok((description, spool.totals.with_durable_writes_flushed()))
 }

@@ -32,6 +32,7 @@ pub struct Totals {
     /// The longest read or write.
     pub largest: u64,
     pub with_service: u64,
+    pub durable_writes: u64,
     /// Every offset and length, joined by OR.
     bits: u64,
 }
@@ -43,10 +44,17 @@ impl Totals {
         self.requests[op] += 1;
         self.bytes[op] = self.bytes[op].saturating_add(record.length);
         self.with_service += u64::from(record.service.is_some());
+        self.durable_writes += u64::from(record.durable);
         self.bits |= record.offset | record.length;
         if record.op.moves_data() {
             self.largest = self.largest.max(record.length);
         }
+    }
+
+    /// Of the same trace with a write and a flush in place of each durable write.
+    pub(super) fn with_durable_writes_flushed(mut self) -> Self {
+        self.requests[Op::Flush as usize] += std::mem::take(&mut self.durable_writes);
+        self
     }
 
     pub fn requests(&self, op: Op) -> u64 {

@@ -23,6 +23,8 @@ pub struct TraceStats {
     pub synthesised: bool,
     pub reads: u64,
     pub writes: u64,
+    /// Those of the writes that complete only once they are on stable storage (FUA).
+    pub durable_writes: u64,
     pub trims: u64,
     pub flushes: u64,
     pub bytes_read: u64,
@@ -116,6 +118,7 @@ impl TraceStats {
             synthesised: description.synthesised,
             reads: totals.requests(Op::Read),
             writes: totals.requests(Op::Write),
+            durable_writes: totals.durable_writes,
             trims: totals.requests(Op::Trim),
             flushes: totals.requests(Op::Flush),
             bytes_read: totals.bytes(Op::Read),

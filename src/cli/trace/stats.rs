@@ -41,6 +41,9 @@ fn describe(name: &str, stats: &TraceStats) -> String {
     let traffic = |count: u64, bytes: u64| format!("{:<13}{}", thousands(count), Bytes(bytes).decimal());
     row("reads", traffic(stats.reads, stats.bytes_read));
     row("writes", traffic(stats.writes, stats.bytes_written));
+    if stats.durable_writes > 0 {
+        row("  durable", format!("{:<13}of those writes have the FUA flag", thousands(stats.durable_writes)));
+    }
     row("trims", traffic(stats.trims, stats.bytes_trimmed));
     row("flushes", thousands(stats.flushes));
     row("length", Nanos::from_secs_f64(stats.seconds).to_string());

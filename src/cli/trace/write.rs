@@ -148,10 +148,14 @@ impl OutputArgs {
         place.commit(draft)?;
         description.notes.iter().for_each(|note| output::note(&format!("note: {note}")));
         let [reads, writes, trims, flushes] = Op::ALL.map(|op| thousands(totals.requests(op)));
+        let durable = match totals.durable_writes {
+            0 => String::new(),
+            count => format!(" ({} of them durable)", thousands(count)),
+        };
         output::wrote(
             &self.out,
             &format!(
-                "Wrote {}{}: {reads} reads, {writes} writes, {trims} trims and {flushes} flushes in {}.",
+                "Wrote {}{}: {reads} reads, {writes} writes{durable}, {trims} trims and {flushes} flushes in {}.",
                 self.out.display(),
                 if description.synthesised { " (synthesised)" } else { "" },
                 description.length

@@ -10,14 +10,14 @@ use crate::support::{Expect, assert_within, number, scratch, ssdlab};
 
 const DRIVE: &str = "--filename=sim:reference,capacity=64MiB";
 
-fn fio(folder: &TempDir, arguments: &str) -> Command {
+pub(super) fn fio(folder: &TempDir, arguments: &str) -> Command {
     let mut command = ssdlab(&format!("fio {arguments}"));
     command.current_dir(folder);
     command
 }
 
 /// What each job has under these JSON pointers.
-fn jobs(command: &mut Command, pointers: &[&str]) -> Value {
+pub(super) fn jobs(command: &mut Command, pointers: &[&str]) -> Value {
     let document = command.arg("--output-format=json").json();
     let each = |job: &Value| pointers.iter().map(|pointer| job.pointer(pointer).cloned()).collect::<Value>();
     document["jobs"].as_array().unwrap().iter().map(each).collect()

@@ -8,6 +8,7 @@ mod cases;
 mod differential;
 mod familiar;
 mod fio_command;
+mod fio_options;
 mod jobs;
 mod logs;
 mod posted;

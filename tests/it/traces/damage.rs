@@ -44,8 +44,8 @@ fn a_damaged_or_cut_binary_trace_names_the_byte() {
     }
     ours[70] ^= 1;
     refused(&ours, &["byte 46:", "damaged"]);
-    ours[10] = 2;
-    refused(&ours, &["version 2", "upgrade ssdlab"]);
+    ours[10] = 3;
+    refused(&ours, &["version 3", "upgrade ssdlab"]);
 
     let zstd = fs::read(fixture("traces/msr-two-frames.zst")).unwrap();
     refused(&zstd[..zstd.len() - 9], &["cut short or damaged by byte"]);

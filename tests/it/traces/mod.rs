@@ -3,6 +3,8 @@
 mod convert;
 mod copy;
 mod damage;
+mod durable;
+mod identity;
 mod reading;
 #[cfg(target_os = "linux")]
 mod recording;

@@ -9,6 +9,8 @@ use ssdlab_model::result::{
 };
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
+use super::inputs::Inputs;
+
 /// The results that finished a test, sorted into those that may be ranked together.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Likeness {
@@ -56,8 +58,9 @@ struct Conditions<'a> {
     /// Empty where they were not recorded.
     layers: String,
     params: &'a BTreeMap<String, String>,
-    /// What was run, without the wording.
+    /// What was run, without the wording and the names of its inputs.
     steps: Value,
+    inputs: Inputs<'a>,
     spans: String,
     /// A copy shrinks to the room that it finds.
     copied: String,
@@ -98,6 +101,7 @@ impl<'a> Conditions<'a> {
             layers: layers(&review.header.target),
             params: &test.params,
             steps,
+            inputs: Inputs::of(review, test, measured()),
             spans,
             copied,
             states,
@@ -127,16 +131,22 @@ impl<'a> Conditions<'a> {
         note("measured ", self.start, first.start);
         let mut same_params = true;
         for key in self.params.keys().chain(first.params.keys()).collect::<BTreeSet<_>>() {
-            let [own, first] = [self, first].map(|side| side.params.get(key).map_or("unset", String::as_str));
-            if !same_value(own, first) {
+            let [own, theirs] =
+                [self, first].map(|side| side.params.get(key).map_or("unset", String::as_str));
+            let names_inputs = self.inputs.is_named_by(own) && first.inputs.is_named_by(theirs);
+            if !names_inputs && !same_value(own, theirs) {
                 same_params = false;
-                note(&format!("{} ", parameter_name(key)), own, first);
+                note(&format!("{} ", parameter_name(key)), own, theirs);
             }
         }
         note("span ", &self.spans, &first.spans);
         note("a copy of ", &self.copied, &first.copied);
         if let Some((own, first)) = self.other_state(first) {
             note("drive state ", &own.to_string(), &first.to_string());
+        }
+        // Another timing gives the same trace another fingerprint, and is told by its parameter or its step.
+        if self.steps == first.steps {
+            differences.extend(self.inputs.against(&first.inputs));
         }
         if (same_params || differences.is_empty()) && self.steps != first.steps {
             differences.push("a different workload under the same name".to_owned());
@@ -197,6 +207,8 @@ fn drop_wording(value: &mut Value) {
         Value::Object(fields) => {
             // The last two only keep the host from being the limit, and spare steps that would add nothing.
             fields.retain(|key, _| !["label", "name", "add_threads", "while_faster"].contains(&key.as_str()));
+            // A trace and a folder to copy are compared by their content.
+            fields.retain(|key, value| !(["trace", "folder"].contains(&key.as_str()) && value.is_string()));
             fields.values_mut().for_each(drop_wording);
         }
         Value::Array(items) => items.iter_mut().for_each(drop_wording),

@@ -4,7 +4,7 @@ mod anonymise;
 mod comparison;
 mod difference;
 mod find;
-
+mod inputs;
 mod interval;
 mod likeness;
 mod paths;

@@ -64,7 +64,8 @@ enum Kinship {
 fn kinship(array: &Review, single: &Review) -> Option<Kinship> {
     let members = array.member_drives();
     let [drive] = single.member_drives()[..] else { return None };
-    if members.len() < 2 || array.header.origin != single.header.origin {
+    if members.len() < 2 || array.header.target.is_end_to_end() || array.header.origin != single.header.origin
+    {
         return None;
     }
     let same_model = |member: &&Identity| member.model == drive.model && member.capacity == drive.capacity;

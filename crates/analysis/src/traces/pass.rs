@@ -55,9 +55,13 @@ impl<'a> Pass<'a> {
         self.measurement.figure(Figure::Percentile(99.0), None)
     }
 
-    /// The sum of all latencies.
+    pub fn flush_mean_us(&self) -> Option<f64> {
+        self.measurement.figure(Figure::MeanLatency, Some(Op::Flush))
+    }
+
+    /// The sum of all latencies, those of flushes included.
     pub fn access_seconds(&self) -> Option<f64> {
-        self.work(None).map(|_| self.measurement.stats.latency().total_ns / 1e9)
+        self.work(None).map(|_| self.measurement.latency().total_ns / 1e9)
     }
 
     pub fn trace(&self) -> TraceName {
@@ -91,10 +95,22 @@ pub(super) fn by_kind<'a>(
 }
 
 pub(super) fn latencies(passes: &[Pass]) -> Vec<(&'static str, Vec<Option<f64>>)> {
-    vec![
+    let mut series = vec![
         ("Mean", passes.iter().map(Pass::mean_us).collect()),
         ("p99", passes.iter().map(Pass::p99_us).collect()),
-    ]
+    ];
+    series.extend(of_flushes("Mean of the flushes alone", passes, Pass::flush_mean_us));
+    series
+}
+
+/// A series of bars, if any of the passes has flushes.
+pub(super) fn of_flushes<'a>(
+    name: &'static str,
+    passes: &[Pass<'a>],
+    figure: fn(&Pass<'a>) -> Option<f64>,
+) -> Option<(&'static str, Vec<Option<f64>>)> {
+    let values: Vec<_> = passes.iter().map(figure).collect();
+    values.iter().any(Option::is_some).then_some((name, values))
 }
 
 pub(super) fn cell(value: Option<f64>, unit: Unit) -> String {

@@ -1,11 +1,13 @@
 //! `storage-bench`: several traces, each replayed once.
 
+use ssdlab_model::plan::{Figure, Pick};
 use ssdlab_model::request::Op;
+use ssdlab_model::result::Pool;
 use ssdlab_model::units::mb_per_s;
 
 use super::bars;
 use super::facts::{TraceRate, TracesFact};
-use super::pass::{KINDS, Pass, by_kind, cell, chart_of, latencies, metric};
+use super::pass::{KINDS, Pass, by_kind, cell, chart_of, latencies, metric, of_flushes};
 use crate::{Better, Metric, Roles, Table, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
@@ -19,6 +21,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     }
     out.metrics.extend(passes.iter().flat_map(metrics_of));
     let names = || passes.iter().map(|pass| pass.facts.trace.clone()).collect();
+    let mut busy_times = by_kind(&passes, Pass::busy_seconds);
+    busy_times.extend(of_flushes("Flushes", &passes, |pass| pass.busy_seconds(Some(Op::Flush))));
     let charts = [
         bars(
             ("data-rate", "Data rate"),
@@ -32,12 +36,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             names(),
             by_kind(&passes, Pass::iops),
         ),
-        bars(
-            ("busy-time", "Busy time"),
-            ("Busy time", Unit::Seconds),
-            names(),
-            by_kind(&passes, Pass::busy_seconds),
-        ),
+        bars(("busy-time", "Busy time"), ("Busy time", Unit::Seconds), names(), busy_times),
         bars(("latency", "Latency"), ("Latency", Unit::Microseconds), names(), latencies(&passes)),
     ];
     out.charts.extend(charts.map(|chart| chart_of(chart, &passes)));
@@ -55,7 +54,14 @@ fn totals(passes: &[Pass]) -> impl Iterator<Item = Metric> {
     let rate = (busy > 0.0).then(|| mb_per_s(bytes, busy));
     let rate = metric("data_rate_mb_per_s", &format!("Data rate, {scope}"), rate, Unit::MbPerS, passes);
     let busy = metric("busy_seconds", &format!("Busy time, {scope}"), Some(busy), Unit::Seconds, passes);
-    rate.map(Metric::headline).into_iter().chain(busy.map(|busy| busy.better(Better::Lower)))
+    // Unlike each trace's own metrics, these keep their keys when a trace is renamed.
+    let pool = Pool::of(passes.iter().map(|pass| pass.measurement), &Pick::default());
+    let latencies = [("mean_us", "Mean", Figure::MeanLatency), ("p99_us", "p99", Figure::Percentile(99.0))]
+        .map(|(key, name, figure)| {
+            metric(key, &format!("{name} latency, {scope}"), pool.figure(figure), Unit::Microseconds, passes)
+        });
+    let busy = busy.map(|busy| busy.better(Better::Lower));
+    rate.map(Metric::headline).into_iter().chain(busy).chain(latencies.into_iter().flatten())
 }
 
 fn metrics_of(pass: &Pass) -> Vec<Metric> {
@@ -85,6 +91,7 @@ fn metrics_of(pass: &Pass) -> Vec<Metric> {
     }
     metrics.extend(of("mean_us", "mean latency", pass.mean_us(), Unit::Microseconds));
     metrics.extend(of("p99_us", "p99 latency", pass.p99_us(), Unit::Microseconds));
+    metrics.extend(of("flush_mean_us", "mean latency of flushes", pass.flush_mean_us(), Unit::Microseconds));
     metrics
 }
 

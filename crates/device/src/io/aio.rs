@@ -99,7 +99,7 @@ impl AioQueue {
             Op::Trim => unreachable!("trims are offloaded"),
         };
         let buffer = self.memory.lend(request) as u64;
-        let rw_flags = if request.op == Op::Write { super::linux::write_flags(self.manner) } else { 0 };
+        let rw_flags = if request.durable { super::linux::durable_flags(self.manner) } else { 0 };
         ControlBlock { opcode, rw_flags, buffer, length: request.length, offset: request.offset, ..block }
     }
 

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ssdlab_model::error::{Error, Result};
@@ -90,6 +91,15 @@ impl FileBackend {
         }))
     }
 
+    /// The members, with the queue's advice on reading ahead if it has any.
+    #[cfg(target_os = "linux")]
+    fn advised(&self, spec: QueueSpec) -> io::Result<Arc<[Member]>> {
+        match spec.manner.readahead.filter(|_| spec.buffered) {
+            Some(advice) => self.members.iter().map(|member| super::linux::advised(member, advice)).collect(),
+            None => Ok(Arc::clone(&self.members)),
+        }
+    }
+
     /// Says what is lacking for an engine that only some drives have.
     #[cfg(target_os = "linux")]
     fn prepare_for(&mut self, engine: Option<Engine>) -> Result<()> {
@@ -128,7 +138,11 @@ impl Backend for FileBackend {
 
         assert!(!(spec.buffered && self.engine.is_only_direct()), "such work is skipped on this engine");
 
-        let members = || system::for_queue(&self.members, !spec.buffered && !self.always_buffered);
+        #[cfg(target_os = "linux")]
+        let advised = self.advised(spec)?;
+        #[cfg(not(target_os = "linux"))]
+        let advised = Arc::clone(&self.members);
+        let members = || system::for_queue(&advised, !spec.buffered && !self.always_buffered);
         #[cfg(target_os = "linux")]
         spec.manner.priority.map_or(Ok(()), super::linux::set_priority)?;
         let clock = self.clock;
@@ -164,6 +178,16 @@ impl Backend for FileBackend {
     fn drop_cache(&self) {
         // If this fails, the audit still sees that the reads went through the cache.
         self.members.iter().for_each(|member| _ = system::drop_cache(member));
+    }
+
+    fn invalidate(&self, member: u8, _range: Range<u64>) {
+        let member = &self.members[usize::from(member)];
+        #[cfg(target_os = "linux")]
+        let _ = super::linux::invalidate(member, _range);
+        #[cfg(target_os = "macos")]
+        let _ = system::evict(&member.file);
+        #[cfg(windows)]
+        let _ = system::drop_cache(member);
     }
 
     #[cfg(target_os = "linux")]

@@ -36,7 +36,8 @@ pub(super) struct IocpQueue {
     /// By tag. The kernel writes to those in flight.
     states: Box<[UnsafeCell<OVERLAPPED>]>,
     entries: Vec<OVERLAPPED_ENTRY>,
-    /// Flushes and trims exist only as blocking calls. Each wakes the port with an empty entry when it ends.
+    /// Flushes, trims and durable writes exist only as blocking calls. Each wakes the port with an empty entry when it
+    /// ends.
     blocking: ThreadQueue,
 }
 
@@ -92,6 +93,22 @@ impl IocpQueue {
         }
     }
 
+    fn submit_blocking(&mut self, request: &Request) -> io::Result<()> {
+        let buffer = if request.op.moves_data() { self.memory.lend(request) } else { null_mut() };
+        // SAFETY: `memory` keeps the buffer for the request until it is taken back.
+        unsafe { self.blocking.start(request, buffer) }
+    }
+
+    fn reap_blocking(&mut self, completions: &mut Vec<Completion>) -> io::Result<()> {
+        let before = completions.len();
+        self.blocking.exchange(&[], Nanos::ZERO, completions)?;
+        for done in &completions[before..] {
+            // SAFETY: the request has ended.
+            unsafe { self.memory.take_back(done.tag) };
+        }
+        Ok(())
+    }
+
     /// Returns whether the port had anything within `wait`.
     fn reap(&mut self, wait: Duration, completions: &mut Vec<Completion>) -> io::Result<bool> {
         let (entries, room) = (self.entries.as_mut_ptr(), self.entries.len() as u32);
@@ -141,15 +158,15 @@ impl Queue for IocpQueue {
     ) -> io::Result<()> {
         let before = completions.len();
         for request in requests {
-            match request.op.moves_data() {
+            match request.op.moves_data() && !request.durable {
                 true => self.submit(request, completions),
-                false => self.blocking.exchange(std::slice::from_ref(request), Nanos::ZERO, completions)?,
+                false => self.submit_blocking(request)?,
             }
         }
         let deadline = if completions.len() > before { Nanos::ZERO } else { deadline };
         self.clock.wait(deadline, |wait| self.reap(wait, completions))?;
         if self.blocking.in_flight() > 0 {
-            self.blocking.exchange(&[], Nanos::ZERO, completions)?;
+            self.reap_blocking(completions)?;
         }
         Ok(())
     }

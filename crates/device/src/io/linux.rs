@@ -4,10 +4,14 @@
 
 use std::fs::File;
 use std::io;
+use std::num::NonZeroU64;
+use std::ops::Range;
 use std::os::fd::AsRawFd;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::fs::{Advice, FallocateFlags, OFlags, fadvise, fallocate, fcntl_getfl, fcntl_setfl};
+use ssdlab_model::request::Readahead;
 
 use super::Member;
 
@@ -44,6 +48,31 @@ pub fn evict(file: &File) -> io::Result<()> {
     Ok(fadvise(file, 0, None, Advice::DontNeed)?)
 }
 
+/// The calls of fio's `__file_invalidate_cache`. A device's dirty pages are written first; a file's are only started.
+pub(super) fn invalidate(member: &Member, range: Range<u64>) -> io::Result<()> {
+    // That takes root.
+    if member.is_block_device && crate::linux::drop_device_cache(&member.file).is_ok() {
+        return Ok(());
+    }
+    let length = NonZeroU64::new(range.end - range.start);
+    Ok(fadvise(&*member.file, range.start, length, Advice::DontNeed)?)
+}
+
+/// The same file with this advice. Advice holds for all who share an open file, so it is opened again, with the access
+/// that it has.
+pub(super) fn advised(member: &Member, readahead: Readahead) -> io::Result<Member> {
+    let may_write = fcntl_getfl(&*member.file)?.intersects(OFlags::WRONLY | OFlags::RDWR);
+    let path = format!("/proc/self/fd/{}", member.file.as_raw_fd());
+    let file = File::options().read(true).write(may_write).open(path)?;
+    let advice = match readahead {
+        Readahead::Random => Advice::Random,
+        Readahead::Sequential => Advice::Sequential,
+    };
+    set_direct(&file, false)?;
+    fadvise(&file, 0, None, advice)?;
+    Ok(Member { file: Arc::new(file), ..*member })
+}
+
 /// Of this thread, and of the threads and requests that it starts.
 pub(super) fn set_priority(priority: ssdlab_model::request::Priority) -> io::Result<()> {
     // From linux/ioprio.h.
@@ -57,11 +86,7 @@ pub(super) fn set_priority(priority: ssdlab_model::request::Priority) -> io::Res
     }
 }
 
-/// The `RWF_` flags of each write.
-pub(super) fn write_flags(manner: ssdlab_model::request::Manner) -> libc::c_int {
-    match (manner.durable, manner.sync_metadata) {
-        (false, _) => 0,
-        (true, false) => libc::RWF_DSYNC,
-        (true, true) => libc::RWF_SYNC,
-    }
+/// The `RWF_` flags of a durable write. With direct I/O the kernel sets FUA on it or, if the drive has no FUA, flushes.
+pub(super) fn durable_flags(manner: ssdlab_model::request::Manner) -> libc::c_int {
+    if manner.sync_metadata { libc::RWF_SYNC } else { libc::RWF_DSYNC }
 }

@@ -48,14 +48,11 @@ impl<Q: Queue> Queue for LoneQueue<Q> {
         let QueueSpec { buffered, manner, .. } = self.spec;
         let buffer = match requests {
             [Request { op: Op::Flush, .. }] => std::ptr::null_mut(),
-            [only @ Request { op: op @ (Op::Read | Op::Write), .. }]
-                if buffered || (manner.durable && *op == Op::Write) =>
-            {
-                self.inner
-                    .buffer(only.buffer, only.length as usize)
-                    .expect("a real queue has memory")
-                    .as_mut_ptr()
-            }
+            [only] if only.op.moves_data() && (buffered || only.durable) => self
+                .inner
+                .buffer(only.buffer, only.length as usize)
+                .expect("a real queue has memory")
+                .as_mut_ptr(),
             _ => return self.inner.exchange(requests, deadline, completions),
         };
         let request = &requests[0];

@@ -126,7 +126,7 @@ impl Drop for Memory {
 
 #[cfg(test)]
 mod tests {
-    use ssdlab_model::request::{Data, Op};
+    use ssdlab_model::request::Op;
 
     use super::*;
 
@@ -134,15 +134,7 @@ mod tests {
     fn memory_that_a_request_has_is_not_handed_out() {
         let spec = QueueSpec { depth: 2, memory: 4 * PAGE, largest: 4096, ..QueueSpec::default() };
         let mut memory = Memory::new(spec).unwrap();
-        let read = Request {
-            op: Op::Read,
-            data: Data::Random,
-            member: 0,
-            tag: 1,
-            offset: 0,
-            length: 512,
-            buffer: PAGE,
-        };
+        let read = Request { tag: 1, buffer: PAGE, ..Request::new(Op::Read, 0, 512) };
         memory.lend(&read);
         let mut is_refused = |start, length| {
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| _ = memory.slice(start, length)))

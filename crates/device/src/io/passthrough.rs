@@ -37,11 +37,8 @@ pub(super) fn open(
     spec: QueueSpec,
 ) -> io::Result<Box<dyn Queue>> {
     let open = |spec: QueueSpec| -> io::Result<Box<dyn Queue>> {
-        let commands = NvmeCommands {
-            namespaces: Arc::clone(namespaces),
-            is_durable: spec.manner.durable,
-            answers: vec![Ok(0); spec.depth as usize],
-        };
+        let commands =
+            NvmeCommands { namespaces: Arc::clone(namespaces), answers: vec![Ok(0); spec.depth as usize] };
         let ring = UringQueue::open(commands, Waiting::ForInterrupts, clock, spec)?;
         Ok(Box::new(Offload::new(
             ring,
@@ -80,7 +77,6 @@ impl Cutter for AtMost {
 
 struct NvmeCommands {
     namespaces: Arc<[Namespace]>,
-    is_durable: bool,
     /// By tag: the request's outcome, unless the drive fails it. A command's own result has no length.
     answers: Vec<Result<u64, i32>>,
 }
@@ -95,7 +91,7 @@ impl NvmeCommands {
                 return Ok(Some(RawCommand { opcode: FLUSH, namespace: id, ..RawCommand::default() }));
             }
             Op::Read => (READ, 0),
-            Op::Write if is_writable => (WRITE, if self.is_durable { FORCE_UNIT_ACCESS } else { 0 }),
+            Op::Write if is_writable => (WRITE, if request.durable { FORCE_UNIT_ACCESS } else { 0 }),
             Op::Write => return Err(libc::EBADF),
             Op::Trim => unreachable!("trims are offloaded"),
         };

@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 use std::io;
+use std::ops::Range;
 use std::time::Duration;
 
 use ssdlab_model::hardware::Traffic;
-use ssdlab_model::request::{Data, Op};
+use ssdlab_model::request::Op;
 use ssdlab_model::units::Nanos;
 
 use super::system::TIMER_SLOP;
@@ -13,7 +14,10 @@ use super::system::TIMER_SLOP;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Request {
     pub op: Op,
-    pub data: Data,
+    /// A write that completes only once it is on stable storage. False for all other requests.
+    pub durable: bool,
+    /// How much of a write's data is zeros. Only the simulator, which moves no bytes, reads it.
+    pub compressible_percent: u8,
     /// Which of the back end's files or drives; always 0 above a stripe.
     pub member: u8,
     /// Below the queue's depth, and unique among the requests in flight.
@@ -22,6 +26,15 @@ pub struct Request {
     pub length: u64,
     /// Where a read's or a write's bytes lie in the queue's memory.
     pub buffer: usize,
+}
+
+const _: () = assert!(size_of::<Request>() <= 32, "the hot loop makes one for every request");
+
+impl Request {
+    /// An ordinary one to the first member, with the first tag and the first bytes of the queue's memory.
+    pub fn new(op: Op, offset: u64, length: u64) -> Self {
+        Self { op, durable: false, compressible_percent: 0, member: 0, tag: 0, offset, length, buffer: 0 }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,7 +83,7 @@ pub struct QueueSpec {
     pub largest: u64,
     /// Go through the page cache.
     pub buffered: bool,
-    /// Its priority becomes that of the thread that opens the queue.
+    /// Its priority becomes that of the thread that opens the queue. Each request says itself whether it is durable.
     pub manner: ssdlab_model::request::Manner,
 }
 
@@ -110,6 +123,10 @@ pub trait Backend: Send + Sync {
 
     /// Writes out and forgets whatever the page cache holds of the members.
     fn drop_cache(&self) {}
+
+    /// Asks the page cache to forget part of a member, as fio's `invalidate` does. Unlike [`Backend::drop_cache`], it
+    /// sends the drive no flush.
+    fn invalidate(&self, _member: u8, _range: Range<u64>) {}
 
     /// Lets time pass with no I/O.
     fn sleep(&self, duration: Nanos) {

@@ -52,23 +52,19 @@ pub(super) unsafe fn perform(
     match request.op {
         Op::Flush if manner.sync_metadata => member.file.sync_all().map(|()| 0),
         #[cfg(target_os = "linux")]
-        Op::Write if manner.durable => {
+        Op::Write if request.durable => {
             // SAFETY: the caller vouches for the buffer.
             let bytes =
                 io::IoSlice::new(unsafe { std::slice::from_raw_parts(buffer, request.length as usize) });
             let flags =
-                rustix::io::ReadWriteFlags::from_bits_retain(super::linux::write_flags(manner) as u32);
+                rustix::io::ReadWriteFlags::from_bits_retain(super::linux::durable_flags(manner) as u32);
             Ok(rustix::io::pwritev2(&*member.file, &[bytes], request.offset, flags)? as u64)
         }
-        op => {
+        _ => {
             // SAFETY: the caller vouches for the buffer.
             let bytes = unsafe { system::perform(member, request, buffer) }?;
             // Other systems have no flag for a single write.
-            if op == Op::Write && manner.durable {
-                member.file.sync_data().map(|()| bytes)
-            } else {
-                Ok(bytes)
-            }
+            if request.durable { member.file.sync_data().map(|()| bytes) } else { Ok(bytes) }
         }
     }
 }
@@ -102,6 +98,17 @@ impl ThreadQueue {
         self.in_flight
     }
 
+    /// Starts a request, whose completion comes from [`Queue::exchange`].
+    ///
+    /// # Safety
+    /// For a read or a write, `buffer` must be valid for the request's length and used by nothing else until then.
+    pub unsafe fn start(&mut self, request: &Request, buffer: *mut u8) -> io::Result<()> {
+        let task = Task { request: *request, buffer };
+        self.thread(request.tag)?.send(task).map_err(|_| io::Error::other("an I/O thread has ended"))?;
+        self.in_flight += 1;
+        Ok(())
+    }
+
     fn thread(&mut self, tag: u32) -> io::Result<&SyncSender<Task>> {
         let slot = &mut self.threads[tag as usize];
         if let Some(thread) = slot {
@@ -113,7 +120,7 @@ impl ThreadQueue {
         let manner = self.manner;
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for Task { request, buffer } in tasks {
-                // SAFETY: the queue's memory keeps the buffer for the request until it is taken back.
+                // SAFETY: the caller of `start` vouched for the buffer.
                 let result =
                     unsafe { perform(&members[usize::from(request.member)], &request, buffer, manner) };
                 let _ = report.send(Completion::of(request.tag, result));
@@ -148,9 +155,8 @@ impl Queue for ThreadQueue {
                 true => self.memory.lend(request),
                 false => std::ptr::null_mut(),
             };
-            let task = Task { request: *request, buffer };
-            self.thread(request.tag)?.send(task).map_err(|_| io::Error::other("an I/O thread has ended"))?;
-            self.in_flight += 1;
+            // SAFETY: `memory` keeps the buffer for the request until it is taken back.
+            unsafe { self.start(request, buffer) }?;
         }
         let before = completions.len();
         self.clock.wait(deadline, |wait| {

@@ -9,7 +9,7 @@ use io_uring::cqueue::EntryMarker as _;
 use io_uring::types::{Fixed, FsyncFlags, Timespec};
 use io_uring::{IoUring, Probe, cqueue, opcode, squeue};
 use rustix::io::Errno;
-use ssdlab_model::request::{Data, Manner, Op};
+use ssdlab_model::request::{Manner, Op};
 use ssdlab_model::units::Nanos;
 
 use super::entrance::Entrance;
@@ -51,7 +51,7 @@ pub(super) trait Commands {
 /// Reads, writes and flushes of files and block devices.
 pub(super) struct FileCommands {
     files: Vec<RawFd>,
-    write_flags: i32,
+    durable_flags: i32,
     flush_flags: FsyncFlags,
 }
 
@@ -59,7 +59,7 @@ impl FileCommands {
     pub fn new(members: &[Member], manner: Manner) -> Self {
         Self {
             files: members.iter().map(|member| member.file.as_raw_fd()).collect(),
-            write_flags: super::linux::write_flags(manner),
+            durable_flags: super::linux::durable_flags(manner),
             flush_flags: if manner.sync_metadata { FsyncFlags::empty() } else { FsyncFlags::DATASYNC },
         }
     }
@@ -85,7 +85,8 @@ impl Commands for FileCommands {
         push: impl FnOnce(squeue::Entry) -> T,
     ) -> T {
         let (file, tag) = (Fixed(request.member.into()), request.tag.into());
-        let (offset, length, flags) = (request.offset, request.length as u32, self.write_flags);
+        let (offset, length) = (request.offset, request.length as u32);
+        let flags = || if request.durable { self.durable_flags } else { 0 };
         match (request.op, is_registered) {
             (Op::Read, true) => {
                 push(opcode::ReadFixed::new(file, buffer, length, 0).offset(offset).build().user_data(tag))
@@ -96,14 +97,14 @@ impl Commands for FileCommands {
             (Op::Write, true) => push(
                 opcode::WriteFixed::new(file, buffer, length, 0)
                     .offset(offset)
-                    .rw_flags(flags)
+                    .rw_flags(flags())
                     .build()
                     .user_data(tag),
             ),
             (Op::Write, false) => push(
                 opcode::Write::new(file, buffer, length)
                     .offset(offset)
-                    .rw_flags(flags)
+                    .rw_flags(flags())
                     .build()
                     .user_data(tag),
             ),
@@ -265,8 +266,7 @@ pub(super) fn can_poll(members: &[Member], clock: Clock) -> io::Result<bool> {
         UringQueue::open(FileCommands::new(members, spec.manner), Waiting::ByPolling, clock, spec)?;
     let mut answers = Vec::new();
     for member in 0..members.len() as u8 {
-        let read =
-            Request { op: Op::Read, data: Data::Random, member, tag: 0, offset: 0, length: 0, buffer: 0 };
+        let read = Request { member, ..Request::new(Op::Read, 0, 0) };
         queue.exchange(&[read], Nanos::NEVER, &mut answers)?;
     }
     Ok(answers.iter().all(|answer| answer.outcome.is_ok()))

@@ -33,7 +33,7 @@ pub(super) fn zero_out(device: &File, range: Range<u64>) -> io::Result<()> {
 }
 
 /// Drops the kernel's cached copy of a device's blocks.
-pub(super) fn drop_cache(device: &File) -> io::Result<()> {
+pub(crate) fn drop_cache(device: &File) -> io::Result<()> {
     // SAFETY: BLKFLSBUF ignores its argument.
     unsafe { call(device, opcode::none(0x12, 97), &mut ()) }.map(drop)
 }

@@ -34,6 +34,7 @@ pub(super) use file::FileDevice;
 pub use guard::{check_not_in_use, claim, overlap};
 pub(super) use identity::identities;
 pub use inventory::list;
+pub(super) use ioctl::drop_cache as drop_device_cache;
 pub use node::open_read_only;
 pub(super) use placement::numa_node;
 pub use placement::{placement, take_place};

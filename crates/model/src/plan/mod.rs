@@ -4,6 +4,7 @@ mod analyses;
 mod budget;
 pub mod builtin;
 mod describe;
+mod inputs;
 mod language;
 mod mix;
 mod model;

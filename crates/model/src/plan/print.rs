@@ -11,7 +11,7 @@ use super::{
     ChartSpec, Combine, CopySource, Distribution, MetricSpec, Needs, Pick, Plan, Plot, Rate, Rw, Step,
     Stream, Tag, Test, Workload, mix,
 };
-use crate::request::{Data, Manner, Op, PriorityClass};
+use crate::request::{Data, Manner, Op, PriorityClass, Readahead};
 use crate::units::{Bytes, Extent, Nanos};
 
 pub fn to_toml(plan: &Plan) -> String {
@@ -271,7 +271,16 @@ fn stream(stream: &Stream) -> Table {
     table.unless(stream.flush_every.is_none()).raw("flush_every", stream.flush_every.unwrap_or_default());
     table.flag("flush_at_end", stream.flush_at_end).flag("trim_first", stream.trim_first);
     table.unless(stream.loops == 0).raw("loops", stream.loops);
-    let Manner { durable, sync_metadata, priority, small_pages } = stream.manner;
+    table.unless(stream.low_depth.is_none()).raw("qd_low", stream.low_depth.unwrap_or_default());
+    if let Some(files) = &stream.files {
+        let mut turns = Table::default();
+        turns.raw("count", files.count).unless(files.open == files.count).raw("open", files.open);
+        turns.unless(files.turn == 1).raw("turn", files.turn);
+        table.raw("files", turns.flag("at_random", files.at_random).inline());
+    }
+    table.optional("drop_cache_every", stream.drop_cache_every.map(Extent::exact));
+    let Manner { durable, sync_metadata, priority, small_pages, readahead } = stream.manner;
+    table.optional("readahead", readahead.map(|advice| Readahead::NAMES[advice as usize].0));
     let class_name = |class: PriorityClass| PriorityClass::NAMES[class as usize - 1].0;
     table.flag("durable", durable).flag("sync_metadata", sync_metadata).flag("small_pages", small_pages);
     table.optional(

@@ -1,6 +1,8 @@
 //! What makes a workload impossible on any target.
 
-use super::{Access, Distribution, MAX_BLOCK, MAX_DEPTH, MAX_THREADS, MIN_BLOCK, Rate, Stream, Workload};
+use super::{
+    Access, Distribution, MAX_BLOCK, MAX_DEPTH, MAX_FILES, MAX_THREADS, MIN_BLOCK, Rate, Stream, Workload,
+};
 use crate::error::{Error, Result};
 use crate::request::Op;
 use crate::units::{Bytes, Extent, Nanos};
@@ -115,6 +117,25 @@ impl Stream {
         demand(pauses_after_work, "pause", "a pause cannot come every 0 requests", "use 1 or more")?;
         let flushes_after_work = self.flush_every != Some(0);
         demand(flushes_after_work, "flush_every", "a flush cannot come every 0 writes", "use 1 or more")?;
+        let refills = self.low_depth.is_none_or(|low| low < self.depth);
+        demand(refills, "qd_low", "the queue would never fall to `qd_low`", "keep it below `qd`")?;
+        let drops_after_work = !self.drop_cache_every.is_some_and(is_empty);
+        demand(
+            drops_after_work,
+            "drop_cache_every",
+            "the cache cannot be dropped every 0 bytes",
+            "raise it",
+        )?;
+        let has_turns = self
+            .files
+            .as_ref()
+            .is_none_or(|files| (1..=MAX_FILES).contains(&files.count) && files.open > 0 && files.turn > 0);
+        require(has_turns, "files", || {
+            (
+                "these files cannot take turns".into(),
+                format!("give 1 to {MAX_FILES}, with `open` and `turn` above 0"),
+            )
+        })?;
         let has_level = self.manner.priority.is_none_or(|priority| priority.level <= 7);
         demand(has_level, "priority", "a priority has no such level", "use 0, the highest, to 7")?;
         self.distribution.check()

@@ -1,5 +1,7 @@
 //! A synthetic workload: one or more concurrent streams of requests.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Start;
@@ -9,6 +11,8 @@ use crate::units::{Bytes, Extent, Nanos};
 
 pub const MAX_DEPTH: u32 = 1024;
 pub const MAX_THREADS: u32 = 256;
+/// Of one stream.
+pub const MAX_FILES: u32 = 100_000;
 pub const MIN_BLOCK: Bytes = Bytes(512);
 pub const MAX_BLOCK: Bytes = Bytes::mib(64);
 
@@ -70,12 +74,18 @@ pub struct Stream {
     pub mix: Vec<Access>,
     /// Per thread.
     pub depth: u32,
+    /// Once its queue is full, it sends nothing until no more than this many are in flight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub low_depth: Option<u32>,
     /// Sequential threads each take their own slice of the span.
     pub threads: u32,
     /// A percentage is of the target.
     pub offset: Extent,
     /// A percentage is of the target, and is cut short at its end.
     pub span: Extent,
+    /// The span is several files, which take turns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files: Option<Files>,
     pub distribution: Distribution,
     /// Reads, writes and trims each continue from their own last request, rather than from the stream's.
     pub cursor_per_op: bool,
@@ -99,6 +109,10 @@ pub struct Stream {
     /// Each write waits for a trim of its own blocks. Those trims count towards no limit.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub trim_first: bool,
+    /// Each time that a thread has asked for this much, it drops its span from the page cache, as fio's `invalidate`
+    /// does after each pass. A percentage is of its span.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drop_cache_every: Option<Extent>,
     #[serde(skip_serializing_if = "Manner::is_plain")]
     pub manner: Manner,
 }
@@ -109,9 +123,11 @@ impl Default for Stream {
             name: String::new(),
             mix: Vec::new(),
             depth: 1,
+            low_depth: None,
             threads: 1,
             offset: Extent::NOTHING,
             span: Extent::WHOLE,
+            files: None,
             distribution: Distribution::Uniform,
             cursor_per_op: false,
             data: Data::Random,
@@ -124,9 +140,36 @@ impl Default for Stream {
             flush_at_end: false,
             loops: 0,
             trim_first: false,
+            drop_cache_every: None,
             manner: Manner::default(),
         }
     }
+}
+
+/// The files of a stream, and the order in which fio serves them. Each has positions and a random map of its own.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Files {
+    pub count: u32,
+    /// Where each lies in the span. Only a fio command gives these; without them, the files are equal parts of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub regions: Vec<Range<u64>>,
+    /// How many take turns at once. The next joins them when a pass over one has ended.
+    pub open: u32,
+    /// The requests in a turn.
+    pub turn: u32,
+    /// The next turn goes to any open file, rather than to the next one.
+    pub at_random: bool,
+}
+
+/// Where existing files of these lengths lie when they are one target. Each starts at a multiple of the largest sector.
+pub fn end_to_end(lengths: impl IntoIterator<Item = Bytes>) -> Vec<Range<u64>> {
+    let mut next = 0;
+    let place = |length: Bytes| {
+        let place = next..next + length.0;
+        next = place.end.next_multiple_of(Bytes::kib(4).0);
+        place
+    };
+    lengths.into_iter().map(place).collect()
 }
 
 /// One kind of request in a stream's mix.

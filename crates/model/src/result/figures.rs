@@ -35,6 +35,10 @@ impl Pool {
                     pool.ios.saturating_add((measurement.peak_iops() * start.time.as_secs()).round() as u64);
                 continue;
             }
+            // A program waits for the flushes of a trace as it does for its other requests.
+            if pick.op.is_none() && matches!(measurement.activity, Activity::Replay(_)) {
+                pool.latency.merge(&stats.flush.latency);
+            }
             pool.seconds += stats.elapsed.as_secs();
             for op in pick.op.map_or(vec![Op::Read, Op::Write, Op::Trim], |op| vec![op]) {
                 let part = stats.op(op);
@@ -82,6 +86,11 @@ impl Measurement {
     /// Of one kind of request or, with no `op`, of all. `None` unless it finished and has such requests.
     pub fn figure(&self, figure: Figure, op: Option<Op>) -> Option<f64> {
         Pool::of([self], &Pick { op, ..Pick::default() }).figure(figure)
+    }
+
+    /// Of all its requests, which for a replay includes the flushes. Empty unless it finished.
+    pub fn latency(&self) -> Latency {
+        Pool::of([self], &Pick::default()).latency
     }
 
     pub fn is_synthesised(&self) -> bool {

@@ -180,6 +180,9 @@ pub struct Sample {
     pub write_ios: u64,
     pub write_bytes: u64,
     pub trim_ios: u64,
+    /// The flushes of a replay. They count in the latencies, and not in [`Sample::ios`].
+    #[serde(skip_serializing_if = "is_zero")]
+    pub timed_flushes: u64,
     /// The latencies of those requests, added up.
     pub total_latency: Nanos,
     /// The writes' part of that, if there were other requests too.

@@ -11,6 +11,11 @@ use crate::units::{Bytes, Nanos};
 pub struct ReplayFacts {
     /// The name of the profile or of the file.
     pub trace: String,
+    /// A hash of what the replay sends, by which results are compared. Early results have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+    /// How many of the trace's writes were sent as durable ones (FUA).
+    pub durable_writes: u64,
     pub synthesised: bool,
     pub timing: Option<Timing>,
     /// From the trace's start to its last request, as recorded.
@@ -30,6 +35,9 @@ pub struct CopyFacts {
     pub folders: u64,
     /// The user's folder; `None` for a generated tree.
     pub source: Option<String>,
+    /// A hash of the lengths of that folder's files, by which results are compared. Early results have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
     /// The time that the copy spent waiting for its source.
     pub source_wait: Option<Nanos>,
     /// The source lies on the filesystem under test, so the drive served both sides.

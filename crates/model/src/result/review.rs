@@ -171,9 +171,25 @@ impl Member {
 }
 
 impl TargetInfo {
+    /// Whether it is several existing files or drives that a fio command names, rather than a stripe.
+    pub fn is_end_to_end(&self) -> bool {
+        self.members.len() > 1 && self.stripe.is_none() && self.kind != TargetKind::Simulated
+    }
+
+    /// The drive of each member. Files that lie end to end on one drive give it once.
+    pub fn drives(&self) -> Vec<&Identity> {
+        let mut drives: Vec<&Identity> = Vec::new();
+        for drive in self.members.iter().map(|member| &member.identity) {
+            if !(self.is_end_to_end() && self.kind == TargetKind::File && drives.contains(&drive)) {
+                drives.push(drive);
+            }
+        }
+        drives
+    }
+
     /// Of the whole drives that it lies on, where they are known.
     pub fn drive_capacity(&self) -> Option<Bytes> {
-        let each = self.members.iter().map(|member| member.identity.capacity.map(|capacity| capacity.0));
+        let each = self.drives().into_iter().map(|drive| drive.capacity.map(|capacity| capacity.0));
         each.sum::<Option<u64>>().filter(|bytes| *bytes > 0).map(Bytes)
     }
     /// What stands between the target and its drives. `None` if that was not looked for.
@@ -317,8 +333,7 @@ impl Review {
 
     /// The drives behind a result: one, or those of a stripe or an md array.
     pub fn member_drives(&self) -> Vec<&Identity> {
-        let identities = self.header.target.members.iter().map(|member| &member.identity);
-        identities
+        (self.header.target.drives().into_iter())
             .flat_map(|identity| match &identity.array {
                 Some(array) if !array.members.is_empty() => array.members.iter().collect(),
                 _ => vec![identity],

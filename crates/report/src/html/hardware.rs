@@ -72,7 +72,7 @@ fn drive_facts(review: &Review) -> Facts {
     let (drives, target) = (review.member_drives(), &review.header.target);
     let of = |fact: fn(&Identity) -> Option<String>| distinct(drives.iter().map(|drive| fact(drive)));
     let md = target.members.first().and_then(|member| member.identity.array.as_ref());
-    let array = (drives.len() > 1).then(|| {
+    let array = (drives.len() > 1 && !target.is_end_to_end()).then(|| {
         let stripe =
             target.stripe.or(md.and_then(|array| array.chunk)).map(|size| format!(", {size} stripes"));
         format!(

@@ -189,6 +189,7 @@ fn members(review: &Review, entry: &Entry) -> Option<Sheet> {
         },
     );
     let columns = ["Member", "Read", "Written", "Mean MB/s", "Share"];
-    let sheet = Sheet::new("Each member of the stripe, over the whole test", columns);
+    let each = if review.header.target.is_end_to_end() { "file" } else { "member of the stripe" };
+    let sheet = Sheet::new(format!("Each {each}, over the whole test"), columns);
     (all > 0.0 && seconds > 0.0).then(|| Sheet { rows: rows.collect(), flags: entry.flags.clone(), ..sheet })
 }

@@ -73,8 +73,11 @@ fn figures(measurement: &Measurement, target: &TargetInfo, page: &mut Page) {
         let (ios, bytes) = (share.read.ios + share.write.ios, share.read.bytes + share.write.bytes);
         rates.push(rate_row(name, ios, bytes, seconds));
     }
-    latencies.extend(stats.lateness.iter().map(|lateness| latency_row("lateness".to_owned(), lateness)));
     let is_replay = matches!(measurement.activity, Activity::Replay(_));
+    if is_replay && measurement.outcome == Outcome::Done {
+        latencies.push(latency_row("all".to_owned(), &measurement.latency()));
+    }
+    latencies.extend(stats.lateness.iter().map(|lateness| latency_row("lateness".to_owned(), lateness)));
     for rows in [Some(rates), is_replay.then(|| busy_rows(stats)), Some(latencies)].into_iter().flatten() {
         page.blank();
         page.columns(&rows, |column| column > 0);
@@ -91,12 +94,13 @@ fn busy_rows(stats: &Stats) -> Vec<Vec<Cell>> {
     let kinds = [
         ("read", stats.read.ios, stats.read.bytes, stats.read.busy),
         ("write", stats.write.ios, stats.write.bytes, stats.write.busy),
+        ("flush", stats.flush.ios, 0, stats.flush.busy),
         ("all", stats.ios(), stats.bytes(), stats.busy),
     ];
     let rows = kinds.into_iter().filter(|(_, ios, ..)| *ios > 0).map(|(name, ios, bytes, busy)| {
         vec![
             (Style::new(), name.to_owned()),
-            (STRONG, figure(mb_per_s(bytes, busy.as_secs()))),
+            (STRONG, if bytes > 0 { figure(mb_per_s(bytes, busy.as_secs())) } else { String::new() }),
             (STRONG, figure(per_second(ios, busy.as_secs()))),
             (Style::new(), busy.to_string()),
         ]

@@ -30,6 +30,7 @@ fn describe_target(target: &TargetInfo) -> String {
         (Some(stripe), _) => {
             format!("{} over {} members in {stripe} stripes", target.capacity, target.members.len())
         }
+        _ if target.is_end_to_end() => format!("{} in all{on}", target.capacity),
         (None, TargetKind::Folder) if target.read_only => format!("its files{on}"),
         (None, TargetKind::Folder) => format!("{} test file{on}", target.capacity),
         (None, TargetKind::File) => format!("{} file{on}", target.capacity),

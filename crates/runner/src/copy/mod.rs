@@ -40,6 +40,15 @@ pub(super) fn listing(folder: &Path, cancel: &Cancel) -> Result<Vec<(PathBuf, u6
     Tree::listed(folder, cancel).map(|tree| tree.files)
 }
 
+/// What decides the work of a copy: how many folders it has, and the lengths of its files. No name goes into it.
+fn fingerprint(tree: &Tree) -> String {
+    let mut lengths: Vec<u64> = tree.files.iter().map(|(_, length)| *length).collect();
+    lengths.sort_unstable();
+    lengths.push(tree.folders.len() as u64);
+    let bytes: Vec<u8> = lengths.into_iter().flat_map(u64::to_le_bytes).collect();
+    format!("{:016x}", twox_hash::XxHash3_64::oneshot(&bytes))
+}
+
 /// The most that a copy may take on this target.
 fn room(target: &TargetInfo) -> Result<Bytes> {
     let ([member], TargetKind::Folder) = (&target.members[..], target.kind) else {
@@ -94,6 +103,7 @@ impl Runner<'_> {
             files: tree.files.len() as u64,
             folders: tree.folders.len() as u64,
             source: tree.root.as_ref().map(|root| root.display().to_string()),
+            fingerprint: tree.root.is_some().then(|| fingerprint(&tree)),
             source_wait: None,
             same_filesystem: tree
                 .root

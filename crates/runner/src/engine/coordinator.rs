@@ -122,8 +122,7 @@ pub fn run<S: Source>(
         failure: None,
     };
     if backend.engine().is_virtual() {
-        let lane =
-            Lane::open(&**backend, jobs.into_iter().enumerate().collect(), settings, &collector.signals)?;
+        let lane = Lane::open(backend, jobs.into_iter().enumerate().collect(), settings, &collector.signals)?;
         collector.observer.began()?;
         collector.finished = lane.run(backend.now(), |second| _ = collector.add(second)).0;
     } else {
@@ -226,7 +225,7 @@ fn lane_thread<S: Source>(
     // By default Linux lets a sleep run 50 µs over.
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::set_current_timer_slack(std::num::NonZeroU64::new(1));
-    let lane = match Lane::open(&*backend, vec![job], settings, signals) {
+    let lane = match Lane::open(&backend, vec![job], settings, signals) {
         Ok(lane) => lane,
         Err(error) => return drop(sender.send(Message::Unable(error))),
     };

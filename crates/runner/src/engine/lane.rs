@@ -45,14 +45,13 @@ impl Unanswered {
 impl<S: Source> Lane<S> {
     /// Does all that is slow before the clock starts. Each job comes with its number in the run.
     pub fn open(
-        backend: &dyn Backend,
+        backend: &Arc<dyn Backend>,
         jobs: Vec<(usize, Job<S>)>,
         settings: Settings,
         signals: &Arc<Signals>,
     ) -> Result<Self> {
-        // Only on a simulated drive do several jobs share a lane.
-        let manner =
-            jobs.iter().map(|(_, job)| job.manner).max_by_key(|manner| manner.durable).unwrap_or_default();
+        // Several jobs share a lane only on a simulated drive, whose queue has no use for a manner.
+        let manner = jobs.first().map(|(_, job)| job.manner).unwrap_or_default();
         let mut spec = QueueSpec { buffered: settings.buffered, manner, ..QueueSpec::default() };
         let has_lazy_buffers = jobs.iter().any(|(_, job)| job.lazy_buffers);
         let (mut workers, mut owners) = (Vec::new(), Vec::new());
@@ -61,8 +60,7 @@ impl<S: Source> Lane<S> {
             spec.depth += job.depth;
             spec.largest = spec.largest.max(job.longest_read).max(job.longest_write);
             owners.resize(spec.depth as usize, workers.len());
-            let worker =
-                Worker::new(job, index, share, settings, Arc::clone(signals), backend.engine().is_virtual());
+            let worker = Worker::new(job, index, share, settings, Arc::clone(signals), Arc::clone(backend));
             spec.memory += worker.buffers.len();
             workers.push(worker);
         }

@@ -3,6 +3,7 @@
 //! A worker drives one source. A lane is one queue with its workers: on a real target each worker has a
 //! lane and a thread of its own, and on a simulated one all share a single lane in virtual time.
 
+mod area;
 mod buffers;
 mod coordinator;
 mod failure;
@@ -17,6 +18,7 @@ mod synthetic;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod turns;
 mod verifier;
 mod worker;
 

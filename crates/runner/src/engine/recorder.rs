@@ -108,10 +108,12 @@ pub(super) struct Recorder {
     /// The totals when the last sample was taken.
     sampled: Sample,
     max_since_sample: Nanos,
+    /// Whether the samples include flushes.
+    times_flushes: bool,
 }
 
 impl Recorder {
-    pub fn new() -> Self {
+    pub fn new(times_flushes: bool) -> Self {
         let op = |_| OpRecorder {
             done: Traffic::default(),
             in_flight: 0,
@@ -129,6 +131,7 @@ impl Recorder {
             in_ramp: Default::default(),
             sampled: Sample::default(),
             max_since_sample: Nanos::ZERO,
+            times_flushes,
         }
     }
 
@@ -174,7 +177,7 @@ impl Recorder {
         let recorder = &mut self.ops[op as usize];
         recorder.done += Traffic { ios: 1, bytes };
         recorder.latency.record(latency, 1);
-        if op != Op::Flush {
+        if op != Op::Flush || self.times_flushes {
             self.max_since_sample = self.max_since_sample.max(latency);
         }
     }
@@ -206,7 +209,7 @@ impl Recorder {
     /// The latencies of the next sample's requests. Take them before the sample.
     pub fn take_latencies(&mut self) -> Latency {
         let mut all = Latency::default();
-        for op in [Op::Read, Op::Write, Op::Trim] {
+        for op in Op::ALL.into_iter().filter(|op| *op != Op::Flush || self.times_flushes) {
             all.merge(&self.ops[op as usize].latency.take_recent(self.max_since_sample));
         }
         all
@@ -214,15 +217,20 @@ impl Recorder {
 
     /// What has completed since the last sample. The caller sets its times.
     pub fn take_sample(&mut self) -> Sample {
-        let [read, write, trim, _] = &self.ops;
+        let [read, write, trim, flush] = &self.ops;
+        let (timed_flushes, of_flushes) =
+            if self.times_flushes { (flush.done.ios, flush.latency.total) } else { (0, 0) };
         let totals = Sample {
             read_ios: read.done.ios,
             read_bytes: read.done.bytes,
             write_ios: write.done.ios,
             write_bytes: write.done.bytes,
             trim_ios: trim.done.ios,
+            timed_flushes,
             // Only differences are used, so wrapping is harmless.
-            total_latency: Nanos((read.latency.total + write.latency.total + trim.latency.total) as u64),
+            total_latency: Nanos(
+                (read.latency.total + write.latency.total + trim.latency.total + of_flushes) as u64,
+            ),
             write_latency: Nanos(write.latency.total as u64),
             ..Sample::default()
         };
@@ -233,6 +241,7 @@ impl Recorder {
             write_ios: totals.write_ios - before.write_ios,
             write_bytes: totals.write_bytes - before.write_bytes,
             trim_ios: totals.trim_ios - before.trim_ios,
+            timed_flushes: totals.timed_flushes - before.timed_flushes,
             total_latency: Nanos(totals.total_latency.0.wrapping_sub(before.total_latency.0)),
             write_latency: Nanos(totals.write_latency.0.wrapping_sub(before.write_latency.0)),
             max_latency: std::mem::take(&mut self.max_since_sample),

@@ -1,5 +1,7 @@
 //! Where requests come from: a synthetic stream, a trace or a verification pass.
 
+use std::ops::Range;
+
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::request::{Data, Manner, Op};
@@ -23,6 +25,8 @@ pub enum Next {
     At(Nanos),
     /// Ask again after a completion. Only allowed with a request in flight.
     AfterCompletion,
+    /// Drop [`Source::cached_range`] from the page cache, and ask again. Only allowed with no request in flight.
+    Invalidate,
     Finished,
 }
 
@@ -33,8 +37,21 @@ pub trait Source: Send + 'static {
     /// Whether [`Source::next`] never takes longer than reading the clock would.
     const IS_INSTANT: bool = false;
 
+    /// Whether its flushes count in each second's latencies, as requests in their own right.
+    const TIMES_FLUSHES: bool = false;
+
     /// Called only when the queue has room. An issued request completes under `tag`, which is below the depth.
     fn next(&mut self, now: Nanos, in_flight: u32, tag: u32) -> Result<Next>;
+
+    /// Whether the write that it issued under `tag` is durable, even if the job's manner is not.
+    fn is_durable(&self, _tag: u32) -> bool {
+        false
+    }
+
+    /// What [`Next::Invalidate`] drops.
+    fn cached_range(&self) -> Range<u64> {
+        0..0
+    }
 
     /// Called for each request that succeeded.
     fn completed(&mut self, _tag: u32, _now: Nanos) {}

@@ -1,14 +1,18 @@
 //! Turns a workload's streams into requests, reproducibly from a seed.
 
+use std::ops::Range;
+
 use rand::{Rng, SeedableRng};
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::Traffic;
-use ssdlab_model::plan::{Access, Pause, Stream, Workload};
+use ssdlab_model::plan::{Pause, Stream, Workload};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos};
 
+use super::area::Area;
 use super::buffers::Buffers;
-use super::offsets::{Picker, Random};
+use super::offsets::Random;
+use super::turns::Turns;
 use super::{Job, Next, Planned, Source};
 
 const CHECKPOINTS: u64 = 1000;
@@ -64,24 +68,12 @@ fn longest(stream: &Stream, op: Op) -> u64 {
     stream.mix.iter().filter(|access| access.op == op).map(|access| access.size.0).max().unwrap_or(0)
 }
 
-struct Choice {
-    /// Chosen when a random word is at most this and above the previous choice's.
-    threshold: u64,
-    access: Access,
-    picker: Picker,
-}
-
 /// One thread of one stream.
 pub struct Synthetic {
     random: Random,
-    choices: Vec<Choice>,
-    start: u64,
-    span: u64,
-    /// Where the next sequential request starts within the span, by kind of request.
-    cursors: [u64; 4],
-    cursor_per_op: bool,
-    /// A pass of one size ends with a shorter request rather than leave the end of its span out.
-    covers_tail: bool,
+    area: Area,
+    /// If the area is several files, these draw the requests.
+    turns: Option<Turns>,
     begins: Nanos,
     ends: Nanos,
     limit: Traffic,
@@ -102,6 +94,13 @@ pub struct Synthetic {
     trims_first: bool,
     /// A write that waits for its trim, with that trim's tag until it has completed.
     after_trim: Option<(Planned, Option<u32>)>,
+    depth: u32,
+    low_depth: Option<u32>,
+    /// The queue has been full, and has not yet fallen to `low_depth`.
+    is_draining: bool,
+    /// In bytes asked for; `u64::MAX` for never.
+    drop_cache_every: u64,
+    since_cache_drop: u64,
 }
 
 impl Synthetic {
@@ -123,14 +122,14 @@ impl Synthetic {
         }
         let interval = fitted.iops().map(|iops| 1e9 / iops);
         let begins = stream.start_delay;
+        let area = Area::new(stream, start..start + span, &mut random);
+        let turns =
+            stream.files.as_ref().and_then(|files| Turns::new(stream, files, area.region(), &mut random));
+        let pass = Bytes(turns.as_ref().map_or(span, Turns::span));
         Self {
-            choices: choices(stream, span, &mut random),
+            area,
+            turns,
             random,
-            start,
-            span,
-            cursors: [0; 4],
-            cursor_per_op: stream.cursor_per_op,
-            covers_tail: stream.mix.len() == 1 && stream.limit.bytes.is_some(),
             begins,
             ends: stream.limit.time.map_or(Nanos::NEVER, |time| begins + ramp + time),
             limit: Traffic {
@@ -143,6 +142,9 @@ impl Synthetic {
                 || interval.is_some()
                 || stream.loops > 1
                 || stream.trim_first
+                || stream.files.is_some()
+                || stream.low_depth.is_some()
+                || stream.drop_cache_every.is_some()
                 || stream.pause.is_some()
                 || stream.flush_every.is_some(),
             timetable: interval
@@ -157,29 +159,26 @@ impl Synthetic {
             loops_done: 0,
             trims_first: stream.trim_first,
             after_trim: None,
+            depth: stream.depth,
+            low_depth: stream.low_depth,
+            is_draining: false,
+            drop_cache_every: stream.drop_cache_every.map_or(u64::MAX, |every| every.of(pass).0.max(1)),
+            since_cache_drop: 0,
         }
     }
 
     #[inline(always)]
     fn draw(&mut self, due: Option<Nanos>) -> Planned {
-        let choice = match &mut self.choices[..] {
-            [only] => only,
-            many => {
-                let word = self.random.next_u64();
-                &mut many[many.partition_point(|choice| choice.threshold < word)]
-            }
-        };
-        let Access { op, size: Bytes(mut length), align, random, .. } = choice.access;
-        let cursor = &mut self.cursors[if self.cursor_per_op { op as usize } else { 0 }];
-        if random {
-            *cursor = choice.picker.pick(&mut self.random) * align.0;
-        } else if *cursor + length > self.span {
-            if self.covers_tail && *cursor < self.span { length = self.span - *cursor } else { *cursor = 0 }
-        }
-        let offset = self.start + *cursor;
-        *cursor += length;
-        self.issued += Traffic { ios: 1, bytes: length };
-        Planned { op, offset, length, due }
+        let planned = self.area.draw(&mut self.random, due);
+        self.issued += Traffic { ios: 1, bytes: planned.length };
+        planned
+    }
+
+    fn draw_in_turn(&mut self, due: Option<Nanos>) -> Planned {
+        let Some(turns) = &mut self.turns else { return self.draw(due) };
+        let planned = turns.draw(&mut self.random, due);
+        self.issued += Traffic { ios: 1, bytes: planned.length };
+        planned
     }
 
     fn flush(&mut self, in_flight: u32) -> Next {
@@ -240,6 +239,16 @@ impl Synthetic {
         if self.is_flush_due() {
             return self.flush(in_flight);
         }
+        if self.since_cache_drop >= self.drop_cache_every {
+            if in_flight > 0 {
+                return Next::AfterCompletion;
+            }
+            self.since_cache_drop = 0;
+            return Next::Invalidate;
+        }
+        if self.is_draining && self.low_depth.is_some_and(|low| in_flight > low) {
+            return Next::AfterCompletion;
+        }
         if let Some(pause) = self.pause.filter(|pause| self.since_pause >= pause.every) {
             if in_flight > 0 {
                 return Next::AfterCompletion;
@@ -254,7 +263,9 @@ impl Synthetic {
         if let Some((interval, due)) = &mut self.timetable {
             *due += *interval;
         }
-        let planned = self.draw(due);
+        let planned = self.draw_in_turn(due);
+        self.is_draining = in_flight + 1 >= self.depth;
+        self.since_cache_drop = self.since_cache_drop.saturating_add(planned.length);
         self.since_pause = self.since_pause.saturating_add(1);
         self.unflushed = self.unflushed.saturating_add((planned.op == Op::Write).into());
         if self.trims_first && planned.op == Op::Write {
@@ -263,25 +274,6 @@ impl Synthetic {
         }
         Next::Issue(planned)
     }
-}
-
-fn choices(stream: &Stream, span: u64, random: &mut Random) -> Vec<Choice> {
-    let all_weights: f64 = stream.mix.iter().map(|access| access.weight).sum();
-    let mut weights = 0.0;
-    let choice = |access: &Access| {
-        weights += access.weight;
-        let places = (span - access.size.0) / access.align.0 + 1;
-        Choice {
-            threshold: (weights / all_weights * u64::MAX as f64) as u64,
-            access: *access,
-            picker: Picker::new(&stream.distribution, places, access.align, random),
-        }
-    };
-    let mut choices: Vec<Choice> = stream.mix.iter().map(choice).collect();
-    if let Some(last) = choices.last_mut() {
-        last.threshold = u64::MAX;
-    }
-    choices
 }
 
 impl Source for Synthetic {
@@ -304,6 +296,10 @@ impl Source for Synthetic {
         if let Some((_, trim)) = &mut self.after_trim {
             trim.take_if(|trim| *trim == tag);
         }
+    }
+
+    fn cached_range(&self) -> Range<u64> {
+        self.area.region()
     }
 
     fn ramp_ended(&mut self, in_flight: Traffic) {

@@ -53,6 +53,7 @@ impl Timeline {
             total.write_ios += part.write_ios;
             total.write_bytes += part.write_bytes;
             total.trim_ios += part.trim_ios;
+            total.timed_flushes += part.timed_flushes;
             total.total_latency += part.total_latency;
             total.write_latency += part.write_latency;
             total.max_latency = total.max_latency.max(part.max_latency);
@@ -62,7 +63,7 @@ impl Timeline {
         }
         [total.p50_latency, total.p99_latency] =
             [50.0, 99.0].map(|percent| latencies.percentile(percent).unwrap_or_default());
-        if total.write_ios == total.ios() {
+        if total.write_ios == total.ios() + total.timed_flushes {
             total.write_latency = Nanos::ZERO;
         }
         if goes_on {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use ssdlab_device::io::{Completion, Queue, Request};
+use ssdlab_device::io::{Backend, Completion, Queue, Request};
 use ssdlab_model::cancel::{Cancel, POLL_INTERVAL};
 use ssdlab_model::error::Error;
 use ssdlab_model::hardware::Traffic;
@@ -70,6 +70,9 @@ pub(super) struct Worker<S> {
     first_tag: u32,
     settings: Settings,
     signals: Arc<Signals>,
+    backend: Arc<dyn Backend>,
+    /// Of the job's data.
+    compressible_percent: u8,
     /// [`WAKE_EARLY`], or zero in virtual time.
     wake_early: Nanos,
     pub buffers: Buffers,
@@ -121,7 +124,7 @@ impl<S: Source> Worker<S> {
         Share { first_tag, first_byte }: Share,
         settings: Settings,
         signals: Arc<Signals>,
-        is_virtual: bool,
+        backend: Arc<dyn Backend>,
     ) -> Self {
         assert!(job.depth > 0, "a worker with no tag could never end");
         let planned = Planned { op: Op::Flush, offset: 0, length: 0, due: None };
@@ -130,9 +133,11 @@ impl<S: Source> Worker<S> {
             first_tag,
             settings,
             signals,
-            wake_early: if is_virtual { Nanos::ZERO } else { WAKE_EARLY },
+            wake_early: if backend.engine().is_virtual() { Nanos::ZERO } else { WAKE_EARLY },
+            backend,
+            compressible_percent: job.data.compressible_percent(),
             buffers: Buffers::new(&job, first_byte),
-            recorder: Recorder::new(),
+            recorder: Recorder::new(S::TIMES_FLUSHES),
             slots: vec![Slot { planned, buffer: 0, submitted: Nanos::NEVER }; job.depth as usize],
             free_tags: (0..job.depth).rev().collect(),
             in_flight: 0,
@@ -187,7 +192,13 @@ impl<S: Source> Worker<S> {
     #[inline]
     fn request(&self, tag: u32) -> Request {
         let Slot { planned: Planned { op, offset, length, .. }, buffer, .. } = self.slots[tag as usize];
-        Request { op, data: self.job.data, member: 0, tag: self.first_tag + tag, offset, length, buffer }
+        Request {
+            durable: op == Op::Write && (self.job.manner.durable || self.job.source.is_durable(tag)),
+            compressible_percent: self.compressible_percent,
+            tag: self.first_tag + tag,
+            buffer,
+            ..Request::new(op, offset, length)
+        }
     }
 
     /// Appends the requests that can go now. Returns when it next needs to be stepped.
@@ -223,6 +234,11 @@ impl<S: Source> Worker<S> {
                             break;
                         }
                         Ok(Next::AfterCompletion) => break,
+                        Ok(Next::Invalidate) => {
+                            self.invalidate();
+                            // The clock is read again first, so that this is no part of a request's latency.
+                            return now;
+                        }
                         Ok(Next::Finished) => {
                             self.is_issuing = false;
                             break;
@@ -261,6 +277,12 @@ impl<S: Source> Worker<S> {
             return Nanos::NEVER;
         }
         wake
+    }
+
+    #[cold]
+    fn invalidate(&self) {
+        assert_eq!(self.in_flight, 0, "a request in flight would be timed with the wait");
+        self.backend.invalidate(0, self.job.source.cached_range());
     }
 
     /// The last line of defence for what lies past the target's end. No source should ever reach it.

@@ -43,6 +43,8 @@ impl Runner<'_> {
         let span = span_on(replay, target);
         let mut facts = ReplayFacts {
             trace: spool.description.name.clone(),
+            fingerprint: Some(spool.fingerprint(replay.timing, cancel)?),
+            durable_writes: spool.totals.durable_writes,
             synthesised: spool.description.synthesised,
             timing: Some(replay.timing),
             length: spool.description.length,
@@ -147,14 +149,24 @@ impl Runner<'_> {
 }
 
 pub(super) fn write_of(offset: u64, length: u64) -> Record {
-    Record { at: Nanos::ZERO, op: Op::Write, device: 0, offset, length, service: None }
+    Record { at: Nanos::ZERO, op: Op::Write, durable: false, device: 0, offset, length, service: None }
 }
 
-/// What the reader left out, and each part of the mapping rule that changes this trace.
+/// What the reader left out, how durable writes are sent, and each part of the mapping rule that changes this trace.
 fn notes(spool: &Spool, timing: Timing, span: Bytes, target: &TargetInfo) -> Vec<String> {
     let Spool { totals, layout, description, .. } = spool;
     let trims = totals.requests(Op::Trim);
+    // Windows and macOS have no flag for a single write.
+    let lacks_fua = !cfg!(target_os = "linux") && target.kind != TargetKind::Simulated;
     let changes = [
+        (
+            totals.durable_writes > 0,
+            format!(
+                "Durable (FUA) writes, which complete only once they are safe from a power cut{}: {}.",
+                if lacks_fua { ", each sent here as a write and a flush" } else { "" },
+                thousands(totals.durable_writes)
+            ),
+        ),
         (
             layout.devices() > 1,
             format!("Its {} devices or files were laid end to end.", thousands(layout.devices() as u64)),

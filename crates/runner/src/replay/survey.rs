@@ -75,6 +75,7 @@ mod tests {
         let records = requests.map(|(op, offset, length)| Record {
             at: Nanos::ZERO,
             op,
+            durable: false,
             device: 0,
             offset,
             length,

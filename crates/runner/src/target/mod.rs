@@ -30,6 +30,8 @@ pub struct Options<'a> {
     /// The size of a folder's test file if `size` is not given and there is room.
     pub default_size: Option<Bytes>,
     pub stripe: Option<Bytes>,
+    /// If not empty, the members are these existing files or drives, whole and end to end, and the spec only names them.
+    pub end_to_end: &'a [OsString],
     /// `None` takes the best that works.
     pub engine: Option<Engine>,
     /// Whether the work changes data. An existing file or device then goes through the guard.
@@ -81,15 +83,19 @@ impl Part {
 impl Target {
     pub fn open(spec: impl AsRef<OsStr>, options: &Options) -> Result<Self> {
         let spec = TargetName::from(spec.as_ref().to_owned());
+        if !options.end_to_end.is_empty() {
+            return Self::open_members(spec.text(), options.end_to_end, options);
+        }
         Self::open_members(spec.text(), &spec::split(&spec)?, options)
     }
 
     /// `members` may differ from those in `spec`, as when a drive has a new path.
     pub fn open_members(spec: &str, members: &[OsString], options: &Options) -> Result<Self> {
         let count = members.len() as u64;
-        let stripe = stripe_size(options.stripe, count)?;
+        let is_end_to_end = !options.end_to_end.is_empty();
+        let stripe = if is_end_to_end { None } else { stripe_size(options.stripe, count)? };
         let share = |size: Bytes| Bytes(size.0 / count);
-        let size = options.size.map(share);
+        let size = options.size.filter(|_| !is_end_to_end).map(share);
         let virtual_part = |(spec, device): (&OsString, Arc<dyn Device>), kind| {
             let whole = device.capacity();
             match size.filter(|size| *size > whole) {
@@ -164,14 +170,19 @@ impl Target {
     ) -> Result<Self> {
         let sector = parts.iter().map(|part| part.device.sector()).max().unwrap_or(Bytes(512));
         let smallest = parts.iter().map(|part| part.capacity).min().unwrap_or_default();
-        let capacity =
-            Bytes(smallest.round_down(stripe.unwrap_or(sector)).0.saturating_mul(parts.len() as u64));
+        let layout = match stripe {
+            Some(stripe) => Some(Layout::Striped { members: parts.len() as u8, stripe }),
+            None => (parts.len() > 1).then(|| Layout::end_to_end(parts.iter().map(|part| part.capacity))),
+        };
+        let capacity = Bytes(match &layout {
+            Some(Layout::EndToEnd(places)) => places[places.len() - 1].end.next_multiple_of(sector.0),
+            _ => smallest.round_down(stripe.unwrap_or(sector)).0.saturating_mul(parts.len() as u64),
+        });
         if capacity == Bytes(0) {
             return Err(Error::input(format!("{spec} has only {smallest} to test"))
                 .fix("use a larger target or --size, or name a folder"));
         }
         let is_ours = parts.iter().all(|part| part.is_ours);
-        let layout = stripe.map(|stripe| Layout { members: parts.len() as u8, stripe });
         let member = |part: &Part| Member {
             spec: part.spec.to_string_lossy().into_owned(),
             raw_path: (cfg!(unix) && part.spec.to_str().is_none())
@@ -196,7 +207,7 @@ impl Target {
                 members: parts.iter().map(member).collect(),
                 stripe,
             },
-            backend: layout.map_or(Arc::clone(&inner), |layout| {
+            backend: layout.clone().map_or(Arc::clone(&inner), |layout| {
                 Arc::new(StripeBackend::new(Arc::clone(&inner), layout))
             }),
             is_ours,
@@ -258,6 +269,11 @@ impl Target {
         };
         match &self.info.members[..] {
             [only] => name(only),
+            _ if self.info.is_end_to_end() => {
+                let models: Option<Vec<_>> =
+                    self.info.drives().iter().map(|drive| drive.model.clone()).collect();
+                models.map_or_else(|| self.info.spec.clone(), |models| models.join(" + "))
+            }
             all => ssdlab_model::target::stripe_label(&all.iter().map(name).collect::<Vec<_>>()),
         }
     }
@@ -301,7 +317,7 @@ impl Target {
 
     pub fn unwritten(&self, range: &Range<u64>) -> Option<Bytes> {
         let on_member = |index: usize, position: u64| {
-            self.layout.map_or(position, |layout| layout.share_of(index as u8, position))
+            self.layout.as_ref().map_or(position, |layout| layout.share_of(index as u8, position))
         };
         let parts = self.devices.iter().enumerate();
         parts

@@ -121,7 +121,7 @@ impl Ssd {
         let bytes = request.offset..request.offset.wrapping_add(request.length);
         let done = match request.op {
             Op::Read => self.read(awake, bytes),
-            Op::Write => self.write(awake, bytes, request.data),
+            Op::Write => self.write(awake, bytes, request.compressible_percent),
             Op::Trim => self.trim(bytes),
             Op::Flush => self.flush(),
         };

@@ -3,8 +3,6 @@
 use std::mem;
 use std::ops::Range;
 
-use ssdlab_model::request::Data;
-
 use super::{Ssd, Time, later, touched};
 use crate::layout::{GRAIN, UNIT, UNIT_GRAINS};
 use crate::profile::Profile;
@@ -55,12 +53,12 @@ pub(super) struct Debt {
 
 impl Ssd {
     #[inline]
-    pub(super) fn write(&mut self, now: Time, bytes: Range<u64>, data: Data) -> Time {
+    pub(super) fn write(&mut self, now: Time, bytes: Range<u64>, compressible_percent: u8) -> Time {
         let length = bytes.end - bytes.start;
         self.host_written += length;
         self.read_ahead.0 = None;
         let mut units = touched(&bytes);
-        let grains = self.stored_grains(data);
+        let grains = self.stored_grains(compressible_percent);
         let packing = self.profile.compress_rate.map_or(0.0, |rate| {
             length as f64 * f64::from(grains) / f64::from(UNIT_GRAINS) * rate.nanos_per_byte()
         });
@@ -122,11 +120,11 @@ impl Ssd {
     }
 
     #[inline]
-    fn stored_grains(&self, data: Data) -> u32 {
+    fn stored_grains(&self, compressible_percent: u8) -> u32 {
         if !self.layout.compresses {
             return UNIT_GRAINS;
         }
-        let kept = UNIT_GRAINS * (100 - u32::from(data.compressible_percent().min(100))) / 100;
+        let kept = UNIT_GRAINS * (100 - u32::from(compressible_percent.min(100))) / 100;
         kept.max(UNIT_GRAINS.div_ceil(self.profile.compression))
     }
 

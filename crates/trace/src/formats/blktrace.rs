@@ -23,6 +23,7 @@ const FLUSH: u64 = 1 << 2;
 const PASS_THROUGH: u64 = 1 << 9;
 const NOTIFY: u64 = 1 << 10;
 const DISCARD: u64 = 1 << 13;
+const FUA: u64 = 1 << 15;
 
 pub(super) fn recognises(head: &[u8]) -> bool {
     matches!(head, [0..0x20, 0x74, 0x61, 0x65, ..] | [0x65, 0x61, 0x74, 0..9, ..])
@@ -114,7 +115,7 @@ impl CpuFile {
         let event = BlockEvent {
             stage,
             at: Nanos(field(&bytes, 8, 8)),
-            command: Command { flush: category & FLUSH != 0, op },
+            command: Command { flush: category & FLUSH != 0, op, fua: category & FUA != 0 },
             offset: field(&bytes, 16, 8).saturating_mul(512),
             length: field(&bytes, 24, 4),
         };

@@ -99,7 +99,7 @@ impl LineParser for Iolog {
             ))
             .fix("delete that line or, if it is whole, end it"));
         }
-        sink.push(Stage::Issued, file, Seen { at, op, offset, length, service: None })
+        sink.push(Stage::Issued, file, Seen { at, op, durable: false, offset, length, service: None })
     }
 }
 
@@ -125,6 +125,10 @@ impl<W: Write> IologWriter<W> {
         for done in (0..record.length.max(1)).step_by(LONGEST as usize) {
             let (offset, length) = (record.offset + done, (record.length - done).min(LONGEST));
             writeln!(self.output, "{} {} {action} {offset} {length}", self.last, self.file)?;
+        }
+        // The format has no flag for a write. A flush after it is how Linux serves a drive that lacks FUA.
+        if record.durable {
+            writeln!(self.output, "{} {} sync 0 0", self.last, self.file)?;
         }
         Ok(())
     }

@@ -14,7 +14,8 @@ use crate::output::Provenance;
 use crate::{Description, Record};
 
 const MAGIC: &[u8] = b"\x89SSDTRACE\n";
-const VERSION: u16 = 1;
+/// Version 2 added [`DURABLE`], which a reader of version 1 would pass over.
+const VERSION: u16 = 2;
 const BLOCK: usize = 8 << 10;
 const MAX_BLOCK: usize = 1 << 20;
 /// A kind, a length of 32 bits and a checksum of 64.
@@ -31,6 +32,7 @@ const NEW_DEVICE: u8 = 1 << 3;
 const NEW_OFFSET: u8 = 1 << 4;
 const NEW_LENGTH: u8 = 1 << 5;
 const IN_BYTES: u8 = 1 << 6;
+const DURABLE: u8 = 1 << 7;
 
 #[derive(Serialize, Deserialize)]
 struct Trailer {
@@ -88,6 +90,7 @@ impl<W: Write> NativeWriter<W> {
         let previous = std::mem::replace(&mut self.previous, Previous::of(record));
         let flag = |flag: u8, holds: bool| if holds { flag } else { 0 };
         let first = record.op as u8
+            | flag(DURABLE, record.durable)
             | flag(HAS_SERVICE, record.service.is_some())
             | flag(NEW_DEVICE, record.device != previous.device)
             | flag(NEW_OFFSET, record.offset != previous.end)
@@ -161,6 +164,7 @@ fn decode(block: &[u8], records: &mut Vec<Record>) -> Option<()> {
         let unit = if has(IN_BYTES) { 1 } else { 512 };
         let record = Record {
             op: Op::ALL[usize::from(first & 3)],
+            durable: has(DURABLE),
             at: previous.at + Nanos(take(&mut bytes)?),
             service: if has(HAS_SERVICE) { Some(Nanos(take(&mut bytes)?)) } else { None },
             device: if has(NEW_DEVICE) { take(&mut bytes)?.try_into().ok()? } else { previous.device },
@@ -181,6 +185,7 @@ pub(crate) struct NativeReader<R> {
     start: u64,
     position: u64,
     requests: u64,
+    version: u16,
     synthesised: bool,
     trailer: Option<Trailer>,
 }
@@ -189,8 +194,10 @@ impl<R: Read> NativeReader<R> {
     pub fn open(mut input: R) -> Result<Self> {
         let mut start = [0; MAGIC.len() + 2];
         let position = read_up_to(&mut input, &mut start)? as u64;
+        let version = u16::from_le_bytes([start[MAGIC.len()], start[MAGIC.len() + 1]]);
         let mut reader = Self {
             input,
+            version,
             block: Vec::new(),
             start: 0,
             position,
@@ -198,7 +205,6 @@ impl<R: Read> NativeReader<R> {
             synthesised: false,
             trailer: None,
         };
-        let version = u16::from_le_bytes([start[MAGIC.len()], start[MAGIC.len() + 1]]);
         if !recognises(&start) {
             return Err(reader.damaged("it does not start as an ssdlab trace"));
         }
@@ -281,11 +287,19 @@ impl Parser for NativeParser {
         sink.synthesised = self.reader.synthesised;
         sink.start = Some(Nanos::ZERO);
         self.reader.read(&mut self.records)?;
-        for &Record { at, op, device, offset, length, service } in &self.records {
+        let may_lack_durable_writes = self.reader.version == 1 && !self.reader.synthesised;
+        if may_lack_durable_writes && self.records.iter().any(|record| record.op == Op::Write) {
+            sink.note(
+                "The ssdlab that stored this trace kept durable (FUA) writes as ordinary ones. If it had any, convert \
+                 or record it again.",
+            );
+        }
+        for &Record { at, op, durable, device, offset, length, service } in &self.records {
             if device != self.device.0 {
                 self.device = (device, device.to_string());
             }
-            sink.push(Stage::Issued, self.device.1.as_bytes(), Seen { at, op, offset, length, service })
+            let seen = Seen { at, op, durable, offset, length, service };
+            sink.push(Stage::Issued, self.device.1.as_bytes(), seen)
                 .map_err(|error| self.reader.damaged(error.cause()))?;
         }
         let Some(trailer) = &self.reader.trailer else { return Ok(true) };

@@ -94,6 +94,8 @@ impl Procmon {
             sink.tally("Operations that did not succeed, left out", 1);
             return Ok(());
         }
+        // Among its `I/O Flags`.
+        let durable = detail.as_ref().is_ok_and(|detail| find(detail, "Write Through").is_some());
         let (offset, length) = if op == Op::Flush { (0, 0) } else { extent(detail?, sink)? };
         let duration = columns.duration.map(field).transpose()?.filter(|duration| !duration.is_empty());
         let service = duration.map(|duration| time(duration, Nanos::SECOND, "duration")).transpose()?;
@@ -103,7 +105,7 @@ impl Procmon {
             at += DAY;
         }
         self.previous = at;
-        sink.push(Stage::Issued, field(columns.path)?, Seen { at, op, offset, length, service })
+        sink.push(Stage::Issued, field(columns.path)?, Seen { at, op, durable, offset, length, service })
     }
 }
 

@@ -22,10 +22,13 @@ pub(super) struct Command {
     pub flush: bool,
     /// `None` for a flush alone, and for a command that is not a read, a write or a trim.
     pub op: Option<Op>,
+    /// Force unit access: the data goes past the drive's cache.
+    pub fua: bool,
 }
 
 impl Command {
-    /// From the kernel's flags, such as `FWS`. An `F` after the operation means FUA, not a flush.
+    /// From the kernel's flags, such as `FWFS`: an `F` before the operation is a flush, and one after it is FUA
+    /// (`blk_fill_rwbs` in Linux's kernel/trace/blktrace.c).
     pub fn parse(rwbs: &[u8]) -> Result<Self> {
         if rwbs.is_empty() || !rwbs.iter().all(u8::is_ascii_alphabetic) {
             return Err(damaged(format!("`{}` is not a kind of request", shown(rwbs))));
@@ -38,20 +41,20 @@ impl Command {
             Some(b'N' | b'F' | b'Z' | b'B' | b'S') | None => None,
             Some(_) => return Err(damaged(format!("`{}` is not a kind of request", shown(rwbs)))),
         };
-        Ok(Self { flush, op })
+        let fua = rwbs.get(usize::from(flush) + 1).is_some_and(|flag| flag.eq_ignore_ascii_case(&b'F'));
+        Ok(Self { flush, op, fua })
     }
 }
 
 impl BlockEvent {
     pub fn push(self, device: &[u8], sink: &mut Sink) -> Result<()> {
         let Self { stage, at, command, offset, length } = self;
+        let seen = |op| Seen { at, op, durable: command.fua, offset, length, service: None };
         if command.flush {
-            sink.push(stage, device, Seen { at, op: Op::Flush, offset: 0, length: 0, service: None })?;
+            sink.push(stage, device, seen(Op::Flush))?;
         }
         match command.op {
-            Some(op) if length > 0 => {
-                sink.push(stage, device, Seen { at, op, offset, length, service: None })?
-            }
+            Some(op) if length > 0 => sink.push(stage, device, seen(op))?,
             // The empty write that carried a flush completes after it.
             Some(Op::Write) if stage == Stage::Completed => {}
             _ if command.flush => {}

@@ -87,7 +87,7 @@ impl Table {
 
     /// The device's field, and the request.
     fn parse<'a>(&self, row: &Row<'a>) -> Result<(&'a [u8], Seen)> {
-        let seen = |at, op, offset, length| Seen { at, op, offset, length, service: None };
+        let seen = |at, op, offset, length| Seen { at, op, durable: false, offset, length, service: None };
         let [a, b, c, d, e, f, g, _] = *row;
         let (columns, device, seen) = match self.format {
             Format::Msr => {

@@ -104,6 +104,7 @@ impl LineParser for Xperf {
         // A row is stamped when its request completes.
         let at = time(field(1), Nanos::micros(1), "time")? + HEADROOM - service;
         whole(field(columns.disk), "disk number")?;
-        sink.push(Stage::Issued, field(columns.disk), Seen { at, op, offset, length, service: Some(service) })
+        let seen = Seen { at, op, durable: false, offset, length, service: Some(service) };
+        sink.push(Stage::Issued, field(columns.disk), seen)
     }
 }

@@ -34,6 +34,8 @@ struct Traced {
     part: Option<Range<u64>>,
     /// False for md, device-mapper and the like, which pass I/O on without issuing requests.
     issues_requests: bool,
+    /// Linux takes the flushes and the FUA flags off all I/O to a device without one, before any event tells of them.
+    has_write_cache: bool,
 }
 
 impl Traced {
@@ -57,7 +59,9 @@ impl Traced {
             Some(major.parse::<u64>().ok()? << 20 | minor.parse::<u64>().ok()?)
         });
         let number = number.ok_or_else(|| refusal(&"sysfs does not give its number"))?;
-        Ok(Self { number, part, issues_requests: disk.join("mq").is_dir() })
+        let cache = fs::read_to_string(disk.join("queue/write_cache")).unwrap_or_default();
+        let has_write_cache = cache.trim() != "write through";
+        Ok(Self { number, part, issues_requests: disk.join("mq").is_dir(), has_write_cache })
     }
 }
 
@@ -100,7 +104,14 @@ impl Recorder {
         let parser = Live { ftrace: Ftrace::default(), part: traced.part, unreadable: unreadable.clone() };
         let text = Text { lines: Lines::new(Box::new(pipe), b'\n'), parser: Box::new(parser) };
         let name = device.display().to_string();
-        let reader = Reader::new(name, Format::Ftrace, Box::new(text), Sink::default(), counted).live();
+        let mut sink = Sink::default();
+        if !traced.has_write_cache {
+            sink.note(
+                "The recorded device has no volatile write cache, so Linux sent it no flushes and no durable (FUA) \
+                 writes. The same programs would give a drive with such a cache more work than this trace does.",
+            );
+        }
+        let reader = Reader::new(name, Format::Ftrace, Box::new(text), sink, counted).live();
         Ok(Self { reader, instance, unreadable })
     }
 

@@ -182,7 +182,8 @@ impl Generator {
         self.run.left -= 1;
         self.burst_left -= 1;
         self.left -= 1;
-        Record { at: self.now, op: class.op, device: 0, offset, length: class.size, service: Some(service) }
+        let (at, op, length) = (self.now, class.op, class.size);
+        Record { at, op, durable: false, device: 0, offset, length, service: Some(service) }
     }
 }
 

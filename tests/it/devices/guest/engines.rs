@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::super::fixtures::{WRITE, fingerprint};
 use super::{BAD_OFFSET, Guest, folder_with_fault, reviews, run_scenarios};
 use crate::support::loop_device::random_file;
-use crate::support::{Expect, warning_codes};
+use crate::support::{Expect, fixture, warning_codes};
 
 const ENGINES: [&str; 2] = ["polled", "passthrough"];
 
@@ -99,6 +99,21 @@ fn reviews_and_counters(guest: &mut Guest) {
     assert!(compared.contains("different I/O engines: passthrough; polled"), "{compared}");
 }
 
+/// Unlike a loop device, an NVMe drive has FUA, so the kernel's events show the flag.
+fn durable_writes_are_replayed_and_recorded(guest: &mut Guest) {
+    fs::copy(fixture("cases/durable-writes.txt"), guest.path("commits")).unwrap();
+    let path = guest.node("N4K");
+    let replays = ["io_uring", "polled"].map(|engine| {
+        format!(
+            "ssdlab trace replay commits {path} --timing no-idle --engine {engine} --destroy N4K >/dev/null"
+        )
+    });
+    let record = format!("ssdlab trace record {path} --buffer 1m --out /tmp/recorded >/dev/null 2>/tmp/said");
+    let started = "until grep -qs Recording /tmp/said; do kill -0 $! || exit 1; sleep 0.1; done";
+    guest.sh(format!("{record} & {started}; {}; kill -TERM $!; wait", replays.join("; "))).succeeds();
+    assert_eq!(guest.sh("ssdlab trace stats --json /tmp/recorded").json()["durable_writes"], 400);
+}
+
 fn media_errors(guest: &mut Guest) {
     let path = guest.node("FAULTY");
     for engine in ENGINES {
@@ -156,6 +171,7 @@ fn polled_and_passthrough_in_a_guest() {
             ("what is lacking", what_is_lacking_is_named),
             ("conformance", conformance),
             ("reviews and counters", reviews_and_counters),
+            ("durable writes", durable_writes_are_replayed_and_recorded),
             ("media errors", media_errors),
             ("a mounted drive", a_mounted_drive),
             ("placement and waiting", placement_and_waiting),

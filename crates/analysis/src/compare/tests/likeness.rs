@@ -106,6 +106,7 @@ fn a_stripe_and_an_md_array_are_set_against_their_own_model() {
     let stripe = changed(|array| {
         array.header.target.members.extend(array.header.target.members.clone());
         array.header.target.capacity.0 *= 2;
+        array.header.target.stripe = Some(Bytes::kib(64));
         faster(array);
     });
     let md = changed(|array| {

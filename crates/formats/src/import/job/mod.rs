@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
-pub use fio::{CommandLine, FioRun, FioTarget, OutputFormat, ReportedJob, Reporting, needs_size};
+pub use fio::{
+    CommandLine, FioRun, FioTarget, OutputFormat, ReportedJob, Reporting, may_not_create, needs_size,
+};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Analysis, Plan, Presentation, Step, Tag, Test, Workload};
 use ssdlab_model::request::Data;

@@ -5,9 +5,10 @@ use super::node::Value;
 use crate::error::{Error, Result};
 use crate::plan::validate::Fault;
 use crate::plan::{
-    Access, Distribution, Limit, Pause, Rate, Rw, Settle, Start, Stream, Workload, Zone, mix, parse_sizes,
+    Access, Distribution, Files, Limit, Pause, Rate, Rw, Settle, Start, Stream, Workload, Zone, mix,
+    parse_sizes,
 };
-use crate::request::{Manner, Op, Priority, PriorityClass};
+use crate::request::{Manner, Op, Priority, PriorityClass, Readahead};
 use crate::units::{Bytes, Extent, parse_percent};
 
 pub(super) const WORKLOAD_KEYS: &[&str] = &[
@@ -30,6 +31,7 @@ pub(super) const STREAM_KEYS: &[&str] = &[
     "rw", "bs", "read_percent", "random_percent", "align", "mix", "qd", "threads", "offset", "span",
     "distribution", "cursor_per_op", "data", "time", "ios", "bytes", "background", "rate", "pause",
     "start_delay", "flush_every", "flush_at_end", "name", "loops", "trim_first", "durable", "sync_metadata", "priority", "small_pages",
+    "qd_low", "files", "drop_cache_every", "readahead",
 ];
 
 /// `earlier` are the ids of the workloads before it, of which a rate may be a share.
@@ -77,9 +79,11 @@ fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Strea
         name: fields.name("name")?.unwrap_or_default(),
         mix: if fields.has("mix") { listed_mix(fields)? } else { pattern(fields)? },
         depth: fields.count("qd")?.unwrap_or(1),
+        low_depth: fields.count("qd_low")?,
         threads: fields.count("threads")?.unwrap_or(1),
         offset: fields.get("offset")?.unwrap_or(Extent::NOTHING),
         span: fields.get("span")?.unwrap_or(Extent::WHOLE),
+        files: fields.table("files")?.as_ref().map(files).transpose()?,
         distribution: distribution(fields)?,
         cursor_per_op: fields.is_set("cursor_per_op")?,
         data: fields.get("data")?.unwrap_or_default(),
@@ -92,11 +96,13 @@ fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Strea
         flush_at_end: fields.is_set("flush_at_end")?,
         loops: fields.count("loops")?.unwrap_or(0),
         trim_first: fields.is_set("trim_first")?,
+        drop_cache_every: fields.get("drop_cache_every")?,
         manner: Manner {
             durable: fields.is_set("durable")?,
             sync_metadata: fields.is_set("sync_metadata")?,
             small_pages: fields.is_set("small_pages")?,
             priority: fields.read("priority", priority)?,
+            readahead: fields.choice("readahead", &Readahead::NAMES)?,
         },
     };
     fields.scope.spend(stream.mix.len(), &fields.place)?;
@@ -195,6 +201,18 @@ fn rate(text: &str, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Rate> {
     rate.map_err(|_| {
         Error::input(format!("`{text}` is not a rate"))
             .fix("write it like 2000 (IOPS), \"100MB/s\" or \"50% of ID\"")
+    })
+}
+
+fn files(fields: &Fields) -> Result<Files> {
+    fields.allow("files", &[&["count", "open", "turn", "at_random"]])?;
+    let count = fields.count("count")?.ok_or_else(|| fields.missing("count", "4"))?;
+    Ok(Files {
+        count,
+        regions: Vec::new(),
+        open: fields.count("open")?.unwrap_or(count),
+        turn: fields.count("turn")?.unwrap_or(1),
+        at_random: fields.is_set("at_random")?,
     })
 }
 

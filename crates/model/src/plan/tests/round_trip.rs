@@ -82,10 +82,14 @@ prop_compose! {
             name, mix, depth, threads, offset, span, distribution, cursor_per_op, data, rate, start_delay,
             flush_every, flush_at_end, trim_first,
             loops: flush_every.unwrap_or(0),
+            low_depth: level.map(|_| depth / 2),
+            drop_cache_every: passes.map(Extent::Percent),
+            files: flush_every.map(|count| crate::plan::Files { count, regions: Vec::new(), open: depth, turn: threads, at_random: durable }),
             manner: crate::request::Manner {
                 durable,
                 sync_metadata,
                 small_pages: trim_first,
+                readahead: level.map(|level| crate::request::Readahead::NAMES[usize::from(level) % 2].1),
                 priority: level.map(|level| crate::request::Priority {
                     class: crate::request::PriorityClass::NAMES[usize::from(level) % 3].1,
                     level,

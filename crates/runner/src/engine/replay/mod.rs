@@ -41,6 +41,7 @@ pub struct Rules {
 /// The next request, or what is left of it.
 struct Waiting {
     op: Op,
+    durable: bool,
     offset: u64,
     length: u64,
     at: Nanos,
@@ -58,6 +59,8 @@ pub struct ReplaySource {
     /// The trace's own requests in flight.
     recorded: Outstanding,
     in_flight: InFlight,
+    /// By tag: whether the request in flight is a durable write.
+    durable: Vec<bool>,
     /// Whether the timing alone leaves a flush free to overtake the writes that it was for.
     flush_waits: bool,
 }
@@ -77,6 +80,7 @@ impl ReplaySource {
             waiting: None,
             recorded: Outstanding::up_to(depth),
             in_flight: InFlight::new(depth),
+            durable: vec![false; depth as usize],
             flush_waits: !keeps_concurrency,
         };
         Job {
@@ -108,6 +112,7 @@ impl ReplaySource {
             let (op, at) = (record.op, record.at);
             return Ok(Some(Waiting {
                 op,
+                durable: record.durable,
                 offset: place.offset,
                 length: place.length,
                 at,
@@ -119,6 +124,8 @@ impl ReplaySource {
 }
 
 impl Source for ReplaySource {
+    const TIMES_FLUSHES: bool = true;
+
     #[inline]
     fn next(&mut self, now: Nanos, in_flight: u32, tag: u32) -> Result<Next> {
         if self.waiting.is_none() {
@@ -146,6 +153,7 @@ impl Source for ReplaySource {
         if is_early_flush || !self.in_flight.admit(tag, op, offset, length) {
             return Ok(Next::AfterCompletion);
         }
+        self.durable[tag as usize] = request.durable;
         if length == request.length {
             self.waiting = None;
         } else {
@@ -153,6 +161,11 @@ impl Source for ReplaySource {
             request.length -= length;
         }
         Ok(Next::Issue(Planned { op, offset, length, due: Some(due) }))
+    }
+
+    #[inline]
+    fn is_durable(&self, tag: u32) -> bool {
+        self.durable[tag as usize]
     }
 
     #[inline]

@@ -6,7 +6,15 @@ use ssdlab_trace::{Listed, Spool};
 use super::*;
 
 fn record(micros: u64, op: Op, offset: u64, length: u64, service: Option<u64>) -> Record {
-    Record { at: Nanos::micros(micros), op, device: 0, offset, length, service: service.map(Nanos::micros) }
+    Record {
+        at: Nanos::micros(micros),
+        op,
+        durable: false,
+        device: 0,
+        offset,
+        length,
+        service: service.map(Nanos::micros),
+    }
 }
 
 /// Each request with when it was issued and when it completed, on a drive that takes `service` for each.
@@ -39,6 +47,7 @@ fn play(
             }
             Some((_, Next::Finished)) => return log,
             Some((_, Next::At(time))) => time,
+            Some((_, Next::Invalidate)) => unreachable!("a replay goes past the page cache"),
             Some((_, Next::AfterCompletion)) | None => Nanos::NEVER,
         };
         now = ends.iter().copied().fold(wake, Nanos::min);

@@ -45,7 +45,7 @@ const OF_FIO: Program = Program::Refused("it is about fio itself");
 
 /// Each with whether it takes a value.
 #[rustfmt::skip]
-const PROGRAM_OPTIONS: [(&str, bool, Program); 34] = [
+const PROGRAM_OPTIONS: [(&str, bool, Program); 36] = [
     ("output", true, Program::Followed), ("output-format", true, Program::Followed), ("minimal", false, Program::Followed),
     ("append-terse", false, Program::Followed), ("terse-version", true, Program::Followed), ("section", true, Program::Followed),
     ("readonly", false, Program::Followed), ("parse-only", false, Program::Followed),
@@ -55,6 +55,7 @@ const PROGRAM_OPTIONS: [(&str, bool, Program); 34] = [
     ("aux-path", true, Program::Ignored), ("bandwidth-log", false, Program::Ignored), ("latency-log", false, Program::Ignored),
     ("server", false, ELSEWHERE), ("client", true, ELSEWHERE), ("daemonize", true, ELSEWHERE), ("remote-config", true, ELSEWHERE),
     ("trigger", true, ELSEWHERE), ("trigger-file", true, ELSEWHERE), ("trigger-timeout", true, ELSEWHERE),
+    ("trigger-remote", true, ELSEWHERE), ("merge-blktrace-only", false, OF_FIO),
     ("version", false, OF_FIO), ("cmdhelp", false, OF_FIO), ("enghelp", false, OF_FIO), ("showcmd", false, OF_FIO),
     ("cpuclock-test", false, OF_FIO), ("crctest", false, OF_FIO), ("inflate-log", true, OF_FIO),
 ];
@@ -150,6 +151,7 @@ impl CommandLine {
         use OutputFormat::{Json, JsonPlus, Summary, Terse};
         match (kind, name) {
             (Program::Refused(reason), _) => return Err(Error::input(reason).fix("run fio itself for this")),
+            (_, "idle-prof") if value == "calibrate" => return self.program_option(name, value, OF_FIO),
             (Program::Ignored, _) => self.ignored.push(name),
             (_, "output") => self.output = Some(value.into()),
             (_, "output-format") => {

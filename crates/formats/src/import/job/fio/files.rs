@@ -9,8 +9,9 @@ use ssdlab_model::target::TargetSpec;
 use ssdlab_model::units::{Bytes, Extent};
 
 use super::super::Builder;
+use super::names::{self, Names};
 use super::settings::{Engine, Settings};
-use super::{FioJob, end_of};
+use super::{FioJob, end_of, existing};
 
 /// Every block size and every sector divides a region's start.
 const REGION_ALIGNMENT: u64 = 1 << 20;
@@ -22,29 +23,19 @@ pub enum FioTarget {
     Given(String),
     /// A device, or a file that may not exist yet. `length` is what the jobs need, if they all say.
     Named { path: PathBuf, length: Option<Bytes>, may_create: bool },
+    /// Several files or drives that exist.
+    EndToEnd(Vec<PathBuf>),
     /// One file that vanishes afterwards.
     Scratch { folder: PathBuf, length: Bytes },
 }
 
 /// The files that some clones share.
 struct Files {
-    folder: PathBuf,
-    /// Empty for those that fio names after one clone.
-    names: Vec<String>,
+    names: Names,
     length: Option<Bytes>,
     /// As fio does, it is written first if a job reads it or asks for that.
     needs_data: bool,
     start: u64,
-}
-
-/// fio separates names by colons, unless a backslash comes first.
-fn split_list(list: &str) -> Vec<String> {
-    let names = list.replace("\\:", "\0");
-    names.split(':').filter(|name| !name.is_empty()).map(|name| name.replace('\0', ":")).collect()
-}
-
-fn is_on(job: &Settings, name: &str) -> Option<bool> {
-    job.entries.get(name).map(|entry| entry.value != "0")
 }
 
 /// Each clone is a job and its stream, whose offset is moved into its region. Also returns the steps that lay out a
@@ -68,44 +59,47 @@ pub(super) fn place(
     {
         return Ok((FioTarget::Given(ours.to_owned()), Vec::new()));
     }
-    let (mut all, owners) = gather(clones)?;
-    let paths = |files: &Files| files.names.iter().map(|name| files.folder.join(name)).collect::<Vec<_>>();
-    let named: Vec<PathBuf> =
-        all.iter().flat_map(paths).map(|path| path.strip_prefix(".").unwrap_or(&path).to_owned()).collect();
-    match (&all[..], &named[..]) {
-        ([only], [path]) if path.exists() || is_on(first, "unlink") != Some(true) => {
-            let may_create = is_on(first, "allow_file_create") != Some(false);
-            return Ok((
-                FioTarget::Named { path: path.clone(), length: only.length, may_create },
-                layout(&all),
-            ));
-        }
-        ([_], [_, _, ..])
-            if named.iter().all(|path| path.exists() && !path.to_string_lossy().contains('+')) =>
-        {
-            builder.notice(
-                "the files of `filename` are tested as one RAID 0 stripe, where fio takes them in turn",
-            );
-            let members: Vec<String> = named.iter().map(|path| path.display().to_string()).collect();
-            return Ok((FioTarget::Given(ssdlab_model::target::join(true, &members)), Vec::new()));
-        }
-        _ if named.iter().any(|path| path.exists()) => return Err(several_targets()),
-        _ => {}
-    }
-    let holder = |path: &PathBuf| {
-        path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).to_owned()
-    };
-    let folders: Vec<PathBuf> = named
-        .iter()
-        .map(holder)
-        .chain(all.iter().filter(|files| files.names.is_empty()).map(|files| files.folder.clone()))
-        .collect();
-    if let Some(missing) = folders.iter().find(|folder| !folder.is_dir()) {
-        return Err(Error::input(format!("there is no folder {}", missing.display()))
-            .fix("create it, or correct the path"));
-    }
-    if folders.iter().any(|folder| folder.canonicalize().ok() != folders[0].canonicalize().ok()) {
+    let (mut all, owners) = gather(clones, builder)?;
+    let any = |holds: &dyn Fn(&Settings) -> bool| clones.iter().any(|(job, _)| holds(&job.settings));
+    let may_create = !any(&|job| job.is_on("allow_file_create") == Some(false));
+    let unlinks = any(&|job| job.is_on("unlink") == Some(true));
+    let are_reused = clones.iter().all(|(_, stream)| stream.mix.iter().all(|access| access.op == Op::Read))
+        && all.iter().all(Files::are_laid_out)
+        && all.iter().map(|files| files.names.paths.len()).sum::<usize>() <= existing::MAX_EXISTING;
+    // The files of fio's own names are ours to read if they are there, and otherwise no concern of ours.
+    let is_meant = |files: &&Files| files.names.are_chosen || are_reused;
+    let meant: Vec<&PathBuf> = all.iter().filter(is_meant).flat_map(|files| &files.names.paths).collect();
+    let (found, missing): (Vec<&PathBuf>, Vec<&PathBuf>) = meant.iter().partition(|path| path.exists());
+    if !found.is_empty() && (!missing.is_empty() || !all.iter().all(|files| is_meant(&files))) {
         return Err(several_targets());
+    }
+    for ((job, stream), owner) in clones.iter().zip(&owners) {
+        match found.is_empty() {
+            true if !all[*owner].needs_data => check_allocation(&job.settings)?,
+            false if found.iter().any(|path| path.is_file()) => check_growth(&job.settings, stream)?,
+            _ => {}
+        }
+    }
+    if unlinks && !found.is_empty() {
+        builder.notice("`unlink` removes only a file that this command makes, so the existing one stays");
+    }
+    if all.len() == 1 && meant.len() == 1 && (!found.is_empty() || !unlinks) {
+        return Ok((
+            FioTarget::Named { path: meant[0].clone(), length: all[0].length, may_create },
+            layout(&all),
+        ));
+    }
+    if !found.is_empty() {
+        // What may lie on several drives is one target only if every job has all of it.
+        if all.len() > 1 && !(found.iter().all(|path| path.is_file()) && folder_of(&all).is_ok()) {
+            return Err(several_targets());
+        }
+        let names = owners.iter().map(|owner| &all[*owner].names.paths[..]);
+        return Ok((FioTarget::EndToEnd(existing::place(clones, names, builder)?), Vec::new()));
+    }
+    let folder = folder_of(&all)?;
+    if !may_create {
+        return Err(may_not_create(&all[0].names.paths[0]));
     }
     let mut end = 0u64;
     for files in &mut all {
@@ -115,38 +109,84 @@ pub(super) fn place(
     for ((_, stream), owner) in clones.iter_mut().zip(owners) {
         stream.offset = Extent::Exactly(Bytes(all[owner].start.saturating_add(stream.offset.of(Bytes(0)).0)));
     }
-    if all.len() > 1 || named.len() > 1 {
+    if all.len() > 1 || all[0].names.paths.len() > 1 {
         builder.notice(
             "the files that fio would make are regions of one test file, which is removed afterwards",
         );
     }
-    Ok((FioTarget::Scratch { folder: folders[0].clone(), length: Bytes(end) }, layout(&all)))
+    Ok((FioTarget::Scratch { folder, length: Bytes(end) }, layout(&all)))
+}
+
+impl Files {
+    /// Whether all exist, and are as long as the jobs need.
+    fn are_laid_out(&self) -> bool {
+        let needed = self.length.unwrap_or_default().0 / self.names.paths.len() as u64;
+        let is_long_enough = |path: &PathBuf| {
+            path.metadata().is_ok_and(|found| found.is_file() && found.len() >= needed.max(1))
+        };
+        self.names.paths.iter().all(is_long_enough)
+    }
+}
+
+/// The one folder in which all the new files would be.
+fn folder_of(all: &[Files]) -> Result<PathBuf> {
+    let paths = all.iter().flat_map(|files| &files.names.paths);
+    let mut folders: Vec<&Path> = paths
+        .map(|path| path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")))
+        .collect();
+    folders.dedup();
+    if let Some(missing) = folders.iter().find(|folder| !folder.is_dir()) {
+        return Err(Error::input(format!("there is no folder {}", missing.display()))
+            .fix("create it, or correct the path"));
+    }
+    if folders.iter().any(|folder| folder.canonicalize().ok() != folders[0].canonicalize().ok()) {
+        return Err(several_targets());
+    }
+    Ok(folders[0].to_owned())
+}
+
+/// For a job that writes a new file which nothing lays out first.
+fn check_allocation(job: &Settings) -> Result<()> {
+    let is_unallocated =
+        |mode: &str| ["none", "0", "truncate"].iter().any(|off| off.eq_ignore_ascii_case(mode));
+    let option = match job.text("fallocate") {
+        Some(mode) if is_unallocated(mode) => "fallocate",
+        _ if job.is_on("create_on_open") == Some(true) => "create_on_open",
+        _ => return Ok(()),
+    };
+    let error = Error::input(
+        "this makes the filesystem allocate blocks as the job writes, and ssdlab allocates a new file first",
+    );
+    Err(job.blame(
+        &[option],
+        error.fix("remove it, or run this job with fio and bring the result with `ssdlab import`"),
+    ))
+}
+
+/// For a job on a file that exists.
+fn check_growth(job: &Settings, stream: &Stream) -> Result<()> {
+    if job.is_on("fill_device") != Some(true) || !stream.does(Op::Write) || end_of(stream).is_some() {
+        return Ok(());
+    }
+    let error = Error::input("this grows the file until the filesystem is full, and ssdlab grows no file");
+    Err(job.blame(&["fill_device"], error.fix("remove it to write the file as it is")))
 }
 
 /// With the files of each clone.
-fn gather(clones: &[(&FioJob, &mut Stream)]) -> Result<(Vec<Files>, Vec<usize>)> {
+fn gather(clones: &[(&FioJob, &mut Stream)], builder: &mut Builder) -> Result<(Vec<Files>, Vec<usize>)> {
     let (mut all, mut owners) = (Vec::<Files>::new(), Vec::new());
-    for (job, stream) in clones {
-        let job = &job.settings;
-        let folder = match &split_list(job.text("directory").unwrap_or("."))[..] {
-            [only] => PathBuf::from(only),
-            _ => return Err(job.blame(&["directory"], several_targets())),
-        };
-        let names = split_list(job.text("filename").unwrap_or_default());
-        let known = all
-            .iter()
-            .position(|files| !names.is_empty() && (&files.folder, &files.names) == (&folder, &names));
-        owners.push(known.unwrap_or(all.len()));
-        all.extend(known.is_none().then_some(Files {
-            folder,
-            names,
-            length: Some(Bytes(0)),
-            needs_data: false,
-            start: 0,
-        }));
-        let files = &mut all[owners[owners.len() - 1]];
+    let numbered = clones.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).flat_map(|of_job| of_job.iter().zip(0..));
+    for ((job, stream), number) in numbered {
+        let names = names::of(job, number)?;
+        builder.reserve(if stream.files.is_some() { 0 } else { names.paths.len() - 1 })?;
+        let owner = all.iter().position(|files| files.names == names).unwrap_or_else(|| {
+            all.push(Files { names, length: Some(Bytes(0)), needs_data: false, start: 0 });
+            all.len() - 1
+        });
+        owners.push(owner);
+        let files = &mut all[owner];
         files.length = files.length.zip(end_of(stream)).map(|(known, own)| known.max(own));
-        files.needs_data |= stream.does(Op::Read) || is_on(job, "overwrite") == Some(true);
+        files.needs_data |= stream.does(Op::Read) || job.is_on("overwrite");
     }
     Ok((all, owners))
 }
@@ -180,8 +220,12 @@ pub fn needs_size() -> Error {
         .fix("give it a --size such as 1G, with any --offset in bytes; or name an existing file or device with --filename")
 }
 
-fn several_targets() -> Error {
-    Error::input("the jobs name several existing files, drives or folders, and one run tests one target").fix(
+pub fn may_not_create(path: &Path) -> Error {
+    Error::input(format!("{} would have to be made", path.display())).fix("remove allow_file_create=0")
+}
+
+pub(super) fn several_targets() -> Error {
+    Error::input("the jobs name several drives or folders, or both new and existing files, and one run tests one target").fix(
         "give all jobs the same --filename or --directory; to run them on several drives at once, use `ssdlab review DRIVE... --plan FILE`",
     )
 }

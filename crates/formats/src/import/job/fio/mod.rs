@@ -2,7 +2,9 @@
 
 mod command;
 mod distribution;
+mod existing;
 mod files;
+mod names;
 mod options;
 mod reporting;
 mod settings;
@@ -17,7 +19,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use command::{CommandLine, OutputFormat};
-pub use files::{FioTarget, needs_size};
+pub use files::{FioTarget, may_not_create, needs_size};
 use options::Treatment;
 pub use reporting::{ReportedJob, Reporting};
 use settings::Settings;
@@ -54,7 +56,7 @@ struct FioJob<'a> {
 
 impl FioJob<'_> {
     fn is_on(&self, name: &str) -> bool {
-        self.settings.entries.get(name).is_some_and(|entry| entry.value != "0")
+        self.settings.is_on(name) == Some(true)
     }
 }
 
@@ -81,10 +83,13 @@ pub(super) fn read(
     overrides: &[(String, String)],
     context: Context,
 ) -> Result<Job> {
-    let sources = match CommandLine::words_in(content) {
-        Some(words) => CommandLine::parse(&words)
-            .and_then(|line| source::of_command(&line, context))
-            .map_err(|error| error.context(path.display()))?,
+    let in_file = |error: Error| error.context(path.display());
+    let line = CommandLine::words_in(content)
+        .map(|words| CommandLine::parse(&words))
+        .transpose()
+        .map_err(in_file)?;
+    let sources = match &line {
+        Some(line) => source::of_command(line, context).map_err(in_file)?,
         None => vec![source::read(content, path, &[], context)?],
     };
     let overrides: Vec<Section> = overrides.iter().map(|(key, value)| overriding(key, value)).collect();
@@ -96,7 +101,13 @@ pub(super) fn read(
         return Err(Error::input(format!("{} {what}, and holds no job", path.display()))
             .fix("add a section like [name] for each job"));
     }
-    let workloads = workloads(&jobs, context, &mut builder)?;
+    let mut workloads = workloads(&jobs, context, &mut builder)?;
+    if let Some(line) = &line {
+        follow_program_options(line, &mut workloads, &mut builder).map_err(in_file)?;
+        if line.output.is_some() || !line.formats.is_empty() {
+            builder.notice("ignored, as a review has its own output: `--output` and `--output-format`");
+        }
+    }
     let file_size = workloads.iter().flat_map(|workload| &workload.streams).map(end_of).max().flatten();
     add_tests(&jobs, workloads, &mut builder)?;
     Ok(builder.finish("fio job", file_size))
@@ -115,18 +126,10 @@ pub(super) fn read_command(
     }
     let overrides: Vec<Section> = overrides.iter().map(|(key, value)| overriding(key, value)).collect();
     let mut builder = Builder::default();
-    if !line.ignored.is_empty() {
-        builder.notice(format!(
-            "ignored, as they are about how fio itself runs: `--{}`",
-            line.ignored.join("`, `--")
-        ));
-    }
-    let jobs = jobs(&sources, &overrides, Path::new(""), context, &mut builder)?;
+    let mut jobs = jobs(&sources, &overrides, Path::new(""), context, &mut builder)?;
+    jobs.iter_mut().try_for_each(|job| names::open_folder(&mut job.settings, context))?;
     let mut workloads = workloads(&jobs, context, &mut builder)?;
-    if line.read_only && workloads.iter().any(Workload::changes_data) {
-        return Err(Error::input("a job writes or trims, which --readonly forbids")
-            .fix("change its `rw`, or leave out --readonly"));
-    }
+    follow_program_options(line, &mut workloads, &mut builder)?;
     let of_each_clone =
         jobs.iter().flat_map(|job| std::iter::repeat_n(job, job.settings.clones.unwrap_or(1) as usize));
     let mut clones: Vec<_> =
@@ -151,6 +154,26 @@ pub(super) fn read_command(
         reporting,
         global_options,
     })
+}
+
+fn follow_program_options(
+    line: &CommandLine,
+    workloads: &mut [Workload],
+    builder: &mut Builder,
+) -> Result<()> {
+    if !line.ignored.is_empty() {
+        builder.notice(format!(
+            "ignored, as they are about how fio itself runs: `--{}`",
+            line.ignored.join("`, `--")
+        ));
+    }
+    if line.read_only && workloads.iter().any(Workload::changes_data) {
+        return Err(Error::input("a job writes or trims, which --readonly forbids")
+            .fix("change its `rw`, or leave out --readonly"));
+    }
+    // A review would otherwise write what is to be read.
+    workloads.iter_mut().for_each(|workload| workload.as_found |= line.read_only);
+    Ok(())
 }
 
 /// The global options of the first source hold for all. Each later one is a file, which waits for those before it.

@@ -29,23 +29,26 @@ const fn group(treatment: Treatment, reason: &'static str, names: &'static str) 
 use Treatment::{ByCommand, Followed, Ignored, Refused};
 
 #[rustfmt::skip]
-static TABLE: [Group; 26] = [
-    group(Followed, "structure", "name description kb_base stonewall numjobs exitall ioengine"),
-    group(Followed, "requests", "rw rwmixread rwmixwrite percentage_random bs ba bsrange bssplit iodepth prio prioclass"),
-    group(Followed, "offsets", "size filesize nrfiles offset offset_increment norandommap random_generator random_distribution"),
+static TABLE: [Group; 32] = [
+    group(Followed, "structure", "name description kb_base stonewall numjobs exitall exit_what ioengine"),
+    group(Followed, "requests", "rw rwmixread rwmixwrite percentage_random bs ba bsrange bssplit iodepth \
+        iodepth_batch_complete_min prio prioclass"),
+    group(Followed, "offsets", "size offset offset_increment offset_align norandommap random_generator random_distribution"),
+    group(Followed, "files", "filesize nrfiles openfiles file_service_type"),
     group(Followed, "length", "runtime time_based io_size number_ios loops fill_device ramp_time startdelay steadystate \
         steadystate_duration steadystate_ramp_time"),
     group(Followed, "pace", "rate rate_iops thinktime thinktime_blocks"),
-    group(Followed, "caching", "direct buffered invalidate sync fsync fdatasync end_fsync fsync_on_close"),
+    group(Followed, "caching", "direct buffered invalidate fadvise_hint sync fsync fdatasync end_fsync fsync_on_close"),
     group(Followed, "data", "zero_buffers refill_buffers buffer_compress_percentage buffer_pattern"),
-    group(ByCommand, "the target comes only from the command line", "filename directory overwrite unlink allow_file_create"),
+    group(ByCommand, "the target comes only from the command line", "filename filename_format directory opendir \
+        overwrite unlink allow_file_create"),
+    group(ByCommand, "a review lays out its own test file", "fallocate create_on_open"),
     group(ByCommand, "a review has its own output", "group_reporting new_group percentile_list write_bw_log write_iops_log \
         write_lat_log log_avg_msec per_job_logs"),
     group(ByCommand, "its buffers always lie in huge pages", "mem iomem"),
     group(Ignored, "a job's commands are never run", "exec_prerun exec_postrun"),
-    group(Ignored, "ssdlab guards and lays out its target in its own way", "opendir filename_format filetype unique_filename \
-        lockfile openfiles file_service_type fallocate fadvise_hint create_serialize create_fsync create_on_open \
-        allow_mounted_write offset_align"),
+    group(Ignored, "ssdlab guards and opens the same target in its own way", "filetype unique_filename create_serialize \
+        create_fsync allow_mounted_write"),
     group(Ignored, "they decide only what fio reports", "bwavgtime iopsavgtime write_hist_log write_iolog log_entries \
         log_hist_msec log_hist_coarseness log_window_value log_max_value log_offset log_prio log_issue_time log_compression \
         log_compression_cpus log_store_compressed log_alternate_epoch log_unix_epoch log_alternate_epoch_clock_id \
@@ -53,20 +56,24 @@ static TABLE: [Group; 26] = [
         gtod_reduce gtod_cpu disable_lat disable_clat disable_slat disable_bw_measurement disable_bw job_start_clock_id \
         unified_rw_reporting unit_base clocksource"),
     group(Ignored, "ssdlab sends the same requests through its own engine", "thread threads iodepth_batch \
-        iodepth_batch_complete_min iodepth_batch_complete_max io_submit_mode mem_align iomem_align hugepage-size \
+        iodepth_batch_complete_max io_submit_mode mem_align iomem_align hugepage-size \
         thinktime_spin thinktime_blocks_type hipri hipri_percentage fixedbufs registerfiles sqthread_poll sqthread_poll_cpu \
         nonvectored force_async userspace_reap libaio_vectored"),
-    group(Ignored, "ssdlab changes no setting of the host", "lockmem ioscheduler nice cpumask cpus_allowed \
-        cpus_allowed_policy numa_cpu_nodes numa_mem_policy uid gid"),
+    group(Ignored, "ssdlab places its own threads and memory", "nice cpumask cpus_allowed cpus_allowed_policy \
+        numa_cpu_nodes numa_mem_policy"),
     group(Ignored, "ssdlab draws its own random offsets and data", "randrepeat allrandrepeat randseed softrandommap \
         scramble_buffers buffer_compress_chunk"),
-    group(Ignored, "a run ends at its first error, and at no low speed", "ignore_error continue_on_error error_dump \
-        exitall_on_error exit_what rate_min ratemin rate_iops_min rate_cycle ratecycle rate_ignore_thinktime max_latency"),
-    group(Ignored, "they only tune an option that is off", "latency_window latency_percentile latency_run cgroup_nodelete \
+    group(Ignored, "a run ends at its first error, and says so", "ignore_error continue_on_error error_dump exitall_on_error"),
+    group(Ignored, "they only tune an option that is off", "rate_cycle ratecycle latency_window latency_percentile latency_run cgroup_nodelete \
         flow_id flow_sleep dedupe_mode dedupe_working_set_percentage dedupe_global do_verify verify_interval verify_offset \
         verify_fatal verify_dump verify_async verify_async_cpus verify_backlog verify_backlog_batch verify_pattern_interval \
         experimental_verify verify_state_load verify_state_save verify_write_sequence verify_header_seed trim_verify_zero \
         trim_backlog trim_backlog_batch"),
+    group(Refused, "ssdlab changes no setting of the host", "ioscheduler lockmem"),
+    group(Refused, "ssdlab runs as the user who starts it", "uid gid"),
+    group(Refused, "ssdlab locks no file around a request", "lockfile"),
+    group(Refused, "ssdlab ends no job for being slow, though a review can judge it by `--limits`", "rate_min ratemin \
+        rate_iops_min max_latency"),
     group(Refused, "ssdlab checks data in a test of its own, `verify`", "verify verify_only verify_pattern trim_percentage"),
     group(Refused, "ssdlab replays logs with `ssdlab trace replay`", "read_iolog read_iolog_chunked replay_no_stall \
         replay_redirect replay_scale replay_align replay_time_scale replay_skip merge_blktrace_file merge_blktrace_scalars \
@@ -76,7 +83,7 @@ static TABLE: [Group; 26] = [
         recover_zbd_write_error fdp dataplacement plid_select plids dp_scheme write_hint"),
     group(Refused, "ssdlab cannot draw such sizes, offsets or data", "bs_unaligned bs_is_seq_rand sprandom spr_op \
         spr_num_regions rw_sequencer serialize_overlap num_range dedupe_percentage profile"),
-    group(Refused, "ssdlab holds a fixed depth or an even rate", "iodepth_low thinkcycles thinktime_iotime rate_process \
+    group(Refused, "ssdlab holds a fixed depth or an even rate", "iodepth_low thinkcycles thinktime_iotime rate_ignore_thinktime rate_process \
         latency_target flow steadystate_check_interval"),
     group(Refused, "ssdlab orders jobs only by `stonewall`, and puts them in no control group", "wait_for cgroup cgroup_weight"),
     group(Refused, "ssdlab works within one file of a fixed length", "file_append create_only pre_read unlink_each_loop \
@@ -137,6 +144,8 @@ pub(super) fn needs_value(key: &str) -> bool {
 /// Whether an option that we refuse has the value that turns it off.
 pub(super) fn is_off(name: &str, value: &str) -> bool {
     let off: &[&str] = match name {
+        // `none` is one of the schedulers.
+        "ioscheduler" => &[],
         "num_range" => &["1"],
         "rw_sequencer" => &["sequential"],
         "rate_process" => &["linear"],

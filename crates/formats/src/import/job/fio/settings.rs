@@ -1,10 +1,11 @@
 //! One job's options as typed values, starting from fio's defaults.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Distribution, MAX_DEPTH, MAX_THREADS, Settle};
-use ssdlab_model::request::{Op, PriorityClass};
+use ssdlab_model::request::{Op, PriorityClass, Readahead};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::super::{block_size, within};
@@ -30,6 +31,27 @@ pub(super) enum Engine {
 pub(super) enum Pattern {
     Zeros,
     Repeating,
+}
+
+/// `fadvise_hint`.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Hint {
+    #[default]
+    ByPattern,
+    Off,
+    Always(Readahead),
+}
+
+/// `file_service_type`.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Service {
+    #[default]
+    InTurn,
+    AtRandom,
+    /// Each file to its end, and then the next.
+    OneByOne,
+    /// Some files more often than others.
+    Skewed,
 }
 
 /// Arrays are for reads, writes and trims. `None` and zero leave fio's default.
@@ -62,6 +84,16 @@ pub(super) struct Settings<'a> {
     /// The least and the most.
     pub file_size: Option<(u64, u64)>,
     pub files: u32,
+    /// The files under `opendir`, once a command has looked for them.
+    pub found: Vec<PathBuf>,
+    pub open_files: u32,
+    pub service: Service,
+    /// The requests in a file's turn.
+    pub turn: u32,
+    pub hint: Hint,
+    /// How many completions fio waits for at once.
+    pub least_reaped: u32,
+    pub offset_align: u64,
     pub priority_class: Option<PriorityClass>,
     pub priority_level: u8,
     pub offset: Option<Extent>,
@@ -89,6 +121,8 @@ pub(super) struct Settings<'a> {
     pub pattern: Option<Pattern>,
     pub stonewall: bool,
     pub exit_all: bool,
+    /// Whether `exitall` reaches past a `new_group`.
+    pub exits_all_groups: bool,
     /// Without its window and delay, which are options of their own.
     pub steady_rule: Option<Settle>,
     pub steady_window: Nanos,
@@ -111,7 +145,7 @@ impl<'a> Settings<'a> {
         };
         let rates = || Ok(per_direction(text, |part| base.number(part))?.map(|rate| rate.filter(|r| *r > 0)));
         match name {
-            // Our target never grows, so `fill_device` is what a job without a size does anyway.
+            // On a drive, `fill_device` is what a job without a size does anyway. On a file it is refused later.
             "name" | "description" | "fill_device" => {}
             "kb_base" => self.base = choose(text, &[("1024", Base::Legacy), ("1000", Base::Standard)])?,
             "rw" => {
@@ -119,6 +153,20 @@ impl<'a> Settings<'a> {
                 self.trim_first = text.to_lowercase().ends_with("trimwrite");
             }
             "nrfiles" => self.files = count(text, 1, u32::MAX)?,
+            "openfiles" => self.open_files = count(text, 0, u32::MAX)?,
+            "file_service_type" => {
+                let (kind, turn) = text.split_once(':').unwrap_or((text, "1"));
+                self.service = service(kind)?;
+                let takes_turns = matches!(self.service, Service::InTurn | Service::AtRandom);
+                self.turn = if takes_turns { count(turn, 1, u32::MAX)? } else { 1 };
+            }
+            "fadvise_hint" => self.hint = hint(text)?,
+            "iodepth_batch_complete_min" => self.least_reaped = count(text, 0, u32::MAX)?,
+            "offset_align" => self.offset_align = base.number(text)?,
+            "exit_what" if text.eq_ignore_ascii_case("all") => {
+                return Err(super::options::refusal("ssdlab always runs the jobs after a `stonewall`"));
+            }
+            "exit_what" => self.exits_all_groups = choose(text, &[("group", false), ("stonewall", true)])?,
             "prio" => self.priority_level = count(text, 0, 7)? as u8,
             "prioclass" => {
                 let class = count(text, 0, 3)?.checked_sub(1);
@@ -199,11 +247,24 @@ impl<'a> Settings<'a> {
         self.entries.get(name).map(|entry| entry.value.as_str()).filter(|text| !text.is_empty())
     }
 
-    /// Of all its files together, each of the mean size.
-    pub fn files_length(&self) -> Option<Bytes> {
-        let named = self.text("filename").map(|list| list.split(':').count() as u32);
-        let files = if self.files > 0 { self.files } else { named.unwrap_or(1) };
-        self.file_size.map(|(least, most)| Bytes(least.midpoint(most).saturating_mul(files.into())))
+    /// `None` if the option is not set.
+    pub fn is_on(&self, name: &str) -> Option<bool> {
+        self.entries.get(name).map(|entry| entry.value != "0")
+    }
+
+    /// `nrfiles` makes files only for a job that names none, and can otherwise only shorten the list.
+    pub fn file_count(&self) -> u32 {
+        let named = self.text("filename").map_or(0, |list| super::names::split_list(list).len());
+        match (named + self.found.len()) as u32 {
+            0 => self.files.max(1),
+            listed if self.files > 0 && self.found.is_empty() => listed.min(self.files),
+            listed => listed,
+        }
+    }
+
+    /// The mean of `filesize`.
+    pub fn file_length(&self) -> Option<Bytes> {
+        self.file_size.map(|(least, most)| Bytes(least.midpoint(most)))
     }
 
     pub fn settle(&self) -> Option<Settle> {
@@ -232,6 +293,26 @@ fn direction(text: &str) -> Result<(&'static [Op], bool)> {
             ("readwrite", (BOTH, false)),
             ("randrw", (BOTH, true)),
         ],
+    )
+}
+
+fn service(text: &str) -> Result<Service> {
+    use Service::{AtRandom, InTurn, OneByOne, Skewed};
+    let skewed = ["zipf", "pareto", "normal", "gauss"].map(|name| (name, Skewed));
+    choose(
+        text,
+        &[&[("roundrobin", InTurn), ("random", AtRandom), ("sequential", OneByOne)][..], &skewed].concat(),
+    )
+}
+
+fn hint(text: &str) -> Result<Hint> {
+    if text.eq_ignore_ascii_case("noreuse") {
+        return Err(super::options::refusal("ssdlab advises the kernel only on reading ahead"));
+    }
+    let [random, sequential] = Readahead::NAMES.map(|(name, advice)| (name, Hint::Always(advice)));
+    choose(
+        if text.is_empty() { "1" } else { text },
+        &[("0", Hint::Off), ("1", Hint::ByPattern), random, sequential],
     )
 }
 

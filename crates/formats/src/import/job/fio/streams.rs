@@ -1,12 +1,12 @@
 //! One fio job, with its clones, as streams.
 
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::plan::{Access, Distribution, Limit, Pause, Rate, Stream};
-use ssdlab_model::request::{Data, Manner, Op, Priority, PriorityClass};
+use ssdlab_model::plan::{Access, Distribution, Files, Limit, MAX_FILES, Pause, Rate, Stream};
+use ssdlab_model::request::{Data, Manner, Op, Priority, PriorityClass, Readahead};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::super::{Builder, REPEATING_DATA};
-use super::settings::{Engine, Pattern, Settings};
+use super::settings::{Engine, Hint, Pattern, Service, Settings};
 
 const MAX_SIZES_IN_RANGE: u64 = 4096;
 
@@ -33,11 +33,19 @@ pub(super) fn streams(
     let smallest = directions.iter().map(|direction| direction.smallest).min().unwrap_or_default();
     let writes = directions.iter().any(|direction| direction.op == Op::Write);
     let depth = depth(job, builder);
+    let distribution = distribution(job, &mix, builder);
+    let reads = directions.iter().any(|direction| direction.op == Op::Read);
     let stream = Stream {
         name: name.to_owned(),
-        distribution: distribution(job, &mix, builder),
+        // In a review, the named files or drives all stand for the one target.
+        files: match is_command || job.text("filename").is_none() {
+            true if job.file_count() > 1 && !is_like_one_file(job, &mix) => Some(files(job)?),
+            _ => None,
+        },
+        distribution,
         cursor_per_op: directions.len() > 1,
         depth,
+        low_depth: (job.least_reaped > 1 && depth > 1).then(|| depth.saturating_sub(job.least_reaped)),
         data: if writes { data(job, builder) } else { Data::Random },
         pause: (job.think_time > Nanos::ZERO)
             .then(|| Pause { time: job.think_time, every: job.think_blocks.max(1) }),
@@ -46,6 +54,7 @@ pub(super) fn streams(
         trim_first: job.trim_first,
         manner: Manner {
             small_pages: is_command && !asks_for_huge_pages(job),
+            readahead: readahead(job).filter(|_| reads && !job.direct),
             ..manner(job, writes, builder)
         },
         flush_at_end: writes && (job.end_fsync || job.fsync_on_close),
@@ -72,15 +81,16 @@ pub(super) fn streams(
     {
         builder.notice("the mix is taken as it is written; fio misreads a `%` there, and goes only one way");
     }
-    if job.files > 1 {
-        builder.notice("the files of `nrfiles` lie end to end in one, so sequential I/O does not go from one to another in turn");
+    if job.file_count() > 1 && job.files > 1 && !is_command {
+        builder.notice("the files of `nrfiles` are equal parts of the target");
     }
     if job.file_size.is_some_and(|(least, most)| least < most) {
         builder
             .notice("each file has the mean size of the range of `filesize`, where fio draws one at random");
     }
     let (count, threads) = if can_be_threads { (1, clones) } else { (clones, 1) };
-    builder.reserve(stream.mix.len() * count as usize)?;
+    let parts = stream.files.as_ref().map_or(1, |files| files.count as usize);
+    builder.reserve(stream.mix.len() * count as usize * parts)?;
     (0..count)
         .map(|index| {
             let offset = offset(job, index)?;
@@ -90,9 +100,66 @@ pub(super) fn streams(
             let (least, most) = job.start_delay;
             let start_delay =
                 least + Nanos((most - least).0 / u64::from(2 * count) * u64::from(2 * index + 1));
-            Ok(Stream { start_delay, threads, offset, span, limit, rate, ..stream.clone() })
+            let drop_cache_every = invalidation(job, &stream.mix, limit);
+            Ok(Stream { start_delay, threads, offset, span, limit, rate, drop_cache_every, ..stream.clone() })
         })
         .collect()
+}
+
+/// Uniformly random requests to equal files that are all open fall as they would in one file.
+fn is_like_one_file(job: &Settings, mix: &[Access]) -> bool {
+    mix.iter().all(|access| access.random)
+        && job.distribution.is_none()
+        && matches!(job.service, Service::InTurn | Service::AtRandom)
+        && job.turn <= 1
+        && !(1..job.file_count()).contains(&job.open_files)
+}
+
+pub(super) fn files(job: &Settings) -> Result<Files> {
+    let count = super::super::within(job.file_count().into(), 1, MAX_FILES);
+    let count = count.map_err(|error| job.blame(&["nrfiles"], error))?;
+    let open = match job.service {
+        Service::Skewed if count > 1 => {
+            let error = super::options::refusal("ssdlab gives no file more turns than another");
+            return Err(job.blame(&["file_service_type"], error));
+        }
+        Service::OneByOne => 1,
+        _ if job.open_files > 0 => job.open_files.min(count),
+        _ => count,
+    };
+    Ok(Files {
+        count,
+        regions: Vec::new(),
+        open,
+        turn: job.turn.max(1),
+        at_random: job.service == Service::AtRandom,
+    })
+}
+
+fn readahead(job: &Settings) -> Option<Readahead> {
+    match job.hint {
+        Hint::ByPattern => Some(if job.random { Readahead::Random } else { Readahead::Sequential }),
+        Hint::Always(advice) => Some(advice),
+        Hint::Off => None,
+    }
+}
+
+/// fio drops the cache again whenever its sequential position or its random map runs out (`loop_cache_invalidate` in
+/// io_u.c, and `td_io_open_file`). With no map that never happens, not even between loops.
+fn invalidation(job: &Settings, mix: &[Access], limit: Limit) -> Option<Extent> {
+    let runs_out = !job.random || (job.distribution.is_none() && (job.lfsr || !job.no_random_map));
+    if job.direct || job.keep_cache || !runs_out || limit.bytes == Some(Extent::WHOLE) {
+        return None;
+    }
+    if job.random || limit.bytes.is_some() {
+        return Some(Extent::WHOLE);
+    }
+    // Sequential reads and writes each have a position, and the one that moves most runs out first.
+    let bytes = Op::ALL.map(|op| {
+        let of_kind = mix.iter().filter(|access| access.op == op);
+        of_kind.map(|access| access.weight * access.size.0 as f64).sum::<f64>()
+    });
+    Some(Extent::Percent(100.0 * bytes.iter().sum::<f64>() / bytes.into_iter().fold(0.0, f64::max)))
 }
 
 fn directions(job: &Settings) -> Result<Vec<Direction>> {
@@ -294,6 +361,10 @@ fn offset(job: &Settings, clone: u32) -> Result<Extent> {
         }
     };
     match offset {
+        Extent::Percent(_) if job.offset_align > 0 => {
+            let error = Error::input("ssdlab cannot align an offset that is a percentage");
+            Err(job.blame(&["offset_align"], error.fix("give `offset` in bytes")))
+        }
         Extent::Percent(percent) if percent >= 100.0 => {
             Err(refusal("a job would start past the end of the target", "use a smaller offset or fewer jobs"))
         }
@@ -302,8 +373,10 @@ fn offset(job: &Settings, clone: u32) -> Result<Extent> {
 }
 
 fn span(job: &Settings, offset: Extent, block: Bytes) -> Result<Extent> {
-    let bytes = match (job.files_length(), job.size) {
-        (Some(file), _) => Bytes(file.0.saturating_sub(offset.of(file).0)),
+    let bytes = match (job.file_length(), job.size) {
+        (Some(file), _) => {
+            Bytes(file.0.saturating_sub(offset.of(file).0).saturating_mul(job.file_count().into()))
+        }
         (None, Some(Extent::Exactly(size))) => size,
         (None, share) => return Ok(share.unwrap_or(Extent::WHOLE)),
     };

@@ -87,6 +87,12 @@ fn end_together(group: &[FioJob], streams: &mut [Stream]) -> Result<()> {
     let Some(asking) = group.iter().find(|job| job.settings.exit_all).filter(|_| streams.len() > 1) else {
         return Ok(());
     };
+    if !asking.settings.exits_all_groups && group[1..].iter().any(|job| job.is_on("new_group")) {
+        let error = Error::input("ssdlab cannot end one `new_group` while another runs on");
+        return Err(asking
+            .settings
+            .blame(&["exitall"], error.fix("add `exit_what=stonewall` to end them all")));
+    }
     let end = |stream: &Stream| {
         stream.limit.time.filter(|_| stream.limit.bytes.is_none()).map(|time| time + stream.start_delay)
     };

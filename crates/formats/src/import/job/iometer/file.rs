@@ -22,7 +22,8 @@ pub(super) struct Configuration {
     pub test_type: Option<(usize, String)>,
     pub specifications: Vec<Specification>,
     pub workers: Vec<Worker>,
-    pub managers: usize,
+    /// Their names.
+    pub managers: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -77,7 +78,8 @@ pub(super) struct Worker {
     pub data: DataPattern,
     /// Each with its line, in running order.
     pub assigned: Vec<(usize, String)>,
-    pub targets: usize,
+    /// Each after its manager's name and a slash.
+    pub targets: Vec<String>,
 }
 
 impl Row {
@@ -162,7 +164,10 @@ impl Configuration {
                 limit(rows.len(), MAX_ROWS, "rows in a specification")?;
                 rows.push(fields.row(line)?);
             }
-            "manager id" => self.managers += 1,
+            "manager id" => {
+                limit(self.managers.len(), MAX_JOBS, "managers")?;
+                self.managers.push(text.split_once(',').map_or(text, |(_, name)| name).trim().to_owned());
+            }
             "worker" => {
                 limit(self.workers.len(), MAX_JOBS, "workers")?;
                 self.workers.push(Worker { name: text.to_owned(), line, depth: 1, ..Worker::default() });
@@ -189,7 +194,12 @@ impl Configuration {
                 limit(assigned.len(), MAX_JOBS, "specifications for a worker")?;
                 assigned.push((line, text.to_owned()));
             }
-            "target" => self.worker()?.targets += 1,
+            "target" => {
+                let name = format!("{}/{text}", self.managers.last().map_or("", String::as_str));
+                let targets = &mut self.worker()?.targets;
+                limit(targets.len(), MAX_JOBS, "targets for a worker")?;
+                targets.push(name);
+            }
             name if HARMLESS.contains(&name) => {}
             name => {
                 return Err(Error::input(format!(
@@ -234,11 +244,19 @@ impl Fields<'_> {
 
     fn cycle(&self, has_end: bool) -> Result<Cycle> {
         let any = |index| self.count(index, 0, u32::MAX);
+        let exponential =
+            match self.0.get(2 + usize::from(has_end)).map(|kind| kind.to_uppercase()).as_deref() {
+                None | Some("LINEAR") => false,
+                Some("EXPONENTIAL") => true,
+                Some(_) => {
+                    return Err(Error::input("the step type is not known").fix("use LINEAR or EXPONENTIAL"));
+                }
+            };
         Ok(Cycle {
             start: any(0)?,
             end: if has_end { any(1)? } else { MAX_THREADS },
             step: any(1 + usize::from(has_end))?,
-            exponential: self.0.last().is_some_and(|kind| kind.eq_ignore_ascii_case("exponential")),
+            exponential,
         })
     }
 

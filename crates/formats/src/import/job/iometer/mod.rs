@@ -5,6 +5,8 @@ mod file;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::names::iometer_name;
 use ssdlab_model::plan::{Access, Limit, MAX_DEPTH, MAX_THREADS, Stream, Tag, Test, Workload};
@@ -38,7 +40,9 @@ pub(super) fn read(content: &str, variables: &[(String, String)]) -> Result<Job>
         .fix("save it from Iometer with its access specifications"));
     }
     let mut builder = Builder::default();
-    let had_workers = choose_workers(&mut configuration, &mut builder)?;
+    let target =
+        variables.iter().rfind(|(name, _)| variable(name) == "target").map(|(_, value)| value.trim());
+    let had_workers = choose_workers(&mut configuration, target, &mut builder)?;
     override_with(variables, &mut configuration)?;
     if configuration.time == Nanos::ZERO {
         return Err(if had_workers {
@@ -49,7 +53,13 @@ pub(super) fn read(content: &str, variables: &[(String, String)]) -> Result<Job>
                 .fix("to run each of them, give the variable `time`, like --var time=60s, and --var depth=32 if not 1")
         });
     }
-    let cycling = cycling(&configuration)?;
+    let cycling = match cycling(&configuration)? {
+        // A depth that the user gives holds, whatever the file would step through.
+        Cycling::Depth if variables.iter().any(|(name, _)| ["depth", "qd"].contains(&&*variable(name))) => {
+            Cycling::Nothing
+        }
+        cycling => cycling,
+    };
     let positions = configuration.workers.iter().map(|worker| worker.assigned.len()).max().unwrap_or(0);
     for position in 0..positions {
         add_tests(&configuration, position, &cycling, &mut builder)?;
@@ -63,11 +73,16 @@ pub(super) fn read(content: &str, variables: &[(String, String)]) -> Result<Job>
 }
 
 /// Keeps the workers that do I/O, or makes one for a file that has none. Says whether it had any.
-fn choose_workers(configuration: &mut Configuration, builder: &mut Builder) -> Result<bool> {
-    let Configuration { workers, specifications, managers, .. } = configuration;
+fn choose_workers(
+    configuration: &mut Configuration,
+    target: Option<&str>,
+    builder: &mut Builder,
+) -> Result<bool> {
+    let Configuration { workers, specifications, .. } = configuration;
     workers.retain(|worker| !worker.assigned.is_empty());
-    if workers.iter().any(|worker| worker.targets > 0) {
-        workers.retain(|worker| worker.targets > 0);
+    if workers.iter().any(|worker| !worker.targets.is_empty()) {
+        workers.retain(|worker| !worker.targets.is_empty());
+        choose_target(workers, target, builder)?;
         builder.notice("ignored, as the target comes only from the command line: the workers' targets");
     }
     for worker in workers.iter() {
@@ -80,11 +95,6 @@ fn choose_workers(configuration: &mut Configuration, builder: &mut Builder) -> R
             return refusal(line, "ssdlab cannot follow `test connection rate`", "make it DISABLED");
         }
     }
-    if *managers > 1 || workers.iter().any(|worker| worker.targets > 1) {
-        builder.notice(
-            "the file has several managers or targets; here each worker has one queue, on the one target",
-        );
-    }
     if !workers.is_empty() {
         return Ok(true);
     }
@@ -96,6 +106,46 @@ fn choose_workers(configuration: &mut Configuration, builder: &mut Builder) -> R
     Ok(false)
 }
 
+/// Keeps the workers of one of the file's targets. Those of all together would load our target as none of them was.
+fn choose_target(workers: &mut Vec<Worker>, wanted: Option<&str>, builder: &mut Builder) -> Result<()> {
+    let all: BTreeSet<String> = workers.iter().flat_map(|worker| worker.targets.iter().cloned()).collect();
+    let chosen = match wanted {
+        None if workers.iter().all(|worker| all.iter().all(|target| worker.targets.contains(target))) => {
+            if all.len() > 1 {
+                builder.notice(
+                    "every worker has several targets, and the target here gets the load of one of them",
+                );
+            }
+            return Ok(());
+        }
+        None => Err("the workers have different targets, and a review tests one".to_owned()),
+        Some(wanted) => {
+            // The manager's name may be left out, and so may the label after a drive's letter.
+            let is_wanted = |target: &&String| {
+                let name = target.split_once('/').map_or("", |(_, name)| name);
+                [target, name, name.split(' ').next().unwrap_or_default()]
+                    .iter()
+                    .any(|known| known.eq_ignore_ascii_case(wanted))
+            };
+            match all.iter().filter(is_wanted).collect::<Vec<_>>()[..] {
+                [only] => Ok(only),
+                _ => Err(format!("`{}` does not name one of the workers' targets", excerpt(wanted))),
+            }
+        }
+    };
+    let chosen = chosen.map_err(|cause| {
+        let names: Vec<String> = all.iter().take(8).map(|target| excerpt(target)).collect();
+        Error::input(cause)
+            .fix(format!("say whose load to run with --var target=NAME, from: {}", names.join(", ")))
+    })?;
+    workers.retain(|worker| worker.targets.contains(chosen));
+    Ok(())
+}
+
+fn variable(name: &str) -> String {
+    name.to_lowercase().trim_start_matches("global.").to_owned()
+}
+
 fn override_with(variables: &[(String, String)], configuration: &mut Configuration) -> Result<()> {
     for (name, value) in variables {
         let depth = || {
@@ -105,14 +155,15 @@ fn override_with(variables: &[(String, String)], configuration: &mut Configurati
                 .map_err(|_| Error::input("this is not a number").fix("write it like 32"));
             within(number?, 1, MAX_DEPTH)
         };
-        match name.to_lowercase().trim_start_matches("global.") {
+        match variable(name).as_str() {
+            "target" => Ok(()),
             "time" => value.parse().map(|time| configuration.time = time),
             "ramp" => value.parse().map(|time| configuration.ramp = time),
             "depth" | "qd" => {
                 depth().map(|depth| configuration.workers.iter_mut().for_each(|worker| worker.depth = depth))
             }
             other => Err(Error::input("an Iometer file has no such variable")
-                .fix(text::suggest(other, ["time", "ramp", "depth"]))),
+                .fix(text::suggest(other, ["time", "ramp", "depth", "target"]))),
         }
         .map_err(|error| error.context(format!("`{}`", excerpt(name))))?;
     }

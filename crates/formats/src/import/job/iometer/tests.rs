@@ -69,6 +69,7 @@ fn what_cannot_be_followed_is_refused_by_line() {
         ("4,DISABLED", "4,ENABLED", "line 39: ssdlab cannot follow `test connection rate`"),
         ("\tDISK", "\tNETWORK,TCP", "line 34: ssdlab has no network workers"),
         ("\tIdle", "\tLgo", "there is no access specification `Lgo`"),
+        ("EXPONENTIAL", "EXPONENTAIL", "the step type is not known"),
         ("NORMAL", "INCREMENT_TARGETS_SERIAL", "line 17: ssdlab cannot follow the test type"),
         ("'Number of", "'Count of", "line 39: `4,DISABLED,1,DISABLED,0`: ssdlab does not know the label"),
         ("'END manager list\nVersion 1.1.0", "", "cut short"),
@@ -76,4 +77,25 @@ fn what_cannot_be_followed_is_refused_by_line() {
         let message = read(&MAIL.replace(from, to), &[]).unwrap_err().to_string();
         assert!(message.contains(phrase), "`{phrase}` is not in: {message}");
     }
+}
+
+#[test]
+fn workers_of_different_targets_do_not_load_ours_together() {
+    let apart = MAIL.replacen("PHYSICALDRIVE:9", "D: \"data\"", 1);
+    let refusal = read(&apart, &[]).unwrap_err().to_string();
+    assert!(refusal.contains("--var target=NAME") && refusal.contains("LAB/PHYSICALDRIVE:9"), "{refusal}");
+    for (target, workers) in [("d:", "Worker 1"), ("PHYSICALDRIVE:9", "Worker 2")] {
+        let job = read(&apart, &[("target".into(), target.into())]).unwrap();
+        assert_eq!(tests(&job)[0].1.streams.iter().map(|stream| &stream.name).collect::<Vec<_>>(), [workers]);
+    }
+}
+
+#[test]
+fn a_depth_that_is_given_holds_against_a_cycle() {
+    let job =
+        read(&MAIL.replace("NORMAL", "CYCLE_OUTSTANDING_IOS"), &[("depth".into(), "32".into())]).unwrap();
+    assert_eq!(
+        tests(&job).iter().map(|(_, workload)| workload.streams[0].depth).collect::<Vec<_>>(),
+        [32, 32]
+    );
 }
