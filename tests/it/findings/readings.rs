@@ -131,3 +131,47 @@ fn a_start_as_small_as_a_buffer_is_not_told_as_no_cache() {
     let test = import(&along(&[(24, 3000.0), (4072, 500.0)]), "--as write-cache --capacity 4GiB");
     tone(&test, "Only the first 24 MiB are written faster");
 }
+
+#[test]
+fn noise_neither_hides_a_cache_nor_makes_one() {
+    for (drive, truth) in [
+        // It folds, in a square wave whose lower level has a rhythm of its own.
+        (
+            "sim:reference,capacity=256MiB,spare=7%,dies=2,channels=2,page=4KiB,program=1253us,\
+             read=72us,erase=7ms,gc_efficiency=81%,idle_gc=25%,trim=on,compression=off,noise=2%,\
+             noise_period=278ms,gc_variation=0%,slc=39845888,slc_cost=1,heat_time=8s,\
+             throttle_at=95,slc_fold=83%,slc_resume=32%,slc_floor=51%",
+            Some(39_845_888.0),
+        ),
+        // Noise slows the last of its cache, so that the step looks like a slide.
+        (
+            "sim:reference,capacity=256MiB,spare=22%,dies=4,channels=2,page=4KiB,program=1464us,\
+             read=82us,erase=4ms,gc_efficiency=100%,idle_gc=25%,trim=on,compression=off,noise=8%,\
+             noise_period=474ms,gc_variation=5%,slc=34603008,slc_cost=1,heat_time=6s,\
+             throttle_at=95",
+            Some(34_603_008.0),
+        ),
+        // It throttles just after its cache has ended.
+        (
+            "sim:reference,capacity=384MiB,spare=37%,dies=2,channels=1,page=4KiB,program=2043us,\
+             read=107us,erase=8ms,gc_efficiency=56%,idle_gc=0%,trim=on,compression=2,noise=2%,\
+             noise_period=53ms,gc_variation=11%,slc=39845888,slc_cost=1,heat_time=4s,\
+             throttle_at=32,throttle_hysteresis=1,slc_fold=104%,slc_resume=36%,slc_floor=58%",
+            Some(39_845_888.0),
+        ),
+        // It has none, and noise makes its first seconds fast.
+        (
+            "sim:reference,capacity=384MiB,spare=33%,dies=2,channels=1,page=4KiB,program=2202us,\
+             read=44us,erase=6ms,gc_efficiency=100%,idle_gc=0%,trim=off,compression=off,noise=10%,\
+             noise_period=290ms,gc_variation=8%,slc_cost=1,heat_time=8s,throttle_at=95,\
+             slc_fold=118%,slc_resume=54%,slc_floor=83%",
+            None,
+        ),
+    ] {
+        let test = review(drive, "write-cache", "time=20s");
+        match truth {
+            Some(truth) => assert_within(10.0, number(&test["metrics"]["cache_bytes"]), truth),
+            None => assert!(test["metrics"].get("cache_bytes").is_none(), "{}", test["findings"]),
+        }
+    }
+}

@@ -88,6 +88,8 @@ pub(super) fn find_apart_from_heat(curve: &Curve, shape: &Shape, rule: Rule, hea
     }
     let cool = curve.only(|seconds| heat.is_clear_at(seconds));
     let hot = curve.only(|seconds| heat.is_sure_at(seconds));
+    // What is cut from a curve says nothing of how much of the drive is slow.
+    let rule = Rule { patch_amount: 0.0, ..rule };
     let within = |part: &Curve| find(part, &Shape::of(part), rule);
     match (within(&cool), within(&hot).fall().filter(|fall| fall.is_sharp)) {
         (Verdict::Fell(fall), _) if fall.is_sharp => Verdict::Fell(fall),
@@ -137,7 +139,9 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
     let (soon, later) = (since(1.5 * at), since(3.0 * at));
     let lower = soon.min(later);
     let (ratio, halfway) = (upper / lower, (upper + lower) / 2.0);
-    let is_step = last.to > halfway && next.from < halfway && soon < halfway;
+    // The step may be drawn as a brief slide.
+    let was_high = last.to > halfway || (last.from > halfway && last.seconds() <= at / 3.0);
+    let is_step = was_high && next.from < halfway && soon < halfway;
     let had_risen =
         curve.rate(at / 2.0, at) > PLAIN.sqrt() * curve.rate(0.0, at / 2.0) && at >= 2.0 * LASTING_SECONDS;
     // A dip passes, and a drive that was often slow before has had no opening level.
@@ -176,13 +180,23 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
         Verdict::Unclear(Unclear::FellAtEnd)
     } else if rule.is_file_based && !(stands_in_a_file && (is_lasting || edge.amount >= rule.sure_amount)) {
         Verdict::Unclear(Unclear::SlightForAFile)
-    } else if ratio < PLAIN && !is_lasting {
+    } else if ratio < PLAIN && (!is_lasting || is_often_matched(curve, at, halfway)) {
         Verdict::Unclear(Unclear::Slight)
     } else {
         let Range { start, end: gap_end } = curve.gap_near(at);
         let is_sharp = gap_end.amount - start.amount <= start.amount / 10.0;
         Verdict::Fell(Fall { at: curve.place_of(edge), before: opening, after: since(end), is_sharp })
     }
+}
+
+/// Whether many later stretches as long as the opening are above this rate too, as when the opening is only noise.
+fn is_often_matched(curve: &Curve, opening_seconds: f64, rate: f64) -> bool {
+    /// With fewer, a recovery would pass for noise.
+    const LEAST_STRETCHES: usize = 10;
+    const MOST_STRETCHES: usize = 1000;
+    let count = ((curve.end().seconds / opening_seconds - 1.0) as usize).min(MOST_STRETCHES);
+    let later = curve.rates(opening_seconds, opening_seconds * (count + 1) as f64, count);
+    count >= LEAST_STRETCHES && 5 * later.iter().filter(|later| **later > rate).count() > count
 }
 
 fn is_even(rates: &[f64]) -> bool {

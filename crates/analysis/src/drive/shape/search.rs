@@ -105,6 +105,9 @@ impl<'a> Cutting<'a> {
     fn score(&self, jitter: f64) -> f64 {
         /// In a shorter series chance looks so much like a step that a cut is charged as if it were this long.
         const LEAST_LENGTH: f64 = 400.0;
+        /// The largest deviation, in logarithms, that noise which wanders may account for. Without a limit, a square
+        /// wave passes for it, since each sample is much like the one before. Our rule of thumb.
+        const MOST_WANDERING: f64 = 0.3;
         let logs = self.logs;
         let mut residuals = Vec::with_capacity(logs.len());
         let mut parameters = 3 * (self.parts.len() - 1);
@@ -115,6 +118,8 @@ impl<'a> Cutting<'a> {
         let count = logs.len() as f64;
         // Enough cuts fit anything, but no fit can be better than the jitter allows.
         let variance = (noise::unexplained(&residuals) / count).max(jitter.powi(2));
+        let all = residuals.iter().map(|residual| residual * residual).sum::<f64>() / count;
+        let variance = variance.max(all - MOST_WANDERING.powi(2));
         count * variance.ln() + parameters as f64 * count.max(LEAST_LENGTH).ln()
     }
 }
