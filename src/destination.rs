@@ -104,9 +104,8 @@ fn folder_of(path: &Path) -> &Path {
 fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     let folder = folder_of(path);
     check_folder(folder)?;
-    let refusal =
-        |what: &str| Error::input(format!("{} {what}", path.display())).fix("name another file with --out");
-    let kept = |what: &str| refusal(what).fix("name another file with --out, or replace it with --force");
+    let refusal = |what: &str| Error::input(format!("{} {what}", path.display())).fix("name another file");
+    let kept = |what: &str| refusal(what).fix("name another file, or replace it with --force");
     let of_a_result = || refusal("belongs to a result, and results are never overwritten");
     let is_other_page =
         path.ends_with("report.html") && folder.join(JOURNAL_FILE).exists() && !terms.is_result_page;
@@ -130,7 +129,7 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     if holds(&head[..head.len().min(32)], "ssdlab_journal") {
         return Err(of_a_result());
     }
-    check_not_in_use(path).map_err(|error| error.fix("name another file with --out"))?;
+    check_not_in_use(path).map_err(|error| error.fix("name another file"))?;
     match () {
         () if terms.force => Ok(()),
         () if found.len() > 0 && !(kind.is_own)(&head, path) => {

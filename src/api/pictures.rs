@@ -62,7 +62,7 @@ impl Pictures {
                     missing.extend(png.missing);
                     place.write(&png.bytes)?;
                 }
-                _ => place.write(picture.svg.as_bytes())?,
+                _ => place.write(ssdlab_report::html::seal_markup(&picture.svg).as_bytes())?,
             }
             if let Some(height) = picture.grown_to {
                 notice(&format!("`{}` is {height} pixels high, as it would not fit in less.", picture.name));

@@ -83,7 +83,8 @@ impl Report {
                 extras.prices.notes.iter_mut().for_each(|note| *note = note.replace(&name, &number));
             }
         }
-        place.write(html::render(&results, &extras)?.as_bytes())?;
+        let page = html::render(&results, &extras)?;
+        place.write(if terms.is_result_page { page } else { html::seal_markup(&page) }.as_bytes())?;
         Ok((notices, verdict_text(&results, &extras)))
     }
 

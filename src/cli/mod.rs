@@ -47,7 +47,7 @@ struct Cli {
 const AFTER_HELP: &str = "\
 Start with:
   ssdlab check .     is the drive that holds this folder what the box says?
-  ssdlab review .    review the drive that holds this folder; your files are safe
+  ssdlab review .    review the drive that holds this folder, through a temporary file
   ssdlab demo        see a whole report, from simulated drives
 
 Exit status: 0 done, 1 a test, a check, a limit or a read failed, 2 bad input or refused, 130 interrupted.";

@@ -17,7 +17,8 @@ use crate::{Error, Result};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Exit status: 1 if a block, a file or a folder cannot be read.")]
 pub(super) struct Args {
-    /// A device, a file, or a folder whose files are read; nothing is written to any of them
+    /// A device, a file, or a folder whose files are read. None of them is changed, though some filesystems note
+    /// when a file was read
     path: TargetName,
     /// The result folder, which must be new or empty [default: ssdlab-DATE-TIME, on another drive]
     #[arg(long, value_name = "DIR")]

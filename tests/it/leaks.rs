@@ -181,3 +181,19 @@ fn a_check_that_could_not_write_does_not_name_the_folder() {
     std::os::unix::fs::symlink(locked.path(), home.path("zqxstick")).unwrap();
     assert!(home.publish("check zqxstick").contains("read-only"));
 }
+
+#[test]
+fn a_path_as_a_jobs_name_or_in_a_pastes_comment_is_hidden() {
+    let home = Home::with(&[]);
+    let name = format!("--name={}", home.path("zqxfolder/zqxfile").display());
+    home.run("fio --rw=write --bs=64k --direct=1 --size=1m --out job").arg(name).succeeds();
+    let paste = fs::read_to_string(fixture("import/crystal-8.txt")).unwrap();
+    let kept: String =
+        paste.lines().filter(|line| !line.contains("Comment")).map(|line| format!("{line}\n")).collect();
+    fs::write(home.path("post.txt"), kept + "Comment: C:\\Users\\zqxuser\\bench ZQX2NF0W123456\n").unwrap();
+    home.run("import post.txt --out paste").succeeds();
+    for result in ["job", "paste"] {
+        let table = home.run(&format!("export {result} --format csv --anonymise --out -")).succeeds();
+        assert!(!table.to_lowercase().contains(MARKER), "{table}");
+    }
+}

@@ -325,3 +325,22 @@ fn a_conversion_that_is_killed_leaves_nothing() {
     child.wait().unwrap();
     assert_eq!(names(folder.path()), before);
 }
+
+#[test]
+fn a_page_a_picture_or_a_summary_that_was_edited_is_the_users() {
+    let folder = desk();
+    for (command, file) in [
+        ("report r", "page.html"),
+        ("export r --format svg", "chart.svg"),
+        ("export r --format summary", "post.txt"),
+    ] {
+        let write = || at(&folder, &format!("{command} --out {file}"));
+        write().succeeds();
+        write().succeeds();
+        let edited =
+            fs::read_to_string(folder.path().join(file)).unwrap() + "\nI bought this drive in March.\n";
+        fs::write(folder.path().join(file), &edited).unwrap();
+        write().fails(2, &["--force"]);
+        assert_eq!(fs::read_to_string(folder.path().join(file)).unwrap(), edited);
+    }
+}

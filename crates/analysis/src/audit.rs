@@ -115,6 +115,13 @@ fn cached(measurement: &Measurement) -> Option<Concern> {
     if evidence.in_memory {
         return Some(Concern::InMemory);
     }
+    // A request that fails may never reach the drive, and a file that the cache had served would not have failed.
+    if let Activity::Scan(facts) = &measurement.activity
+        && (!facts.unreadable.is_empty()
+            || facts.files.as_ref().is_some_and(|files| !files.damaged_files.is_empty()))
+    {
+        return None;
+    }
     let by = match evidence.through_page_cache {
         _ if evidence.layers.contains(&Layer::DataJournal) => Cache::DataJournal,
         true => Cache::PageCache,

@@ -32,6 +32,16 @@ pub struct Volume {
     pub(crate) size: Bytes,
     pub(crate) stores: Vec<Store>,
     pub(crate) is_removable: bool,
+    pub(crate) neighbours: Vec<Neighbour>,
+}
+
+/// Another partition of the same drive. A fake drive knows no partitions, so a write to one can land on any.
+#[derive(Debug)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux looks for them"))]
+pub(crate) enum Neighbour {
+    MountedAt(PathBuf),
+    /// It is not mounted, and is large enough to be the user's.
+    Unseen,
 }
 
 impl Volume {
@@ -57,10 +67,15 @@ impl Volume {
         platform::is_encrypted_whole(&self.path)
     }
 
-    /// Whether it holds anything that its owner could miss, besides the file that it was found by. If that cannot be
-    /// found out, it does.
+    /// Whether it, or another partition of its drive, holds anything that its owner could miss, besides the file that it
+    /// was found by. If that cannot be found out, it does. The system's drive has shown that it keeps its partitions apart.
     pub fn holds_files(&self) -> bool {
+        let holds_some = |neighbour: &Neighbour| match neighbour {
+            Neighbour::MountedAt(root) => holdings::any_file(root, root),
+            Neighbour::Unseen => true,
+        };
         self.root.as_ref().is_none_or(|root| holdings::any_file(root, &self.path))
+            || (!self.is_system() && self.neighbours.iter().any(holds_some))
     }
 
     /// A file to time the drive's reads by. `unnoticed` asks for one whose reading the filesystem will not record.

@@ -25,6 +25,20 @@ impl Seal {
     }
 }
 
+/// For HTML and SVG.
+const IN_MARKUP: Seal = Seal("<!-- ", " -->");
+
+/// A page or a picture that the user asked for by name, and may go on to edit.
+pub fn seal_markup(markup: &str) -> String {
+    IN_MARKUP.add_to(markup)
+}
+
+/// A result's own page has no seal, and is drawn again whenever the result changes.
+pub(crate) fn is_edited_markup(path: &Path) -> bool {
+    let text = text_of(path);
+    text.contains(OPENING) && !IN_MARKUP.is_unbroken(&text)
+}
+
 /// Empty if the file cannot be read as UTF-8.
 pub(crate) fn text_of(path: &Path) -> String {
     read_bytes(path, LARGEST).ok().and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()

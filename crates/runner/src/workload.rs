@@ -27,7 +27,8 @@ impl Runner<'_> {
         if stats.write.bytes < length.0 {
             return Err(Error::failed(format!("a fill of {length} wrote only {}", Bytes(stats.write.bytes))));
         }
-        if matches!(self.state, DriveState::Fresh | DriveState::Trimmed | DriveState::Filled { .. }) {
+        // Writing in order also ends a steady state: it adds data, or tidies what was scattered.
+        if self.state != DriveState::AsFound {
             self.state = DriveState::Filled { percent: self.percent_written() };
         }
         Ok(())

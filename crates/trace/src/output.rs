@@ -67,10 +67,11 @@ impl Maker {
 
     pub fn kind(self, format: OutputFormat) -> Kind {
         let (name, is_own): (_, fn(&[u8], &Path) -> bool) = match self {
-            Self::Convert | Self::Record => (
-                "a trace that ssdlab converted or synthesised (a recording is kept, in any format)",
-                |head, _| Provenance::of(head).is_some_and(|from| !from.recorded),
-            ),
+            Self::Convert | Self::Record => {
+                ("a trace that ssdlab could make again; a recording cannot be, so it is kept", |head, _| {
+                    Provenance::of(head).is_some_and(|from| !from.recorded)
+                })
+            }
             Self::Synth => ("a trace that ssdlab synthesised", |head, _| {
                 Provenance::of(head).is_some_and(|from| from.synthesised)
             }),

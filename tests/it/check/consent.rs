@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 
 use super::answers;
 use super::disk::{Disk, Format, MIB};
+use crate::devices::fixtures::{make_ext4, partitioned};
 use crate::support::fake_drive::Flaw;
+use crate::support::loop_device::{LoopDevice, Mount};
 use crate::support::{Expect, number, scratch, ssdlab};
 
 const CLAIMED: u64 = 160 * MIB;
@@ -168,4 +170,48 @@ fn a_rating_that_could_be_in_gigabytes_is_refused() {
     for flag in ["--rated-read", "--rated-write"] {
         ssdlab(&format!("check sim:neutron-240,capacity=1GiB {flag} 7.0")).fails(2, &["7.0GB/s"]);
     }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn files_on_another_partition_of_the_drive_need_a_yes_too() {
+    let disk = partitioned("gpt");
+    let [first, second] = [1, 2].map(|number| format!("{}p{number}", disk.path));
+    [&first, &second].into_iter().for_each(|partition| make_ext4(partition));
+    let (empty, folder) = (Mount::new(&first), scratch());
+    let thorough = || {
+        let mut command = ssdlab("check --thorough");
+        command.arg(empty.path()).current_dir(&folder);
+        command
+    };
+    // What is not mounted cannot be looked through.
+    thorough().fails(2, &["--yes"]);
+    let other = Mount::new(&second);
+    fs::write(other.path().join("photo.jpg"), "a photo").unwrap();
+    thorough().fails(2, &["--yes"]);
+    fs::remove_file(other.path().join("photo.jpg")).unwrap();
+    assert!(!String::from_utf8_lossy(&thorough().output().unwrap().stderr).contains("--yes"));
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_drive_is_not_blamed_for_a_file_that_lies_in_pieces() {
+    let disk = LoopDevice::sparse(96, "--direct-io=on");
+    make_ext4(&format!("-b 4096 {}", disk.path));
+    let (mount, folder) = (Mount::new(&disk.path), scratch());
+    let file = fs::File::create(mount.path().join("film")).unwrap();
+    // Each block is put in front of the last, so that none follows its neighbour on the drive.
+    for _ in 0..4500 {
+        if file.metadata().unwrap().len() > 0 {
+            rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::INSERT_RANGE, 0, 4096).unwrap();
+        }
+        std::os::unix::fs::FileExt::write_all_at(&file, &[7; 4096], 0).unwrap();
+    }
+    file.sync_all().unwrap();
+    let speed =
+        answers(ssdlab("check --rated-read 60000").arg(mount.path()).current_dir(&folder))["speed"].take();
+    assert!(
+        speed["verdict"] == "not-checked" && speed["text"].as_str().unwrap().contains("small pieces"),
+        "{speed}"
+    );
 }

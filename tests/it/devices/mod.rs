@@ -6,7 +6,7 @@ mod consent;
 mod drives;
 mod erase;
 mod filesystems;
-mod fixtures;
+pub mod fixtures;
 mod guest;
 mod overlaps;
 mod refusals;

@@ -17,7 +17,7 @@ const REVIEWS: [(&str, &str, &str); 11] = [
     (
         "full",
         "throttle_at=off",
-        "time=2s consistency.time=240s trim.time=60s write-cache.time=120s idle-wake.time=10s traces=none \
+        "time=2s consistency.time=240s degrade-recover.time=6s trim.time=60s write-cache.time=120s idle-wake.time=10s traces=none \
          trace=trace-profile.toml directory-copy.bytes=20MB directory-copy.files=100 directory-copy.folders=10",
     ),
     ("heat-soak", "ambient=38,throttle_at=48", "time=30s"),

@@ -86,11 +86,11 @@ fn a_stored_result_that_claimed_steady_state_too_early_is_marked() {
     assert!(notes(test).contains("Not steady after 5 rounds"), "{}", notes(test));
 }
 
-/// Each figure that is called steady, against the same workload after two more capacities of writes. This takes about
-/// an hour in a release build, so it runs only when asked: `SSDLAB_FULL_SIZE=all`, or a list of targets.
+/// Each steady state, against the same workload after two more capacities of writes. Full-size drives take hours, so
+/// they run only when asked: `SSDLAB_FULL_SIZE=all`, or a list of targets.
 #[test]
-#[ignore = "simulates tens of terabytes of writes"]
-fn every_steady_figure_holds_at_full_size() {
+#[ignore = "can simulate tens of terabytes of writes"]
+fn every_steady_state_holds_after_two_more_capacities() {
     const ALL: &str =
         "neutron-240 qlc-dramless-500 mx100-512 enterprise-nvme-960 tlc-nvme-1tb tlc-nvme-1tb,capacity=4TB";
     let asked = std::env::var("SSDLAB_FULL_SIZE").unwrap_or("mx100-512,capacity=2GB".to_owned());
@@ -116,4 +116,11 @@ fn only_the_steady_figures_of_fill_states_are_in_doubt_when_its_rounds_are() {
     let options = "--set time=100ms --set max_rounds=2";
     let test = &review("sim:mx100-512,capacity=512MB", "tests = ['fill-states']", options)["fill-states"];
     assert!(is_marked(test, "steady_mb_per_s") && !is_marked(test, "empty_mb_per_s"));
+}
+
+#[test]
+fn a_drive_that_is_filled_further_is_no_longer_called_steady() {
+    let plan = "name = 'both'\nsteps = [{ state = '50% steady', time = '100ms' }, { id = 'all', rw = 'read', bs = '1m', ios = 9 }]";
+    let test = &review("sim:reference,capacity=256MiB", plan, "")["both"];
+    assert!(notes(test).contains("Drive state: full."), "{}", notes(test));
 }

@@ -133,6 +133,8 @@ pub enum Point {
     Unwitnessed,
     /// Windows passed on the writes that made the file longer one at a time.
     WrittenInTurn,
+    /// The speed is of a file that was there already, and that is not known to lie in one piece.
+    Fragmented,
     NoRating,
     SlowForAnSsd,
     /// The measurement has this warning, so it may not be the drive's own speed.

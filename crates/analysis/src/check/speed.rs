@@ -16,6 +16,8 @@ pub(super) const NEAR: f64 = 0.8;
 const FAR: f64 = 0.5;
 /// What a hard disk reads. Fake SSDs are often memory cards, which are far slower.
 const SLOWEST_SSD_MB_PER_S: f64 = 150.0;
+/// Our rule of thumb. Interfaces pass requests of 120 KiB or more, so smaller ones show a file that lies in pieces.
+const LEAST_PIECE: Bytes = Bytes::kib(64);
 
 const KEYS: [(Op, &str); 2] = [(Op::Read, "read_mb_per_s"), (Op::Write, "write_mb_per_s")];
 
@@ -91,7 +93,16 @@ fn slowed_by(case: &Case, run: &TestRun, op: Op) -> Option<Point> {
         && measurement(run, op).is_some_and(|write| write.stats.write.bytes > capacity::written(case).0);
     let is_unknown =
         case.drive.path.is_none() && case.drive.interface.is_none() && !case.review.is_simulated();
-    let others = || extends_file.then_some(Point::WrittenInTurn).or(is_unknown.then_some(Point::Unwitnessed));
+    let is_in_one_piece = |read: &Measurement| {
+        read.evidence.kernel.is_some_and(|seen| seen.read.bytes / seen.read.ios.max(1) >= LEAST_PIECE.0)
+    };
+    let may_be_fragmented = case.review.header.target.kind == TargetKind::File
+        && !measurement(run, op).is_some_and(is_in_one_piece);
+    let others = || {
+        (extends_file.then_some(Point::WrittenInTurn))
+            .or(is_unknown.then_some(Point::Unwitnessed))
+            .or(may_be_fragmented.then_some(Point::Fragmented))
+    };
     case.intermediary().map(Point::Behind).or_else(others)
 }
 

@@ -21,7 +21,9 @@ pub fn anonymise(review: &mut Review) {
     let users = users(&review.header);
     let (secrets, bare_names) = Secrets::take_from(&mut review.header);
     let header = &mut review.header;
+    let before = header.clone();
     secrets.scrub(header);
+    file_names::hide_derived_names(&before, header);
     users.scrub(&mut header.label);
     users.scrub(&mut header.notes);
     bare_names.scrub(&mut header.check);

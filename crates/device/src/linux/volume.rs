@@ -12,7 +12,7 @@ use ssdlab_model::units::Bytes;
 
 use super::mounts::Mount;
 use super::sysfs::{Block, text, usb_device};
-use crate::volume::{Store, Volume};
+use crate::volume::{Neighbour, Store, Volume};
 
 /// A filesystem can be mounted over the very folder that it is made from.
 const DEEPEST: usize = 4;
@@ -20,6 +20,9 @@ const DEEPEST: usize = 4;
 const NEARLY_A_DAY: Duration = Duration::from_secs(23 * 3600);
 /// NTFS's other files of its own take less than four of these together.
 const SMALL_FILE: Bytes = Bytes::kib(256);
+
+/// Formatting a drive can add a small partition for the system's use, such as EFI's. Our rule of thumb for its size.
+const LARGEST_HELPER: Bytes = Bytes::mib(512);
 
 pub(crate) fn system_folders() -> Vec<PathBuf> {
     ["/", "/usr", "/etc", "/var"].map(PathBuf::from).into()
@@ -44,8 +47,24 @@ pub(crate) fn volume(path: PathBuf) -> Volume {
         size: statvfs(&path).map_or(Bytes(0), |facts| Bytes(facts.f_blocks.saturating_mul(facts.f_frsize))),
         stores,
         is_removable: drives.iter().any(is_removable),
+        neighbours: mount.clone().possible_devices().iter().flat_map(neighbours_of).collect(),
         path,
     }
+}
+
+fn neighbours_of(partition: &Block) -> Vec<Neighbour> {
+    let drive = partition.disk();
+    let others =
+        drive.partitions().into_iter().filter(|other| partition.is_partition() && other != partition);
+    let neighbour = |other: Block| {
+        let is_of_other = |mount: &Mount| mount.root == Path::new("/") && mount.devices().contains(&other);
+        let is_for_system = other.size() <= LARGEST_HELPER && other.size().0 <= drive.size().0 / 10;
+        match Mount::seen_by("/proc/self").into_iter().find(is_of_other) {
+            Some(mount) => Some(Neighbour::MountedAt(mount.point)),
+            None => (!is_for_system).then_some(Neighbour::Unseen),
+        }
+    };
+    others.filter_map(neighbour).collect()
 }
 
 fn store(drive: &Block) -> Store {

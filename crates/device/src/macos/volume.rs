@@ -42,6 +42,7 @@ pub(crate) fn volume(path: PathBuf) -> Volume {
     let unknown = || Store::Unknown(root.display().to_string());
     let store = reports::drive_below(&facts).map_or_else(unknown, |name| Store::Drive(name.to_owned()));
     Volume {
+        neighbours: Vec::new(),
         path,
         root: Some(root),
         size: Bytes(mount.f_blocks.saturating_mul(mount.f_bsize.into())),

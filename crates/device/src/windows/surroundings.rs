@@ -62,7 +62,7 @@ pub(crate) fn volume(path: PathBuf) -> Volume {
         false => drives.iter().map(|number| Store::Drive(drive_path(*number))).collect(),
     };
     let is_removable = kind == DRIVE_REMOVABLE || drives.iter().any(is_plugged_in);
-    Volume { path, root: Some(root), size: Bytes(size), stores, is_removable }
+    Volume { path, root: Some(root), size: Bytes(size), stores, is_removable, neighbours: Vec::new() }
 }
 
 /// `None` unless `path` is a drive.

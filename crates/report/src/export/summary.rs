@@ -12,12 +12,27 @@ use crate::words::{Words, cuts};
 const OPENING: &str = "Tested with ssdlab";
 
 pub const SUMMARY: Kind = Kind {
-    name: "a summary that ssdlab wrote",
+    name: "a summary that ssdlab wrote, still unedited",
     is_text: true,
-    is_own: |head, _| {
+    is_own: |head, path| {
         head.strip_prefix(OPENING.as_bytes()).is_some_and(|rest| matches!(rest, [b' ', b'0'..=b'9', ..]))
+            && has_no_prose_added(&crate::seal::text_of(path))
     },
 };
+
+/// A post has no place for a checksum. After each result's opening paragraph, a summary has only points and their headings.
+fn has_no_prose_added(text: &str) -> bool {
+    text.trim_end().split("\n\n").all(|paragraph| {
+        let lines: Vec<&str> = paragraph.lines().collect();
+        match &lines[..] {
+            // The drive, the verdict, and what a budget cut.
+            [first, ..] if first.starts_with(OPENING) => lines.len() <= 3,
+            [only] => only.starts_with("- "),
+            [_heading, points @ ..] => points.iter().all(|point| point.starts_with("- ")),
+            [] => false,
+        }
+    })
+}
 
 /// A line for each point, which is left to the forum to wrap.
 pub fn summary(results: &[Analysed]) -> String {
@@ -90,5 +105,6 @@ fn of_test(test: &TestAnalysis) -> Vec<String> {
     };
     let findings = test.findings.iter().map(|finding| format!("- {}", finding.words()));
     let heading = [String::new(), format!("{}{}", test.title, bracketed(Label::names(&test.labels)))];
-    heading.into_iter().chain(figures).chain(findings).chain(ending).collect()
+    let points: Vec<String> = figures.chain(findings).chain(ending).collect();
+    if points.is_empty() { points } else { heading.into_iter().chain(points).collect() }
 }

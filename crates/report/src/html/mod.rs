@@ -21,11 +21,12 @@ pub(crate) mod theme;
 mod value;
 mod verdict;
 
+#[cfg(feature = "png")]
+pub use crate::seal::seal_markup;
 pub use catalogue::{Listed, catalogue};
 pub use chart::thin_out;
 pub(crate) use figures::chart_anchor;
 pub use live::{live_page, live_panel};
-#[cfg(feature = "png")]
 pub use picture::{PNG, Png, png};
 pub use picture::{Picture, SVG, Style, StyleChoices, Theme, chart_pictures, named_pictures};
 
@@ -36,9 +37,11 @@ use ssdlab_model::error::{Error, Result};
 use ssdlab_model::output::{Kind, holds};
 
 pub const PAGE: Kind = Kind {
-    name: "a report that ssdlab wrote",
+    name: "a report that ssdlab wrote, still unedited",
     is_text: true,
-    is_own: |head, _| holds(head, r#"<meta name="generator" content="ssdlab "#),
+    is_own: |head, path| {
+        holds(head, r#"<meta name="generator" content="ssdlab "#) && !crate::seal::is_edited_markup(path)
+    },
 };
 
 /// What a report shows beyond the results.

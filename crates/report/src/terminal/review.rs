@@ -129,14 +129,24 @@ fn section(test: &TestAnalysis, analysis: Option<Analysis>, page: &mut Page) {
     }
 }
 
+/// A failing drive can have a thousand places that cannot be read, which would bury the answer.
+const MOST_ROWS: usize = 50;
+
 fn table(table: &Table, page: &mut Page) {
     let is_of_warnings = |column: usize| table.columns.get(column).is_some_and(|name| name == "Warnings");
     let cell = |(column, text): (usize, &String)| {
         (if is_of_warnings(column) { CAUTION } else { Style::new() }, text.clone())
     };
     let mut rows = vec![table.columns.iter().map(|name| (FAINT, name.clone())).collect()];
-    rows.extend(table.rows.iter().map(|row| row.iter().enumerate().map(cell).collect()));
+    rows.extend(table.rows.iter().take(MOST_ROWS).map(|row| row.iter().enumerate().map(cell).collect()));
     page.columns(&rows, |column| column > 0 && !is_of_warnings(column));
+    if table.rows.len() > MOST_ROWS {
+        page.paragraph(
+            "  ",
+            FAINT,
+            &format!("The report has the other {} rows.", table.rows.len() - MOST_ROWS),
+        );
+    }
 }
 
 fn metric_row(metric: &Metric) -> Vec<Cell> {

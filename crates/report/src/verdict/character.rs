@@ -90,7 +90,10 @@ pub(super) fn untested(subject: Subject) -> Option<Claim> {
         .tests
         .iter()
         .all(|test| test.presentation.asks_for(ssdlab_model::plan::Analysis::Imported));
-    if is_a_job || matches!(header.origin, Origin::Imported { .. }) {
+    // Nor was a scan, and a drive that is losing data must not be sent to tests that write.
+    let is_a_scan =
+        header.plan.tests.iter().all(|test| test.presentation.asks_for(ssdlab_model::plan::Analysis::Scan));
+    if is_a_job || is_a_scan || matches!(header.origin, Origin::Imported { .. }) {
         return None;
     }
     type Answers = fn(&Fact) -> bool;

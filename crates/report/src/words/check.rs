@@ -213,6 +213,11 @@ fn evidence(point: &Point, question: &str) -> String {
             "Windows sends writes that extend a file one at a time, so the drive may be faster than that."
                 .to_owned()
         }
+        Point::Fragmented => {
+            "That was one of the files already there, which may lie in many small pieces, so the drive \
+                              may be faster than that."
+                .to_owned()
+        }
         Point::NoRating => "No rating was given.".to_owned(),
         Point::SlowForAnSsd => "That is slower than a hard disk reads.".to_owned(),
         Point::Distrusted(code) => match code {

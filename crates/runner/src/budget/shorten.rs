@@ -67,7 +67,7 @@ pub fn shorten(
         share.holds(cost_of(&counted, *length))
             || room.holds(cost_of(&counted, *length) + cost_of(&wearing, 0))
     };
-    let plain_length = (0..shortest).find(is_enough).unwrap_or(shortest);
+    let plain_length = (0..shortest).find(is_enough).filter(|_| !counted.is_empty()).unwrap_or(shortest);
 
     // Then each test, the most telling first, takes the greatest length that still fits.
     let mut by_worth: Vec<usize> = (0..plan.tests.len()).collect();

@@ -161,3 +161,20 @@ fn hide_profile(note: &mut String) {
         *note = format!("{before}from a profile with seed {after}");
     }
 }
+
+/// Names that were made from a text which turned out to be private. A fio job may be named by a path, whose words live
+/// on in its test's name. An import may be labelled by a comment, and one with a path in it is no drive's name.
+pub(super) fn hide_derived_names(before: &Header, scrubbed: &mut Header) {
+    if matches!(before.origin, Origin::Imported { .. }) && scrubbed.label.contains(PATH) {
+        scrubbed.label = "unnamed drive".to_owned();
+    }
+    let mut names = UniqueNames::default();
+    before.plan.tests.iter().for_each(|test| drop(names.claim(&test.name)));
+    for (was, test) in before.plan.tests.iter().zip(&mut scrubbed.plan.tests) {
+        let is_from_title =
+            slug(&was.title).contains(was.name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-'));
+        if test.title != was.title && is_from_title && !slug(&test.title).contains(&was.name) {
+            test.name = names.claim("job");
+        }
+    }
+}

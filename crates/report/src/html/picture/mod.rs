@@ -25,10 +25,11 @@ use canvas::Content;
 pub const SVG: Kind = Kind {
     name: "an SVG picture that ssdlab drew",
     is_text: true,
-    is_own: |head, _| {
+    is_own: |head, path| {
         head.starts_with(br#"<svg xmlns="http://www.w3.org/2000/svg" width=""#)
             && holds(head, r#" font-family="Helvetica, Arial, 'Liberation Sans', sans-serif"><style>"#)
             && holds(head, ".whisker {")
+            && !crate::seal::is_edited_markup(path)
     },
 };
 
