@@ -134,7 +134,7 @@ fn the_list_of_metrics_keeps_its_keys() {
 #[test]
 fn a_comparison_keeps_its_keys() {
     let folder = scratch();
-    let slower = format!("review {DRIVE},read_iops=500 --plan plan.toml --set states.span=2MiB --out");
+    let slower = format!("review {DRIVE},read_iops=500,write_iops=500 --plan plan.toml --out");
     among_samples(&slower).arg(folder.path()).succeeds();
     let compared =
         among_samples("compare --json --threshold 1% simulated").arg(folder.path()).args(RESULTS).exits(1);

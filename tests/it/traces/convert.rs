@@ -32,7 +32,7 @@ fn nothing_but_our_own_output_is_overwritten_and_a_failure_leaves_nothing() {
     let ours = saved(fs::read(trace_fixture("ssdlab")).unwrap());
     convert(&ours.path, &ours.path).fails(2, &["one of the inputs"]);
     let precious = saved("my thesis");
-    convert(&ours.path, &precious.path).fails(2, &["not a trace that ssdlab converted"]);
+    convert(&ours.path, &precious.path).fails(2, &["not a trace that ssdlab could make again"]);
     assert_eq!(fs::read(&precious.path).unwrap(), b"my thesis");
     convert(&ours.path, precious.folder.path()).fails(2, &["is a folder"]);
 
