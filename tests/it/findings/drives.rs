@@ -227,3 +227,29 @@ fn each_second_has_its_own_percentiles() {
         std::fs::read_to_string(folder.path().join("r/report.html")).unwrap().contains("Latency each second")
     );
 }
+
+#[test]
+fn a_cache_that_ends_as_throttling_begins_is_not_told_as_none() {
+    let drive = "sim:reference,capacity=448MiB,spare=37%,dies=4,channels=4,page=4KiB,program=1383us,\
+         read=78us,erase=8ms,gc_efficiency=81%,idle_gc=0%,trim=off,compression=4,noise=9%,\
+         noise_period=212ms,gc_variation=10%,slc=108003328,slc_cost=3,heat_time=3s,throttle_at=32,throttle_hysteresis=1,\
+         slc_fold=60%,slc_resume=57%,slc_floor=91%";
+    assert_eq!(ids(&review(drive, "write-cache", "time=20s"))[0], "cache-unclear");
+}
+
+#[test]
+fn a_cache_that_comes_back_is_seen_through_the_jitter_of_garbage_collection() {
+    for drive in [
+        "sim:reference,capacity=256MiB,spare=19%,dies=4,channels=4,page=4KiB,program=1498us,\
+         read=76us,erase=6ms,gc_efficiency=69%,idle_gc=25%,trim=off,compression=2,gc_oldest_first=on,\
+         noise=2%,noise_period=249ms,gc_variation=1%,slc=39845888,slc_cost=1,heat_time=4s,throttle_at=95,\
+         slc_fold=51%,slc_resume=70%,slc_floor=95%",
+        "sim:reference,capacity=384MiB,spare=7%,dies=2,channels=2,page=8KiB,program=2315us,\
+         read=61us,erase=2ms,gc_efficiency=81%,idle_gc=50%,trim=on,compression=off,gc_oldest_first=on,\
+         noise=4%,noise_period=346ms,gc_variation=0%,slc=72351744,slc_cost=1,heat_time=3s,throttle_at=95,\
+         slc_fold=41%,slc_resume=38%,slc_floor=54%",
+    ] {
+        let test = review(drive, "write-cache", "time=20s");
+        assert!(ids(&test).iter().any(|id| ["comeback", "cycle"].contains(id)), "{}", test["findings"]);
+    }
+}

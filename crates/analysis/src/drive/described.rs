@@ -86,9 +86,13 @@ impl<'a> Described<'a> {
         const ALL_THE_WAY: f64 = 0.9;
         /// Half of a sample. A briefer spell may be only the rhythm in which requests complete.
         const SEEN_SECONDS: f64 = 0.5;
-        let fall = self.fall().filter(|_| !self.heat.happened() && self.rest.is_legible())?;
+        /// Our rule of thumb: a return to this many times the usual speed stands out of any jitter, short of stalls.
+        const UNMISTAKABLE: f64 = 3.0;
+        let is_told = self.rest.is_legible() || stalls(self.measurement).is_empty();
+        let fall = self.fall().filter(|_| !self.heat.happened() && is_told)?;
+        let least = if self.rest.is_legible() { PLAIN } else { UNMISTAKABLE };
         let typical =
-            self.rest.bands().first().map(|band| band.rate).filter(|rate| fall.before >= PLAIN * rate)?;
+            self.rest.bands().first().map(|band| band.rate).filter(|rate| fall.before >= least * rate)?;
         let mut spells = self.rest.returns(typical, fall.before);
         spells.retain(|spell| {
             let (is_long, is_whole) =

@@ -10,6 +10,8 @@ use super::shape::{LASTING_SECONDS, PLAIN, SLIGHT, Shape};
 const STEEP: f64 = 2.0;
 /// Halfway between levels this many deviations of the noise apart, about one sample in 40 is on the wrong side.
 const CLEAN_DEVIATIONS: f64 = 4.0;
+/// Our rule of thumb: a throttled drive that is this many times slower may have run out of its cache as well.
+const MOST_FOR_HEAT: f64 = 4.0;
 /// Fewer cannot show that a level is even.
 const LEAST_LEVEL_SAMPLES: usize = 3;
 
@@ -91,10 +93,14 @@ pub(super) fn find_apart_from_heat(curve: &Curve, shape: &Shape, rule: Rule, hea
     // What is cut from a curve says nothing of how much of the drive is slow.
     let rule = Rule { patch_amount: 0.0, ..rule };
     let within = |part: &Curve| find(part, &Shape::of(part), rule);
+    let is_only_throttled = || hot.len() == 0 || cool.mean() < MOST_FOR_HEAT * hot.mean();
     match (within(&cool), within(&hot).fall().filter(|fall| fall.is_sharp)) {
         (Verdict::Fell(fall), _) if fall.is_sharp => Verdict::Fell(fall),
         (Verdict::Fell(fall), Some(hot)) => Verdict::Fell(Fall { at: hot.at, ..fall }),
-        (Verdict::Flat, None) if cool.end().amount >= curve.end().amount / 10.0 => Verdict::Flat,
+        // All of the cool part may lie within a cache, so the rest must look like the work of heat alone.
+        (Verdict::Flat, None) if cool.end().amount >= curve.end().amount / 10.0 && is_only_throttled() => {
+            Verdict::Flat
+        }
         (Verdict::Flat, Some(hot)) if hot.before <= cool.mean() => {
             Verdict::Fell(Fall { before: cool.mean(), ..hot })
         }
