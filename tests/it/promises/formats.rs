@@ -231,3 +231,14 @@ fn a_record_that_a_later_ssdlab_added_is_not_called_damage() {
     fs::write(folder.path().join("journal.jsonl"), journal + "{\"novelty\":{}}\n").unwrap();
     among_samples("show").arg(folder.path()).fails(2, &["novelty", "upgrade ssdlab"]);
 }
+
+#[test]
+fn starts_and_peaks_keep_their_meaning() {
+    let folder = scratch();
+    let review = "review sim:tlc-nvme-1tb,capacity=512MiB,slc=128MiB,slc_floor=100% --plan clean.toml --out";
+    among_samples(review).arg(folder.path()).succeeds();
+    assert_holds(&stored_plan(folder.path()), &stored_plan(&fixture("version-1/clean")), "plan");
+    let tests = &show("clean")["tests"];
+    assert_within(1.0, number(&tests["pour"]["metrics"]["peak_mb_per_s"]), 5000.0);
+    assert!(tests["after"]["notes"].to_string().contains("began on what the tests before it had written"));
+}

@@ -14,6 +14,7 @@ use crate::request::{Data, Op};
 use crate::units::Extent;
 
 const JOURNALS: &[&str] = &[
+    include_str!("../../../../tests/fixtures/version-1/clean/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/damaged/files/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/damaged/blocks/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-1/peak/journal.jsonl"),

@@ -21,12 +21,12 @@ pub(crate) mod theme;
 mod value;
 mod verdict;
 
-#[cfg(feature = "png")]
 pub use crate::seal::seal_markup;
 pub use catalogue::{Listed, catalogue};
 pub use chart::thin_out;
 pub(crate) use figures::chart_anchor;
 pub use live::{live_page, live_panel};
+#[cfg(feature = "png")]
 pub use picture::{PNG, Png, png};
 pub use picture::{Picture, SVG, Style, StyleChoices, Theme, chart_pictures, named_pictures};
 
