@@ -251,5 +251,8 @@ fn a_cache_that_comes_back_is_seen_through_the_jitter_of_garbage_collection() {
     ] {
         let test = review(drive, "write-cache", "time=20s");
         assert!(ids(&test).iter().any(|id| ["comeback", "cycle"].contains(id)), "{}", test["findings"]);
+        assert!(
+            number(&test["metrics"]["typical_mb_per_s"]) < number(&test["metrics"]["sustained_mb_per_s"])
+        );
     }
 }

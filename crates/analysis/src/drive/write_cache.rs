@@ -1,8 +1,8 @@
 //! `write-cache`: the size of the SLC cache, the speeds in and after it, and how soon it comes back.
 
 use ssdlab_model::plan::Figure;
-use ssdlab_model::result::{DriveState, Measurement, Outcome, TargetInfo};
-use ssdlab_model::units::Bytes;
+use ssdlab_model::result::{DriveState, Measurement, Outcome, Sample, TargetInfo};
+use ssdlab_model::units::{Bytes, Nanos};
 
 use super::curve::{Curve, Point};
 use super::described::{Described, stalls};
@@ -96,6 +96,28 @@ impl Pass<'_> {
         }
     }
 
+    /// After the cache. Within a second, garbage collection can make the speed too ragged to describe, while the whole
+    /// seconds still keep to one level.
+    fn usual_speed(&self) -> Option<f64> {
+        /// Our rule of thumb: of at least so many seconds, this share must be this near to their median.
+        const LEAST_SECONDS: usize = 10;
+        const LEAST_SHARE: f64 = 0.6;
+        const NEAR: f64 = 0.15;
+        if self.rest.is_legible() {
+            return self.rest.bands().first().map(|band| band.rate);
+        }
+        let from = self.fall()?.at.seconds;
+        let is_whole_and_after = |sample: &&Sample| {
+            sample.length >= Nanos::SECOND && (sample.end - sample.length).as_secs() >= from
+        };
+        let mut speeds: Vec<f64> =
+            self.measurement.samples.iter().filter(is_whole_and_after).map(Sample::mb_per_s).collect();
+        speeds.sort_by(f64::total_cmp);
+        let (count, median) = (speeds.len(), *speeds.get(speeds.len() / 2)?);
+        speeds.retain(|speed| (speed - median).abs() < NEAR * median);
+        (count >= LEAST_SECONDS && speeds.len() as f64 >= LEAST_SHARE * count as f64).then_some(median)
+    }
+
     fn buffer_mb(&self) -> f64 {
         buffer_mb(self.measurement, &self.curve)
     }
@@ -160,7 +182,7 @@ fn from_empty(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> Vec<M
     let Some(fall) = pass.fall() else { return without_an_end(pass, target, out) };
     let (source, end) = (pass.measurement, pass.curve.end());
     let (bytes, after) = ((fall.at.amount * 1e6).round(), pass.curve.rate(fall.at.seconds, end.seconds));
-    let typical = pass.rest.bands().first().map(|band| band.rate).filter(|_| pass.rest.is_legible());
+    let typical = pass.usual_speed();
     out.metrics.extend([
         metric("cache_bytes", "Write cache", bytes, Unit::Bytes, source).better(Better::Higher).headline(),
         pass.rate("cached", "Write in the cache", fall.before),

@@ -9,8 +9,8 @@ const BUFFER: Bytes = Bytes::mib(32);
 /// A stretch must get this far ahead of the mean, which is two checkpoints. It must also lead by twice the bytes in
 /// flight, so that requests that complete in batches cannot pass for a cache.
 const LEAST_LEAD: Bytes = Bytes::mib(32);
-/// Our rule of thumb: a start that is less fast than this is within the noise of the whole.
-const LEAST_RATIO: f64 = 1.1;
+/// Our rule of thumb, as for any write cache: a start that is less fast than this against the rest is noise.
+const LEAST_RATIO: f64 = 1.2;
 
 /// Part of a measurement.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -41,11 +41,15 @@ impl Measurement {
             progress[first..].iter().map(since_first).filter(|stretch| stretch.time > Nanos::ZERO).collect();
         let least_lead = LEAST_LEAD.0.max(self.bytes_in_flight().saturating_mul(2)) as f64;
         let mut found = None;
-        while let Some(mean) = stretches.last().map(|whole| whole.bytes_per_second()) {
+        while let Some(&whole) = stretches.last() {
+            let mean = whole.bytes_per_second();
             let lead = |stretch: &Stretch| stretch.bytes.0 as f64 - mean * stretch.time.as_secs();
             let (fall, before) =
                 stretches.iter().enumerate().max_by(|a, b| lead(a.1).total_cmp(&lead(b.1)))?;
-            if lead(before) < least_lead || before.bytes_per_second() < LEAST_RATIO * mean {
+            let after =
+                Stretch { bytes: Bytes(whole.bytes.0 - before.bytes.0), time: whole.time - before.time };
+            if lead(before) < least_lead || before.bytes_per_second() < LEAST_RATIO * after.bytes_per_second()
+            {
                 break;
             }
             found = Some(*before);
@@ -108,6 +112,7 @@ mod tests {
     fn the_first_level_is_found_however_many_follow() {
         assert_eq!(speed(&[(1600, 5000.0), (16_000, 1400.0)]), Some(5000.0));
         assert_eq!(speed(&[(800, 5000.0), (8000, 1500.0), (4000, 400.0)]), Some(5000.0));
+        assert_eq!(speed(&[(1600, 2000.0), (320, 1400.0)]), Some(2000.0));
         assert_eq!(speed(&[(32, 7000.0), (208, 3000.0), (9600, 500.0)]), Some(3000.0));
     }
 
