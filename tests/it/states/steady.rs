@@ -51,17 +51,14 @@ fn a_test_file_is_never_said_to_be_in_steady_state() {
     );
 }
 
-/// Half of this drive is left erased, so its SLC cache ends long before its free flash does.
+/// This drive starts empty, so its SLC cache ends long before its free flash does. Collection later costs it a fifth.
 #[test]
 fn the_end_of_a_write_cache_is_not_taken_for_the_start_of_garbage_collection() {
-    let target =
-        "sim:tlc-nvme-1tb,capacity=8GB,slc=400MB,slc_floor=100%,slc_cost=1,program=28ms,throttle_at=off";
-    let tests = review(target, "tests = ['spare-area']", "--set spare=50% --set time=65s");
-    let (test, written) = (&tests["spare-area"], |test| {
-        number(&measurements(test, "writes").next().unwrap()["write"]["bytes"])
-    });
-    assert!((4.4e9..5.5e9).contains(&written(test)), "{}", written(test));
-    assert!(is_marked(test, "steady_iops_50_percent"), "{}", test["warnings"]);
+    let target = "sim:tlc-nvme-1tb,capacity=8GB,slc=400MB,slc_floor=100%,slc_cost=1,program=28ms,write_iops=40000,throttle_at=off";
+    let tests = review(target, "tests = ['snia-write-saturation']", "--set span=50% --set time=80s");
+    let test = &tests["snia-write-saturation"];
+    assert!(number(&test["metrics"]["cliff_seconds"]) < 5.0);
+    assert!(is_marked(test, "steady_iops"), "{}", test["warnings"]);
 }
 
 #[test]
