@@ -32,6 +32,7 @@ const _: () = assert!(size_of::<Request>() <= 32, "the hot loop makes one for ev
 
 impl Request {
     /// An ordinary one to the first member, with the first tag and the first bytes of the queue's memory.
+    #[inline]
     pub fn new(op: Op, offset: u64, length: u64) -> Self {
         Self { op, durable: false, compressible_percent: 0, member: 0, tag: 0, offset, length, buffer: 0 }
     }
