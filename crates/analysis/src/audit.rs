@@ -117,8 +117,7 @@ fn cached(measurement: &Measurement) -> Option<Concern> {
     }
     // A request that fails may never reach the drive, and a file that the cache had served would not have failed.
     if let Activity::Scan(facts) = &measurement.activity
-        && (!facts.unreadable.is_empty()
-            || facts.files.as_ref().is_some_and(|files| !files.damaged_files.is_empty()))
+        && facts.has_damage()
     {
         return None;
     }

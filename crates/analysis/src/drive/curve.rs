@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use ssdlab_model::result::{Checkpoint, Measurement};
-use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_model::result::Measurement;
+use ssdlab_model::units::Nanos;
 
 /// How far a measurement had come: `amount` is in requests or in megabytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -44,13 +44,12 @@ impl Curve {
     /// Seconds resolve a small cache on a large drive, and checkpoints one that fills within a second. So do the rows
     /// of an imported table that has several to a second.
     pub fn of_megabytes(measurement: &Measurement) -> Self {
-        let mut bytes = 0u64;
-        let ends = measurement.samples.iter().map(|sample| {
-            bytes = bytes.saturating_add(sample.read_bytes).saturating_add(sample.write_bytes);
-            Checkpoint { at: sample.end, bytes: Bytes(bytes) }
-        });
-        let mut all: Vec<Checkpoint> = ends.chain(measurement.checkpoints.iter().copied()).collect();
-        all.sort_by_key(|checkpoint| (checkpoint.at, checkpoint.bytes));
+        let all = measurement.progress();
+        let bytes = measurement
+            .samples
+            .iter()
+            .flat_map(|sample| [sample.read_bytes, sample.write_bytes])
+            .fold(0, u64::saturating_add);
         let brief = measurement.samples.iter().filter(|sample| sample.length < Nanos::millis(500)).count();
         let is_fine = !measurement.checkpoints.is_empty() || brief > 1;
         let latest = all.chunk_by(|a, b| a.at == b.at).filter_map(<[_]>::last).filter(|c| c.at > Nanos::ZERO);

@@ -31,7 +31,9 @@ impl Measurement {
     /// The fall is where the bytes done are furthest ahead of the mean's, which is the CUSUM estimate of a change
     /// point (Page, 1954). A drive can fall in steps, so the search is repeated on what lies before the fall.
     pub fn fast_start(&self) -> Option<Stretch> {
-        let progress = self.progress();
+        let mut progress = self.progress();
+        // The checkpoints of several threads lag a little behind the samples, which are exact.
+        progress.dedup_by(|later, earlier| later.bytes < earlier.bytes);
         let first = progress.iter().position(|point| point.bytes >= BUFFER)?;
         let since_first = |point: &Checkpoint| Stretch {
             bytes: Bytes(point.bytes.0 - progress[first].bytes.0),
@@ -74,7 +76,7 @@ impl Measurement {
     }
 
     /// Its checkpoints and the ends of its samples, in order.
-    fn progress(&self) -> Vec<Checkpoint> {
+    pub fn progress(&self) -> Vec<Checkpoint> {
         let mut bytes = 0u64;
         let ends = self.samples.iter().map(|sample| {
             bytes = bytes.saturating_add(sample.read_bytes).saturating_add(sample.write_bytes);
@@ -82,8 +84,6 @@ impl Measurement {
         });
         let mut all: Vec<Checkpoint> = ends.chain(self.checkpoints.iter().copied()).collect();
         all.sort_by_key(|point| (point.at, point.bytes));
-        // The checkpoints of several threads lag a little behind the samples, which are exact.
-        all.dedup_by(|later, earlier| later.bytes < earlier.bytes);
         all
     }
 }
