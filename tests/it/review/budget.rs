@@ -142,17 +142,17 @@ fn the_limit_on_writes_holds_by_the_drives_own_counter() {
 fn the_limit_on_writes_holds_by_the_kernels_counter_through_a_kill_and_a_resume() {
     let (device, folder) = (crate::support::loop_device::LoopDevice::sparse(64, ""), scratch());
     let plan = folder.path().join("plan.toml");
-    let steps = |rest: &str| format!("steps = [{{ rw = 'randwrite', bs = '64k', {rest} }}]");
-    let tests = [
+    let write_plan = |tests: &[(&str, &str)]| {
+        let test = |(name, rest): &(&str, &str)| {
+            format!("[[tests]]\nname = '{name}'\nsteps = [{{ rw = 'randwrite', bs = '64k', {rest} }}]\n")
+        };
+        fs::write(&plan, tests.iter().map(test).collect::<String>()).unwrap();
+    };
+    write_plan(&[
         ("paced", "rate = 50, time = '3s'"),
         ("threads", "threads = 4, qd = 8, time = '5ms', ramp = '5ms'"),
         ("more", "qd = 8, time = '5ms'"),
-    ];
-    fs::write(
-        &plan,
-        tests.map(|(name, rest)| format!("[[tests]]\nname = '{name}'\n{}\n", steps(rest))).concat(),
-    )
-    .unwrap();
+    ]);
     let (before, out) = (device.counts(), folder.path().join("result"));
     let mut review =
         ssdlab(&format!("review {} --destroy {} --max-write 80MB --plan", device.path, device.name));
@@ -162,18 +162,15 @@ fn the_limit_on_writes_holds_by_the_kernels_counter_through_a_kill_and_a_resume(
     ssdlab(&format!("resume --destroy {}", device.name)).arg(&out).succeeds();
     assert!((9_000_000..=80_000_000).contains(&device.counts_since(before).bytes_written));
 
-    // One write that no forecast could fit to the byte.
-    fs::write(
-        &plan,
-        format!(
-            "name = 'flood'\n{}",
-            steps("threads = 4, qd = 8, time = '1ms', ramp = '10ms', bytes = '1MB'")
-        ),
-    )
-    .unwrap();
+    // One write that no forecast could fit to the byte. A fast machine has it broken off and a slow one does not, so
+    // a small test goes first: a review that measured nothing would exit 1.
+    write_plan(&[
+        ("small", "bytes = '1MB'"),
+        ("flood", "threads = 4, qd = 8, time = '1ms', ramp = '10ms', bytes = '1MB'"),
+    ]);
     let before = device.counts();
     let mut review =
         ssdlab(&format!("review {} --destroy {} --max-write 30MB --json --plan", device.path, device.name));
     review.arg(&plan).arg("--out").arg(folder.path().join("flood")).succeeds();
-    assert!(device.counts_since(before).bytes_written <= 30_000_000);
+    assert!((2_000_000..=30_000_000).contains(&device.counts_since(before).bytes_written));
 }
