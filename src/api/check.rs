@@ -10,7 +10,8 @@ use ssdlab_model::hardware::{Health, Identity};
 use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::plan::{self, Selection};
 use ssdlab_model::result::{
-    self, Claims, Header, Inquiry, Journal, Member, Origin, Skip, Status, TargetInfo, TargetKind, TestRun,
+    self, CheckRequest, Claims, Header, Journal, Member, Origin, Skip, Status, TargetInfo, TargetKind,
+    TestRun,
 };
 use ssdlab_model::target::{TargetName, TargetSpec};
 use ssdlab_model::units::{Bytes, Nanos};
@@ -57,7 +58,7 @@ impl Check {
         };
         let target = Target::open(&self.target, &as_it_is)?;
         let (kind, drive) = (target.info.kind, target.info.members[0].identity.clone());
-        let mut inquiry = Inquiry {
+        let mut request = CheckRequest {
             claims: self.claims,
             is_thorough: self.is_thorough,
             stated_capacity: if kind == TargetKind::Folder {
@@ -66,7 +67,7 @@ impl Check {
                 Some(target.info.capacity)
             },
             health: health(&target),
-            ..Inquiry::default()
+            ..CheckRequest::default()
         };
         let (label, capacity) = (target.label(), target.info.capacity);
         drop(target);
@@ -77,7 +78,7 @@ impl Check {
             ..Setup::default().plan(CHECK)
         };
         if kind == TargetKind::Folder {
-            setup = self.in_folder(Setup { name: Some(label), ..setup }, &drive, &mut inquiry)?;
+            setup = self.in_folder(Setup { name: Some(label), ..setup }, &drive, &mut request)?;
         } else if kind != TargetKind::Simulated && setup.access.destroy.is_empty() {
             if self.is_thorough {
                 return Err(Error::input(format!(
@@ -105,13 +106,13 @@ impl Check {
         let rest = Nanos::millis((proved.0 / 400_000).min(60_000));
         let mut prepared = setup.set("rated-speed.rest", &rest.exact()).prepare()?;
         if let Work::Review(part) = &mut prepared.work {
-            part.header.check = Some(inquiry);
+            part.header.check = Some(request);
         }
         Ok(prepared)
     }
 
     /// Decides whether the folder gets a test file, and writes nothing until it may.
-    fn in_folder(&self, mut setup: Setup, drive: &Identity, inquiry: &mut Inquiry) -> Result<Setup> {
+    fn in_folder(&self, mut setup: Setup, drive: &Identity, request: &mut CheckRequest) -> Result<Setup> {
         let folder = Path::new(&self.target);
         let (volume, wariness) = (Volume::of(folder), Wariness::of_check(self.is_thorough));
         let consent = Consent { wariness, ..self.access.consent(None) };
@@ -135,14 +136,14 @@ impl Check {
             let tried = ssdlab_device::create_scratch(folder, Bytes::kib(4));
             obstacle = tried.err().map(|error| error.cause().to_owned());
         }
-        (inquiry.lacks_yes, inquiry.is_system_drive, setup.access.yes) =
+        (request.lacks_yes, request.is_system_drive, setup.access.yes) =
             (!may_write, space.is_for_system, may_write);
-        inquiry.is_encrypted = volume.is_encrypted_whole();
+        request.is_encrypted = volume.is_encrypted_whole();
         if may_write && obstacle.is_none() {
             setup.access.size = Some(size);
             return Ok(setup);
         }
-        inquiry.obstacle = obstacle;
+        request.obstacle = obstacle;
         // A file that is already there still gives the speed of reading, and so does the drive's device.
         let file = volume.large_file(!may_write).map(|file| file.into_os_string().into());
         let device =
@@ -235,7 +236,12 @@ pub(crate) fn check_report(path: &Path, claims: Claims, out: Option<&Path>) -> R
         label: identity.model.clone().unwrap_or_else(|| "unnamed drive".to_owned()),
         started: ssdlab_runner::wall_clock(),
         origin: Origin::Imported { tool },
-        check: Some(Inquiry { claims, stated_capacity: identity.capacity, health, ..Inquiry::default() }),
+        check: Some(CheckRequest {
+            claims,
+            stated_capacity: identity.capacity,
+            health,
+            ..CheckRequest::default()
+        }),
         target: TargetInfo {
             kind: TargetKind::Device,
             capacity: identity.capacity.unwrap_or_default(),

@@ -12,14 +12,14 @@ use ssdlab_model::units::Nanos;
 use ssdlab_runner as runner;
 use ssdlab_runner::meter::Meter;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Aftercare, Company, Controls, Ended};
+use ssdlab_runner::{Aftercare, Controls, Ended, OtherDrives};
 
 use super::progress::Relay;
 use super::{Forecast, Progress, Review, Stop};
 use crate::page;
 
 /// Takes one target through its tests.
-type Errand<'a> = Box<dyn FnOnce(&Target, &Controls) -> Ended + 'a>;
+type Job<'a> = Box<dyn FnOnce(&Target, &Controls) -> Ended + 'a>;
 
 /// The folders of the two results of `--scaling`.
 pub(crate) const SINGLE: &str = "single";
@@ -34,7 +34,7 @@ pub struct Prepared {
     pub(super) meter: Option<Arc<Mutex<Meter>>>,
     pub(super) io_timeout: Nanos,
     /// The drives that run side by side with it.
-    pub(super) company: Option<Company>,
+    pub(super) other_drives: Option<OtherDrives>,
 }
 
 pub(super) enum Work {
@@ -124,8 +124,8 @@ impl Prepared {
         mut observe: impl FnMut(&Progress),
         save: Save,
     ) -> Result<Outcome> {
-        let Self { work, out, meter, io_timeout, mut company, .. } = self;
-        let mut run = |target: Target, folder: PathBuf, work: Errand<'_>| {
+        let Self { work, out, meter, io_timeout, mut other_drives, .. } = self;
+        let mut run = |target: Target, folder: PathBuf, work: Job<'_>| {
             let relay = Relay::new(&target, &mut observe);
             let controls = Controls {
                 cancel: &stop.0,
@@ -134,10 +134,10 @@ impl Prepared {
                 watcher: &relay,
                 io_timeout,
                 meter: meter.clone(),
-                company: company.as_ref(),
+                other_drives: other_drives.as_ref(),
             };
             let ended = work(&target, &controls);
-            company = None;
+            other_drives = None;
             Outcome::saved(ended, folder, Some(target), save)
         };
         let mut review = |Part { target, header, folder }: Part| {

@@ -61,7 +61,7 @@ impl Resume {
             out: self.folder.clone(),
             meter,
             io_timeout: self.access.io_timeout(),
-            company: None,
+            other_drives: None,
         };
         let stored = read_one(&self.folder)?;
         if stored.is_complete() {

@@ -197,7 +197,7 @@ impl Setup {
                 }
             }
         };
-        Ok(Prepared { work, forecast, out, meter, io_timeout: self.access.io_timeout(), company: None })
+        Ok(Prepared { work, forecast, out, meter, io_timeout: self.access.io_timeout(), other_drives: None })
     }
 
     fn meter<'a>(&'a self, stored: Option<&'a Review>) -> Result<Option<&'a str>> {

@@ -45,7 +45,7 @@ impl<'a> PreparedStep<'a> {
         let relay = Relay::new(&target, &mut observe);
         runner::Watcher::expect(&relay, runner::estimate_step(step, &target).time);
         let controls = Controls {
-            company: None,
+            other_drives: None,
             cancel: &stop.0,
             is_answered: ssdlab_analysis::is_answered,
             more_threads: ssdlab_analysis::audit::more_threads,

@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod benchmarks;
+mod chart;
 mod charts;
 pub mod check;
 pub mod compare;
@@ -13,6 +14,7 @@ mod fitness;
 #[cfg(test)]
 #[path = "../../../tests/support/reviews.rs"]
 mod fixtures;
+mod metric;
 mod model;
 mod monitoring;
 mod notes;
@@ -30,8 +32,10 @@ mod traces;
 mod undeclared;
 pub mod warnings;
 
+pub use chart::*;
 pub use drive::questions::is_answered;
 pub use findings::{Finding, Tone};
+pub use metric::*;
 pub use model::*;
 pub use remarks::*;
 use roles::Roles;

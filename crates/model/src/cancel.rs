@@ -14,17 +14,17 @@ pub const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// After a request to stop, how many polls a drive has to answer before it counts as stuck.
 pub const GRACE_POLLS: u32 = 20;
 
-/// Clones share one flag, and one count of errands.
+/// Clones share one flag, and one count of pending calls.
 #[derive(Debug, Clone, Default)]
 pub struct Cancel {
     is_requested: Arc<AtomicBool>,
-    errands: Arc<AtomicUsize>,
+    pending_calls: Arc<AtomicUsize>,
 }
 
 /// Held by a thread for as long as it waits for the drive. One that outlives its step shows a stuck drive.
-pub struct Errand(Arc<AtomicUsize>);
+pub struct PendingCall(Arc<AtomicUsize>);
 
-impl Drop for Errand {
+impl Drop for PendingCall {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Ordering::Relaxed);
     }
@@ -35,9 +35,9 @@ impl Cancel {
         self.is_requested.store(true, Ordering::Relaxed);
     }
 
-    /// For another drive: it hears the same request, and counts its own errands.
+    /// For another drive: it hears the same request, and counts its own pending calls.
     pub fn beside(&self) -> Self {
-        Self { is_requested: self.flag(), errands: Arc::default() }
+        Self { is_requested: self.flag(), pending_calls: Arc::default() }
     }
 
     /// The flag itself, for a signal handler to set.
@@ -63,14 +63,14 @@ impl Cancel {
         Ok(())
     }
 
-    pub fn errand(&self) -> Errand {
-        self.errands.fetch_add(1, Ordering::Relaxed);
-        Errand(Arc::clone(&self.errands))
+    pub fn begin_call(&self) -> PendingCall {
+        self.pending_calls.fetch_add(1, Ordering::Relaxed);
+        PendingCall(Arc::clone(&self.pending_calls))
     }
 
     /// Whether some thread still waits for the drive.
-    pub fn has_errands(&self) -> bool {
-        self.errands.load(Ordering::Relaxed) > 0
+    pub fn has_pending_calls(&self) -> bool {
+        self.pending_calls.load(Ordering::Relaxed) > 0
     }
 
     /// Makes a call that a stuck drive would never end, on a thread that is left behind at the timeout or
@@ -80,10 +80,10 @@ impl Cancel {
         timeout: Option<Nanos>,
         call: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let (errand, (sender, answer)) = (self.errand(), mpsc::channel());
+        let (pending, (sender, answer)) = (self.begin_call(), mpsc::channel());
         let answering = move || {
             let answer = call();
-            drop(errand);
+            drop(pending);
             let _ = sender.send(answer);
         };
         std::thread::Builder::new()

@@ -110,12 +110,12 @@ impl Aftercare {
             return Ok(());
         }
         let mut polls = 0..GRACE_POLLS;
-        while self.cancel.has_errands() && polls.next().is_some() {
+        while self.cancel.has_pending_calls() && polls.next().is_some() {
             std::thread::sleep(POLL_INTERVAL);
         }
         let mut outcome = Ok(());
         for (index, chore) in chores.iter().cloned().enumerate() {
-            if self.condition == Condition::Unknown || self.cancel.has_errands() {
+            if self.condition == Condition::Unknown || self.cancel.has_pending_calls() {
                 return Err(self.left_undone(&chores[index..]));
             }
             match self.cancel.outlast(Some(self.timeout), move || chore.run()) {

@@ -3,7 +3,6 @@
 mod ageing;
 mod budget;
 mod clean_start;
-mod company;
 #[cfg(test)]
 mod conformance;
 mod contents;
@@ -18,6 +17,7 @@ mod measure;
 mod memory;
 pub mod meter;
 mod monitor;
+mod other_drives;
 mod pace;
 mod peak;
 mod prove;
@@ -37,12 +37,12 @@ use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use budget::shorten;
-pub use company::Company;
 pub use ending::{Aftercare, Ended, note_settings};
 pub use estimate::{Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
 use measure::Conditions;
 pub use memory::check_memory;
+pub use other_drives::OtherDrives;
 pub use schedule::{finished_runs, skip_reason};
 
 use ssdlab_device::{Awake, Device};
@@ -98,7 +98,7 @@ pub struct Controls<'a> {
     pub more_threads: fn(&Measurement) -> Option<u32>,
     pub meter: Option<Arc<Mutex<Meter>>>,
     /// The drives that are tested side by side with this one.
-    pub company: Option<&'a Company>,
+    pub other_drives: Option<&'a OtherDrives>,
 }
 
 /// How many threads this process may run at once. It reads the files of its control group.

@@ -13,9 +13,9 @@ use ssdlab_model::result::{
 use ssdlab_model::steady::has_settled;
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::company::{Company, Totals};
 use super::ending::Condition;
 use super::monitor::{Monitor, Sensing};
+use super::other_drives::{OtherDrives, Totals};
 use super::{OnPause, Runner, cpu_threads};
 use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
 
@@ -122,7 +122,7 @@ impl<'a> Runner<'a> {
             io_timeout: controls.io_timeout,
             end: target.info.capacity,
             most_written: self.spending.may_write(),
-            drives: controls.company.map_or(1, Company::at_work).max(1),
+            drives: controls.other_drives.map_or(1, OtherDrives::at_work).max(1),
         };
         let unwritten = self.unwritten_percent(&conditions.reads);
         let is_known_written = conditions.reads.iter().all(|range| range.end <= self.contents.written());
@@ -202,7 +202,8 @@ impl Recording<'_, '_> {
         if let Some((baseline, monitor)) = self.open.take() {
             self.gather_evidence(baseline);
             self.measurement.evidence.paused = self.paused();
-            for reading in monitor.finish(worked.is_ok() || !self.runner.controls.cancel.has_errands()) {
+            for reading in monitor.finish(worked.is_ok() || !self.runner.controls.cancel.has_pending_calls())
+            {
                 stored = stored.and(self.runner.log.add(Record::Reading(reading)));
             }
         }
@@ -263,8 +264,8 @@ impl Recording<'_, '_> {
             host_written: Bytes(after.host_written.0.saturating_sub(before.host_written.0)),
             flash_written: Bytes(after.flash_written.0.saturating_sub(before.flash_written.0)),
         });
-        if let Some((company, before)) = self.runner.controls.company.zip(before.others) {
-            evidence.shared_links = company.moved_since(before);
+        if let Some((other_drives, before)) = self.runner.controls.other_drives.zip(before.others) {
+            evidence.shared_links = other_drives.moved_since(before);
         }
         evidence.has_no_drive = matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated);
         if !target.backend.engine().is_virtual() {
@@ -294,10 +295,10 @@ impl Observer for Recording<'_, '_> {
         self.runner.log.add(Record::MeasurementBegan(Box::new(self.measurement.clone())))?;
         let monitor = Monitor::start(target, self.runner.controls.meter.clone(), self.ramp, self.sensing);
         self.paused_before = self.pauses.total();
-        let company = self.runner.controls.company;
-        self.measurement.evidence.drives_at_once = company.map_or(0, Company::at_work);
+        let other_drives = self.runner.controls.other_drives;
+        self.measurement.evidence.drives_at_once = other_drives.map_or(0, OtherDrives::at_work);
         let baseline = Baseline {
-            others: company.map(Company::totals),
+            others: other_drives.map(OtherDrives::totals),
             kernel: target.counters(),
             fetched: target.bytes_fetched(),
             truth: target.truth(),

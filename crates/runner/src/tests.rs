@@ -73,7 +73,7 @@ fn run_on(drive: &Arc<Listener>, plan: Plan) -> Ended {
     (target.devices[0], target.info.members[0].kind) = (drive.clone(), TargetKind::Device);
     let header = Header { target: note_settings(&plan, &target), plan, ..Header::default() };
     let controls = Controls {
-        company: None,
+        other_drives: None,
         cancel: &Cancel::default(),
         is_answered: |_, _, _| false,
         // As on a host that is always the limit, and has six cores.

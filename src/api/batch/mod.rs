@@ -8,7 +8,7 @@ use std::thread;
 pub(crate) use setup::BatchSetup;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::{self, Journal};
-use ssdlab_runner::Company;
+use ssdlab_runner::OtherDrives;
 use ssdlab_runner::target::Target;
 
 use super::prepared::{Prepared, Work};
@@ -72,9 +72,12 @@ impl PreparedBatch {
     ) -> Result<Vec<Finished>> {
         let mut drives = self.drives.into_iter().map(begin).collect::<Result<Vec<_>>>()?;
         if !self.in_turn {
-            let company = Company::of_each(&drives.iter().filter_map(target).collect::<Vec<_>>());
-            assert_eq!(company.len(), drives.len(), "every drive that has work has a target");
-            drives.iter_mut().zip(company).for_each(|(drive, company)| drive.company = Some(company));
+            let other_drives = OtherDrives::of_each(&drives.iter().filter_map(target).collect::<Vec<_>>());
+            assert_eq!(other_drives.len(), drives.len(), "every drive that has work has a target");
+            drives
+                .iter_mut()
+                .zip(other_drives)
+                .for_each(|(drive, other_drives)| drive.other_drives = Some(other_drives));
         }
         let mut job = |drive: Prepared| {
             let name = drive.forecast.header.label.clone();

@@ -110,11 +110,11 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
     let run = case.test(Analysis::Capacity).map(|(run, _)| run);
     let proof = run.map(|run| Proof::of(&case.review.header, run)).unwrap_or_default();
     let (stated, proved, is_thorough) =
-        (case.inquiry.stated_capacity, proof.proved, case.inquiry.is_thorough);
+        (case.request.stated_capacity, proof.proved, case.request.is_thorough);
     answer.measure("claimed_bytes", stated.map(|stated| stated.0 as f64));
     answer.measure("proved_bytes", Some(proved.0 as f64));
     answer.measure("bytes_written", Some(proof.written.0 as f64));
-    answer.measure("rated_bytes", case.inquiry.claims.capacity.map(|rated| rated.0 as f64));
+    answer.measure("rated_bytes", case.request.claims.capacity.map(|rated| rated.0 as f64));
     against_rating(case, proof.loss.is_none() && proved.0 == 0, answer);
 
     let (target, (_, good)) = (&case.review.header.target, proof.read_back);
@@ -146,7 +146,7 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
     }
     let remarks = [
         (proved < good).then_some(unseen),
-        (is_free_space && case.inquiry.is_system_drive).then_some(Point::LeftForSystem),
+        (is_free_space && case.request.is_system_drive).then_some(Point::LeftForSystem),
         case.hidden_by().map(Point::Behind),
     ];
     remarks.into_iter().flatten().for_each(|point| answer.remark(point));
@@ -162,7 +162,7 @@ pub(super) fn written(case: &Case) -> Bytes {
 /// Drives of one class differ by a few percent, as 480, 500 and 512 GB do. Sticks and cards often hold 7% less than
 /// their label says.
 fn against_rating(case: &Case, has_nothing_else: bool, answer: &mut Answer) {
-    let (Some(stated), rated) = (case.inquiry.stated_capacity, case.inquiry.claims.capacity) else { return };
+    let (Some(stated), rated) = (case.request.stated_capacity, case.request.claims.capacity) else { return };
     // Whoever sets up a virtual disk chooses its size.
     let rated = rated.filter(|_| case.drive.partition.is_none() && !case.drive.is_virtual());
     let least = if matches!(case.drive.interface.as_deref(), Some("USB" | "MMC")) { 0.9 } else { 0.99 };

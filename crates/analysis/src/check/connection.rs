@@ -28,7 +28,7 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         Some("usb-storage") => answer.say(Verdict::Doubt, Point::Uas(false)),
         _ => {}
     }
-    if let Some(count @ 1..) = case.inquiry.health.as_ref().and_then(|health| health.link_errors) {
+    if let Some(count @ 1..) = case.request.health.as_ref().and_then(|health| health.link_errors) {
         answer.remark(Point::CableErrors(count));
     }
     let is_encrypted = case.review.header.target.has_layer(Layer::Encryption);
@@ -54,7 +54,7 @@ fn link(case: &Case, own: Link, slowest: Link, answer: &mut Answer) {
         _ => {
             let is_reached =
                 speed::fastest(case).is_some_and(|measured| measured >= speed::NEAR * speed.mb_per_s());
-            let rated = case.inquiry.claims.read_mb_per_s;
+            let rated = case.request.claims.read_mb_per_s;
             let is_too_slow = rated.is_some_and(|rated| speed.mb_per_s() < speed::NEAR * rated);
             answer.say(
                 if is_too_slow { Verdict::Doubt } else { Verdict::Pass },

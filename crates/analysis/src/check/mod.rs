@@ -18,7 +18,7 @@ use serde::Serialize;
 use ssdlab_model::hardware::{Identity, Layer};
 use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::plan::Analysis;
-use ssdlab_model::result::{Inquiry, Origin, Review, TestRun};
+use ssdlab_model::result::{CheckRequest, Origin, Review, TestRun};
 
 pub use self::point::{Loss, Point, Unknown};
 use crate::TestAnalysis;
@@ -76,7 +76,7 @@ impl Answer {
 struct Case<'a> {
     review: &'a Review,
     tests: &'a [TestAnalysis],
-    inquiry: &'a Inquiry,
+    request: &'a CheckRequest,
     drive: &'a Identity,
 }
 
@@ -99,7 +99,7 @@ impl Case<'_> {
     /// What stands between the test and the drive: one that hides the drive if there is one, or else the topmost.
     fn intermediary(&self) -> Option<Intermediary> {
         let mut all = self.drive.intermediaries();
-        all.extend(self.inquiry.is_encrypted.then_some(Intermediary::Layer(Layer::Encryption)));
+        all.extend(self.request.is_encrypted.then_some(Intermediary::Layer(Layer::Encryption)));
         all.iter().find(|layer| layer.hides_the_drive()).or(all.first()).copied()
     }
 
@@ -109,13 +109,13 @@ impl Case<'_> {
 
     /// Why nothing could be written, if that is so.
     fn cannot_write(&self) -> Option<Unknown> {
-        match &self.inquiry.obstacle {
+        match &self.request.obstacle {
             _ if self.is_report() => Some(Unknown::OnlyAReport),
-            _ if self.inquiry.lacks_yes && self.hidden_by() == Some(Intermediary::Memory) => {
+            _ if self.request.lacks_yes && self.hidden_by() == Some(Intermediary::Memory) => {
                 Some(Unknown::InMemory)
             }
             Some(cause) => Some(Unknown::NoTestFile(cause.clone())),
-            None if self.inquiry.lacks_yes => Some(Unknown::NoYes),
+            None if self.request.lacks_yes => Some(Unknown::NoYes),
             None => self.review.header.target.read_only.then_some(Unknown::ReadOnly),
         }
     }
@@ -123,7 +123,7 @@ impl Case<'_> {
 
 pub(crate) fn answer(review: &Review, tests: &[TestAnalysis]) -> Option<Check> {
     let drive = &review.header.target.members.first()?.identity;
-    let case = Case { review, tests, inquiry: review.header.check.as_ref()?, drive };
+    let case = Case { review, tests, request: review.header.check.as_ref()?, drive };
     let ask = |question, answer_it: fn(&Case, &mut Answer)| {
         let mut answer = Answer { question, points: Vec::new(), metrics: Vec::new() };
         answer_it(&case, &mut answer);

@@ -21,7 +21,7 @@ const HOT_CELSIUS: f64 = 70.0;
 fn why_no_smart(case: &Case) -> Point {
     Point::Unknown(match case.drive.interface.as_deref() {
         _ if case.is_report() => Unknown::NotInReport,
-        _ if case.inquiry.health.is_some() => Unknown::CountersNotKept,
+        _ if case.request.health.is_some() => Unknown::CountersNotKept,
         Some("NVMe" | "SATA") => Unknown::SmartNeedsRights,
         Some("USB") => Unknown::SmartBehindUsb,
         _ => Unknown::NoSmart,
@@ -36,7 +36,7 @@ fn keeps_no_counts(health: &Health) -> bool {
 }
 
 pub(super) fn history(case: &Case, answer: &mut Answer) {
-    let Some(health) = &case.inquiry.health else { return answer.remark(why_no_smart(case)) };
+    let Some(health) = &case.request.health else { return answer.remark(why_no_smart(case)) };
     let Health { power_on_hours: hours, power_cycles: cycles, host_written: written, wear_percent, .. } =
         *health;
     let counts = [hours, cycles, written.map(|bytes| bytes.0)].map(|count| count.map(|count| count as f64));
@@ -57,7 +57,7 @@ pub(super) fn history(case: &Case, answer: &mut Answer) {
     let exceeds = |limits: [f64; 3]| used.iter().zip(limits).any(|(count, limit)| *count > Some(limit));
     // Even a drive rated for 200 passes needs six to reach 3%.
     let wear_percent = wear_percent.filter(|percent| *percent >= 3.0);
-    match (case.inquiry.claims.is_new, wear_percent) {
+    match (case.request.claims.is_new, wear_percent) {
         (true, _) if exceeds(NOT_NEW) => answer.say(Verdict::Fail, Point::NotNew),
         (is_new, Some(wear_percent)) if hours.is_some() && !exceeds(AS_NEW) => {
             answer.say(
@@ -74,13 +74,13 @@ pub(super) fn history(case: &Case, answer: &mut Answer) {
 pub(super) fn health(case: &Case, answer: &mut Answer) {
     // What the check's own reads and writes brought out counts too.
     let latest = case.review.runs.iter().rev().find_map(|run| run.health_after.first()?.as_ref());
-    let Some(health) = latest.or(case.inquiry.health.as_ref()) else {
+    let Some(health) = latest.or(case.request.health.as_ref()) else {
         return answer.remark(why_no_smart(case));
     };
     let Health { wear_percent, spare_percent, media_errors, reallocated, pending, minutes_too_hot, .. } =
         *health;
     // A check heats a drive, which is no fault of the drive's.
-    let celsius = case.inquiry.health.as_ref().and_then(|before| before.celsius);
+    let celsius = case.request.health.as_ref().and_then(|before| before.celsius);
     answer.measure("wear_percent", wear_percent);
     answer.measure("spare_percent", spare_percent);
     answer.measure("media_errors", media_errors.map(|count| count as f64));

@@ -116,7 +116,7 @@ fn held_back_by(metric: &Metric) -> Option<WarningCode> {
 }
 
 pub(super) fn answer(case: &Case, answer: &mut Answer) {
-    let claims = case.inquiry.claims;
+    let claims = case.request.claims;
     let Some((run, test)) = case
         .test(Analysis::RatedSpeed)
         .filter(|(_, test)| test.metrics.iter().any(|m| m.unit == Unit::MbPerS))
@@ -145,7 +145,7 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
             continue;
         }
         // A drive that has just been filled has no free flash for its cache.
-        let was_full = op == Op::Write && case.inquiry.is_thorough;
+        let was_full = op == Op::Write && case.request.is_thorough;
         let (verdict, excuse) = match (share, flattered_by(metric), held_back_by(metric)) {
             (Some(..NEAR), ..) if was_full => (Verdict::Doubt, Some(Point::WrittenWhenFull)),
             (Some(..NEAR), _, Some(code)) => (Verdict::Doubt, Some(Point::Distrusted(code))),

@@ -25,10 +25,10 @@ fn pcie(generation: u8, lanes: u8) -> LinkSpeed {
 }
 
 /// `read` is the speed that a read of one second had.
-fn ask(question: &str, identity: Identity, inquiry: Inquiry, read: Option<u64>) -> Answer {
+fn ask(question: &str, identity: Identity, request: CheckRequest, read: Option<u64>) -> Answer {
     let plan = plan::load(&Selection { plan: Some("check".into()), ..Selection::default() }).unwrap();
-    let inquiry = Inquiry { stated_capacity: identity.capacity, ..inquiry };
-    let mut header = Header { plan, check: Some(inquiry), ..Header::default() };
+    let request = CheckRequest { stated_capacity: identity.capacity, ..request };
+    let mut header = Header { plan, check: Some(request), ..Header::default() };
     header.target.members.push(Member { identity, ..Member::default() });
     let mut run = TestRun { test: 1, status: Status::Done, ..TestRun::default() };
     if let Some(mb_per_s) = read {
@@ -57,7 +57,7 @@ fn only_a_brand_with_controllers_of_its_own_is_accused() {
         ("Lexar SSD NM790 2TB", "12237", 0x1e4b, 2048, Pass),
         ("Nameless", "1", 0x1e4b, 2048, NotChecked),
     ] {
-        let answer = ask("identity", nvme(model, firmware, vendor, gigabytes), Inquiry::default(), None);
+        let answer = ask("identity", nvme(model, firmware, vendor, gigabytes), CheckRequest::default(), None);
         assert_eq!(answer.verdict(), verdict, "{model}: {answer:?}");
     }
 }
@@ -80,13 +80,13 @@ fn use_counts_against_a_drive_only_if_it_was_sold_as_new() {
         (2, 40.0, false, Doubt),
     ] {
         let health = Health { power_on_hours: Some(hours), wear_percent: Some(wear), ..Health::default() };
-        let inquiry = Inquiry {
+        let request = CheckRequest {
             health: Some(health),
             claims: Claims { is_new, ..Claims::default() },
-            ..Inquiry::default()
+            ..CheckRequest::default()
         };
         assert_eq!(
-            ask("history", nvme("A", "1", 0, 1000), inquiry, None).verdict(),
+            ask("history", nvme("A", "1", 0, 1000), request, None).verdict(),
             verdict,
             "{hours} hours"
         );
@@ -101,7 +101,8 @@ fn a_slow_bridge_is_blamed_on_the_port_and_not_on_the_drive() {
         let claims = Claims { read_mb_per_s: Some(7000.0), ..Claims::default() };
         let drive = Identity { links: links.to_vec(), ..nvme("A", "1", 0, 1000) };
         ["speed", "connection"].map(|question| {
-            ask(question, drive.clone(), Inquiry { claims, ..Inquiry::default() }, Some(read)).verdict()
+            ask(question, drive.clone(), CheckRequest { claims, ..CheckRequest::default() }, Some(read))
+                .verdict()
         })
     };
     assert_eq!(verdicts(&links, 1700), [Pass, Doubt]);

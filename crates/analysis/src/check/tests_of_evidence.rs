@@ -25,7 +25,7 @@ enum Count {
 struct Scene {
     drive: Identity,
     count: Count,
-    inquiry: Inquiry,
+    request: CheckRequest,
     proof: u64,
     lost_blocks: u64,
 }
@@ -37,8 +37,9 @@ fn scene(filesystem: &str, count: Count) -> Scene {
         filesystem: Some(filesystem.into()),
         ..Identity::default()
     };
-    let inquiry = Inquiry { is_thorough: true, stated_capacity: Some(Bytes(100 * GB)), ..Inquiry::default() };
-    Scene { drive, count, inquiry, proof: 90 * GB, lost_blocks: 0 }
+    let request =
+        CheckRequest { is_thorough: true, stated_capacity: Some(Bytes(100 * GB)), ..CheckRequest::default() };
+    Scene { drive, count, request, proof: 90 * GB, lost_blocks: 0 }
 }
 
 impl Scene {
@@ -69,8 +70,11 @@ impl Scene {
     /// Those on capacity and on speed.
     fn answers(&self, claims: Claims) -> [Answer; 2] {
         let plan = plan::load(&Selection { plan: Some("check".into()), ..Selection::default() }).unwrap();
-        let mut header =
-            Header { plan, check: Some(Inquiry { claims, ..self.inquiry.clone() }), ..Header::default() };
+        let mut header = Header {
+            plan,
+            check: Some(CheckRequest { claims, ..self.request.clone() }),
+            ..Header::default()
+        };
         (header.target.kind, header.target.capacity) = (TargetKind::Folder, Bytes(self.proof));
         header.target.members.push(Member { identity: self.drive.clone(), ..Member::default() });
         header.system.memory = Some(Bytes(8 * GB));
@@ -151,7 +155,7 @@ fn a_layer_is_named_and_the_drive_is_not_accused() {
     let encryption = Intermediary::Layer(Layer::Encryption);
     for (scene, layer, reached) in [
         (counted("ext4").with(|scene| scene.drive.layers = Some(vec![Layer::Encryption])), encryption, Pass),
-        (counted("NTFS").with(|scene| scene.inquiry.is_encrypted = true), encryption, Pass),
+        (counted("NTFS").with(|scene| scene.request.is_encrypted = true), encryption, Pass),
         (counted("fuseblk"), Intermediary::Fuse { is_on_a_drive: true }, Pass),
         (
             counted("ext4").with(|scene| scene.drive.interface = Some("virtio".into())),
@@ -174,7 +178,7 @@ fn a_layer_is_named_and_the_drive_is_not_accused() {
 fn writes_that_extend_a_file_on_windows_are_not_held_against_the_drive() {
     let speed = |proof| {
         let scene = scene("NTFS", Count::Kernel(100)).with(|scene| {
-            (scene.drive.file_io, scene.proof, scene.inquiry.is_thorough) = (WINDOWS, proof, false);
+            (scene.drive.file_io, scene.proof, scene.request.is_thorough) = (WINDOWS, proof, false);
         });
         let [_, speed] = scene.answers(Claims { write_mb_per_s: Some(7000.0), ..Claims::default() });
         (speed.verdict() == Fail, speed.points.contains(&(NotChecked, Point::WrittenInTurn)))

@@ -19,7 +19,7 @@ pub struct Claims {
 /// What makes a review a check.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Inquiry {
+pub struct CheckRequest {
     pub claims: Claims,
     pub is_thorough: bool,
     /// What the drive says that it holds.

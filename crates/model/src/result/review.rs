@@ -48,7 +48,7 @@ pub struct Header {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<Vec<Input>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub check: Option<super::Inquiry>,
+    pub check: Option<super::CheckRequest>,
     /// Each time that tests were added to the result. `plan` has them all, and the budget of the latest.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub additions: Vec<Addition>,

@@ -38,11 +38,11 @@ pub(crate) fn watch<T: Send + 'static>(
     };
     let mut journal = Ok(());
     let (sender, ended) = mpsc::channel();
-    let (shared, errand) = (Arc::clone(&progress), cancel.errand());
+    let (shared, call) = (Arc::clone(&progress), cancel.begin_call());
     // It is not joined, because a stuck drive would hold it for ever.
     std::thread::spawn(move || {
         let outcome = (transfer(&shared), Nanos::from(start.elapsed()));
-        drop(errand);
+        drop(call);
         sender.send(outcome).is_ok()
     });
     let (mut next, mut grace) = (Nanos::SECOND, 0..GRACE_POLLS);

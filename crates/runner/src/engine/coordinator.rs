@@ -233,16 +233,16 @@ fn lane_thread<S: Source>(
     let (starter, start) = mpsc::channel();
     let _ = sender.send(Message::Ready(starter));
     let Ok(start) = start.recv() else { return };
-    let errand = signals.cancel.errand();
+    let call = signals.cancel.begin_call();
     let (cpu_before, usage_before) = (thread_cpu_time(), thread_usage());
     let (finished, unanswered) = lane.run(start, |second| _ = sender.send(Message::Second(second)));
-    let unanswered = unanswered.map(|unanswered| (unanswered, errand));
+    let unanswered = unanswered.map(|unanswered| (unanswered, call));
     let usage =
         thread_usage().zip(usage_before).map(|(after, before)| (after.0 - before.0, after.1 - before.1));
     let stream = finished.first().map_or(0, |worker| worker.stream);
     let cost = Cost { stream, cpu: thread_cpu_time() - cpu_before, spin: thread_spin_time(), usage };
     let _ = sender.send(Message::Done { finished, cost });
-    if let Some((unanswered, _errand)) = unanswered {
+    if let Some((unanswered, _call)) = unanswered {
         unanswered.wait();
     }
 }

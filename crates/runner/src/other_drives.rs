@@ -13,7 +13,7 @@ use ssdlab_model::units::Bytes;
 use crate::target::Target;
 
 /// One drive's view of the others. The drive counts as at work until this is dropped.
-pub struct Company {
+pub struct OtherDrives {
     at_work: Arc<AtomicU32>,
     /// Each link, with the other drives below it.
     links: Vec<(LinkSpeed, Vec<Arc<dyn Device>>)>,
@@ -22,7 +22,7 @@ pub struct Company {
 /// What each of those drives had moved at one moment.
 pub(super) type Totals = Vec<Vec<Option<KernelCounters>>>;
 
-impl Company {
+impl OtherDrives {
     /// One for each target.
     pub fn of_each(targets: &[&Target]) -> Vec<Self> {
         let at_work = Arc::new(AtomicU32::new(targets.len() as u32));
@@ -76,7 +76,7 @@ impl Company {
     }
 }
 
-impl Drop for Company {
+impl Drop for OtherDrives {
     fn drop(&mut self) {
         self.at_work.fetch_sub(1, Ordering::Relaxed);
     }

@@ -1,0 +1,92 @@
+//! The data of charts and tables, with no markup.
+
+use ssdlab_model::units::Unit;
+
+use crate::remarks::WarningCode;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Chart {
+    /// Unique in its test, and the same for every drive, so that drives can be overlaid.
+    pub id: String,
+    pub title: String,
+    pub kind: ChartKind,
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    /// Some of its series had no points and are gone, so that a lone one needs its name.
+    pub lost_series: bool,
+    /// For each series that a report has thinned, its name and how many points are gone.
+    pub left_out: Vec<(String, usize)>,
+    pub marks: Vec<Mark>,
+    /// The corners of the levels and trends that were found in its series.
+    pub levels: Vec<(f64, f64)>,
+    /// Of the measurements that it draws.
+    pub warnings: Vec<WarningCode>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum ChartKind {
+    #[default]
+    Line,
+    Scatter,
+    /// A point's `x` is an index into these categories.
+    Bars(Vec<String>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Axis {
+    /// Without the unit.
+    pub label: String,
+    pub unit: Unit,
+    pub scale: Scale,
+    /// It reaches at least this far, so that charts which are read together can share a scale.
+    pub reach: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scale {
+    #[default]
+    Linear,
+    /// Zeros are still drawn, on the floor of the chart.
+    Log,
+    /// For sizes and depths, which double.
+    Log2,
+}
+
+/// Never thinned here; a report thins what it draws.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Series {
+    pub name: String,
+    pub points: Vec<(f64, f64)>,
+}
+
+/// A finding's place on its chart.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mark {
+    pub label: String,
+    pub shape: MarkShape,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum MarkShape {
+    AtX(f64),
+    AtY(f64),
+    BetweenX(f64, f64),
+    BetweenY(f64, f64),
+}
+
+/// The first column names the row; the others are figures.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Table {
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// It is the test's main display, which the terminal shows in place of the metrics.
+    pub primary: bool,
+}
+
+impl Axis {
+    pub fn new(label: impl Into<String>, unit: Unit, scale: Scale) -> Self {
+        Self { label: label.into(), unit, scale, reach: None }
+    }
+}
