@@ -104,7 +104,7 @@ impl<'a> Lineup<'a> {
     }
 
     pub fn tests_of(&self, drive: usize) -> impl Iterator<Item = (&TestLineup<'a>, &Entry<'a>)> {
-        self.tests.iter().filter_map(move |across| Some((across, across.entry(drive)?)))
+        self.tests.iter().filter_map(move |test| Some((test, test.entry(drive)?)))
     }
 }
 
@@ -118,6 +118,10 @@ impl ReportedDrive<'_> {
 }
 
 impl<'a> TestLineup<'a> {
+    pub fn name(&self) -> &'a str {
+        &self.entries[0].test.name
+    }
+
     pub fn title(&self) -> &'a str {
         let test = self.entries[0].test;
         if test.title.is_empty() { &test.name } else { &test.title }

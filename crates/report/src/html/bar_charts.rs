@@ -17,8 +17,8 @@ const LEAST_SHARE_OF_SCALE: f64 = 0.2;
 const SHADES: usize = 3;
 
 /// The drives by one metric, the best first, in groups of like results.
-pub(super) fn ranking(lineup: &Lineup, across: &TestLineup, metric: &Metric) -> Bars {
-    let bars = across.entries.iter().filter_map(|entry| {
+pub(super) fn ranking(lineup: &Lineup, test: &TestLineup, metric: &Metric) -> Bars {
+    let bars = test.entries.iter().filter_map(|entry| {
         let own = entry.test.metric(&metric.key)?;
         let value = match own.value {
             Value::Number(number) => number,
@@ -34,9 +34,9 @@ pub(super) fn ranking(lineup: &Lineup, across: &TestLineup, metric: &Metric) -> 
             },
         ))
     });
-    let mut bars = Bars { anchor: anchor(across, &metric.key), ..ranked(metric, bars.collect()) };
-    let hosts = if across.likeness.remarks.is_empty() { "" } else { "test systems differ" };
-    bars.subtitle = dotted(&[across.title(), direction(metric.better), hosts]);
+    let mut bars = Bars { anchor: anchor(test, &metric.key), ..ranked(metric, bars.collect()) };
+    let hosts = if test.likeness.remarks.is_empty() { "" } else { "test systems differ" };
+    bars.subtitle = dotted(&[test.title(), direction(metric.better), hosts]);
     bars
 }
 
@@ -80,7 +80,7 @@ pub(super) fn ranked(metric: &Metric, mut bars: Vec<(&Entry, Bar)>) -> Bars {
 }
 
 /// One drive's bar charts, each with its id and whether a page shows it among the other drives' instead.
-pub(super) fn own_bars(lineup: &Lineup, across: &TestLineup, entry: &Entry) -> Vec<(String, bool, Bars)> {
+pub(super) fn own_bars(lineup: &Lineup, test: &TestLineup, entry: &Entry) -> Vec<(String, bool, Bars)> {
     let draw = |chart: &Chart| {
         let ChartKind::Bars(categories) = &chart.kind else { return None };
         let is_grouped = chart.series.len() > 1;
@@ -112,10 +112,10 @@ pub(super) fn own_bars(lineup: &Lineup, across: &TestLineup, entry: &Entry) -> V
             chart.series.iter().flat_map(|one| &one.points).map(|point| point.1).fold(0.0, f64::max)
         };
         let own = longest(chart);
-        let most = versions(across, chart).into_iter().map(|(_, chart)| longest(chart)).fold(own, f64::max);
+        let most = versions(test, chart).into_iter().map(|(_, chart)| longest(chart)).fold(own, f64::max);
         let column = titled(&chart.y.label, chart.y.unit.symbol());
         let bars = Bars {
-            anchor: anchor(across, &chart.id),
+            anchor: anchor(test, &chart.id),
             drive: lineup.drives[entry.drive].name.clone(),
             title: chart.title.clone(),
             subtitle: dotted(&[&lineup.drives[entry.drive].name, &column]),
@@ -124,7 +124,7 @@ pub(super) fn own_bars(lineup: &Lineup, across: &TestLineup, entry: &Entry) -> V
             groups,
             full: if own >= most * LEAST_SHARE_OF_SCALE { most } else { own },
         };
-        Some((chart.id.clone(), is_grouped_by_drive(across, chart), bars))
+        Some((chart.id.clone(), is_grouped_by_drive(test, chart), bars))
     };
     entry.test.charts.iter().filter_map(draw).collect()
 }
@@ -139,11 +139,11 @@ struct Grouped<'a> {
 /// Several figures of one unit, such as reads and writes, for all drives.
 pub(super) fn of_metrics(lineup: &Lineup, metrics: &[(&TestLineup, &Metric)]) -> Bars {
     let (first_test, first) = metrics[0];
-    let is_one_test = metrics.iter().all(|(across, _)| std::ptr::eq(*across, first_test));
-    let cells = metrics.iter().flat_map(|(across, metric)| {
+    let is_one_test = metrics.iter().all(|(test, _)| std::ptr::eq(*test, first_test));
+    let cells = metrics.iter().flat_map(|(test, metric)| {
         let figure =
-            if is_one_test { metric.label.clone() } else { format!("{}: {}", across.title(), metric.label) };
-        across.figures(&metric.key).map(move |(entry, own, value)| {
+            if is_one_test { metric.label.clone() } else { format!("{}: {}", test.title(), metric.label) };
+        test.figures(&metric.key).map(move |(entry, own, value)| {
             let flags = entry.flags_among_others(&own.warnings);
             let bar =
                 Bar { value, text: own.display(), interval: repeat_interval(own), flags, ..Bar::default() };
@@ -165,9 +165,9 @@ pub(super) fn of_metrics(lineup: &Lineup, metrics: &[(&TestLineup, &Metric)]) ->
 }
 
 /// A bar chart that each drive has, with all drives in it. `only` picks one of its series.
-pub(super) fn by_drive(lineup: &Lineup, across: &TestLineup, chart: &Chart, only: Option<&str>) -> Bars {
+pub(super) fn by_drive(lineup: &Lineup, test: &TestLineup, chart: &Chart, only: Option<&str>) -> Bars {
     let mut cells = Vec::new();
-    for (entry, own) in versions(across, chart) {
+    for (entry, own) in versions(test, chart) {
         let ChartKind::Bars(categories) = &own.kind else { continue };
         let shown: Vec<&Series> =
             own.series.iter().filter(|series| only.is_none_or(|name| series.name == name)).collect();
@@ -190,9 +190,9 @@ pub(super) fn by_drive(lineup: &Lineup, across: &TestLineup, chart: &Chart, only
     let better = Metric::number("", "", 0.0, chart.y.unit).better;
     let column = titled(&chart.y.label, chart.y.unit.symbol());
     Bars {
-        anchor: anchor(across, &chart.id),
+        anchor: anchor(test, &chart.id),
         title: only.map_or(chart.title.clone(), |name| format!("{}: {name}", chart.title)),
-        subtitle: dotted(&[across.title(), &column, direction(better)]),
+        subtitle: dotted(&[test.title(), &column, direction(better)]),
         column,
         ..grouped(lineup, cells, better)
     }
@@ -246,11 +246,11 @@ fn grouped(lineup: &Lineup, mut cells: Vec<Grouped>, better: Better) -> Bars {
 pub(super) fn of_array(
     lineup: &Lineup,
     (array, single, scaling): &(usize, usize, Scaling),
-    test: Option<&str>,
+    only: Option<&str>,
 ) -> Bars {
     let drive = &lineup.drives[*array];
     let mut groups: Vec<BarGroup> = Vec::new();
-    for row in key_rates(scaling).filter(|row| test.is_none_or(|test| row.test == test)) {
+    for row in key_rates(scaling).filter(|row| only.is_none_or(|name| row.test == name)) {
         let flags =
             Flag::of_scaling(lineup, [*array, *single], row).into_iter().chain(Flag::unlike(&row.unlike));
         if groups.last().is_none_or(|group| group.heading != row.test_title) {

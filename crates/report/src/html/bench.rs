@@ -19,19 +19,18 @@ pub(super) fn table(lineup: &Lineup) -> Sheet {
         cells: vec![Cell::naming(drive)],
     };
     sheet.rows = lineup.drives.iter().map(row).collect();
-    for across in &lineup.tests {
-        let shared = Flag::common(across.entries.iter().map(|entry| entry.flags.as_slice()));
-        for metric in across.key_metrics() {
+    for test in &lineup.tests {
+        let shared = Flag::common(test.entries.iter().map(|entry| entry.flags.as_slice()));
+        for metric in test.key_metrics() {
             let class = if metric.better == Better::Lower { "lower" } else { "" };
-            let heading =
-                Cell::new(&metric.label).detail(dotted(&[across.title(), direction(metric.better)]));
+            let heading = Cell::new(&metric.label).detail(dotted(&[test.title(), direction(metric.better)]));
             let labels =
                 shared.iter().filter(|flag| Some(*flag) != lineup.drives[0].origin.as_ref()).cloned();
             sheet.columns.push(Cell { class, ..heading.flagged(labels) });
-            let most = across.figures(&metric.key).map(|figure| figure.2).fold(0.0, f64::max);
+            let most = test.figures(&metric.key).map(|figure| figure.2).fold(0.0, f64::max);
             for (row, drive) in sheet.rows.iter_mut().zip(&lineup.drives) {
                 let mut cell =
-                    across.entry(drive.index).map_or_else(Cell::none, |entry| cell(entry, &metric.key, most));
+                    test.entry(drive.index).map_or_else(Cell::none, |entry| cell(entry, &metric.key, most));
                 cell.flags.retain(|flag| !flag.is_in(&shared) && Some(flag) != drive.origin.as_ref());
                 row.cells.push(cell);
             }
@@ -92,7 +91,7 @@ pub(super) fn json(lineup: &Lineup) -> String {
         let next = places.len();
         *places.entry(flag).or_insert(next)
     };
-    let tests = lineup.tests.iter().map(|across| test_figures(lineup, across, &mut place)).collect();
+    let tests = lineup.tests.iter().map(|test| test_figures(lineup, test, &mut place)).collect();
     let mut flags: Vec<(Flag, usize)> = places.into_iter().collect();
     flags.sort_by_key(|(_, place)| *place);
     let drives = lineup.drives.iter().map(|drive| drive.name.as_str()).collect();
@@ -103,10 +102,10 @@ pub(super) fn json(lineup: &Lineup) -> String {
 
 fn test_figures<'a>(
     lineup: &'a Lineup,
-    across: &'a TestLineup,
+    test: &'a TestLineup,
     place: &mut impl FnMut(Flag) -> usize,
 ) -> TestFigures<'a> {
-    let metrics = across.metrics();
+    let metrics = test.metrics();
     let entry = |entry: &Entry| {
         let figure = |metric: &&Metric| {
             let own = entry.test.metric(&metric.key)?;
@@ -133,14 +132,14 @@ fn test_figures<'a>(
         }
     };
     TestFigures {
-        name: &across.entries[0].test.name,
-        title: across.title(),
-        anchor: &across.anchor,
-        entries: across.entries.iter().map(entry).collect(),
+        name: test.name(),
+        title: test.title(),
+        anchor: &test.anchor,
+        entries: test.entries.iter().map(entry).collect(),
         metrics: metrics
             .iter()
             .map(|metric| (metric.label.as_str(), metric.better, metric.key.as_str(), metric.unit.symbol()))
             .collect(),
-        groups: across.likeness.groups.iter().map(|group| group.differences.join("; ")).collect(),
+        groups: test.likeness.groups.iter().map(|group| group.differences.join("; ")).collect(),
     }
 }

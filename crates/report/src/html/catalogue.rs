@@ -53,32 +53,31 @@ pub fn catalogue(results: &[Analysed]) -> Vec<Listed> {
 
 pub(super) fn items<'a>(lineup: &'a Lineup<'a>) -> Vec<(Listed, Item<'a>)> {
     let mut items = Vec::new();
-    for across in &lineup.tests {
+    for test in &lineup.tests {
         let listed = |id: &str, kind, title: &str, unit, drives| Listed {
-            name: format!("{}.{id}", across.entries[0].test.name),
+            name: format!("{}.{id}", test.name()),
             kind,
             title: title.to_owned(),
-            test: across.title().to_owned(),
+            test: test.title().to_owned(),
             unit,
             drives,
         };
-        for metric in across.metrics() {
+        for metric in test.metrics() {
             let kind = if matches!(metric.value, Value::Flag(_)) { "yes-no" } else { "number" };
-            let drives =
-                across.entries.iter().filter(|entry| entry.test.metric(&metric.key).is_some()).count();
+            let drives = test.entries.iter().filter(|entry| entry.test.metric(&metric.key).is_some()).count();
             items.push((
                 listed(&metric.key, kind, &metric.label, metric.unit.symbol(), drives),
-                Item::Metric(across, metric),
+                Item::Metric(test, metric),
             ));
         }
-        for chart in figures::charts(across) {
+        for chart in figures::charts(test) {
             let kind = if matches!(chart.kind, ChartKind::Bars(_)) { "bars" } else { "curve" };
-            let (unit, versions) = (chart.y.unit.symbol(), figures::versions(across, chart));
+            let (unit, versions) = (chart.y.unit.symbol(), figures::versions(test, chart));
             items.push((
                 listed(&chart.id, kind, &chart.title, unit, versions.len()),
-                Item::Chart(across, chart, None),
+                Item::Chart(test, chart, None),
             ));
-            let names = figures::series_names(across, chart);
+            let names = figures::series_names(test, chart);
             for name in names.iter().filter(|_| names.len() > 1) {
                 let drives = versions
                     .iter()
@@ -86,18 +85,17 @@ pub(super) fn items<'a>(lineup: &'a Lineup<'a>) -> Vec<(Listed, Item<'a>)> {
                     .count();
                 let (id, title) =
                     (format!("{}.{}", chart.id, slug(name)), format!("{}: {name}", chart.title));
-                items.push((listed(&id, kind, &title, unit, drives), Item::Chart(across, chart, Some(name))));
+                items.push((listed(&id, kind, &title, unit, drives), Item::Chart(test, chart, Some(name))));
             }
         }
-        for (id, plot) in value::against_power(lineup, across) {
+        for (id, plot) in value::against_power(lineup, test) {
             items.push((
                 listed(&slug(&id), "curve", &plot.title, "MB/s", plot.layers.len()),
-                Item::Scatter(across, Box::new(plot)),
+                Item::Scatter(test, Box::new(plot)),
             ));
         }
     }
-    let tests =
-        lineup.tests.iter().map(|across| (Some(across.entries[0].test.name.as_str()), across.title()));
+    let tests = lineup.tests.iter().map(|test| (Some(test.name()), test.title()));
     for (test, title) in [(None, "every test")].into_iter().chain(tests) {
         let has_rate = |array: &&(usize, usize, Scaling)| {
             key_rates(&array.2).any(|row| test.is_none_or(|test| row.test == test))

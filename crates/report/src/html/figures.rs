@@ -23,17 +23,17 @@ fn identity(chart: &Chart) -> Identity<'_> {
 }
 
 /// Each drive's version of a chart.
-pub(super) fn versions<'a>(across: &'a TestLineup, chart: &Chart) -> Vec<(&'a Entry<'a>, &'a Chart)> {
+pub(super) fn versions<'a>(test: &'a TestLineup, chart: &Chart) -> Vec<(&'a Entry<'a>, &'a Chart)> {
     let own = |entry: &'a Entry| {
         Some((entry, entry.test.charts.iter().find(|own| identity(own) == identity(chart))?))
     };
-    across.entries.iter().filter_map(own).collect()
+    test.entries.iter().filter_map(own).collect()
 }
 
 /// Each distinct chart, as the first drive that has it has it.
-pub(super) fn charts<'a>(across: &TestLineup<'a>) -> Vec<&'a Chart> {
+pub(super) fn charts<'a>(test: &TestLineup<'a>) -> Vec<&'a Chart> {
     let mut distinct: Vec<&Chart> = Vec::new();
-    for chart in across.entries.iter().flat_map(|entry| &entry.test.charts) {
+    for chart in test.entries.iter().flat_map(|entry| &entry.test.charts) {
         if !chart.series.is_empty() && distinct.iter().all(|known| identity(known) != identity(chart)) {
             distinct.push(chart);
         }
@@ -41,15 +41,15 @@ pub(super) fn charts<'a>(across: &TestLineup<'a>) -> Vec<&'a Chart> {
     distinct
 }
 
-pub(super) fn series_names<'a>(across: &'a TestLineup, chart: &Chart) -> Vec<&'a str> {
+pub(super) fn series_names<'a>(test: &'a TestLineup, chart: &Chart) -> Vec<&'a str> {
     let mut seen = HashSet::new();
-    let series = versions(across, chart).into_iter().flat_map(|(_, chart)| &chart.series);
+    let series = versions(test, chart).into_iter().flat_map(|(_, chart)| &chart.series);
     series.map(|series| series.name.as_str()).filter(|name| seen.insert(*name)).collect()
 }
 
 /// Whether a page gives each series a plot of its own, with all drives in it.
-pub(super) fn is_overlaid(across: &TestLineup, chart: &Chart) -> bool {
-    let (versions, names) = (versions(across, chart), series_names(across, chart).len());
+pub(super) fn is_overlaid(test: &TestLineup, chart: &Chart) -> bool {
+    let (versions, names) = (versions(test, chart), series_names(test, chart).len());
     let first = versions[0].1;
     let mut series = versions.iter().flat_map(|(_, chart)| &chart.series);
     let is_dense = series.any(|series| series.points.len() > FEW_POINTS);
@@ -61,32 +61,32 @@ pub(super) fn is_overlaid(across: &TestLineup, chart: &Chart) -> bool {
 }
 
 /// Whether a page shows a bar chart once, with all drives in it.
-pub(super) fn is_grouped_by_drive(across: &TestLineup, chart: &Chart) -> bool {
-    let versions = versions(across, chart);
+pub(super) fn is_grouped_by_drive(test: &TestLineup, chart: &Chart) -> bool {
+    let versions = versions(test, chart);
     let bars: usize =
         versions.iter().flat_map(|(_, chart)| &chart.series).map(|series| series.points.len()).sum();
     matches!(chart.kind, ChartKind::Bars(_)) && versions.len() > 1 && bars <= MOST_BARS_GROUPED
 }
 
 /// Of the page's plot that shows this series.
-pub(super) fn plot_id(across: &TestLineup, chart: &Chart, series: &str) -> String {
-    let is_split = is_overlaid(across, chart) && series_names(across, chart).len() > 1;
+pub(super) fn plot_id(test: &TestLineup, chart: &Chart, series: &str) -> String {
+    let is_split = is_overlaid(test, chart) && series_names(test, chart).len() > 1;
     if is_split { format!("{}-{series}", chart.id) } else { chart.id.clone() }
 }
 
-pub(super) fn test_anchor(across: &TestLineup) -> String {
-    if across.is_in_grid { GRID.to_owned() } else { across.anchor.clone() }
+pub(super) fn test_anchor(test: &TestLineup) -> String {
+    if test.is_in_grid { GRID.to_owned() } else { test.anchor.clone() }
 }
 
-pub(super) fn anchor(across: &TestLineup, id: &str) -> String {
-    format!("{}--{}", across.anchor, slug(id))
+pub(super) fn anchor(test: &TestLineup, id: &str) -> String {
+    format!("{}--{}", test.anchor, slug(id))
 }
 
 /// The chart that shows a figure: its ranking, or else the one that passes nearest to it. With no figure, it is the
 /// first chart on which a finding is marked.
-pub(crate) fn chart_anchor(across: &TestLineup, entry: &Entry, metric: Option<&Metric>) -> String {
+pub(crate) fn chart_anchor(test: &TestLineup, entry: &Entry, metric: Option<&Metric>) -> String {
     let is_ranked = |metric: &&Metric| {
-        across.entries.len() > 1 && across.key_metrics().iter().any(|key| key.key == metric.key)
+        test.entries.len() > 1 && test.key_metrics().iter().any(|key| key.key == metric.key)
     };
     let all =
         || entry.test.charts.iter().flat_map(|chart| chart.series.iter().map(move |series| (chart, series)));
@@ -102,9 +102,9 @@ pub(crate) fn chart_anchor(across: &TestLineup, entry: &Entry, metric: Option<&M
     });
     let shown = nearest.or_else(|| all().find(|(chart, _)| !chart.marks.is_empty())).or_else(|| all().next());
     match (metric.filter(is_ranked), shown) {
-        _ if across.is_in_grid => test_anchor(across),
-        (Some(metric), _) => anchor(across, &metric.key),
-        (_, Some((chart, series))) => anchor(across, &plot_id(across, chart, &series.name)),
-        _ => test_anchor(across),
+        _ if test.is_in_grid => test_anchor(test),
+        (Some(metric), _) => anchor(test, &metric.key),
+        (_, Some((chart, series))) => anchor(test, &plot_id(test, chart, &series.name)),
+        _ => test_anchor(test),
     }
 }

@@ -75,7 +75,7 @@ struct Chapter {
 }
 
 struct TestSection<'a> {
-    across: &'a TestLineup<'a>,
+    test: &'a TestLineup<'a>,
     panels: Vec<Panel<'a>>,
     /// The drives with no figure here, by their status.
     absent: Vec<(Flag, String)>,
@@ -106,8 +106,8 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
         notices: notices(lineup),
         verdicts: (0..judged).map(first_screen).collect(),
         opening: filled(vec![tables("hardware", "Hardware", specifications::sheets(lineup, extras))]),
-        tests: (lineup.tests.iter().filter(|across| !across.is_in_grid))
-            .map(|across| TestSection::new(lineup, across))
+        tests: (lineup.tests.iter().filter(|test| !test.is_in_grid))
+            .map(|test| TestSection::new(lineup, test))
             .collect(),
         closing: filled(vec![
             grids(lineup),
@@ -130,7 +130,7 @@ pub(super) fn style() -> String {
 }
 
 fn glossary(lineup: &Lineup) -> Vec<(&'static str, &'static str)> {
-    let of_tests = lineup.tests.iter().flat_map(|across| &across.entries).flat_map(|entry| &entry.flags);
+    let of_tests = lineup.tests.iter().flat_map(|test| &test.entries).flat_map(|entry| &entry.flags);
     let of_drives = lineup.drives.iter().filter_map(|drive| drive.origin.as_ref());
     let no_error_bar = lineup.is_comparison().then(Flag::no_error_bar);
     let used: Vec<&Flag> = of_tests.chain(of_drives).chain(&no_error_bar).collect();
@@ -145,14 +145,13 @@ fn grids(lineup: &Lineup) -> Chapter {
         let notes = notes_on_rows(drive.result, &drive.result.tests.iter().collect::<Vec<_>>());
         Some(Sheet { note: [vec![format!("{}.", drive.name)], notes].concat().join(" "), ..sheet })
     };
-    let shared = lineup.tests.iter().filter(|across| across.is_in_grid && across.entries.len() > 1);
-    let rankings = shared.flat_map(|across| {
-        let ranking = move |metric| bar_charts::ranking(lineup, across, metric);
-        across
-            .key_metrics()
+    let shared = lineup.tests.iter().filter(|test| test.is_in_grid && test.entries.len() > 1);
+    let rankings = shared.flat_map(|test| {
+        let ranking = move |metric| bar_charts::ranking(lineup, test, metric);
+        test.key_metrics()
             .into_iter()
             .map(ranking)
-            .map(|bars| Bars { title: across.title().to_owned(), ..bars })
+            .map(|bars| Bars { title: test.title().to_owned(), ..bars })
     });
     Chapter {
         anchor: figures::GRID,
@@ -227,14 +226,14 @@ fn prices(lineup: &Lineup, extras: &Extras, tables: &[PriceTable]) -> Chapter {
 }
 
 impl<'a> TestSection<'a> {
-    fn new(lineup: &'a Lineup, across: &'a TestLineup) -> Self {
-        let ranked = if across.entries.len() > 1 { across.key_metrics() } else { Vec::new() };
-        let rankings = ranked.into_iter().map(|metric| bar_charts::ranking(lineup, across, metric));
+    fn new(lineup: &'a Lineup, test: &'a TestLineup) -> Self {
+        let ranked = if test.entries.len() > 1 { test.key_metrics() } else { Vec::new() };
+        let rankings = ranked.into_iter().map(|metric| bar_charts::ranking(lineup, test, metric));
         let grouped =
-            figures::charts(across).into_iter().filter(|chart| figures::is_grouped_by_drive(across, chart));
-        let plots = plots::plots(lineup, across).into_iter().chain(value::against_power(lineup, across));
+            figures::charts(test).into_iter().filter(|chart| figures::is_grouped_by_drive(test, chart));
+        let plots = plots::plots(lineup, test).into_iter().chain(value::against_power(lineup, test));
         let mut absent: Vec<(Flag, Vec<&str>)> = Vec::new();
-        for entry in &across.entries[1..] {
+        for entry in &test.entries[1..] {
             let Some(flag) = Flag::status(&entry.test.status) else { continue };
             let name = lineup.drives[entry.drive].name.as_str();
             match absent.iter_mut().find(|(known, _)| *known == flag) {
@@ -243,13 +242,13 @@ impl<'a> TestSection<'a> {
             }
         }
         Self {
-            across,
-            panels: across.entries.iter().map(|entry| Panel::new(lineup, across, entry)).collect(),
+            test,
+            panels: test.entries.iter().map(|entry| Panel::new(lineup, test, entry)).collect(),
             absent: absent.into_iter().map(|(flag, names)| (flag, listed(&names, 6))).collect(),
             bars: rankings
-                .chain(grouped.map(|chart| bar_charts::by_drive(lineup, across, chart, None)))
+                .chain(grouped.map(|chart| bar_charts::by_drive(lineup, test, chart, None)))
                 .collect(),
-            plots: plots.map(|(id, plot)| plot.lay_out().anchored(figures::anchor(across, &id))).collect(),
+            plots: plots.map(|(id, plot)| plot.lay_out().anchored(figures::anchor(test, &id))).collect(),
         }
     }
 }

@@ -87,17 +87,17 @@ pub(super) fn tone_class(tone: Tone) -> &'static str {
 }
 
 impl<'a> Panel<'a> {
-    pub fn new(lineup: &'a Lineup, across: &'a TestLineup, entry: &'a Entry) -> Self {
+    pub fn new(lineup: &'a Lineup, test: &'a TestLineup, entry: &'a Entry) -> Self {
         let drive = &lineup.drives[entry.drive];
-        let (review, test) = (&drive.result.review, entry.test);
-        let planned = review.header.plan.tests.iter().find(|planned| planned.name == test.name);
+        let review = &drive.result.review;
+        let planned = review.header.plan.tests.iter().find(|planned| planned.name == entry.test.name);
         let sheets = |primary: bool| {
-            let tables = test.tables.iter().filter(move |table| table.primary == primary);
+            let tables = entry.test.tables.iter().filter(move |table| table.primary == primary);
             let note = if primary && lineup.is_comparison() { drive.name.as_str() } else { "" };
             tables.map(|table| Sheet { note: note.to_owned(), ..Sheet::of(table, entry.flags.clone()) })
         };
         // In a comparison, the rankings show these figures.
-        let keys = if across.entries.len() > 1 { Vec::new() } else { across.key_metrics() };
+        let keys = if test.entries.len() > 1 { Vec::new() } else { test.key_metrics() };
         Self {
             drive: entry.drive,
             name: &drive.name,
@@ -106,7 +106,7 @@ impl<'a> Panel<'a> {
             method: planned.map_or("", |planned| &planned.method),
             params: planned.map(|planned| &planned.params).filter(|params| !params.is_empty()),
             tiles: keys.into_iter().map(|metric| Tile::new(entry, metric)).collect(),
-            bars: own_bars(lineup, across, entry)
+            bars: own_bars(lineup, test, entry)
                 .into_iter()
                 .filter(|(_, is_grouped, _)| !is_grouped)
                 .map(|(.., bars)| bars)

@@ -10,17 +10,17 @@ use super::theme::series_class;
 use crate::lineup::{Entry, Lineup, TestLineup};
 
 /// Each with an id.
-pub(super) fn plots<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> Vec<(String, Plot<'a>)> {
-    let of_chart = |chart: &'a Chart| match is_overlaid(across, chart) {
+pub(super) fn plots<'a>(lineup: &'a Lineup, test: &'a TestLineup) -> Vec<(String, Plot<'a>)> {
+    let of_chart = |chart: &'a Chart| match is_overlaid(test, chart) {
         true => {
-            let names = series_names(across, chart).into_iter();
+            let names = series_names(test, chart).into_iter();
             names
-                .map(|name| (plot_id(across, chart, name), overlay(lineup, across, chart, &[name], true)))
+                .map(|name| (plot_id(test, chart, name), overlay(lineup, test, chart, &[name], true)))
                 .collect()
         }
-        false => vec![(chart.id.clone(), switching(lineup, across, chart))],
+        false => vec![(chart.id.clone(), switching(lineup, test, chart))],
     };
-    charts(across)
+    charts(test)
         .into_iter()
         .filter(|chart| !matches!(chart.kind, ChartKind::Bars(_)))
         .flat_map(of_chart)
@@ -28,9 +28,9 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> Vec<(Stri
 }
 
 /// One drive at a time, with all its series and the levels that were found in them.
-pub(super) fn switching<'a>(lineup: &'a Lineup, across: &'a TestLineup, chart: &'a Chart) -> Plot<'a> {
-    let names = series_names(across, chart);
-    let layers = versions(across, chart).into_iter().map(|(entry, own)| {
+pub(super) fn switching<'a>(lineup: &'a Lineup, test: &'a TestLineup, chart: &'a Chart) -> Plot<'a> {
+    let names = series_names(test, chart);
+    let layers = versions(test, chart).into_iter().map(|(entry, own)| {
         let colour = |index| if names.len() == 1 { lineup.colour(entry.drive) } else { series_class(index) };
         let curves = own.series.iter().enumerate().map(|(index, series)| curve(own, series, colour(index)));
         let levels = (!own.levels.is_empty()).then(|| Curve {
@@ -41,18 +41,18 @@ pub(super) fn switching<'a>(lineup: &'a Lineup, across: &'a TestLineup, chart: &
         });
         layer(lineup, entry, own, curves.chain(levels).collect())
     });
-    plot(across, chart, &names, Mode::Switch, layers.collect())
+    plot(test, chart, &names, Mode::Switch, layers.collect())
 }
 
 /// One or two of the series, of all drives at once, each in its drive's colour.
 pub(super) fn overlay<'a>(
     lineup: &'a Lineup,
-    across: &'a TestLineup,
+    test: &'a TestLineup,
     chart: &'a Chart,
     names: &[&str],
     has_marks: bool,
 ) -> Plot<'a> {
-    let layers = versions(across, chart).into_iter().filter_map(|(entry, own)| {
+    let layers = versions(test, chart).into_iter().filter_map(|(entry, own)| {
         let curves = names.iter().enumerate().filter_map(|(index, name)| {
             let pattern = match (index, names.len()) {
                 (0, 1) if entry.unlike.is_some() => " dashed",
@@ -71,19 +71,19 @@ pub(super) fn overlay<'a>(
     if layers.iter().flat_map(|layer| &layer.curves).any(|curve| curve.stroke == Stroke::Cloud) {
         layers.iter_mut().flat_map(|layer| &mut layer.curves).for_each(|curve| curve.stroke = Stroke::Cloud);
     }
-    plot(across, chart, names, Mode::Overlay, layers)
+    plot(test, chart, names, Mode::Overlay, layers)
 }
 
 fn plot<'a>(
-    across: &TestLineup,
+    test: &TestLineup,
     chart: &Chart,
     names: &[&str],
     mode: Mode,
     layers: Vec<Layer<'a>>,
 ) -> Plot<'a> {
-    let reach = versions(across, chart).iter().filter_map(|(_, chart)| chart.y.reach).reduce(f64::max);
+    let reach = versions(test, chart).iter().filter_map(|(_, chart)| chart.y.reach).reduce(f64::max);
     let title = match names {
-        [only] if chart.lost_series || series_names(across, chart).len() > 1 => {
+        [only] if chart.lost_series || series_names(test, chart).len() > 1 => {
             format!("{}: {only}", chart.title)
         }
         _ => chart.title.clone(),

@@ -37,10 +37,10 @@ fn family(lineup: &Lineup, name: &str, mut members: Vec<(Bytes, &ReportedDrive)>
         Cell::new(size.decimal()).detail(&drive.name).flagged(drive.origin.clone())
     };
     sheet.columns.extend(members.iter().map(heading));
-    for across in &lineup.tests {
-        for metric in across.key_metrics() {
+    for test in &lineup.tests {
+        for metric in test.key_metrics() {
             let figure_of = |drive: &ReportedDrive| {
-                across.figures(&metric.key).find(|figure| figure.0.drive == drive.index)
+                test.figures(&metric.key).find(|figure| figure.0.drive == drive.index)
             };
             let figures: Vec<_> = members.iter().map(|(_, drive)| figure_of(drive)).collect();
             let [(base, _, first), _, ..] = figures.iter().flatten().copied().collect::<Vec<_>>()[..] else {
@@ -58,7 +58,7 @@ fn family(lineup: &Lineup, name: &str, mut members: Vec<(Bytes, &ReportedDrive)>
                 let multiple = if first > 0.0 { Unit::Ratio.display(value / first) } else { String::new() };
                 Cell { meter: Some(value / most), ..cell.detail(multiple) }
             });
-            sheet.rows.push(Row::named(name_cell(&metric.label, across.title(), metric.better), cells));
+            sheet.rows.push(Row::named(name_cell(&metric.label, test.title(), metric.better), cells));
         }
     }
     sheet

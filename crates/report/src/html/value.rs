@@ -54,17 +54,17 @@ pub(super) fn price_sheet(table: &PriceTable) -> Sheet {
 /// The first rate of each test, and then the second, and so on.
 fn priced_figures<'a>(lineup: &'a Lineup, table: &PriceTable) -> Vec<(&'a TestLineup<'a>, &'a Metric)> {
     let mut rates = Vec::new();
-    for across in &lineup.tests {
+    for test in &lineup.tests {
         let has_price =
-            |metric: &Metric| across.figures(&metric.key).any(|figure| price(table, figure.0).is_some());
-        let own = across
+            |metric: &Metric| test.figures(&metric.key).any(|figure| price(table, figure.0).is_some());
+        let own = test
             .key_metrics()
             .into_iter()
             .filter(|m| matches!(m.unit, Unit::MbPerS | Unit::Iops) && has_price(m));
-        rates.extend(own.enumerate().map(|(turn, metric)| (turn, across, metric)));
+        rates.extend(own.enumerate().map(|(turn, metric)| (turn, test, metric)));
     }
     rates.sort_by_key(|(turn, ..)| *turn);
-    rates.into_iter().take(PRICED_FIGURES).map(|(_, across, metric)| (across, metric)).collect()
+    rates.into_iter().take(PRICED_FIGURES).map(|(_, test, metric)| (test, metric)).collect()
 }
 
 fn price(table: &PriceTable, entry: &Entry) -> Option<f64> {
@@ -76,15 +76,15 @@ fn price(table: &PriceTable, entry: &Entry) -> Option<f64> {
 }
 
 pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
-    let chart = |(across, metric): (&TestLineup, &Metric)| {
-        let bars = across.figures(&metric.key).filter_map(|(entry, own, value)| {
+    let chart = |(test, metric): (&TestLineup, &Metric)| {
+        let bars = test.figures(&metric.key).filter_map(|(entry, own, value)| {
             let value = value / price(table, entry)?;
             Some((entry, Bar { value, text: figure(value), ..drive_bar(lineup, entry, own) }))
         });
         let column = format!("{} per {}", metric.unit.symbol(), table.currency.amount(1.0));
         Bars {
             title: format!("{}, for the money", metric.label),
-            subtitle: dotted(&[across.title(), &column, "higher is better"]),
+            subtitle: dotted(&[test.title(), &column, "higher is better"]),
             column,
             ..ranked(metric, bars.collect())
         }
@@ -93,8 +93,8 @@ pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
 }
 
 pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Option<Plot<'a>> {
-    let (across, metric) = *priced_figures(lineup, table).first()?;
-    let points = across.figures(&metric.key).filter_map(|(entry, own, value)| {
+    let (test, metric) = *priced_figures(lineup, table).first()?;
+    let points = test.figures(&metric.key).filter_map(|(entry, own, value)| {
         Some((entry, entry.flags_among_others(&own.warnings), (price(table, entry)?, value)))
     });
     let x = Axis::new(format!("Price ({})", table.currency), Unit::Plain, Scale::Linear);
@@ -103,13 +103,13 @@ pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Optio
 }
 
 /// For each workload of the test that a meter covered on several drives: their speeds against their watts.
-pub(super) fn against_power<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> Vec<(String, Plot<'a>)> {
+pub(super) fn against_power<'a>(lineup: &'a Lineup, test: &'a TestLineup) -> Vec<(String, Plot<'a>)> {
     let plot = |metric: &Metric| {
         let id = metric
             .key
             .strip_suffix("_mb_per_s_per_watt")
-            .filter(|_| across.metrics().iter().any(|m| m.key == "idle_watts"))?;
-        let points = across.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
+            .filter(|_| test.metrics().iter().any(|m| m.key == "idle_watts"))?;
+        let points = test.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
             let watts = entry.test.metric(&format!("{id}_watts"))?.as_number()?;
             Some((entry, entry.flags_among_others(&own.warnings), (watts, watts * efficiency)))
         });
@@ -121,7 +121,7 @@ pub(super) fn against_power<'a>(lineup: &'a Lineup, across: &'a TestLineup) -> V
             scatter(lineup, format!("{workload}: speed against power"), x, y, points.collect())?,
         ))
     };
-    across.metrics().into_iter().filter_map(plot).collect()
+    test.metrics().into_iter().filter_map(plot).collect()
 }
 
 type Point<'a> = (&'a Entry<'a>, Vec<Flag>, (f64, f64));

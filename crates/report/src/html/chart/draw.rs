@@ -9,12 +9,12 @@ use super::plot::Stroke;
 use super::ruler::Ruler;
 use crate::markup::escape;
 
-fn across(share: f64) -> String {
+fn from_left(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
 }
 
 fn up(share: f64) -> String {
-    across(1.0 - share)
+    from_left(1.0 - share)
 }
 
 fn horizontal(class: &str, share: f64) -> String {
@@ -22,7 +22,10 @@ fn horizontal(class: &str, share: f64) -> String {
 }
 
 fn vertical(class: &str, share: f64, top: f64) -> String {
-    format!(r#"<line class="{class}" x1="{0}" x2="{0}" y1="{top}" y2="100%" data-pin="x"/>"#, across(share))
+    format!(
+        r#"<line class="{class}" x1="{0}" x2="{0}" y1="{top}" y2="100%" data-pin="x"/>"#,
+        from_left(share)
+    )
 }
 
 pub(super) fn area(grid: &str, paths: &str, marks: &str, (width, height): (f64, f64)) -> String {
@@ -53,7 +56,7 @@ pub(super) fn grid(x: &Ruler, y: &Ruler, headroom: f64) -> String {
     for (index, (share, text)) in ticks.iter().enumerate() {
         svg += &vertical("rule faint", *share, 0.0);
         if let Some((_, class)) = strides.iter().find(|(stride, _)| index % stride == 0) {
-            let x = across(*share);
+            let x = from_left(*share);
             svg += &format!(
                 r#"<text class="{class}" x="{x}" y="100%" dy="18" text-anchor="middle">{text}</text>"#
             );
@@ -89,7 +92,7 @@ pub(super) fn curve(
 fn label(text: &str, place: Place, pin: &str, level: f64) -> String {
     format!(
         r#"<text class="label" x="{}" dx="{:.0}" y="{}" dy="{:.0}" text-anchor="middle" data-pin="{pin}">{}</text>"#,
-        across(place.x),
+        from_left(place.x),
         (0.5 - place.x) * place.width,
         up(level),
         place.middle + 4.0 - (1.0 - level) * HEIGHT,
@@ -120,14 +123,14 @@ pub(super) fn marks(marks: &[Mark], x: &Ruler, y: &Ruler, ink: &Ink) -> (String,
         let beside = if is_level { beside_level(from, to, width, ink, &levels) } else { Vec::new() };
         let Some(place) = taken.claim(beside.into_iter().chain(above)) else { continue };
         lines = lines.max((-place.middle / LINE).ceil() as usize);
-        let size = across((to - from).max(0.002));
+        let size = from_left((to - from).max(0.002));
         shapes += &match mark.shape {
             MarkShape::AtX(_) => vertical("mark", from, (place.middle + LINE / 2.0).round()),
             MarkShape::AtY(_) => horizontal("mark", from),
             MarkShape::BetweenX(..) => {
                 format!(
                     r#"<rect class="band" x="{}" width="{size}" height="100%" data-pin="x"/>"#,
-                    across(from)
+                    from_left(from)
                 )
             }
             MarkShape::BetweenY(..) => {
@@ -145,7 +148,7 @@ pub(super) fn stalls(y: &Ruler, points: &[(f64, f64)]) -> String {
     let dot = |point: &(f64, f64)| {
         format!(
             r#"<line class="stall" x1="{0}" x2="{0}" y1="99.9%" y2="100%" data-pin="xy"/>"#,
-            across(point.0)
+            from_left(point.0)
         )
     };
     zeros.map(dot).collect()
@@ -192,7 +195,7 @@ pub(super) fn names(points: Vec<(&str, f64, f64)>) -> String {
         };
         let gap = place.middle - level;
         if gap.abs() > 1.5 * LINE {
-            let (x, y, reach) = (across(*x), up(*y), gap - gap.signum() * LINE / 2.0);
+            let (x, y, reach) = (from_left(*x), up(*y), gap - gap.signum() * LINE / 2.0);
             leaders += &format!(
                 r#"<svg x="{x}" y="{y}" overflow="visible" data-pin="xy"><path class="leader" d="M0 0v{reach:.0}"/></svg>"#
             );

@@ -120,7 +120,7 @@ impl Canvas<'_> {
         }
     }
 
-    fn across(&self) -> [f64; 2] {
+    fn sides(&self) -> [f64; 2] {
         [MARGIN, self.width - MARGIN]
     }
 
@@ -131,7 +131,7 @@ impl Canvas<'_> {
             None => (own_title, subtitle.to_owned()),
         };
         self.svg += &format!("<title>{}</title>", escape(title));
-        let [left, mut right] = self.across();
+        let [left, mut right] = self.sides();
         if let Some(logo) = &self.style.logo {
             let (width, height) = LOGO;
             right -= width + 12.0;
@@ -151,7 +151,7 @@ impl Canvas<'_> {
     }
 
     fn footer(&mut self, note: &str) {
-        let [left, right] = self.across();
+        let [left, right] = self.sides();
         self.y += 5.0;
         let top = self.y;
         for text in [note, self.style.credit.as_deref().unwrap_or_default()] {
@@ -169,7 +169,7 @@ impl Canvas<'_> {
             Mode::Switch => self.heading(&drawing.title, &dotted(&[test, &layer.name]), &layer.flags),
             _ => self.heading(&drawing.title, test, &drawing.shared_flags()),
         }
-        let [left, right] = self.across();
+        let [left, right] = self.sides();
         let mut x = self.width;
         self.y += 4.0;
         for key in drawing.key(front) {
@@ -206,7 +206,7 @@ impl Canvas<'_> {
 
     fn bars(&mut self, chart: &Bars, extra: f64) {
         self.heading(&chart.title, &chart.subtitle, &chart.flags);
-        let [margin, right] = self.across();
+        let [margin, right] = self.sides();
         let widest =
             |width: &dyn Fn(&crate::html::chart::Bar) -> f64| chart.all().map(width).fold(0.0, f64::max);
         let name_width = widest(&|bar| text_width(&bar.name) * BOLD).min(self.width * 0.34);

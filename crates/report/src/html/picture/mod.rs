@@ -77,11 +77,11 @@ impl<'a> Album<'a> {
     }
 
     /// A plot that shows one drive at a time gives a picture for each, on their shared scales.
-    fn add_plot(&mut self, name: &str, across: &TestLineup, drawing: &Drawing, names_drive: bool) {
+    fn add_plot(&mut self, name: &str, test: &TestLineup, drawing: &Drawing, names_drive: bool) {
         let shown = if drawing.mode == Mode::Switch { drawing.layers.len() } else { 1 };
         for (front, layer) in drawing.layers.iter().enumerate().take(shown) {
             let drive = (names_drive && drawing.mode == Mode::Switch).then_some(layer.drive);
-            self.add(name, drive, Content::Plot { drawing, front, test: across.title() });
+            self.add(name, drive, Content::Plot { drawing, front, test: test.title() });
         }
     }
 
@@ -89,14 +89,14 @@ impl<'a> Album<'a> {
         let (lineup, name) = (self.lineup, &listed.name);
         let alone = (!lineup.is_comparison()).then_some(0);
         match *item {
-            Item::Metric(across, metric) => {
-                self.add_bars(name, alone, &bar_charts::ranking(lineup, across, metric))
+            Item::Metric(test, metric) => {
+                self.add_bars(name, alone, &bar_charts::ranking(lineup, test, metric))
             }
-            Item::Chart(across, chart, series) if matches!(chart.kind, ChartKind::Bars(_)) => {
-                self.add_bars(name, alone, &bar_charts::by_drive(lineup, across, chart, series));
+            Item::Chart(test, chart, series) if matches!(chart.kind, ChartKind::Bars(_)) => {
+                self.add_bars(name, alone, &bar_charts::by_drive(lineup, test, chart, series));
             }
-            Item::Chart(across, chart, series) => self.add_curves(name, across, chart, series),
-            Item::Scatter(across, ref plot) => self.add_plot(name, across, &plot.lay_out(), false),
+            Item::Chart(test, chart, series) => self.add_curves(name, test, chart, series),
+            Item::Scatter(test, ref plot) => self.add_plot(name, test, &plot.lay_out(), false),
             Item::Arrays(ref arrays, test) => {
                 arrays.iter().for_each(|array| {
                     self.add_bars(name, Some(array.0), &bar_charts::of_array(lineup, array, test))
@@ -106,19 +106,17 @@ impl<'a> Album<'a> {
     }
 
     /// Colour tells the drives apart and a pattern two lines of each. Any more series get a picture each.
-    fn add_curves(&mut self, name: &str, across: &'a TestLineup<'a>, chart: &'a Chart, series: Option<&str>) {
+    fn add_curves(&mut self, name: &str, test: &'a TestLineup<'a>, chart: &'a Chart, series: Option<&str>) {
         let lineup = self.lineup;
-        let names = series.map_or_else(|| figures::series_names(across, chart), |only| vec![only]);
-        let overlay = |names: &[&str]| plots::overlay(lineup, across, chart, names, false).lay_out();
-        match (figures::versions(across, chart).len(), series, names.len()) {
-            (1, None, _) => {
-                self.add_plot(name, across, &plots::switching(lineup, across, chart).lay_out(), true)
-            }
-            (.., 1) => self.add_plot(name, across, &overlay(&names), false),
-            (.., 2) if chart.kind == ChartKind::Line => self.add_plot(name, across, &overlay(&names), false),
+        let names = series.map_or_else(|| figures::series_names(test, chart), |only| vec![only]);
+        let overlay = |names: &[&str]| plots::overlay(lineup, test, chart, names, false).lay_out();
+        match (figures::versions(test, chart).len(), series, names.len()) {
+            (1, None, _) => self.add_plot(name, test, &plots::switching(lineup, test, chart).lay_out(), true),
+            (.., 1) => self.add_plot(name, test, &overlay(&names), false),
+            (.., 2) if chart.kind == ChartKind::Line => self.add_plot(name, test, &overlay(&names), false),
             _ => names
                 .iter()
-                .for_each(|one| self.add_plot(&format!("{name} {one}"), across, &overlay(&[one]), false)),
+                .for_each(|one| self.add_plot(&format!("{name} {one}"), test, &overlay(&[one]), false)),
         }
     }
 }
@@ -127,20 +125,19 @@ impl<'a> Album<'a> {
 pub fn chart_pictures(results: &[Analysed], style: &Style) -> Result<Vec<Picture>> {
     Album::fill(results, style, |album| {
         let lineup = album.lineup;
-        for across in &lineup.tests {
-            let name = |id: &str| format!("{} {id}", across.entries[0].test.name);
-            if across.entries.len() > 1 || across.entries[0].test.charts.is_empty() {
-                for metric in across.key_metrics() {
-                    album.add_bars(&name(&metric.key), None, &bar_charts::ranking(lineup, across, metric));
+        for test in &lineup.tests {
+            let name = |id: &str| format!("{} {id}", test.name());
+            if test.entries.len() > 1 || test.entries[0].test.charts.is_empty() {
+                for metric in test.key_metrics() {
+                    album.add_bars(&name(&metric.key), None, &bar_charts::ranking(lineup, test, metric));
                 }
             }
-            for (id, plot) in
-                plots::plots(lineup, across).into_iter().chain(value::against_power(lineup, across))
+            for (id, plot) in plots::plots(lineup, test).into_iter().chain(value::against_power(lineup, test))
             {
-                album.add_plot(&name(&id), across, &plot.lay_out(), lineup.is_comparison());
+                album.add_plot(&name(&id), test, &plot.lay_out(), lineup.is_comparison());
             }
-            for entry in &across.entries {
-                for (id, _, bars) in bar_charts::own_bars(lineup, across, entry) {
+            for entry in &test.entries {
+                for (id, _, bars) in bar_charts::own_bars(lineup, test, entry) {
                     album.add_bars(&name(&id), lineup.is_comparison().then_some(entry.drive), &bars);
                 }
             }
@@ -171,12 +168,12 @@ pub fn named_pictures(results: &[Analysed], wanted: &[String], style: &Style) ->
             };
             chosen.iter().try_for_each(number)?;
             let metrics = chosen.iter().filter_map(|(_, item)| match *item {
-                Item::Metric(across, metric) => Some((across, metric)),
+                Item::Metric(test, metric) => Some((test, metric)),
                 _ => None,
             });
             let metrics: Vec<_> = metrics.collect();
             let keys: Vec<&str> = metrics.iter().map(|(_, metric)| metric.key.as_str()).collect();
-            let name = format!("{} {}", metrics[0].0.entries[0].test.name, keys.join(" and "));
+            let name = format!("{} {}", metrics[0].0.name(), keys.join(" and "));
             album.add_bars(
                 &name,
                 (!album.lineup.is_comparison()).then_some(0),
