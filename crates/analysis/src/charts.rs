@@ -5,7 +5,7 @@ use ssdlab_model::result::Pool;
 use ssdlab_model::result::{Measurement, Outcome, TestRun};
 
 use super::declared::matching;
-use super::figures::unit_of;
+use super::unit_of;
 use super::{Axis, Chart, ChartKind, Scale, Series, Unit, series};
 
 pub(super) fn draw(spec: &ChartSpec, run: &TestRun) -> Chart {

@@ -4,7 +4,6 @@ use ssdlab_model::plan::{Combine, MetricSpec, Pick, Step, Test};
 use ssdlab_model::result::Pool;
 use ssdlab_model::result::{Measurement, Outcome, Status, TestRun};
 
-use super::warnings::add_codes;
 use super::{Better, Metric, Unit};
 
 pub(super) fn metrics(test: &Test, run: &TestRun) -> Vec<Metric> {
@@ -55,6 +54,7 @@ fn share(metric: Metric, base: &Metric) -> Option<Metric> {
     let percent = 100.0 * metric.as_number()? / base.as_number().filter(|_| base.unit == metric.unit)?;
     let better = if metric.better == Better::Lower { Better::Lower } else { Better::Higher };
     let mut share = Metric::number(metric.key, metric.label, percent, Unit::Percent).better(better);
-    add_codes(&mut share.warnings, metric.warnings.into_iter().chain(base.warnings.iter().copied()));
+    share.meaning.measurements = [&metric.meaning.measurements[..], &base.meaning.measurements].concat();
+    share.warn(metric.warnings.into_iter().chain(base.warnings.clone()));
     Some(share)
 }

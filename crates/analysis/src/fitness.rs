@@ -5,6 +5,7 @@ use ssdlab_model::plan::{Figure, Pick};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
 
+use crate::catalogue::{FIT_FOR_ETCD, FLUSH_LATENCY};
 use crate::findings::Judged;
 use crate::{Metric, Roles, TestAnalysis, Tone, WarningCode};
 
@@ -73,7 +74,7 @@ impl Judged for FitnessFact {
 }
 
 fn may_be_inflated(metric: &Metric) -> bool {
-    metric.warnings.contains(&WarningCode::Cached)
+    metric.has(WarningCode::Cached)
 }
 
 pub(crate) fn etcd(roles: &Roles, out: &mut TestAnalysis) {
@@ -82,11 +83,11 @@ pub(crate) fn etcd(roles: &Roles, out: &mut TestAnalysis) {
     let Some(p99_us) = p99.as_number() else { return };
     let is_fit = p99_us < ETCD_LIMIT_US;
     if is_fit && may_be_inflated(&p99) {
-        return out.find(FitnessFact::Unproven { job: "etcd".to_owned() }, ["flush_p99_us"]);
+        return out.find(FitnessFact::Unproven { job: "etcd".to_owned() }, [FLUSH_LATENCY.of("p99")]);
     }
     out.metrics
-        .push(Metric { warnings: p99.warnings, ..Metric::flag("fit", "Fit for etcd", is_fit).headline() });
-    out.find(FitnessFact::Etcd { p99_us, is_fit }, ["flush_p99_us", "fit"]);
+        .push(Metric { warnings: p99.warnings, ..FIT_FOR_ETCD.flag("Fit for etcd", is_fit).headline() });
+    out.find(FitnessFact::Etcd { p99_us, is_fit }, [FLUSH_LATENCY.of("p99"), FIT_FOR_ETCD]);
 }
 
 pub(crate) fn ceph_journal(roles: &Roles, out: &mut TestAnalysis) {
@@ -95,7 +96,8 @@ pub(crate) fn ceph_journal(roles: &Roles, out: &mut TestAnalysis) {
             if matches!(&workload.streams[..], [only] if only.threads == 1 && only.flush_every == Some(1)))
     };
     let rate = |m| Metric::from_measurement("", "", m, Figure::Iops, Some(Op::Write));
-    let Some(rate) = roles.done("commit").find(is_one_at_a_time).and_then(rate) else { return };
+    let commits = roles.done("commit").find(is_one_at_a_time);
+    let Some(rate) = commits.and_then(rate) else { return };
     let Some(iops) = rate.as_number() else { return };
     let class = match iops {
         CEPH_GOOD_IOPS.. => CephClass::Good,
@@ -106,7 +108,7 @@ pub(crate) fn ceph_journal(roles: &Roles, out: &mut TestAnalysis) {
         true => FitnessFact::Unproven { job: "a Ceph journal".to_owned() },
         false => FitnessFact::Ceph { iops, class },
     };
-    out.find(fact, ["one_thread_iops"]);
+    out.find(fact, out.key_of(commits));
 }
 
 /// The latency of all the test's flushes, unless it has such figures of its own.
@@ -116,7 +118,7 @@ pub(crate) fn add_flushes(review: &Review, run: &TestRun, out: &mut TestAnalysis
     let flushing: Vec<&Measurement> = run.measurements.iter().filter(has_flushes).collect();
     let over = if flushing.len() > 1 { " over all steps" } else { "" };
     for (name, figure) in [("mean", Figure::MeanLatency), ("p99", Figure::Percentile(99.0))] {
-        let key = format!("flush_{name}_us");
+        let key = FLUSH_LATENCY.of(name).to_string();
         if out.metric(&key).is_none() && !flushing.is_empty() {
             let pick = Pick { figure, op: Some(Op::Flush), ..Pick::default() };
             out.metrics.extend(Metric::pooled(key, format!("Flush latency{over}, {name}"), &flushing, &pick));
@@ -126,7 +128,7 @@ pub(crate) fn add_flushes(review: &Review, run: &TestRun, out: &mut TestAnalysis
     let has_volatile_cache = members.any(|member| member.identity.write_cache == Some(true));
     let median_us = flushing.into_iter().find_map(too_fast).filter(|_| has_volatile_cache);
     if let Some(median_us) = median_us {
-        out.find(FitnessFact::FlushTooFast { median_us }, ["flush_mean_us"]);
+        out.find(FitnessFact::FlushTooFast { median_us }, [FLUSH_LATENCY.of("mean")]);
     }
 }
 

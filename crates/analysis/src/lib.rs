@@ -8,7 +8,6 @@ pub mod check;
 pub mod compare;
 mod declared;
 mod drive;
-pub mod figures;
 pub mod findings;
 mod fitness;
 #[cfg(test)]
@@ -35,6 +34,7 @@ pub mod warnings;
 pub use chart::*;
 pub use drive::questions::is_answered;
 pub use findings::{Finding, Tone};
+use metric::catalogue;
 pub use metric::*;
 pub use model::*;
 pub use remarks::*;
@@ -87,7 +87,7 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
     monitoring::analyse(review, run, &mut out);
     power::analyse(review, run, &mut out);
     steadiness::doubt_unsteady(review, run, &mut out);
-    warnings::explain_uneven(run, &mut out);
+    warnings::gather_uneven(&mut out);
     drop_undetermined(&mut out);
     out
 }

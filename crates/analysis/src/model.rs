@@ -2,7 +2,7 @@
 
 pub use ssdlab_model::units::Unit;
 
-use ssdlab_model::result::{Review, Status};
+use ssdlab_model::result::{Measurement, Review, Status};
 
 use crate::findings::Finding;
 use crate::remarks::{Label, Note, Unchecked, Warning};
@@ -56,6 +56,15 @@ impl Analysed {
 }
 
 impl TestAnalysis {
+    /// The key of the first metric that is taken from this measurement alone.
+    pub(crate) fn key_of(&self, measurement: Option<&Measurement>) -> Option<String> {
+        let tag = &measurement?.tag;
+        self.metrics
+            .iter()
+            .find(|metric| metric.meaning.measurements.iter().eq([tag]))
+            .map(|own| own.key.clone())
+    }
+
     pub fn metric(&self, key: &str) -> Option<&Metric> {
         self.metrics.iter().find(|metric| metric.key == key)
     }

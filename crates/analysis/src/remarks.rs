@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use ssdlab_model::hardware::{EraseMethod, Layer};
-use ssdlab_model::result::DriveState;
+use ssdlab_model::result::{DriveState, Measurement};
 use ssdlab_model::units::{Bytes, Nanos};
 
 /// A reason to doubt a figure.
@@ -274,6 +274,10 @@ pub struct Reach {
 }
 
 impl Warning {
+    pub(crate) fn about(measurement: &Measurement, concern: Concern) -> Self {
+        Self { concern, measurements: vec![measurement.tag.label.clone()] }
+    }
+
     pub fn code(&self) -> WarningCode {
         match self.concern {
             Concern::InMemory | Concern::Cached { .. } => WarningCode::Cached,
@@ -298,10 +302,15 @@ impl Warning {
         }
     }
 
-    /// One warning of each code is enough, except that each alert of a drive says something else.
+    /// One warning of each code is enough, except that each alert of a drive says something else, and each uneven
+    /// measurement has levels of its own.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.code() == other.code()
-            && (self.code() != WarningCode::DriveHealth || self.concern == other.concern)
+        match self.code() {
+            code if code != other.code() => false,
+            WarningCode::DriveHealth => self.concern == other.concern,
+            WarningCode::Uneven => self.measurements == other.measurements,
+            _ => true,
+        }
     }
 }
 

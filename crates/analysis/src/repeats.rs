@@ -9,7 +9,7 @@ use ssdlab_model::result::{Status, TestRun};
 use ssdlab_model::steady::mean;
 
 use super::findings::{Fact, RepeatsDiffer, SomeRuns};
-use super::warnings::{self, add_codes, add_new};
+use super::warnings::{self, add_new};
 use super::{Finding, Metric, Note, TestAnalysis, Unit, Value};
 
 pub(super) fn merge(test: &Test, mut runs: Vec<(&TestRun, TestAnalysis)>) -> TestAnalysis {
@@ -48,7 +48,7 @@ pub(super) fn merge(test: &Test, mut runs: Vec<(&TestRun, TestAnalysis)>) -> Tes
     }
     for repeats in samples {
         let metric = combine(&runs, repeats, &mut merged.notes);
-        merged.metrics.extend(metric.map(|metric| Metric { source: None, ..metric }));
+        merged.metrics.extend(metric.map(|metric| Metric { pick: None, ..metric }));
     }
     merged.findings = merge_findings(findings);
     for finding in &mut merged.findings {
@@ -137,7 +137,7 @@ fn combine(runs: &[&TestRun], repeats: Vec<Option<Metric>>, notes: &mut Vec<Note
             notes.push(Note::RepeatsDisagree(metric.label));
             return None;
         }
-        add_codes(&mut metric.warnings, other.warnings);
+        metric.warn(other.warnings);
     }
     if count < all && pooled.is_none() {
         // A slow repeat is the one that has too few requests for a percentile, so the rest would flatter.
@@ -158,10 +158,11 @@ fn combine(runs: &[&TestRun], repeats: Vec<Option<Metric>>, notes: &mut Vec<Note
 
 /// A latency over the requests of every repeat, also of one that has too few to bear the figure alone.
 fn pooled_latency(runs: &[&TestRun], repeats: &[Option<Metric>]) -> Option<f64> {
-    let first = repeats.iter().flatten().next()?.source.as_ref().filter(|_| runs.len() > 1)?;
+    let first = repeats.iter().flatten().next().filter(|_| runs.len() > 1)?;
+    let pick = first.pick.as_ref()?;
     let measurements = runs.iter().zip(repeats).flat_map(|(run, metric)| {
-        let source = metric.as_ref().and_then(|metric| metric.source.as_ref()).unwrap_or(first);
-        run.measurements.iter().filter(|measurement| source.tags.contains(&measurement.tag))
+        let tags = &metric.as_ref().unwrap_or(first).meaning.measurements;
+        run.measurements.iter().filter(|measurement| tags.contains(&measurement.tag))
     });
-    Pool::of(measurements, &first.pick).figure(first.pick.figure)
+    Pool::of(measurements, pick).figure(pick.figure)
 }

@@ -11,11 +11,9 @@ use ssdlab_model::result::{
 use ssdlab_model::units::{Bytes, thousands};
 
 use self::doubt::FileDoubts;
+use crate::catalogue::*;
 use crate::findings::Judged;
-use crate::{
-    Axis, Better, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Scale, Series, Table, TestAnalysis, Tone,
-    Unit,
-};
+use crate::{Axis, Chart, ChartKind, Mark, MarkShape, Roles, Scale, Series, Table, TestAnalysis, Tone, Unit};
 
 /// The user must know every file that is to be restored, but needs only examples of the rest.
 const MOST_DAMAGED_ROWS: usize = 1000;
@@ -132,8 +130,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         // How much a folder that cannot be listed holds is unknown, and "0 B" would pass for no damage.
         if facts.unreadable_bytes.0 > 0 || !facts.has_damage() {
             let bytes = facts.unreadable_bytes.0 as f64;
-            let metric = Metric::number("unreadable_bytes", "Unreadable", bytes, Unit::Bytes);
-            out.metrics.push(metric.better(Better::Lower).headline());
+            out.metrics.push(UNREADABLE.number("Unreadable", bytes).headline());
         }
         let doubt = SpeedDoubt::of(&roles.review.header.target, measurement);
         match &facts.files {
@@ -155,11 +152,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
 }
 
 fn add_usual(usual: f64, measurement: &Measurement, out: &mut TestAnalysis) {
-    out.metrics.push(
-        Metric::number("usual_mb_per_s", "Usual read speed", usual, Unit::MbPerS)
-            .audited(measurement)
-            .headline(),
-    );
+    out.metrics.push(USUAL_READ_SPEED.measured("Usual read speed", usual, measurement).headline());
 }
 
 fn speed_chart(id: &str, title: &str, x: Axis, points: Vec<(f64, f64)>, usual: f64) -> Chart {
@@ -201,7 +194,7 @@ fn damage_in_zones(facts: &ScanFacts, is_whole_scan: bool, out: &mut TestAnalysi
         Some(first) => ScanFact::Unreadable { bytes, places, first: first.start, is_whole_scan },
         None => ScanFact::AllRead { bytes: Bytes(facts.zones.last().map_or(0, |zone| zone.range.end)) },
     };
-    out.find(fact, ["unreadable_bytes"]);
+    out.find(fact, [UNREADABLE]);
     let shown = facts.unreadable.iter().take(MOST_DAMAGED_ROWS);
     let rows =
         shown.map(|bad| vec![thousands(bad.start), Bytes(bad.end.saturating_sub(bad.start)).to_string()]);
@@ -221,9 +214,7 @@ fn speed_of_zones(
     let bytes = Bytes(
         slow.iter().map(|zone| zone.range.end.saturating_sub(zone.range.start)).fold(0, u64::saturating_add),
     );
-    out.metrics.push(
-        Metric::number("slow_bytes", "In slow regions", bytes.0 as f64, Unit::Bytes).better(Better::Lower),
-    );
+    out.metrics.push(SLOW_BYTES.number("In slow regions", bytes.0 as f64));
     let speed = |zone: &Zone| zone.read.mb_per_s().unwrap_or(0.0);
     let fact = match slow.iter().min_by(|a, b| speed(a).total_cmp(&speed(b))) {
         Some(zone) => {
@@ -231,7 +222,7 @@ fn speed_of_zones(
         }
         None => ScanFact::Even { speeds, is_blank: zones.iter().all(|zone| zone.has_blanks) },
     };
-    out.find(fact, ["usual_mb_per_s", "slow_bytes"]);
+    out.find(fact, [USUAL_READ_SPEED, SLOW_BYTES]);
     let regions = slow.chunk_by(|a, b| a.range.end == b.range.start).map(|region| {
         let (start, end) = (region[0].range.start, region[region.len() - 1].range.end);
         let slowest = region.iter().map(|zone| speed(zone)).fold(f64::MAX, f64::min);
@@ -252,10 +243,9 @@ fn speed_of_zones(
 fn damage_in_files(measurement: &Measurement, facts: &ScanFacts, scan: &FileScan, out: &mut TestAnalysis) {
     let (files, folders, is_whole_scan) =
         (scan.damaged, scan.damaged_folders, measurement.outcome == Outcome::Done);
-    let count = |key, label, count: u64| Metric::number(key, label, count as f64, Unit::Plain);
-    out.metrics.extend(is_whole_scan.then(|| count("files_read", "Files read", scan.read)));
-    out.metrics.push(count("damaged_files", "Damaged files", files).better(Better::Lower));
-    out.metrics.push(count("damaged_folders", "Damaged folders", folders).better(Better::Lower));
+    out.metrics.extend(is_whole_scan.then(|| FILES_READ.number("Files read", scan.read as f64)));
+    out.metrics.push(DAMAGED_FILES.number("Damaged files", files as f64));
+    out.metrics.push(DAMAGED_FOLDERS.number("Damaged folders", folders as f64));
     let fact = match facts.has_damage() {
         true => ScanFact::DamagedFiles { bytes: facts.unreadable_bytes, files, folders, is_whole_scan },
         false => ScanFact::FilesRead {
@@ -264,7 +254,7 @@ fn damage_in_files(measurement: &Measurement, facts: &ScanFacts, scan: &FileScan
             is_all: scan.closed == 0,
         },
     };
-    out.find(fact, ["unreadable_bytes", "files_read", "damaged_files", "damaged_folders"]);
+    out.find(fact, [UNREADABLE, FILES_READ, DAMAGED_FILES, DAMAGED_FOLDERS]);
     let of_kind = |is_folder| {
         scan.damaged_files.iter().filter(move |file| file.is_folder == is_folder).take(MOST_DAMAGED_ROWS)
     };
@@ -284,12 +274,12 @@ fn damage_in_files(measurement: &Measurement, facts: &ScanFacts, scan: &FileScan
 
 fn left_out(scan: &FileScan, out: &mut TestAnalysis) {
     if scan.left_out.is_empty() && scan.closed > 0 {
-        out.find(ScanFact::Closed { count: scan.closed }, ["files_read"]);
+        out.find(ScanFact::Closed { count: scan.closed }, [FILES_READ]);
     }
     for group in &scan.left_out {
         out.find(
             ScanFact::LeftOut { why: group.why.clone(), files: group.files, folders: group.folders },
-            ["files_read"],
+            [FILES_READ],
         );
     }
     let rows = scan.left_out.iter().flat_map(|group| {
@@ -317,7 +307,7 @@ fn speed_of_files(
         Some(_) => ScanFact::AgeUnclear { doubt: doubt.clone() },
         None => age::compare(scan.timed.iter().filter(|file| doubts.of(file).is_none())),
     };
-    out.find(ages, ["usual_mb_per_s"]);
+    out.find(ages, [USUAL_READ_SPEED]);
     // Space that was set aside and never written is read without the drive. If every file is, the audit says so.
     let mut timed: Vec<&TimedFile> =
         scan.timed.iter().filter(|file| doubts.of(file) != Some(SpeedDoubt::Cached)).collect();
@@ -330,7 +320,7 @@ fn speed_of_files(
     let slow = || scan.slowest.iter().filter(|file| file.read.is_slow(speeds));
     if let Some(file) = slow().next() {
         let doubt = doubt.or_else(|| doubts.of(file));
-        out.find(ScanFact::SlowFiles { speeds, slowest: speed(file), doubt }, ["usual_mb_per_s"]);
+        out.find(ScanFact::SlowFiles { speeds, slowest: speed(file), doubt }, [USUAL_READ_SPEED]);
     }
     let rows = slow().map(|file| {
         vec![file.name.clone(), Unit::MbPerS.display(speed(file)), format!("{:.0}", file.age_days)]

@@ -3,7 +3,6 @@
 use ssdlab_model::result::{Event, Measurement, Review, TestRun};
 use ssdlab_model::steady::{Shortfall, shortfall, shortfall_after};
 
-use super::warnings::{add_codes, merge};
 use super::{Concern, Roles, TestAnalysis, Warning, WarningCode};
 
 /// How one series of rounds ended.
@@ -47,37 +46,26 @@ pub(crate) fn of(review: &Review, run: &TestRun) -> Vec<RoundsEnd> {
     ends
 }
 
-/// Says on these metrics and charts that too little had been written before `first`, the first of the measurements that
-/// stand for steady state after random writes.
-pub(crate) fn doubt_early(roles: &Roles, first: &Measurement, concerned: &[&str], out: &mut TestAnalysis) {
+/// The warning that too little had been written before `first`, the first of the measurements that stand for steady
+/// state after random writes.
+pub(crate) fn too_early(roles: &Roles, first: &Measurement) -> Option<Warning> {
     let all = &roles.run.measurements;
-    let before =
-        all.iter().position(|measurement| std::ptr::eq(measurement, first)).map_or(&[][..], |at| &all[..at]);
-    let Some(shortfall) = shortfall_after(before, true, &roles.review.header.target) else { return };
-    merge(
-        &mut out.warnings,
-        [Warning { concern: Concern::NotAged(shortfall), measurements: vec![first.tag.label.clone()] }],
-    );
-    mark_not_steady(concerned, out);
+    let before = &all[..all.iter().position(|measurement| std::ptr::eq(measurement, first)).unwrap_or(0)];
+    let shortfall = shortfall_after(before, true, &roles.review.header.target)?;
+    Some(Warning::about(first, Concern::NotAged(shortfall)))
 }
 
-/// Puts the warning's code on the metrics and charts whose key or id is listed.
-pub(crate) fn mark_not_steady(concerned: &[&str], out: &mut TestAnalysis) {
-    let metrics = out.metrics.iter_mut().map(|metric| (&metric.key, &mut metric.warnings));
-    let charts = out.charts.iter_mut().map(|chart| (&chart.id, &mut chart.warnings));
-    for (_, warnings) in metrics.chain(charts).filter(|(name, _)| concerned.contains(&name.as_str())) {
-        add_codes(warnings, [WarningCode::NotSteady]);
-    }
+/// The warning that some of the run's rounds never settled.
+pub(crate) fn unsettled(review: &Review, run: &TestRun) -> Option<Warning> {
+    let end = of(review, run).into_iter().find(|end| !end.is_steady)?;
+    Some(end.shortfall.map_or(Concern::RoundsNotSteady { rounds: end.count }, Concern::NotAged).into())
 }
 
 /// Rounds that never settled put in doubt whatever the test measured, unless its own analysis said which figures.
 pub(crate) fn doubt_unsteady(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    let Some(end) = of(review, run).into_iter().find(|end| !end.is_steady) else { return };
-    let code = WarningCode::NotSteady;
-    let concern = end.shortfall.map_or(Concern::RoundsNotSteady { rounds: end.count }, Concern::NotAged);
-    merge(&mut out.warnings, [concern.into()]);
-    if out.metrics.iter().all(|metric| !metric.warnings.contains(&code)) {
-        out.metrics.iter_mut().for_each(|metric| add_codes(&mut metric.warnings, [code]));
-        out.charts.iter_mut().for_each(|chart| add_codes(&mut chart.warnings, [code]));
-    }
+    let Some(warning) = unsettled(review, run) else { return };
+    let is_placed = out.metrics.iter().any(|metric| metric.has(WarningCode::NotSteady));
+    let all = out.metrics.iter().map(|metric| &metric.key).chain(out.charts.iter().map(|chart| &chart.id));
+    let concerned: Vec<String> = all.filter(|_| !is_placed).cloned().collect();
+    out.warn(warning, concerned);
 }

@@ -132,7 +132,7 @@ fn a_warning_reaches_only_the_figures_that_it_concerns() {
     review.runs[0].measurements[1].evidence.fallback = Some("io_uring is blocked".into());
     let test = only_test(review);
     let code = WarningCode::EngineFallback;
-    let doubted = |key| test.metric(key).unwrap().warnings.contains(&code);
+    let doubted = |key| test.metric(key).unwrap().has(code);
     assert!(doubted("best_iops") && doubted("worst_percent") && !doubted("qd1_mb_per_s"));
     assert!(test.charts[0].warnings.contains(&code));
     let warning = test.warnings.iter().find(|warning| warning.code() == code).unwrap();
@@ -169,7 +169,7 @@ fn erasing_a_file_is_labelled_and_unsteady_rounds_are_doubted() {
     assert_eq!(on(TargetKind::Folder).labels, [Label::FileBased]);
     let test = on(TargetKind::Device);
     assert!(test.labels.is_empty());
-    assert!(test.metric("read_iops").unwrap().warnings.contains(&WarningCode::NotSteady));
+    assert!(test.metric("read_iops").unwrap().has(WarningCode::NotSteady));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use ssdlab_model::result::Pool;
 use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
 use ssdlab_model::units::Bytes;
 
-use super::figures::unit_of;
+use super::unit_of;
 use super::{Metric, Table, TestAnalysis, Unit, charts, warnings};
 
 /// More curves than this cannot be told apart.

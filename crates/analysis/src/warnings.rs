@@ -3,34 +3,43 @@
 use ssdlab_model::result::{Activity, Measurement, Outcome, TestRun};
 
 use super::audit::{Audit, audit};
-use super::drive::uneven;
-use super::{Chart, Metric, TestAnalysis, Unchecked, Warning, WarningCode};
+use super::{Chart, TestAnalysis, Unchecked, Warning, WarningCode};
 
 /// All that is to be said beside a measurement's own totals.
 pub fn of(measurement: &Measurement) -> Audit {
     let mut audit = of_conditions(measurement);
-    audit.warnings.extend(uneven::of(measurement).map(Warning::from));
+    audit.warnings.extend(uneven(measurement));
     audit
 }
 
+/// Puts a measurement's mean in doubt, but not the figures that take its levels apart.
+pub(crate) fn uneven(measurement: &Measurement) -> Option<Warning> {
+    Some(Warning::about(measurement, crate::drive::uneven::of(measurement)?))
+}
+
 /// What puts any figure of a measurement in doubt; nothing for preparation, idling or what did not finish.
-fn of_conditions(measurement: &Measurement) -> Audit {
-    match measurement.activity {
+pub(crate) fn of_conditions(measurement: &Measurement) -> Audit {
+    let mut audit = match measurement.activity {
         _ if measurement.outcome != Outcome::Done || measurement.tag.preparation => Audit::default(),
         Activity::Idle => Audit::default(),
         Activity::Imported { .. } => Audit { not_checked: vec![Unchecked::Imported], ..Audit::default() },
         _ => audit(measurement),
-    }
+    };
+    audit.warnings.iter_mut().for_each(|warning| warning.measurements = vec![measurement.tag.label.clone()]);
+    audit
 }
 
-impl Metric {
-    /// Takes on the warnings of a measurement that it came from.
-    pub fn audited(mut self, measurement: &Measurement) -> Self {
-        add_codes(
-            &mut self.warnings,
-            of_conditions(measurement).warnings.iter().map(|warning| warning.code()),
-        );
-        self
+impl TestAnalysis {
+    /// Raises a warning on the test, and on those of its metrics and charts whose key or id is listed.
+    pub(crate) fn warn<K: ToString>(&mut self, warning: Warning, concerned: impl IntoIterator<Item = K>) {
+        let concerned: Vec<String> = concerned.into_iter().map(|key| key.to_string()).collect();
+        for metric in self.metrics.iter_mut().filter(|metric| concerned.contains(&metric.key)) {
+            metric.warn([warning.clone()]);
+        }
+        for chart in self.charts.iter_mut().filter(|chart| concerned.contains(&chart.id)) {
+            add_codes(&mut chart.warnings, [warning.code()]);
+        }
+        merge(&mut self.warnings, [warning]);
     }
 }
 
@@ -72,20 +81,14 @@ pub(super) fn merge(warnings: &mut Vec<Warning>, more: impl IntoIterator<Item = 
 pub(super) fn collect(run: &TestRun, out: &mut TestAnalysis) {
     for measurement in &run.measurements {
         let audit = of_conditions(measurement);
-        let labelled = |warning| Warning { measurements: vec![measurement.tag.label.clone()], ..warning };
-        merge(&mut out.warnings, audit.warnings.into_iter().map(labelled));
+        merge(&mut out.warnings, audit.warnings);
         add_new(&mut out.not_checked, audit.not_checked);
         add_new(&mut out.notes, audit.facts);
     }
 }
 
-/// Explains `uneven` on the metrics that are plain means. An analysis that takes levels apart warns for itself.
-pub(super) fn explain_uneven(run: &TestRun, out: &mut TestAnalysis) {
-    let is_marked = out.metrics.iter().any(|metric| metric.warnings.contains(&WarningCode::Uneven));
-    if is_marked && out.warnings.iter().all(|warning| warning.code() != WarningCode::Uneven) {
-        let warning = |m: &Measurement| {
-            Some(Warning { concern: uneven::of(m)?, measurements: vec![m.tag.label.clone()] })
-        };
-        merge(&mut out.warnings, run.measurements.iter().filter_map(warning));
-    }
+/// Lists `uneven` among the test's warnings for each measurement whose mean is one of its metrics.
+pub(super) fn gather_uneven(out: &mut TestAnalysis) {
+    let warnings = out.metrics.iter().flat_map(|metric| &metric.warnings);
+    merge(&mut out.warnings, warnings.filter(|warning| warning.code() == WarningCode::Uneven).cloned());
 }

@@ -92,9 +92,9 @@ impl Flag {
     pub fn of_scaling(lineup: &Lineup, drives: [usize; 2], row: &ScalingRow) -> Vec<Self> {
         let mut flags: Vec<Self> = Vec::new();
         for test in drives.into_iter().filter_map(|drive| lineup.results[drive].test(&row.test)) {
-            let codes = test.metric(&row.key).map_or(&[][..], |metric| &metric.warnings);
+            let codes = test.metric(&row.key).map(|metric| metric.codes()).unwrap_or_default();
             let new: Vec<Self> = Self::labels(test)
-                .chain(Self::warnings(test, codes))
+                .chain(Self::warnings(test, &codes))
                 .filter(|flag| !flag.is_in(&flags))
                 .collect();
             flags.extend(new);

@@ -94,7 +94,7 @@ fn test_json(test: &TestAnalysis, runs: &[&TestRun]) -> Value {
         json!({
             "metrics": by_key(&|metric| Some(metric_value(metric.value))),
             "warnings": warnings_json(&test.warnings),
-            "metric_warnings": by_key(&|metric| (!metric.warnings.is_empty()).then(|| json!(metric.warnings))),
+            "metric_warnings": by_key(&|metric| (!metric.warnings.is_empty()).then(|| json!(metric.codes()))),
             "metric_repeats": by_key(&|metric| (metric.repeats.len() > 1).then(|| json!(metric.repeats))),
             "not_checked": each(&test.not_checked),
             "title": test.title,

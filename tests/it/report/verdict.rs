@@ -56,7 +56,7 @@ fn check(claim: &Claim, results: &[Analysed]) {
             && leads.iter().all(|lead| *lead <= 0.0)
             && leads.iter().any(|lead| *lead < 0.0);
         assert!(claim.tone != Tone::Strength || !is_last, "last in {figure:?}: {claim:?}");
-        for code in own.warnings.iter().filter(|_| claim.topic != "In an array") {
+        for code in own.codes().iter().filter(|_| claim.topic != "In an array") {
             assert!(claim.plain_text().contains(code.name()), "{claim:?} hides {code:?}");
         }
         if claim.topic == "Speed" {

@@ -3,6 +3,7 @@
 use ssdlab_model::plan::Figure;
 
 use super::{Pair, cell, layout, mean_latency, read_and_write_bars, speed};
+use crate::catalogue::IOPS;
 use crate::{Metric, Roles, TestAnalysis};
 
 const ROWS: [(&str, &str); 6] = [
@@ -26,7 +27,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
                 (format!("{row}_{side}"), format!("{name} {side}"), &measurement.stats);
             let headline = ["seq", "4k"].contains(&row);
             out.metrics.extend(speed(&stem, &label, measurement).map(|metric| Metric { headline, ..metric }));
-            let (key, name_of_iops) = (format!("{stem}_iops"), format!("{label}, IOPS"));
+            let (key, name_of_iops) = (IOPS.of(&stem), format!("{label}, IOPS"));
             out.metrics.extend(Metric::from_measurement(key, name_of_iops, measurement, Figure::Iops, None));
             out.metrics.extend(mean_latency(&stem, format!("{label}, response time"), measurement));
             let figures = [Some(stats.bytes() as f64 / 1e6), Some(stats.iops()), Some(stats.mb_per_s())];

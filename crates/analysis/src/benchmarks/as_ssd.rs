@@ -4,8 +4,9 @@ use ssdlab_model::result::Measurement;
 use ssdlab_model::units::thousands;
 
 use super::{Pair, cell, layout, mean_latency, read_and_write_bars, speed, warnings_of};
+use crate::catalogue::{DURATION, SCORE};
 use crate::roles::Half;
-use crate::{Axis, Better, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
+use crate::{Axis, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
 const ROWS: [(&str, &str); 3] = [("seq", "Seq"), ("4k", "4K"), ("4k64", "4K-64Thrd")];
 const COPIES: [(&str, &str); 3] = [("iso", "ISO"), ("program", "Program"), ("game", "Game")];
@@ -13,9 +14,9 @@ const SIDES: [&str; 2] = ["read", "write"];
 
 /// Each score's weights for the read and the write of each row.
 const SCORES: [(&str, &str, [[f64; 2]; 3]); 3] = [
-    ("read_score", "Read score", [[0.1, 0.0], [1.0, 0.0], [1.0, 0.0]]),
-    ("write_score", "Write score", [[0.0, 0.1], [0.0, 1.0], [0.0, 1.0]]),
-    ("total_score", "Total score", [[0.1, 0.15], [2.0, 1.0], [1.5, 1.0]]),
+    ("read", "Read score", [[0.1, 0.0], [1.0, 0.0], [1.0, 0.0]]),
+    ("write", "Write score", [[0.0, 0.1], [0.0, 1.0], [0.0, 1.0]]),
+    ("total", "Total score", [[0.1, 0.15], [2.0, 1.0], [1.5, 1.0]]),
 ];
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
@@ -78,8 +79,8 @@ fn score(key: &str, label: &str, weights: [[f64; 2]; 3], pairs: &[Pair; 3]) -> O
     let weighed = terms.filter(|(weight, _)| **weight > 0.0).map(|(weight, m)| Some((*weight, (*m)?)));
     let weighed: Vec<(f64, &Measurement)> = weighed.collect::<Option<_>>()?;
     let value: f64 = weighed.iter().map(|(weight, measurement)| weight * mib_per_s(measurement)).sum();
-    let metric = Metric::number(key, label, value.round(), Unit::Plain).better(Better::Higher).headline();
-    Some(Metric { warnings: warnings_of(weighed.iter().map(|(_, measurement)| *measurement)), ..metric })
+    let metric = SCORE.of(key).number(label, value.round()).headline();
+    Some(weighed.iter().map(|(_, measurement)| *measurement).fold(metric, Metric::mean_of))
 }
 
 fn copies(roles: &Roles, out: &mut TestAnalysis) {
@@ -93,10 +94,8 @@ fn copies(roles: &Roles, out: &mut TestAnalysis) {
         let seconds = copy.map(|copy| copy.stats.elapsed.as_secs());
         table.push(vec![(*name).to_owned(), cell(copy.map(|copy| copy.stats.mb_per_s())), cell(seconds)]);
         let Some((copy, seconds)) = copy.zip(seconds) else { continue };
-        let time =
-            Metric::number(format!("{id}_seconds"), format!("{name} copy, duration"), seconds, Unit::Seconds);
         out.metrics.extend(speed(id, format!("{name} copy"), copy).map(Metric::headline));
-        out.metrics.push(time.better(Better::Lower).audited(copy));
+        out.metrics.push(DURATION.of(id).measured(format!("{name} copy, duration"), seconds, copy));
         points.push((index as f64, copy.stats.mb_per_s()));
     }
     out.tables.push(layout("AS SSD's copy layout", &["", "Speed (MB/s)", "Duration (s)"], table));

@@ -4,6 +4,7 @@ use ssdlab_model::result::{Measurement, Status};
 use statrs::statistics::{Data, Median};
 
 use super::warnings_of;
+use crate::catalogue::*;
 use crate::{Axis, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
@@ -13,19 +14,16 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let Some(best) = best.filter(|_| roles.run.status == Status::Done) else { return };
     let (side, name) = if best.stats.write.ios > 0 { ("write", "Write") } else { ("read", "Read") };
     let median = Data::new(runs.iter().map(|run| run.stats.mb_per_s()).collect::<Vec<_>>()).median();
-    let warnings = warnings_of(runs.iter().copied());
-    let metric = |key: &str, what: &str, value, unit| Metric {
-        warnings: warnings.clone(),
-        ..Metric::number(format!("{side}_{key}"), format!("{name} {what}"), value, unit)
+    let metric = |kind: Kind, what: &str, value| {
+        runs.iter().copied().fold(kind.number(format!("{name} {what}"), value), Metric::mean_of)
     };
     out.metrics.extend([
-        metric("mb_per_s", "speed, best run", best.stats.mb_per_s(), Unit::MbPerS).headline(),
-        metric("median_mb_per_s", "speed, median run", median, Unit::MbPerS),
-        metric("iops", "IOPS", best.stats.iops(), Unit::Iops),
+        metric(OP_SPEED.of(side), "speed, best run", best.stats.mb_per_s()).headline(),
+        metric(MEDIAN_SPEED.of(side), "speed, median run", median),
+        metric(OP_IOPS.of(side), "IOPS", best.stats.iops()),
     ]);
-    let mean_us = |run: &Measurement| run.stats.latency().mean_us();
-    out.metrics
-        .extend(mean_us(best).map(|mean| metric("mean_us", "latency, mean", mean, Unit::Microseconds)));
+    let latency = |mean| metric(OP_LATENCY.of(side).of("mean"), "latency, mean", mean);
+    out.metrics.extend(best.stats.latency().mean_us().map(latency));
     if runs.len() > 1 {
         out.charts.push(runs_chart(&runs));
     }

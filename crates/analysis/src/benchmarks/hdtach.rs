@@ -3,6 +3,7 @@
 use ssdlab_model::result::Status;
 
 use super::{layout, mean_latency, speed, warnings_of};
+use crate::catalogue::SPEED;
 use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
@@ -17,9 +18,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     // Part of the surface says nothing of the whole.
     if roles.run.status == Status::Done && !points.is_empty() {
         let average = speeds().sum::<f64>() / points.len() as f64;
-        let metric = |key: &str, label: &str, value| Metric {
-            warnings: warnings.clone(),
-            ..Metric::number(format!("{key}_read_mb_per_s"), label, value, Unit::MbPerS)
+        let metric = |key: &str, label: &str, value| {
+            roles.done("zone").fold(SPEED.of(format!("{key}_read")).number(label, value), Metric::mean_of)
         };
         metrics.extend([
             metric("average", "Average read", average).headline(),

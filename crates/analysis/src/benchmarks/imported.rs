@@ -7,9 +7,9 @@ use ssdlab_model::text::capitalised;
 use ssdlab_model::units::{mb_per_s, per_second};
 
 use super::{cell, layout};
-use crate::figures::unit_of;
 use crate::series::by_time;
-use crate::{Axis, Chart, Metric, Roles, Scale, Series, Table, TestAnalysis, Unit};
+use crate::unit_of;
+use crate::{Axis, Chart, Metric, Roles, Scale, Series, Statistic, Table, TestAnalysis, Unit};
 
 /// The start of a metric's key. Only other tools give those without an operation.
 const SIDES: [(&str, Option<Op>); 8] = [
@@ -62,7 +62,10 @@ fn metric(
 ) -> Option<Metric> {
     match &measurement.activity {
         Activity::Imported { figures, .. } => {
-            figures.get(&key).map(|value| Metric::number(&key, label, *value, unit_of(figure)))
+            let metric =
+                Metric::number(&key, label, *figures.get(&key)?, unit_of(figure)).taken_from(measurement);
+            // The time to submit a request is the host's, and a total repeats the figures of its parts.
+            Some(metric.counting(op.map_or(Statistic::Other, |_| Statistic::of(figure)), op))
         }
         _ => Metric::from_measurement(key, label, measurement, figure, Some(op?)),
     }

@@ -14,6 +14,7 @@ use ssdlab_model::result::Measurement;
 use ssdlab_model::units::{Bytes, figure};
 
 use super::{Axis, Chart, ChartKind, Metric, Scale, Series, Table, Unit, WarningCode, warnings};
+use crate::catalogue::{MEAN_LATENCY, SPEED};
 
 fn warnings_of<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> Vec<WarningCode> {
     let mut codes = Vec::new();
@@ -24,12 +25,18 @@ fn warnings_of<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> V
 
 /// The measurement's speed, as `STEM_mb_per_s`.
 fn speed(stem: &str, label: impl Into<String>, measurement: &Measurement) -> Option<Metric> {
-    Metric::from_measurement(format!("{stem}_mb_per_s"), label, measurement, Figure::MbPerS, None)
+    Metric::from_measurement(SPEED.of(stem), label, measurement, Figure::MbPerS, None)
 }
 
 /// The measurement's mean latency, as `STEM_mean_us`.
 fn mean_latency(stem: &str, label: impl Into<String>, measurement: &Measurement) -> Option<Metric> {
-    Metric::from_measurement(format!("{stem}_mean_us"), label, measurement, Figure::MeanLatency, None)
+    Metric::from_measurement(
+        MEAN_LATENCY.of(format!("{stem}_")),
+        label,
+        measurement,
+        Figure::MeanLatency,
+        None,
+    )
 }
 
 /// A block size as part of a key: `4k`.

@@ -6,6 +6,7 @@ use ssdlab_model::result::Measurement;
 use ssdlab_model::units::{Bytes, figure};
 
 use super::{layout, size_stem, warnings_of};
+use crate::catalogue::{Kind, MIXED_IOPS, MIXED_SPEED};
 use crate::findings::FitnessFact;
 use crate::{Axis, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
@@ -21,12 +22,13 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     for (side, op) in SIDES {
         let mut points = Vec::new();
         for (index, &(size, measurement)) in sizes.iter().enumerate() {
-            let metric = |ending: &str, name: &str, figure: Figure| {
-                let key = format!("{}_{}_{ending}", side.to_lowercase(), size_stem(size));
+            let metric = |kind: Kind, name: &str, figure: Figure| {
+                let key = kind.of(side.to_lowercase()).of(size_stem(size));
                 let label = format!("{size} mixed, {} {name}", side.to_lowercase());
                 Metric::from_measurement(key, label, measurement, figure, op)
             };
-            let pair = metric("mb_per_s", "speed", Figure::MbPerS).zip(metric("iops", "IOPS", Figure::Iops));
+            let pair =
+                metric(MIXED_SPEED, "speed", Figure::MbPerS).zip(metric(MIXED_IOPS, "IOPS", Figure::Iops));
             let numbers = pair.as_ref().and_then(|(speed, iops)| speed.as_number().zip(iops.as_number()));
             let cell = |(speed, iops)| format!("{} ({})", figure(speed), figure(iops));
             rows[index].push(numbers.map_or_else(|| "-".to_owned(), cell));
@@ -57,5 +59,5 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         large_block: large.0 as f64,
         large_mb_per_s: last.stats.mb_per_s(),
     };
-    out.find(fact, [small, large].map(|size| format!("total_{}_mb_per_s", size_stem(size))));
+    out.find(fact, [small, large].map(|size| MIXED_SPEED.of("total").of(size_stem(size))));
 }

@@ -8,8 +8,9 @@ use ssdlab_model::result::{
 use ssdlab_model::units::Bytes;
 
 use super::{Answer, Case, Loss, Point, Unknown, Verdict, reach};
+use crate::catalogue::{PROVED, WRITTEN_TO_PROVE};
 use crate::findings::VerifyFact;
-use crate::{Better, Metric, Roles, TestAnalysis, Unit};
+use crate::{Roles, TestAnalysis};
 
 /// Fewer lost blocks than this are damage, and not missing flash.
 const LEAST_LOST_BY_A_FAKE: u64 = 16;
@@ -94,11 +95,10 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         }
     };
     out.metrics.extend([
-        Metric::number("proved_bytes", "Capacity proved", proved.0 as f64, Unit::Bytes)
-            .better(Better::Neither),
-        Metric::number("bytes_written", "Written for that", written.0 as f64, Unit::Bytes),
+        PROVED.number("Capacity proved", proved.0 as f64),
+        WRITTEN_TO_PROVE.number("Written for that", written.0 as f64),
     ]);
-    out.find(fact, ["proved_bytes"]);
+    out.find(fact, [PROVED]);
 }
 
 /// But for a last piece that is smaller than a block.

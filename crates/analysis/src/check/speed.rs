@@ -6,9 +6,10 @@ use ssdlab_model::result::{Measurement, Status, TargetKind, TestRun};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::{Answer, Case, Point, Unknown, Verdict, capacity, connection, reach};
+use crate::catalogue::OP_SPEED;
 use crate::findings::{CacheFact, Fact};
 use crate::series::by_time;
-use crate::{Axis, Chart, Metric, Roles, Scale, Series, TestAnalysis, Unit, WarningCode};
+use crate::{Axis, Chart, Metric, Roles, Scale, Series, Statistic, TestAnalysis, Unit, WarningCode};
 
 /// A rating is "up to", on the maker's best machine. A filesystem and an ordinary host cost up to about a fifth.
 pub(super) const NEAR: f64 = 0.8;
@@ -23,7 +24,7 @@ const KEYS: [(Op, &str); 2] = [(Op::Read, "read_mb_per_s"), (Op::Write, "write_m
 
 /// The best second, as CrystalDiskMark gives its best run. A cache that ends sooner gives its own speed.
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
-    for (op, key) in KEYS {
+    for op in [Op::Read, Op::Write] {
         let Some(measurement) = roles.last(op.name()) else { continue };
         let seconds = measurement.samples.iter().filter(|sample| sample.length >= Nanos::SECOND);
         let cached = out.metric("cached_mb_per_s").and_then(Metric::as_number).filter(|_| op == Op::Write);
@@ -34,7 +35,13 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             .filter(|_| measurement.stats.flush.ios == 0)
             .fold(measurement.stats.mb_per_s(), f64::max);
         let label = format!("Best sequential {}", op.name());
-        out.metrics.push(Metric::number(key, label, best, Unit::MbPerS).audited(measurement).headline());
+        out.metrics.push(
+            OP_SPEED
+                .of(op.name())
+                .measured(label, best, measurement)
+                .counting(Statistic::Peak, None)
+                .headline(),
+        );
     }
     if let Some(read) = roles.last("read").filter(|read| read.samples.len() > 1) {
         let chart = Chart {
@@ -107,12 +114,12 @@ fn slowed_by(case: &Case, run: &TestRun, op: Op) -> Option<Point> {
 }
 
 fn flattered_by(metric: &Metric) -> Option<WarningCode> {
-    [WarningCode::Cached, WarningCode::Unwritten].into_iter().find(|code| metric.warnings.contains(code))
+    [WarningCode::Cached, WarningCode::Unwritten].into_iter().find(|code| metric.has(*code))
 }
 
 fn held_back_by(metric: &Metric) -> Option<WarningCode> {
     use WarningCode::{ForeignIo, HostLimited, HostPaused, Thermal};
-    [Thermal, ForeignIo, HostLimited, HostPaused].into_iter().find(|code| metric.warnings.contains(code))
+    [Thermal, ForeignIo, HostLimited, HostPaused].into_iter().find(|code| metric.has(*code))
 }
 
 pub(super) fn answer(case: &Case, answer: &mut Answer) {

@@ -253,7 +253,7 @@ impl Side {
             display: metric.display(),
             runs: metric.repeats.len().max(1),
             interval: interval(metric),
-            warnings: metric.warnings.clone(),
+            warnings: metric.codes(),
         }
     }
 }

@@ -97,7 +97,7 @@ impl Scaling {
                 else {
                     continue;
                 };
-                let mut warnings = [&metric.warnings[..], &base.warnings].concat();
+                let mut warnings = [metric.codes(), base.codes()].concat();
                 warnings.sort();
                 warnings.dedup();
                 let interval = difference(base, metric).interval;

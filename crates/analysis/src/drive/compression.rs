@@ -7,6 +7,7 @@ use ssdlab_model::steady::mean;
 use super::facts::{Compresses, CompressionFact};
 use super::level::deviation;
 use super::mark;
+use crate::catalogue::COMPRESSES;
 use crate::{MarkShape, Metric, Roles, TestAnalysis, Unit, WarningCode, warnings};
 /// Random data at under this share of the speed is a yes, and at over the second a no.
 const SLOWER: f64 = 0.85;
@@ -23,18 +24,20 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let sweep = Sweep::of(roles);
     let answer = answer(roles, easy, hard, sweep);
     let fact = CompressionFact { compressible, random, is_file_based: roles.is_file_based(), answer };
-    out.find(fact, ["compresses", "sequential_write_percent_of_max"]);
+    let is_share = |metric: &&Metric| metric.meaning.measurements.iter().eq([&hard.tag, &easy.tag]);
+    let share = out.metrics.iter().find(is_share).map(|share| share.key.clone());
+    out.find(fact, [COMPRESSES.to_string()].into_iter().chain(share.clone()));
     let compresses = match answer {
         Compresses::Yes => true,
         Compresses::No => false,
         Compresses::NoButHeadStart => {
-            out.metrics.retain(|metric| metric.key != "sequential_write_percent_of_max");
+            out.metrics.retain(|metric| Some(&metric.key) != share.as_ref());
             false
         }
         _ => return,
     };
-    let flag = Metric::flag("compresses", "Compresses data", compresses);
-    out.metrics.push([easy, hard].into_iter().fold(flag, Metric::audited));
+    let flag = COMPRESSES.flag("Compresses data", compresses);
+    out.metrics.push([easy, hard].into_iter().fold(flag, Metric::taken_from));
     if let Some(chart) = out.charts.iter_mut().find(|chart| chart.id == "sweep") {
         let label = if compresses { "Random data" } else { "No compression" };
         let level = sweep.map_or(random, |sweep| sweep.random);

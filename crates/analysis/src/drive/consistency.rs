@@ -9,12 +9,11 @@ use super::curve::{Curve, counts_only_bytes};
 use super::described::{Described, stalls};
 use super::facts::{ConsistencyFact, Load, Pattern, RateUnit};
 use super::fall::{Rule, Unclear, Verdict};
-use super::level::{Level, seconds, steady_from, warn_not_steady};
-use super::{chart, mark, metric, series, time_axis, uneven};
+use super::level::{Level, not_steady, seconds, steady_from};
+use super::{chart, mark, series, time_axis, uneven};
+use crate::catalogue::*;
 use crate::series::latency_chart;
-use crate::{
-    Axis, Better, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Scale, TestAnalysis, Unit, Unsettled,
-};
+use crate::{Axis, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Scale, TestAnalysis, Unit, Unsettled};
 
 /// As in SNIA's rule.
 const NEAR_STEADY: f64 = 0.1;
@@ -201,15 +200,12 @@ pub(super) fn report(writes: &Measurement, target: &TargetInfo, out: &mut TestAn
     marks.extend(steady_marks.first().cloned());
     run.add_floor_and_period("Lowest level held", out);
     if let Some(settled) = long_run.settled() {
-        out.metrics.push(
-            metric("settle_seconds", "Within 10% of steady from", settled, Unit::Seconds, writes)
-                .better(Better::Neither),
-        );
+        out.metrics.push(SETTLING.measured("Within 10% of steady from", settled, writes));
     }
     marks.extend(run.heat.onset_mark());
     marks.extend(stalling(writes, out));
     if let Some(at) = run.heat.onset() {
-        out.find(ConsistencyFact::Throttles(run.heat.moment(at)), ["peak_celsius"]);
+        out.find(ConsistencyFact::Throttles(run.heat.moment(at)), [PEAK_TEMPERATURE]);
     }
     let from = steady_from(writes.stats.elapsed.as_secs());
     out.charts.push(Chart {
@@ -221,15 +217,11 @@ pub(super) fn report(writes: &Measurement, target: &TargetInfo, out: &mut TestAn
         scatter(run, "steady-log", "The last 30%, log scale", from, Scale::Log, steady_marks.clone()),
         scatter(run, "steady-linear", "The last 30%, linear scale", from, Scale::Linear, steady_marks),
     ]);
-    let (steady_key, Level { from, mean, .. }) = (unit.key("steady"), long_run.level);
+    let (steady_key, Level { from, mean, .. }) = (unit.choose(STEADY_IOPS, STEADY_SPEED), long_run.level);
     uneven::warn(uneven::within(&run.shape.after(from), mean, unit), writes, &steady_key, out);
     if let Some(doubt) = doubt {
-        warn_not_steady(
-            out,
-            writes,
-            doubt,
-            &[&steady_key, "steady_cv", "settle_seconds", "steady-log", "steady-linear"],
-        );
+        out.warn(not_steady(writes, doubt), [steady_key, SPREAD, SETTLING]);
+        out.warn(not_steady(writes, doubt), ["steady-log", "steady-linear"]);
     }
 }
 
@@ -255,8 +247,9 @@ fn cliff(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
     // The cliff came so soon that the first second may already hold slower writes.
     let is_burst_a_bound = fall.at.seconds < 1.05;
     let label = if is_burst_a_bound { "Burst, at least" } else { "Burst" };
-    out.metrics.push(run.rate("burst", label, fall.before));
-    out.metrics.push(metric("cliff_seconds", "Cliff after", fall.at.seconds, Unit::Seconds, writes));
+    let burst = run.unit.choose(BURST_IOPS, BURST_SPEED);
+    out.metrics.push(burst.measured(label, fall.before, writes));
+    out.metrics.push(CLIFF.measured("Cliff after", fall.at.seconds, writes));
     let fact = ConsistencyFact::Cliff {
         load: Load::of(writes),
         unit: run.unit,
@@ -266,7 +259,7 @@ fn cliff(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
         is_burst_a_bound,
         is_file_based,
     };
-    out.find(fact, ["cliff_seconds".to_owned(), run.unit.key("burst")]);
+    out.find(fact, [CLIFF, burst]);
     let time = Unit::Seconds.display((fall.at.seconds * 10.0).round() / 10.0);
     vec![
         run.level_mark(label, fall.before),
@@ -279,7 +272,7 @@ fn steady(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
     let (run, Level { from, mean, variation, .. }) = (&long_run.run, long_run.level);
     let (writes, load) = (run.measurement, Load::of(run.measurement));
     if mean <= 0.0 {
-        out.find(ConsistencyFact::NothingCompleted(load), ["stalled_seconds"]);
+        out.find(ConsistencyFact::NothingCompleted(load), [STALLED]);
         return Vec::new();
     }
     let holds_it = run.cycle.is_none() && run.shape.after(from).uneven_bands().is_none();
@@ -289,18 +282,19 @@ fn steady(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
         false => format!("Steady {}", load.name()),
     };
     let each_second = seconds(writes).filter(|point| point.0 > from).map(|point| point.1).collect();
-    out.metrics.push(Metric { series: each_second, ..run.rate("steady", &label, mean).headline() });
+    let steady = run.unit.choose(STEADY_IOPS, STEADY_SPEED);
+    out.metrics.push(Metric { series: each_second, ..steady.measured(label, mean, writes).headline() });
     let mut marks = vec![run.level_mark(if is_steady { "Steady" } else { "Last 30%" }, mean)];
     if let Some(variation) = variation {
         let label = "Its spread (deviation ÷ mean)";
-        out.metrics.push(metric("steady_cv", label, variation, Unit::Plain, writes).better(Better::Lower));
+        out.metrics.push(SPREAD.measured(label, variation, writes));
         let band = MarkShape::BetweenY(mean * (1.0 - variation).max(0.0), mean * (1.0 + variation));
         marks.extend((variation < 1.0).then(|| mark("± 1 deviation", band)));
     }
     let burst = run.fall().filter(|fall| fall.at.seconds >= 1.05).map(|fall| fall.before);
     let (unit, sample_seconds) = (run.unit, run.shape.sample_seconds.round().max(1.0));
     let fact = ConsistencyFact::Ends { load, unit, level: mean, is_steady, burst, variation, sample_seconds };
-    out.find(fact, [unit.key("steady"), "steady_cv".to_owned()]);
+    out.find(fact, [steady, SPREAD]);
     marks
 }
 
@@ -312,14 +306,10 @@ fn stalling(writes: &Measurement, out: &mut TestAnalysis) -> Option<Mark> {
     let total: f64 = stalls.iter().map(|(start, end)| end - start).sum();
     let load = Load::of(writes);
     let label = &format!("Seconds with no {} completed", load.request());
-    out.metrics
-        .push(metric("stalled_seconds", label, total.abs(), Unit::Seconds, writes).better(Better::Lower));
+    out.metrics.push(STALLED.measured(label, total.abs(), writes));
     let &(start, end) = stalls.iter().rev().max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)))?;
     let slowest = Some(writes.stats.latency().max).filter(|slowest| slowest.0 > 0);
-    out.find(
-        ConsistencyFact::Stalls { load, count: stalls.len(), seconds: total, slowest },
-        ["stalled_seconds"],
-    );
+    out.find(ConsistencyFact::Stalls { load, count: stalls.len(), seconds: total, slowest }, [STALLED]);
     Some(mark("Longest stall", MarkShape::BetweenX(start, end)))
 }
 

@@ -7,8 +7,9 @@ use super::facts::{Pattern, RateUnit, ShapeFact};
 use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
 use super::heat::Throttling;
 use super::shape::{Cycle, PLAIN, SLIGHT, Segment, Shape, Spell};
-use super::{floor, mark, metric};
-use crate::{Better, Mark, MarkShape, Metric, TestAnalysis, Unit};
+use super::{floor, mark};
+use crate::catalogue::*;
+use crate::{Mark, MarkShape, TestAnalysis};
 
 /// More than a sentence can carry.
 const MOST_PHASES: usize = 4;
@@ -48,11 +49,6 @@ impl<'a> Described<'a> {
         self.verdict.fall()
     }
 
-    /// A metric whose key is `stem` and the unit.
-    pub fn rate(&self, stem: &str, label: &str, rate: f64) -> Metric {
-        metric(&self.unit.key(stem), label, rate, self.unit.unit(), self.measurement)
-    }
-
     /// The lowest speed that the rest holds.
     pub fn floor(&self) -> Option<f64> {
         floor::of(&self.curve, &self.rest, self.fall().is_some())
@@ -61,11 +57,9 @@ impl<'a> Described<'a> {
     /// That floor, and the period of the rest if it cycles.
     pub fn add_floor_and_period(&self, floor_label: &str, out: &mut TestAnalysis) {
         let floor = self.floor().filter(|_| self.rest.is_legible());
-        out.metrics.extend(floor.map(|floor| self.rate("floor", floor_label, floor)));
-        let period = |cycle: Cycle| {
-            metric("period_seconds", "Cycles every", cycle.period, Unit::Seconds, self.measurement)
-        };
-        out.metrics.extend(self.cycle.map(|cycle| period(cycle).better(Better::Neither)));
+        let (kind, source) = (self.unit.choose(FLOOR_IOPS, FLOOR_SPEED), self.measurement);
+        out.metrics.extend(floor.map(|floor| kind.measured(floor_label, floor, source)));
+        out.metrics.extend(self.cycle.map(|cycle| PERIOD.measured("Cycles every", cycle.period, source)));
     }
 
     /// What the rest does, unless it holds one level.
@@ -120,12 +114,13 @@ impl<'a> Described<'a> {
         {
             self.report(earlier, out);
         }
-        let stems = match pattern {
-            Pattern::Cycles(_) => vec!["period_seconds".to_owned(), self.unit.key("floor")],
-            Pattern::Dips { .. } => vec![self.unit.key("floor"), "settle_seconds".to_owned()],
-            _ => vec![self.unit.key("typical"), self.unit.key("floor")],
+        let floor = self.unit.choose(FLOOR_IOPS, FLOOR_SPEED);
+        let metrics = match pattern {
+            Pattern::Cycles(_) => [PERIOD, floor],
+            Pattern::Dips { .. } => [floor, SETTLING],
+            _ => [TYPICAL_SPEED, floor],
         };
-        out.find(ShapeFact { unit: self.unit, is_after_fall: self.fall().is_some(), pattern }, stems);
+        out.find(ShapeFact { unit: self.unit, is_after_fall: self.fall().is_some(), pattern }, metrics);
     }
 
     /// For a chart by time.

@@ -9,9 +9,10 @@ use super::described::Described;
 use super::facts::{HeatEvidence, HeatFact, Load, RateUnit, Throttles};
 use super::fall::{self, Rule, Verdict};
 use super::level::steady_from;
-use super::{chart, mark, metric, series, speed_axis, time_axis};
+use super::{chart, mark, series, speed_axis, time_axis};
+use crate::catalogue::*;
 use crate::series::{by_time, latency_chart};
-use crate::{Better, Chart, MarkShape, Metric, Roles, TestAnalysis, Unit};
+use crate::{Better, Chart, MarkShape, Roles, TestAnalysis, Unit};
 /// A drive that gains more than this over the last 30% of the test has not reached its final temperature.
 const STILL_WARMING_CELSIUS: f64 = 2.0;
 const SHORTEST_SOAK_SECONDS: f64 = 60.0;
@@ -44,25 +45,25 @@ fn conclude(run: &Described, rule: Rule, out: &mut TestAnalysis) -> f64 {
     let (first, last) = (curve.rate(0.0, start), curve.rate(steady_from(end), end));
     let load = Load::of(soak);
     let label = |when| format!("{} at the {when}", capitalised(load.request()));
-    out.metrics.push(metric("initial_mb_per_s", &label("start"), first, Unit::MbPerS, soak));
-    out.metrics.push(metric("final_mb_per_s", &label("end"), last, Unit::MbPerS, soak).headline());
+    out.metrics.push(INITIAL_SPEED.measured(label("start"), first, soak));
+    out.metrics.push(FINAL_SPEED.measured(label("end"), last, soak).headline());
     let peak = heat.peak_celsius();
-    let hottest = |celsius| metric("peak_celsius", "Highest temperature", celsius, Unit::Celsius, soak);
+    let hottest = |celsius| PEAK_TEMPERATURE.measured("Highest temperature", celsius, soak);
     out.metrics.extend(peak.map(|celsius| hottest(celsius).better(Better::Lower)));
-    let throttles = |answer| Metric::flag("throttles", "Throttles for heat", answer).audited(soak);
+    let throttles = |answer| THROTTLES.flag("Throttles for heat", answer).taken_from(soak);
     let answer = answer(run, rule);
     match answer {
         Throttles::Yes(onset) => {
-            let after = metric("throttle_seconds", "Throttles after", onset.seconds, Unit::Seconds, soak);
+            let after = THROTTLE_ONSET.measured("Throttles after", onset.seconds, soak);
             out.metrics.extend([throttles(true), after.better(Better::Higher)]);
         }
         Throttles::No { .. } => out.metrics.push(throttles(false)),
         _ => {}
     }
-    let keys = ["throttles", "throttle_seconds", "initial_mb_per_s", "final_mb_per_s", "peak_celsius"];
+    let keys = [THROTTLES, THROTTLE_ONSET, INITIAL_SPEED, FINAL_SPEED, PEAK_TEMPERATURE];
     out.find(HeatFact { load, first, last, seconds: end, answer }, keys);
     if let Some(cycle) = run.cycle {
-        out.metrics.push(metric("period_seconds", "Cycles every", cycle.period, Unit::Seconds, soak));
+        out.metrics.push(PERIOD.measured("Cycles every", cycle.period, soak));
         run.report(super::facts::Pattern::Cycles(cycle), out);
     }
     last

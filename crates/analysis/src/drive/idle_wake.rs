@@ -3,7 +3,8 @@
 use ssdlab_model::result::Measurement;
 
 use super::facts::{AfterIdle, WakeFact};
-use super::{chart, mark, metric, series};
+use super::{chart, mark, series};
+use crate::catalogue::{AWAKE_LATENCY, SLEEP_AFTER, WAKE_LATENCY};
 use crate::{Axis, Chart, MarkShape, Note, Roles, Scale, TestAnalysis, Unit};
 
 /// A host's own processor can take nearly this long to leave its deepest idle state.
@@ -23,9 +24,9 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     };
     let Some(&(longest, last, source)) = points.last() else { return };
     let (time, latency) = (|seconds| Unit::Seconds.display(seconds), |us| Unit::Microseconds.display(us));
-    out.metrics.push(metric("awake_us", "Read with no idle, median", awake, Unit::Microseconds, baseline));
+    out.metrics.push(AWAKE_LATENCY.measured("Read with no idle, median", awake, baseline));
     let label = format!("Read after {} of idle, median", time(longest));
-    out.metrics.push(metric("wake_us", &label, last, Unit::Microseconds, source).headline());
+    out.metrics.push(WAKE_LATENCY.measured(&label, last, source).headline());
 
     // Each state is a rise that holds for all longer idles, well above the level before it.
     let mut states: Vec<(f64, f64)> = Vec::new();
@@ -42,13 +43,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let after = |(idle_seconds, median_us)| AfterIdle { idle_seconds, median_us };
     let (awake_us, longest) = (awake, after((longest, last)));
     let fact = if let Some(&(idle, _)) = states.first() {
-        out.metrics.push(metric(
-            "sleep_after_seconds",
-            "Slower after idling for",
-            idle,
-            Unit::Seconds,
-            source,
-        ));
+        out.metrics.push(SLEEP_AFTER.measured("Slower after idling for", idle, source));
         let states = states.into_iter().map(after).collect();
         WakeFact::Sleeps { awake_us, states, longest, is_simulated: review.is_simulated() }
     } else if points.iter().any(|point| point.1 > (2.0 * awake).max(awake + LEAST_DELAY_US)) {
@@ -56,7 +51,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     } else {
         WakeFact::NoDelay { awake_us, longest }
     };
-    out.find(fact, ["awake_us", "wake_us", "sleep_after_seconds"]);
+    out.find(fact, [AWAKE_LATENCY, WAKE_LATENCY, SLEEP_AFTER]);
     let settings = review.header.target.members.iter().find_map(|member| member.identity.link_power.as_ref());
     if !review.is_simulated() {
         out.notes.push(Note::LinkPower(settings.cloned()));

@@ -5,8 +5,7 @@ use ssdlab_model::result::Measurement;
 use ssdlab_model::steady::{mean, slope};
 
 use super::curve::{Curve, counts_only_bytes};
-use crate::warnings::merge;
-use crate::{Concern, TestAnalysis, Unsettled, Warning, series};
+use crate::{Concern, Unsettled, Warning, series};
 
 /// The share of a run's time that its steady level is taken from.
 const STEADY_SHARE: f64 = 0.3;
@@ -79,19 +78,6 @@ fn drift(curve: &Curve, from: f64) -> Option<f64> {
     (is_drifting && first > 0.0).then(|| last / first - 1.0)
 }
 
-/// Raises `not-steady` on the test and on those of its metrics and charts whose key or id is listed.
-pub(super) fn warn_not_steady(
-    out: &mut TestAnalysis,
-    measurement: &Measurement,
-    doubt: Unsettled,
-    concerned: &[&str],
-) {
-    merge(
-        &mut out.warnings,
-        [Warning {
-            concern: Concern::LevelNotSteady(doubt),
-            measurements: vec![measurement.tag.label.clone()],
-        }],
-    );
-    crate::steadiness::mark_not_steady(concerned, out);
+pub(super) fn not_steady(measurement: &Measurement, doubt: Unsettled) -> Warning {
+    Warning::about(measurement, Concern::LevelNotSteady(doubt))
 }

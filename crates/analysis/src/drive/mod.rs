@@ -27,14 +27,7 @@ pub mod trim_stall;
 pub mod uneven;
 pub mod write_cache;
 
-use ssdlab_model::result::Measurement;
-
-use super::{Axis, Chart, Mark, MarkShape, Metric, Scale, Series, Unit};
-
-/// A metric that carries the warnings of the measurement that it came from.
-fn metric(key: &str, label: &str, value: f64, unit: Unit, source: &Measurement) -> Metric {
-    Metric::number(key, label, value, unit).audited(source)
-}
+use super::{Axis, Chart, Mark, MarkShape, Scale, Series, Unit};
 
 fn mark(label: impl Into<String>, shape: MarkShape) -> Mark {
     Mark { label: label.into(), shape }

@@ -2,9 +2,10 @@
 
 use super::consistency::LongRun;
 use super::facts::{SpareAreaFact, SpareLevel};
-use super::level::{seconds, warn_not_steady};
-use super::{chart, linear, mark, metric, series, time_axis};
-use crate::{Axis, Better, Chart, ChartKind, MarkShape, Roles, Scale, Table, TestAnalysis, Unit};
+use super::level::{not_steady, seconds};
+use super::{chart, linear, mark, series, time_axis};
+use crate::catalogue::{SPARE_AREA_IOPS, SPARE_AREA_SPREAD};
+use crate::{Axis, Chart, ChartKind, MarkShape, Roles, Scale, Table, TestAnalysis, Unit};
 
 /// A smaller ratio of steady levels is within their accuracy.
 const LEAST_GAIN: f64 = 1.1;
@@ -29,12 +30,9 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     for (percent, LongRun { run, level, .. }) in &runs {
         let writes = run.measurement;
         let label = |what| format!("{what}, {percent}% left erased");
-        let key = format!("steady_iops_{percent}_percent");
-        out.metrics.push(metric(&key, &label("Steady"), level.mean, Unit::Iops, writes));
-        spread_metrics.extend(level.variation.map(|variation| {
-            let key = format!("steady_cv_{percent}_percent");
-            metric(&key, &label("Spread"), variation, Unit::Plain, writes).better(Better::Lower)
-        }));
+        out.metrics.push(SPARE_AREA_IOPS.of(percent).measured(label("Steady"), level.mean, writes));
+        let spread = |variation| SPARE_AREA_SPREAD.of(percent).measured(label("Spread"), variation, writes);
+        spread_metrics.extend(level.variation.map(spread));
         by_time.series.push(series(&writes.tag.label, seconds(writes).collect()));
         [levels, spreads, by_time] = [levels, spreads, by_time].map(|chart| chart.audited(writes));
         table.rows.push(vec![
@@ -61,9 +59,9 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     out.tables.push(table);
     for (percent, long_run) in &runs {
         if let Some(doubt) = long_run.doubt() {
-            let (level, spread) =
-                (format!("steady_iops_{percent}_percent"), format!("steady_cv_{percent}_percent"));
-            warn_not_steady(out, long_run.run.measurement, doubt, &[&level, &spread, "steady", "spread"]);
+            let warning = not_steady(long_run.run.measurement, doubt);
+            out.warn(warning.clone(), [SPARE_AREA_IOPS.of(percent), SPARE_AREA_SPREAD.of(percent)]);
+            out.warn(warning, ["steady", "spread"]);
         }
     }
 }
@@ -92,6 +90,6 @@ fn conclude(runs: &[(f64, LongRun)], out: &mut TestAnalysis) -> Option<(f64, f64
         }
         Some(_) => SpareAreaFact::NotSteady,
     };
-    out.find(fact, runs.iter().map(|(percent, _)| format!("steady_iops_{percent}_percent")));
+    out.find(fact, runs.iter().map(|(percent, _)| SPARE_AREA_IOPS.of(percent)));
     marked
 }

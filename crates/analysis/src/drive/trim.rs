@@ -1,11 +1,14 @@
 //! `trim`: three surface scans, and whether TRIM brings the speed back.
 
+use std::iter::once;
+
 use ssdlab_model::result::Measurement;
 
 use super::curve::Curve;
 use super::facts::{Restores, TrimFact};
 use super::heat::Throttling;
 use super::{chart, linear, mark, series, speed_axis};
+use crate::catalogue::TRIM_RESTORES;
 use crate::{MarkShape, Metric, Roles, TestAnalysis, Unit};
 
 const SCANS: [(&str, &str); 3] =
@@ -45,18 +48,19 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let speeds = out.charts.iter().flat_map(|chart| &chart.series).flat_map(|series| &series.points);
     let fastest = speeds.map(|point| point.1).reduce(f64::max);
     out.charts.iter_mut().for_each(|chart| chart.y.reach = fastest);
-    for metric in out.metrics.iter_mut().filter(|metric| metric.key == "dirty_write_mb_per_s") {
-        metric.headline = true;
+    if let Some(key) = out.key_of(roles.last("dirty_write")) {
+        out.metrics.iter_mut().for_each(|metric| metric.headline |= metric.key == key);
     }
     let pass = |id| roles.done(id).last();
     // The extra pass cleans the drive, so it is the one that met the dirt.
     let dirty = pass("extra_write").or(pass("dirty_write"));
     if let (Some(fresh), Some(dirty), Some(trimmed)) = (pass("fresh_write"), dirty, pass("trimmed_write")) {
-        conclude([fresh, dirty, trimmed], out);
+        let speeds = [Some(fresh), pass("dirty_write"), Some(trimmed)].map(|pass| out.key_of(pass));
+        conclude([fresh, dirty, trimmed], speeds.into_iter().flatten(), out);
     }
 }
 
-fn conclude(passes: [&Measurement; 3], out: &mut TestAnalysis) {
+fn conclude(passes: [&Measurement; 3], speeds: impl Iterator<Item = String>, out: &mut TestAnalysis) {
     const MORE_THROTTLED: f64 = 0.2;
 
     let [fresh, dirty, trimmed] = passes.map(|pass| pass.stats.mb_per_s());
@@ -70,10 +74,8 @@ fn conclude(passes: [&Measurement; 3], out: &mut TestAnalysis) {
         _ => Restores::HiddenByHeat,
     };
     if matches!(answer, Restores::Yes | Restores::No) {
-        let flag =
-            Metric::flag("trim_restores", "TRIM restores the speed", answer == Restores::Yes).headline();
-        out.metrics.push(passes.into_iter().fold(flag, Metric::audited));
+        let flag = TRIM_RESTORES.flag("TRIM restores the speed", answer == Restores::Yes).headline();
+        out.metrics.push(passes.into_iter().fold(flag, Metric::taken_from));
     }
-    let keys = ["trim_restores", "fresh_write_mb_per_s", "dirty_write_mb_per_s", "trimmed_write_mb_per_s"];
-    out.find(TrimFact { fresh, dirty, trimmed, answer }, keys);
+    out.find(TrimFact { fresh, dirty, trimmed, answer }, once(TRIM_RESTORES.to_string()).chain(speeds));
 }

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use ssdlab_model::result::{Latency, Measurement};
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::metric;
+use crate::catalogue::{TRIM_DELAY, TRIM_DELAY_TIME};
 use crate::findings::Judged;
-use crate::{Better, Roles, TestAnalysis, Tone, Unit};
+use crate::{Roles, TestAnalysis, Tone};
 
 /// A read is held up if it takes twice as long as all but one in a thousand did without a trim, and this much more.
 const LEAST_DELAY: Nanos = Nanos::millis(1);
@@ -54,15 +54,11 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         };
         let (trimmed, delay) = (Bytes(during.stats.trim.bytes), delay(alone, during));
         let TrimDelay { added_us, seconds } = delay.unwrap_or(TrimDelay { added_us: 0.0, seconds: 0.0 });
-        let keys = [format!("{role}_added_us"), format!("{role}_delayed_seconds")];
+        let keys = [TRIM_DELAY.of(role), TRIM_DELAY_TIME.of(role)];
         let label = |what| format!("{what}, {} trimmed", trimmed.decimal());
-        let added =
-            metric(&keys[0], &label("Added to the slowest read"), added_us, Unit::Microseconds, during);
+        let added = keys[0].measured(label("Added to the slowest read"), added_us, during);
         out.metrics.push(if role == "large" { added.headline() } else { added });
-        out.metrics.push(
-            metric(&keys[1], &label("Reads held up for"), seconds, Unit::Seconds, during)
-                .better(Better::Lower),
-        );
+        out.metrics.push(keys[1].measured(label("Reads held up for"), seconds, during));
         let is_file_based = roles.is_file_based();
         out.find(
             TrimStallFact { trimmed, is_file_based, usual_worst_us: alone.max.as_micros(), delay },

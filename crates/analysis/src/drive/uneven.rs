@@ -5,8 +5,8 @@ use ssdlab_model::result::{Activity, Measurement, Outcome};
 use super::curve::{Curve, counts_only_bytes};
 use super::facts::RateUnit;
 use super::shape::{LASTING_SECONDS, Shape};
-use crate::warnings::{add_codes, merge};
-use crate::{Concern, TestAnalysis, Warning, WarningCode};
+use crate::catalogue::Kind;
+use crate::{Concern, TestAnalysis, Warning};
 
 /// Of a whole measurement. One that is meant to vary is not judged: a trace, a copy of unlike files, a workload
 /// that pauses, or streams that start or end apart.
@@ -47,10 +47,6 @@ pub(super) fn within(shape: &Shape, mean: f64, unit: RateUnit) -> Option<Concern
 }
 
 /// Raises it on the test, and on the metric that is that mean.
-pub(super) fn warn(concern: Option<Concern>, measurement: &Measurement, key: &str, out: &mut TestAnalysis) {
-    let Some(concern) = concern else { return };
-    merge(&mut out.warnings, [Warning { concern, measurements: vec![measurement.tag.label.clone()] }]);
-    for metric in out.metrics.iter_mut().filter(|metric| metric.key == key) {
-        add_codes(&mut metric.warnings, [WarningCode::Uneven]);
-    }
+pub(super) fn warn(concern: Option<Concern>, measurement: &Measurement, mean: &Kind, out: &mut TestAnalysis) {
+    concern.into_iter().for_each(|concern| out.warn(Warning::about(measurement, concern), [mean]));
 }

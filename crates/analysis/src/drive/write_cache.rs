@@ -9,9 +9,10 @@ use super::described::{Described, stalls};
 use super::facts::{CacheFact, FilledCache, RateUnit};
 use super::fall::{self, Fall, Rule, Unclear, Verdict};
 use super::shape::{PLAIN, SLIGHT};
-use super::{chart, linear, mark, metric, series, speed_axis, time_axis, uneven};
+use super::{chart, linear, mark, series, speed_axis, time_axis, uneven};
+use crate::catalogue::*;
 use crate::series::{by_time, latency_chart};
-use crate::{Axis, Better, Chart, Mark, MarkShape, Roles, Scale, TestAnalysis, Unit};
+use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, TestAnalysis, Unit};
 
 /// A drive's memory buffer, which grows with its capacity, may take a hundredth of a pass, within these bounds.
 const BUFFER_MB: (f64, f64) = (12.0, 256.0);
@@ -184,15 +185,16 @@ fn from_empty(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> Vec<M
     let (bytes, after) = ((fall.at.amount * 1e6).round(), pass.curve.rate(fall.at.seconds, end.seconds));
     let typical = pass.usual_speed();
     out.metrics.extend([
-        metric("cache_bytes", "Write cache", bytes, Unit::Bytes, source).better(Better::Higher).headline(),
-        pass.rate("cached", "Write in the cache", fall.before),
-        pass.rate("sustained", "Sustained write", after).headline(),
+        CACHE_SIZE.measured("Write cache", bytes, source).headline(),
+        CACHED_SPEED.measured("Write in the cache", fall.before, source),
+        SUSTAINED_SPEED.measured("Sustained write", after, source).headline(),
     ]);
-    out.metrics.extend(typical.map(|rate| pass.rate("typical", "Usual speed after the cache", rate)));
+    out.metrics
+        .extend(typical.map(|rate| TYPICAL_SPEED.measured("Usual speed after the cache", rate, source)));
     pass.add_floor_and_period("Lowest speed held after it", out);
     let mixed = uneven::within(&pass.rest, after, RateUnit::MbPerS);
     let typical = typical.filter(|typical| mixed.is_some() && (typical / after).ln().abs() > 0.1);
-    uneven::warn(mixed, source, "sustained_mb_per_s", out);
+    uneven::warn(mixed, source, &SUSTAINED_SPEED, out);
     let is_file_based = target.kind.is_file_based();
     let fact = CacheFact::Ends {
         bytes,
@@ -204,10 +206,10 @@ fn from_empty(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> Vec<M
         stopped_at: Some(end.amount * 1e6)
             .filter(|written| !is_file_based && *written < WHOLE * target.capacity.0 as f64),
     };
-    out.find(fact, ["cache_bytes", "cached_mb_per_s", "sustained_mb_per_s", "typical_mb_per_s"]);
+    out.find(fact, [CACHE_SIZE, CACHED_SPEED, SUSTAINED_SPEED, TYPICAL_SPEED]);
     pass.pattern().into_iter().for_each(|pattern| pass.report(pattern, out));
     if let Some(longest) = stalls(source).into_iter().map(|(start, end)| end - start).reduce(f64::max) {
-        out.find(CacheFact::Stalls { longest }, ["sustained_mb_per_s"]);
+        out.find(CacheFact::Stalls { longest }, [SUSTAINED_SPEED]);
     }
     let lower =
         typical.map_or_else(|| pass.level_mark("After it", after), |rate| pass.level_mark("Mostly", rate));
@@ -239,12 +241,10 @@ fn without_an_end(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> V
             CacheFact::NotReached { written, mean, is_file_based, drive, needed }
         }
     };
-    let figure = match fact {
-        CacheFact::None { .. } => pass.rate("sustained", "Sustained write", mean).headline(),
-        _ => pass.rate("mean", "Mean write", mean),
-    };
-    let key = figure.key.clone();
-    out.metrics.push(figure);
+    let has_no_cache = matches!(fact, CacheFact::None { .. });
+    let (key, label) =
+        if has_no_cache { (SUSTAINED_SPEED, "Sustained write") } else { (MEAN_SPEED, "Mean write") };
+    out.metrics.push(Metric { headline: has_no_cache, ..key.measured(label, mean, pass.measurement) });
     out.find(fact, [&key]);
     uneven::warn(uneven::within(&pass.shape, mean, RateUnit::MbPerS), pass.measurement, &key, out);
     if let Some(pattern) = pass.pattern().filter(|_| !throttled) {
@@ -274,9 +274,9 @@ fn heat(pass: &Pass, out: &mut TestAnalysis) {
         out.charts.push(Chart { marks, ..pass.heat.chart("Temperature during that write") });
     }
     if let Some(at) = pass.heat.onset() {
-        out.metrics.push(metric("throttle_seconds", "Throttles after", at, Unit::Seconds, pass.measurement));
+        out.metrics.push(THROTTLE_ONSET.measured("Throttles after", at, pass.measurement));
         let percent = (100.0 * pass.heat.seconds() / pass.curve.end().seconds).min(100.0);
-        out.find(CacheFact::Throttles { onset: pass.heat.moment(at), percent }, ["throttle_seconds"]);
+        out.find(CacheFact::Throttles { onset: pass.heat.moment(at), percent }, [THROTTLE_ONSET]);
     }
 }
 
@@ -293,13 +293,13 @@ fn when_filled(pass: &Pass, cache: &Fall, out: &mut TestAnalysis) -> Option<f64>
         Some(bytes) if bytes >= pass.curve.end().amount * 1e6 => FilledCache::TakesAll { bytes },
         Some(bytes) => {
             let label = format!("Write cache {state}");
-            let found = metric("filled_cache_bytes", &label, bytes.round(), Unit::Bytes, pass.measurement);
-            out.metrics.push(found.better(Better::Higher));
+            let found = FILLED_CACHE_SIZE.measured(&label, bytes.round(), pass.measurement);
+            out.metrics.push(found);
             marks.push(end_mark(bytes));
             FilledCache::Takes { bytes, percent_of_empty: bytes / cache.at.amount / 1e4 }
         }
     };
-    out.find(CacheFact::WhenFilled { state, cache: found }, ["filled_cache_bytes"]);
+    out.find(CacheFact::WhenFilled { state, cache: found }, [FILLED_CACHE_SIZE]);
     out.charts.push(pass.chart("filled", marks));
     cached.filter(|bytes| *bytes > 0.0)
 }
@@ -317,17 +317,16 @@ fn recovery(bursts: &[Pass], (filled, rested): (&Pass, f64), cache: &Fall, out: 
     let fact = match (back, points.last()) {
         (Some((seconds, _)), _) if burst_bytes >= RECOVERED * rested => {
             let time = Unit::Seconds.display(seconds);
-            let found =
-                metric("recovery_seconds", "Cache back within", seconds, Unit::Seconds, filled.measurement);
-            out.metrics.push(found.better(Better::Lower));
+            let found = CACHE_RECOVERY.measured("Cache back within", seconds, filled.measurement);
+            out.metrics.push(found);
             marks.push(mark(format!("Back within {time}"), MarkShape::AtX(seconds)));
             CacheFact::Back { idle: seconds }
         }
         (Some((idle, bytes)), _) => CacheFact::PartlyBack { idle, bytes },
         (None, Some(&(idle, bytes))) => CacheFact::SlowToComeBack { idle, bytes, rested },
-        (None, None) => return out.find(CacheFact::RecoveryUnclear, ["recovery_seconds"]),
+        (None, None) => return out.find(CacheFact::RecoveryUnclear, [CACHE_RECOVERY]),
     };
-    out.find(fact, ["recovery_seconds"]);
+    out.find(fact, [CACHE_RECOVERY]);
     points.extend(idle(filled).map(|seconds| (seconds, rested)));
     let axes =
         (Axis::new("Idle time", Unit::Seconds, Scale::Log), linear("Written into the cache", Unit::Bytes));

@@ -4,7 +4,8 @@ use ssdlab_model::hardware::Health;
 use ssdlab_model::result::{Review, Status, TestRun};
 use ssdlab_model::units::{Bytes, Nanos};
 
-use crate::{Better, Concern, Metric, Note, TestAnalysis, Unit, WarningCode};
+use crate::catalogue::{PEAK_TEMPERATURE, WRITE_AMPLIFICATION};
+use crate::{Concern, Note, TestAnalysis, WarningCode};
 
 /// Write amplification is given only once the counters have risen by this many of their steps.
 const LEAST_STEPS: u64 = 20;
@@ -15,14 +16,15 @@ const LEAST_WRITTEN: Bytes = Bytes::mib(256);
 pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let temperatures =
         run.measurements.iter().flat_map(|m| &m.readings).filter_map(|reading| reading.sensors.celsius);
-    if let Some(hottest) = temperatures.reduce(f64::max).filter(|_| out.metric("peak_celsius").is_none()) {
-        out.metrics.push(Metric::number("peak_celsius", "Highest temperature", hottest, Unit::Celsius));
+    if let Some(hottest) =
+        temperatures.reduce(f64::max).filter(|_| out.metric(&PEAK_TEMPERATURE.to_string()).is_none())
+    {
+        out.metrics.push(PEAK_TEMPERATURE.number("Highest temperature", hottest));
     }
     let pairs = pairs(&run.health_before, &run.health_after);
     if let Some(ratio) = write_amplification(&pairs).filter(|_| run.status == Status::Done) {
         let label = "Write amplification, by the drive's counters";
-        out.metrics
-            .push(Metric::number("write_amplification", label, ratio, Unit::Ratio).better(Better::Neither));
+        out.metrics.push(WRITE_AMPLIFICATION.number(label, ratio));
     }
     let throttled = rise(&pairs, |health| Some(health.throttled_time?.0)).filter(|time| *time > 0);
     if let Some(time) =

@@ -4,8 +4,9 @@ use ssdlab_model::result::{Activity, BlockFault, Outcome, TestRun, VerifyFacts};
 use ssdlab_model::units::{Bytes, thousands};
 
 use crate::audit::audit;
+use crate::catalogue::{BAD_BLOCKS, INTACT, VERIFIED};
 use crate::findings::Judged;
-use crate::{Better, Metric, Table, TestAnalysis, Tone, Unit, WarningCode};
+use crate::{Table, TestAnalysis, Tone, WarningCode};
 
 /// A drive that has lost this share of its blocks is smaller than it says, not merely damaged.
 const FAKE_SHARE: f64 = 0.1;
@@ -69,28 +70,26 @@ fn describe(facts: &VerifyFacts, drive: Option<Bytes>, out: &mut TestAnalysis) {
         Some(drive) => format!("The {checked} tested, of {}, came back intact", drive.decimal()),
         None => "All data came back intact".to_owned(),
     };
-    out.metrics.push(Metric::flag("intact", label, bad == 0).headline());
-    out.metrics.push(Metric::number(
-        "bytes_verified",
-        "Written and read back",
-        checked.0 as f64,
-        Unit::Bytes,
-    ));
+    out.metrics.push(INTACT.flag(label, bad == 0).headline());
+    out.metrics.push(VERIFIED.number("Written and read back", checked.0 as f64));
     for (kind, label, count) in
         [("corrupt", "Corrupt", corrupt), ("lost", "Lost", lost), ("misplaced", "Misplaced", misplaced)]
     {
-        let metric =
-            Metric::number(format!("{kind}_blocks"), format!("{label} blocks"), count as f64, Unit::Plain);
-        out.metrics.push(metric.better(Better::Lower));
+        out.metrics.push(BAD_BLOCKS.of(kind).number(format!("{label} blocks"), count as f64));
     }
     if bad == 0 {
-        return out.find(VerifyFact::Intact { checked, drive }, ["intact", "bytes_verified"]);
+        return out.find(VerifyFact::Intact { checked, drive }, [INTACT, VERIFIED]);
     }
     let fact = match size(bad - corrupt).0 as f64 >= FAKE_SHARE * checked.0 as f64 {
         true => VerifyFact::FakeCapacity { checked, good: size(good) },
         false => VerifyFact::Corrupt { checked, bad: size(bad) },
     };
-    out.find(fact, ["intact", "bytes_verified", "corrupt_blocks", "lost_blocks", "misplaced_blocks"]);
+    out.find(
+        fact,
+        [INTACT, VERIFIED]
+            .into_iter()
+            .chain(["corrupt", "lost", "misplaced"].map(|kind| BAD_BLOCKS.of(kind))),
+    );
     let row = |bad: &ssdlab_model::result::BadBlock| {
         let fault = match bad.fault {
             BlockFault::Corrupt { bits: 1 } => "corrupt: 1 bit changed".to_owned(),

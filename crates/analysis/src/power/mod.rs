@@ -10,8 +10,9 @@ use ssdlab_model::units::figure;
 
 use super::findings::Judged;
 use super::roles::name_of;
-use super::warnings::{add_codes, add_new, merge};
-use super::{Better, Concern, Label, Metric, Note, Roles, Table, TestAnalysis, Tone, Unit, Warning};
+use super::warnings::add_new;
+use super::{Better, Concern, Label, Metric, Note, Roles, Table, TestAnalysis, Tone, Warning};
+use crate::catalogue::*;
 
 /// A longer table would only repeat a sweep's charts.
 const MAX_ROWS: usize = 40;
@@ -103,12 +104,9 @@ impl Metered<'_> {
         Some(self.mb_per_s()? / self.draw.watts)
     }
 
-    fn watts(&self, key: &str, label: &str) -> Metric {
+    fn watts(&self, kind: Kind, label: &str) -> Metric {
         let series = self.draw.by_time.iter().map(|(_, watts)| *watts).collect();
-        Metric {
-            series,
-            ..Metric::number(key, label, self.draw.watts, Unit::Watts).audited(self.measurement)
-        }
+        Metric { series, ..kind.measured(label, self.draw.watts, self.measurement) }
     }
 
     /// Joules compare drives only over the same work, not over the same time.
@@ -126,66 +124,61 @@ fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalys
     let loads = metered.iter().filter(|metered| !metered.is_idle() && covers_all);
     let load = loads.max_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts));
     if let Some(idle) = idle {
-        let mut metric = idle.watts("idle_watts", "Idle power").headline();
-        if let Some(warning) = still_settling(&metric.series, idle).or_else(|| above_a_load(idle, metered)) {
-            add_codes(&mut metric.warnings, [warning.code()]);
-            merge(&mut out.warnings, [warning]);
-        }
+        let metric = idle.watts(IDLE_POWER, "Idle power").headline();
+        let concern = still_settling(&metric.series).or_else(|| above_a_load(idle, metered));
         out.metrics.push(metric);
+        concern
+            .into_iter()
+            .for_each(|concern| out.warn(Warning::about(idle.measurement, concern), [IDLE_POWER]));
     }
     out.metrics.extend(load.map(|load| {
         let mark = if load.measurement.is_synthesised() { " (a synthesised trace)" } else { "" };
-        load.watts("load_watts", &format!("Power under the heaviest load{mark}")).headline()
+        load.watts(LOAD_POWER, &format!("Power under the heaviest load{mark}")).headline()
     }));
     if let (Some(idle), Some(load)) = (idle, load) {
         let heaviest_label = load.measurement.marked_label();
         let fact = PowerFact { idle: idle.draw.watts, heaviest: load.draw.watts, heaviest_label };
-        out.find(fact, ["idle_watts", "load_watts"]);
+        out.find(fact, [IDLE_POWER, LOAD_POWER]);
     }
 }
 
 /// A drive that was still folding its cache or collecting garbage draws less as it finishes.
-fn still_settling(watts: &[f64], idle: &Metered) -> Option<Warning> {
+fn still_settling(watts: &[f64]) -> Option<Concern> {
     let (early, late) = watts.split_at(watts.len() / 2);
     let (early, late) = (mean(Some(early).filter(|early| !early.is_empty())?), mean(late));
-    (early > (late * SETTLING_RATIO).max(late + SETTLING_WATTS)).then(|| Warning {
-        concern: Concern::IdlePowerFalling { from: early, to: late },
-        measurements: vec![idle.measurement.tag.label.clone()],
-    })
+    (early > (late * SETTLING_RATIO).max(late + SETTLING_WATTS))
+        .then_some(Concern::IdlePowerFalling { from: early, to: late })
 }
 
 /// No drive draws more for doing nothing than for work, so one that seems to was not idle.
-fn above_a_load(idle: &Metered, metered: &[Metered]) -> Option<Warning> {
+fn above_a_load(idle: &Metered, metered: &[Metered]) -> Option<Concern> {
     let loads = metered.iter().filter(|metered| !metered.is_idle());
     let lightest = loads.min_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts))?;
     let label = lightest.measurement.marked_label();
-    (idle.draw.watts > lightest.draw.watts * METER_NOISE).then(|| Warning {
-        concern: Concern::IdlePowerAboveLoad { idle: idle.draw.watts, load: lightest.draw.watts, label },
-        measurements: vec![idle.measurement.tag.label.clone()],
+    (idle.draw.watts > lightest.draw.watts * METER_NOISE).then_some(Concern::IdlePowerAboveLoad {
+        idle: idle.draw.watts,
+        load: lightest.draw.watts,
+        label,
     })
 }
 
 fn add_workload(metered: &Metered, name: &str, headline: bool, out: &mut TestAnalysis) {
     let label = metered.measurement.marked_label();
     let id = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
-    if out.metric(&format!("{id}_watts")).is_some() {
+    if out.metric(&POWER.of(&id).to_string()).is_some() {
         return;
     }
-    out.metrics.push(metered.watts(&format!("{id}_watts"), &format!("{label}: power")));
+    out.metrics.push(metered.watts(POWER.of(&id), &format!("{label}: power")));
     if metered.is_idle() {
         return;
     }
-    let metric = |suffix: &str, name: &str, value: f64, unit: Unit| {
-        Metric::number(format!("{id}_{suffix}"), format!("{label}: {name}"), value, unit)
-            .audited(metered.measurement)
+    let metric = |kind: Kind, name: &str, value| {
+        kind.of(&id).measured(format!("{label}: {name}"), value, metered.measurement)
     };
     let better = if metered.is_fixed_work() { Better::Lower } else { Better::Neither };
-    out.metrics.push(metric("joules", "energy", metered.draw.joules(), Unit::Joules).better(better));
+    out.metrics.push(metric(ENERGY, "energy", metered.draw.joules()).better(better));
     if let Some(efficiency) = metered.mb_per_s_per_watt() {
-        out.metrics.push(Metric {
-            headline,
-            ..metric("mb_per_s_per_watt", "efficiency", efficiency, Unit::MbPerSPerWatt)
-        });
+        out.metrics.push(Metric { headline, ..metric(EFFICIENCY, "efficiency", efficiency) });
     }
 }
 

@@ -74,7 +74,7 @@ fn find<'a>(limit: &Limit, result: &'a Analysed) -> Result<&'a Metric, Unknown> 
 
 /// A lesser engine only costs CPU, and `host-limited` says when that mattered.
 pub(super) fn doubts(metric: &Metric) -> impl Iterator<Item = WarningCode> {
-    metric.warnings.iter().copied().filter(|code| *code != WarningCode::EngineFallback)
+    metric.codes().into_iter().filter(|code| *code != WarningCode::EngineFallback)
 }
 
 fn rule(limit: &Limit, metric: &Metric) -> Ruling {

@@ -5,12 +5,11 @@ mod limits;
 mod siblings;
 #[cfg(test)]
 mod tests;
-mod yields;
 
+pub use crate::{may_yield, yields};
 pub use draft::{Draft, Drafted, Omission, draft};
 pub use limits::{Judged, Ruling, Unknown};
 pub use siblings::{Oddity, Typical};
-pub use yields::{may_yield, yields};
 
 use ssdlab_model::hardware::Health;
 use ssdlab_model::result::{Review, Status};

@@ -6,6 +6,7 @@ use ssdlab_model::units::Bytes;
 
 use super::bars;
 use super::facts::{CopiedFrom, CopyFact};
+use crate::catalogue::{COPIED, COPY_TIME, OP_SPEED, SOURCE_LIMITED};
 use crate::roles::Half;
 use crate::{Axis, Chart, Metric, Roles, Scale, Series, TestAnalysis, Unit, series};
 
@@ -15,11 +16,10 @@ const SOURCE_LIMIT_PERCENT: f64 = 20.0;
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let [copy, read] = [Half::Write, Half::Read].map(|half| roles.half_of_copy("copy", half));
     let rate = |half: Option<&Measurement>| half.map(|half| half.stats.mb_per_s());
-    let metric = |key, label, half: Option<&Measurement>| {
-        Some(Metric::number(key, label, rate(half)?, Unit::MbPerS).audited(half?))
-    };
-    out.metrics.extend(metric("write_mb_per_s", "Directory copy, until durable", copy).map(Metric::headline));
-    out.metrics.extend(metric("read_mb_per_s", "Reading the largest file", read));
+    let metric =
+        |op, label, half: Option<&Measurement>| Some(OP_SPEED.of(op).measured(label, rate(half)?, half?));
+    out.metrics.extend(metric("write", "Directory copy, until durable", copy).map(Metric::headline));
+    out.metrics.extend(metric("read", "Reading the largest file", read));
     let names = ["Copy to the drive", "Read the largest file"].map(String::from).into();
     let speeds = bars(
         ("speed", "Copying and reading back"),
@@ -31,18 +31,13 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
 
     let Some(copy @ Measurement { activity: Activity::Copy(facts), .. }) = copy else { return };
     let seconds = copy.stats.elapsed.as_secs();
-    out.metrics
-        .push(Metric::number("copy_seconds", "Time until durable", seconds, Unit::Seconds).audited(copy));
-    out.metrics.push(Metric::number("copied_bytes", "Copied", copy.stats.write.bytes as f64, Unit::Bytes));
+    out.metrics.push(COPY_TIME.measured("Time until durable", seconds, copy));
+    out.metrics.push(COPIED.number("Copied", copy.stats.write.bytes as f64));
     let waited = facts.source_wait.map(|wait| 100.0 * wait.as_secs() / seconds);
     if let Some(percent) = waited {
-        out.metrics.push(Metric::flag(
-            "source_limited",
-            "The source was the limit",
-            percent >= SOURCE_LIMIT_PERCENT,
-        ));
+        out.metrics.push(SOURCE_LIMITED.flag("The source was the limit", percent >= SOURCE_LIMIT_PERCENT));
     }
-    out.find(fact(copy, facts, waited), ["write_mb_per_s", "copy_seconds", "copied_bytes", "source_limited"]);
+    out.find(fact(copy, facts, waited), [OP_SPEED.of("write"), COPY_TIME, COPIED, SOURCE_LIMITED]);
     if copy.samples.len() > 2 {
         out.charts.push(progress(copy));
     }

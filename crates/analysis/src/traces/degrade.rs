@@ -5,7 +5,8 @@ use ssdlab_model::result::Status;
 use super::bars;
 use super::facts::{DegradeFact, SAME, TraceName};
 use super::pass::{Pass, cell, chart_of, metric};
-use crate::{Axis, Better, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, Table, TestAnalysis, Unit};
+use crate::catalogue::*;
+use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, Table, TestAnalysis, Unit};
 /// A fall or a rise is complete when no more than this share of it is left.
 const REMAINDER: f64 = 0.1;
 
@@ -55,7 +56,7 @@ impl Levels {
 
     fn conclude(&self, trace: TraceName, out: &mut TestAnalysis) {
         let (Some(initial), Some(steady)) = (self.initial, self.steady) else { return };
-        let keys = ["initial_mb_per_s", "steady_mb_per_s", "passes_to_degrade"];
+        let keys = [INITIAL_SPEED, DEGRADED_SPEED, PASSES_TO_DEGRADE];
         let Some(rounds) = self.passes_to_degrade else {
             return out.find(
                 DegradeFact::Holds {
@@ -70,7 +71,7 @@ impl Levels {
         out.find(DegradeFact::Degrades { trace, initial, steady, rounds }, keys);
         if let Some(recovered) = self.recovered {
             let fact = DegradeFact::AfterIdle { initial, recovered, rounds: self.passes_to_recover };
-            out.find(fact, ["recovered_mb_per_s", "passes_to_recover"]);
+            out.find(fact, [RECOVERED_SPEED, PASSES_TO_RECOVER]);
         }
     }
 }
@@ -106,9 +107,11 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     ];
     out.charts.extend(charts.map(|chart| chart_of(chart, &all)));
     out.tables.push(table(&all));
-    if let Some(pass) = phases.steady.first().filter(|_| levels.steady.is_some()) {
-        let concerned = ["steady_mb_per_s", "steady_access_seconds", "steady_busy_seconds", "levels"];
-        crate::steadiness::doubt_early(roles, pass.measurement, &concerned, out);
+    let first_steady = phases.steady.first().filter(|_| levels.steady.is_some());
+    if let Some(warning) = first_steady.and_then(|pass| crate::steadiness::too_early(roles, pass.measurement))
+    {
+        out.warn(warning.clone(), [DEGRADED_SPEED, DEGRADED_ACCESS_TIME, DEGRADED_BUSY_TIME]);
+        out.warn(warning, ["levels"]);
     }
 }
 
@@ -121,40 +124,19 @@ fn metrics(roles: &Roles, phases: &Phases, levels: &Levels, all: &[Pass]) -> Vec
     let bytes = writes().map(|stats| stats.write.bytes as f64).reduce(|a, b| a + b);
     let seconds = writes().map(|stats| stats.elapsed.as_secs()).reduce(|a, b| a + b);
     let count = |count: Option<usize>| count.map(|count| count as f64);
-    let better = |metric: Option<Metric>, better| metric.map(|metric| metric.better(better));
     let (access, busy) =
         (in_steady(&|pass| pass.access_seconds()), in_steady(&|pass| pass.busy_seconds(None)));
     let metrics = [
-        metric("initial_mb_per_s", "Bandwidth at the start", levels.initial, Unit::MbPerS, start),
-        metric("steady_mb_per_s", "Bandwidth when degraded", levels.steady, Unit::MbPerS, steady)
-            .map(Metric::headline),
-        metric("recovered_mb_per_s", "Bandwidth when recovered", levels.recovered, Unit::MbPerS, recovery)
-            .map(Metric::headline),
-        better(
-            metric("steady_access_seconds", "Total access time when degraded", access, Unit::Seconds, steady),
-            Better::Lower,
-        ),
-        better(
-            metric("steady_busy_seconds", "Busy time when degraded", busy, Unit::Seconds, steady),
-            Better::Lower,
-        ),
-        metric("passes", "Passes", count(Some(all.len() - start.len())), Unit::Plain, &[]),
-        metric("passes_to_degrade", "Passes to degrade", count(levels.passes_to_degrade), Unit::Plain, all),
-        better(
-            metric(
-                "passes_to_recover",
-                "Passes to recover",
-                count(levels.passes_to_recover),
-                Unit::Plain,
-                all,
-            ),
-            Better::Lower,
-        ),
-        better(
-            metric("degrade_bytes_written", "Written while degrading", bytes, Unit::Bytes, &[]),
-            Better::Higher,
-        ),
-        metric("degrade_seconds", "Time spent on those writes", seconds, Unit::Seconds, &[]),
+        metric(INITIAL_SPEED, "Bandwidth at the start", levels.initial, start),
+        metric(DEGRADED_SPEED, "Bandwidth when degraded", levels.steady, steady).map(Metric::headline),
+        metric(RECOVERED_SPEED, "Bandwidth when recovered", levels.recovered, recovery).map(Metric::headline),
+        metric(DEGRADED_ACCESS_TIME, "Total access time when degraded", access, steady),
+        metric(DEGRADED_BUSY_TIME, "Busy time when degraded", busy, steady),
+        metric(PASSES, "Passes", count(Some(all.len() - start.len())), &[]),
+        metric(PASSES_TO_DEGRADE, "Passes to degrade", count(levels.passes_to_degrade), all),
+        metric(PASSES_TO_RECOVER, "Passes to recover", count(levels.passes_to_recover), all),
+        metric(DEGRADING_BYTES, "Written while degrading", bytes, &[]),
+        metric(DEGRADING_TIME, "Time spent on those writes", seconds, &[]),
     ];
     metrics.into_iter().flatten().collect()
 }

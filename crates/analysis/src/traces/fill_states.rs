@@ -3,7 +3,8 @@
 use super::bars;
 use super::facts::{FillStatesFact, Kept, TraceRate};
 use super::pass::{Pass, by_kind, chart_of, latencies, metric};
-use crate::{Better, Metric, Roles, TestAnalysis, Unit, steadiness};
+use crate::catalogue::{SHARE_OF_EMPTY, SPEED, TAIL_LATENCY};
+use crate::{Metric, Roles, TestAnalysis, Unit, steadiness};
 
 /// The roles, which are also the metrics' prefixes.
 const STATES: [&str; 3] = ["empty", "filled", "steady"];
@@ -14,14 +15,12 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let kept = |pass: &Pass| Some(100.0 * pass.data_rate(None)? / empty_rate?);
     for (pass, key) in states.iter().zip(STATES).filter_map(|(pass, state)| Some((pass.as_ref()?, state))) {
         let state = pass.measurement.tag.label.to_lowercase();
-        let of = |suffix: &str, label: &str, value, unit| {
-            metric(&format!("{key}_{suffix}"), &format!("{label}, {state}"), value, unit, &[*pass])
-        };
-        let rate = of("mb_per_s", "Data rate", pass.data_rate(None), Unit::MbPerS);
+        let of = |kind, label: &str, value| metric(kind, format!("{label}, {state}"), value, &[*pass]);
+        let rate = of(SPEED.of(key), "Data rate", pass.data_rate(None));
         out.metrics.extend(rate.map(|rate| Metric { headline: key == "steady", ..rate }));
-        out.metrics.extend(of("p99_us", "p99 latency", pass.p99_us(), Unit::Microseconds));
-        let share = of("percent_of_empty", "Share of the empty drive's rate", kept(pass), Unit::Percent);
-        out.metrics.extend(share.filter(|_| key != "empty").map(|share| share.better(Better::Higher)));
+        out.metrics.extend(of(TAIL_LATENCY.of(format!("{key}_")), "p99 latency", pass.p99_us()));
+        let share = of(SHARE_OF_EMPTY.of(key), "Share of the empty drive's rate", kept(pass));
+        out.metrics.extend(share.filter(|_| key != "empty"));
     }
     let passes: Vec<Pass> = states.into_iter().flatten().collect();
     let names = || passes.iter().map(|pass| pass.measurement.tag.label.clone()).collect();
@@ -36,10 +35,12 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     ];
     out.charts.extend(charts.map(|chart| chart_of(chart, &passes)));
 
-    if steadiness::of(roles.review, roles.run).iter().any(|end| !end.is_steady) {
-        let concerned =
-            ["steady_mb_per_s", "steady_p99_us", "steady_percent_of_empty", "data-rate", "latency"];
-        steadiness::mark_not_steady(&concerned, out);
+    if let Some(warning) = steadiness::unsettled(roles.review, roles.run) {
+        out.warn(
+            warning.clone(),
+            [SPEED.of("steady"), TAIL_LATENCY.of("steady_"), SHARE_OF_EMPTY.of("steady")],
+        );
+        out.warn(warning, ["data-rate", "latency"]);
     }
 
     let [Some(empty), Some(filled), Some(steady)] = states else { return };
@@ -53,5 +54,5 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         filled: kept(filled, when_filled),
         steady: kept(steady, when_steady),
     };
-    out.find(fact, ["empty_mb_per_s", "filled_percent_of_empty", "steady_percent_of_empty"]);
+    out.find(fact, [SPEED.of("empty"), SHARE_OF_EMPTY.of("filled"), SHARE_OF_EMPTY.of("steady")]);
 }

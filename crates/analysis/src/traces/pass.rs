@@ -6,6 +6,7 @@ use ssdlab_model::result::{Activity, Measurement, ReplayFacts};
 use ssdlab_model::units::{Nanos, mb_per_s, per_second};
 
 use super::facts::TraceName;
+use crate::catalogue::Kind;
 use crate::{Chart, Metric, Roles, Unit};
 
 /// The series of a chart, and the prefixes of metrics.
@@ -71,14 +72,12 @@ impl<'a> Pass<'a> {
 
 /// A figure that came from these passes, with their warnings.
 pub(super) fn metric(
-    key: &str,
-    label: &str,
+    kind: Kind,
+    label: impl Into<String>,
     value: Option<f64>,
-    unit: Unit,
     passes: &[Pass],
 ) -> Option<Metric> {
-    let metric = Metric::number(key, label, value?, unit);
-    Some(passes.iter().fold(metric, |metric, pass| metric.audited(pass.measurement)))
+    Some(passes.iter().map(|pass| pass.measurement).fold(kind.number(label, value?), Metric::taken_from))
 }
 
 /// A chart of these passes, with their warnings.

@@ -8,7 +8,8 @@ use ssdlab_model::units::mb_per_s;
 use super::bars;
 use super::facts::{TraceRate, TracesFact};
 use super::pass::{KINDS, Pass, by_kind, cell, chart_of, latencies, metric, of_flushes};
-use crate::{Better, Metric, Roles, Table, TestAnalysis, Unit};
+use crate::catalogue::*;
+use crate::{Metric, Roles, Table, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let passes = Pass::all(roles, "replay");
@@ -42,7 +43,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     out.charts.extend(charts.map(|chart| chart_of(chart, &passes)));
     out.tables.push(table(&passes));
     if let Some(fact) = summary(&passes) {
-        out.find(fact, ["data_rate_mb_per_s", "busy_seconds"]);
+        out.find(fact, [SPEED.of("data_rate"), BUSY_TIME]);
     }
 }
 
@@ -52,46 +53,35 @@ fn totals(passes: &[Pass]) -> impl Iterator<Item = Metric> {
     let scope =
         if let [only] = passes { only.facts.trace.clone() } else { format!("{} traces", passes.len()) };
     let rate = (busy > 0.0).then(|| mb_per_s(bytes, busy));
-    let rate = metric("data_rate_mb_per_s", &format!("Data rate, {scope}"), rate, Unit::MbPerS, passes);
-    let busy = metric("busy_seconds", &format!("Busy time, {scope}"), Some(busy), Unit::Seconds, passes);
+    let rate = metric(SPEED.of("data_rate"), format!("Data rate, {scope}"), rate, passes);
+    let busy = metric(BUSY_TIME, format!("Busy time, {scope}"), Some(busy), passes);
     // Unlike each trace's own metrics, these keep their keys when a trace is renamed.
     let pool = Pool::of(passes.iter().map(|pass| pass.measurement), &Pick::default());
-    let latencies = [("mean_us", "Mean", Figure::MeanLatency), ("p99_us", "p99", Figure::Percentile(99.0))]
-        .map(|(key, name, figure)| {
-            metric(key, &format!("{name} latency, {scope}"), pool.figure(figure), Unit::Microseconds, passes)
-        });
-    let busy = busy.map(|busy| busy.better(Better::Lower));
-    rate.map(Metric::headline).into_iter().chain(busy).chain(latencies.into_iter().flatten())
+    let latency = |kind: Kind, name, figure| {
+        metric(kind.of(""), format!("{name} latency, {scope}"), pool.figure(figure), passes)
+    };
+    let mean = latency(MEAN_LATENCY, "Mean", Figure::MeanLatency);
+    [rate.map(Metric::headline), busy, mean, latency(TAIL_LATENCY, "p99", Figure::Percentile(99.0))]
+        .into_iter()
+        .flatten()
 }
 
 fn metrics_of(pass: &Pass) -> Vec<Metric> {
     let name = &pass.facts.trace;
     let prefix: String =
         name.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' }).collect();
-    let of = |key: &str, label: &str, value, unit| {
-        metric(&format!("{prefix}_{key}"), &format!("{name}: {label}"), value, unit, &[*pass])
-    };
+    let of = |kind: Kind, label: &str, value| metric(kind, format!("{name}: {label}"), value, &[*pass]);
     let mut metrics = Vec::new();
     for (op, _, key) in KINDS {
-        let kind = key.replace('_', " ");
-        let busy = of(
-            &format!("{key}busy_seconds"),
-            &format!("{kind}busy time"),
-            pass.busy_seconds(op),
-            Unit::Seconds,
-        );
-        metrics.extend(of(
-            &format!("{key}mb_per_s"),
-            &format!("{kind}data rate"),
-            pass.data_rate(op),
-            Unit::MbPerS,
-        ));
-        metrics.extend(of(&format!("{key}iops"), &format!("{kind}IOPS"), pass.iops(op), Unit::Iops));
-        metrics.extend(busy.map(|busy| busy.better(Better::Lower)));
+        let (kind, stem) = (key.replace('_', " "), format!("{prefix}_{key}"));
+        let side = stem.strip_suffix('_').unwrap_or_default();
+        metrics.extend(of(SPEED.of(side), &format!("{kind}data rate"), pass.data_rate(op)));
+        metrics.extend(of(IOPS.of(side), &format!("{kind}IOPS"), pass.iops(op)));
+        metrics.extend(of(DURATION.of(stem + "busy"), &format!("{kind}busy time"), pass.busy_seconds(op)));
     }
-    metrics.extend(of("mean_us", "mean latency", pass.mean_us(), Unit::Microseconds));
-    metrics.extend(of("p99_us", "p99 latency", pass.p99_us(), Unit::Microseconds));
-    metrics.extend(of("flush_mean_us", "mean latency of flushes", pass.flush_mean_us(), Unit::Microseconds));
+    metrics.extend(of(MEAN_LATENCY.of(format!("{prefix}_")), "mean latency", pass.mean_us()));
+    metrics.extend(of(TAIL_LATENCY.of(format!("{prefix}_")), "p99 latency", pass.p99_us()));
+    metrics.extend(of(MEAN_LATENCY.of(prefix + "_flush_"), "mean latency of flushes", pass.flush_mean_us()));
     metrics
 }
 

@@ -153,7 +153,7 @@ fn margin(metric: &Metric) -> Option<f64> {
 fn figure(metric: &Metric) -> String {
     let margin = margin(metric).map(|percent| format!(" ± {percent:.1}%")).unwrap_or_default();
     let warnings =
-        if metric.warnings.is_empty() { String::new() } else { format!(" ({})", codes(&metric.warnings)) };
+        if metric.warnings.is_empty() { String::new() } else { format!(" ({})", codes(&metric.codes())) };
     format!("{}{margin}{warnings}", metric.display())
 }
 

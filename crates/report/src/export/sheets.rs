@@ -114,7 +114,7 @@ impl<'a> Export<'a> {
                         self.results[index].test(&test.name).into_iter().flat_map(|test| &test.labels);
                     add_new(&mut remarks, labels.map(|label| label.name().to_owned()));
                     if !metric.warnings.is_empty() {
-                        remarks.push(format!("{}: {}", self.names[index], codes(&metric.warnings)));
+                        remarks.push(format!("{}: {}", self.names[index], codes(&metric.codes())));
                     }
                 }
                 row.push(text(remarks.join("; ")));
@@ -233,7 +233,7 @@ fn metric_cells(metric: &Metric) -> Vec<Cell> {
         interval.map_or(Cell::Empty, |interval| Cell::Number(interval.low)),
         interval.map_or(Cell::Empty, |interval| Cell::Number(interval.high)),
         Cell::Number(metric.repeats.len().max(1) as f64),
-        text(codes(&metric.warnings)),
+        text(codes(&metric.codes())),
     ]
 }
 

@@ -94,7 +94,7 @@ fn of_test(test: &TestAnalysis) -> Vec<String> {
     let has_headline = test.metrics.iter().any(|metric| metric.headline);
     let shown = test.metrics.iter().filter(|metric| metric.headline || !has_headline).take(4);
     let figures = shown.map(|metric| {
-        let warnings = metric.warnings.iter().map(|code| format!("warning: {}", code.name())).collect();
+        let warnings = metric.codes().iter().map(|code| format!("warning: {}", code.name())).collect();
         format!("- {}: {}{}", metric.label, metric.display(), bracketed(warnings))
     });
     let ending = match test.status {

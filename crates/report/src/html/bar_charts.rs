@@ -51,7 +51,7 @@ pub(super) fn drive_bar(lineup: &Lineup, entry: &Entry, metric: &Metric) -> Bar 
         name: lineup.drives[entry.drive].name.clone(),
         drive: Some(entry.drive),
         class: lineup.colour(entry.drive),
-        flags: entry.flags_with(&metric.warnings),
+        flags: entry.flags_with(&metric.codes()),
         ..Bar::default()
     }
 }
@@ -144,7 +144,7 @@ pub(super) fn of_metrics(lineup: &Lineup, metrics: &[(&TestLineup, &Metric)]) ->
         let figure =
             if is_one_test { metric.label.clone() } else { format!("{}: {}", test.title(), metric.label) };
         test.figures(&metric.key).map(move |(entry, own, value)| {
-            let flags = entry.flags_among_others(&own.warnings);
+            let flags = entry.flags_among_others(&own.codes());
             let bar =
                 Bar { value, text: own.display(), interval: repeat_interval(own), flags, ..Bar::default() };
             Grouped { entry, figure: figure.clone(), bar }

@@ -47,7 +47,7 @@ fn cell(entry: &Entry, key: &str, most: f64) -> Cell {
     Cell {
         order: Some((entry.group.unwrap_or(1000), value)),
         meter: (entry.group == Some(0) && most > 0.0).then(|| value / most),
-        ..Cell::new(metric.display()).flagged(entry.flags_among_others(&metric.warnings))
+        ..Cell::new(metric.display()).flagged(entry.flags_among_others(&metric.codes()))
     }
 }
 
@@ -115,7 +115,7 @@ fn test_figures<'a>(
                 own.display(),
                 own.value,
                 spread,
-                Flag::warnings(entry.test, &own.warnings).map(&mut *place).collect(),
+                Flag::warnings(entry.test, &own.codes()).map(&mut *place).collect(),
                 super::bar_charts::repeat_interval(own).map(|(low, high)| [low as f32, high as f32]),
             ))
         };

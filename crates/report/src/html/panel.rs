@@ -54,7 +54,7 @@ impl Tile {
             number: number.to_owned(),
             unit: unit.to_owned(),
             details: interval_text(metric).into_iter().collect(),
-            flags: entry.flags_with(&metric.warnings).into_iter().chain(unchecked(entry)).collect(),
+            flags: entry.flags_with(&metric.codes()).into_iter().chain(unchecked(entry)).collect(),
             rank: None,
             anchor: None,
         }
@@ -142,7 +142,7 @@ impl<'a> Panel<'a> {
 
 fn all_figures(entry: &Entry) -> Option<Sheet> {
     let row = |metric: &Metric| {
-        let name = Cell::new(&metric.label).flagged(Flag::warnings(entry.test, &metric.warnings));
+        let name = Cell::new(&metric.label).flagged(Flag::warnings(entry.test, &metric.codes()));
         let value = Cell::new(metric.display()).detail(interval_text(metric).unwrap_or_default());
         Row::new([
             name,

@@ -49,7 +49,8 @@ fn family(lineup: &Lineup, name: &str, mut members: Vec<(Bytes, &ReportedDrive)>
             let most = figures.iter().flatten().map(|figure| figure.2).fold(f64::MIN_POSITIVE, f64::max);
             let cells = figures.iter().map(|figure| {
                 let Some((entry, own, value)) = figure else { return Cell::none() };
-                let flags = Flag::labels(entry.test).chain(Flag::warnings(entry.test, &own.warnings));
+                let codes = own.codes();
+                let flags = Flag::labels(entry.test).chain(Flag::warnings(entry.test, &codes));
                 let cell = Cell::new(own.display()).flagged(flags);
                 if entry.group != base.group {
                     let [a, b] = [base, entry].map(|side| &lineup.results[side.drive].review);

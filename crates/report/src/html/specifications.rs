@@ -52,7 +52,7 @@ fn rated_row(drive: &ReportedDrive, rating: &Rated) -> Row {
     let share = value / rating.value;
 
     let figures = [
-        Cell::new(metric.display()).flagged(Flag::labels(test).chain(Flag::warnings(test, &metric.warnings))),
+        Cell::new(metric.display()).flagged(Flag::labels(test).chain(Flag::warnings(test, &metric.codes()))),
         Cell {
             class: if falls_short(metric.better, share) { "poor" } else { "" },
             meter: Some(share),

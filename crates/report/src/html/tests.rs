@@ -3,7 +3,6 @@
 use ssdlab_analysis::findings::{CacheFact, FillStatesFact, Kept, TraceName, TraceRate};
 use ssdlab_analysis::{
     Axis, Chart, ChartKind, Concern, Finding, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Unit,
-    WarningCode,
 };
 use ssdlab_model::result::{Origin, Status};
 
@@ -90,7 +89,7 @@ fn a_clean_real_drive_carries_no_label() {
 fn doubts_stand_beside_the_figure_without_scripts() {
     let mut doubtful = drive("Alpha", 256, 9000.0);
     let test = &mut doubtful.tests[0];
-    test.metrics[0].warnings.push(WarningCode::Cached);
+    test.metrics[0].warnings.push(Concern::InMemory.into());
     test.warnings.push(Concern::InMemory.into());
     test.labels.push(ssdlab_analysis::Label::FileBased);
     let mut other = drive("Beta", 256, 400.0);

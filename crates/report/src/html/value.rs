@@ -95,7 +95,7 @@ pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
 pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Option<Plot<'a>> {
     let (test, metric) = *priced_figures(lineup, table).first()?;
     let points = test.figures(&metric.key).filter_map(|(entry, own, value)| {
-        Some((entry, entry.flags_among_others(&own.warnings), (price(table, entry)?, value)))
+        Some((entry, entry.flags_among_others(&own.codes()), (price(table, entry)?, value)))
     });
     let x = Axis::new(format!("Price ({})", table.currency), Unit::Plain, Scale::Linear);
     let y = Axis::new(&metric.label, metric.unit, Scale::Linear);
@@ -111,7 +111,7 @@ pub(super) fn against_power<'a>(lineup: &'a Lineup, test: &'a TestLineup) -> Vec
             .filter(|_| test.metrics().iter().any(|m| m.key == "idle_watts"))?;
         let points = test.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
             let watts = entry.test.metric(&format!("{id}_watts"))?.as_number()?;
-            Some((entry, entry.flags_among_others(&own.warnings), (watts, watts * efficiency)))
+            Some((entry, entry.flags_among_others(&own.codes()), (watts, watts * efficiency)))
         });
         let workload = metric.label.rsplit_once(':').map_or(metric.label.as_str(), |(workload, _)| workload);
         let (x, y) =

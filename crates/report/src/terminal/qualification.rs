@@ -35,7 +35,7 @@ pub fn qualification_text(qualification: &Qualification) -> String {
             each_limit(drive, &mut page);
         } else if qualification.typical.is_empty() && drive.limits.is_empty() {
             let row = |(_, metric): (_, &ssdlab_analysis::Metric)| {
-                let codes: Vec<&str> = metric.warnings.iter().map(|code| code.name()).collect();
+                let codes: Vec<&str> = metric.codes().iter().map(|code| code.name()).collect();
                 vec![plain(&metric.label), plain(metric.display()), (CAUTION, codes.join(", "))]
             };
             page.columns(&drive.key_figures().take(MOST_FIGURES).map(row).collect::<Vec<_>>(), |column| {

@@ -109,7 +109,7 @@ fn section(test: &TestAnalysis, analysis: Option<Analysis>, page: &mut Page) {
         };
         let metrics = || test.metrics.iter().filter(|metric| metric.headline || !is_aside(metric));
         page.columns(&metrics().map(metric_row).collect::<Vec<_>>(), |column| column == 1);
-        shown.extend(metrics().flat_map(|metric| &metric.warnings));
+        shown.extend(metrics().flat_map(Metric::codes));
     }
     for primary in &tables {
         if primary.title != test.title {
@@ -150,7 +150,7 @@ fn table(table: &Table, page: &mut Page) {
 }
 
 fn metric_row(metric: &Metric) -> Vec<Cell> {
-    let codes: Vec<&str> = metric.warnings.iter().map(|code| code.name()).collect();
+    let codes: Vec<&str> = metric.codes().iter().map(|code| code.name()).collect();
     let range = match (
         metric.repeats.iter().copied().reduce(f64::min),
         metric.repeats.iter().copied().reduce(f64::max),

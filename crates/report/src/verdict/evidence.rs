@@ -62,7 +62,7 @@ impl<'a> Figure<'a> {
     /// Whether the audit saw something that makes a drive seem faster than it is.
     pub(super) fn may_be_inflated(&self) -> bool {
         use WarningCode::{Cached, FilesystemCompression, Unwritten};
-        self.metric.warnings.iter().any(|code| matches!(code, Cached | Unwritten | FilesystemCompression))
+        self.metric.codes().iter().any(|code| matches!(code, Cached | Unwritten | FilesystemCompression))
     }
 
     pub(super) fn standing(&self) -> Option<Standing<'a>> {
@@ -78,7 +78,7 @@ impl Claim {
             self.tone = Tone::Neutral;
         }
         self.figures.push((entry.test.name.clone(), metric.key.clone()));
-        self.flagged(Flag::labels(entry.test).chain(Flag::warnings(entry.test, &metric.warnings)))
+        self.flagged(Flag::labels(entry.test).chain(Flag::warnings(entry.test, &metric.codes())))
             .linked(&chart_anchor(across, entry, Some(metric)), across.title())
     }
 }

@@ -166,7 +166,7 @@ impl Words for Oddity<'_> {
             1.0.. => format!("{:.0}% above", 100.0 * (ratio - 1.0)),
             _ => format!("{:.0}% below", (100.0 * (1.0 - ratio)).min(if ratio > 0.0 { 99.0 } else { 100.0 })),
         };
-        let doubts = match &self.metric.warnings[..] {
+        let doubts = match &self.metric.codes()[..] {
             [] => String::new(),
             codes => format!(" The audit warns of {}.", warned(codes)),
         };

@@ -1,8 +1,8 @@
 //! Of SNIA's rounds and recoveries.
 
 use ssdlab_analysis::Unit;
-use ssdlab_analysis::figures::unit_of;
 use ssdlab_analysis::findings::{RecoveryFact, RoundsFact};
+use ssdlab_analysis::unit_of;
 
 use ssdlab_model::steady::Shortfall;
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::catalogue::Kind;
 pub use crate::drive::shape::{Band, Course, Cycle, Phase};
 use crate::findings::Judged;
 use crate::{Tone, Unit};
@@ -49,8 +50,9 @@ impl RateUnit {
         if self == Self::Iops { Unit::Iops } else { Unit::MbPerS }
     }
 
-    pub(crate) fn key(self, stem: &str) -> String {
-        format!("{stem}_{}", if self == Self::Iops { "iops" } else { "mb_per_s" })
+    /// Of two metrics, the one in this unit.
+    pub(crate) fn choose(self, iops: Kind, speed: Kind) -> Kind {
+        if self == Self::Iops { iops } else { speed }
     }
 }
 

@@ -3,8 +3,9 @@
 mod recovery;
 mod rounds;
 
-use super::{consistency, metric};
-use crate::{Roles, TestAnalysis, Unit};
+use super::consistency;
+use crate::catalogue::DRIVE_FILLS;
+use crate::{Roles, TestAnalysis};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     rounds::analyse(roles, out);
@@ -15,6 +16,6 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     }
     if let Some(writes) = roles.done("saturation").last() {
         let fills = writes.stats.write.bytes as f64 / roles.review.header.target.capacity.0 as f64;
-        out.metrics.push(metric("drive_fills", "Capacities written", fills, Unit::Ratio, writes));
+        out.metrics.push(DRIVE_FILLS.measured("Capacities written", fills, writes));
     }
 }

@@ -3,12 +3,13 @@
 use ssdlab_model::plan::{Figure, Pick};
 use ssdlab_model::result::{Measurement, Outcome};
 
+use crate::catalogue::{IOPS, SEQUENTIAL_RECOVERY, SPEED};
 use crate::drive::curve::Curve;
 use crate::drive::facts::RecoveryFact;
-use crate::drive::level::{Level, seconds, warn_not_steady};
-use crate::drive::{chart, linear, mark, metric, series, speed_axis, time_axis};
+use crate::drive::level::{Level, not_steady, seconds};
+use crate::drive::{chart, linear, mark, series, speed_axis, time_axis};
 use crate::series::by_time;
-use crate::{Chart, ChartKind, MarkShape, Metric, Roles, TestAnalysis, Unit};
+use crate::{Chart, ChartKind, MarkShape, Metric, Roles, Statistic, TestAnalysis, Unit};
 
 /// Levels within this share of each other are the same.
 const SAME: f64 = 0.1;
@@ -18,30 +19,30 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
     let iops = Pick { figure: Figure::Iops, ..Pick::default() };
     let bursts: Vec<&Measurement> = roles.done("burst").collect();
     let continuous: Vec<&Measurement> = roles.done("continuous").collect();
-    let Some(base) = Metric::pooled("no_idle_iops", "Writes with no idle", &continuous, &iops) else {
+    let Some(base) = Metric::pooled(IOPS.of("no_idle"), "Writes with no idle", &continuous, &iops) else {
         return;
     };
     let level = base.as_number().unwrap_or_default();
+    let after = |idle_seconds: f64| IOPS.of(format!("idle_{idle_seconds}s"));
     let mut points = vec![(0.0, level)];
     out.metrics.push(base.headline());
     for group in bursts.chunk_by(|a, b| idle(a) == idle(b)) {
         let time = idle(group[0]);
         let label = format!("Writes between idles of {}", Unit::Seconds.display(time));
         // No idle precedes a group's first burst.
-        let found = Metric::pooled(format!("idle_{time}s_iops"), label, &group[1..], &iops);
+        let found = Metric::pooled(after(time), label, &group[1..], &iops);
         points.extend(found.as_ref().and_then(Metric::as_number).map(|rate| (time, rate)));
         out.metrics.extend(found);
     }
     let without = Unit::Iops.display(level);
     let (fact, best_key) = match points[1..].iter().max_by(|a, b| a.1.total_cmp(&b.1)) {
         None => (RecoveryFact::NoBurstAfterIdle, None),
-        Some(&(idle_seconds, with)) if with > level * (1.0 + SAME) => (
-            RecoveryFact::UsesIdleTime { idle_seconds, with, without: level },
-            Some(format!("idle_{idle_seconds}s_iops")),
-        ),
+        Some(&(idle_seconds, with)) if with > level * (1.0 + SAME) => {
+            (RecoveryFact::UsesIdleTime { idle_seconds, with, without: level }, Some(after(idle_seconds)))
+        }
         Some(_) => (RecoveryFact::IdleRecoversNothing { without: level }, None),
     };
-    out.find(fact, best_key.into_iter().chain(["no_idle_iops".to_owned()]));
+    out.find(fact, best_key.into_iter().chain([IOPS.of("no_idle")]));
     let (mut clock, mut timeline) =
         (0.0, [series("Between idles", Vec::new()), series("No idle", Vec::new())]);
     for m in roles.run.measurements.iter().filter(|m| m.outcome == Outcome::Done) {
@@ -67,10 +68,11 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
 
 pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
     const PHASES: [(&str, &str); 3] =
-        [("before", "sequential_mb_per_s"), ("between", "random_mb_per_s"), ("after", "recovered_mb_per_s")];
+        [("before", "sequential"), ("between", "random"), ("after", "recovered")];
     let mut plot = chart("phases", "Write speed through the three phases", time_axis(), speed_axis());
     let (mut clock, mut levels) = (0.0, Vec::new());
-    for (phase, key) in PHASES.into_iter().filter_map(|(id, key)| Some((roles.drawable(id)?, key))) {
+    for (phase, key) in PHASES.into_iter().filter_map(|(id, key)| Some((roles.drawable(id)?, SPEED.of(key))))
+    {
         let points = by_time(phase, Figure::MbPerS, None).into_iter().map(|(at, speed)| (clock + at, speed));
         plot.series.push(series(&phase.tag.label, points.collect()));
         plot = plot.audited(phase);
@@ -78,9 +80,10 @@ pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
         let length = curve.end().seconds;
         if phase.outcome == Outcome::Done {
             let level = Level::of(phase, &curve, None);
-            out.metrics.push(metric(key, &phase.tag.label, level.mean, Unit::MbPerS, phase));
+            out.metrics
+                .push(key.measured(&phase.tag.label, level.mean, phase).counting(Statistic::Other, None));
             if let Some(doubt) = level.drift.map(crate::Unsettled::Drifting) {
-                warn_not_steady(out, phase, doubt, &[key]);
+                out.warn(not_steady(phase, doubt), [key]);
             }
             levels.push((level.mean, phase, curve, clock));
         }
@@ -96,7 +99,7 @@ pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
         let fact = match (0..end as u32).map(f64::from).find(is_back).filter(|_| *after >= goal) {
             Some(at) => {
                 let label = "Sequential speed back after";
-                out.metrics.push(metric("recovery_seconds", label, at, Unit::Seconds, phase).headline());
+                out.metrics.push(SEQUENTIAL_RECOVERY.measured(label, at, phase).headline());
                 plot.marks.push(mark("Recovered", MarkShape::AtX(start + at)));
                 RecoveryFact::SequentialBack { before: *before, random: *between, seconds: at }
             }
@@ -107,7 +110,7 @@ pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
                 seconds: end,
             },
         };
-        out.find(fact, PHASES.map(|(_, key)| key).into_iter().chain(["recovery_seconds"]));
+        out.find(fact, PHASES.map(|(_, key)| SPEED.of(key)).into_iter().chain([SEQUENTIAL_RECOVERY]));
     }
     out.charts.push(plot);
 }

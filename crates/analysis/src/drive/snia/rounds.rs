@@ -6,9 +6,10 @@ use ssdlab_model::result::{Event, Measurement};
 use ssdlab_model::steady::{SNIA_WINDOW, mean, slope};
 use ssdlab_model::units::{Bytes, figure};
 
+use crate::catalogue::{IOPS, MEAN_LATENCY, ROUNDS, SPEED};
 use crate::drive::facts::{RoundsFact, RoundsWindow};
 use crate::drive::{chart, linear, mark, series};
-use crate::figures::unit_of;
+use crate::unit_of;
 use crate::{Axis, Chart, MarkShape, Metric, Roles, Scale, Table, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
@@ -118,14 +119,13 @@ impl<'a> Rounds<'a> {
             });
             out.charts.push(self.roles.run.done(id).fold(plot, Chart::audited));
         }
-        let (key, _, kind) = figures[0];
+        let kind = figures[0].2;
         for (&bs, &share) in sizes.iter().flat_map(|bs| shares.iter().map(move |share| (bs, share))) {
-            let (key, label) = (
-                format!("{}_{share}_percent_read_{key}", size_key(bs)),
-                format!("{}, {share}% reads", size(bs)),
-            );
+            let stem = format!("random_{}_{share}_percent_read", size_key(bs));
+            let key = if kind == Figure::Iops { IOPS.of(stem) } else { MEAN_LATENCY.of(stem + "_") };
+            let label = format!("{}, {share}% reads", size(bs));
             let headline = bs == 4096.0 && (share == 0.0 || share == 100.0);
-            let found = Metric::pooled(format!("random_{key}"), label, &cell(bs, share), &picking(kind));
+            let found = Metric::pooled(key, label, &cell(bs, share), &picking(kind));
             out.metrics.extend(found.map(|metric| Metric { headline, ..metric }));
         }
         let writes = sizes
@@ -147,7 +147,7 @@ impl<'a> Rounds<'a> {
         let mut plot = chart(&id, &title, linear("Round", Unit::Plain), linear("Speed", Unit::MbPerS));
         for (id, op, name) in [("sequential_read", "read", "Read"), ("sequential_write", "write", "Write")] {
             let (key, label) =
-                (format!("{id}_{}_mb_per_s", size_key(bs)), format!("{} sequential {op}", size(bs)));
+                (SPEED.of(format!("{id}_{}", size_key(bs))), format!("{} sequential {op}", size(bs)));
             let Some(id) = self.roles.id(id) else { continue };
             let window = self.window(id, &[("bs", bs)]);
             out.metrics
@@ -201,11 +201,10 @@ impl<'a> Rounds<'a> {
             window: (values.len() == SNIA_WINDOW).then_some(figures),
         };
         let suffix = self.judge.at.get("bs").filter(|_| is_throughput).map(|bs| size_key(*bs));
-        let [id, key] = [("convergence", '-'), ("rounds", '_')].map(|(stem, joint)| {
-            suffix.as_ref().map_or(stem.to_owned(), |suffix| format!("{stem}{joint}{suffix}"))
-        });
+        let suffix = |joint: char| suffix.as_ref().map_or(String::new(), |suffix| format!("{joint}{suffix}"));
+        let (id, key) = (format!("convergence{}", suffix('-')), ROUNDS.of(suffix('_')));
         out.find(fact, [&key]);
-        out.metrics.push(Metric::number(key, format!("Rounds run, {name}"), self.count as f64, Unit::Plain));
+        out.metrics.push(key.number(format!("Rounds run, {name}"), self.count as f64));
         let fitted = vec![(first.0, mean - rise / 2.0), (last.0, mean + rise / 2.0)];
         let plot = Chart {
             series: vec![series("Each round", points.clone()), series("Fitted line", fitted)],
