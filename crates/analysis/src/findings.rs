@@ -1,5 +1,6 @@
 //! What the data says about a drive, as figures. `ssdlab_report::words` makes the sentences.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::TestAnalysis;
@@ -26,7 +27,7 @@ pub struct SomeRuns {
     pub of: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Tone {
     Strength,

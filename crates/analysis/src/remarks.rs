@@ -1,5 +1,6 @@
 //! What stands beside a test's figures: warnings, checks that could not be made, labels and notes.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use ssdlab_model::hardware::{EraseMethod, Layer};
 use ssdlab_model::result::{DriveState, Measurement};
@@ -121,7 +122,7 @@ pub enum Unsettled {
     CapacityUnknown,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum WarningCode {
     Cached,
@@ -153,7 +154,7 @@ pub enum Unchecked {
 }
 
 /// Shown wherever a test's figures are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(into = "&str")]
 pub enum Label {
     FileBased,

@@ -1,5 +1,6 @@
 //! Plain descriptions of drives and machines: what devices report and results store.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::link::{Junction, Link};
@@ -9,7 +10,7 @@ use crate::units::{Bytes, Nanos};
 pub const NVME_DATA_UNIT: Bytes = Bytes(512_000);
 
 /// The drive behind a target. Whatever could not be found out is `None`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Identity {
     pub path: Option<String>,
@@ -65,7 +66,7 @@ pub struct Identity {
 }
 
 /// What Windows and macOS do with direct I/O to a file.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FileIo {
     /// The file is on a server, whatever the name of its filesystem.
@@ -79,7 +80,7 @@ pub struct FileIo {
 }
 
 /// Software between a target and its drive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Layer {
     Overlay,
@@ -108,7 +109,7 @@ impl Layer {
 }
 
 /// An md array that is tested as one device.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Array {
     pub level: String,
     pub chunk: Option<Bytes>,
@@ -116,7 +117,7 @@ pub struct Array {
 }
 
 /// The machine that ran a review.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct System {
     pub host: Option<String>,
@@ -131,7 +132,7 @@ pub struct System {
 }
 
 /// A drive's own account of itself (SMART), cumulative over its life.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Health {
     /// What the drive warns of, in words; empty when it is healthy.
@@ -202,7 +203,7 @@ pub struct Sensors {
     pub watts: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Traffic {
     /// Completed requests plus those merged into them.
     pub ios: u64,
@@ -219,7 +220,7 @@ pub struct KernelCounters {
     pub time_in_queue: Nanos,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EraseMethod {
     NvmeSanitize,

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -15,8 +16,9 @@ const MAX_FILE: Bytes = Bytes::kib(256);
 /// The warnings that say what the drive did, rather than that the measurement went wrong.
 pub const ACCEPTABLE: [&str; 3] = ["uneven", "thermal", "not-steady"];
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Limit {
     /// `TEST.KEY`. The key names the unit.
     pub metric: String,

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Link {
     /// As it runs now.
     pub speed: LinkSpeed,
@@ -20,7 +21,7 @@ pub struct Junction {
     pub speed: LinkSpeed,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "bus", rename_all = "snake_case")]
 pub enum LinkSpeed {
     Pcie { generation: u8, lanes: u8 },

@@ -1,17 +1,15 @@
-//! Which drives pass, for programs: as JSON and as JUnit XML. And drafted limits, as the file that holds them.
+//! Which drives pass, for programs: as JUnit XML. And drafted limits, as the file that holds them.
 
 use std::fmt::Write;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use ssdlab_analysis::compare::{names, origin_label};
-use ssdlab_analysis::qualify::{Draft, Drafted, Judged, Oddity, Qualification, Ruling, Standing};
+use ssdlab_analysis::qualify::{Draft, Drafted, Qualification, Ruling, Standing};
 use ssdlab_model::limits;
 use ssdlab_model::output::{Kind, holds};
 
-use crate::json::{extend, metric_value};
 use crate::markup::escape;
 use crate::seal::{self, Seal};
-use crate::words::qualify::particulars;
 use crate::words::{Words, each};
 
 pub const JUNIT: Kind = Kind {
@@ -29,57 +27,9 @@ pub const LIMITS: Kind = Kind {
     is_own: |head, path| head.starts_with(b"# ") && SEAL.is_unbroken(&seal::text_of(path)),
 };
 
-fn named<'a>(qualification: &'a Qualification) -> impl Iterator<Item = (String, &'a Standing<'a>)> {
-    names(qualification.drives.iter().map(|drive| &drive.result.review))
-        .into_iter()
-        .zip(&qualification.drives)
-}
-
-pub fn json(qualification: &Qualification) -> Value {
-    let oddity = |oddity: &Oddity| {
-        json!({
-            "metric": format!("{}.{}", oddity.test.name, oddity.metric.key),
-            "value": oddity.value,
-            "median": oddity.median,
-            "worse": oddity.is_worse(),
-            "text": oddity.words(),
-        })
-    };
-    let drive = |(name, drive): (String, &Standing)| {
-        let (review, [firmware, link, health]) = (&drive.result.review, particulars(drive));
-        let mut document =
-            json!({ "drive": name, "simulated": review.is_simulated(), "complete": review.is_complete() });
-        extend(&mut document, outcome_json(drive));
-        let member = review.header.target.members.first();
-        let about = json!({
-            "differences": drive.oddities.iter().map(oddity).collect::<Value>(),
-            "target": review.header.target.spec,
-            "serial": member.and_then(|member| member.identity.serial.as_ref()),
-            "firmware": firmware,
-            "link": link,
-            "health": health,
-        });
-        extend(&mut document, about);
-        document
-    };
-    json!({ "passed": qualification.has_passed(), "drives": named(qualification).map(drive).collect::<Value>() })
-}
-
-pub(crate) fn outcome_json(drive: &Standing) -> Value {
-    let limit = |judged: &Judged| {
-        let value = judged.metric.map(|metric| metric_value(metric.value));
-        let mut document = json!(judged.limit);
-        extend(
-            &mut document,
-            json!({ "value": value, "verdict": judged.ruling.name(), "text": judged.words() }),
-        );
-        document
-    };
-    json!({
-        "passed": drive.has_passed(),
-        "limits": drive.limits.iter().map(limit).collect::<Value>(),
-        "problems": each(&drive.troubles),
-    })
+/// For callers that do not yet take a [`crate::json::QualificationDocument`].
+pub fn json(qualification: &Qualification) -> serde_json::Value {
+    json!(crate::json::QualificationDocument::new(qualification))
 }
 
 /// A suite for each drive, with a case for the review as a whole and one for each limit. What could not be judged is
@@ -87,7 +37,8 @@ pub(crate) fn outcome_json(drive: &Standing) -> Value {
 pub fn junit(qualification: &Qualification) -> String {
     let mut suites = String::new();
     let mut totals = [0; 3];
-    for (name, drive) in named(qualification) {
+    let names = names(qualification.drives.iter().map(|drive| &drive.result.review));
+    for (name, drive) in names.into_iter().zip(&qualification.drives) {
         let origin = origin_label(&drive.result.review).filter(|origin| !name.contains(origin));
         let name = escape(&origin.map_or(name.clone(), |origin| format!("{name} ({origin})")));
         let of_review = match &drive.troubles[..] {

@@ -14,6 +14,7 @@ mod tests;
 #[cfg(test)]
 mod tests_of_evidence;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use ssdlab_model::hardware::{Identity, Layer};
 use ssdlab_model::intermediary::Intermediary;
@@ -24,7 +25,7 @@ pub use self::point::{Loss, Point, Unknown};
 use crate::TestAnalysis;
 
 /// From the least to the most that it says against the drive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     NotChecked,

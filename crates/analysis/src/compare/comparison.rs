@@ -1,18 +1,19 @@
 //! Results set against a baseline, figure by figure, and the regressions among the differences.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use ssdlab_model::result::Status;
 
 use super::{Difference, Interval, Verdict, difference, interval, likeness, names, origin_label};
 use crate::{Analysed, Better, Metric, TestAnalysis, Unit, Value, WarningCode};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Comparison {
     pub baseline: ComparedDrive,
     pub comparisons: Vec<Against>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ComparedDrive {
     pub drive: String,
     pub simulated: bool,
@@ -21,7 +22,7 @@ pub struct ComparedDrive {
 }
 
 /// One result against the baseline.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Against {
     #[serde(flatten)]
     pub drive: ComparedDrive,
@@ -32,7 +33,7 @@ pub struct Against {
     pub not_compared: Vec<NotCompared>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct TestDifference {
     pub test: String,
     pub title: String,
@@ -42,7 +43,7 @@ pub struct TestDifference {
     pub metrics: Vec<MetricDifference>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct MetricDifference {
     pub key: String,
     pub label: String,
@@ -56,7 +57,7 @@ pub struct MetricDifference {
     pub winner: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Side {
     pub value: Value,
     #[serde(skip)]
@@ -67,7 +68,7 @@ pub struct Side {
     pub warnings: Vec<WarningCode>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct NotCompared {
     pub test: String,
     pub reason: String,

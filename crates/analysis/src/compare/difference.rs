@@ -1,5 +1,6 @@
 //! Whether two figures differ by more than their noise.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Basis;
@@ -14,7 +15,7 @@ const NEGLIGIBLE_PERCENT: f64 = 0.5;
 const WIDEST_TIE: f64 = 0.15;
 
 /// A figure set against a baseline.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 pub struct Difference {
     /// Of the baseline; `None` for a yes or no, or a baseline of zero.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,7 +28,7 @@ pub struct Difference {
     pub verdict: Verdict,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Better,

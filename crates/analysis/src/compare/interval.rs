@@ -1,5 +1,6 @@
 //! How far a measured figure may be from the drive's true one.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -13,7 +14,7 @@ const MIN_INDEPENDENT_SAMPLES: f64 = 3.0;
 const MAX_SAMPLES: usize = 512;
 
 /// A 95% confidence interval, in the metric's unit.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 pub struct Interval {
     pub low: f64,
     pub high: f64,
@@ -21,7 +22,7 @@ pub struct Interval {
 }
 
 /// What an interval was computed from, weakest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Basis {
     OneRun,

@@ -1,5 +1,6 @@
 //! An array's figures divided by those of one of its drives.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use ssdlab_model::hardware::Identity;
 use ssdlab_model::result::Review;
@@ -7,7 +8,7 @@ use ssdlab_model::result::Review;
 use super::{difference, origin_label, unlike};
 use crate::{Analysed, Better, Unit, WarningCode};
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Scaling {
     /// The two results' labels.
     pub array: String,
@@ -19,7 +20,7 @@ pub struct Scaling {
     pub rows: Vec<ScalingRow>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct ScalingRow {
     pub test: String,
     #[serde(skip)]

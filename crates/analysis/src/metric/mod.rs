@@ -6,6 +6,7 @@ mod meaning;
 pub use catalogue::{may_yield, yields};
 pub use meaning::{Meaning, Requests, Statistic};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use ssdlab_model::plan::{Figure, Pick};
 use ssdlab_model::request::Op;
@@ -36,14 +37,14 @@ pub struct Metric {
     pub pick: Option<Box<Pick>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Value {
     Number(f64),
     Flag(bool),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Better {
     Higher,

@@ -1,5 +1,6 @@
 //! What a check was asked, and what proving found.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::VerifyFacts;
@@ -40,7 +41,7 @@ pub struct CheckRequest {
 }
 
 /// One pass of a proof of capacity.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ProofFacts {
     pub pass: ProofPass,
@@ -55,7 +56,7 @@ pub struct ProofFacts {
     pub is_cut_short: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ProofPass {
     #[default]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Latency;
@@ -296,7 +297,7 @@ pub struct Evidence {
 }
 
 /// The processors that the I/O threads were held to, and why those.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Placement {
     pub cpus: Vec<usize>,
     /// The drive's node, if those of other nodes were left out.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::hardware::Traffic;
@@ -71,7 +72,7 @@ impl ScanFacts {
 }
 
 /// Reads that succeeded, and what they took.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Timed {
     pub bytes: u64,
     pub time: Nanos,
@@ -163,7 +164,7 @@ impl FileScan {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LeftOut {
     pub why: Hindrance,
     pub files: u64,
@@ -174,7 +175,7 @@ pub struct LeftOut {
 }
 
 /// Why a file or a folder was not read, other than damage.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Hindrance {
     NoPermission,
@@ -189,7 +190,7 @@ pub enum Hindrance {
     Error(String),
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct DamagedFile {
     /// Below the folder.
     pub name: String,
@@ -200,7 +201,7 @@ pub struct DamagedFile {
     pub is_folder: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TimedFile {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
@@ -213,7 +214,7 @@ pub struct TimedFile {
 }
 
 /// What the kernel counted at the drive while one file was read.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AtDrive {
     /// The file's length.
     pub asked: u64,

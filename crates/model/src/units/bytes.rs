@@ -3,14 +3,18 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{scale, short_figure, split_quantity};
 use crate::error::{Error, Result};
 
 /// Parses as a capacity or span (`MB` is decimal). For a block size, use [`Bytes::parse_block`].
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(transparent)]
+#[schemars(description = "In bytes.")]
 pub struct Bytes(pub u64);
 
 impl Bytes {

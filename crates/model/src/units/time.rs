@@ -5,14 +5,18 @@ use std::ops::{Add, AddAssign, Sub};
 use std::str::FromStr;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{scale, short_figure, split_quantity};
 use crate::error::{Error, Result};
 
 /// Arithmetic saturates, so [`Nanos::NEVER`] stays never and no difference is negative.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(transparent)]
+#[schemars(description = "In nanoseconds.")]
 pub struct Nanos(pub u64);
 
 const UNITS: [(u64, &[&str]); 7] = [

@@ -1,10 +1,11 @@
 //! The unit of a metric or an axis.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Bytes, Nanos, figure, thousands};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Unit {
     MbPerS,

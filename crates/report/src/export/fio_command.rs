@@ -108,7 +108,8 @@ fn job(whole: &Measurement, reported: &ReportedJob, bins: bool) -> Value {
     let measurement = part(whole, &reported.streams);
     let mut job = fio_json::job(&reported.name, reported.group, &measurement);
     job["job options"] = reported.options.iter().cloned().collect();
-    job["ssdlab"]["warnings"] = crate::json::warnings_json(&ssdlab_analysis::warnings::of(whole).warnings);
+    job["ssdlab"]["warnings"] =
+        json!(crate::json::Warning::each(&ssdlab_analysis::warnings::of(whole).warnings));
     job["error"] = json!(match whole.outcome {
         Outcome::Done => 0,
         Outcome::Failed(_) => FAILED,

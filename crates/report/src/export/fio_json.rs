@@ -113,7 +113,7 @@ pub(super) fn job(name: &str, group: usize, measurement: &Measurement) -> Value 
         "job_runtime": stats.elapsed.0 / 1_000_000,
         "usr_cpu": cpu - system,
         "sys_cpu": system,
-        "ssdlab": { "warnings": crate::json::warnings_json(&warnings::of(measurement).warnings) },
+        "ssdlab": { "warnings": crate::json::Warning::each(&warnings::of(measurement).warnings) },
     });
     add_latency_ranges(&mut job, &stats.latency());
     job

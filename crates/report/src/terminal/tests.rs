@@ -50,7 +50,7 @@ proptest! {
             });
             let review = Review { runs: runs.collect(), header: Header { plan, ..Header::default() }, ..Review::default() };
             let analysed = analyse(review);
-            let document = json::review_json(&analysed);
+            let document = serde_json::json!(json::ResultDocument::new(&analysed));
             let text = terminal::review_text(&analysed);
             for test in &analysed.tests {
                 let metrics = document["tests"][&test.name]["metrics"].as_object().unwrap();
