@@ -34,15 +34,15 @@
 // Without the command, what serves only it is left for the linker to drop.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
-mod api;
 // Public only for the binary and its tests, and no part of the promised API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod destination;
-mod page;
 
-pub use api::{
+#[cfg(feature = "cli")]
+use ssdlab_lab::{self as api, destination, page};
+
+pub use ssdlab_lab::{
     Event, Figures, Finding, Forecast, Measured, Outcome, Pattern, Prepared, Progress, Report, Resume,
     Review, Setup, Status, Stop, Test, Tone, Warning, Workload,
 };

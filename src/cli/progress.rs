@@ -63,21 +63,22 @@ impl ProgressView {
             Event::TestBegan { title, number, count, .. } => {
                 self.tell(&format!("[{number}/{count}] {title}"))
             }
-            Event::StepBegan { label } => {
+            Event::StepBegan { label, .. } => {
                 self.step = printable(label);
                 self.draw(progress, "");
             }
-            Event::Second { mb_per_s, iops } => {
+            Event::Second { mb_per_s, iops, .. } => {
                 self.draw(progress, &format!(": {} MB/s, {} IOPS", figure(*mb_per_s), figure(*iops)));
             }
-            Event::TestEnded { status: Status::Skipped(reason) } => {
+            Event::TestEnded { status: Status::Skipped(reason), .. } => {
                 self.tell(&format!("  skipped: {reason}"))
             }
-            Event::TestEnded { status: Status::Failed(cause) } if !self.whose.is_empty() => {
+            Event::TestEnded { status: Status::Failed(cause), .. } if !self.whose.is_empty() => {
                 self.tell(&format!("failed: {cause}"))
             }
             Event::TestEnded { .. } => {}
-            Event::Notice { text } => self.tell(text),
+            Event::Notice { text, .. } => self.tell(text),
+            _ => {}
         }
     }
 

@@ -254,7 +254,7 @@ fn nothing_public_is_left_unpinned_and_every_type_can_grow() {
         fs::read_dir(&path)
             .map_or(vec![path], |all| all.flat_map(|entry| files_in(entry.unwrap().path())).collect())
     }
-    let api = files_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/api"));
+    let api = files_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/lab/src"));
     let files = api.into_iter().chain(["../crates/model/src/error.rs".into()]);
     let members: usize = files.map(|path| check_types(&source(path))).sum();
     assert!(members > 50, "only {members} public members were found");

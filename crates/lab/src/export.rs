@@ -15,23 +15,24 @@ use super::results::Results;
 use crate::destination::{Destination, Terms, check_result_folder, is_standard_output};
 
 #[derive(Debug)]
-pub(crate) struct Export {
-    pub(crate) results: Results,
-    pub(crate) format: ExportFormat,
+pub struct Export {
+    pub results: Results,
+    pub format: ExportFormat,
     /// A file or a folder.
-    pub(crate) out: PathBuf,
-    pub(crate) force: bool,
-    pub(crate) pictures: Pictures,
+    pub out: PathBuf,
+    pub force: bool,
+    pub pictures: Pictures,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum ExportFormat {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum ExportFormat {
     /// One table, with a row for each figure
     Csv,
     /// A workbook of figures, findings, drives and the charts' data
     Xlsx,
     /// Markdown tables
-    #[value(alias = "markdown")]
+    #[cfg_attr(feature = "clap", value(alias = "markdown"))]
     Md,
     /// A short text for a forum or a seller, always anonymised
     Summary,
@@ -47,7 +48,7 @@ pub(crate) enum ExportFormat {
 
 impl Export {
     /// Returns what was written, in words. `notice` hears what the user should know besides.
-    pub(crate) fn write(&self, notice: impl Fn(&str)) -> Result<String> {
+    pub fn write(&self, notice: impl Fn(&str)) -> Result<String> {
         let one_file = |kind, content: &dyn Fn() -> Result<Vec<u8>>| {
             self.claim(&self.out, kind)?.write(&content()?).map(|()| self.out.display().to_string())
         };

@@ -21,14 +21,14 @@ use super::{Forecast, TestForecast};
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Resume {
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
     /// Needed again if it is a command: a stored command is never run.
-    pub(crate) meter: Option<String>,
+    pub meter: Option<String>,
     /// Use the engine of `access` rather than the review's own.
-    pub(crate) changes_engine: bool,
-    pub(crate) access: Access,
+    pub changes_engine: bool,
+    pub access: Access,
     /// It goes on together with the rest of its batch.
-    pub(crate) is_one_of_several: bool,
+    pub is_one_of_several: bool,
 }
 
 impl Resume {

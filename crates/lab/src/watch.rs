@@ -11,31 +11,31 @@ use ssdlab_report::html::{self, Extras};
 /// Analysing a long review takes a core for a while, which the review may need. So it is done no more often than this.
 const REPORT_LASTS: Duration = Duration::from_secs(10);
 
-pub(crate) struct Watch {
+pub struct Watch {
     follower: Follower,
     /// The last report, with when it was made and from how many lines of the journal.
     report: Option<(Instant, u64, String)>,
 }
 
 impl Watch {
-    pub(crate) fn open(result: &Path) -> Result<Self> {
+    pub fn open(result: &Path) -> Result<Self> {
         let follower = Follower::open(result).or_else(|error| super::read_one(result).and(Err(error)))?;
         Ok(Self { follower, report: None })
     }
 
     /// The live page, or the report of a review that is complete.
-    pub(crate) fn page(&mut self) -> Result<String> {
+    pub fn page(&mut self) -> Result<String> {
         let now = self.catch_up()?;
         let review = &self.follower.folded().review;
         if review.is_complete() { self.report() } else { html::live_page(review, now) }
     }
 
-    pub(crate) fn panel(&mut self) -> Result<String> {
+    pub fn panel(&mut self) -> Result<String> {
         let now = self.catch_up()?;
         html::live_panel(&self.follower.folded().review, now)
     }
 
-    pub(crate) fn report(&mut self) -> Result<String> {
+    pub fn report(&mut self) -> Result<String> {
         self.follower.catch_up()?;
         let (review, lines) = (&self.follower.folded().review, self.follower.lines_read());
         let is_fresh = |(made, from, _): &(Instant, u64, String)| {

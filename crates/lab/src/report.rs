@@ -16,13 +16,13 @@ use crate::page;
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Report {
-    pub(crate) results: Results,
-    pub(crate) prices: Vec<PathBuf>,
-    pub(crate) specs: Vec<PathBuf>,
+    pub results: Results,
+    pub prices: Vec<PathBuf>,
+    pub specs: Vec<PathBuf>,
     /// Where the limits of `results` came from.
-    pub(crate) limits_file: Option<PathBuf>,
+    pub limits_file: Option<PathBuf>,
     /// Replace a file that ssdlab did not write.
-    pub(crate) force: bool,
+    pub force: bool,
 }
 
 impl Report {
@@ -64,7 +64,7 @@ impl Report {
     }
 
     /// The same, with the page's verdict as text for a terminal.
-    pub(crate) fn write_and_judge(&self, path: &Path) -> Result<(Vec<String>, String)> {
+    pub fn write_and_judge(&self, path: &Path) -> Result<(Vec<String>, String)> {
         let inputs = [&self.prices[..], &self.specs, self.limits_file.as_slice()].concat();
         let terms = Terms { inputs: &inputs, force: self.force, is_result_page: self.is_own_page(path) };
         let place = Destination::claim(path, html::PAGE, terms)?;

@@ -19,7 +19,7 @@ const HEAD: u64 = 4096;
 
 /// What the command was given, besides the path.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Terms<'a> {
+pub struct Terms<'a> {
     pub inputs: &'a [PathBuf],
     pub force: bool,
     /// The page is that of the result in its folder, and of no other.
@@ -27,14 +27,14 @@ pub(crate) struct Terms<'a> {
 }
 
 /// A place that has passed the rule.
-pub(crate) struct Destination<'a> {
+pub struct Destination<'a> {
     /// With links followed. `None` is standard output.
     path: Option<PathBuf>,
     kind: Kind,
     terms: Terms<'a>,
 }
 
-pub(crate) fn is_standard_output(path: &Path) -> bool {
+pub fn is_standard_output(path: &Path) -> bool {
     path.as_os_str() == STANDARD_OUTPUT
 }
 
@@ -142,12 +142,12 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
 }
 
 /// Refuses a place that cannot become a new result.
-pub(crate) fn check_result_folder(folder: &Path) -> Result<()> {
+pub fn check_result_folder(folder: &Path) -> Result<()> {
     check_unused(folder).and_then(|()| check_folder(folder))
 }
 
 /// Refuses a place that is neither a folder nor free for one, and anything under `/dev`.
-pub(crate) fn check_folder(folder: &Path) -> Result<()> {
+pub fn check_folder(folder: &Path) -> Result<()> {
     if is_standard_output(folder) {
         return Err(Error::input("this output is a folder, so it cannot go to standard output")
             .fix("name a folder with --out"));

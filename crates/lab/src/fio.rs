@@ -15,9 +15,9 @@ use super::setup::{LoadedPlan, pairs};
 
 const FILE_ALIGNMENT: u64 = 4096;
 
-pub(crate) struct FioSetup {
-    pub(crate) setup: Setup,
-    pub(crate) run: FioRun,
+pub struct FioSetup {
+    pub setup: Setup,
+    pub run: FioRun,
     /// A file that holds nothing but test data, and stays for the next command.
     own_file: Option<PathBuf>,
     /// That file is there, and too short.
@@ -26,7 +26,7 @@ pub(crate) struct FioSetup {
 
 impl FioSetup {
     /// `base` has what was asked of ssdlab itself.
-    pub(crate) fn new(line: &CommandLine, mut base: Setup) -> Result<Self> {
+    pub fn new(line: &CommandLine, mut base: Setup) -> Result<Self> {
         let memory = ssdlab_device::system().memory;
         let run = import::load_command(line, &pairs(&base.variables)?, &pairs(&base.selection.set)?, memory)?;
         let (mut own_file, mut is_outgrown) = (None, false);
@@ -82,7 +82,7 @@ impl FioSetup {
         Ok(Self { setup, run, own_file, is_outgrown })
     }
 
-    pub(crate) fn forecast(&self) -> Result<super::Forecast> {
+    pub fn forecast(&self) -> Result<super::Forecast> {
         match self.own_file.as_deref().filter(|_| self.is_outgrown) {
             Some(path) => {
                 Setup { target: as_target(ssdlab_device::folder_for(path)?).into(), ..self.setup.clone() }
@@ -92,7 +92,7 @@ impl FioSetup {
         }
     }
 
-    pub(crate) fn prepare(&self) -> Result<super::Prepared> {
+    pub fn prepare(&self) -> Result<super::Prepared> {
         if let Some(path) = self.own_file.as_deref().filter(|_| self.is_outgrown) {
             ssdlab_device::check_not_in_use(path)?;
             fs::remove_file(path)
@@ -102,7 +102,7 @@ impl FioSetup {
     }
 
     /// Call it while the guard still holds the file. Without its seal, the file only needs `--destroy` next time.
-    pub(crate) fn seal(&self) {
+    pub fn seal(&self) {
         let seal = |path: &PathBuf| {
             let file = File::options().write(true).open(path)?;
             let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();

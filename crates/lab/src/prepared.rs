@@ -22,8 +22,8 @@ use crate::page;
 type Job<'a> = Box<dyn FnOnce(&Target, &Controls) -> Ended + 'a>;
 
 /// The folders of the two results of `--scaling`.
-pub(crate) const SINGLE: &str = "single";
-pub(crate) const STRIPE: &str = "stripe";
+pub const SINGLE: &str = "single";
+pub const STRIPE: &str = "stripe";
 
 /// A review whose target is open and held. Nothing has been written to it yet.
 #[must_use]
@@ -91,13 +91,13 @@ pub(super) fn meter_to_go_on<'a>(given: Option<&'a str>, stored: &'a Header) -> 
 pub struct Outcome {
     review: Review,
     /// With `--scaling`, the stripe's first member alone.
-    pub(crate) single: Option<Review>,
+    pub single: Option<Review>,
     /// The result that `resume` would go on with.
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
     report: PathBuf,
     /// Why it ended early, if it did.
-    pub(crate) failure: Option<Error>,
-    pub(crate) aftercare: Aftercare,
+    pub failure: Option<Error>,
+    pub aftercare: Aftercare,
     /// The guard's hold lasts until the aftercare is over.
     _target: Option<Target>,
 }

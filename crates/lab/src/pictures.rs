@@ -12,14 +12,14 @@ use super::export::{Export, ExportFormat, counted};
 use crate::destination::{Destination, Terms};
 
 #[derive(Debug)]
-pub(crate) struct Pictures {
+pub struct Pictures {
     /// Names from the catalogue. With none, all the charts of the report are drawn.
-    pub(crate) metrics: Vec<String>,
+    pub metrics: Vec<String>,
     /// Of those, only the ones whose file name contains this.
-    pub(crate) chart: Option<String>,
-    pub(crate) style: Style,
+    pub chart: Option<String>,
+    pub style: Style,
     /// The files that the style came from, which no picture may replace.
-    pub(crate) inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
 }
 
 impl Pictures {

@@ -33,16 +33,16 @@ const SMALLEST_TEST_FILE: Bytes = Bytes::mib(16);
 const LARGEST_ON_FAT: Bytes = Bytes((4 << 30) - 4096);
 
 #[derive(Debug)]
-pub(crate) struct Check {
-    pub(crate) target: TargetName,
-    pub(crate) claims: Claims,
-    pub(crate) is_thorough: bool,
-    pub(crate) out: Option<PathBuf>,
-    pub(crate) access: Access,
+pub struct Check {
+    pub target: TargetName,
+    pub claims: Claims,
+    pub is_thorough: bool,
+    pub out: Option<PathBuf>,
+    pub access: Access,
 }
 
 impl Check {
-    pub(crate) fn prepare(self) -> Result<Prepared> {
+    pub fn prepare(self) -> Result<Prepared> {
         if TargetSpec::parse(self.target.text()).is_stripe || self.target.text().starts_with("null:") {
             return Err(
                 Error::input(format!("{} is not one drive", self.target)).fix("check a folder or a device")
@@ -222,7 +222,7 @@ fn load_plan() -> Result<plan::Plan> {
 }
 
 /// The check of a drive that only smartctl has seen. It is stored if there is an `out`.
-pub(crate) fn check_report(path: &Path, claims: Claims, out: Option<&Path>) -> Result<Review> {
+pub fn check_report(path: &Path, claims: Claims, out: Option<&Path>) -> Result<Review> {
     let smartctl::Report { tool, identity, health } = smartctl::read(path)?;
     let plan = load_plan()?;
     let skipped = |test| TestRun {

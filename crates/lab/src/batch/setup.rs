@@ -8,25 +8,25 @@ use ssdlab_model::result::{Batch, TargetKind};
 use ssdlab_model::target::TargetName;
 
 use super::{PreparedBatch, all_refusals};
-use crate::api::{Forecast, Setup};
+use crate::{Forecast, Setup};
 
 /// As many as one report takes.
 const MAX_DRIVES: usize = 200;
 
-pub(crate) struct BatchSetup {
+pub struct BatchSetup {
     /// All but the target.
-    pub(crate) each: Setup,
-    pub(crate) targets: Vec<TargetName>,
-    pub(crate) in_turn: bool,
+    pub each: Setup,
+    pub targets: Vec<TargetName>,
+    pub in_turn: bool,
 }
 
 impl BatchSetup {
     /// Of each drive. It changes nothing, and needs no consent.
-    pub(crate) fn forecasts(&self) -> Result<Vec<Forecast>> {
+    pub fn forecasts(&self) -> Result<Vec<Forecast>> {
         Ok(self.look(&self.each.folder()?)?.into_iter().map(|(_, forecast)| forecast).collect())
     }
 
-    pub(crate) fn prepare(&self) -> Result<PreparedBatch> {
+    pub fn prepare(&self) -> Result<PreparedBatch> {
         let folder = self.each.folder()?;
         let mut looked = self.look(&folder)?;
         // What needs consent comes first, so that a refusal leaves no new file behind.

@@ -5,7 +5,7 @@ mod setup;
 use std::path::PathBuf;
 use std::thread;
 
-pub(crate) use setup::BatchSetup;
+pub use setup::BatchSetup;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::{self, Journal};
 use ssdlab_runner::OtherDrives;
@@ -16,24 +16,24 @@ use super::{Forecast, Progress, Results, Resume, Stop};
 use crate::page;
 
 /// Every drive is open and held, and none has been written to.
-pub(crate) struct PreparedBatch {
+pub struct PreparedBatch {
     drives: Vec<Prepared>,
     in_turn: bool,
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
     /// The drives that cannot go on, each with the reason.
-    pub(crate) left_behind: Vec<(String, Error)>,
+    pub left_behind: Vec<(String, Error)>,
 }
 
 /// How one drive's part ended.
-pub(crate) struct Finished {
-    pub(crate) name: String,
+pub struct Finished {
+    pub name: String,
     /// Why it ended early, and what could not be put back afterwards.
-    pub(crate) errors: Vec<Error>,
+    pub errors: Vec<Error>,
 }
 
 impl PreparedBatch {
     /// Takes up every drive of the batch in `resume`'s folder that is not done. `None` if that is no batch.
-    pub(crate) fn resume(resume: &Resume) -> Result<Option<Self>> {
+    pub fn resume(resume: &Resume) -> Result<Option<Self>> {
         let folders = Results::of_batch(&resume.folder).paths;
         let mut batch = Self {
             drives: Vec::new(),
@@ -56,16 +56,16 @@ impl PreparedBatch {
         Ok((!folders.is_empty()).then_some(batch))
     }
 
-    pub(crate) fn forecasts(&self) -> Vec<&Forecast> {
+    pub fn forecasts(&self) -> Vec<&Forecast> {
         self.drives.iter().map(Prepared::forecast).collect()
     }
 
-    pub(crate) fn is_in_turn(&self) -> bool {
+    pub fn is_in_turn(&self) -> bool {
         self.in_turn
     }
 
     /// `observer` makes what watches a drive, from its name. Each drive is put in order as soon as it is done.
-    pub(crate) fn run<O: FnMut(&Progress) + Send>(
+    pub fn run<O: FnMut(&Progress) + Send>(
         self,
         stop: &Stop,
         mut observer: impl FnMut(&str) -> O,

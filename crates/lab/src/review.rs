@@ -110,7 +110,7 @@ impl Review {
         format!("{:#}", json::review_json(&self.analysed))
     }
 
-    pub(crate) fn new(analysed: Analysed) -> Self {
+    pub fn new(analysed: Analysed) -> Self {
         Self {
             drive: analysed.review.header.label.clone(),
             simulated: analysed.review.is_simulated(),
@@ -120,13 +120,13 @@ impl Review {
         }
     }
 
-    pub(crate) fn analysed(&self) -> &Analysed {
+    pub fn analysed(&self) -> &Analysed {
         &self.analysed
     }
 }
 
 /// Reads the one result in a folder.
-pub(crate) fn read_one(folder: &Path) -> Result<result::Review> {
+pub fn read_one(folder: &Path) -> Result<result::Review> {
     let [single, stripe] = [SINGLE, STRIPE].map(|name| folder.join(name));
     result::read(folder).map_err(|error| match single.join(result::JOURNAL_FILE).is_file() {
         true => Error::input(format!("{} holds the two results of --scaling", folder.display()))
@@ -140,7 +140,7 @@ pub(crate) fn read_one(folder: &Path) -> Result<result::Review> {
 }
 
 /// The folder of a result that is to be added to, which may be named by its journal.
-pub(crate) fn folder_of(result: &Path) -> Result<&Path> {
+pub fn folder_of(result: &Path) -> Result<&Path> {
     match result.parent() {
         _ if result.is_dir() => Ok(result),
         Some(folder) if result.ends_with(result::JOURNAL_FILE) => Ok(folder),

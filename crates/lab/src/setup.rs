@@ -32,28 +32,28 @@ use crate::destination::check_result_folder;
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Setup {
-    pub(crate) target: TargetName,
-    pub(crate) selection: Selection,
+    pub target: TargetName,
+    pub selection: Selection,
     /// A fio job's variables, as `NAME=VALUE`.
-    pub(crate) variables: Vec<String>,
-    pub(crate) name: Option<String>,
-    pub(crate) notes: Vec<String>,
-    pub(crate) out: Option<PathBuf>,
+    pub variables: Vec<String>,
+    pub name: Option<String>,
+    pub notes: Vec<String>,
+    pub out: Option<PathBuf>,
     /// A result to run the tests into, in place of `out`.
-    pub(crate) add_to: Option<PathBuf>,
+    pub add_to: Option<PathBuf>,
     /// Overrules the plan's own.
-    pub(crate) budget: Budget,
-    pub(crate) meter: Option<String>,
-    pub(crate) read_only: bool,
+    pub budget: Budget,
+    pub meter: Option<String>,
+    pub read_only: bool,
     /// A folder gets no test file.
-    pub(crate) keeps_folder_as_it_is: bool,
+    pub keeps_folder_as_it_is: bool,
     /// Review a stripe's first member alone, and then the stripe.
-    pub(crate) scaling: bool,
-    pub(crate) access: Access,
-    pub(crate) limits: Vec<Limit>,
-    pub(crate) batch: Option<Batch>,
+    pub scaling: bool,
+    pub access: Access,
+    pub limits: Vec<Limit>,
+    pub batch: Option<Batch>,
     /// In place of the selection.
-    pub(crate) loaded: Option<LoadedPlan>,
+    pub loaded: Option<LoadedPlan>,
 }
 
 /// A target that is open, and all that is known of its review before the first request.
@@ -356,13 +356,13 @@ impl Setup {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct LoadedPlan {
-    pub(crate) plan: Plan,
+pub struct LoadedPlan {
+    pub plan: Plan,
     /// Of another tool's job file: what was ignored, and where our run differs.
-    pub(crate) job_notices: Option<Vec<String>>,
+    pub job_notices: Option<Vec<String>>,
 }
 
-pub(crate) fn load_plan(selection: &Selection, variables: &[String]) -> Result<LoadedPlan> {
+pub fn load_plan(selection: &Selection, variables: &[String]) -> Result<LoadedPlan> {
     let path = selection.path();
     let Some(path) = path.filter(|path| path.is_file() && import::is_job_file(path)) else {
         return Ok(LoadedPlan { plan: plan::load(selection)?, job_notices: None });
@@ -388,7 +388,7 @@ pub(super) fn dated_folder(parent: &Path) -> PathBuf {
 }
 
 /// `name`, or `name-2` and so on if it exists.
-pub(crate) fn unused_folder(name: &str) -> PathBuf {
+pub fn unused_folder(name: &str) -> PathBuf {
     let numbered = (2..).map(|number| format!("{name}-{number}"));
     let mut names = std::iter::once(name.to_owned()).chain(numbered).map(PathBuf::from);
     names.find(|path| !path.exists()).unwrap_or_default()

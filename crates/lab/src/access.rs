@@ -13,26 +13,26 @@ use ssdlab_runner::{DEFAULT_IO_TIMEOUT, default_seed};
 const LEAST_IO_TIMEOUT: Nanos = Nanos::millis(100);
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Access {
-    pub(crate) size: Option<Bytes>,
-    pub(crate) stripe: Option<Bytes>,
+pub struct Access {
+    pub size: Option<Bytes>,
+    pub stripe: Option<Bytes>,
     /// The existing files of a fio command, if it has several.
-    pub(crate) end_to_end: Vec<OsString>,
+    pub end_to_end: Vec<OsString>,
     /// `None` takes the best that works.
-    pub(crate) engine: Option<Engine>,
-    pub(crate) seed: Option<u64>,
-    pub(crate) destroy: Vec<String>,
+    pub engine: Option<Engine>,
+    pub seed: Option<u64>,
+    pub destroy: Vec<String>,
     /// Write beside files that a fake drive could lose.
-    pub(crate) yes: bool,
-    pub(crate) io_timeout: Option<Nanos>,
+    pub yes: bool,
+    pub io_timeout: Option<Nanos>,
     /// As it was typed, for a refusal to repeat.
-    pub(crate) command: Option<String>,
+    pub command: Option<String>,
     /// Shows a person what would be lost, and returns what they typed.
-    pub(crate) prompt: Option<fn(&str) -> Option<String>>,
+    pub prompt: Option<fn(&str) -> Option<String>>,
 }
 
 impl Access {
-    pub(crate) fn consent<'a>(&'a self, results: Option<&'a Path>) -> Consent<'a> {
+    pub fn consent<'a>(&'a self, results: Option<&'a Path>) -> Consent<'a> {
         Consent {
             ids: &self.destroy,
             yes: self.yes,
@@ -43,16 +43,11 @@ impl Access {
         }
     }
 
-    pub(crate) fn io_timeout(&self) -> Nanos {
+    pub fn io_timeout(&self) -> Nanos {
         self.io_timeout.unwrap_or(DEFAULT_IO_TIMEOUT).max(LEAST_IO_TIMEOUT)
     }
 
-    pub(crate) fn options<'a>(
-        &'a self,
-        target: &str,
-        writes: bool,
-        results: Option<&'a Path>,
-    ) -> Options<'a> {
+    pub fn options<'a>(&'a self, target: &str, writes: bool, results: Option<&'a Path>) -> Options<'a> {
         Options {
             size: self.size,
             stripe: self.stripe,

@@ -23,22 +23,22 @@ pub struct Forecast {
     pub needs_yes: bool,
     /// What to tell the user first, such as the options of a job file that are ignored.
     pub notices: Vec<String>,
-    pub(crate) header: Header,
+    pub header: Header,
     /// The target's own name, whatever the user calls the drive.
-    pub(crate) target_label: String,
+    pub target_label: String,
     /// Why the best engine is not in use.
-    pub(crate) fallback: Option<String>,
+    pub fallback: Option<String>,
     /// Each run of each test, in running order.
-    pub(crate) runs: Vec<TestForecast>,
+    pub runs: Vec<TestForecast>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct TestForecast {
-    pub(crate) name: String,
-    pub(crate) estimate: Estimate,
-    pub(crate) skip_reason: Option<String>,
+pub struct TestForecast {
+    pub name: String,
+    pub estimate: Estimate,
+    pub skip_reason: Option<String>,
     /// Whether the budget is likely to have room for it.
-    pub(crate) fits: bool,
+    pub fits: bool,
 }
 
 impl TestForecast {
@@ -98,7 +98,7 @@ impl Forecast {
         }
     }
 
-    pub(crate) fn target_kind(&self) -> TargetKind {
+    pub fn target_kind(&self) -> TargetKind {
         self.header.target.kind
     }
 }

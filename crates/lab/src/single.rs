@@ -14,7 +14,7 @@ use super::progress::Relay;
 use super::{Progress, Stop};
 
 /// A step whose target is open and held.
-pub(crate) struct PreparedStep<'a> {
+pub struct PreparedStep<'a> {
     step: &'a Step,
     target: Target,
     seed: u64,
@@ -22,25 +22,20 @@ pub(crate) struct PreparedStep<'a> {
 }
 
 /// What it measured, and why it ended early if it did.
-pub(crate) struct MeasuredStep {
-    pub(crate) target: TargetInfo,
-    pub(crate) seed: u64,
-    pub(crate) measurement: Measurement,
-    pub(crate) failure: Option<Error>,
+pub struct MeasuredStep {
+    pub target: TargetInfo,
+    pub seed: u64,
+    pub measurement: Measurement,
+    pub failure: Option<Error>,
 }
 
 impl<'a> PreparedStep<'a> {
-    pub(crate) fn new(
-        target: impl AsRef<OsStr>,
-        step: &'a Step,
-        writes: bool,
-        access: &'a Access,
-    ) -> Result<Self> {
+    pub fn new(target: impl AsRef<OsStr>, step: &'a Step, writes: bool, access: &'a Access) -> Result<Self> {
         let options = access.options(&target.as_ref().to_string_lossy(), writes, None);
         Ok(Self { step, target: Target::open(target, &options)?, seed: options.seed, access })
     }
 
-    pub(crate) fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<MeasuredStep> {
+    pub fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<MeasuredStep> {
         let Self { step, target, seed, access } = self;
         let relay = Relay::new(&target, &mut observe);
         runner::Watcher::expect(&relay, runner::estimate_step(step, &target).time);

@@ -13,7 +13,7 @@ const MAX_NAME: usize = 200;
 const MAX_NOTE: usize = 10_000;
 
 /// Appends to the journal, and draws the result's page again. Returns where that is.
-pub(crate) fn edit(result: &Path, name: Option<String>, notes: Vec<String>) -> Result<PathBuf> {
+pub fn edit(result: &Path, name: Option<String>, notes: Vec<String>) -> Result<PathBuf> {
     let texts = name
         .iter()
         .map(|name| ("name", name, MAX_NAME))

@@ -14,14 +14,14 @@ use super::{Access, Prepared, Setup};
 /// For the journal and the page.
 const ROOM: Bytes = Bytes::mib(8);
 
-pub(crate) struct Scan {
-    pub(crate) prepared: Prepared,
-    pub(crate) result: PathBuf,
-    pub(crate) place: ResultPlace,
+pub struct Scan {
+    pub prepared: Prepared,
+    pub result: PathBuf,
+    pub place: ResultPlace,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum ResultPlace {
+pub enum ResultPlace {
     /// The working folder or `--out`, on another drive.
     AsExpected,
     /// The user's own choice.
@@ -32,7 +32,7 @@ pub(crate) enum ResultPlace {
 }
 
 impl Scan {
-    pub(crate) fn prepare(target: TargetName, out: Option<PathBuf>, access: Access) -> Result<Self> {
+    pub fn prepare(target: TargetName, out: Option<PathBuf>, access: Access) -> Result<Self> {
         let scanned = Some(Path::new(&target)).filter(|path| path.exists());
         let is_on_it = |place: &Path| scanned.is_some_and(|scanned| is_on_drive_of(place, scanned));
         let (mut result, place) = match out {

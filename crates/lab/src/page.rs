@@ -8,17 +8,17 @@ use ssdlab_model::output::holds;
 use ssdlab_model::result;
 use ssdlab_report::html::{self, Extras};
 
-use crate::api::{Results, SINGLE, STRIPE};
 use crate::destination::{Destination, Terms};
+use crate::{Results, SINGLE, STRIPE};
 
-pub(crate) const NAME: &str = "report.html";
+pub const NAME: &str = "report.html";
 
 /// The place of the page of the result, or the results, that `path` lies beside.
-pub(crate) fn claim(path: &Path) -> Result<Destination<'static>> {
+pub fn claim(path: &Path) -> Result<Destination<'static>> {
     Destination::claim(path, html::PAGE, Terms { is_result_page: true, ..Terms::default() })
 }
 
-pub(crate) fn write(results: &[Analysed], path: &Path) -> Result<()> {
+pub fn write(results: &[Analysed], path: &Path) -> Result<()> {
     let page = html::render(results, &Extras::default())?;
     claim(path).and_then(|place| place.write(page.as_bytes())).map_err(|error| {
         Error::failed(error.cause())
@@ -26,12 +26,12 @@ pub(crate) fn write(results: &[Analysed], path: &Path) -> Result<()> {
     })
 }
 
-pub(crate) fn write_own(analysed: &Analysed, folder: &Path) -> Result<()> {
+pub fn write_own(analysed: &Analysed, folder: &Path) -> Result<()> {
     write(std::slice::from_ref(analysed), &folder.join(NAME))
 }
 
 /// Writes a result's own page, and brings up to date the one that it shares with its batch or after `--scaling`.
-pub(crate) fn write_all(analysed: &Analysed, folder: &Path) -> Result<()> {
+pub fn write_all(analysed: &Analysed, folder: &Path) -> Result<()> {
     write_own(analysed, folder)?;
     if analysed.review.header.batch.is_some() {
         let batch = folder.canonicalize().ok().and_then(|folder| folder.parent().map(Path::to_owned));

@@ -1,23 +1,19 @@
 //! The front door: all that the library offers, and all that the command does through it.
 //!
-//! What is `pub` here is promised for good. What is `pub(crate)` serves the command, and may change.
+//! Programs name the package `ssdlab`, which offers these items.
 
 mod access;
 mod addition;
-#[cfg(feature = "cli")]
 mod batch;
-#[cfg(feature = "cli")]
 mod check;
-#[cfg(feature = "cli")]
+pub mod destination;
 mod edit;
-#[cfg(feature = "cli")]
 mod export;
 mod figures;
-#[cfg(feature = "cli")]
 mod fio;
 mod forecast;
 mod limits;
-#[cfg(feature = "cli")]
+pub mod page;
 mod pictures;
 mod prepared;
 mod progress;
@@ -25,16 +21,13 @@ mod report;
 mod results;
 mod resume;
 mod review;
-#[cfg(feature = "cli")]
 mod scan;
 mod setup;
 mod single;
-#[cfg(feature = "cli")]
 mod watch;
 mod workload;
 
-#[cfg(feature = "cli")]
-pub(crate) use self::{
+pub use self::{
     access::Access,
     batch::{BatchSetup, Finished, PreparedBatch},
     check::{Check, check_report},
@@ -52,10 +45,10 @@ pub use figures::{Figures, Measured, Warning};
 pub use forecast::Forecast;
 use forecast::TestForecast;
 pub use prepared::{Outcome, Prepared};
-pub(crate) use prepared::{SINGLE, STRIPE};
+pub use prepared::{SINGLE, STRIPE};
 pub use progress::{Event, Progress, Stop};
 pub use report::Report;
-pub(crate) use results::Results;
+pub use results::Results;
 pub use resume::Resume;
 pub use review::{Finding, Review, Status, Test, Tone};
 pub use setup::Setup;

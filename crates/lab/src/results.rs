@@ -12,19 +12,19 @@ use ssdlab_model::text;
 use ssdlab_report::digest::{Detail, digest};
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Results {
+pub struct Results {
     /// Result folders, or folders of them.
-    pub(crate) paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// The name of the drive under review, if that is not the first.
-    pub(crate) reviewed: Option<String>,
-    pub(crate) anonymise: bool,
+    pub reviewed: Option<String>,
+    pub anonymise: bool,
     /// In place of those that each was reviewed with.
-    pub(crate) limits: Option<Vec<Limit>>,
+    pub limits: Option<Vec<Limit>>,
 }
 
 impl Results {
     /// The results that lie directly in `folder` and belong to a batch. None if it is a result itself.
-    pub(crate) fn of_batch(folder: &Path) -> Self {
+    pub fn of_batch(folder: &Path) -> Self {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let is_result = |folder: &Path| folder.join(result::JOURNAL_FILE).exists();
         let inside = entries.map(|entry| entry.path()).filter(|path| !is_result(folder) && is_result(path));
@@ -37,7 +37,7 @@ impl Results {
     }
 
     /// The reviewed drive's first.
-    pub(crate) fn folders(&self) -> Result<Vec<PathBuf>> {
+    pub fn folders(&self) -> Result<Vec<PathBuf>> {
         let mut folders = compare::find_folders(&self.paths)?;
         if let Some(name) = &self.reviewed {
             let index = position(&digest_results(&folders, |_, review| header_of(review))?, name)?;
@@ -47,14 +47,13 @@ impl Results {
     }
 
     /// For a page or a table of them all. Only the reviewed drive keeps every point of its charts.
-    pub(crate) fn load(&self) -> Result<Vec<Analysed>> {
+    pub fn load(&self) -> Result<Vec<Analysed>> {
         let detail = |index| if index == 0 { Detail::EveryPoint } else { Detail::Drawn };
         digest_results(&self.folders()?, |index, review| digest(self.shown(review), detail(index)))
     }
 
     /// For a text that goes to a forum or a seller. A lone test that is not built in may be called after its file.
-    #[cfg(feature = "cli")]
-    pub(crate) fn load_for_strangers(&self) -> Result<Vec<Analysed>> {
+    pub fn load_for_strangers(&self) -> Result<Vec<Analysed>> {
         digest_results(&self.folders()?, |_, mut review| {
             let plan = &mut review.header.plan;
             let is_own = ssdlab_model::plan::builtin::text(&plan.name).is_none();
@@ -70,12 +69,12 @@ impl Results {
     }
 
     /// Each with only its header, after all have been read without an error.
-    pub(crate) fn headers(&self, folders: &[PathBuf]) -> Result<Vec<Review>> {
+    pub fn headers(&self, folders: &[PathBuf]) -> Result<Vec<Review>> {
         digest_results(folders, |_, review| self.shown(header_of(review)))
     }
 
     /// One at a time, whole.
-    pub(crate) fn each(&self, folders: &[PathBuf]) -> impl Iterator<Item = Result<Review>> {
+    pub fn each(&self, folders: &[PathBuf]) -> impl Iterator<Item = Result<Review>> {
         folders.iter().map(|folder| result::read(folder).map(|review| self.shown(review)))
     }
 

@@ -16,7 +16,7 @@ use super::Status;
 
 /// Asks a review to stop, from any thread. Clones share one request.
 #[derive(Debug, Clone, Default)]
-pub struct Stop(pub(crate) Cancel);
+pub struct Stop(pub Cancel);
 
 impl Stop {
     /// One that has not been requested.
@@ -89,7 +89,7 @@ pub enum Event {
 }
 
 /// Passes on what the runner says, with the time that is left.
-pub(crate) struct Relay<'a> {
+pub struct Relay<'a> {
     observe: RefCell<&'a mut dyn FnMut(&Progress)>,
     clock: Arc<dyn Backend>,
     began: Instant,
@@ -100,7 +100,7 @@ pub(crate) struct Relay<'a> {
 }
 
 impl<'a> Relay<'a> {
-    pub(crate) fn new(target: &Target, observe: &'a mut dyn FnMut(&Progress)) -> Self {
+    pub fn new(target: &Target, observe: &'a mut dyn FnMut(&Progress)) -> Self {
         Self {
             observe: RefCell::new(observe),
             clock: Arc::clone(&target.backend),
