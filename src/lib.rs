@@ -46,4 +46,4 @@ pub use ssdlab_lab::{
     Event, Figures, Finding, Forecast, Measured, Outcome, Pattern, Prepared, Progress, Report, Resume,
     Review, Setup, Status, Stop, Test, Tone, Warning, Workload,
 };
-pub use ssdlab_model::error::{Error, ErrorKind, Result};
+pub use ssdlab_model::error::{Error, ErrorCode, ErrorFields, ErrorKind, FailedRequest, Result, Setting};

@@ -1,7 +1,7 @@
 //! What a reader needs to know about the conditions of a test's figures.
 
 use ssdlab_model::plan::Step;
-use ssdlab_model::result::{Activity, Event, Measurement, Outcome, Review, TestRun};
+use ssdlab_model::result::{Activity, Event, Measurement, Outcome, Review, Skip, TestRun};
 use ssdlab_model::units::Bytes;
 
 use super::warnings::add_new;
@@ -45,7 +45,7 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     for measurement in &run.measurements {
         let label = measurement.tag.label.clone();
         match &measurement.outcome {
-            Outcome::Failed(cause) => out.notes.push(Note::Failed { label, cause: cause.clone() }),
+            Outcome::Failed(cause) => out.notes.push(Note::Failed { label, cause: cause.to_string() }),
             Outcome::Unfinished => out.notes.push(Note::Unfinished { label }),
             Outcome::Done | Outcome::Skipped(_) => {}
         }
@@ -83,8 +83,8 @@ impl Conditions {
 fn event(event: &Event) -> Option<Note> {
     Some(match event {
         // The test's status says so, or the event of its earlier failure.
-        Event::OverBudget { .. } | Event::MediaError { .. } => return None,
-        Event::FailedBefore { cause } => Note::FailedBefore(cause.clone()),
+        Event::MediaError { .. } => return None,
+        Event::FailedBefore { cause } => Note::FailedBefore(cause.to_string()),
         Event::Erased { methods } => {
             let mut distinct = Vec::new();
             add_new(&mut distinct, methods.iter().copied());
@@ -92,24 +92,20 @@ fn event(event: &Event) -> Option<Note> {
         }
         // Whether they count is not for the event alone to say.
         Event::Rounds { .. } => return None,
-        Event::Note { text } => Note::Recorded(text.clone()),
+        Event::Note(note) => Note::Recorded(note.to_string()),
     })
 }
 
 /// Steps that were skipped for the same reason, sizes aside, share a note.
 fn skipped(run: &TestRun) -> Vec<Note> {
-    let mut groups: Vec<(&Measurement, Note)> = Vec::new();
+    let mut groups: Vec<(&Skip, Note)> = Vec::new();
     for measurement in &run.measurements {
         let Outcome::Skipped(reason) = &measurement.outcome else { continue };
-        let is_like = |other: &Measurement| match (&other.skip, &measurement.skip) {
-            (Some(theirs), Some(own)) => theirs.is_like(own),
-            _ => other.outcome == measurement.outcome,
-        };
-        match groups.iter_mut().find(|(first, _)| is_like(first)) {
+        match groups.iter_mut().find(|(first, _)| first.is_like(reason)) {
             Some((_, Note::Skipped { more, .. })) => *more += 1,
             _ => {
                 let label = measurement.tag.label.clone();
-                groups.push((measurement, Note::Skipped { label, more: 0, reason: reason.clone() }));
+                groups.push((reason, Note::Skipped { label, more: 0, reason: reason.to_string() }));
             }
         }
     }

@@ -75,7 +75,7 @@ fn a_skipped_step_is_a_note_and_never_a_zero() {
     let first = &mut review.runs[0].measurements[0];
     *first = Measurement {
         tag: first.tag.clone(),
-        outcome: Outcome::Skipped("too small".into()),
+        outcome: Outcome::Skipped(Skip::EmptyTrace),
         ..Default::default()
     };
     let test = only_test(review);
@@ -85,7 +85,7 @@ fn a_skipped_step_is_a_note_and_never_a_zero() {
         test.notes.contains(&Note::Skipped {
             label: "4 KiB random read, QD1".into(),
             more: 0,
-            reason: "too small".into()
+            reason: "the trace or its span is empty".into()
         }),
         "{:?}",
         test.notes
@@ -105,9 +105,9 @@ fn half_a_sweep_has_no_best_but_its_samples_are_drawn() {
 #[test]
 fn repeats_are_averaged_without_the_one_that_failed() {
     let mut review = sweep(&[&[1, 1, 1000], &[1, 1, 3000], &[1, 1, 9000]]);
-    review.runs[2].status = Status::Failed("unplugged".into());
+    review.runs[2].status = Status::Failed(Failure::default());
     let test = only_test(review);
-    assert_eq!(test.status, Status::Failed("unplugged".into()));
+    assert_eq!(test.status, Status::Failed(Failure::default()));
     assert_eq!(number(&test, "best_iops"), Some(2000.0));
     assert_eq!(test.metric("best_iops").unwrap().repeats, [1000.0, 3000.0]);
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::text::printable;
 
 use super::{Consent, Volume};
@@ -79,6 +79,8 @@ impl Consent<'_> {
             path.display(),
             self.wariness.danger()
         ))
-        .fix("copy the files to another drive first, and then add --yes"))
+        .coded(ErrorCode::NeedsConsent)
+        .about(path)
+        .fix(message!["copy the files to another drive first, and then add ", Yes]))
     }
 }

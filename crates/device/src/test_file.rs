@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::units::Bytes;
 
 use super::Opened;
@@ -36,6 +36,8 @@ pub fn create_file(path: &Path, size: Bytes) -> Result<Opened> {
     let file = platform::create_kept(path).map_err(|cause| match cause.kind() {
         io::ErrorKind::AlreadyExists => {
             Error::input(format!("{} already exists, perhaps as a broken link", path.display()))
+                .because(&cause)
+                .about(path)
                 .fix("choose another name")
         }
         _ => cannot_create(folder, &cause),
@@ -65,10 +67,16 @@ pub fn free_space(folder: &Path) -> Result<Bytes> {
 fn prepare(file: File, folder: &Path, size: Bytes) -> Result<Opened> {
     let impossible = |reason: String| {
         Error::input(format!("a test file of {size} does not fit in {}: {reason}", folder.display()))
-            .fix("choose a smaller --size, or free some space")
+            .coded(ErrorCode::NoRoom)
+            .about(folder)
+            .fix(message!["choose a smaller ", Size, ", or free some space"])
     };
     if size.0 == 0 {
-        return Err(Error::input("a test file cannot have a size of 0").fix("give a --size such as 1GiB"));
+        return Err(Error::input("a test file cannot have a size of 0").fix(message![
+            "give a ",
+            Size,
+            " such as 1GiB"
+        ]));
     }
     // Some FUSE filesystems state no size at all; there, only trying tells.
     if let Some(free) = platform::free_space(folder).ok().flatten().filter(|free| size > *free) {
@@ -85,7 +93,9 @@ fn prepare(file: File, folder: &Path, size: Bytes) -> Result<Opened> {
         }
         io::ErrorKind::StorageFull => impossible("there is not enough free space".into()),
         io::ErrorKind::QuotaExceeded => impossible("it is over your quota".into()),
-        _ => Error::failed(format!("cannot allocate the test file in {}: {cause}", folder.display())),
+        _ => Error::failed(format!("cannot allocate the test file in {}: {cause}", folder.display()))
+            .because(&cause)
+            .about(folder),
     })?;
     FileDevice::opened(file)
 }
@@ -97,7 +107,7 @@ fn under_dev(path: &Path) -> Error {
 
 fn cannot_create(folder: &Path, cause: &io::Error) -> Error {
     let shown = folder.display();
-    let (cause, fix) = match cause.kind() {
+    let (text, fix) = match cause.kind() {
         io::ErrorKind::NotFound => (format!("the folder {shown} does not exist"), "check the path"),
         io::ErrorKind::NotADirectory => (format!("{shown} is not a folder"), "check the path"),
         io::ErrorKind::PermissionDenied => (
@@ -112,7 +122,7 @@ fn cannot_create(folder: &Path, cause: &io::Error) -> Error {
         }
         _ => (format!("cannot create a test file in {shown}: {cause}"), "name another folder on the drive"),
     };
-    Error::input(cause).fix(fix)
+    Error::input(text).because(cause).about(folder).fix(fix)
 }
 
 /// A folder itself, opened only to describe the drive that holds it.

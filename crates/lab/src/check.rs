@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use ssdlab_device::{Consent, Space, Volume, Wariness, is_on_drive_of};
 use ssdlab_formats::smartctl;
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result};
 use ssdlab_model::hardware::{Health, Identity};
 use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::plan::{self, Selection};
 use ssdlab_model::result::{
-    self, CheckRequest, Claims, Header, Journal, Member, Origin, Skip, Status, TargetInfo, TargetKind,
-    TestRun,
+    self, CheckRequest, Claims, Failure, Header, Journal, Member, Origin, Skip, Status, TargetInfo,
+    TargetKind, TestRun,
 };
 use ssdlab_model::target::{TargetName, TargetSpec};
 use ssdlab_model::units::{Bytes, Nanos};
@@ -119,10 +119,14 @@ impl Check {
         let space = volume.space()?;
         let size =
             test_file_size(drive, space, self.is_thorough, load_plan()?.file_size.unwrap_or(SMALL_TEST_FILE));
-        let mut obstacle = ssdlab_device::check_writable(folder).err().map(|error| error.cause().to_owned());
+        let mut obstacle = ssdlab_device::check_writable(folder).err().map(|error| Failure::from(&error));
         if size < SMALLEST_TEST_FILE {
-            obstacle
-                .get_or_insert_with(|| format!("{} of free space is too little for a test file", space.free));
+            obstacle.get_or_insert_with(|| {
+                Failure::new(
+                    ErrorCode::NoRoom,
+                    format!("{} of free space is too little for a test file", space.free),
+                )
+            });
         }
         // Nobody is asked for a write that cannot be made, or that could show nothing of a drive.
         let is_worth_asking = obstacle.is_none() && !drive.intermediaries().contains(&Intermediary::Memory);
@@ -134,7 +138,7 @@ impl Check {
         };
         if may_write && obstacle.is_none() {
             let tried = ssdlab_device::create_scratch(folder, Bytes::kib(4));
-            obstacle = tried.err().map(|error| error.cause().to_owned());
+            obstacle = tried.err().map(|error| Failure::from(&error));
         }
         (request.lacks_yes, request.is_system_drive, setup.access.yes) =
             (!may_write, space.is_for_system, may_write);
@@ -225,11 +229,7 @@ fn load_plan() -> Result<plan::Plan> {
 pub fn check_report(path: &Path, claims: Claims, out: Option<&Path>) -> Result<Review> {
     let smartctl::Report { tool, identity, health } = smartctl::read(path)?;
     let plan = load_plan()?;
-    let skipped = |test| TestRun {
-        test,
-        status: Status::Skipped(Skip::NoDriveAtHand.to_string()),
-        ..TestRun::default()
-    };
+    let skipped = |test| TestRun { test, status: Status::Skipped(Skip::NoDriveAtHand), ..TestRun::default() };
     let runs = (0..plan.tests.len()).map(skipped).collect();
     let header = Header {
         ssdlab: env!("CARGO_PKG_VERSION").to_owned(),

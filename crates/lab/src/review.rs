@@ -154,8 +154,8 @@ impl Status {
         match status.clone() {
             result::Status::Pending => Self::Pending,
             result::Status::Done => Self::Done,
-            result::Status::Skipped(reason) => Self::Skipped(reason),
-            result::Status::Failed(reason) => Self::Failed(reason),
+            result::Status::Skipped(reason) => Self::Skipped(reason.to_string()),
+            result::Status::Failed(reason) => Self::Failed(reason.to_string()),
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod hardware;
 pub mod intermediary;
 pub mod limits;
 pub mod link;
+pub mod message;
 pub mod names;
 pub mod number;
 pub mod output;

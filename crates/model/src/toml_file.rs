@@ -44,11 +44,12 @@ impl<'a> TomlFile<'a> {
         let excerpt = Snippet::source(text).annotation(AnnotationKind::Primary.span(span));
         let excerpt =
             Renderer::plain().term_width(100).render(&[Group::with_level(Level::ERROR).element(excerpt)]);
-        let located = Error::input(format!("{}: {}\n{excerpt}", self.place(start), error.cause()));
-        match error.advice() {
-            Some(advice) => located.fix(advice),
-            None => located,
-        }
+        error.context(self.place(start)).reworded(|cause| {
+            cause.and(format!(
+                "
+{excerpt}"
+            ))
+        })
     }
 
     /// `FILE, line N`.

@@ -112,8 +112,8 @@ impl Flag {
             Status::Pending => {
                 Some(Self::caution("incomplete").because("The review stopped before this test ended."))
             }
-            Status::Skipped(reason) => Some(Self::plain("skipped").because(reason)),
-            Status::Failed(reason) => Some(Self::new("bad", "failed").because(reason)),
+            Status::Skipped(reason) => Some(Self::plain("skipped").because(&reason.to_string())),
+            Status::Failed(reason) => Some(Self::new("bad", "failed").because(&reason.to_string())),
         }
     }
 

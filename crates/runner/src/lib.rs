@@ -50,8 +50,8 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Plan, Step, Tag, Test};
 use ssdlab_model::result::{
-    Activity, DriveState, Event, Header, Journal, Measurement, Outcome, Record, Review, Sample, Status,
-    TargetKind,
+    Activity, DriveState, Event, Header, Journal, Measurement, Outcome, Record, Review, RunNote, Sample,
+    Status, TargetKind,
 };
 use ssdlab_model::target::TargetSpec;
 use ssdlab_model::units::{Bytes, Nanos};
@@ -190,7 +190,7 @@ pub fn single(
     let last = runner.log.into_review().runs.pop().and_then(|mut run| run.measurements.pop());
     match (last.filter(|measurement| !measurement.tag.preparation), failure) {
         (Some(Measurement { outcome: Outcome::Skipped(reason), .. }), _) => {
-            Err(Error::input(reason).fix("change the block size, the span or the target"))
+            Err(Error::input(reason.message()).fix("change the block size, the span or the target"))
         }
         (Some(measurement), failure) if failure.is_none() || measurement.stats.elapsed > Nanos::ZERO => {
             Ok((measurement, failure))
@@ -281,8 +281,8 @@ impl<'a> Runner<'a> {
         self.seed
     }
 
-    fn note(&mut self, text: impl Into<String>) -> Result<()> {
-        self.log.add(Record::Event(Event::Note { text: text.into() }))
+    fn note(&mut self, note: RunNote) -> Result<()> {
+        self.log.add(Record::Event(Event::Note(note)))
     }
 
     fn blank(&self, tag: &Tag, activity: Activity) -> Measurement {

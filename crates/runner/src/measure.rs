@@ -8,7 +8,7 @@ use ssdlab_model::hardware::{KernelCounters, Traffic, Truth};
 use ssdlab_model::plan::{Question, Settle, Tag};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{
-    Activity, Checkpoint, Measurement, MemberShare, Outcome, Record, Sample, Stats, TargetKind,
+    Activity, Checkpoint, Measurement, MemberShare, Outcome, Record, RunNote, Sample, Stats, TargetKind,
 };
 use ssdlab_model::steady::has_settled;
 use ssdlab_model::units::{Bytes, Nanos};
@@ -216,7 +216,7 @@ impl Recording<'_, '_> {
         measurement.outcome = match worked {
             Ok(()) => Outcome::Done,
             Err(error) if error.kind() == ErrorKind::Interrupted => Outcome::Unfinished,
-            Err(error) => Outcome::Failed(error.cause().to_owned()),
+            Err(error) => Outcome::Failed(error.into()),
         };
         runner.written_since_erase.0 += measurement.evidence.sent_write.bytes;
         runner.spending.written.0 += measurement.evidence.sent_write.bytes;
@@ -226,14 +226,8 @@ impl Recording<'_, '_> {
         if let Some(paused) = measurement.evidence.paused.filter(|_| gives_way && worked.is_ok()) {
             (measurement.superseded, measurement.outcome, runner.on_pause) =
                 (true, Outcome::Unfinished, OnPause::Dropped);
-            let written = match Bytes(measurement.evidence.sent_write.bytes) {
-                Bytes(0) => String::new(),
-                written => format!(" The first try wrote {}.", written.decimal()),
-            };
-            let note = format!(
-                "ssdlab was stopped, or the machine slept, for {paused} during \"{}\", so that was measured again.{written}",
-                measurement.tag.label
-            );
+            let written = Bytes(measurement.evidence.sent_write.bytes);
+            let note = RunNote::Paused { time: paused, step: measurement.tag.label.clone(), written };
             runner
                 .controls
                 .watcher

@@ -2,7 +2,7 @@
 
 use ssdlab_model::error::Result;
 use ssdlab_model::plan::{Step, Tag, Workload};
-use ssdlab_model::result::{Measurement, Outcome, Record};
+use ssdlab_model::result::{Measurement, Outcome, Record, RunNote};
 
 use super::Runner;
 
@@ -73,12 +73,10 @@ impl Runner<'_> {
                 break;
             }
         }
-        let label = &tag.label;
+        let step = tag.label.clone();
         match slower_on {
-            _ if threads > asked => self.note(format!(
-                "\"{label}\" kept a processor busy, so its figure is from {threads} threads that shared the queue depth."
-            )),
-            Some(more) => self.note(format!("\"{label}\" kept a processor busy, but {more} threads were slower.")),
+            _ if threads > asked => self.note(RunNote::MoreThreads { step, threads }),
+            Some(threads) => self.note(RunNote::MoreThreadsSlower { step, threads }),
             None => Ok(()),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result};
 use ssdlab_model::plan::Tag;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, ProofFacts, ProofPass, Skip, TargetInfo, TargetKind};
@@ -94,9 +94,9 @@ impl Runner<'_> {
         self.pace = None;
         match is_sound? {
             true => Ok(()),
-            false => {
-                Err(Error::failed("the drive did not keep what was written").fix("do not trust it with data"))
-            }
+            false => Err(Error::failed("the drive did not keep what was written")
+                .coded(ErrorCode::WrongData)
+                .fix("do not trust it with data")),
         }
     }
 }

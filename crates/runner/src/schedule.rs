@@ -1,12 +1,11 @@
 //! Which tests run and in what order, and how a resumed review regains its drive's state.
 
 use ssdlab_model::cancel::POLL_INTERVAL;
-use ssdlab_model::error::{Error, ErrorKind, Result};
+use ssdlab_model::error::{Error, ErrorCode, ErrorKind, Result};
 use ssdlab_model::hardware::Health;
 use ssdlab_model::plan::{Needs, Plan, Start, Step, Test};
-use ssdlab_model::result::Skip;
 use ssdlab_model::result::{
-    DriveState, Event, Outcome, Outlook, Record, Review, Status, TargetInfo, TargetKind,
+    DriveState, Event, Outcome, Outlook, Record, Review, RunNote, Skip, Status, TargetInfo, TargetKind,
 };
 
 use super::budget::{Turn, admit};
@@ -98,23 +97,22 @@ impl Runner<'_> {
             let has_counters = self.target.counters().is_some();
             let result = self.log.add(began).and(health).and_then(|_| {
                 failures.into_iter().try_for_each(|failure| self.log.add(Record::Event(failure)))?;
-                let mut is_broken_off = false;
+                let budget = self.spending.budget;
                 let status = match reason {
-                    Some(reason) => Status::Skipped(reason.to_string()),
-                    None if !fits => self.over_budget("left out")?,
+                    Some(reason) => Status::Skipped(reason),
+                    None if !fits => Status::Skipped(Skip::LeftOut { budget }),
                     None => match self.run_test(test, &std::mem::take(&mut to_restore)) {
                         Err(error)
                             if error.kind() == ErrorKind::Interrupted
                                 && !self.controls.cancel.is_requested() =>
                         {
-                            is_broken_off = true;
-                            self.over_budget("broken off")?
+                            Status::Skipped(Skip::BrokenOff { budget })
                         }
                         ran => ran.map(|()| self.status_at_end())?,
                     },
                 };
-                let health =
-                    if status == Status::Done || is_broken_off { self.health()? } else { Vec::new() };
+                let has_run = matches!(status, Status::Done | Status::Skipped(Skip::BrokenOff { .. }));
+                let health = if has_run { self.health()? } else { Vec::new() };
                 Ok((status, health))
             });
             let result =
@@ -123,12 +121,12 @@ impl Runner<'_> {
                 Ok(ended) => ended.clone(),
                 // A drive that has failed or is being erased may not answer.
                 Err(error) if error.kind() == ErrorKind::Interrupted => (Status::Pending, Vec::new()),
-                Err(error) => (Status::Failed(error.cause().to_owned()), Vec::new()),
+                Err(error) => (Status::Failed(error.into()), Vec::new()),
             };
             self.controls.watcher.test_ended(test, &status);
-            let media_error = result.as_ref().err().filter(|error| error.is_media_error());
+            let media_error = result.as_ref().err().filter(|error| error.code() == ErrorCode::MediaError);
             let noted = media_error.map_or(Ok(()), |error| {
-                self.log.add(Record::Event(Event::MediaError { cause: error.cause().to_owned() }))
+                self.log.add(Record::Event(Event::MediaError { cause: error.into() }))
             });
             let ended = noted.and(self.log.add(Record::TestEnded { status, health }));
             result.map_err(|error| {
@@ -149,7 +147,9 @@ impl Runner<'_> {
         };
         let may_be_gone = error.kind() == ErrorKind::Failed && self.target.info.kind == TargetKind::Device;
         match may_be_gone && (0..POLLS_TO_VANISH).any(is_gone) {
-            true => Error::failed(format!("the drive was disconnected: {}", error.cause()))
+            true => error
+                .context("the drive was disconnected")
+                .coded(ErrorCode::Disconnected)
                 .fix("connect it again, and go on with `ssdlab resume`"),
             false => error,
         }
@@ -181,12 +181,6 @@ impl Runner<'_> {
         shares[0].map(|share| self.spending.allow(share, now)).is_some()
     }
 
-    fn over_budget(&mut self, what: &str) -> Result<Status> {
-        let budget = self.spending.budget;
-        self.log.add(Record::Event(Event::OverBudget { budget }))?;
-        Ok(Status::Skipped(format!("it was {what}, to fit the review in {budget}")))
-    }
-
     fn outlook(&self, estimates: &[Estimate]) -> Outlook {
         Outlook {
             at: self.time_stamp(),
@@ -205,16 +199,12 @@ impl Runner<'_> {
         };
         let to_restore: Vec<Step> = to_restore.iter().filter(is_needed).cloned().collect();
         if !to_restore.is_empty() {
-            self.note(
-                "The review was resumed here, so the state that earlier tests had set was set again first.",
-            )?;
+            self.note(RunNote::StateRestored)?;
             self.restore(&to_restore)?;
         }
         let (began_with, engine) = (&self.log.review().header.target.engine, &self.target.info.engine);
         if began_with != engine {
-            self.note(format!(
-                "This test ran with the {engine} engine; the review began with {began_with}."
-            ))?;
+            self.note(RunNote::OtherEngine { engine: engine.clone(), began_with: began_with.clone() })?;
         }
         if test.start == Start::Clean && self.has_switched_cache {
             self.put_back_caches()?;
@@ -232,7 +222,7 @@ impl Runner<'_> {
     fn status_at_end(&self) -> Status {
         let measured =
             self.log.current().into_iter().flat_map(|run| &run.measurements).filter(|m| !m.tag.preparation);
-        let reasons: Option<Vec<&String>> = measured
+        let reasons: Option<Vec<&Skip>> = measured
             .map(|m| if let Outcome::Skipped(reason) = &m.outcome { Some(reason) } else { None })
             .collect();
         reasons.and_then(|reasons| reasons.first().copied().cloned()).map_or(Status::Done, Status::Skipped)

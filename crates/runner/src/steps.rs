@@ -4,10 +4,12 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use ssdlab_model::cancel::POLL_INTERVAL;
-use ssdlab_model::error::{ErrorKind, Result};
+use ssdlab_model::error::{ErrorKind, Message, Result};
 use ssdlab_model::hardware::EraseMethod;
 use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag};
-use ssdlab_model::result::{Activity, DriveState, Event, Measurement, Outcome, Record, Skip, TargetInfo};
+use ssdlab_model::result::{
+    Activity, DriveState, Event, Measurement, Outcome, Record, RunNote, Skip, TargetInfo,
+};
 use ssdlab_model::steady::{shortfall, snia_steady};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
@@ -104,8 +106,7 @@ impl Walk for Runner<'_> {
     }
 
     fn skip(&mut self, tag: &Tag, activity: Activity, reason: Skip) -> Result<()> {
-        let outcome = Outcome::Skipped(reason.to_string());
-        let skipped = Measurement { outcome, skip: Some(reason), ..self.blank(tag, activity) };
+        let skipped = Measurement { outcome: Outcome::Skipped(reason), ..self.blank(tag, activity) };
         self.log.add(Record::MeasurementEnded(Box::new(skipped)))
     }
 
@@ -135,7 +136,7 @@ impl Walk for Runner<'_> {
         let told = RefCell::new(Vec::new());
         let tell = |text: &str| {
             watcher.tell(text);
-            told.borrow_mut().push(text.to_owned());
+            told.borrow_mut().push(RunNote::Told { message: Message::private(text) });
         };
         let members = self.target.devices.iter().zip(&self.target.ends);
         let methods: Result<Vec<_>> =
@@ -146,7 +147,7 @@ impl Walk for Runner<'_> {
                 if error.kind() == ErrorKind::Failed { Condition::Unknown } else { Condition::Doubtful };
             self.condition = self.condition.max(condition);
             // What the user was told may be the only way to unlock the drive.
-            told.into_inner().into_iter().try_for_each(|text| self.note(text))?;
+            told.into_inner().into_iter().try_for_each(|note| self.note(note))?;
         }
         let methods = methods?;
         self.state =
@@ -161,10 +162,7 @@ impl Walk for Runner<'_> {
                 .any(|(device, end)| *end < device.capacity());
         self.log.add(Record::Event(Event::Erased { methods }))?;
         if is_partial {
-            let tested = self.target.info.capacity;
-            self.note(format!(
-                "Only the {tested} under test was erased; the rest of the drive is as it was found."
-            ))?;
+            self.note(RunNote::PartlyErased { tested: self.target.info.capacity })?;
         }
         Ok(())
     }
@@ -208,20 +206,17 @@ impl Walk for Runner<'_> {
         let mut recent = VecDeque::new();
         loop {
             let Some(celsius) = self.ask(read_sensors)?.celsius else {
-                return self
-                    .note("The drive's temperature cannot be read, so there was no wait for it to cool.");
+                return self.note(RunNote::NoThermometer);
             };
             recent.push_back(celsius);
             let has_levelled = recent.len() > COOLING_POLLS
                 && recent.pop_front().is_some_and(|then| then - celsius < COOLING_DEGREES);
             let waited = self.target.backend.now() - start;
             if goal.map_or(has_levelled, |goal| celsius <= goal) {
-                return self.note(format!("The drive cooled to {celsius:.0} °C in {waited}."));
+                return self.note(RunNote::Cooled { celsius, waited });
             }
             if waited >= timeout {
-                return self.note(format!(
-                    "The drive had not finished cooling after {waited}: it was at {celsius:.0} °C."
-                ));
+                return self.note(RunNote::StillCooling { celsius, waited });
             }
             self.wait(COOLING_POLL.min(timeout - waited))?;
         }
@@ -231,12 +226,9 @@ impl Walk for Runner<'_> {
         self.has_switched_cache = true;
         let switched: Result<Vec<bool>> =
             self.ask(move |devices| devices.iter().map(|device| device.set_write_cache(on)).collect())?;
-        let state = if on { "on" } else { "off" };
         self.note(match switched?.contains(&false) {
-            false => format!("The drive's write cache was turned {state}."),
-            true => {
-                format!("The write cache could not be turned {state} on this target, and was left as it was.")
-            }
+            false => RunNote::WriteCacheSwitched { on },
+            true => RunNote::WriteCacheNotSwitched { on },
         })
     }
 
@@ -253,9 +245,7 @@ impl Walk for Runner<'_> {
                 .current()
                 .and_then(|run| run.find(&id, &judge.at).filter(|_| run.measurements.len() > first));
             let Some(stats) = judged.map(|measurement| &measurement.stats) else {
-                return self.note(
-                    "The measurement by which steadiness is judged was skipped, so only one round ran.",
-                );
+                return self.note(RunNote::OnlyOneRound);
             };
             values.push(if judge.latency { stats.latency().mean_us().unwrap_or(0.0) } else { stats.iops() });
             if snia_steady(&values) {

@@ -1,6 +1,6 @@
 //! Writes self-describing blocks over a span, and only then reads them all back.
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result};
 use ssdlab_model::plan::Tag;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::Skip;
@@ -44,6 +44,7 @@ impl Runner<'_> {
             "the target did not return what was written: {corrupt} corrupt, {lost} lost and {misplaced} misplaced blocks, \
              the first at offset {first}"
         ))
+        .coded(ErrorCode::WrongData)
         .fix("do not trust this drive with data"))
     }
 }

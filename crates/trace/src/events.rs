@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Message, Result, message};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos, thousands};
 use twox_hash::XxHash3_64;
@@ -74,7 +74,7 @@ pub(super) struct Sink {
     pub synthesised: bool,
     /// The stage whose events are counted as requests, once that is decided.
     pub counted: Option<Stage>,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     tallies: Vec<(&'static str, u64)>,
 }
 
@@ -120,16 +120,20 @@ impl Sink {
         }
     }
 
-    pub fn note(&mut self, sentence: impl Into<String>) {
+    pub fn note(&mut self, sentence: impl Into<Message>) {
         let sentence = sentence.into();
         if !self.notes.contains(&sentence) {
             self.notes.push(sentence);
         }
     }
 
-    pub fn notes(&self) -> Vec<String> {
+    pub fn forget_tally(&mut self, what: &str) {
+        self.tallies.retain(|(known, _)| *known != what);
+    }
+
+    pub fn notes(&self) -> Vec<Message> {
         let tallies = self.tallies.iter().map(|(what, count)| format!("{what}: {}.", thousands(*count)));
-        self.notes.iter().cloned().chain(tallies).collect()
+        self.notes.iter().cloned().chain(tallies.map(Message::from)).collect()
     }
 }
 
@@ -169,7 +173,7 @@ impl Devices {
             None if self.known.len() == MAX_DEVICES => {
                 let limit = thousands(MAX_DEVICES as u64);
                 return Err(Error::input(format!("the trace names more than {limit} devices or files"))
-                    .fix("split it, or take a part with --end"));
+                    .fix(message!["split it, or take a part with ", End]));
             }
             None => {
                 let index =

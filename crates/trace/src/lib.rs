@@ -42,7 +42,7 @@ pub use stats::TraceStats;
 pub use synth::Profile;
 
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Message, Result};
 use ssdlab_model::request::Op;
 use ssdlab_model::text::closest;
 use ssdlab_model::units::Nanos;
@@ -72,8 +72,8 @@ pub struct Description {
     pub synthesised: bool,
     /// From its start to its last request, or to the end of a final wait.
     pub length: Nanos,
-    /// What was assumed or left out, as sentences.
-    pub notes: Vec<String>,
+    /// What was assumed or left out.
+    pub notes: Vec<Message>,
 }
 
 /// A stream of requests in the order of their issue.

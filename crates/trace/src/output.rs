@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::output::Kind;
 use ssdlab_model::units::thousands;
 
@@ -89,7 +89,7 @@ impl OutputFormat {
                 "cannot write {}: a trace is not written as .{extension}",
                 path.display()
             ))
-            .fix("give another --out")),
+            .fix(message!["give another ", Out])),
             "iolog" | "log" => Ok(asked.unwrap_or(Self::Iolog)),
             _ => Ok(asked.unwrap_or(if path == "-" { Self::Iolog } else { Self::Ssdlab })),
         }
@@ -151,16 +151,19 @@ fn write_iolog(
     writer.finish().map_err(failure)?;
     let mut description = spool.description;
     if spool.layout.devices() > 1 {
-        description.notes.push("The iolog has one file, in which the devices lie end to end.".to_owned());
+        description.notes.push("The iolog has one file, in which the devices lie end to end.".into());
     }
     if spool.totals.with_service > 0 {
-        description.notes.push("An iolog has no place for service times.".to_owned());
+        description.notes.push("An iolog has no place for service times.".into());
     }
     if spool.totals.durable_writes > 0 {
-        description.notes.push(format!(
-            "An iolog cannot mark a write as durable (FUA), so a flush follows each such write: {}.",
-            thousands(spool.totals.durable_writes)
-        ));
+        description.notes.push(
+            format!(
+                "An iolog cannot mark a write as durable (FUA), so a flush follows each such write: {}.",
+                thousands(spool.totals.durable_writes)
+            )
+            .into(),
+        );
     }
     Ok((description, spool.totals.with_durable_writes_flushed()))
 }

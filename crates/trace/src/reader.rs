@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Message, Result, message};
 use ssdlab_model::units::{Nanos, thousands};
 
 use super::events::{Parser, Sink, Stage};
@@ -28,7 +28,7 @@ pub(super) struct Reader {
     name: String,
     format: Format,
     parser: Box<dyn Parser>,
-    sink: Sink,
+    pub(crate) sink: Sink,
     counted: Stage,
     sorter: Sorter,
     /// Only where requests and their completions are separate events.
@@ -49,7 +49,12 @@ impl Reader {
     pub fn open(inputs: &[Input], selection: &Selection, cancel: &Cancel) -> Result<Self> {
         let (start, end) = (selection.start.unwrap_or_default(), selection.end.unwrap_or(Nanos::NEVER));
         if end <= start {
-            return Err(Error::input("the time range is empty").fix("give an --end after the --start"));
+            return Err(Error::input("the time range is empty").fix(message![
+                "give an ",
+                End,
+                " after the ",
+                Start
+            ]));
         }
         let (format, parser) = formats::open(inputs, selection)?;
         let mut sink = Sink::selecting(selection.device.as_deref());
@@ -62,7 +67,7 @@ impl Reader {
                     format.name(),
                     stage.name()
                 ))
-                .fix("leave out --events"));
+                .fix(message!["leave out ", Events]));
             }
             None => best_stage(inputs, selection, cancel)?,
         };
@@ -157,7 +162,8 @@ impl Reader {
                 error(" in that time range").fix("`ssdlab trace stats` tells how long the trace is")
             }
             Some(_) if self.format.has_stages() => {
-                error(&format!(" among its {} events", self.counted.name())).fix("leave out --events")
+                error(&format!(" among its {} events", self.counted.name()))
+                    .fix(message!["leave out ", Events])
             }
             _ => error("").fix("check that the device was in use while it was recorded"),
         }
@@ -178,7 +184,7 @@ impl Trace for Reader {
     fn description(&self) -> Description {
         let mut notes = self.sink.notes();
         let mut tally = |what: &str, count: u64| {
-            notes.extend((count > 0).then(|| format!("{what}: {}.", thousands(count))));
+            notes.extend((count > 0).then(|| format!("{what}: {}.", thousands(count)).into()));
         };
         let Sorter { moved, clamped, furthest, .. } = self.sorter;
         // xperf lists requests as they end.
@@ -196,14 +202,13 @@ impl Trace for Reader {
         if let Some(names) =
             devices.listed().filter(|_| devices.selected > 1 && self.format != Format::Procmon)
         {
-            notes.push(format!(
-                "{} devices are taken together; --device picks one of {names}.",
-                devices.selected
-            ));
+            let count = devices.selected;
+            let start = message!["{count} devices are taken together; ", Device, " picks one of "];
+            notes.push(start.and(Message::private(names)).and("."));
         }
         if (self.start, self.end) != (Nanos::ZERO, Nanos::NEVER) {
             let end = if self.end == Nanos::NEVER { "the end".to_owned() } else { self.end.to_string() };
-            notes.push(format!("Only the requests from {} to {end} were taken.", self.start));
+            notes.push(format!("Only the requests from {} to {end} were taken.", self.start).into());
         }
         let stated_end = (self.sink.end - self.origin.unwrap_or_default()).min(self.end) - self.start;
         Description {
@@ -241,8 +246,7 @@ fn note_other_cpus(path: &Path, sink: &mut Sink) {
     let Some((run, _)) = path.to_str().and_then(|path| path.rsplit_once(".blktrace.")) else { return };
     let count = per_cpu_files(Path::new(run)).len();
     if count > 1 {
-        sink.note(format!(
-            "This is one of {count} per-CPU files, and the others were left out; name `{run}.blktrace` to merge them."
-        ));
+        let start = message!["This is one of {count} per-CPU files, and the others were left out; name `"];
+        sink.note(start.and(Message::private(run)).and(".blktrace` to merge them."));
     }
 }

@@ -109,7 +109,7 @@ impl TraceStats {
         let Tally { totals, occupancy, .. } = tally;
         let mut description = trace.description();
         if tally.sizes.len() == MAX_SIZES {
-            description.notes.push(format!("Only the first {MAX_SIZES} distinct sizes are listed."));
+            description.notes.push(format!("Only the first {MAX_SIZES} distinct sizes are listed.").into());
         }
         let transfers = totals.requests(Op::Read) + totals.requests(Op::Write);
         let idle: Nanos = description.length.max(occupancy.until) - occupancy.busy;
@@ -135,7 +135,7 @@ impl TraceStats {
                 busy_seconds: occupancy.busy.as_secs(),
                 idle_seconds: idle.as_secs(),
             }),
-            notes: description.notes,
+            notes: description.notes.iter().map(|note| note.text()).collect(),
         })
     }
 }

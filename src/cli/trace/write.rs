@@ -146,7 +146,7 @@ impl OutputArgs {
             format.write(trace, maker, &draft, cancel, |cause| place.failure(&cause))?;
         draft.sync_all().map_err(|cause| place.failure(&cause))?;
         place.commit(draft)?;
-        description.notes.iter().for_each(|note| output::note(&format!("note: {note}")));
+        description.notes.iter().for_each(|note| output::note(&format!("note: {}", note.text())));
         let [reads, writes, trims, flushes] = Op::ALL.map(|op| thousands(totals.requests(op)));
         let durable = match totals.durable_writes {
             0 => String::new(),

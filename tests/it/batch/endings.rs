@@ -77,6 +77,7 @@ fn a_media_error_that_an_earlier_release_recorded_in_words_outlasts_a_resume() {
         ("Windows NT", format!("{read}: Data error (cyclic redundancy check). (os error 23)"), 1),
         ("Windows NT", format!("{read}: Access is denied. (os error 5)"), 0),
     ] {
+        lines[0]["ssdlab_journal"] = 1.into();
         lines[1]["header"]["system"] = serde_json::json!({ "kernel": system });
         lines.last_mut().unwrap()["test_ended"]["status"] = serde_json::json!({ "failed": cause });
         let text: String = lines.iter().map(|line| format!("{line}\n")).collect();

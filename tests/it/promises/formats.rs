@@ -205,7 +205,7 @@ fn a_file_of_a_newer_version_says_so_whatever_else_it_holds() {
     let toml = b"novelty = [{ a = 1 }]\nversion = 2\n";
     let cases: [(&str, &[u8], &str); 7] = [
         ("limits.toml", b"novelty = 1\nssdlab_limits = 2\n", "review null: --limits limits.toml"),
-        ("journal.jsonl", b"{\"ssdlab_journal\":2,\"novelty\":1}\n\xff\n", "show journal.jsonl"),
+        ("journal.jsonl", b"{\"ssdlab_journal\":3,\"novelty\":1}\n\xff\n", "show journal.jsonl"),
         ("new.ssdtrace", b"\x89SSDTRACE\n\x03\x00novelty", "trace stats new.ssdtrace"),
         ("plan.toml", toml, "review null: --plan plan.toml"),
         ("drive.toml", toml, "review sim:drive.toml"),
@@ -215,7 +215,10 @@ fn a_file_of_a_newer_version_says_so_whatever_else_it_holds() {
     for (file, content, command) in cases {
         let folder = scratch();
         fs::write(folder.path().join(file), content).unwrap();
-        let newer = format!("format version {}, newer than", if file == "new.ssdtrace" { 3 } else { 2 });
+        let newer = format!(
+            "format version {}, newer than",
+            if file.ends_with("ssdtrace") || file.ends_with("jsonl") { 3 } else { 2 }
+        );
         among_samples(command).current_dir(&folder).fails(2, &[file, &newer, "upgrade ssdlab"]);
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1, "{command}");
     }

@@ -69,7 +69,7 @@ fn a_journal_cut_at_any_byte_opens() {
 fn a_newer_damaged_or_foreign_journal_says_so() {
     let folder = scratch();
     for (content, phrase) in [
-        ("{\"ssdlab_journal\":2}\n", "upgrade ssdlab"),
+        ("{\"ssdlab_journal\":3}\n", "upgrade ssdlab"),
         ("{\"ssdlab_journal\":1}\nnonsense\n{}\n", "line 2"),
         ("a,b\n", "not an ssdlab journal"),
     ] {

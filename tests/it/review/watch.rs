@@ -131,7 +131,7 @@ fn its_page_keeps_itself_up_to_date() {
     let before: Vec<String> = said.by_ref().take_while(|line| !line.contains("seen enough")).collect();
     // Ends the review, with no wait for the rest of its time.
     drop(review);
-    let ending = b"\n{\"test_ended\":{\"status\":{\"skipped\":\"enough\"},\"health\":[]}}\n";
+    let ending = b"\n{\"test_ended\":{\"status\":{\"skipped\":{\"reason\":\"unknown\",\"private\":\"enough\"}},\"health\":[]}}\n";
     fs::OpenOptions::new()
         .append(true)
         .open(result.join("journal.jsonl"))

@@ -131,7 +131,7 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
                 (Some(reason), _) => Point::Unknown(reason),
                 _ if proof.is_in_memory => Point::Unknown(Unknown::InMemory),
                 _ if case.review.is_simulated() => Point::Unknown(Unknown::Simulated),
-                (_, Some(Status::Failed(cause))) => Point::Unknown(Unknown::Failed(cause.clone())),
+                (_, Some(Status::Failed(cause))) => Point::Unknown(Unknown::Failed(cause.to_string())),
                 _ if good.0 > 0 => unseen,
                 _ => Point::Unknown(Unknown::Unfinished),
             });

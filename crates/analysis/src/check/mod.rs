@@ -115,7 +115,7 @@ impl Case<'_> {
             _ if self.request.lacks_yes && self.hidden_by() == Some(Intermediary::Memory) => {
                 Some(Unknown::InMemory)
             }
-            Some(cause) => Some(Unknown::NoTestFile(cause.clone())),
+            Some(cause) => Some(Unknown::NoTestFile(cause.to_string())),
             None if self.request.lacks_yes => Some(Unknown::NoYes),
             None => self.review.header.target.read_only.then_some(Unknown::ReadOnly),
         }

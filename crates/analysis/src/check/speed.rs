@@ -178,7 +178,7 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         cache(run, test, answer);
     }
     match (&run.status, case.cannot_write()) {
-        (Status::Failed(cause), _) => failed(case, cause, answer),
+        (Status::Failed(cause), _) => failed(case, &cause.to_string(), answer),
         (Status::Pending, _) => answer.remark(Point::Unknown(Unknown::Unfinished)),
         (_, Some(reason)) => answer.remark(Point::Unknown(reason)),
         _ => {}
@@ -226,7 +226,7 @@ fn failed(case: &Case, cause: &str, answer: &mut Answer) {
 fn unmeasured(case: &Case, answer: &mut Answer) {
     let status = |analysis| case.test(analysis).map(|(run, _)| &run.status);
     match (status(Analysis::RatedSpeed), status(Analysis::Capacity)) {
-        (Some(Status::Failed(cause)), _) => failed(case, cause, answer),
+        (Some(Status::Failed(cause)), _) => failed(case, &cause.to_string(), answer),
         (_, Some(Status::Failed(_))) => answer.remark(Point::Unknown(Unknown::AfterLoss)),
         (Some(Status::Skipped(_)), _) => answer.remark(Point::Unknown(match case.cannot_write() {
             Some(Unknown::NoYes | Unknown::NoTestFile(_)) => Unknown::NothingToRead,

@@ -1,4 +1,7 @@
-//! Strips serial numbers, paths and the names of hosts, users and files from a result, wherever they stand in its text.
+//! Strips serial numbers, paths and the names of hosts, users and files from a result.
+//!
+//! Private fields are emptied. The values that they held are then replaced wherever other text repeats them. Text that
+//! still may hold a path, such as a user's note, is left out whole, since nothing says where a path in it would end.
 
 mod file_names;
 
@@ -8,38 +11,37 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ssdlab_model::hardware::Identity;
+use ssdlab_model::message::WITHHELD;
 use ssdlab_model::plan::{CopySource, Step};
-use ssdlab_model::result::{Activity, Header, Input, Review, ScanFacts};
+use ssdlab_model::result::{
+    Activity, Event, Header, Input, Outcome, Review, RunNote, ScanFacts, Skip, Status, TestRun,
+};
 use ssdlab_model::target::{self, MemberSpec, TargetSpec};
 
-use super::paths::{continued, file_name, home_owner, path_at};
-
 const PATH: &str = "[path]";
+const SEPARATORS: [char; 2] = ['/', '\\'];
 
 pub fn anonymise(review: &mut Review) {
     file_names::hide(review);
     let users = users(&review.header);
-    let (secrets, bare_names) = Secrets::take_from(&mut review.header);
+    let secrets = Secrets::take_from(&mut review.header);
     let header = &mut review.header;
+    header
+        .check
+        .iter_mut()
+        .flat_map(|check| &mut check.obstacle)
+        .for_each(|obstacle| obstacle.private = None);
     let before = header.clone();
     secrets.scrub(header);
     file_names::hide_derived_names(&before, header);
     users.scrub(&mut header.label);
     users.scrub(&mut header.notes);
-    bare_names.scrub(&mut header.check);
     for run in &mut review.runs {
-        for secrets in [&secrets, &bare_names] {
-            secrets.scrub(&mut run.status);
-            secrets.scrub(&mut run.events);
-            run.measurements.iter_mut().for_each(|measurement| secrets.scrub(&mut measurement.outcome));
-        }
+        empty_private_fields(run);
+        secrets.scrub(&mut run.events);
         secrets.scrub(&mut run.health_before);
         secrets.scrub(&mut run.health_after);
         for measurement in &mut run.measurements {
-            // A file's name is private however harmless it looks.
-            if let Activity::Scan(ScanFacts { files: Some(files), .. }) = &mut measurement.activity {
-                files.names_mut().for_each(|name| *name = PATH.to_owned());
-            }
             secrets.scrub(&mut measurement.tag);
             secrets.scrub(&mut measurement.activity);
             secrets.scrub(&mut measurement.evidence.fallback);
@@ -50,7 +52,35 @@ pub fn anonymise(review: &mut Review) {
         // A log replaces an earlier one of the same name, so different names must stay different.
         let number = sources.iter().position(|source| *source == log.source).unwrap_or(sources.len()) + 1;
         sources.push(std::mem::replace(&mut log.source, format!("log {number}")));
-        secrets.scrub(&mut log.alignment);
+    }
+}
+
+fn empty_private_fields(run: &mut TestRun) {
+    match &mut run.status {
+        Status::Failed(failure) => failure.private = None,
+        Status::Skipped(Skip::Unknown { private }) => *private = WITHHELD.to_owned(),
+        _ => {}
+    }
+    for event in &mut run.events {
+        match event {
+            Event::FailedBefore { cause } | Event::MediaError { cause } => cause.private = None,
+            Event::Note(RunNote::Told { message }) => message.withhold_private(),
+            Event::Note(_) | Event::Erased { .. } | Event::Rounds { .. } => {}
+        }
+    }
+    for measurement in &mut run.measurements {
+        match &mut measurement.outcome {
+            Outcome::Failed(failure) => failure.private = None,
+            Outcome::Skipped(Skip::Unknown { private }) => *private = WITHHELD.to_owned(),
+            _ => {}
+        }
+        match &mut measurement.activity {
+            Activity::Scan(ScanFacts { files: Some(files), .. }) => {
+                files.names_mut().for_each(|name| *name = PATH.to_owned());
+            }
+            Activity::Replay(facts) => facts.notes.iter_mut().for_each(|note| note.withhold_private()),
+            _ => {}
+        }
     }
 }
 
@@ -62,7 +92,8 @@ fn users(header: &Header) -> Secrets {
     let inputs = header.inputs.iter().flatten().map(|input| &input.path);
     let mut users = Secrets::default();
     for path in members.iter().map(|member| &member.spec).chain(inputs) {
-        let user = home_owner(path).filter(|user| !models.contains(&user.to_lowercase()));
+        let owner = path.split(SEPARATORS).skip_while(|part| !["home", "Users"].contains(part)).nth(1);
+        let user = owner.filter(|user| !models.contains(&user.to_lowercase()));
         users.add(user.unwrap_or_default(), "[user]");
     }
     users
@@ -78,14 +109,9 @@ fn mark_of(path: &str) -> String {
 struct Secrets(Vec<(String, String)>);
 
 impl Secrets {
-    /// Empties the fields that hold nothing but a secret, and remembers what they held. The second are the paths
-    /// that are one bare name, such as `data`. That is a path in the message of an error, but elsewhere only a word.
-    fn take_from(header: &mut Header) -> (Self, Self) {
-        let (mut secrets, mut bare_names) = (Self::default(), Self::default());
-        for path in TargetSpec::parse(&header.target.spec).members.into_iter().filter_map(MemberSpec::path) {
-            // A check that cannot write to a folder reads a file in it instead.
-            bare_names.add(path.split(['/', '\\']).next().unwrap_or(path), PATH);
-        }
+    /// Empties the fields that hold nothing but a secret, and remembers what they held.
+    fn take_from(header: &mut Header) -> Self {
+        let mut secrets = Self::default();
         if let Some(host) = header.system.host.take() {
             secrets.add(host.split('.').next().unwrap_or_default(), "[host]");
             secrets.add(&host, "[host]");
@@ -111,7 +137,7 @@ impl Secrets {
             secrets.add_paths_of(&test.steps, &inputs);
         }
         secrets.0.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
-        (secrets, bare_names)
+        secrets
     }
 
     fn add(&mut self, secret: &str, replacement: &str) {
@@ -251,26 +277,38 @@ impl Secrets {
                 let is_unmistakable = || secret.len() >= 8 && secret.contains(|c: char| c.is_ascii_digit());
                 lower[at..].starts_with(secret.as_str()) && (is_apart() || is_unmistakable())
             });
-            let path = path_at(&text[at..], before);
-            at += match (known, path) {
-                (Some((secret, replacement)), path) if path.is_none_or(|path| path <= secret.len()) => {
+            at += match known {
+                Some((secret, replacement)) => {
                     scrubbed.push_str(replacement);
-                    let rest = &text[at + secret.len()..];
-                    let is_folder = replacement.starts_with("[path") && rest.starts_with(['/', '\\']);
-                    secret.len() + if is_folder { continued(rest, before) } else { 0 }
+                    secret.len()
                 }
-                (_, Some(length)) => {
-                    scrubbed.push_str(PATH);
-                    length
-                }
-                _ => {
+                None => {
                     scrubbed.push(next);
                     next.len_utf8()
                 }
             };
         }
-        scrubbed
+        if may_hold_a_path(&scrubbed) { WITHHELD.to_owned() } else { scrubbed }
     }
+}
+
+/// Any separator counts, except a slash between plain words or numbers, as in `MB/s`, `read/write` and `70%/30%`.
+fn may_hold_a_path(text: &str) -> bool {
+    let is_plain = |part: &str| {
+        part.chars().all(|c| c.is_alphanumeric() || "%-.".contains(c))
+            && part.split('.').skip(1).all(|decimals| decimals.starts_with(char::is_numeric))
+    };
+    let words = text.split_whitespace().map(|word| word.trim_start_matches(['(', '"']));
+    let mut slashed = words.filter(|word| word.contains('/') && *word != "/");
+    text.contains('\\')
+        || slashed.any(|word| {
+            word.starts_with('/')
+                || !word.trim_end_matches(|c| ")]\",.;:?".contains(c)).split('/').all(is_plain)
+        })
+}
+
+fn file_name(path: &str) -> &str {
+    path.trim_end_matches(SEPARATORS).rsplit(SEPARATORS).next().unwrap_or(path)
 }
 
 /// As against a built-in profile.

@@ -7,7 +7,6 @@ mod find;
 mod inputs;
 mod interval;
 mod likeness;
-mod paths;
 mod scaling;
 
 #[cfg(test)]

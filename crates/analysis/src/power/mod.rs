@@ -199,7 +199,7 @@ fn add_sources(metered: &[Metered], measured: usize, out: &mut TestAnalysis) {
     for log in metered.iter().filter_map(|metered| metered.draw.log) {
         let note = Note::PowerSource { source: log.source.clone(), alignment: log.alignment.clone() };
         add_new(&mut out.notes, [note]);
-        if log.is_assumed() {
+        if log.is_assumed {
             add_new(&mut out.labels, [Label::AlignmentAssumed]);
         }
     }

@@ -68,7 +68,7 @@ fn find<'a>(limit: &Limit, result: &'a Analysed) -> Result<&'a Metric, Unknown> 
         Status::Done => test.metric(key).ok_or_else(no_such_metric),
         Status::Pending => Err(Unknown::Unfinished),
         Status::Failed(_) => Err(Unknown::TestFailed),
-        Status::Skipped(reason) => Err(Unknown::Skipped(reason.clone())),
+        Status::Skipped(reason) => Err(Unknown::Skipped(reason.to_string())),
     }
 }
 

@@ -12,7 +12,7 @@ pub use limits::{Judged, Ruling, Unknown};
 pub use siblings::{Oddity, Typical};
 
 use ssdlab_model::hardware::Health;
-use ssdlab_model::result::{Review, Status};
+use ssdlab_model::result::{Failure, Review, Status};
 
 use crate::findings::Fact;
 use crate::{Analysed, Better, Finding, Metric, TestAnalysis, Warning, WarningCode};
@@ -44,12 +44,12 @@ pub enum Trouble<'a> {
     LostData(&'a Finding),
     Failed {
         test: &'a str,
-        cause: &'a str,
+        cause: &'a Failure,
     },
     /// A later attempt at the test replaced the one that met it.
     EarlierMediaError {
         test: &'a str,
-        cause: &'a str,
+        cause: &'a Failure,
     },
     Health(&'a Warning),
     Unfinished {
@@ -141,7 +141,7 @@ fn troubles(result: &Analysed) -> Vec<Trouble<'_>> {
 /// A cable or a full disk can be put right, and the review resumed. Flash that has failed once cannot.
 fn earlier_media_error(review: &Review) -> Option<Trouble<'_>> {
     review.runs.iter().find_map(|run| {
-        let cause = run.media_error(&review.header.system)?;
+        let cause = run.media_error()?;
         Some(Trouble::EarlierMediaError { test: &review.test_of(run).name, cause })
     })
 }

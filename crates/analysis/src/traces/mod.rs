@@ -23,7 +23,10 @@ pub(super) fn describe(run: &TestRun, out: &mut TestAnalysis) {
                 if !facts.notes.is_empty() {
                     add_new(
                         &mut out.notes,
-                        [Note::OfTrace { trace: facts.trace.clone(), notes: facts.notes.clone() }],
+                        [Note::OfTrace {
+                            trace: facts.trace.clone(),
+                            notes: facts.notes.iter().map(|note| note.text()).collect(),
+                        }],
                     );
                 }
             }

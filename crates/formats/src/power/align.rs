@@ -45,7 +45,7 @@ pub fn attach(review: &Review, log: &Log, source: &str, alignment: Alignment) ->
     edges.sort_by(f64::total_cmp);
     let stored = |stretch: &Vec<(f64, f64)>| {
         let energy = resample(stretch, first_row, &edges)?;
-        Some(PowerLog { source: source.to_owned(), alignment: alignment.clone(), energy })
+        Some(PowerLog { source: source.to_owned(), alignment: alignment.clone(), is_assumed: false, energy })
     };
     let logs: Vec<PowerLog> = log.stretches.iter().filter_map(stored).collect();
     let borrowed: Vec<&PowerLog> = logs.iter().collect();

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::VerifyFacts;
+use super::{Failure, VerifyFacts};
 use crate::hardware::Health;
 use crate::units::Bytes;
 
@@ -28,7 +28,7 @@ pub struct CheckRequest {
     /// Before the check wrote anything.
     pub health: Option<Health>,
     /// Why no test file could be made in the folder.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<Failure>,
     /// Nothing was written, because the drive holds files and the user gave no yes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lacks_yes: bool,

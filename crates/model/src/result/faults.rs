@@ -1,32 +1,82 @@
-//! What a drive has failed at, which no later attempt at a test may hide.
+//! Why a test failed, and what a drive has failed at, which no later attempt at the test may hide.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
 
 use super::{Activity, Event, Measurement, Outcome, Status, TestRun};
-use crate::hardware::System;
+use crate::error::{Error, ErrorCode, FailedRequest};
+
+/// An error as a result keeps it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub code: ErrorCode,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<FailedRequest>,
+    /// As the system that ran the test numbers its errors.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub os_error: Option<i32>,
+    /// What the user was told. It may name any file, so a published result is worded from the other fields.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub private: Option<String>,
+}
+
+impl Failure {
+    pub fn new(code: ErrorCode, told: impl Display) -> Self {
+        Self { code, private: Some(told.to_string()), ..Self::default() }
+    }
+
+    /// Whether the drive could not read or write a block, or gave back a wrong one.
+    pub fn is_of_media(&self) -> bool {
+        matches!(self.code, ErrorCode::MediaError | ErrorCode::WrongData)
+    }
+}
+
+impl From<&Error> for Failure {
+    fn from(error: &Error) -> Self {
+        let fields = error.fields();
+        Self { request: fields.request, os_error: fields.os_error, ..Self::new(error.code(), error.cause()) }
+    }
+}
+
+/// It completes "failed: …".
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(told) = &self.private {
+            return f.write_str(told);
+        }
+        self.request.iter().try_for_each(|request| write!(f, "{request} failed: "))?;
+        f.write_str(match self.code {
+            ErrorCode::MediaError => "the drive reported a media error",
+            ErrorCode::WrongData => "the drive did not return what was written",
+            ErrorCode::Hung => "the drive hung",
+            ErrorCode::Disconnected => "the drive was disconnected",
+            ErrorCode::NoRoom => "there was too little free space",
+            ErrorCode::NoPermission => "there was no permission",
+            ErrorCode::ReadOnly => "the target is read-only",
+            ErrorCode::NotFound => "a file or folder was missing",
+            ErrorCode::InUse => "the target was in use",
+            _ => "there was an error, whose message is left out because it may be private",
+        })?;
+        self.os_error.iter().try_for_each(|number| write!(f, " (os error {number})"))
+    }
+}
 
 /// Each system numbers its errors in its own way.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum ErrorCodes {
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum OsErrors {
+    #[default]
     Linux,
     MacOs,
     Windows,
 }
 
-impl ErrorCodes {
+impl OsErrors {
     pub const OF_THIS_SYSTEM: Self = match () {
         () if cfg!(windows) => Self::Windows,
         () if cfg!(target_os = "linux") => Self::Linux,
         () => Self::MacOs,
     };
-
-    fn of(system: &System) -> Self {
-        let is =
-            |name: &str| [&system.os, &system.kernel].into_iter().flatten().any(|text| text.contains(name));
-        match () {
-            () if is("Linux") => Self::Linux,
-            () if is("Windows") => Self::Windows,
-            () => Self::MacOs,
-        }
-    }
 
     /// Whether a request failed at the place that it asked for, as against a full disk or a drive that has gone.
     pub fn is_media_error(self, code: i32) -> bool {
@@ -47,15 +97,16 @@ impl TestRun {
         let is_failure =
             |event: &&Event| matches!(event, Event::FailedBefore { .. } | Event::MediaError { .. });
         let mut kept: Vec<Event> = self.events.iter().filter(is_failure).cloned().collect();
-        let found = self.measurements.iter().any(has_bad_blocks).then_some("some blocks were bad");
+        let bad_blocks = Failure::new(ErrorCode::MediaError, "some blocks were bad");
+        let found = self.measurements.iter().any(has_bad_blocks).then_some(&bad_blocks);
         let cause = match (&self.status, self.measurements.last().map(|last| &last.outcome)) {
             // A review may be killed between the end of a measurement and that of its test.
-            (Status::Failed(cause), _) | (_, Some(Outcome::Failed(cause))) => Some(cause.as_str()),
+            (Status::Failed(cause), _) | (_, Some(Outcome::Failed(cause))) => Some(cause),
             _ => found,
         };
         let new = [
-            cause.map(|cause| Event::FailedBefore { cause: cause.to_owned() }),
-            found.and(cause).map(|cause| Event::MediaError { cause: cause.to_owned() }),
+            cause.map(|cause| Event::FailedBefore { cause: cause.clone() }),
+            found.and(cause).map(|cause| Event::MediaError { cause: cause.clone() }),
         ];
         for event in new.into_iter().flatten() {
             if !kept.contains(&event) {
@@ -65,13 +116,11 @@ impl TestRun {
         kept
     }
 
-    /// The first that any attempt met. `system` is the one that ran the review.
-    pub fn media_error(&self, system: &System) -> Option<&str> {
+    /// The first that any attempt met.
+    pub fn media_error(&self) -> Option<&Failure> {
         self.events.iter().find_map(|event| match event {
-            Event::MediaError { cause } => Some(cause.as_str()),
-            Event::FailedBefore { cause } if tells_of_media_error(cause, ErrorCodes::of(system)) => {
-                Some(cause.as_str())
-            }
+            Event::MediaError { cause } => Some(cause),
+            Event::FailedBefore { cause } if cause.is_of_media() => Some(cause),
             _ => None,
         })
     }
@@ -84,17 +133,4 @@ fn has_bad_blocks(measurement: &Measurement) -> bool {
         Activity::Scan(facts) => facts.has_damage(),
         _ => false,
     }
-}
-
-/// A journal from before [`Event::MediaError`] has only the sentence. These are the words of those releases.
-fn tells_of_media_error(cause: &str, codes: ErrorCodes) -> bool {
-    let code = cause.rsplit_once("(os error ").and_then(|(_, rest)| rest.strip_suffix(')')?.parse().ok());
-    let is_of_target =
-        ["a read ", "a write ", "a trim ", "a flush ", "the copy into ", "cannot read the copy back"]
-            .iter()
-            .any(|start| cause.starts_with(start));
-    (is_of_target && code.is_some_and(|code| codes.is_media_error(code)))
-        || ["media error", "did not return what was written", "did not keep what was written"]
-            .iter()
-            .any(|words| cause.contains(words))
 }

@@ -11,16 +11,16 @@ use serde::{Deserialize, Serialize};
 use super::{
     Checkpoint, Damage, Event, Header, Measurement, Outlook, PowerLog, Reading, Review, Sample, Status,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result, message};
 use crate::hardware::Health;
 
 pub const JOURNAL_FILE: &str = "journal.jsonl";
 /// Rises with any change but a new field that older readers can do without.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// [`Journal::is_being_written`] holds the lock for an instant, so a writer tries for this long.
 const PATIENCE_FOR_LOCK: Duration = Duration::from_millis(200);
 
-/// The first line, before any record.
+/// The first line, and the line before records of a later version than those above it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Preamble {
     pub ssdlab_journal: u32,
@@ -75,6 +75,8 @@ pub struct Journal {
     file: File,
     path: PathBuf,
     last_sync: Instant,
+    /// Whether the records at its end are known to be of this version.
+    is_current: bool,
 }
 
 impl Journal {
@@ -84,7 +86,6 @@ impl Journal {
         let path = folder.join(JOURNAL_FILE);
         let file = fs::create_dir_all(folder).and_then(|()| appending().create_new(true).open(&path));
         let mut journal = Self::locked(file, path)?;
-        journal.write_line(&Preamble { ssdlab_journal: VERSION })?;
         journal.append(&Record::Header(Box::new(header.clone())))?;
         journal.sync()?;
         // Makes the file's name durable too. Not every system can open a folder.
@@ -96,7 +97,8 @@ impl Journal {
     pub fn reopen(folder: &Path) -> Result<Self> {
         let path = folder.join(JOURNAL_FILE);
         // Records after no header would belong to nothing, and after half a first line would spoil the file.
-        if super::read_header(&path)? == Header::default() {
+        let (version, header) = super::read::version_and_header(&path)?;
+        if header == Header::default() {
             return Err(Error::input(format!(
                 "{} holds no review: it ended before it had recorded anything",
                 path.display()
@@ -108,6 +110,7 @@ impl Journal {
             std::thread::sleep(PATIENCE_FOR_LOCK);
             open()
         })?;
+        journal.is_current = version == VERSION;
         journal.end_torn_line().map_err(|cause| journal.failure(&cause))?;
         Ok(journal)
     }
@@ -151,6 +154,11 @@ impl Journal {
 
     /// The record survives the death of the process once this returns.
     pub fn append(&mut self, record: &Record) -> Result<()> {
+        if !self.is_current {
+            // An older ssdlab does not know this line, and so asks to be upgraded rather than misread what follows.
+            self.write_line(&Preamble { ssdlab_journal: VERSION })?;
+            self.is_current = true;
+        }
         self.write_line(record)
     }
 
@@ -166,7 +174,8 @@ impl Journal {
 
     fn locked(file: io::Result<File>, path: PathBuf) -> Result<Self> {
         let busy = || {
-            Error::input(format!("another ssdlab is writing {}", path.display())).fix("wait for it to end")
+            let busy = Error::input(format!("another ssdlab is writing {}", path.display()));
+            busy.coded(ErrorCode::InUse).about(&path).fix("wait for it to end")
         };
         let file = file.map_err(|cause| {
             if is_held_on_windows(&cause) {
@@ -174,12 +183,15 @@ impl Journal {
             }
             let text = format!("cannot open {} for writing: {cause}", path.display());
             let error = if cause.kind() == StorageFull { Error::failed(text) } else { Error::input(text) };
-            error.fix("keep results in a folder that you may write to and that has room")
+            error
+                .because(&cause)
+                .about(&path)
+                .fix("keep results in a folder that you may write to and that has room")
         })?;
         if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(busy());
         }
-        Ok(Self { file, path, last_sync: Instant::now() })
+        Ok(Self { file, path, last_sync: Instant::now(), is_current: false })
     }
 
     /// A crash can leave half a record. It stays, closed by a mark that readers know.
@@ -201,7 +213,9 @@ impl Journal {
         let is_full = matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge);
         let remedy = if is_full { "make room there" } else { "check the drive that holds it" };
         Error::failed(format!("cannot write the results to {}: {cause}", self.path.display()))
-            .fix(format!("{remedy}, or choose another folder with --out"))
+            .because(cause)
+            .about(&self.path)
+            .fix(message!["{remedy}, or choose another folder with ", Out])
     }
 }
 
@@ -239,5 +253,7 @@ pub fn check_unused(folder: &Path) -> Result<()> {
     let what =
         if folder.join(JOURNAL_FILE).exists() { "already holds a result" } else { "is not an empty folder" };
     Err(Error::input(format!("{} {what}, and results are never overwritten", folder.display()))
-        .fix("name a new folder with --out"))
+        .coded(ErrorCode::OutputExists)
+        .about(folder)
+        .fix(message!["name a new folder with ", Out]))
 }

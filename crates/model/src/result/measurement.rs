@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Latency;
+use super::{Failure, Latency, Skip};
 use crate::hardware::{KernelCounters, Layer, Sensors, Traffic, Truth};
 use crate::is_zero;
 use crate::plan::{Tag, Workload};
@@ -23,9 +23,6 @@ pub struct Measurement {
     /// What this review had written since the last erase, when the measurement began.
     pub written_before: Bytes,
     pub outcome: Outcome,
-    /// Why it was skipped, with the figures.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub skip: Option<super::Skip>,
     /// The host paused during it, and the measurement that follows takes its place.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,
@@ -68,8 +65,8 @@ pub enum Outcome {
     #[default]
     Unfinished,
     Done,
-    Skipped(String),
-    Failed(String),
+    Skipped(Skip),
+    Failed(Failure),
 }
 
 /// The last state that the plan put the drive in.

@@ -7,6 +7,7 @@ mod fold;
 mod journal;
 mod latency;
 mod measurement;
+mod note;
 mod peak;
 mod read;
 mod replay;
@@ -15,15 +16,17 @@ mod scan;
 mod skip;
 #[cfg(test)]
 mod tests;
+pub mod upgrade;
 mod verify;
 
 pub use check::*;
-pub use faults::ErrorCodes;
+pub use faults::{Failure, OsErrors};
 pub use figures::{Pool, percentile_us};
 pub use fold::Folded;
 pub use journal::{JOURNAL_FILE, Journal, Record, check_unused};
 pub use latency::Latency;
 pub use measurement::*;
+pub use note::RunNote;
 pub use read::{Follower, read, read_header};
 pub use replay::*;
 pub use review::*;

@@ -5,44 +5,49 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::journal::{Preamble, TORN_MARK, VERSION};
+use super::upgrade::Upgrade;
 use super::{Folded, Header, JOURNAL_FILE, Journal, Review};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result, message};
 use crate::text;
 use crate::units::Bytes;
 
 const MAX_LINE: Bytes = Bytes::mib(256);
+const PREAMBLE_START: &[u8] = b"{\"ssdlab_journal\":";
 
 /// Opens a result folder, or the journal in one. A journal that was cut short gives what it holds.
 pub fn read(result: &Path) -> Result<Review> {
     let (path, journal) = open(result)?;
-    fold(journal).map_err(|error| error.context(path.display()))
+    fold(journal).map_err(|error| error.context(path.display()).about(&path))
 }
 
 /// As it was when the review began: later edits and additions are not read.
 pub fn read_header(result: &Path) -> Result<Header> {
+    version_and_header(result).map(|(_, header)| header)
+}
+
+pub(super) fn version_and_header(result: &Path) -> Result<(u32, Header)> {
     let (path, journal) = open(result)?;
     let first_lines = journal.take(MAX_LINE.0).split(b'\n').take(2).collect::<std::io::Result<Vec<_>>>();
     let start = first_lines.map_err(Error::input).map(|lines| lines.join(&b'\n'));
     start
-        .and_then(|start| fold(&start[..]))
-        .map(|review| review.header)
-        .map_err(|error| error.context(path.display()))
+        .and_then(|start| Lines::of(&start[..]))
+        .map(|lines| (lines.version, lines.folded.review.header))
+        .map_err(|error| error.context(path.display()).about(&path))
 }
 
 fn open(result: &Path) -> Result<(PathBuf, BufReader<File>)> {
     let path = if result.is_dir() { result.join(JOURNAL_FILE) } else { result.to_owned() };
     if !path.exists() {
         return Err(Error::input(format!("there is no result at {}", result.display()))
-            .fix(format!("give the folder that --out named; it holds {JOURNAL_FILE}")));
+            .coded(ErrorCode::NotFound)
+            .about(result)
+            .fix(message!["give the folder that ", Out, " named; it holds {JOURNAL_FILE}"]));
     }
     text::open_file(&path).map(|file| (path, BufReader::with_capacity(1 << 16, file)))
 }
 
-pub(super) fn fold(mut journal: impl BufRead) -> Result<Review> {
-    let mut lines = Lines::default();
-    lines.take_whole(&mut journal)?;
-    lines.apply()?;
-    Ok(lines.folded.review)
+pub(super) fn fold(journal: impl BufRead) -> Result<Review> {
+    Lines::of(journal).map(|lines| lines.folded.review)
 }
 
 /// Keeps up with a journal that another process writes, and reads each byte of it once.
@@ -84,9 +89,18 @@ struct Lines {
     count: u64,
     /// What has been read of the next.
     line: Vec<u8>,
+    /// Of the records that come next.
+    version: u32,
+    upgrade: Upgrade,
 }
 
 impl Lines {
+    fn of(mut journal: impl BufRead) -> Result<Self> {
+        let mut lines = Self::default();
+        lines.take_whole(&mut journal)?;
+        lines.apply().map(|()| lines)
+    }
+
     /// Applies each line that has its end.
     fn take_whole(&mut self, journal: &mut impl BufRead) -> Result<()> {
         loop {
@@ -109,20 +123,29 @@ impl Lines {
         let (number, is_last, content) =
             (self.count + 1, !self.line.ends_with(b"\n"), self.line.trim_ascii());
         if number == 1 {
-            check_version(content, is_last)?;
+            self.version = version(content, is_last)?;
+        } else if content.starts_with(PREAMBLE_START) && content.ends_with(b"}") {
+            self.version = version(content, is_last)?;
         } else if !content.is_empty() {
-            match serde_json::from_slice(content.strip_suffix(TORN_MARK).unwrap_or(content)) {
-                Ok(record) => self.folded.apply(record),
+            let stored = content.strip_suffix(TORN_MARK).unwrap_or(content);
+            let record = match self.version {
+                VERSION => serde_json::from_slice(stored).map(Some),
+                _ => self.upgrade.record(stored),
+            };
+            match record {
+                Ok(record) => record.into_iter().for_each(|record| self.folded.apply(record)),
                 Err(_) if is_last || content.ends_with(TORN_MARK) => {}
                 // A later ssdlab may have added to this journal, by resuming it or attaching a log.
                 Err(cause) if cause.is_data() => {
                     return Err(Error::input(format!(
                         "line {number} holds what this ssdlab does not know: {cause}"
                     ))
+                    .coded(ErrorCode::NewerFormat)
                     .fix("upgrade ssdlab or, if this is the newest, restore the file from a copy"));
                 }
                 Err(cause) => {
                     return Err(Error::input(format!("line {number} is damaged: {cause}"))
+                        .coded(ErrorCode::Damaged)
                         .fix("restore the file from a copy, or delete that line to read the rest; its test may then count as not finished"));
                 }
             }
@@ -133,14 +156,13 @@ impl Lines {
     }
 }
 
-fn check_version(line: &[u8], is_last: bool) -> Result<()> {
+fn version(line: &[u8], is_last: bool) -> Result<u32> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     match serde_json::from_slice::<Preamble>(line) {
-        Ok(Preamble { ssdlab_journal: ..=VERSION }) => Ok(()),
+        Ok(Preamble { ssdlab_journal: known @ ..=VERSION }) => Ok(known),
         Ok(Preamble { ssdlab_journal: newer }) => Err(Error::newer_format(newer, VERSION)),
-        Err(_) if is_last && format!("{{\"ssdlab_journal\":{VERSION}}}").as_bytes().starts_with(line) => {
-            Ok(())
-        }
+        // Cut off within this line.
+        Err(_) if is_last && line.iter().zip(PREAMBLE_START).all(|(read, due)| read == due) => Ok(VERSION),
         Err(_) => Err(Error::input("this is not an ssdlab journal")
             .fix("for another tool's result, use `ssdlab import`")),
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::hardware::Traffic;
+use crate::message::Message;
 use crate::plan::Timing;
 use crate::units::{Bytes, Nanos};
 
@@ -24,8 +25,8 @@ pub struct ReplayFacts {
     pub span: Bytes,
     /// What was written first so that it could be read, besides any fill of our own file.
     pub prepared: Traffic,
-    /// What was assumed, left out or changed to fit the target, as sentences.
-    pub notes: Vec<String>,
+    /// What was assumed, left out or changed to fit the target.
+    pub notes: Vec<Message>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

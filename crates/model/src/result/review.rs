@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Measurement, Outcome};
+use super::{Failure, Measurement, Outcome, RunNote, Skip};
 use crate::hardware::{EraseMethod, Health, Identity, Layer, System};
 use crate::limits::Limit;
-use crate::plan::{Budget, Judge, Plan, Test};
+use crate::plan::{Judge, Plan, Test};
 use crate::units::{Bytes, Nanos};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -285,8 +285,8 @@ pub enum Status {
     #[default]
     Pending,
     Done,
-    Skipped(String),
-    Failed(String),
+    Skipped(Skip),
+    Failed(Failure),
 }
 
 /// Something done to the drive that is not a measurement.
@@ -297,14 +297,12 @@ pub enum Event {
     Erased { methods: Vec<EraseMethod> },
     /// The judged figure of each round, and whether SNIA's rule held at the end.
     Rounds { judge: Judge, values: Vec<f64>, steady: bool },
-    /// Anything else that the reader should know, as a sentence.
-    Note { text: String },
+    /// Anything else that the reader should know.
+    Note(RunNote),
     /// An earlier attempt at the test, which this one replaces, failed.
-    FailedBefore { cause: String },
+    FailedBefore { cause: Failure },
     /// In this attempt or an earlier one, the drive could not read or write a block, or gave back a wrong one.
-    MediaError { cause: String },
-    /// The test was left out, or broken off, to keep to this.
-    OverBudget { budget: Budget },
+    MediaError { cause: Failure },
 }
 
 /// A meter's log, on the clock of [`Measurement::started`].
@@ -314,17 +312,11 @@ pub struct PowerLog {
     pub source: String,
     /// How the two clocks were aligned.
     pub alignment: String,
+    /// Nothing showed how they align.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_assumed: bool,
     /// Time in seconds, and the joules used since the first point.
     pub energy: Vec<(f64, f64)>,
-}
-
-impl PowerLog {
-    /// The stored format marks an alignment that nothing showed by starting it with this.
-    pub const ASSUMED: &str = "assumed";
-
-    pub fn is_assumed(&self) -> bool {
-        self.alignment.starts_with(Self::ASSUMED)
-    }
 }
 
 impl Review {
@@ -364,7 +356,7 @@ impl TestRun {
     }
 
     pub fn was_over_budget(&self) -> bool {
-        self.events.iter().any(|event| matches!(event, Event::OverBudget { .. }))
+        matches!(self.status, Status::Skipped(Skip::LeftOut { .. } | Skip::BrokenOff { .. }))
     }
 
     /// The latest moment that it recorded, on the clock of [`Measurement::started`].

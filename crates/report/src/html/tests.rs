@@ -4,7 +4,7 @@ use ssdlab_analysis::findings::{CacheFact, FillStatesFact, Kept, TraceName, Trac
 use ssdlab_analysis::{
     Axis, Chart, ChartKind, Concern, Finding, Mark, MarkShape, Metric, Scale, Series, TestAnalysis, Unit,
 };
-use ssdlab_model::result::{Origin, Status};
+use ssdlab_model::result::{Failure, Origin, Skip, Status};
 
 use super::*;
 use crate::fixtures;
@@ -134,8 +134,11 @@ fn unlike_results_are_ranked_apart() {
 
 #[test]
 fn tests_that_did_not_finish_say_so() {
-    let statuses =
-        [Status::Failed("The drive went away.".into()), Status::Skipped("No meter.".into()), Status::Pending];
+    let statuses = [
+        Status::Failed(Failure::new(Default::default(), "The drive went away.")),
+        Status::Skipped(Skip::Unknown { private: "No meter.".into() }),
+        Status::Pending,
+    ];
     let results = statuses.map(|status| {
         let mut result = drive("Alpha", 256, 500.0);
         result.tests[0] =

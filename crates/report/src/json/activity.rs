@@ -88,7 +88,7 @@ impl Replay {
             length: facts.length.0,
             span: facts.span.0,
             prepared: facts.prepared,
-            notes: facts.notes.clone(),
+            notes: facts.notes.iter().map(|note| note.text()).collect(),
         }
     }
 }

@@ -253,8 +253,8 @@ impl StepStatus {
         match &measurement.outcome {
             Outcome::Done => Self::Done,
             Outcome::Unfinished => Self::Unfinished { samples: measurement.samples.len() },
-            Outcome::Skipped(reason) => Self::Skipped { reason: reason.clone() },
-            Outcome::Failed(reason) => Self::Failed { reason: reason.clone() },
+            Outcome::Skipped(reason) => Self::Skipped { reason: reason.to_string() },
+            Outcome::Failed(reason) => Self::Failed { reason: reason.to_string() },
         }
     }
 }

@@ -264,8 +264,8 @@ impl Test {
             status: match &test.status {
                 Status::Done => TestStatus::Done,
                 Status::Pending => TestStatus::Pending,
-                Status::Skipped(reason) => TestStatus::Skipped { reason: reason.clone() },
-                Status::Failed(reason) => TestStatus::Failed { reason: reason.clone() },
+                Status::Skipped(reason) => TestStatus::Skipped { reason: reason.to_string() },
+                Status::Failed(reason) => TestStatus::Failed { reason: reason.to_string() },
             },
             metrics: test.metrics.iter().map(|metric| (&metric.key, metric.value.into())).collect(),
             warnings: Warning::each(&test.warnings),

@@ -85,7 +85,7 @@ fn figures(measurement: &Measurement, target: &TargetInfo, page: &mut Page) {
     page.blank();
     page.paragraph("  ", FAINT, &conditions(measurement));
     if let Activity::Replay(facts) = &measurement.activity {
-        facts.notes.iter().for_each(|note| page.paragraph("  ", FAINT, note));
+        facts.notes.iter().for_each(|note| page.paragraph("  ", FAINT, &note.text()));
     }
 }
 

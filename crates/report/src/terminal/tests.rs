@@ -33,7 +33,7 @@ proptest! {
                 let mut measurement = measured(step, iops);
                 match oddity {
                     0 => measurement.outcome = Outcome::Unfinished,
-                    1 => measurement.outcome = Outcome::Skipped(String::new()),
+                    1 => measurement.outcome = Outcome::Skipped(ssdlab_model::result::Skip::EmptyTrace),
                     2 => measurement.stats = Stats::default(),
                     3 => measurement.samples.clear(),
                     4 => measurement.tag.at.clear(),

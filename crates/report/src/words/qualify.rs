@@ -87,7 +87,9 @@ impl Words for Trouble<'_> {
     fn words(&self) -> String {
         match self {
             Self::LostData(finding) => finding.words(),
-            Self::Failed { test, cause } => format!("In `{test}`, {}.", cause.trim_end_matches('.')),
+            Self::Failed { test, cause } => {
+                format!("In `{test}`, {}.", cause.to_string().trim_end_matches('.'))
+            }
             Self::EarlierMediaError { test, cause } => format!("In an earlier try of `{test}`, {cause}."),
             Self::NothingMeasured => "Every test was skipped, so nothing was measured.".to_owned(),
             Self::Health(warning) => warning.words(),

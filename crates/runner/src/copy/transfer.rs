@@ -16,7 +16,7 @@ use ssdlab_model::units::Nanos;
 
 use super::system;
 use super::tree::Tree;
-use crate::engine::is_media_error;
+use crate::engine::of_target;
 
 const CHUNK: usize = 1 << 20;
 /// How many chunks the source may be ahead.
@@ -73,6 +73,7 @@ fn supply(
         let path = tree.root.as_ref().map(|root| root.join(name));
         let unreadable = |cause: io::Error| {
             Error::failed(format!("cannot read {}: {cause}", path.as_ref().unwrap_or(name).display()))
+                .because(&cause)
                 .fix("give a `source` that you can read, and that does not change meanwhile")
         };
         let mut file = path.as_deref().map(system::open_source).transpose().map_err(unreadable)?;
@@ -101,8 +102,7 @@ fn write(
     progress: &Progress,
 ) -> Result<Nanos> {
     let failure = |cause: io::Error| {
-        Error::failed(format!("the copy into {} failed: {cause}", to.display()))
-            .of_media(is_media_error(&cause))
+        of_target(Error::failed(format!("the copy into {} failed: {cause}", to.display())), &cause)
             .fix("check the free space, the drive's health and the kernel's log")
     };
     let durability = system::Durability::of(to).map_err(failure)?;
@@ -134,8 +134,7 @@ pub(super) fn read_back(mut file: &File, size: u64, progress: &Progress) -> Resu
     for done in (0..size).step_by(CHUNK) {
         let length = (size - done).min(CHUNK as u64) as usize;
         file.read_exact(&mut buffer[..length]).map_err(|cause| {
-            Error::failed(format!("cannot read the copy back: {cause}"))
-                .of_media(is_media_error(&cause))
+            of_target(Error::failed(format!("cannot read the copy back: {cause}")), &cause)
                 .fix("check the drive's health and the kernel's log")
         })?;
         progress.add(length)?;

@@ -23,7 +23,7 @@ mod verifier;
 mod worker;
 
 pub use coordinator::{Observer, Settings, run};
-pub use failure::is_media_error;
+pub use failure::{is_media_error, of_target};
 pub use pauses::Pauses;
 pub use scanner::Scanner;
 pub use source::{Job, Next, Planned, Source};

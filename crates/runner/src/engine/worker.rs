@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use ssdlab_device::io::{Backend, Completion, Queue, Request};
 use ssdlab_model::cancel::{Cancel, POLL_INTERVAL};
-use ssdlab_model::error::Error;
+use ssdlab_model::error::{Error, FailedRequest};
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Checkpoint, Sample, Stats};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::buffers::Buffers;
-use super::failure::{describe, io_failure, is_drives_fault, is_passing};
+use super::failure::{io_failure, is_drives_fault, is_passing};
 use super::recorder::Recorder;
 use super::timeline::Second;
 use super::{Job, Next, Pauses, Planned, Settings, Source, is_blank};
@@ -288,7 +288,7 @@ impl<S: Source> Worker<S> {
     /// The last line of defence for what lies past the target's end. No source should ever reach it.
     #[cold]
     fn refuse(&mut self, op: Op, offset: u64, length: u64) {
-        let what = describe(op, offset, length);
+        let what = FailedRequest { op, offset, length };
         self.fail(
             Error::failed(format!(
                 "{what} was not sent, as it would reach past the target's {}",
@@ -455,7 +455,8 @@ impl<S: Source> Worker<S> {
         });
         let was_suspicious = std::mem::replace(&mut self.is_suspicious, hung.is_some());
         if let (Some(Slot { planned, .. }), true) = (hung, was_suspicious) {
-            self.fail(Error::hung(&describe(planned.op, planned.offset, planned.length), timeout));
+            let request = FailedRequest { op: planned.op, offset: planned.offset, length: planned.length };
+            self.fail(Error::hung(request, timeout).of_request(request));
             self.end(now, out);
         }
     }

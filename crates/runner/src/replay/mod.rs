@@ -5,7 +5,7 @@ mod survey;
 use std::path::Path;
 
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::Result;
+use ssdlab_model::error::{Message, Result};
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::plan::{Replay, Tag, Timing};
 use ssdlab_model::request::{Data, Op};
@@ -153,7 +153,7 @@ pub(super) fn write_of(offset: u64, length: u64) -> Record {
 }
 
 /// What the reader left out, how durable writes are sent, and each part of the mapping rule that changes this trace.
-fn notes(spool: &Spool, timing: Timing, span: Bytes, target: &TargetInfo) -> Vec<String> {
+fn notes(spool: &Spool, timing: Timing, span: Bytes, target: &TargetInfo) -> Vec<Message> {
     let Spool { totals, layout, description, .. } = spool;
     let trims = totals.requests(Op::Trim);
     // Windows and macOS have no flag for a single write.
@@ -193,7 +193,7 @@ fn notes(spool: &Spool, timing: Timing, span: Bytes, target: &TargetInfo) -> Vec
         ),
     ];
     let changes = changes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
-    description.notes.iter().cloned().chain(changes).collect()
+    description.notes.iter().cloned().chain(changes.map(Message::from)).collect()
 }
 
 pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Result<Estimate> {

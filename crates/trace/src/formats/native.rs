@@ -3,8 +3,9 @@
 use std::io::{self, Read, Write};
 
 use serde::{Deserialize, Serialize};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Message, Result};
 use ssdlab_model::request::Op;
+use ssdlab_model::result::upgrade;
 use ssdlab_model::units::Nanos;
 use twox_hash::XxHash3_64;
 
@@ -39,6 +40,8 @@ struct Trailer {
     requests: u64,
     length_ns: Nanos,
     notes: Vec<String>,
+    /// The same with their private values apart. The first two releases did not store these.
+    marked_notes: Option<Vec<Message>>,
 }
 
 pub(crate) fn recognises(head: &[u8]) -> bool {
@@ -116,9 +119,10 @@ impl<W: Write> NativeWriter<W> {
 
     pub fn finish(mut self, description: &Description) -> io::Result<W> {
         self.end_block(REQUESTS)?;
-        let notes = description.notes.clone();
+        let notes = description.notes.iter().map(Message::text).collect();
+        let (requests, marked_notes) = (self.requests, Some(description.notes.clone()));
         self.block =
-            serde_json::to_vec(&Trailer { requests: self.requests, length_ns: description.length, notes })?;
+            serde_json::to_vec(&Trailer { requests, length_ns: description.length, notes, marked_notes })?;
         self.end_block(TRAILER)?;
         Ok(self.output)
     }
@@ -304,7 +308,10 @@ impl Parser for NativeParser {
         }
         let Some(trailer) = &self.reader.trailer else { return Ok(true) };
         sink.end = trailer.length_ns;
-        trailer.notes.iter().take(100).for_each(|note| sink.note(format!("Of its source: {note}")));
+        let upgraded = || trailer.notes.iter().map(|note| upgrade::old_note(note)).collect();
+        for note in trailer.marked_notes.clone().unwrap_or_else(upgraded).into_iter().take(100) {
+            sink.note(Message::from("Of its source: ").and(note));
+        }
         Ok(false)
     }
 }

@@ -122,15 +122,16 @@ impl Recorder {
 
 impl Trace for Recorder {
     fn read(&mut self, batch: &mut Vec<Record>) -> Result<()> {
-        self.reader.read(batch)
+        let read = self.reader.read(batch);
+        // The kernel's counters are exact; its remarks in the text are not.
+        self.reader.sink.forget_tally(LOST);
+        read
     }
 
     fn description(&self) -> Description {
         let mut description = self.reader.description();
-        // The kernel's counters are exact; its remarks in the text are not.
-        description.notes.retain(|note| !note.starts_with(LOST));
         let lost = self.lost_events();
-        description.notes.extend((lost > 0).then(|| format!("{LOST}: {}.", thousands(lost))));
+        description.notes.extend((lost > 0).then(|| format!("{LOST}: {}.", thousands(lost)).into()));
         description
     }
 }

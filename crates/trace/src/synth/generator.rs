@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use ssdlab_model::error::Result;
+use ssdlab_model::error::{Message, Result};
 use ssdlab_model::units::Nanos;
 
 use super::profile::{MAX_DEPTH, Profile};
@@ -196,18 +196,23 @@ impl Trace for Generator {
 
     fn description(&self) -> Description {
         let Profile { name, queue_depth, duration, .. } = &self.profile;
-        let mut notes =
-            vec![format!("Synthesised from the profile {name} with seed {}, not recorded.", self.seed)];
+        let source = Message::from("Synthesised from the profile ").and(Message::private(name));
+        let mut notes = vec![source.and(format!(" with seed {}, not recorded.", self.seed))];
         if let Some(depth) =
             self.occupancy.mean_depth().filter(|depth| (depth / queue_depth - 1.0).abs() > 0.05)
         {
-            notes.push(format!("The mean queue depth came to {depth:.2}, not the profile's {queue_depth}."));
+            notes.push(
+                format!("The mean queue depth came to {depth:.2}, not the profile's {queue_depth}.").into(),
+            );
         }
         if self.now.as_secs() > 1.05 * duration.as_secs() {
-            notes.push(format!(
-                "The requests take {} on the imagined drive, not the profile's {duration}.",
-                self.now
-            ));
+            notes.push(
+                format!(
+                    "The requests take {} on the imagined drive, not the profile's {duration}.",
+                    self.now
+                )
+                .into(),
+            );
         }
         Description { name: name.clone(), format: "profile", synthesised: true, length: self.now, notes }
     }

@@ -4,6 +4,7 @@
 
 use std::path::Path;
 
+use ssdlab_model::message::WITHHELD;
 use ssdlab_model::names::{UniqueNames, slug};
 use ssdlab_model::plan::{Step, builtin};
 use ssdlab_model::result::{Activity, Header, Origin, Review};
@@ -24,24 +25,9 @@ fn stem(path: &str) -> &str {
     Path::new(file_name(path)).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
-fn imported_files(header: &Header) -> Vec<String> {
-    if let Some(inputs) = &header.inputs {
-        return inputs.iter().map(|input| file_name(&input.name).to_owned()).collect();
-    }
-    // An import that recorded no inputs names them only in its methods, in these words.
-    let mut files: Vec<String> = Vec::new();
-    for method in header.plan.tests.iter().filter_map(|test| test.method.strip_suffix('.')) {
-        files.extend(method.split_once(" and read from ").map(|(_, file)| file.to_owned()));
-        if let Some((_, list)) = method.split_once(" speed over time from ") {
-            files.extend([list].into_iter().chain(list.split(", ")).map(str::to_owned));
-        }
-    }
-    files.dedup();
-    files
-}
-
 fn of_import(Review { header, runs, .. }: &mut Review) {
-    let files = imported_files(header);
+    let files: Vec<String> =
+        header.inputs.iter().flatten().map(|input| file_name(&input.name).to_owned()).collect();
     if files.iter().any(|file| stem(file) == header.label) {
         header.label = "unnamed drive".to_owned();
     }
@@ -146,26 +132,16 @@ fn of_traces(Review { header, runs, .. }: &mut Review) {
                 *label = label.replace(&format!(" {} ", stem(file)), &format!(" {} ", mark_of(file)));
                 if facts.trace == stem(file) || facts.trace.starts_with(file_name(file)) {
                     facts.trace = mark_of(file);
-                    facts.notes.iter_mut().for_each(hide_profile);
                 }
             }
         }
     }
 }
 
-/// A trace file carries its notes as sentences, and one of them names the profile that it was made from.
-fn hide_profile(note: &mut String) {
-    if let Some((before, rest)) = note.split_once("from the profile ")
-        && let Some((_, after)) = rest.rsplit_once(" with seed ")
-    {
-        *note = format!("{before}from a profile with seed {after}");
-    }
-}
-
 /// Names that were made from a text which turned out to be private. A fio job may be named by a path, whose words live
 /// on in its test's name. An import may be labelled by a comment, and one with a path in it is no drive's name.
 pub(super) fn hide_derived_names(before: &Header, scrubbed: &mut Header) {
-    if matches!(before.origin, Origin::Imported { .. }) && scrubbed.label.contains(PATH) {
+    if scrubbed.label == WITHHELD {
         scrubbed.label = "unnamed drive".to_owned();
     }
     let mut names = UniqueNames::default();

@@ -1,10 +1,10 @@
 //! The JSON output of fio 2 and 3.
 
 use serde_json::Value;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result};
 use ssdlab_model::names::slug;
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Stats, Status};
+use ssdlab_model::result::{Failure, Skip, Stats, Status};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::pasted::{number, phrase};
@@ -216,8 +216,11 @@ pub(super) fn row(clones: &[Value], global: &Value) -> Row {
     }
     row.shape = shape(&row);
     row.status = match clones.iter().filter_map(|job| job["error"].as_i64()).find(|error| *error != 0) {
-        Some(error) => Some(Status::Failed(format!("fio ended this job with error {error}"))),
-        None if row.figures.0.is_empty() => Some(Status::Skipped("fio did no I/O in this job".to_owned())),
+        Some(error) => Some(Status::Failed(Failure::new(
+            ErrorCode::Other,
+            format!("fio ended this job with error {error}"),
+        ))),
+        None if row.figures.0.is_empty() => Some(Status::Skipped(Skip::NoIo)),
         None => None,
     };
     row

@@ -27,7 +27,9 @@ pub use series::{SeriesKind, SeriesOptions, load_series};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::names::{UniqueNames, slug};
 use ssdlab_model::plan::{Analysis, Plan, Presentation, Tag, Test};
-use ssdlab_model::result::{Activity, Event, Header, Measurement, Origin, Outcome, Review, Status, TestRun};
+use ssdlab_model::result::{
+    Activity, Event, Header, Measurement, Origin, Outcome, Review, RunNote, Status, TestRun,
+};
 use ssdlab_model::text;
 use ssdlab_model::units::Bytes;
 
@@ -304,6 +306,7 @@ fn run(row: Row, test: usize, started: f64) -> TestRun {
         samples: row.samples,
         ..Measurement::default()
     };
-    let events = row.notes.into_iter().map(|text| Event::Note { text }).collect();
+    let events =
+        row.notes.into_iter().map(|text| Event::Note(RunNote::Told { message: text.into() })).collect();
     TestRun { test, status, measurements: vec![measurement], events, ..TestRun::default() }
 }

@@ -1,0 +1,107 @@
+//! Text whose private values and names of settings stay apart from its words.
+
+use std::fmt::Display;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What stands in a published result for a private value.
+pub const WITHHELD: &str = "[private]";
+
+/// A setting of a request. The command has a flag of the same name for each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+#[rustfmt::skip]
+pub enum Setting {
+    // Consent and output
+    Destroy, Yes, Force, Out,
+    // The target
+    Size, ReadOnly, Engine, Stripe, IoTimeout, InTurn, Meter,
+    // The plan
+    Plan, Only, Set, Var, Within, MaxWrite,
+    // Imports
+    As, Bs, Name, Part, LatencyUnit,
+    // Meters' logs
+    Offset, Start, ByLoad, Volts, Columns, Interval,
+    // Traces
+    Device, End, Events, Format, TimeUnit,
+}
+
+impl Setting {
+    /// As the command spells it, such as `--io-timeout`.
+    pub fn flag(self) -> String {
+        format!("--{}", serde_json::json!(self).as_str().expect("a setting is stored as its name"))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum Part {
+    Words(String),
+    Setting { setting: Setting },
+    Private { private: String },
+}
+
+/// Words, settings and private values in their order. Anything that can be displayed converts into plain words.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Message(Vec<Part>);
+
+/// Joins format strings and [`Setting`]s into a [`Message`]: `message!["use a smaller ", Size, " than {limit}"]`.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! message {
+    (@part $words:literal) => { format!($words) };
+    (@part $setting:ident) => { $crate::message::Setting::$setting };
+    ($($part:tt),+ $(,)?) => { $crate::message::Message::default()$(.and($crate::message!(@part $part)))+ };
+}
+
+impl Message {
+    /// A path, a name, or text from elsewhere that may hold one.
+    pub fn private(value: impl Display) -> Self {
+        Self(vec![Part::Private { private: value.to_string() }])
+    }
+
+    pub fn and(mut self, more: impl Into<Self>) -> Self {
+        self.0.extend(more.into().0);
+        self
+    }
+
+    /// With each setting named by the command's flag.
+    pub fn text(&self) -> String {
+        self.text_naming(Setting::flag)
+    }
+
+    pub fn text_naming(&self, name: impl Fn(Setting) -> String) -> String {
+        let text = |part: &Part| match part {
+            Part::Words(text) | Part::Private { private: text } => text.clone(),
+            Part::Setting { setting } => name(*setting),
+        };
+        self.0.iter().map(text).collect()
+    }
+
+    pub fn settings(&self) -> impl Iterator<Item = Setting> {
+        self.0
+            .iter()
+            .filter_map(|part| if let Part::Setting { setting } = part { Some(*setting) } else { None })
+    }
+
+    pub fn withhold_private(&mut self) {
+        for part in self.0.iter_mut().filter(|part| matches!(part, Part::Private { .. })) {
+            *part = Part::Words(WITHHELD.to_owned());
+        }
+    }
+}
+
+impl<T: Display> From<T> for Message {
+    fn from(words: T) -> Self {
+        Self(vec![Part::Words(words.to_string())])
+    }
+}
+
+impl From<Setting> for Message {
+    fn from(setting: Setting) -> Self {
+        Self(vec![Part::Setting { setting }])
+    }
+}
