@@ -49,7 +49,7 @@ struct Event {
 }
 
 pub(super) struct AioQueue {
-    manner: ssdlab_model::request::Manner,
+    spec: QueueSpec,
     context: libc::c_ulong,
     members: Arc<[Member]>,
     memory: Memory,
@@ -74,7 +74,7 @@ impl AioQueue {
         })?;
         let depth = spec.depth as usize;
         Ok(Self {
-            manner: spec.manner,
+            spec,
             context,
             members,
             memory,
@@ -92,14 +92,14 @@ impl AioQueue {
         let opcode = match request.op {
             Op::Read => IOCB_CMD_PREAD,
             Op::Write => IOCB_CMD_PWRITE,
-            Op::Flush if self.manner.sync_metadata => {
+            Op::Flush if self.spec.manner.sync_metadata => {
                 return ControlBlock { opcode: IOCB_CMD_FSYNC, ..block };
             }
             Op::Flush => return ControlBlock { opcode: IOCB_CMD_FDSYNC, ..block },
             Op::Trim => unreachable!("trims are offloaded"),
         };
         let buffer = self.memory.lend(request) as u64;
-        let rw_flags = if request.durable { super::linux::durable_flags(self.manner) } else { 0 };
+        let rw_flags = if request.durable { super::linux::durable_flags(self.spec.manner) } else { 0 };
         ControlBlock { opcode, rw_flags, buffer, length: request.length, offset: request.offset, ..block }
     }
 
@@ -120,6 +120,7 @@ impl AioQueue {
                 libc::syscall(libc::SYS_io_submit, self.context, rest.len(), rest.as_ptr())
             }) {
                 Ok(count) => {
+                    debug_assert!((1..=rest.len()).contains(&count), "io_submit takes a request or fails");
                     sent += count;
                     self.in_flight += count;
                 }
@@ -154,6 +155,7 @@ impl Queue for AioQueue {
         deadline: Nanos,
         completions: &mut Vec<Completion>,
     ) -> io::Result<()> {
+        self.spec.debug_assert_takes(requests, self.in_flight);
         let before = completions.len();
         self.submit(requests, completions);
         let wait = self.clock.until(if completions.len() > before { Nanos::ZERO } else { deadline });
@@ -167,6 +169,7 @@ impl Queue for AioQueue {
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => 0,
             other => other?,
         };
+        debug_assert!(count <= self.in_flight, "a stray completion");
         self.in_flight -= count;
         for event in &self.events[..count] {
             // SAFETY: the request has completed.

@@ -92,8 +92,10 @@ impl<C: Cutter> Queue for CutQueue<C> {
         for request in requests {
             let before = self.waiting.len();
             self.cutter.cut(request, &mut self.waiting);
-            self.wholes[request.tag as usize] =
-                Whole { pieces_left: (self.waiting.len() - before) as u32, outcome: Ok(0) };
+            let whole = &mut self.wholes[request.tag as usize];
+            debug_assert_eq!(whole.pieces_left, 0, "two requests in flight have one tag");
+            *whole = Whole { pieces_left: (self.waiting.len() - before) as u32, outcome: Ok(0) };
+            debug_assert!(whole.pieces_left > 0, "a request with no piece would never complete");
         }
         let before = completions.len();
         loop {
@@ -104,6 +106,7 @@ impl<C: Cutter> Queue for CutQueue<C> {
                 self.free_tags.push(piece.tag);
                 let tag = self.owners[piece.tag as usize];
                 let whole = &mut self.wholes[tag as usize];
+                debug_assert!(whole.pieces_left > 0, "a stray piece");
                 whole.outcome = whole.outcome.and_then(|bytes| Ok(bytes + piece.outcome?));
                 whole.pieces_left -= 1;
                 if whole.pieces_left == 0 {

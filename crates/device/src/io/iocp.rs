@@ -31,6 +31,7 @@ pub(super) struct IocpQueue {
     port: Arc<OwnedHandle>,
     members: Arc<[Member]>,
     memory: Memory,
+    spec: QueueSpec,
     clock: Clock,
     in_flight: usize,
     /// By tag. The kernel writes to those in flight.
@@ -70,6 +71,7 @@ impl IocpQueue {
             port,
             members,
             memory: Memory::new(spec)?,
+            spec,
             clock,
             in_flight: 0,
             states: (0..spec.depth).map(|_| UnsafeCell::default()).collect(),
@@ -156,6 +158,7 @@ impl Queue for IocpQueue {
         deadline: Nanos,
         completions: &mut Vec<Completion>,
     ) -> io::Result<()> {
+        self.spec.debug_assert_takes(requests, self.in_flight + self.blocking.in_flight());
         let before = completions.len();
         for request in requests {
             match request.op.moves_data() && !request.durable {

@@ -59,7 +59,8 @@ pub trait Queue {
     /// Part of the queue's memory; `None` if no bytes are moved. Panics if a request in flight has any of it.
     fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]>;
 
-    /// Makes all of the memory resident now, and registers it with the kernel where that is allowed.
+    /// Makes all of the memory resident now, and registers it with the kernel where that is allowed. Call it at most
+    /// once, before the first request.
     fn pin_memory(&mut self) {}
 
     /// Submits `requests`, waits for a first completion or for `deadline`, and appends all that are ready.
@@ -86,6 +87,27 @@ pub struct QueueSpec {
     pub buffered: bool,
     /// Its priority becomes that of the thread that opens the queue. Each request says itself whether it is durable.
     pub manner: ssdlab_model::request::Manner,
+}
+
+impl QueueSpec {
+    /// What every queue relies on its caller for. It runs for each request, so a release build leaves it out; there,
+    /// only what memory safety rests on is checked, by the queue's memory.
+    #[inline(always)]
+    pub(super) fn debug_assert_takes(&self, requests: &[Request], in_flight: usize) {
+        debug_assert!(
+            in_flight + requests.len() <= self.depth as usize,
+            "more requests than the queue's depth"
+        );
+        #[cfg(debug_assertions)]
+        for request in requests {
+            assert!(request.tag < self.depth, "a tag lies beyond the queue's depth");
+            assert!(
+                !request.op.moves_data() || request.length <= self.largest,
+                "a request is longer than announced"
+            );
+            assert!(!request.durable || request.op == Op::Write, "only a write can be durable");
+        }
+    }
 }
 
 /// A clock and a source of queues over one or more members.

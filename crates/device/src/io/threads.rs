@@ -36,7 +36,7 @@ pub(super) struct ThreadQueue {
     report: Sender<Completion>,
     reports: Receiver<Completion>,
     announce: Option<Announce>,
-    manner: Manner,
+    spec: QueueSpec,
 }
 
 /// Carries out one request by blocking calls, and returns the bytes that it covered.
@@ -74,17 +74,7 @@ impl ThreadQueue {
         let (report, reports) = mpsc::channel();
         let threads = vec![None; spec.depth as usize];
         let memory = Memory::new(spec)?;
-        Ok(Self {
-            members,
-            memory,
-            clock,
-            in_flight: 0,
-            threads,
-            report,
-            reports,
-            announce: None,
-            manner: spec.manner,
-        })
+        Ok(Self { members, memory, clock, in_flight: 0, threads, report, reports, announce: None, spec })
     }
 
     #[cfg(windows)]
@@ -117,7 +107,7 @@ impl ThreadQueue {
         let (sender, tasks) = mpsc::sync_channel::<Task>(1);
         let (members, report, announce) =
             (Arc::clone(&self.members), self.report.clone(), self.announce.clone());
-        let manner = self.manner;
+        let manner = self.spec.manner;
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for Task { request, buffer } in tasks {
                 // SAFETY: the caller of `start` vouched for the buffer.
@@ -150,6 +140,7 @@ impl Queue for ThreadQueue {
         deadline: Nanos,
         completions: &mut Vec<Completion>,
     ) -> io::Result<()> {
+        self.spec.debug_assert_takes(requests, self.in_flight);
         for request in requests {
             let buffer = match request.op.moves_data() {
                 true => self.memory.lend(request),

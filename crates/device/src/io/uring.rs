@@ -1,4 +1,12 @@
 //! io_uring: a few system calls submit a batch, and the last of them waits or polls.
+//!
+//! Three things are always true of a ring, and debug builds assert them on every call:
+//! - At most `depth` requests are in flight, so the submission queue has room for a whole batch and one timer.
+//! - Each completion answers a request or a timer that is in flight, exactly once.
+//! - The timers' deadlines fall strictly, so the one that fires is the last in the list.
+//!
+//! There is no kernel thread that polls for submissions (`SQPOLL`). It would take a core of its own, whose time the
+//! audit could not see in the I/O threads' CPU time.
 
 #![allow(unsafe_code)]
 
@@ -85,6 +93,9 @@ impl Commands for FileCommands {
         push: impl FnOnce(squeue::Entry) -> T,
     ) -> T {
         let (file, tag) = (Fixed(request.member.into()), request.tag.into());
+        debug_assert!(usize::from(request.member) < self.files.len(), "only members' files are registered");
+        debug_assert!(u32::try_from(request.length).is_ok() || !request.op.moves_data());
+        debug_assert_eq!(buffer.is_null(), !request.op.moves_data());
         let (offset, length) = (request.offset, request.length as u32);
         let flags = || if request.durable { self.durable_flags } else { 0 };
         match (request.op, is_registered) {
@@ -135,8 +146,9 @@ pub(super) struct UringQueue<C: Commands> {
     waiting: Waiting,
     memory: Memory,
     memory_is_registered: bool,
-    is_buffered: bool,
+    spec: QueueSpec,
     clock: Clock,
+    /// Pushed and not yet completed, whether or not the kernel has taken them. Timers do not count.
     in_flight: usize,
     /// The deadlines of the timers in the ring, the earliest last. One timer serves every wait until it
     /// fires, which is cheaper than a timeout on each.
@@ -146,12 +158,16 @@ pub(super) struct UringQueue<C: Commands> {
 
 impl<C: Commands> UringQueue<C> {
     pub fn open(commands: C, waiting: Waiting, clock: Clock, spec: QueueSpec) -> io::Result<Self> {
+        assert!(spec.depth > 0, "a queue with no tag can take no request");
         let ring = tuned_ring::<C>((spec.depth + 1).next_power_of_two(), waiting)?;
+        assert!(ring.params().sq_entries() > spec.depth, "a whole batch and a timer must fit");
+        // Before Linux 5.6 a ring has no plain read or write, and another engine is used.
         let mut probe = Probe::new();
         ring.submitter().register_probe(&mut probe)?;
         if !probe.is_supported(opcode::Read::CODE) {
             return Err(io::ErrorKind::Unsupported.into());
         }
+        // Otherwise the kernel looks up the file, and counts a reference to it, for each request.
         ring.submitter().register_files(&commands.files())?;
         Ok(Self {
             // SAFETY: the ring outlives it, and each entry is vouched for where it is pushed.
@@ -161,7 +177,7 @@ impl<C: Commands> UringQueue<C> {
             waiting,
             memory: Memory::new(spec)?,
             memory_is_registered: false,
-            is_buffered: spec.buffered,
+            spec,
             clock,
             in_flight: 0,
             timers: Vec::with_capacity(16),
@@ -180,6 +196,8 @@ impl<C: Commands> UringQueue<C> {
 
     #[cold]
     fn add_timer(&mut self, deadline: Nanos) -> io::Result<bool> {
+        debug_assert!(self.waiting == Waiting::ForInterrupts, "a polled ring takes no timer");
+        debug_assert!(self.timers.last().is_none_or(|earliest| deadline < *earliest));
         let length = self.clock.until(deadline);
         if length.is_zero() {
             return Ok(false);
@@ -194,9 +212,11 @@ impl<C: Commands> UringQueue<C> {
 
     /// Leaves at least two of the batch, and whatever could not be sent, for `enter`.
     fn send_first_parts(&mut self, batch: usize) {
+        debug_assert!(batch <= self.in_flight && batch <= self.ring.submission().len());
         let (mut left, mut part) = (batch, FIRST_PART.max(self.in_flight - batch));
         while left >= part + 2 {
             let Ok(sent) = self.entrance.submit(part) else { return };
+            debug_assert!(sent <= part, "the kernel takes no more than it is offered");
             (left, part) = (left - sent, part * 2);
         }
     }
@@ -211,6 +231,7 @@ impl<C: Commands> UringQueue<C> {
                 Ok(sent) if sent >= unsent => return Ok(()),
                 // The kernel is short of memory. What it did not take stays in the ring for the next call.
                 Err(Errno::AGAIN) => return Ok(()),
+                // A call that takes only some entries does not wait, and a signal ends a wait early.
                 Ok(_) | Err(Errno::INTR) => {}
                 Err(cause) => return Err(cause.into()),
             }
@@ -238,7 +259,12 @@ impl<C: Commands> UringQueue<C> {
     }
 }
 
-/// Tries the cheapest way of running completions first; older kernels reject flags they do not know.
+/// Tries the cheapest way of running completions first; older kernels reject flags they do not know. The flags are
+/// those of io_uring_setup(2):
+/// - `DEFER_TASKRUN` (Linux 6.1) finishes completions only when we ask for them, so none interrupts the making of a
+///   batch. It needs `SINGLE_ISSUER`, which holds because a queue stays on the thread that opened it.
+/// - `NO_SQARRAY` (6.6) saves the kernel a load for each entry.
+/// - `COOP_TASKRUN` (5.19) at least sends this thread no interrupt for a completion.
 fn tuned_ring<C: Commands>(entries: u32, waiting: Waiting) -> io::Result<IoUring<C::Entry, C::Done>> {
     let builder = || {
         let mut builder = IoUring::builder();
@@ -282,11 +308,16 @@ impl<C: Commands> Queue for UringQueue<C> {
     }
 
     fn pin_memory(&mut self) {
+        assert!(
+            self.in_flight == 0 && !self.memory_is_registered,
+            "memory is pinned once, before any request"
+        );
         self.memory.make_resident();
         // The page cache copies, so there is no pinning to save, and it copies faster to an ordinary buffer.
-        if self.is_buffered {
+        if self.spec.buffered {
             return;
         }
+        // Once registered, its pages need not be pinned and released for each request. All of it is buffer 0.
         let whole = self.memory.whole();
         // SAFETY: the memory outlives the ring. Past the locked-memory limit this fails, and plain requests work.
         self.memory_is_registered = unsafe { self.ring.submitter().register_buffers(&[whole]) }.is_ok();
@@ -299,6 +330,7 @@ impl<C: Commands> Queue for UringQueue<C> {
         deadline: Nanos,
         completions: &mut Vec<Completion>,
     ) -> io::Result<()> {
+        self.spec.debug_assert_takes(requests, self.in_flight);
         {
             let mut submission = self.ring.submission();
             for request in requests {
@@ -319,7 +351,8 @@ impl<C: Commands> Queue for UringQueue<C> {
                 self.in_flight += 1;
             }
         }
-        if !self.is_buffered {
+        // The page cache answers within the call, so nothing is gained by sending it a part early.
+        if !self.spec.buffered {
             self.send_first_parts(requests.len());
         }
         match self.waiting {
@@ -331,10 +364,15 @@ impl<C: Commands> Queue for UringQueue<C> {
         }
         for done in self.ring.completion() {
             if done.user_data() == TIMER {
-                self.timers.pop();
+                let fired = self.timers.pop();
+                debug_assert!(fired.is_some(), "a timer fired that was never set");
             } else {
                 let done: cqueue::Entry = done.into();
                 let tag = done.user_data() as u32;
+                debug_assert!(
+                    self.in_flight > 0 && done.user_data() < self.spec.depth.into(),
+                    "a stray completion"
+                );
                 self.in_flight -= 1;
                 // SAFETY: the request has completed.
                 unsafe { self.memory.take_back(tag) };

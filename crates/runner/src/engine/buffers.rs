@@ -44,10 +44,14 @@ pub(super) struct Buffers {
     refill: Refill,
     write_buffers: usize,
     ready: Vec<usize>,
-    /// Each buffer with the length that is to be refilled.
-    spent: Vec<(usize, usize)>,
-    /// The one that is being refilled, with the length that is left.
-    refilling: Option<(usize, usize)>,
+    spent: Vec<Spent>,
+    refilling: Option<Spent>,
+}
+
+/// A buffer whose first `stale` bytes have been written, and are yet to be refilled.
+struct Spent {
+    buffer: usize,
+    stale: usize,
 }
 
 fn spares(depth: usize, write_stride: usize) -> usize {
@@ -117,6 +121,7 @@ impl Buffers {
     /// `None` until a spent buffer has been refilled.
     #[inline]
     pub fn for_write(&mut self, queue: &mut dyn Queue, length: usize) -> Option<usize> {
+        debug_assert!(length <= self.write_stride, "a write would run into the next buffer");
         let buffer = self.ready.pop()?;
         if self.refill == Refill::BeforeUse {
             self.fill(queue, buffer, length);
@@ -126,10 +131,11 @@ impl Buffers {
 
     #[inline]
     pub fn written(&mut self, queue: &mut dyn Queue, buffer: usize, length: usize) {
+        debug_assert!(self.ready.len() + self.spent.len() < self.write_buffers, "a buffer came back twice");
         if self.refill == Refill::AfterUse {
             let length = length.next_multiple_of(ALIGNMENT);
             if length > REFILL_AT_ONCE {
-                return self.spent.push((buffer, length));
+                return self.spent.push(Spent { buffer, stale: length });
             }
             self.fill(queue, buffer, length);
         }
@@ -142,13 +148,15 @@ impl Buffers {
     }
 
     pub fn refill_a_little(&mut self, queue: &mut dyn Queue) {
-        let Some((buffer, stale)) = self.refilling.take().or_else(|| self.spent.pop()) else { return };
+        let Some(Spent { buffer, stale }) = self.refilling.take().or_else(|| self.spent.pop()) else {
+            return;
+        };
         let left = stale.saturating_sub(REFILL_STEP);
         let in_use = self.write_buffers - self.ready.len() - self.spent.len();
         self.pattern.streams = in_use * self.write_stride > STAYS_IN_CACHE;
         self.fill(queue, buffer + left, stale - left);
         self.pattern.streams = false;
-        if left == 0 { self.ready.push(buffer) } else { self.refilling = Some((buffer, left)) }
+        if left == 0 { self.ready.push(buffer) } else { self.refilling = Some(Spent { buffer, stale: left }) }
     }
 
     fn fill(&mut self, queue: &mut dyn Queue, start: usize, length: usize) {

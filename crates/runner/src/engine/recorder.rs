@@ -165,6 +165,7 @@ impl Recorder {
     #[inline]
     pub fn left(&mut self, op: Op, now: Nanos) {
         let op = &mut self.ops[op as usize];
+        debug_assert!(op.in_flight > 0 && op.in_flight <= self.in_flight, "a request left that never came");
         op.in_flight -= 1;
         self.in_flight -= 1;
         if op.in_flight == 0 {
