@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::Encoding;
 
 use crate::error::{Error, Result};
 use crate::units::Bytes;
@@ -46,32 +46,31 @@ pub fn read_bytes(path: &Path, limit: Bytes) -> Result<Vec<u8>> {
 
 /// [`read_bytes`], then [`decode`].
 pub fn read_text(path: &Path, limit: Bytes) -> Result<String> {
-    read_bytes(path, limit).map(|bytes| decode(&bytes))
+    let bytes = read_bytes(path, limit)?;
+    check_is_text(&bytes).map_err(|error| error.context(path.display()))?;
+    Ok(decode(&bytes))
 }
 
 /// The encoding of a file, from its first bytes. Decoding lets a byte-order mark overrule it.
 pub fn detect_encoding(start: &[u8]) -> &'static Encoding {
-    match start {
-        // Plans and traces in UTF-16 with no mark have always opened, and the detector knows no UTF-16.
-        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
-        // So have meters' logs with `µW` and `°C` in a Western code page, which the detector takes for Chinese.
-        _ if start.contains(&0xb5) && start.iter().all(|byte| matches!(byte, ..0x80 | 0xb0 | 0xb5)) => {
-            WINDOWS_1252
-        }
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(start, false);
-            // A lone £ fits many code pages. The hint of a country's domain settles such ties for the Western one.
-            detector.guess(Some(b"uk"), Utf8Detection::Allow)
-        }
-    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(start, false);
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// Text in any ordinary encoding, without its byte-order mark and with `\n` line ends.
 pub fn decode(bytes: &[u8]) -> String {
     let (text, _, _) = detect_encoding(&bytes[..bytes.len().min(1 << 20)]).decode(bytes);
     text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Refuses what would otherwise fail further on, with a message about characters that the user cannot see.
+pub fn check_is_text(bytes: &[u8]) -> Result<()> {
+    match decode(&bytes[..bytes.len().min(256)]).lines().next().is_some_and(|line| line.contains('\0')) {
+        true => Err(Error::input("it is not text, or it is UTF-16 without a byte-order mark")
+            .fix("check that it is the right file, and save it as UTF-8")),
+        false => Ok(()),
+    }
 }
 
 /// The known word that `typed` most likely meant.
@@ -141,7 +140,8 @@ mod tests {
     fn ordinary_encodings_read_the_same() {
         let utf16: Vec<u8> = "größe = 4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         let with_mark = [&[0xff, 0xfe][..], &utf16].concat();
-        for bytes in [&utf16[..], &with_mark, "\u{feff}größe = 4\r".as_bytes(), b"gr\xf6\xdfe = 4\n"] {
+        assert!(check_is_text(&utf16).is_err());
+        for bytes in [&with_mark[..], "\u{feff}größe = 4\r".as_bytes(), b"gr\xf6\xdfe = 4\n"] {
             assert_eq!(decode(bytes), "größe = 4\n");
         }
     }

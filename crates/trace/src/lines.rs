@@ -2,10 +2,8 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use ssdlab_model::error::{Error, Result};
-use ssdlab_model::text::detect_encoding;
 use ssdlab_model::units::Bytes;
 
 use super::input::{Stream, unreadable};
@@ -13,14 +11,9 @@ use super::input::{Stream, unreadable};
 const MAX_LINE: usize = 64 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// UTF-16 becomes UTF-8. Other encodings agree with ASCII on all that a parser looks at.
+/// UTF-16 with its byte-order mark becomes UTF-8. Other encodings agree with ASCII on all that a parser looks at.
 pub(super) fn narrow(stream: Stream) -> Result<Stream> {
-    let start = &stream.head[..stream.head.len().min(4)];
-    let encoding = Encoding::for_bom(start).map_or_else(|| detect_encoding(start), |(marked, _)| marked);
-    if encoding != UTF_16LE && encoding != UTF_16BE {
-        return Ok(stream);
-    }
-    Stream::new(Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(stream.into_read())))
+    Stream::new(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(stream.into_read())))
 }
 
 /// The lines of a file's start that are not blank.

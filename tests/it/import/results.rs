@@ -43,7 +43,8 @@ fn files_tell_apart_jobs_of_one_name() {
     let folder = scratch();
     let text = fs::read_to_string(fixture("import/fio-3.json")).unwrap();
     fs::write(folder.path().join("one.json"), &text).unwrap();
-    let utf16: Vec<u8> = text.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     fs::write(folder.path().join("two.json"), utf16).unwrap();
     let tests = &ssdlab("import one.json two.json --out result --json").current_dir(&folder).json()["tests"];
     assert_eq!(tests["one-pages"]["metrics"]["read_iops"], 6000.5);

@@ -30,7 +30,7 @@ fn encodings_line_ends_and_compression_change_nothing() {
         let utf16 =
             |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
         let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        gzip.write_all(&utf16(&text, u16::to_le_bytes)).unwrap();
+        gzip.write_all(&utf16(&format!("\u{feff}{text}"), u16::to_le_bytes)).unwrap();
         let ways = [
             ("CRLF and a mark", format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes()),
             ("CR", text.replace('\n', "\r").into_bytes()),
@@ -44,6 +44,17 @@ fn encodings_line_ends_and_compression_change_nothing() {
         }
     }
     assert_is_the_fixture(&stats(&fixture("traces/msr-two-frames.zst")), "zstd");
+}
+
+#[test]
+fn utf16_without_its_mark_is_refused_with_the_fix() {
+    let trace = saved(fixture_text("msr").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    for command in ["trace stats", "plans", "import --out nowhere"] {
+        ssdlab(command)
+            .arg(&trace.path)
+            .current_dir(scratch().path())
+            .fails(2, &["UTF-16", "save it as UTF-8"]);
+    }
 }
 
 #[test]

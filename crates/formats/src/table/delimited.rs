@@ -30,6 +30,7 @@ impl Rows {
             .take(HEAD.0)
             .read_to_end(&mut head)
             .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
+        text::check_is_text(&head).map_err(|error| error.context(path.display()))?;
         Ok(Self::new(head, Box::new(file)))
     }
 

@@ -62,6 +62,7 @@ pub fn sheets_of(bytes: Vec<u8>) -> Result<Vec<Sheet>> {
     if bytes.starts_with(&[0xd0, 0xcf, 0x11, 0xe0]) {
         return Err(Error::input("this is an old or an encrypted Excel file").fix("save it as xlsx or CSV"));
     }
+    text::check_is_text(&bytes)?;
     let mut reader = Rows::new(bytes, Box::new(std::io::empty()));
     let (mut rows, mut row, mut cells) = (Vec::new(), Row::default(), 0);
     while reader.read(&mut row)? {
