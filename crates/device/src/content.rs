@@ -132,11 +132,14 @@ impl Region<'_> {
 
     fn ext(&self) -> Option<Content> {
         let block = self.bytes(1024, 104)?;
+        // The fields of the kernel's `struct ext4_super_block`.
+        let (log_block_size, magic) = (little_endian(&block[24..28]), little_endian(&block[56..58]));
+        let (feature_compat, feature_incompat) = (block[92], block[96]);
         // Two bytes of magic turn up in random data, so the block size must be possible too.
-        if block[56..58] != [0x53, 0xef] || little_endian(&block[24..28]) > 6 {
+        if magic != 0xef53 || log_block_size > 6 {
             return None;
         }
-        let (has_journal, has_extents) = (block[92] & 0x04 != 0, block[96] & 0x40 != 0);
+        let (has_journal, has_extents) = (feature_compat & 0x04 != 0, feature_incompat & 0x40 != 0);
         let kind = match (has_extents, has_journal) {
             (true, _) => "an ext4 filesystem",
             (false, true) => "an ext3 filesystem",

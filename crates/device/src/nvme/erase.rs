@@ -5,7 +5,7 @@ use std::time::Duration;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::EraseMethod;
 
-use super::{Command, Failure, Nvme, Subject, identify};
+use super::{Command, DPS, FLBAS, Failure, Nvme, Subject, identify};
 use crate::decode::little_endian;
 use crate::protocol::{EraseRequest, Erasure};
 
@@ -90,7 +90,7 @@ fn owns_every_namespace(drive: &mut Nvme, request: &EraseRequest) -> bool {
 /// Keeps the sector size, metadata and protection that the namespace has.
 fn format(drive: &mut Nvme, request: &EraseRequest) -> Result<(), Failure> {
     let namespace = identify(&mut *drive.transport, Subject::Namespace, drive.namespace)?;
-    let (layout, protection) = (u32::from(namespace[26]), u32::from(namespace[29]));
+    let (layout, protection) = (u32::from(namespace[FLBAS]), u32::from(namespace[DPS]));
     let dword10 = layout & 0x1f | (layout >> 5 & 0b11) << 12 | (protection & 0b1111) << 5 | USER_DATA_ERASE;
     (request.tell)(&format!("Erasing {} by NVMe format, which cannot be interrupted.", request.path));
     let command =

@@ -22,6 +22,11 @@ const GET_FEATURES: u8 = 0x0a;
 const VOLATILE_WRITE_CACHE: u32 = 0x06;
 const ALL_NAMESPACES: u32 = u32::MAX;
 
+// Bytes of Identify Namespace: the format in use, the protection settings, and the formats, of four bytes each.
+const FLBAS: usize = 26;
+const DPS: usize = 29;
+const LBAF: usize = 128;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Command {
     pub opcode: u8,
@@ -87,16 +92,19 @@ struct Abilities {
 
 impl Abilities {
     fn decode(data: &[u8]) -> Self {
+        // The fields have the specification's names.
+        let (cmic, oacs, sanicap, fna, vwc) = (data[76], data[256], data[328], data[524], data[525]);
+        let nn = little_endian(&data[516..520]);
         Self {
-            has_other_controllers: data[76] & 0b10 != 0,
-            can_format: data[256] & 0b10 != 0,
-            manages_namespaces: data[256] & 0b1000 != 0,
-            can_sanitize_key: data[328] & 0b01 != 0,
-            can_sanitize_blocks: data[328] & 0b10 != 0,
-            namespace_limit: little_endian(&data[516..520]),
+            has_other_controllers: cmic & 0b10 != 0,
+            can_format: oacs & 0b10 != 0,
+            manages_namespaces: oacs & 0b1000 != 0,
+            can_sanitize_key: sanicap & 0b01 != 0,
+            can_sanitize_blocks: sanicap & 0b10 != 0,
+            namespace_limit: nn,
             // One bit for the format and one for its secure erase.
-            formats_all_namespaces: data[524] & 0b11 != 0,
-            has_write_cache: data[525] & 1 != 0,
+            formats_all_namespaces: fna & 0b11 != 0,
+            has_write_cache: vwc & 1 != 0,
         }
     }
 }
@@ -145,9 +153,9 @@ fn identify(transport: &mut dyn Transport, subject: Subject, namespace: u32) -> 
 /// Of each sector, in the format that is in use.
 pub(super) fn metadata_bytes(transport: &mut dyn Transport, namespace: u32) -> Option<u64> {
     let data = identify(transport, Subject::Namespace, namespace).ok()?;
-    // FLBAS has the format's number in bits 3:0 and 6:5, and the formats take four bytes each.
-    let format = usize::from(data[26] & 0x0f | (data[26] & 0x60) >> 1);
-    Some(little_endian(&data[128 + 4 * format..][..2]))
+    // FLBAS has the format's number in bits 3:0 and 6:5.
+    let format = usize::from(data[FLBAS] & 0x0f | (data[FLBAS] & 0x60) >> 1);
+    Some(little_endian(&data[LBAF + 4 * format..][..2]))
 }
 
 impl Protocol for Nvme {

@@ -1,8 +1,11 @@
 //! blktrace's binary records, versions 7 and 8, in either byte order; one file for each CPU.
+//!
+//! The layouts and the numbers are those of the kernel's `include/uapi/linux/blktrace_api.h`.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::io::{BufReader, Read};
+use std::ops::Range;
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::request::Op;
@@ -14,8 +17,32 @@ use crate::events::{Parser, Sink, Stage};
 use crate::input::{Input, Stream, read_up_to};
 
 const MAGIC: u64 = 0x65_6174;
-const SHORT_RECORD: usize = 48;
-const LONG_RECORD: usize = 64;
+
+// The fields that both versions have in the same place.
+const MAGIC_AND_VERSION: Range<usize> = 0..4;
+const TIME: Range<usize> = 8..16;
+const SECTOR: Range<usize> = 16..24;
+const BYTES: Range<usize> = 24..28;
+
+/// The size of one version's record, and where its other fields lie.
+struct Layout {
+    size: usize,
+    action: Range<usize>,
+    device: Range<usize>,
+    /// The length of the data that follows the record.
+    pdu_len: Range<usize>,
+}
+
+/// `struct blk_io_trace`.
+const VERSION_7: Layout = Layout { size: 48, action: 28..32, device: 36..40, pdu_len: 46..48 };
+/// `struct blk_io_trace2`.
+const VERSION_8: Layout = Layout { size: 64, action: 32..40, device: 40..44, pdu_len: 50..52 };
+
+// The actions.
+const QUEUE: u64 = 1;
+const REQUEUE: u64 = 6;
+const ISSUE: u64 = 7;
+const COMPLETE: u64 = 8;
 
 // The categories, which lie above an action's low 16 bits.
 const WRITE: u64 = 1 << 1;
@@ -35,8 +62,13 @@ struct CpuFile {
     input: BufReader<Box<dyn Read>>,
     position: u64,
     payload: Vec<u8>,
-    /// Its earliest event not yet given: the byte at which it lies, its device and itself.
-    next: Option<(u64, u64, BlockEvent)>,
+    next: Option<NextEvent>,
+}
+
+struct NextEvent {
+    file_offset: u64,
+    device: u64,
+    event: BlockEvent,
 }
 
 impl CpuFile {
@@ -57,53 +89,56 @@ impl CpuFile {
                 break;
             }
         }
-        Ok(self.next.as_ref().map(|(.., event)| event.at))
+        Ok(self.next.as_ref().map(|next| next.event.at))
     }
 
     fn read_record(&mut self) -> Result<bool> {
         let start = self.position;
         let keep_start = format_args!("keep the whole records before it with `head -c {start}`");
         let cut_short = || Error::input("the record is cut short").fix(keep_start);
-        let mut bytes = [0; LONG_RECORD];
-        match read_up_to(&mut self.input, &mut bytes[..SHORT_RECORD])? {
+        let mut bytes = [0; VERSION_8.size];
+        match read_up_to(&mut self.input, &mut bytes[..VERSION_7.size])? {
             0 => return Ok(false),
-            SHORT_RECORD => {}
-            _ => return Err(cut_short()),
+            length if length < VERSION_7.size => return Err(cut_short()),
+            _ => {}
         }
         let big_endian = bytes[..3] == [0x65, 0x61, 0x74];
-        let field = |bytes: &[u8], at: usize, width: usize| {
+        let field = |bytes: &[u8], place: Range<usize>| {
             let digit = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
-            let field = bytes[at..at + width].iter();
-            if big_endian { field.fold(0, digit) } else { field.rev().fold(0, digit) }
-        };
-        let magic = field(&bytes, 0, 4);
-        let (size, action, device, payload) = match (magic >> 8, magic & 0xff) {
-            (MAGIC, 7) => (SHORT_RECORD, field(&bytes, 28, 4), field(&bytes, 36, 4), field(&bytes, 46, 2)),
-            (MAGIC, 8) => {
-                if read_up_to(&mut self.input, &mut bytes[SHORT_RECORD..])? < LONG_RECORD - SHORT_RECORD {
-                    return Err(cut_short());
-                }
-                (LONG_RECORD, field(&bytes, 32, 8), field(&bytes, 40, 4), field(&bytes, 50, 2))
+            if big_endian {
+                bytes[place].iter().fold(0, digit)
+            } else {
+                bytes[place].iter().rev().fold(0, digit)
             }
+        };
+        let magic = field(&bytes, MAGIC_AND_VERSION);
+        let layout = match (magic >> 8, magic & 0xff) {
+            (MAGIC, 7) => VERSION_7,
+            (MAGIC, 8) => VERSION_8,
             (MAGIC, version) => {
                 return Err(Error::input(format!("blktrace version {version} is neither 7 nor 8"))
                     .fix("turn it into text with blkparse"));
             }
             _ => return Err(Error::input("no blktrace record starts here").fix(keep_start)),
         };
-        self.payload.resize(payload as usize, 0);
+        let rest = &mut bytes[VERSION_7.size..layout.size];
+        if read_up_to(&mut self.input, rest)? < rest.len() {
+            return Err(cut_short());
+        }
+        self.payload.resize(field(&bytes, layout.pdu_len) as usize, 0);
         if read_up_to(&mut self.input, &mut self.payload)? < self.payload.len() {
             return Err(cut_short());
         }
-        self.position += size as u64 + payload;
+        self.position += (layout.size + self.payload.len()) as u64;
 
+        let action = field(&bytes, layout.action);
         let category = action >> 16;
         let stage = match action & 0xff {
             _ if category & NOTIFY != 0 => return Ok(true),
-            1 => Stage::Queued,
-            6 => Stage::Requeued,
-            7 => Stage::Issued,
-            8 => Stage::Completed,
+            QUEUE => Stage::Queued,
+            REQUEUE => Stage::Requeued,
+            ISSUE => Stage::Issued,
+            COMPLETE => Stage::Completed,
             _ => return Ok(true),
         };
         let op = match category {
@@ -114,12 +149,12 @@ impl CpuFile {
         };
         let event = BlockEvent {
             stage,
-            at: Nanos(field(&bytes, 8, 8)),
+            at: Nanos(field(&bytes, TIME)),
             command: Command { flush: category & FLUSH != 0, op, fua: category & FUA != 0 },
-            offset: field(&bytes, 16, 8).saturating_mul(512),
-            length: field(&bytes, 24, 4),
+            offset: field(&bytes, SECTOR).saturating_mul(512),
+            length: field(&bytes, BYTES),
         };
-        self.next = Some((start, device, event));
+        self.next = Some(NextEvent { file_offset: start, device: field(&bytes, layout.device), event });
         Ok(true)
     }
 }
@@ -172,11 +207,13 @@ impl Parser for Merged {
         for _ in 0..BATCH {
             let Some(Reverse((_, index))) = earliest.pop() else { return Ok(false) };
             let file = &mut self.files[index];
-            if let Some((byte, device, event)) = file.next.take() {
+            if let Some(NextEvent { file_offset, device, event }) = file.next.take() {
                 if self.device.0 != device {
                     self.device = (device, format!("{},{}", device >> 20, device & 0xf_ffff));
                 }
-                event.push(self.device.1.as_bytes(), sink).map_err(|error| file.locate(error, byte))?;
+                event
+                    .push(self.device.1.as_bytes(), sink)
+                    .map_err(|error| file.locate(error, file_offset))?;
             }
             earliest.extend(file.step()?.map(|at| Reverse((at, index))));
         }
