@@ -16,6 +16,7 @@ mod lines;
 mod numbers;
 mod ordering;
 mod output;
+mod provenance;
 mod reader;
 #[cfg(target_os = "linux")]
 mod recorder;
@@ -28,12 +29,12 @@ use std::path::{Path, PathBuf};
 
 pub use concurrency::Outstanding;
 pub use events::Stage;
-pub use formats::{Format, TimeUnit};
+pub use formats::{Format, Selection, TimeUnit};
 #[cfg(fuzzing)]
 pub use fuzzing::fuzz;
 pub use layout::{Layout, Mapping};
-pub use output::{Maker, OutputFormat};
-pub use reader::Selection;
+pub use output::OutputFormat;
+pub use provenance::Maker;
 #[cfg(target_os = "linux")]
 pub use recorder::Recorder;
 pub use shelf::{load, shelve};

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::output::Kind;
@@ -12,6 +11,7 @@ use ssdlab_model::units::thousands;
 
 use super::formats::iolog::{self, IologWriter};
 use super::formats::native::{self, NativeWriter};
+use super::provenance::{Maker, Provenance};
 use super::{Description, Record, Spool, Totals, Trace, for_each};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,24 +23,6 @@ pub enum OutputFormat {
     /// fio's iolog, version 3
     #[cfg_attr(feature = "clap", value(alias = "fio"))]
     Iolog,
-}
-
-/// The command that writes a trace. None replaces a recording, which cannot be made again.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Maker {
-    Convert,
-
-    Record,
-    Synth,
-}
-
-/// What the start of a file of ours says of where its requests came from.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Provenance {
-    pub synthesised: bool,
-    /// By `trace record`, or converted from such a trace.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub recorded: bool,
 }
 
 impl Provenance {

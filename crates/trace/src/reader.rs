@@ -7,22 +7,10 @@ use ssdlab_model::error::{Error, Message, Result, message};
 use ssdlab_model::units::{Nanos, thousands};
 
 use super::events::{Parser, Sink, Stage};
-use super::formats::{self, Format, TimeUnit};
+use super::formats::{self, Format, Selection};
 use super::input::{Input, per_cpu_files};
 use super::ordering::{Pairing, Sorter};
 use super::{Description, Record, Trace};
-
-/// Which part of a trace to read, and what its file leaves unsaid.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Selection {
-    pub format: Option<Format>,
-    pub device: Option<String>,
-    /// Counted from the trace's start.
-    pub start: Option<Nanos>,
-    pub end: Option<Nanos>,
-    pub stage: Option<Stage>,
-    pub time_unit: Option<TimeUnit>,
-}
 
 pub(super) struct Reader {
     name: String,

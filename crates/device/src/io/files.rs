@@ -1,6 +1,5 @@
 //! The back end over real files and block devices. It picks the best engine that works here.
 
-use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,7 +9,7 @@ use ssdlab_model::units::Nanos;
 
 use super::queue::Clock;
 use super::threads::ThreadQueue;
-use super::{Backend, Engine, Queue, QueueSpec, system};
+use super::{Backend, Engine, Member, Queue, QueueSpec, system};
 
 /// Those that `auto` tries, the best first.
 #[cfg(target_os = "linux")]
@@ -19,12 +18,6 @@ pub const ENGINES: &[Engine] = &[Engine::IoUring, Engine::Aio, Engine::Threads];
 pub const ENGINES: &[Engine] = &[Engine::Iocp, Engine::Threads];
 #[cfg(target_os = "macos")]
 pub const ENGINES: &[Engine] = &[Engine::Threads];
-
-#[derive(Clone)]
-pub struct Member {
-    pub file: Arc<File>,
-    pub is_block_device: bool,
-}
 
 pub struct FileBackend {
     members: Arc<[Member]>,

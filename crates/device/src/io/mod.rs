@@ -32,14 +32,14 @@ mod uring;
 #[cfg(windows)]
 pub mod windows;
 
-pub use files::{ENGINES, FileBackend, Member};
+pub use files::{ENGINES, FileBackend};
 pub use layout::Layout;
 #[cfg(target_os = "macos")]
 pub(crate) use macos::F_NOCACHE_EXT;
 pub use memory::prefer_huge_pages;
 pub use null::NullBackend;
 pub use pattern::Pattern;
-pub use queue::{Backend, Completion, Engine, Queue, QueueSpec, Request, thread_spin_time};
+pub use queue::{Backend, Completion, Engine, Member, Queue, QueueSpec, Request, thread_spin_time};
 pub use stripe::StripeBackend;
 pub use system::{CPU_CLOCK_STEP, process_cpu_time, thread_cpu_time, thread_usage, uptime};
 #[cfg(unix)]

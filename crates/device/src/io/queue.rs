@@ -1,8 +1,10 @@
 //! The interface between the engine and every back end, real or simulated.
 
 use std::cell::Cell;
+use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use ssdlab_model::hardware::Traffic;
@@ -49,6 +51,13 @@ impl Completion {
     pub(super) fn of(tag: u32, result: io::Result<u64>) -> Self {
         Self { tag, outcome: result.map_err(|cause| cause.raw_os_error().unwrap_or_default()) }
     }
+}
+
+/// An open file or block device that a back end sends requests to.
+#[derive(Clone)]
+pub struct Member {
+    pub file: Arc<File>,
+    pub is_block_device: bool,
 }
 
 /// Requests in, completions out, in any order.

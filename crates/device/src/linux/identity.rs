@@ -6,9 +6,8 @@ use std::path::Path;
 use ssdlab_model::hardware::{Array, FileIo, Identity};
 use ssdlab_model::units::Bytes;
 
-use super::sysfs::{Block, selected, text, usb_device};
+use super::sysfs::{Block, ata_identify, numbered_ancestor, selected, text, usb_device};
 use super::{layers, links};
-use crate::ata::Identify;
 use crate::decode::{joined, last_part, trimmed};
 
 /// The hardware is that of the drive below; the path, size and unique ID are `block`'s own.
@@ -61,11 +60,6 @@ pub(crate) fn identities() -> Vec<Identity> {
     Block::disks().into_iter().flat_map(|disk| disk.with_partitions()).map(|block| identify(&block)).collect()
 }
 
-/// The drive's answer to IDENTIFY DEVICE, as the kernel kept it. The SCSI strings are cut short.
-pub(super) fn ata_identify(drive: &Block) -> Option<Identify> {
-    fs::read(drive.folder.join("device/vpd_pg89")).ok()?.get(60..572)?.try_into().ok().map(Identify)
-}
-
 fn model(drive: &Block) -> Option<String> {
     if let Some(level) = drive.text("md/level") {
         return Some(format!("md {level} of {} drives", drive.members().len()));
@@ -94,13 +88,6 @@ fn unique_id(disk: &Block) -> Option<String> {
     ["wwid", "device/wwid", "md/uuid", "dm/uuid", "dm/name", "device/cid"]
         .iter()
         .find_map(|name| disk.text(name))
-}
-
-/// The nearest folder above the hardware that is called like `ata3` or `host2`.
-pub(super) fn numbered_ancestor<'a>(hardware: &'a Path, stem: &str) -> Option<&'a Path> {
-    hardware
-        .ancestors()
-        .find(|folder| last_part(folder).strip_prefix(stem).is_some_and(|n| n.parse::<u32>().is_ok()))
 }
 
 fn pci_device(hardware: &Path) -> Option<&Path> {

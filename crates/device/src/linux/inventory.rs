@@ -8,9 +8,9 @@ use ssdlab_model::hardware::{EraseMethod, Health};
 
 use super::erase::may_use_commands;
 use super::guard::{Usage, id_of};
-use super::identity::{ata_identify, identify};
+use super::identity::identify;
 use super::mounts::Mount;
-use super::sysfs::Block;
+use super::sysfs::{Block, ata_identify};
 use super::thermometer::Thermometer;
 use super::{transport, udev};
 use crate::Listing;

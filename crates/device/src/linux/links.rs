@@ -4,8 +4,7 @@ use std::path::Path;
 
 use ssdlab_model::link::{Junction, Link, LinkSpeed};
 
-use super::identity::{ata_identify, numbered_ancestor};
-use super::sysfs::{Block, entries, text, usb_device};
+use super::sysfs::{Block, ata_identify, entries, numbered_ancestor, text, usb_device};
 
 /// The drive's own comes first. Empty if that one is not known, as behind a SAS adapter.
 pub(super) fn links(drive: &Block, hardware: &Path) -> Vec<Link> {

@@ -1,4 +1,7 @@
 //! Drives and files as Linux presents them.
+//!
+//! Each layer uses only those before it: the kernel's tables (`sysfs`, `mounts`); what they say of a drive (`links`,
+//! `layers`, `identity`); the `guard`; the two kinds of target (`block`, `file`); and `open`, which makes those.
 
 mod block;
 mod caches;
@@ -17,6 +20,7 @@ mod links;
 mod mapper;
 mod mounts;
 mod node;
+mod open;
 mod overlay;
 mod placement;
 mod sysfs;
@@ -31,11 +35,11 @@ mod volume;
 pub(super) use create::{allocate, free_space, holds_device_nodes};
 pub(super) use engines::{Namespace, check_poll_queues};
 pub(super) use file::FileDevice;
-pub use guard::{check_not_in_use, claim, overlap};
+pub use guard::{check_not_in_use, overlap};
 pub(super) use identity::identities;
 pub use inventory::list;
 pub(super) use ioctl::drop_cache as drop_device_cache;
-pub use node::open_read_only;
+pub use open::{claim, open_read_only};
 pub(super) use placement::numa_node;
 pub use placement::{placement, take_place};
 pub use system::{available_memory, system};

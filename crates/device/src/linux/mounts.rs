@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::statvfs;
+use rustix::fs::{Mode, OFlags, statvfs};
 
-use super::node::locate;
 use super::sysfs::{self, Block};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +22,11 @@ pub(super) struct Mount {
     pub filesystem: String,
     pub source: PathBuf,
     options: String,
+}
+
+/// A handle that names a file without opening it: no driver hears of it.
+pub(super) fn locate(path: &Path) -> io::Result<File> {
+    Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?.into())
 }
 
 /// Undoes the octal escapes, such as `\040` for a space, of the kernel's tables.

@@ -6,21 +6,14 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{FlockOperation, Mode, OFlags, flock};
+use rustix::fs::{Mode, OFlags};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::units::Bytes;
 
-use super::block::BlockDevice;
-use super::file::FileDevice;
+use super::mounts::locate;
 use super::sysfs::Block;
-use crate::Opened;
 use crate::decode::last_part;
 use crate::place::{cannot_open, not_a_target};
-
-/// A handle that names a file without opening it: no driver hears of it.
-pub(super) fn locate(path: &Path) -> io::Result<File> {
-    Ok(rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?.into())
-}
 
 pub(super) struct Node {
     /// With links resolved.
@@ -70,17 +63,5 @@ impl Node {
     pub fn open(&self, flags: OFlags) -> io::Result<File> {
         let pinned = format!("/proc/self/fd/{}", self.handle.as_raw_fd());
         Ok(rustix::fs::open(pinned, flags | OFlags::CLOEXEC, Mode::empty())?.into())
-    }
-}
-
-/// Causes no I/O on the drive. Until it is dropped, the guard refuses the same target.
-pub fn open_read_only(path: &Path) -> Result<Opened> {
-    let node = Node::at(path)?;
-    let file = node.open(OFlags::RDONLY).map_err(|cause| cannot_open(path, &cause))?;
-    // Reading is free, so a lock that someone else holds does not stop it.
-    let _ = flock(&file, FlockOperation::NonBlockingLockShared);
-    match node.block {
-        Some(block) => Ok(BlockDevice::opened(file, block, None)),
-        None => FileDevice::opened(file),
     }
 }

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use rustix::fs::{major, makedev, minor};
 use ssdlab_model::units::Bytes;
 
+use crate::ata::Identify;
 use crate::decode::{last_part, trimmed};
 
 /// The unit of sysfs's sizes and counters, whatever the drive's own sector.
@@ -217,6 +218,18 @@ impl Block {
         siblings.retain(|other| other != self && other.text("nsid").is_some() && !other.flag("hidden"));
         siblings
     }
+}
+
+/// The drive's answer to IDENTIFY DEVICE, as the kernel kept it in the ATA Information page. The SCSI strings are cut short.
+pub(super) fn ata_identify(drive: &Block) -> Option<Identify> {
+    fs::read(drive.folder.join("device/vpd_pg89")).ok()?.get(60..572)?.try_into().ok().map(Identify)
+}
+
+/// The nearest folder above the hardware that is called like `ata3` or `host2`.
+pub(super) fn numbered_ancestor<'a>(hardware: &'a Path, stem: &str) -> Option<&'a Path> {
+    hardware
+        .ancestors()
+        .find(|folder| last_part(folder).strip_prefix(stem).is_some_and(|n| n.parse::<u32>().is_ok()))
 }
 
 pub(super) fn usb_device(hardware: &Path) -> Option<&Path> {

@@ -12,10 +12,10 @@ pub(super) use drive::identities;
 pub use drive::list;
 pub(super) use file::{FileDevice, allocate};
 pub use open::open_read_only;
-pub(super) use open::{familiar, holds_device_nodes, names_device, seize};
+pub(super) use open::{familiar, holds_device_nodes, seize};
 pub use system::{available_memory, system};
 pub(super) use volume::{
-    device_stores, is_encrypted_whole, is_mount_point, is_read_unnoticed, looks_used, names_in,
+    device_stores, is_encrypted_whole, is_mount_point, is_read_unnoticed, looks_used, names_device, names_in,
     stores_written, system_folders, volume,
 };
 

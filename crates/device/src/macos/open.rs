@@ -1,7 +1,7 @@
 //! Opens what exists: a file to read or to hold for writing, or a drive to read.
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use ssdlab_model::error::{Error, Result};
 
 use super::drive::MacDevice;
 use super::file::FileDevice;
+use super::volume::names_device;
 use crate::Opened;
 use crate::decode::last_part;
 use crate::file_guard::Obstacle;
@@ -16,12 +17,6 @@ use crate::place::{cannot_open, not_a_target};
 
 /// Swap files and the image of a sleeping system.
 const SWAP_FOLDERS: [&str; 2] = ["/System/Volumes/VM", "/private/var/vm"];
-
-/// Opens nothing.
-pub(crate) fn names_device(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|facts| facts.file_type().is_block_device() || facts.file_type().is_char_device())
-}
 
 pub(crate) fn holds_device_nodes(folder: &Path) -> bool {
     fs::canonicalize(folder).is_ok_and(|real| real.starts_with("/dev"))

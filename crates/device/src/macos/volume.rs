@@ -5,14 +5,13 @@
 use std::ffi::{OsStr, OsString, c_char, c_int};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use ssdlab_model::units::Bytes;
 use zerocopy::IntoBytes;
 
 use super::drive::information;
-use super::open::names_device;
 use super::reports;
 use crate::decode::last_part;
 use crate::volume::{Store, Volume};
@@ -49,6 +48,12 @@ pub(crate) fn volume(path: PathBuf) -> Volume {
         stores: vec![store],
         is_removable: reports::is_removable(&facts),
     }
+}
+
+/// Opens nothing.
+pub(crate) fn names_device(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|facts| facts.file_type().is_block_device() || facts.file_type().is_char_device())
 }
 
 /// `None` unless `path` is a drive or a part of one.

@@ -11,7 +11,7 @@ use crate::Record;
 use crate::events::{Seen, Sink, Stage};
 use crate::lines::{Line, is, shown, words};
 use crate::numbers::{damaged, time, whole};
-use crate::output::{Maker, Provenance};
+use crate::provenance::{Maker, Provenance};
 
 const MICROSECOND: Nanos = Nanos::micros(1);
 const FILE: &str = "ssdlab-trace.img";

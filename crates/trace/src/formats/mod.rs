@@ -15,10 +15,10 @@ pub use table::TimeUnit;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::units::Nanos;
 
-use super::events::{Parser, Sink};
+use super::BATCH;
+use super::events::{Parser, Sink, Stage};
 use super::input::{Input, Stream};
 use super::lines::{Line, Lines, first_lines, narrow};
-use super::{BATCH, Selection};
 
 /// Added to the times of formats in which a request may precede time zero.
 const HEADROOM: Nanos = Nanos::secs(86_400);
@@ -65,6 +65,18 @@ impl Format {
     pub(super) fn has_stages(self) -> bool {
         matches!(self, Self::Blktrace | Self::Blkparse | Self::Ftrace)
     }
+}
+
+/// Which part of a trace to read, and what its file leaves unsaid.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Selection {
+    pub format: Option<Format>,
+    pub device: Option<String>,
+    /// Counted from the trace's start.
+    pub start: Option<Nanos>,
+    pub end: Option<Nanos>,
+    pub stage: Option<Stage>,
+    pub time_unit: Option<TimeUnit>,
 }
 
 /// The parser of a text format. It never sees a blank line.
@@ -164,7 +176,10 @@ fn unknown(head: &[u8], lines: &[&[u8]]) -> Error {
     }
     let cause = match lines.first() {
         None => return Error::input("it is empty").fix("check that it is the right file"),
-        Some(_) if head.contains(&0) => "byte 0 does not start a trace in any known format".to_owned(),
+        Some(_) if head.contains(&0) => {
+            "byte 0 does not start a trace in any known format (if it is UTF-16 text, save it as UTF-8)"
+                .to_owned()
+        }
         Some(line) => {
             format!("line 1, `{}`, does not start a trace in any known format", super::lines::shown(line))
         }

@@ -11,7 +11,7 @@ use twox_hash::XxHash3_64;
 
 use crate::events::{Parser, Seen, Sink, Stage};
 use crate::input::read_up_to;
-use crate::output::Provenance;
+use crate::provenance::Provenance;
 use crate::{Description, Record};
 
 const MAGIC: &[u8] = b"\x89SSDTRACE\n";

@@ -24,14 +24,12 @@ pub(super) use usage::Usage;
 
 use ssdlab_model::error::{Error, Result};
 
-use super::block::BlockDevice;
-use super::file::FileDevice;
 use super::node::Node;
 use super::overlay;
 use super::sysfs::Block;
+use crate::Consent;
 use crate::content::content_of;
 use crate::place::cannot_open;
-use crate::{Consent, Opened};
 
 /// udev locks a drive while it probes it, and the kernel takes a moment to release a killed run's.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -43,8 +41,13 @@ pub(super) struct Hold {
     _handles: Vec<File>,
 }
 
-/// The guard: the only way to write to an existing file or device.
-pub fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
+/// What the guard has opened for writing, with the locks that must live as long.
+pub(super) enum Claimed {
+    Drive { file: File, block: Block, hold: Hold },
+    File { file: File, other_names: Vec<File> },
+}
+
+pub(super) fn claim(path: &Path, consent: &Consent) -> Result<Claimed> {
     let node = Node::at(path)?;
     let sequence = || node.block.as_ref().and_then(|block| block.disk().text("diskseq"));
     let checked = sequence();
@@ -67,10 +70,10 @@ pub fn claim(path: &Path, consent: &Consent) -> Result<Opened> {
         ))
         .fix("look at `ssdlab drives`, and try again"));
     }
-    match &node.block {
-        Some(block) => Ok(BlockDevice::opened(file, block.clone(), Some(hold_around(block, consent)?))),
-        None => FileDevice::holding(file, hold_other_names(&node.path)?),
-    }
+    Ok(match node.block {
+        Some(block) => Claimed::Drive { file, hold: hold_around(&block, consent)?, block },
+        None => Claimed::File { file, other_names: hold_other_names(&node.path)? },
+    })
 }
 
 /// Refuses to replace a file that is in use.
