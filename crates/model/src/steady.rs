@@ -92,8 +92,15 @@ pub fn has_settled(rule: &Settle, samples: &[Sample]) -> bool {
     mean > 0.0 && movement <= if rule.relative { rule.tolerance / 100.0 * mean } else { rule.tolerance }
 }
 
+/// Zero if there are no values.
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len().max(1) as f64
+}
+
+/// The sample variance, with Bessel's correction; zero for a single value.
+pub fn variance(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len().max(2) - 1) as f64
 }
 
 /// The least-squares slope, per step.

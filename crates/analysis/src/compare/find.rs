@@ -1,13 +1,13 @@
 //! Finds results in the folders that a user names, reads them and tells them apart.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::{self, JOURNAL_FILE, Origin, Review};
+use walkdir::{DirEntry, WalkDir};
 
 const MAX_RESULTS: usize = 200;
 const MAX_DEPTH: usize = 6;
@@ -42,7 +42,7 @@ pub fn digest_results<T: Send + Sync>(
 pub fn find_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut search = Search::default();
     for path in paths {
-        let found = if path.is_dir() { search.visit(path, 0)? } else { path.exists() && search.add(path)? };
+        let found = if path.is_dir() { search.visit(path)? } else { path.exists() && search.add(path)? };
         if !found {
             return Err(Error::input(format!("there is no result at {}", path.display())).fix(format!(
                 "give the folder that --out named (it holds {JOURNAL_FILE}), or a folder at most \
@@ -62,35 +62,30 @@ struct Search {
 
 impl Search {
     /// Whether there is any result in `folder`.
-    fn visit(&mut self, folder: &Path, depth: usize) -> Result<bool> {
-        if folder.join(JOURNAL_FILE).exists() {
-            return self.add(folder);
-        }
-        if depth == MAX_DEPTH {
-            return Ok(false);
-        }
-        let entries = match fs::read_dir(folder) {
-            Ok(entries) => entries,
-            // Such as `lost+found`.
-            Err(_) if depth > 0 => return Ok(false),
-            Err(cause) => {
-                return Err(Error::input(format!("cannot read {}: {cause}", folder.display()))
-                    .fix("check its permissions"));
-            }
-        };
-        let mut inner = Vec::new();
-        for entry in entries.flatten() {
+    fn visit(&mut self, folder: &Path) -> Result<bool> {
+        let walk = WalkDir::new(folder).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name();
+        let is_shown =
+            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let (mut walk, mut found) = (walk.into_iter().filter_entry(is_shown), false);
+        while let Some(entry) = walk.next() {
             self.entries += 1;
             if self.entries > MAX_ENTRIES {
                 return Err(Error::input(format!("there are more than {MAX_ENTRIES} files to search"))
                     .fix("name the results, or a folder that holds little else"));
             }
-            if !entry.file_name().as_encoded_bytes().starts_with(b".") && entry.path().is_dir() {
-                inner.push(entry.path());
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() && entry.path().join(JOURNAL_FILE).exists() => {
+                    found = self.add(entry.path())?;
+                    walk.skip_current_dir();
+                }
+                Err(cause) if cause.depth() == 0 => {
+                    return Err(Error::input(cause).fix("check its permissions"));
+                }
+                // What cannot be read further down, such as `lost+found`, is passed over.
+                _ => {}
             }
         }
-        inner.sort();
-        inner.iter().try_fold(false, |found, folder| Ok(self.visit(folder, depth + 1)? || found))
+        Ok(found)
     }
 
     fn add(&mut self, result: &Path) -> Result<bool> {

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use ssdlab_model::steady::{mean, variance};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::Metric;
@@ -140,13 +141,4 @@ fn correlation_time(series: &[f64]) -> f64 {
     let first = covariance(1) / total;
     let first = (first + (1.0 + 3.0 * first) / series.len() as f64).clamp(0.0, 0.999);
     summed.max((1.0 + first) / (1.0 - first))
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn variance(values: &[f64]) -> f64 {
-    let centre = mean(values);
-    values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (values.len() as f64 - 1.0)
 }

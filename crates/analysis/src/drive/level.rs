@@ -2,7 +2,7 @@
 
 use ssdlab_model::plan::Figure;
 use ssdlab_model::result::Measurement;
-use ssdlab_model::steady::{mean, slope};
+use ssdlab_model::steady::{mean, slope, variance};
 
 use super::curve::{Curve, counts_only_bytes};
 use crate::{Concern, Unsettled, Warning, series};
@@ -54,8 +54,7 @@ pub(super) fn seconds(measurement: &Measurement) -> impl Iterator<Item = (f64, f
 }
 
 pub(super) fn deviation(values: &[f64]) -> f64 {
-    let mean = mean(values);
-    (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len().max(2) - 1) as f64).sqrt()
+    variance(values).sqrt()
 }
 
 /// Judged on the means of a few parts, since neighbouring seconds share their noise.

@@ -1,6 +1,7 @@
 //! `degrade-recover`: how far a drive falls under random writes, and what idling brings back.
 
 use ssdlab_model::result::Status;
+use ssdlab_model::steady::mean;
 
 use super::bars;
 use super::facts::{DegradeFact, SAME, TraceName};
@@ -34,7 +35,7 @@ fn rates(passes: &[Pass]) -> Vec<f64> {
 
 impl Levels {
     fn of(initial: Option<f64>, degrade: &[f64], steady: &[f64], recovery: &[f64]) -> Self {
-        let level = (!steady.is_empty()).then(|| steady.iter().sum::<f64>() / steady.len() as f64);
+        let level = (!steady.is_empty()).then(|| mean(steady));
         let recovered = recovery.last().copied();
         let above_level =
             |high: Option<f64>| high.zip(level).filter(|(high, level)| *level < high * (1.0 - SAME));

@@ -1,5 +1,6 @@
 //! The files and folders to copy: a generated tree, or a listing of the user's.
 
+use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use rand::{RngExt, SeedableRng};
@@ -8,6 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::units::{Bytes, thousands};
+use walkdir::{DirEntry, WalkDir};
 
 const MAX_ENTRIES: usize = 1_000_000;
 /// What a filesystem is taken to round each file and folder up to.
@@ -75,24 +77,17 @@ impl Tree {
                 .fix("give a `source` folder that you can read")
         };
         let root = root.canonicalize().map_err(|cause| unreadable(root, cause))?;
+        let unlisted =
+            |cause: walkdir::Error| unreadable(&cause.path().unwrap_or(&root).to_owned(), cause.into());
         let mut tree = Self::default();
-        let mut pending = vec![PathBuf::new()];
-        while let Some(folder) = pending.pop() {
+        for entry in WalkDir::new(&root).min_depth(1).sort_by(listing_order) {
             cancel.check()?;
-            let whole = root.join(&folder);
-            let entries = whole.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-            let mut entries = entries.map_err(|cause| unreadable(&whole, cause))?;
-            entries.sort_by_key(std::fs::DirEntry::file_name);
-            for entry in entries {
-                let path = folder.join(entry.file_name());
-                match entry.metadata().map_err(|cause| unreadable(&entry.path(), cause))? {
-                    metadata if metadata.is_file() => tree.files.push((path, metadata.len())),
-                    metadata if metadata.is_dir() => {
-                        tree.folders.push(path.clone());
-                        pending.push(path);
-                    }
-                    _ => tree.left_out += 1,
-                }
+            let entry = entry.map_err(unlisted)?;
+            let path = entry.path().strip_prefix(&root).unwrap_or(entry.path()).to_owned();
+            match entry.file_type() {
+                kind if kind.is_file() => tree.files.push((path, entry.metadata().map_err(unlisted)?.len())),
+                kind if kind.is_dir() => tree.folders.push(path),
+                _ => tree.left_out += 1,
             }
             if tree.files.len() + tree.folders.len() > MAX_ENTRIES {
                 let limit = thousands(MAX_ENTRIES as u64);
@@ -122,6 +117,16 @@ impl Tree {
 
     pub fn largest(&self) -> Option<&(PathBuf, u64)> {
         self.files.iter().max_by_key(|(_, size)| *size)
+    }
+}
+
+/// A folder's files by name, and then its folders from the last to the first. A result stores a hash of the files in
+/// this order, so it cannot change.
+fn listing_order(a: &DirEntry, b: &DirEntry) -> Ordering {
+    match (a.file_type().is_dir(), b.file_type().is_dir()) {
+        (false, false) => a.file_name().cmp(b.file_name()),
+        (true, true) => b.file_name().cmp(a.file_name()),
+        (a, b) => a.cmp(&b),
     }
 }
 

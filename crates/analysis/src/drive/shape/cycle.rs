@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use ssdlab_model::steady::mean;
 
 use super::{LASTING_SECONDS, PLAIN, Shape, Step};
 
@@ -145,7 +146,7 @@ impl Shape {
             quantile(steps[first..last].iter().map(|step| (step.rate, step.seconds)), share)
         };
         Some(Cycle {
-            period: regular.iter().sum::<f64>() / regular.len() as f64,
+            period: mean(&regular),
             low: median(crests.windows(2).map(|pair| within(pair[0].end..pair[1].start, 0.05))),
             high: median(crests.iter().map(|crest| within(crest.clone(), 0.95))),
             crests: all.len() - first,

@@ -20,6 +20,12 @@ pub(super) fn too_many() -> Error {
         .fix("name fewer; to time the reading of all the files in a folder, use `ssdlab scan`")
 }
 
+pub(super) fn several_targets() -> Error {
+    Error::input("the jobs name several drives or folders, or both new and existing files, and one run tests one target").fix(
+        "give all jobs the same --filename or --directory; to run them on several drives at once, use `ssdlab review DRIVE... --plan FILE`",
+    )
+}
+
 /// Points each clone's stream at its own files, which `names` gives. Returns all the files, in the target's order.
 pub(super) fn place<'a>(
     clones: &mut [(&FioJob, &mut Stream)],

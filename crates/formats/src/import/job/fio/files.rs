@@ -9,6 +9,7 @@ use ssdlab_model::target::TargetSpec;
 use ssdlab_model::units::{Bytes, Extent};
 
 use super::super::Builder;
+use super::existing::several_targets;
 use super::names::{self, Names};
 use super::settings::{Engine, Settings};
 use super::{FioJob, end_of, existing};
@@ -222,10 +223,4 @@ pub fn needs_size() -> Error {
 
 pub fn may_not_create(path: &Path) -> Error {
     Error::input(format!("{} would have to be made", path.display())).fix("remove allow_file_create=0")
-}
-
-pub(super) fn several_targets() -> Error {
-    Error::input("the jobs name several drives or folders, or both new and existing files, and one run tests one target").fix(
-        "give all jobs the same --filename or --directory; to run them on several drives at once, use `ssdlab review DRIVE... --plan FILE`",
-    )
 }

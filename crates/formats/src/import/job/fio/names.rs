@@ -1,15 +1,16 @@
 //! The names of the files that fio would open for a job, as `add_job` in its init.c gives them.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::MAX_FILES;
+use walkdir::WalkDir;
 
 use super::FioJob;
-use super::existing::MAX_EXISTING;
+use super::existing::{MAX_EXISTING, several_targets, too_many};
 use super::settings::Settings;
 use super::source::{Context, Surroundings};
+use super::value::split_list;
 
 const DEFAULT_FORMAT: &str = "$jobname.$jobnum.$filenum";
 
@@ -20,12 +21,6 @@ pub(super) struct Names {
     pub paths: Vec<PathBuf>,
     /// Otherwise they are the names that fio makes up, and nobody expects to find the files afterwards.
     pub are_chosen: bool,
-}
-
-/// fio separates names by colons, unless a backslash comes first.
-pub(super) fn split_list(list: &str) -> Vec<String> {
-    let names = list.replace("\\:", "\0");
-    names.split(':').filter(|name| !name.is_empty()).map(|name| name.replace('\0', ":")).collect()
 }
 
 /// Finds the files under `opendir`.
@@ -48,22 +43,17 @@ pub(super) fn open_folder(job: &mut Settings, context: Context) -> Result<()> {
 
 /// As in fio, links are not followed. An empty file has nothing to give.
 fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        let unreadable = |cause: io::Error| {
-            Error::input(format!("cannot list {}: {cause}", folder.display()))
-                .fix("name a folder that you can read")
-        };
-        for entry in folder.read_dir().map_err(unreadable)? {
-            let entry = entry.map_err(unreadable)?;
-            match entry.metadata().map_err(unreadable)? {
-                metadata if metadata.is_dir() => folders.push(entry.path()),
-                metadata if metadata.is_file() && metadata.len() > 0 => files.push(entry.path()),
-                _ => {}
-            }
-            if files.len() > MAX_EXISTING {
-                return Err(super::existing::too_many());
-            }
+    let unreadable = |cause| {
+        Error::input(format!("cannot list the folder: {cause}")).fix("name a folder that you can read")
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(root).min_depth(1) {
+        let entry = entry.map_err(unreadable)?;
+        if entry.file_type().is_file() && entry.metadata().map_err(unreadable)?.len() > 0 {
+            files.push(entry.into_path());
+        }
+        if files.len() > MAX_EXISTING {
+            return Err(too_many());
         }
     }
     if files.is_empty() {
@@ -80,7 +70,7 @@ pub(super) fn of(job: &FioJob, clone: u32) -> Result<Names> {
     let folder = match &split_list(settings.text("directory").unwrap_or_default())[..] {
         [] => String::new(),
         [only] => format!("{only}/"),
-        _ => return Err(settings.blame(&["directory"], super::files::several_targets())),
+        _ => return Err(settings.blame(&["directory"], several_targets())),
     };
     // fio puts the folder in front of any name, even one that starts at the root.
     let in_folder = |name: &str| PathBuf::from(format!("{folder}{name}"));

@@ -254,7 +254,7 @@ impl<'a> Settings<'a> {
 
     /// `nrfiles` makes files only for a job that names none, and can otherwise only shorten the list.
     pub fn file_count(&self) -> u32 {
-        let named = self.text("filename").map_or(0, |list| super::names::split_list(list).len());
+        let named = self.text("filename").map_or(0, |list| super::value::split_list(list).len());
         match (named + self.found.len()) as u32 {
             0 => self.files.max(1),
             listed if self.files > 0 && self.found.is_empty() => listed.min(self.files),

@@ -1,10 +1,16 @@
-//! fio's numbers: its units, which are not ours, and its arithmetic.
+//! fio's values: its lists, its units, which are not ours, and its arithmetic.
 
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::suggest;
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 const MAX_NESTING: usize = 32;
+
+/// fio separates names by colons, unless a backslash comes first.
+pub(super) fn split_list(list: &str) -> Vec<String> {
+    let names = list.replace("\\:", "\0");
+    names.split(':').filter(|name| !name.is_empty()).map(|name| name.replace('\0', ":")).collect()
+}
 
 /// fio's `kb_base`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
