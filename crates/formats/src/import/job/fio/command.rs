@@ -6,7 +6,7 @@ use ssdlab_model::error::{Error, Result};
 
 use super::super::{MAX_JOBS, excerpt};
 use super::options;
-use super::source::{Entry, Place, Section};
+use super::section::{Entry, Place, Section};
 use super::value::choose;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

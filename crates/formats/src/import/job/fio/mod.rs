@@ -7,6 +7,7 @@ mod files;
 mod names;
 mod options;
 mod reporting;
+mod section;
 mod settings;
 mod source;
 mod streams;
@@ -32,7 +33,7 @@ use ssdlab_model::units::Nanos;
 use together::end_of;
 
 use super::{Builder, Job, excerpt};
-use source::{Entry, Place, Section};
+use section::{Entry, Place, Section};
 
 /// All that a fio command asks for.
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@ use ssdlab_model::error::Result;
 
 use super::super::Builder;
 use super::FioJob;
-use super::source::Section;
+use super::section::Section;
 use super::value::fraction;
 
 /// What is printed and logged of the jobs that run together.

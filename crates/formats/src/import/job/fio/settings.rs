@@ -10,7 +10,7 @@ use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::super::{block_size, within};
 use super::distribution;
-use super::source::Entry;
+use super::section::Entry;
 use super::value::{self, Base, choose, flag, per_direction, range, time};
 
 const MAX_SPLITS: usize = 64;

@@ -1,7 +1,6 @@
 //! A job file's text as sections of options, with its includes read and its variables replaced.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -12,6 +11,7 @@ use ssdlab_model::units::Bytes;
 use super::super::{MAX_JOB_SIZE, MAX_JOBS, excerpt};
 use super::CommandLine;
 use super::options::{self, Treatment};
+use super::section::{Entry, Place, Section};
 
 const MAX_INCLUDE_DEPTH: usize = 8;
 const MAX_INCLUDES: usize = 4096;
@@ -39,49 +39,6 @@ pub(in crate::import::job) struct Context<'a> {
 impl Context<'_> {
     pub(super) fn ignores(self, treatment: Treatment) -> bool {
         treatment == Treatment::Ignored || (treatment == Treatment::ByCommand && !self.is_command)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Place {
-    pub file: Rc<Path>,
-    pub line: Option<usize>,
-}
-
-impl Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file.display())?;
-        self.line.map_or(Ok(()), |line| write!(f, ", line {line}"))
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Entry {
-    pub place: Place,
-    /// As written, in lower case.
-    pub key: String,
-    /// Empty for a bare flag.
-    pub value: String,
-}
-
-impl Entry {
-    /// Puts the line and the option in front of an error about it.
-    pub fn blame(&self, error: Error) -> Error {
-        let equals = if self.value.is_empty() { "" } else { "=" };
-        error.context(format!("{}: `{}{equals}{}`", self.place, excerpt(&self.key), excerpt(&self.value)))
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct Section {
-    pub name: String,
-    pub place: Place,
-    pub entries: Vec<Entry>,
-}
-
-impl Section {
-    pub fn is_global(&self) -> bool {
-        self.name.eq_ignore_ascii_case("global")
     }
 }
 

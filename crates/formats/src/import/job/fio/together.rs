@@ -9,8 +9,8 @@ use ssdlab_model::units::{Bytes, Extent};
 
 use super::super::{Builder, Params, method};
 use super::options::{self, Treatment};
+use super::section::Entry;
 use super::settings::Engine;
-use super::source::Entry;
 use super::{FioJob, streams, value};
 
 /// A command's jobs have a stream for each clone, and the target gets nothing but their requests.
