@@ -2,6 +2,8 @@
 
 use ssdlab_model::error::{Error, Result};
 
+use crate::table::check_bare_heading;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quantity {
     Time,
@@ -120,6 +122,8 @@ impl Columns {
 
     pub fn of(headings: &[String], volts: Option<f64>) -> Result<Self> {
         let found = classify(headings);
+        let mut bare = found.iter().filter(|column| column.scale.is_none());
+        bare.try_for_each(|column| check_bare_heading(&column.heading))?;
         let all =
             |quantity| found.iter().filter(|column| column.quantity == quantity).cloned().collect::<Vec<_>>();
         let mut time = all(Quantity::Time).into_iter().next();

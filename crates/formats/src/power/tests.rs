@@ -147,8 +147,15 @@ fn a_log_reads_the_same_however_it_was_saved() {
         assert!(parse(way, &LogOptions::default()).unwrap().stretches == clean, "{start}");
     }
     let micro = written("Time (µs);Power (µW)", |t, w| format!("{:.0};{:.0}", t * 1e6, w * 1e6));
-    let log = parse(encoding_rs::WINDOWS_1252.encode(&micro).0, &LogOptions::default()).unwrap();
-    assert_energy("Windows", &log, Alignment::Offset(LEAD), "by the offset");
+    assert_energy(
+        "micro",
+        &parse(&*micro, &LogOptions::default()).unwrap(),
+        Alignment::Offset(LEAD),
+        "by the offset",
+    );
+    // In a code page, these signs are taken for Chinese. The times must not then be read as seconds.
+    let refusal = parse(encoding_rs::WINDOWS_1252.encode(&micro).0, &LogOptions::default()).err().unwrap();
+    assert!(format!("{refusal:?}").contains("save it as UTF-8"), "{refusal:?}");
 }
 
 #[test]

@@ -106,6 +106,8 @@ impl Reader {
         let in_list = self.layout.as_ref().and_then(|layout| layout.capacity);
         let is_entry = |new: &Layout| matches!(&new.prices[..], [only] if only.capacity.is_some() && Some(only.index) == in_list);
         if let Some(layout) = Layout::of(row).filter(|layout| !is_entry(layout)) {
+            let mut bare = layout.prices.iter().filter(|column| column.currency.is_none());
+            bare.try_for_each(|column| table::check_bare_heading(&column.heading))?;
             (self.layout, self.last_drive) = (Some(layout), None);
             // A grid's corner may hold its title.
             self.read_title(row.cell(0));
@@ -222,7 +224,7 @@ impl Reader {
     fn amount(&mut self, cell: &str) -> Result<(f64, Option<Currency>)> {
         let refusal = || {
             Error::input(format!("`{cell}` is not a price"))
-                .fix("write it like $129.99 or 129,99 €, or leave the cell empty")
+                .fix("write it like $129.99 or 129,99 €, or leave the cell empty; if the file has another sign there, save it as UTF-8")
         };
         let (digits, sign) = split_money(cell).ok_or_else(refusal)?;
         // No price has three decimals, so such a mark groups thousands.

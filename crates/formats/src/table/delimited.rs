@@ -161,8 +161,18 @@ mod tests {
     }
 
     #[test]
-    fn a_lone_sign_is_read_as_western() {
-        assert_eq!(rows(b"drive,price\nA,\xa3140\n")[1].1, "A|£140");
+    fn a_spreadsheets_western_code_page_is_read() {
+        assert_eq!(rows(b"drive;price\nA;140 \x80\n")[1].1, "A|140 €");
+    }
+
+    #[test]
+    fn a_sign_that_was_misread_does_not_pass_for_no_currency() {
+        for list in [&b"drive,Price (\xa3)\nA 1TB,140\n"[..], b"drive,price\nA 1TB,\xa3140\n"] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, list).unwrap();
+            let refusal = crate::prices::read(&[file.path().to_owned()]).err().unwrap();
+            assert!(format!("{refusal:?}").contains("save it as UTF-8"), "{refusal:?}");
+        }
     }
 
     #[test]

@@ -100,6 +100,18 @@ fn tidy(raw: &str, cell: &mut String) {
     }
 }
 
+/// For a heading in which no unit or currency is known. A lone `µ` or `£` does not show which code page a file is in,
+/// and may have been read as another sign. The figures below it must not then pass for ones without a unit.
+pub fn check_bare_heading(heading: &str) -> Result<()> {
+    let bracketed = heading.split(['(', ')', '[', ']']).nth(1).unwrap_or_default();
+    match bracketed.starts_with(|c: char| !c.is_ascii()) && bracketed.chars().count() <= 2 {
+        true => Err(Error::input(format!("`{bracketed}` in the heading `{heading}` is no known unit")).fix(
+            "if the file has another sign there, save it as UTF-8; otherwise write the unit in Latin letters",
+        )),
+        false => Ok(()),
+    }
+}
+
 /// Whether a cell says that there is no value.
 pub fn is_missing(cell: &str) -> bool {
     const WORDS: [&str; 12] = [

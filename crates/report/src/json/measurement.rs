@@ -199,7 +199,7 @@ pub struct Latency {
 pub struct Warning {
     pub code: WarningCode,
     pub message: String,
-    /// In a test: the labels of the measurements that it concerns.
+    /// The labels of the measurements that it concerns.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub measurements: Vec<String>,
 }
