@@ -1,15 +1,26 @@
 //! Reviews an SSD as the best hardware reviewers do.
 //!
-//! Most people want the `ssdlab` command. This library is what the command itself uses: the same engine, behind
-//! the same guard and with the same audit.
+//! Most people want the `ssdlab` command. It is a thin client of this library, so a program can do all that the
+//! command does: with the same engine, behind the same guard and with the same audit.
 //!
 //! | to | start with |
 //! |---|---|
-//! | forecast, run, watch and stop a review | [`Setup`] |
+//! | forecast, run, watch and stop a review | [`Setup`], or [`Batch`] for several drives |
 //! | go on with one that was interrupted | [`Resume`] |
+//! | check a drive, or a pasted SMART report | [`Check`], [`CheckSmartReport`] |
+//! | find what is unreadable or slow | [`Scan`] |
+//! | measure one workload, a trace or a fio command | [`Workload`], [`Replay`], [`Fio`] |
 //! | read a stored result's metrics and findings | [`Review::open`] |
-//! | set drives side by side on a page | [`Report`] |
-//! | measure one workload | [`Workload`] |
+//! | compare results, or judge them against limits | [`Compare`], [`Judge`], [`DraftLimits`] |
+//! | write a page, tables or charts | [`Report`], [`Export`], [`ListMetrics`] |
+//! | make or change a result | [`Import`], [`Edit`], [`AttachPower`], [`Demo`] |
+//! | list drives, plans and schemas | [`Drives`], [`Plans`], [`Schema`] |
+//! | describe and write traces | [`TraceInput`], [`ConvertTrace`], [`RecordTrace`], [`SynthesiseTrace`] |
+//! | serve a front end that speaks JSON | [`Request`], [`Watch`] |
+//!
+//! A request is plain data: start from its `new` or its `default`, and set its fields. One that touches a drive is
+//! first prepared, which may [ask](Ask) for consent, and then run, which reports its [`Progress`] and can be
+//! [stopped](Stop). Every outcome serialises with serde, and most are also [text](ToText) as the command prints it.
 //!
 //! ```
 //! use std::time::Duration;
@@ -31,19 +42,10 @@
 //! ```
 
 #![warn(missing_docs)]
-// Without the command, what serves only it is left for the linker to drop.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 // Public only for the binary and its tests, and no part of the promised API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
-#[cfg(feature = "cli")]
-use ssdlab_lab::{self as api, destination, page};
-
-pub use ssdlab_lab::{
-    Event, Figures, Finding, Forecast, Measured, Outcome, Pattern, Prepared, Progress, Report, Resume,
-    Review, Setup, Status, Stop, Test, Tone, Warning, Workload,
-};
-pub use ssdlab_model::error::{Error, ErrorCode, ErrorFields, ErrorKind, FailedRequest, Result, Setting};
+pub use ssdlab_lab::*;

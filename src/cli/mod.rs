@@ -1,40 +1,21 @@
-//! The command line: arguments, progress and exit statuses.
+//! The command line: it parses arguments into requests, asks questions, prints, and sets the exit status.
 
 mod check;
-mod compare;
-mod demo;
-mod drives;
-mod edit;
-mod export;
 mod fio;
 mod help;
-mod import;
-mod judge;
-mod junit;
-mod limits;
-mod metrics;
 mod output;
-mod plans;
-mod power;
 mod progress;
-mod report;
-mod results;
-mod resume;
 mod review;
-mod run;
-mod scan;
-mod show;
-mod signals;
-mod target;
 mod trace;
 mod watch;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
-use ssdlab_model::error::{ErrorKind, Result};
+use clap::{Arg, CommandFactory, Parser, Subcommand};
+use ssdlab_lab::*;
 
-use crate::Stop;
+use self::output::{note, show};
 
 /// Review an SSD as the best hardware reviewers do, in one command.
 #[derive(Debug, Parser)]
@@ -52,67 +33,139 @@ Start with:
 
 Exit status: 0 done, 1 a test, a check, a limit or a read failed, 2 bad input or refused, 130 interrupted.";
 
+const TARGET_HELP: &str = "\
+A folder, a file, a block device, null:, sim:PROFILE or raid0:A+B
+
+A folder is tested through a file of our own, which is removed afterwards. On a removable drive that holds files, that \
+needs a yes. A path that does not exist is \
+created with --size. An existing file or device may be read freely; writing to it needs --destroy.";
+
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Say whether a drive is genuine, new, healthy, as fast as rated and well connected
-    Check(check::Args),
+    Check(WithJson<check::Args>),
     /// Read a drive or a folder's files, and find what is unreadable or slow
-    Scan(scan::Args),
+    #[command(after_help = "Exit status: 1 if a block, a file or a folder cannot be read.")]
+    Scan(WithJson<Scan>),
     /// Run a plan of tests on one drive or several, and write a report
-    Review(review::Args),
+    Review(WithJson<review::Args>),
     /// Run one workload and print its figures
-    Run(run::Args),
+    #[command(
+        after_help = "Example:\n  ssdlab run . --rw randread --bs 4k --qd 32 --time 10s",
+        mut_arg("target", explain_target)
+    )]
+    Run(WithJson<Run>),
     /// Run a fio command, with the guard, the audit and a report
     Fio(fio::Args),
     /// Go on with a review that was interrupted
-    Resume(resume::Args),
+    Resume(WithJson<WithJunit<Resume>>),
     /// Follow a running or finished review in a browser
     Watch(watch::Args),
     /// Print a result
-    Show(show::Args),
+    #[command(mut_arg("json", |flag| flag.help("Print one JSON document, with every measurement")))]
+    Show(WithJson<Show>),
     /// Rename a result's drive, or add notes to it
-    Edit(edit::Args),
+    #[command(
+        after_help = "Example:\n  ssdlab edit result --name 'Acme X1 2TB' --note 'Under the heatsink of the board, at 23 °C'"
+    )]
+    Edit(Edit),
     /// Write one HTML report from one or more results
-    Report(report::Args),
+    #[command(after_help = "Example:\n  ssdlab report mine rivals/ --prices prices.csv --out review.html")]
+    Report(Report),
     /// Print the differences between results, with confidence intervals
-    Compare(compare::Args),
+    Compare(WithJson<Compare>),
     /// Say which results pass a file of limits
-    Judge(judge::Args),
+    #[command(after_help = "Example:\n  ssdlab judge tray --limits limits.toml --junit junit.xml")]
+    Judge(WithJson<WithJunit<Judge>>),
     /// Draft a file of limits from the results of good drives
-    Limits(limits::Args),
+    #[command(after_help = "Example:\n  ssdlab limits good --margin 15% --out limits.toml")]
+    Limits(DraftLimits),
     /// List and search the figures and charts that results have
-    Metrics(metrics::Args),
+    #[command(after_help = "Example:\n  ssdlab metrics results/ --search 'random write'")]
+    Metrics(WithJson<ListMetrics>),
     /// Write results as tables or pictures
-    Export(export::Args),
+    #[command(after_help = "\
+Examples:
+  ssdlab export mine rivals/ --format csv --out figures.csv
+  ssdlab export mine rivals/ --format png --metric consistency.whole --credit Me --out steady.png")]
+    Export(Export),
     /// Turn another tool's output into a result
-    Import(import::Args),
+    #[command(mut_arg("json", |flag| flag.help("Print one JSON document, as `show` does")))]
+    Import(WithJson<Import>),
     /// Attach a power meter's log to a result
-    Power(power::Args),
+    #[command(after_help = "\
+Without --offset, --start or --by-load, the clocks are aligned by the log's time stamps if it has them, else by \
+the pattern of idle and load, else the log is assumed to begin with the review. Attaching a log again replaces it.")]
+    Power(WithJson<AttachPower>),
     /// Review simulated drives, to see what a report looks like
-    Demo(demo::Args),
+    Demo(Demo),
     /// List the built-in plans, or print one
-    Plans(plans::Args),
+    #[command(after_help = "\
+Examples:
+  ssdlab plans                            list the built-in suites and tests
+  ssdlab plans queue-depth > mine.toml    start a plan of your own from one
+  ssdlab plans mine.toml                  check a plan, and print every step that it runs
+  ssdlab plans job.fio                    print a fio or Iometer job as a plan")]
+    Plans(PrintPlan),
     /// List this machine's drives, and whether each may be tested
-    Drives(drives::Args),
+    #[command(after_help = "Nothing is written, and nothing is read from a drive that is in use.\n\
+        As root on Linux, it also asks each idle drive for its health and its erase commands.")]
+    Drives {
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
     /// Describe, convert, record, synthesise and replay block traces
-    Trace(trace::Args),
+    #[command(subcommand)]
+    Trace(trace::Command),
+    /// List the JSON Schemas of what --json prints, or print one
+    #[command(after_help = "Example:\n  ssdlab schema result > result.schema.json")]
+    Schema {
+        /// The schema to print
+        name: Option<String>,
+    },
     /// Print a script that completes commands and flags in your shell
-    Completions(help::CompletionsArgs),
+    #[command(after_help = "\
+Examples:
+  ssdlab completions bash > ~/.local/share/bash-completion/completions/ssdlab
+  ssdlab completions fish > ~/.config/fish/completions/ssdlab.fish")]
+    Completions {
+        /// The shell that will read the script
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     /// Print the man page, or write those of all commands
-    Man(help::ManArgs),
+    #[command(after_help = "Example:\n  ssdlab man --out ~/.local/share/man/man1")]
+    Man {
+        /// Write a page for every command into this folder, rather than print the first
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// Replace files there that ssdlab did not write
+        #[arg(long, requires = "out")]
+        force: bool,
+    },
 }
 
-/// What every command shares.
-struct Session {
-    stop: Stop,
+// In these two, the command's own flags come first so that they fall under no heading of the request.
+#[derive(Debug, clap::Args)]
+struct WithJson<T: clap::Args> {
+    /// Print one JSON document
+    #[arg(long, display_order = 100)]
+    json: bool,
+    #[command(flatten)]
+    request: T,
 }
 
-impl Session {
-    /// From here on, Ctrl-C asks the command to stop instead of killing it.
-    fn catch_interrupts(&self) -> &Stop {
-        signals::request_on_signals(&self.stop.0);
-        &self.stop
-    }
+#[derive(Debug, clap::Args)]
+struct WithJunit<T: clap::Args> {
+    #[command(flatten)]
+    request: T,
+    #[command(flatten)]
+    junit: Junit,
+}
+
+fn explain_target(target: Arg) -> Arg {
+    target.long_help(TARGET_HELP)
 }
 
 /// Every command and flag.
@@ -125,11 +178,11 @@ pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let cli = Cli::try_parse_from(&words).unwrap_or_else(|misuse| {
         if misuse.use_stderr() {
-            junit::void_after_misuse(&words, &misuse.to_string());
+            review::void_junit_after_misuse(&words, &misuse.to_string());
         }
         misuse.exit()
     });
-    let Err(error) = dispatch(cli.command, &Session { stop: Stop::new() }) else {
+    let Err(error) = run(cli.command, &Stop::new()) else {
         return ExitCode::SUCCESS;
     };
     output::error(&error);
@@ -140,30 +193,62 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn dispatch(command: Command, session: &Session) -> Result<()> {
+/// Until a command calls [`Stop::on_signals`] it has nothing to undo, and Ctrl-C simply ends the process.
+fn run(command: Command, stop: &Stop) -> Result<()> {
     match command {
-        Command::Check(args) => check::run(args, session),
-        Command::Scan(args) => scan::run(args, session),
-        Command::Review(args) => review::run(args, session),
-        Command::Run(args) => run::run(args, session),
-        Command::Fio(args) => fio::run(args, session),
-        Command::Resume(args) => resume::run(args, session),
-        Command::Show(args) => show::run(args, session),
+        Command::Check(WithJson { request, json }) => check::run(request, json, stop),
+        Command::Scan(WithJson { request, json }) => review::announce_and_run(request.prepare()?, json, stop),
+        Command::Review(WithJson { request, json }) => review::run(request, json, stop),
+        Command::Run(WithJson { request, json }) => {
+            review::measure(request.prepare(output::ask())?, json, stop)
+        }
+        Command::Fio(_) => fio::run(stop),
+        Command::Resume(WithJson { request, json }) => {
+            review::resume(&request.request, &request.junit, json, stop)
+        }
         Command::Watch(args) => watch::run(args),
-        Command::Metrics(args) => metrics::run(args),
-        Command::Judge(args) => judge::run(args),
-        Command::Limits(args) => limits::run(args),
-        Command::Edit(args) => edit::run(args),
-        Command::Report(args) => report::run(args, session),
-        Command::Compare(args) => compare::run(args, session),
-        Command::Export(args) => export::run(args, session),
-        Command::Import(args) => import::run(args, session),
-        Command::Power(args) => power::run(args, session),
-        Command::Demo(args) => demo::run(args, session),
-        Command::Plans(args) => plans::run(args, session),
-        Command::Drives(args) => drives::run(args, session),
-        Command::Trace(args) => trace::run(args, session),
-        Command::Completions(args) => help::completions(args),
-        Command::Man(args) => help::man(args),
+        Command::Show(WithJson { request, json }) => match request.batch()? {
+            Some(batch) => show(&batch, json),
+            None => show(&Review::open(&request.result)?, json),
+        },
+        Command::Edit(request) => output::text(&request.write()?),
+        Command::Report(request) => output::text(&request.publish(note)?),
+        Command::Compare(WithJson { request, json }) => {
+            let comparison = request.run()?;
+            show(&comparison, json).and_then(|()| comparison.require_pass(note))
+        }
+        Command::Judge(WithJson { request: WithJunit { request, junit }, json }) => {
+            junit.around(request.limits.as_deref(), |write_junit| {
+                let judgement = request.run()?;
+                if !junit.is_standard_output() {
+                    show(&judgement, json)?;
+                }
+                write_junit(&judgement).and_then(|()| judgement.require_pass())
+            })
+        }
+        Command::Limits(request) => output::text(&request.write(note)?),
+        Command::Metrics(WithJson { request, json }) => {
+            let found = request.run()?;
+            if json { show(&found, json) } else { found.names().and_then(|_| output::text(&found)) }
+        }
+        Command::Export(request) => output::text(&request.write(note)?),
+        Command::Import(WithJson { request, json }) => {
+            let outcome = request.run()?;
+            review::print(&outcome, json)?;
+            outcome.report().inspect(|report| note(&format!("Report: {}", report.display())));
+            outcome.finish().map(drop)
+        }
+        Command::Power(WithJson { request, json }) => show(&request.run(note)?, json),
+        Command::Demo(request) => output::text(&request.run(stop.on_signals(), note)?),
+        Command::Plans(PrintPlan { name: None, .. }) => output::text(&Plans::list()?),
+        Command::Plans(request) => output::print(&ssdlab_model::text::printable(&request.toml(note)?)),
+        Command::Drives { json } => show(&Drives::list(), json),
+        Command::Trace(command) => trace::run(command, stop),
+        Command::Schema { name: Some(name) } => output::print(&Schema::named(&name)?.json),
+        Command::Schema { name: None } => {
+            output::list(Schema::all().iter().map(|one| (one.name, &*one.description)))
+        }
+        Command::Completions { shell } => help::completions(shell),
+        Command::Man { out, force } => help::man(out.as_deref(), force),
     }
 }

@@ -1,17 +1,20 @@
-//! The two output streams. Colour is dropped off a terminal and under `NO_COLOR`.
+//! The two output streams, and questions. Colour is dropped off a terminal and under `NO_COLOR`.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal, Write};
 
+use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use ssdlab_model::error::{Error, ErrorKind, Result};
+use ssdlab_lab::{Ask, Error, ErrorKind, Question, Result, ToText};
 use ssdlab_model::text::printable;
-use ssdlab_report::style::{BAD, STRONG};
 
-use crate::destination::is_standard_output;
+const STRONG: Style = Style::new().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
 
-/// Prints a command's result. A reader that has gone away, as `head` does, is no error.
+/// Prints a command's result, if it has one. A reader that has gone away, as `head` does, is no error.
 pub(super) fn print(text: &str) -> Result<()> {
+    if text.is_empty() {
+        return Ok(());
+    }
     let mut stdout = anstream::stdout().lock();
     match writeln!(stdout, "{}", text.trim_end_matches('\n')).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -21,13 +24,17 @@ pub(super) fn print(text: &str) -> Result<()> {
     }
 }
 
-pub(super) fn print_json(document: &impl Serialize) -> Result<()> {
-    print(&serde_json::to_string_pretty(document).map_err(Error::failed)?)
+pub(super) fn text(outcome: &impl ToText) -> Result<()> {
+    print(&outcome.styled())
 }
 
-/// Says what a command wrote to `out`, unless that was standard output itself.
-pub(super) fn wrote(out: &Path, text: &str) -> Result<()> {
-    if is_standard_output(out) { Ok(()) } else { print(&printable(text)) }
+pub(super) fn show(outcome: &(impl ToText + Serialize), json: bool) -> Result<()> {
+    if json { print(&serde_json::to_string_pretty(outcome).map_err(Error::failed)?) } else { text(outcome) }
+}
+
+/// Prints a line for each name, with what it stands for.
+pub(super) fn list<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>) -> Result<()> {
+    print(&rows.map(|(name, about)| format!("{name:<15}{about}\n")).collect::<String>())
 }
 
 /// Tells the user something on standard error.
@@ -42,4 +49,13 @@ pub(super) fn error(error: &Error) {
     if let Some(advice) = error.advice() {
         let _ = writeln!(stderr, "{STRONG}help:{STRONG:#} {}", printable(advice));
     }
+}
+
+/// Only on a terminal is there someone to ask.
+pub(super) fn ask() -> Ask<'static> {
+    fn at_prompt(question: &Question) -> Option<String> {
+        write!(io::stderr(), "{}", printable(&question.text)).ok()?;
+        io::stdin().lines().next()?.ok()
+    }
+    (io::stdin().is_terminal() && io::stderr().is_terminal()).then_some(&at_prompt)
 }

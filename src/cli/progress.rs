@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use ssdlab_lab::{Event, Progress, Status};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::{Nanos, figure};
 
 use super::output;
-use crate::{Event, Progress, Status};
 
 const PLAIN_LINE_INTERVAL: Duration = Duration::from_secs(10);
 const BAR_STEPS: u64 = 1000;

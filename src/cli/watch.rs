@@ -12,10 +12,9 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use ssdlab_lab::{Error, Result, Watch};
 
 use super::output;
-use crate::api::Watch;
-use crate::{Error, Result};
 
 /// The pages load nothing but their own updates, and no other site may frame them.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; \

@@ -5,7 +5,7 @@ use std::path::Path;
 use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::text::printable;
 
-use super::{Consent, Volume};
+use super::{Consent, Question, Risk, Volume};
 
 /// When writing to a filesystem that holds files needs a yes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -63,7 +63,8 @@ impl Consent<'_> {
                  Write to the drive? Type yes or no: ",
                 path.display()
             );
-            let typed = prompt(&printable(&question)).unwrap_or_default();
+            let risk = Risk::WriteBesideFiles { path: path.display().to_string() };
+            let typed = prompt(&Question { risk, text: printable(&question) }).unwrap_or_default();
             matches!(typed.trim().to_lowercase().as_str(), "yes" | "y")
         };
         self.yes || self.prompt.is_some_and(ask)

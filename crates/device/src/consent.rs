@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::Bytes;
@@ -11,7 +13,40 @@ use super::content::Content;
 use super::decode::last_part;
 
 /// Shows the user what would be lost, and returns what they typed.
-pub type Prompt<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub type Prompt<'a> = &'a dyn Fn(&Question) -> Option<String>;
+
+/// A request for consent, which a person answers by typing. Any other answer, or none, is a no.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Question {
+    /// What could be lost.
+    pub risk: Risk,
+    /// The whole question, for people. It ends by saying what to type.
+    pub text: String,
+}
+
+/// What a [`Question`] is about.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Risk {
+    /// Everything on a drive or in a file will be lost.
+    #[non_exhaustive]
+    Destroy {
+        /// Which drive or file, for people.
+        target: String,
+        /// What is on it, for people.
+        holds: String,
+        /// Typing this consents.
+        id: String,
+    },
+    /// A test file goes to a drive that holds files, which a fake drive can lose. Typing `yes` consents.
+    #[non_exhaustive]
+    WriteBesideFiles {
+        /// A place on that drive.
+        path: String,
+    },
+}
 
 /// What the user has agreed to lose.
 #[derive(Default)]
@@ -21,7 +56,7 @@ pub struct Consent<'a> {
     /// The user accepts that a fake drive may lose the files that are beside ours.
     pub yes: bool,
     pub wariness: Wariness,
-    /// Present on a terminal.
+    /// Present if there is someone to ask.
     pub prompt: Option<Prompt<'a>>,
     /// Where the results go, which may not exist yet.
     pub results: Option<&'a Path>,
@@ -58,8 +93,10 @@ impl Consent<'_> {
                     "This will destroy everything on {target}.\nIt holds {content}.\nType {} to go on: ",
                     ids[0]
                 );
-                if prompt(&printable(&question)).is_some_and(|typed| ids.iter().any(|id| id == typed.trim()))
-                {
+                let risk =
+                    Risk::Destroy { target: target.clone(), holds: content.to_string(), id: ids[0].clone() };
+                let typed = prompt(&Question { risk, text: printable(&question) });
+                if typed.is_some_and(|typed| ids.iter().any(|id| id == typed.trim())) {
                     return Ok(());
                 }
                 format!("that is not the ID of {target}, so nothing was written; it holds {content}")

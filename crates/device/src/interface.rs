@@ -18,7 +18,7 @@ pub trait Device: Send + Sync {
     fn sector(&self) -> Bytes;
 
     /// Removes what would make the first writes before `end` unlike later ones, without changing any data.
-    fn ready_for_writes(&self, _end: Bytes) -> Result<()> {
+    fn ready_for_writes(&self, _end: Bytes, _cancel: &Cancel) -> Result<()> {
         Ok(())
     }
 

@@ -44,7 +44,7 @@ use std::sync::Arc;
 
 pub use awake::Awake;
 pub use beside::Wariness;
-pub use consent::{Consent, Prompt, as_argument};
+pub use consent::{Consent, Prompt, Question, Risk, as_argument};
 #[cfg(not(target_os = "linux"))]
 pub use file_guard::{check_not_in_use, claim};
 pub use filesystem::Platform;

@@ -110,6 +110,14 @@ pub struct Space {
 }
 
 impl Space {
+    /// Less than this says nothing about a drive.
+    pub const SMALLEST_TEST_FILE: Bytes = Bytes::mib(16);
+
+    /// The most that a test file takes when the user names no size: it leaves half of the free space.
+    pub fn half(self) -> Bytes {
+        Bytes(self.free.0 / 2).min(self.usable)
+    }
+
     fn of(size: Bytes, free: Bytes, is_for_system: bool) -> Self {
         let for_system =
             if is_for_system { (size.0 / 10).min(LEAST_FOR_THE_SYSTEM.0.max(free.0 / 3)) } else { 0 };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::plan::Plan;
 use ssdlab_model::result::{Member, Origin, Review, Status, TargetInfo, TargetKind};
 use ssdlab_model::units::Bytes;
@@ -10,7 +10,7 @@ use ssdlab_model::units::Bytes;
 const START_ANEW: &str = "start a new review with --out, and set the two side by side with `ssdlab report`";
 
 /// Refuses a result that cannot take more tests.
-pub(super) fn check_stored(stored: &Review, folder: &Path) -> Result<()> {
+pub(crate) fn check_stored(stored: &Review, folder: &Path) -> Result<()> {
     let target = &stored.header.target;
     let (what, fix) = match () {
         () if matches!(stored.header.origin, Origin::Imported { .. }) => {
@@ -27,7 +27,7 @@ pub(super) fn check_stored(stored: &Review, folder: &Path) -> Result<()> {
 }
 
 /// Keeps the tests that the result lacks or only skipped, and says which it has already.
-pub(super) fn keep_new_tests(
+pub(crate) fn keep_new_tests(
     plan: &mut Plan,
     stored: &Review,
     asked_repeats: Option<u32>,
@@ -48,7 +48,11 @@ pub(super) fn keep_new_tests(
     match (held.join(", "), plan.tests.is_empty()) {
         (held, true) => {
             Err(Error::input(format!("the result already holds {held}, and results are never overwritten"))
-                .fix("choose other tests with --only, or give a test another `name` in a plan of your own"))
+                .fix(message![
+                    "choose other tests with ",
+                    Only,
+                    ", or give a test another `name` in a plan of your own"
+                ]))
         }
         (held, false) => {
             Ok((!held.is_empty()).then(|| format!("Not run again, as the result holds them: {held}.")))
@@ -61,13 +65,13 @@ fn runs(count: u32) -> String {
 }
 
 /// The size to open a stored target with, so that all of a result's tests cover the same bytes.
-pub(super) fn size_to_reopen(stored: &TargetInfo) -> Option<Bytes> {
+pub(crate) fn size_to_reopen(stored: &TargetInfo) -> Option<Bytes> {
     // A size would keep back the last sectors of a stripe's drives, and with them their own erase.
     Some(stored.capacity).filter(|_| stored.size_asked || stored.kind != TargetKind::Device)
 }
 
 /// Refuses any target but the drive of the result, reached in the same way. `host` is this machine's name.
-pub(super) fn check_same_drive(stored: &Review, now: &TargetInfo, host: Option<&str>) -> Result<()> {
+pub(crate) fn check_same_drive(stored: &Review, now: &TargetInfo, host: Option<&str>) -> Result<()> {
     let then = &stored.header.target;
     let is_same_host = stored.header.system.host.as_deref() == host;
     let difference = match then.members.len() == now.members.len() {

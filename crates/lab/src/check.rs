@@ -1,48 +1,81 @@
 //! Getting a check ready. It is a review of a built-in plan, on a target that is chosen with more care.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use anstyle::Style;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_device::{Consent, Space, Volume, Wariness, is_on_drive_of};
 use ssdlab_formats::smartctl;
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, ErrorCode, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::hardware::{Health, Identity};
 use ssdlab_model::intermediary::Intermediary;
 use ssdlab_model::plan::{self, Selection};
 use ssdlab_model::result::{
-    self, CheckRequest, Claims, Failure, Header, Journal, Member, Origin, Skip, Status, TargetInfo,
-    TargetKind, TestRun,
+    self, CheckRequest, Failure, Header, Member, Origin, Skip, Status, TargetInfo, TargetKind, TestRun,
 };
 use ssdlab_model::target::{TargetName, TargetSpec};
 use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_report::terminal::Page;
 use ssdlab_runner::target::{Options, Target};
 
-use super::prepared::Work;
-use super::setup::dated_folder;
-use super::{Access, Prepared, Review, Setup};
 use crate::destination::check_result_folder;
+use crate::job::{Job, Purpose};
+use crate::prepared::Ending;
+use crate::result_folder::{Place, first_usable};
+use crate::{Access, Advertised, Ask, Choices, Forecast, Outcome, Prepared, Safety};
 
 const CHECK: &str = "check";
 /// What the plan's quick proof writes.
 const QUICK_PROOF: Bytes = Bytes::gib(2);
 /// Where making a file takes as long as writing it, as on FAT, or where it takes the machine's memory.
 const SMALL_TEST_FILE: Bytes = Bytes::mib(256);
-/// Less than this says nothing about a drive.
-const SMALLEST_TEST_FILE: Bytes = Bytes::mib(16);
 /// The largest file that FAT32 holds, in whole blocks.
 const LARGEST_ON_FAT: Bytes = Bytes((4 << 30) - 4096);
 
-#[derive(Debug)]
+/// Asks whether a drive is genuine, new, healthy, as fast as rated and well connected, as `ssdlab check` does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Check {
+    /// A folder on the drive, or its device, which is only read unless `safety` lets it be destroyed.
     pub target: TargetName,
-    pub claims: Claims,
-    pub is_thorough: bool,
+    /// What the box says.
+    pub advertised: Advertised,
+    /// Prove all of the device, or all of a folder's free space. That can take hours.
+    pub thorough: bool,
+    /// The result folder, which must be new or empty. Without one, it is named after the date and time.
     pub out: Option<PathBuf>,
-    pub access: Access,
+    /// Without a yes, a folder on a drive that holds files is only read, unless the system runs from that drive.
+    pub safety: Safety,
+}
+
+/// Checks a drive of which there is only what `smartctl -x` printed, as `ssdlab check --smartctl` does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CheckSmartReport {
+    /// The report, as text or JSON.
+    pub file: PathBuf,
+    /// What the seller says.
+    pub advertised: Advertised,
+    /// A new folder for the result. Without one, it is not stored.
+    pub out: Option<PathBuf>,
 }
 
 impl Check {
-    pub fn prepare(self) -> Result<Prepared> {
+    /// A quick check of a folder or a device.
+    pub fn new(target: impl Into<OsString>) -> Self {
+        Self { target: target.into().into(), ..Self::default() }
+    }
+
+    /// Decides how much may be written, and opens the target through the guard, which holds it from here on.
+    ///
+    /// # Errors
+    /// If the target is not one drive or cannot be opened, or a thorough check gets no consent.
+    pub fn prepare(&self, ask: Ask) -> Result<Prepared> {
         if TargetSpec::parse(self.target.text()).is_stripe || self.target.text().starts_with("null:") {
             return Err(
                 Error::input(format!("{} is not one drive", self.target)).fix("check a folder or a device")
@@ -59,8 +92,8 @@ impl Check {
         let target = Target::open(&self.target, &as_it_is)?;
         let (kind, drive) = (target.info.kind, target.info.members[0].identity.clone());
         let mut request = CheckRequest {
-            claims: self.claims,
-            is_thorough: self.is_thorough,
+            claims: self.advertised.claims(),
+            is_thorough: self.thorough,
             stated_capacity: if kind == TargetKind::Folder {
                 drive.capacity
             } else {
@@ -72,55 +105,75 @@ impl Check {
         let (label, capacity) = (target.label(), target.info.capacity);
         drop(target);
 
-        let mut setup = Setup {
-            target: self.target.clone(),
-            access: self.access.clone(),
-            ..Setup::default().plan(CHECK)
-        };
+        let choices = Choices { plan: Some(CHECK.into()), ..Choices::default() };
+        let access = Access { safety: self.safety.clone(), ..Access::default() };
+        let mut job = Job::new(Purpose::Review, self.target.clone(), choices, access, PathBuf::new())?;
         if kind == TargetKind::Folder {
-            setup = self.in_folder(Setup { name: Some(label), ..setup }, &drive, &mut request)?;
-        } else if kind != TargetKind::Simulated && setup.access.destroy.is_empty() {
-            if self.is_thorough {
+            job.choices.name = Some(label);
+            self.in_folder(&mut job, &drive, &mut request, ask)?;
+        } else if kind != TargetKind::Simulated && self.safety.destroy.is_empty() {
+            if self.thorough {
                 return Err(Error::input(format!(
                     "proving all of {} overwrites all that is on it",
                     self.target
                 ))
-                .fix("check a folder on it, or add --destroy with the ID that `ssdlab drives` gives"));
+                .coded(ErrorCode::NeedsDestroy)
+                .fix(message![
+                    "check a folder on it, or add ",
+                    Destroy,
+                    " with the ID that `ssdlab drives` gives"
+                ]));
             }
-            setup.read_only = true;
+            job.choices.read_only = true;
         }
-        setup.out = Some(self.result_folder(kind, setup.read_only && !setup.access.yes)?);
-        if self.is_thorough {
-            setup = setup.set("capacity.span", "100%").set("capacity.time", "none");
+        let out = self.result_folder(kind, job.choices.read_only && !job.access.safety.yes)?;
+        let mut settings = Vec::new();
+        if self.thorough {
+            settings.extend(["capacity.span=100%", "capacity.time=none"]);
         }
         if drive.is_behind_fuse() {
-            setup = setup.set("rated-speed.flush", "true").set("rated-speed.read_bytes", "100%");
+            settings.extend(["rated-speed.flush=true", "rated-speed.read_bytes=100%"]);
         }
         // The drive needs time to empty its cache of the proof: about a second for each 400 MB.
-        let size = setup.access.size.unwrap_or(capacity);
+        let size = job.access.size.unwrap_or(capacity);
         let proved = match () {
-            () if setup.read_only => Bytes(0),
-            () if self.is_thorough => size,
+            () if job.choices.read_only => Bytes(0),
+            () if self.thorough => size,
             () => size.min(QUICK_PROOF),
         };
-        let rest = Nanos::millis((proved.0 / 400_000).min(60_000));
-        let mut prepared = setup.set("rated-speed.rest", &rest.exact()).prepare()?;
-        if let Work::Review(part) = &mut prepared.work {
-            part.header.check = Some(request);
-        }
+        let rest = format!("rated-speed.rest={}", Nanos::millis((proved.0 / 400_000).min(60_000)).exact());
+        job.choices.set = settings.into_iter().map(str::to_owned).chain([rest]).collect();
+        let mut prepared = Job { purpose: Purpose::Check(Box::new(request)), out, ..job }.prepare(ask)?;
+        (prepared.ending, prepared.forecast.summary) = (Ending::Check, self.summary(&prepared.forecast));
         Ok(prepared)
     }
 
+    fn summary(&self, forecast: &Forecast) -> String {
+        let time = match self.thorough {
+            true => format!("about {} at 500 MB/s", Nanos::secs(forecast.time.as_secs() + 1)),
+            false => "under two minutes".to_owned(),
+        };
+        let writes = match (forecast.target_kind(), forecast.max_bytes_written) {
+            (TargetKind::Simulated, _) => "to no real drive".to_owned(),
+            (_, 0) => "nothing".to_owned(),
+            (_, bytes) => format!("up to {}", Bytes(bytes).decimal()),
+        };
+        let text = format!("Checking {}. It takes {time}, and writes {writes}.", forecast.header.label);
+        let mut page = Page::default();
+        page.paragraph("", Style::new(), &text);
+        page.finish().trim_end().to_owned()
+    }
+
     /// Decides whether the folder gets a test file, and writes nothing until it may.
-    fn in_folder(&self, mut setup: Setup, drive: &Identity, request: &mut CheckRequest) -> Result<Setup> {
+    fn in_folder(&self, job: &mut Job, drive: &Identity, request: &mut CheckRequest, ask: Ask) -> Result<()> {
         let folder = Path::new(&self.target);
-        let (volume, wariness) = (Volume::of(folder), Wariness::of_check(self.is_thorough));
-        let consent = Consent { wariness, ..self.access.consent(None) };
+        let (volume, wariness) = (Volume::of(folder), Wariness::of_check(self.thorough));
+        let consent = Consent { wariness, ..self.safety.consent(None, ask) };
         let space = volume.space()?;
         let size =
-            test_file_size(drive, space, self.is_thorough, load_plan()?.file_size.unwrap_or(SMALL_TEST_FILE));
+            test_file_size(drive, space, self.thorough, load_plan()?.file_size.unwrap_or(SMALL_TEST_FILE));
         let mut obstacle = ssdlab_device::check_writable(folder).err().map(|error| Failure::from(&error));
-        if size < SMALLEST_TEST_FILE {
+        if size < Space::SMALLEST_TEST_FILE {
             obstacle.get_or_insert_with(|| {
                 Failure::new(
                     ErrorCode::NoRoom,
@@ -130,7 +183,7 @@ impl Check {
         }
         // Nobody is asked for a write that cannot be made, or that could show nothing of a drive.
         let is_worth_asking = obstacle.is_none() && !drive.intermediaries().contains(&Intermediary::Memory);
-        let may_write = match self.is_thorough {
+        let may_write = match self.thorough {
             true => consent.to_write_at(folder).map(|()| true)?,
             false => {
                 consent.yes || !wariness.needs_yes(&volume) || (is_worth_asking && consent.says_yes(folder))
@@ -140,12 +193,12 @@ impl Check {
             let tried = ssdlab_device::create_scratch(folder, Bytes::kib(4));
             obstacle = tried.err().map(|error| Failure::from(&error));
         }
-        (request.lacks_yes, request.is_system_drive, setup.access.yes) =
+        (request.lacks_yes, request.is_system_drive, job.access.safety.yes) =
             (!may_write, space.is_for_system, may_write);
         request.is_encrypted = volume.is_encrypted_whole();
         if may_write && obstacle.is_none() {
-            setup.access.size = Some(size);
-            return Ok(setup);
+            job.access.size = Some(size);
+            return Ok(());
         }
         request.obstacle = obstacle;
         // A file that is already there still gives the speed of reading, and so does the drive's device.
@@ -153,11 +206,12 @@ impl Check {
         let device =
             || drive.path.clone().filter(|path| ssdlab_device::open_read_only(Path::new(path)).is_ok());
         match file.or_else(|| device().map(TargetName::from)) {
-            Some(target) => setup.target = target,
+            Some(target) => job.target = target,
             // With a size, the folder's files are not listed to add up their lengths.
-            None => setup.access.size = Some(Bytes(0)),
+            None => job.access.size = Some(Bytes(0)),
         }
-        Ok(Setup { read_only: true, keeps_folder_as_it_is: true, ..setup })
+        job.choices.read_only = true;
+        Ok(())
     }
 
     /// The working folder is often on the drive under test. That may be full or read-only, a fake may lose the result,
@@ -174,27 +228,23 @@ impl Check {
                     "{} is on the drive under test, and a fake drive can lose its files when it is written to",
                     out.display()
                 ))
-                .fix("name a folder on another drive with --out, or add --yes")),
+                .coded(ErrorCode::NeedsConsent)
+                .fix(message!["name a folder on another drive with ", Out, ", or add ", Yes])),
                 false => Ok(out.clone()),
             };
         }
-        let is_usable = |place: &&Path| {
-            !((is_only_read || self.is_thorough) && is_on_drive(place))
-                && ssdlab_device::free_space(place).is_ok_and(|free| free >= Bytes::mib(2))
-                && tempfile::tempfile_in(place).is_ok()
-        };
-        let (here, temporary, home) = (Path::new("."), std::env::temp_dir(), std::env::home_dir());
-        match [here, &temporary].into_iter().chain(home.as_deref()).find(is_usable) {
-            Some(place) => Ok(dated_folder(if place == here { Path::new("") } else { place })),
-            None => Err(Error::input("there is no place for the result")
-                .fix("name a folder on another drive with --out")),
-        }
+        let is_barred = |place: &Path| (is_only_read || self.thorough) && is_on_drive(place);
+        let found = first_usable(&[Place::Working, Place::Temporary, Place::Home], is_barred);
+        found.map(|(folder, _)| folder).ok_or_else(|| {
+            Error::input("there is no place for the result")
+                .fix(message!["name a folder on another drive with ", Out])
+        })
     }
 }
 
 /// `usual` is the plan's own size.
 fn test_file_size(drive: &Identity, space: Space, is_thorough: bool, usual: Bytes) -> Bytes {
-    let half = Bytes(space.free.0 / 2).min(space.usable);
+    let half = space.half();
     // Other programs go on writing to the system's drive, and any filesystem needs a little to record a large file.
     let slack = Bytes::mib(5).0 + if space.is_for_system { space.usable.0 / 100 } else { 0 };
     let most = Bytes(space.usable.0.saturating_sub(slack));
@@ -225,39 +275,44 @@ fn load_plan() -> Result<plan::Plan> {
     plan::load(&Selection { plan: Some(CHECK.to_owned()), ..Selection::default() })
 }
 
-/// The check of a drive that only smartctl has seen. It is stored if there is an `out`.
-pub fn check_report(path: &Path, claims: Claims, out: Option<&Path>) -> Result<Review> {
-    let smartctl::Report { tool, identity, health } = smartctl::read(path)?;
-    let plan = load_plan()?;
-    let skipped = |test| TestRun { test, status: Status::Skipped(Skip::NoDriveAtHand), ..TestRun::default() };
-    let runs = (0..plan.tests.len()).map(skipped).collect();
-    let header = Header {
-        ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
-        label: identity.model.clone().unwrap_or_else(|| "unnamed drive".to_owned()),
-        started: ssdlab_runner::wall_clock(),
-        origin: Origin::Imported { tool },
-        check: Some(CheckRequest {
-            claims,
-            stated_capacity: identity.capacity,
-            health,
-            ..CheckRequest::default()
-        }),
-        target: TargetInfo {
-            kind: TargetKind::Device,
-            capacity: identity.capacity.unwrap_or_default(),
-            members: vec![Member { kind: TargetKind::Device, identity, ..Member::default() }],
-            ..TargetInfo::default()
-        },
-        plan,
-        ..Header::default()
-    };
-    let analysed = ssdlab_analysis::analyse(result::Review { header, runs, ..result::Review::default() });
-    if let Some(out) = out {
-        check_result_folder(out)?;
-        Journal::store(out, &analysed.review)?;
-        crate::page::write_all(&analysed, out)?;
+impl CheckSmartReport {
+    /// Reads the report, and judges it. No drive is touched.
+    ///
+    /// # Errors
+    /// If the file is not smartctl's report, or the result cannot be stored.
+    pub fn run(&self) -> Result<Outcome> {
+        let smartctl::Report { tool, identity, health } = smartctl::read(&self.file)?;
+        let plan = load_plan()?;
+        let skipped =
+            |test| TestRun { test, status: Status::Skipped(Skip::NoDriveAtHand), ..TestRun::default() };
+        let runs = (0..plan.tests.len()).map(skipped).collect();
+        let header = Header {
+            ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
+            label: identity.model.clone().unwrap_or_else(|| "unnamed drive".to_owned()),
+            started: ssdlab_runner::wall_clock(),
+            origin: Origin::Imported { tool },
+            check: Some(CheckRequest {
+                claims: self.advertised.claims(),
+                stated_capacity: identity.capacity,
+                health,
+                ..CheckRequest::default()
+            }),
+            target: TargetInfo {
+                kind: TargetKind::Device,
+                capacity: identity.capacity.unwrap_or_default(),
+                members: vec![Member { kind: TargetKind::Device, identity, ..Member::default() }],
+                ..TargetInfo::default()
+            },
+            plan,
+            ..Header::default()
+        };
+        let review = result::Review { header, runs, ..result::Review::default() };
+        let outcome = match &self.out {
+            Some(out) => check_result_folder(out).and_then(|()| Outcome::stored(review, out))?,
+            None => Outcome::new(ssdlab_analysis::analyse(review)),
+        };
+        outcome.failure.clone().map_or(Ok(outcome.of_check()), Err)
     }
-    Ok(Review::new(analysed))
 }
 
 #[cfg(test)]

@@ -8,18 +8,18 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use ssdlab_device::check_not_in_use;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::output::{Kind, holds};
 use ssdlab_model::result::{JOURNAL_FILE, check_unused};
 
 /// As `--out`, standard output.
-const STANDARD_OUTPUT: &str = "-";
+pub(crate) const STANDARD_OUTPUT: &str = "-";
 /// How much of a file's start is looked at to tell what wrote it.
 const HEAD: u64 = 4096;
 
 /// What the command was given, besides the path.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Terms<'a> {
+pub(crate) struct Terms<'a> {
     pub inputs: &'a [PathBuf],
     pub force: bool,
     /// The page is that of the result in its folder, and of no other.
@@ -27,14 +27,14 @@ pub struct Terms<'a> {
 }
 
 /// A place that has passed the rule.
-pub struct Destination<'a> {
+pub(crate) struct Destination<'a> {
     /// With links followed. `None` is standard output.
     path: Option<PathBuf>,
     kind: Kind,
     terms: Terms<'a>,
 }
 
-pub fn is_standard_output(path: &Path) -> bool {
+pub(crate) fn is_standard_output(path: &Path) -> bool {
     path.as_os_str() == STANDARD_OUTPUT
 }
 
@@ -47,7 +47,7 @@ impl<'a> Destination<'a> {
                     "{} is not text, so it cannot go to standard output",
                     kind.name
                 ))
-                .fix("name a file with --out")),
+                .fix(message!["name a file with ", Out])),
             };
         }
         let real = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
@@ -93,7 +93,7 @@ impl<'a> Destination<'a> {
         let text = format!("cannot write {place}: {cause}");
         let is_refused = matches!(cause.kind(), PermissionDenied | NotFound | ReadOnlyFilesystem);
         let error = if is_refused { Error::input(text) } else { Error::failed(text) };
-        error.fix("choose a folder that you may write to and that has room")
+        error.because(cause).fix("choose a folder that you may write to and that has room")
     }
 }
 
@@ -103,10 +103,13 @@ fn folder_of(path: &Path) -> &Path {
 
 fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     let folder = folder_of(path);
+    check_is_named(path)?;
     check_folder(folder)?;
-    let refusal = |what: &str| Error::input(format!("{} {what}", path.display())).fix("name another file");
-    let kept = |what: &str| refusal(what).fix("name another file, or replace it with --force");
-    let of_a_result = || refusal("belongs to a result, and results are never overwritten");
+    let refusal =
+        |what: &str| Error::input(format!("{} {what}", path.display())).about(path).fix("name another file");
+    let taken = |what: &str| refusal(what).coded(ErrorCode::OutputExists);
+    let kept = |what: &str| taken(what).fix(message!["name another file, or replace it with ", Force]);
+    let of_a_result = || taken("belongs to a result, and results are never overwritten");
     let is_other_page =
         path.ends_with("report.html") && folder.join(JOURNAL_FILE).exists() && !terms.is_result_page;
     if path.ends_with(JOURNAL_FILE) || is_other_page {
@@ -122,10 +125,9 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     };
     let real = path.canonicalize().ok();
     if real.is_some() && terms.inputs.iter().any(|input| input.canonicalize().ok() == real) {
-        return Err(refusal("is one of the inputs"));
+        return Err(taken("is one of the inputs"));
     }
-    let mut head = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+    let head = head_of(path);
     if holds(&head[..head.len().min(32)], "ssdlab_journal") {
         return Err(of_a_result());
     }
@@ -141,16 +143,42 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     }
 }
 
+fn head_of(path: &Path) -> Vec<u8> {
+    let mut head = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+    head
+}
+
+/// Whether `path` is an earlier output of this kind.
+pub(crate) fn is_earlier(path: &Path, kind: Kind) -> bool {
+    path.is_file() && (kind.is_own)(&head_of(path), path)
+}
+
+/// A request may leave out what the command line demands, and an empty path would stand for the working folder.
+pub(crate) fn check_is_named(path: &Path) -> Result<()> {
+    match path.as_os_str().is_empty() {
+        true => {
+            Err(Error::input("the request leaves out a path that it needs")
+                .fix("name the file or the folder"))
+        }
+        false => Ok(()),
+    }
+}
+
+pub(crate) fn check_are_named(paths: &[PathBuf]) -> Result<()> {
+    check_is_named(paths.first().map_or(Path::new(""), |first| first))
+}
+
 /// Refuses a place that cannot become a new result.
-pub fn check_result_folder(folder: &Path) -> Result<()> {
-    check_unused(folder).and_then(|()| check_folder(folder))
+pub(crate) fn check_result_folder(folder: &Path) -> Result<()> {
+    check_is_named(folder).and_then(|()| check_unused(folder)).and_then(|()| check_folder(folder))
 }
 
 /// Refuses a place that is neither a folder nor free for one, and anything under `/dev`.
-pub fn check_folder(folder: &Path) -> Result<()> {
+pub(crate) fn check_folder(folder: &Path) -> Result<()> {
     if is_standard_output(folder) {
         return Err(Error::input("this output is a folder, so it cannot go to standard output")
-            .fix("name a folder with --out"));
+            .fix(message!["name a folder with ", Out]));
     }
     let absolute = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
     let Some(existing) = absolute.ancestors().find_map(|place| place.canonicalize().ok()) else {
@@ -161,7 +189,7 @@ pub fn check_folder(folder: &Path) -> Result<()> {
         () if existing.starts_with("/dev") && !existing.starts_with("/dev/shm") => "is for devices",
         () => return Ok(()),
     };
-    Err(Error::input(format!("{} {what}", existing.display())).fix("name another place with --out"))
+    Err(Error::input(format!("{} {what}", existing.display())).fix(message!["name another place with ", Out]))
 }
 
 /// Gives the draft a name beside `path`, and renames that over it.
@@ -201,4 +229,19 @@ fn link(draft: &File, name: &Path) -> io::Result<File> {
         let _ = (draft, name);
         Err(io::ErrorKind::Unsupported.into())
     }
+}
+
+/// Writes the command's man pages, each a file's name with its roff, into a folder. All are claimed first.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub fn write_man_pages(folder: &Path, pages: &[(String, String)], force: bool) -> Result<()> {
+    const MAN_PAGE: Kind = Kind {
+        name: "a man page that ssdlab wrote",
+        is_text: true,
+        is_own: |head, _| holds(head, "\n.TH ssdlab") && holds(head, " \"ssdlab "),
+    };
+    check_folder(folder)?;
+    let claim = |name| Destination::claim(&folder.join(name), MAN_PAGE, Terms { force, ..Terms::default() });
+    let places = pages.iter().map(|(name, _)| claim(name)).collect::<Result<Vec<_>>>()?;
+    places.into_iter().zip(pages).try_for_each(|(place, (_, roff))| place.write(roff.as_bytes()))
 }

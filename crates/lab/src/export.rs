@@ -2,37 +2,53 @@
 
 use std::path::{Path, PathBuf};
 
-use ssdlab_analysis::{self as analysis, Analysed};
-use ssdlab_model::error::{Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ssdlab_analysis as analysis;
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::output::Kind;
 use ssdlab_model::result::{Journal, Review};
-
-use ssdlab_report::digest::{Detail, digest};
 use ssdlab_report::export as formats;
 
-use super::pictures::Pictures;
-use super::results::Results;
-use crate::destination::{Destination, Terms, check_result_folder, is_standard_output};
+use crate::destination::{Destination, Terms, check_is_named, check_result_folder, is_standard_output};
+use crate::{Pictures, Results, Written};
 
-#[derive(Debug)]
+/// Writes results as tables or pictures, as `ssdlab export` does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Export {
+    /// The drives to write
+    #[cfg_attr(feature = "cli", command(flatten))]
     pub results: Results,
+    /// What to write
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub format: ExportFormat,
-    /// A file or a folder.
+    /// The file or folder to write; - is standard output, for csv, md, summary, svg and fio-json
+    #[cfg_attr(feature = "cli", arg(long, value_name = "PATH"))]
     pub out: PathBuf,
+    /// Replace a file that is read-only, or that is not an earlier export in this format
+    #[cfg_attr(feature = "cli", arg(long))]
     pub force: bool,
+    /// Which charts to draw, and how
+    #[cfg_attr(feature = "cli", command(flatten))]
     pub pictures: Pictures,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+/// What an [`Export`] writes. `xlsx` and `png` need the features of those names.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum ExportFormat {
     /// One table, with a row for each figure
+    #[default]
     Csv,
     /// A workbook of figures, findings, drives and the charts' data
     Xlsx,
     /// Markdown tables
-    #[cfg_attr(feature = "clap", value(alias = "markdown"))]
+    #[cfg_attr(feature = "cli", value(alias = "markdown"))]
     Md,
     /// A short text for a forum or a seller, always anonymised
     Summary,
@@ -47,13 +63,31 @@ pub enum ExportFormat {
 }
 
 impl Export {
-    /// Returns what was written, in words. `notice` hears what the user should know besides.
-    pub fn write(&self, notice: impl Fn(&str)) -> Result<String> {
+    /// Of these results, to this file or folder.
+    pub fn new(results: Results, format: ExportFormat, out: impl Into<PathBuf>) -> Self {
+        Self { results, format, out: out.into(), ..Self::default() }
+    }
+
+    /// Writes each file whole or not at all. `notice` hears what the user should know besides.
+    ///
+    /// # Errors
+    /// If a result cannot be read or has nothing of the kind, or a file may not be replaced.
+    pub fn write(&self, notice: impl Fn(&str)) -> Result<Written> {
+        check_is_named(&self.out)?;
+        if self.pictures != Pictures::default()
+            && !matches!(self.format, ExportFormat::Svg | ExportFormat::Png)
+        {
+            return Err(Error::input("--metric, --chart and the flags of style are for pictures")
+                .fix(message!["use them with ", Format, " svg or png"]));
+        }
         let one_file = |kind, content: &dyn Fn() -> Result<Vec<u8>>| {
             self.claim(&self.out, kind)?.write(&content()?).map(|()| self.out.display().to_string())
         };
-        match self.format {
+        let written = match self.format {
             ExportFormat::Csv => one_file(formats::CSV, &|| formats::csv(&self.results.load()?)),
+            #[cfg(not(feature = "xlsx"))]
+            ExportFormat::Xlsx => Err(left_out("xlsx")),
+            #[cfg(feature = "xlsx")]
             ExportFormat::Xlsx => {
                 one_file(formats::XLSX, &|| formats::xlsx(&with_chart_data(&self.results)?))
             }
@@ -66,7 +100,8 @@ impl Export {
             ExportFormat::Svg | ExportFormat::Png => self.pictures.write(self, notice),
             ExportFormat::FioJson => fio_json(self),
             ExportFormat::Result => copies(self),
-        }
+        };
+        Ok(Written::new(&self.out, format!("Wrote {}", written?)))
     }
 
     fn claim(&self, path: &Path, kind: Kind) -> Result<Destination<'_>> {
@@ -78,14 +113,23 @@ impl Export {
     }
 
     /// Whether `--out` names one file with this ending, and not a folder for many.
-    pub(super) fn is_one_file(&self, ending: &str) -> bool {
+    pub(crate) fn is_one_file(&self, ending: &str) -> bool {
         let has_ending = self.out.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         is_standard_output(&self.out) || (has_ending && !self.out.is_dir())
     }
 }
 
+#[cfg(not(all(feature = "png", feature = "xlsx")))]
+pub(crate) fn left_out(feature: &str) -> Error {
+    Error::input(format!("this build cannot write {feature}"))
+        .fix(format!("build ssdlab with the feature `{feature}`"))
+}
+
 /// With every point of the charts, for as many results as a workbook has rows for.
-fn with_chart_data(results: &Results) -> Result<Vec<Analysed>> {
+#[cfg(feature = "xlsx")]
+fn with_chart_data(results: &Results) -> Result<Vec<analysis::Analysed>> {
+    use ssdlab_report::digest::{Detail, digest};
+
     let mut points = 0;
     let digested = |review: Result<Review>| {
         let detail = if points > formats::MAX_ROWS as usize { Detail::Drawn } else { Detail::EveryPoint };
@@ -97,7 +141,7 @@ fn with_chart_data(results: &Results) -> Result<Vec<Analysed>> {
     results.each(&results.folders()?).map(digested).collect()
 }
 
-pub(super) fn counted(count: usize, what: &str, folder: &Path) -> String {
+pub(crate) fn counted(count: usize, what: &str, folder: &Path) -> String {
     format!("{count} {what}{} in {}", if count == 1 { "" } else { "s" }, folder.display())
 }
 
@@ -108,7 +152,9 @@ fn fio_json(export: &Export) -> Result<String> {
     };
     if export.is_one_file("json") {
         if results.len() > 1 {
-            return Err(Error::input("one fio document holds one result").fix("give a folder as --out"));
+            return Err(
+                Error::input("one fio document holds one result").fix(message!["give a folder as ", Out])
+            );
         }
         export
             .results
@@ -143,7 +189,7 @@ fn copies(export: &Export) -> Result<String> {
     for (review, folder) in export.results.each(&results).zip(&folders) {
         let review = review?;
         Journal::store(folder, &review)?;
-        crate::page::write(&[analysis::analyse(review)], &folder.join("report.html"))?;
+        crate::page::write_own(&analysis::analyse(review), folder)?;
     }
     Ok(counted(folders.len(), "result", out))
 }

@@ -1,11 +1,18 @@
 //! What one workload measured.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use ssdlab_analysis::{self as analysis, audit::audit};
-use ssdlab_model::result::{Latency, Measurement, OpStats};
+use ssdlab_model::error::Error;
+use ssdlab_model::result::{Latency, Measurement, OpStats, TargetInfo, TargetKind};
 use ssdlab_model::units::{mb_per_s, per_second};
+use ssdlab_report::json::RunDocument;
+use ssdlab_report::terminal::measurement_text;
 use ssdlab_report::words::{Words, each};
+
+use crate::ToText;
+use crate::shown::serialise_as;
 
 /// The figures of one workload, with its audit.
 #[derive(Debug, Clone)]
@@ -25,7 +32,15 @@ pub struct Measured {
     pub warnings: Vec<Warning>,
     /// The audit's checks that could not be made, each as a sentence.
     pub not_checked: Vec<String>,
+    /// Why it ended early, if it did. The figures are then of the time until it ended.
+    pub failure: Option<Error>,
+    /// Repeats its offsets and its data.
+    pub seed: u64,
+    measurement: Arc<Measurement>,
+    target: Arc<TargetInfo>,
 }
+
+serialise_as!(Measured, RunDocument);
 
 /// The figures of one kind of request.
 #[derive(Debug, Clone)]
@@ -53,8 +68,13 @@ pub struct Warning {
 }
 
 impl Measured {
-    pub(super) fn new(measurement: &Measurement, simulated: bool) -> Self {
-        let (stats, audit) = (&measurement.stats, audit(measurement));
+    pub(crate) fn new(
+        measurement: Measurement,
+        target: TargetInfo,
+        seed: u64,
+        failure: Option<Error>,
+    ) -> Self {
+        let (stats, audit) = (&measurement.stats, audit(&measurement));
         let figures = |op: &OpStats| Figures {
             ios: op.ios,
             bytes: op.bytes,
@@ -63,14 +83,28 @@ impl Measured {
             latency: op.latency.clone(),
         };
         Self {
-            simulated,
+            simulated: target.kind == TargetKind::Simulated,
             elapsed: stats.elapsed.into(),
             mean_queue_depth: stats.mean_queue_depth,
             read: figures(&stats.read),
             write: figures(&stats.write),
             warnings: audit.warnings.iter().map(Warning::new).collect(),
             not_checked: each(&audit.not_checked),
+            failure,
+            seed,
+            measurement: Arc::new(measurement),
+            target: Arc::new(target),
         }
+    }
+
+    fn document(&self) -> RunDocument {
+        RunDocument::new(&self.measurement, &self.target, self.seed)
+    }
+}
+
+impl ToText for Measured {
+    fn styled(&self) -> String {
+        measurement_text(&self.measurement, &self.target)
     }
 }
 
@@ -90,7 +124,7 @@ impl Figures {
 }
 
 impl Warning {
-    pub(super) fn new(warning: &analysis::Warning) -> Self {
+    pub(crate) fn new(warning: &analysis::Warning) -> Self {
         Self { code: warning.code().name(), message: warning.words() }
     }
 }

@@ -6,34 +6,125 @@ use std::fs::{self, File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use ssdlab_formats::import::{self, CommandLine, FioRun, FioTarget};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ssdlab_analysis::Analysed;
+use ssdlab_device::as_argument;
+use ssdlab_formats::import::{self, CommandLine, FioRun, FioTarget, OutputFormat};
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::output::Kind;
+use ssdlab_model::result::Status;
 use ssdlab_model::units::Bytes;
+use ssdlab_report::export::{FIO_LOG, FIO_OUTPUT, fio_command_json, fio_logs, fio_terse};
+use ssdlab_report::terminal::review_text;
+use ssdlab_report::words::Words;
 
-use super::Setup;
-use super::setup::{LoadedPlan, pairs};
+use crate::destination::{Destination, Terms, is_standard_output};
+use crate::job::{Job, LoadedPlan, Purpose};
+use crate::plans::pairs;
+use crate::prepared::Ending;
+use crate::result_folder::named_or_dated;
+use crate::shown::plain;
+use crate::{Access, Ask, Choices, Engine, Forecast, Outcome, Prepared, Safety};
 
 const FILE_ALIGNMENT: u64 = 4096;
 
-pub struct FioSetup {
-    pub setup: Setup,
-    pub run: FioRun,
+/// Runs a fio command with the guard, the audit and a report, as `ssdlab fio` does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fio {
+    /// What fio would be given: its options, jobs and job files
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub arguments: Vec<String>,
+    /// The words after `ssdlab fio` as they were typed, if a refusal is to repeat them
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub typed: Vec<String>,
+    /// The result folder, which must be new or empty [default: ssdlab-DATE-TIME]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    pub out: Option<PathBuf>,
+    /// Overrule an option in every job or in one, such as runtime=10 or writes.bs=1m
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KEY=VALUE"))]
+    pub set: Vec<String>,
+    /// Give the jobs one of their variables
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=VALUE"))]
+    pub var: Vec<String>,
+    /// How requests reach the kernel, whatever the jobs' ioengine
+    #[cfg_attr(feature = "cli", arg(long, value_enum))]
+    pub engine: Option<Engine>,
+    /// Let --output replace a file that neither ssdlab nor fio wrote
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+    /// What may be lost
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub safety: Safety,
+}
+
+/// What a fio command leaves besides its result.
+pub(crate) struct FioOutputs {
+    run: FioRun,
+    /// Of fio's `--output` and `--output-format`.
+    output: Option<PathBuf>,
+    formats: Vec<OutputFormat>,
+    job_files: Vec<PathBuf>,
+    force: bool,
     /// A file that holds nothing but test data, and stays for the next command.
     own_file: Option<PathBuf>,
     /// That file is there, and too short.
     is_outgrown: bool,
 }
 
-impl FioSetup {
-    /// `base` has what was asked of ssdlab itself.
-    pub fn new(line: &CommandLine, mut base: Setup) -> Result<Self> {
-        let memory = ssdlab_device::system().memory;
-        let run = import::load_command(line, &pairs(&base.variables)?, &pairs(&base.selection.set)?, memory)?;
+impl Fio {
+    /// Whether the arguments ask for no run, with fio's `--parse-only`.
+    ///
+    /// # Errors
+    /// If they cannot be parsed.
+    pub fn is_parse_only(&self) -> Result<bool> {
+        CommandLine::parse(&self.arguments).map(|line| line.parse_only)
+    }
+
+    /// What the command would cost. It changes nothing, and needs no consent.
+    ///
+    /// # Errors
+    /// If the jobs cannot be loaded, or their target cannot be opened.
+    pub fn forecast(&self) -> Result<Forecast> {
+        let (mut job, outputs) = self.load()?;
+        if let Some(path) = outputs.outgrown_file() {
+            job.target = as_target(ssdlab_device::folder_for(path)?).into();
+        }
+        job.forecast()
+    }
+
+    /// Loads the jobs, and opens their target through the guard. The outcome's text is what fio would print.
+    ///
+    /// # Errors
+    /// As for the forecast, and if the target is refused or an output may not be replaced.
+    pub fn prepare(&self, ask: Ask) -> Result<Prepared> {
+        let (job, outputs) = self.load()?;
+        outputs.claim_output()?;
+        for name in outputs.run.reporting.iter().flat_map(|reporting| reporting.logs.iter().flatten()) {
+            outputs.claim(Path::new(name), FIO_LOG)?;
+        }
+        if let Some(path) = outputs.outgrown_file() {
+            ssdlab_device::check_not_in_use(path)?;
+            fs::remove_file(path)
+                .map_err(|cause| Error::input(format!("cannot replace {}: {cause}", path.display())))?;
+        }
+        let mut prepared = job.prepare(ask)?;
+        prepared.ending = Ending::Fio(Box::new(outputs));
+        Ok(prepared)
+    }
+
+    fn load(&self) -> Result<(Job, FioOutputs)> {
+        let (line, memory) = (CommandLine::parse(&self.arguments)?, ssdlab_device::system().memory);
+        let run = import::load_command(&line, &pairs(&self.var)?, &pairs(&self.set)?, memory)?;
+        let (mut safety, mut end_to_end) = (self.safety.clone(), Vec::new());
         let (mut own_file, mut is_outgrown) = (None, false);
         let (target, new_length) = match &run.target {
             FioTarget::Given(target) => (target.clone(), None),
             FioTarget::EndToEnd(paths) => {
-                base.access.end_to_end = paths.iter().map(|path| as_member(path)).collect();
+                end_to_end = paths.iter().map(|path| as_member(path)).collect();
                 (name_of_several(paths), None)
             }
             FioTarget::Scratch { .. } if line.read_only => return Err(forbidden("a test file")),
@@ -59,7 +150,7 @@ impl FioSetup {
                         .canonicalize()
                         .ok()
                         .and_then(|real| Some(real.file_name()?.to_string_lossy().into_owned()));
-                    base.access.destroy.extend(name);
+                    safety.destroy.extend(name);
                 }
                 // Reading leaves the seal as it is.
                 own_file = ((is_new || is_ours) && !line.read_only).then(|| path.clone());
@@ -72,43 +163,111 @@ impl FioSetup {
         if new_length.is_some() {
             plan.tests[0].steps.splice(..0, run.layout.iter().cloned());
         }
-        base.access.size = new_length
+        let size = new_length
             .map(|length| Bytes(length.0.checked_next_multiple_of(FILE_ALIGNMENT).unwrap_or(length.0)));
-        let setup = Setup {
-            target: target.into(),
-            loaded: Some(LoadedPlan { plan, job_notices: Some(run.notices.clone()) }),
-            ..base
+        let words = self.typed.iter().map(|word| format!(" {}", quoted(word)));
+        let purpose = Purpose::Fio {
+            plan: Box::new(LoadedPlan { plan, job_notices: Some(run.notices.clone()) }),
+            end_to_end,
+            command: (!self.typed.is_empty()).then(|| format!("ssdlab fio{}", words.collect::<String>())),
         };
-        Ok(Self { setup, run, own_file, is_outgrown })
+        let access = Access { size, engine: self.engine.unwrap_or_default(), safety, ..Access::default() };
+        let out = named_or_dated(self.out.as_deref())?;
+        let job = Job::new(purpose, target.into(), Choices::default(), access, out)?;
+        let CommandLine { output, formats, job_files, .. } = line;
+        Ok((job, FioOutputs { run, output, formats, job_files, force: self.force, own_file, is_outgrown }))
+    }
+}
+
+impl FioOutputs {
+    fn outgrown_file(&self) -> Option<&Path> {
+        self.own_file.as_deref().filter(|_| self.is_outgrown)
     }
 
-    pub fn forecast(&self) -> Result<super::Forecast> {
-        match self.own_file.as_deref().filter(|_| self.is_outgrown) {
-            Some(path) => {
-                Setup { target: as_target(ssdlab_device::folder_for(path)?).into(), ..self.setup.clone() }
-                    .forecast()
+    fn claim(&self, path: &Path, kind: Kind) -> Result<Destination<'_>> {
+        Destination::claim(
+            path,
+            kind,
+            Terms { force: self.force, inputs: &self.job_files, ..Terms::default() },
+        )
+    }
+
+    /// Of fio's `--output`, if that names a file.
+    fn claim_output(&self) -> Result<Option<Destination<'_>>> {
+        let file = self.output.as_deref().filter(|path| !is_standard_output(path));
+        file.map(|path| self.claim(path, FIO_OUTPUT)).transpose()
+    }
+
+    /// Writes the output and the logs, while the guard still holds the target.
+    pub fn write(&self, mut outcome: Outcome, notice: impl FnMut(String)) -> Outcome {
+        self.seal();
+        let analysed = outcome.review().analysed();
+        let (review, mut text) = (&analysed.review, self.text(analysed, notice));
+        let mut write = || {
+            if let Some(place) = self.claim_output()? {
+                place.write(plain(&std::mem::take(&mut text)).as_bytes())?;
             }
-            None => self.setup.forecast(),
-        }
+            let mut logs = fio_logs(review, &self.run).into_iter();
+            logs.try_for_each(|(name, log)| self.claim(Path::new(&name), FIO_LOG)?.write(log.as_bytes()))
+        };
+        let written = write();
+        let not_passed = review.runs.iter().find_map(|run| match &run.status {
+            Status::Skipped(reason) => {
+                Some(Error::failed(format!("`{}` did not run: {reason}", review.test_of(run).title)))
+            }
+            _ => None,
+        });
+        outcome.failure = outcome.failure.take().or(written.err());
+        (outcome.text, outcome.not_passed) = (Some(text), not_passed);
+        outcome
     }
 
-    pub fn prepare(&self) -> Result<super::Prepared> {
-        if let Some(path) = self.own_file.as_deref().filter(|_| self.is_outgrown) {
-            ssdlab_device::check_not_in_use(path)?;
-            fs::remove_file(path)
-                .map_err(|cause| Error::input(format!("cannot replace {}: {cause}", path.display())))?;
+    /// A format that has no room for the audit's warnings leaves them to `notice`.
+    fn text(&self, analysed: &Analysed, mut notice: impl FnMut(String)) -> String {
+        let formats = &self.formats;
+        let json = |bins| fio_command_json(&analysed.review, &self.run, bins);
+        // As fio does, whatever order they were asked for in.
+        let order = [OutputFormat::Terse, OutputFormat::Json, OutputFormat::JsonPlus, OutputFormat::Summary];
+        let is_wanted = |format: &OutputFormat| {
+            formats.contains(format) || (formats.is_empty() && *format == OutputFormat::Summary)
+        };
+        if !is_wanted(&OutputFormat::Summary) {
+            let mut warnings = analysed.tests.iter().flat_map(|test| &test.warnings).collect::<Vec<_>>();
+            warnings.dedup_by_key(|warning| warning.code());
+            for warning in warnings {
+                notice(format!("warning: {}: {}", warning.code().name(), warning.words()));
+            }
         }
-        self.setup.prepare()
+        let each = order.into_iter().filter(is_wanted).map(|format| match format {
+            OutputFormat::Summary => {
+                format!("ssdlab-{}\n{}", env!("CARGO_PKG_VERSION"), review_text(analysed))
+            }
+            OutputFormat::Terse => fio_terse(&json(false)),
+            format => format!("{:#}\n", json(format == OutputFormat::JsonPlus)),
+        });
+        each.collect()
     }
 
-    /// Call it while the guard still holds the file. Without its seal, the file only needs `--destroy` next time.
-    pub fn seal(&self) {
+    /// Without its seal, the file only needs `--destroy` next time.
+    fn seal(&self) {
         let seal = |path: &PathBuf| {
             let file = File::options().write(true).open(path)?;
             let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
             file.set_modified(UNIX_EPOCH + Duration::new(seconds, seal_of(seconds, file.metadata()?.len())))
         };
         let _ = self.own_file.as_ref().map(seal);
+    }
+}
+
+/// One word as a shell needs it.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_.+:@/=,%".contains(c)) && !word.is_empty();
+    match word.split_once('=') {
+        _ if is_plain => word.to_owned(),
+        Some((name, value)) if name.starts_with('-') && quoted(name) == name => {
+            format!("{name}={}", &as_argument(value)[1..])
+        }
+        _ => as_argument(word)[1..].to_owned(),
     }
 }
 

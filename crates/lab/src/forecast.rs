@@ -2,10 +2,19 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use ssdlab_analysis::Shortening;
 use ssdlab_model::result::{Header, Review, TargetKind};
-use ssdlab_model::units::Nanos;
+use ssdlab_model::text::printable;
+use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_report::json::ByName;
+use ssdlab_report::words::Words;
 use ssdlab_runner::target::Target;
 use ssdlab_runner::{Estimate, estimate, finished_runs, skip_reason};
+
+use crate::ToText;
+use crate::shown::serialise_as;
 
 /// What a review will cost.
 #[derive(Debug, Clone)]
@@ -23,17 +32,17 @@ pub struct Forecast {
     pub needs_yes: bool,
     /// What to tell the user first, such as the options of a job file that are ignored.
     pub notices: Vec<String>,
-    pub header: Header,
-    /// The target's own name, whatever the user calls the drive.
-    pub target_label: String,
+    /// What will be done and written, in a few sentences for people. Empty if nothing is left to do.
+    pub summary: String,
+    pub(crate) header: Header,
     /// Why the best engine is not in use.
-    pub fallback: Option<String>,
+    pub(crate) fallback: Option<String>,
     /// Each run of each test, in running order.
-    pub runs: Vec<TestForecast>,
+    pub(crate) runs: Vec<TestForecast>,
 }
 
 #[derive(Debug, Clone)]
-pub struct TestForecast {
+pub(crate) struct TestForecast {
     pub name: String,
     pub estimate: Estimate,
     pub skip_reason: Option<String>,
@@ -41,9 +50,44 @@ pub struct TestForecast {
     pub fits: bool,
 }
 
+/// What a review would cost, as `--dry-run` tells it.
+#[derive(Serialize, JsonSchema)]
+struct DryRun<'a> {
+    drive: &'a str,
+    simulated: bool,
+    /// Always false.
+    complete: bool,
+    /// Always true.
+    dry_run: bool,
+    estimated_seconds: f64,
+    least_seconds: f64,
+    most_seconds: f64,
+    /// An upper bound, on the fastest of drives.
+    max_bytes_written: u64,
+    needs_destroy: bool,
+    needs_yes: bool,
+    notes: &'a [String],
+    /// By name, in the plan's order.
+    tests: ByName<DryRunTest<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct DryRunTest<'a> {
+    /// `pending` or `skipped`.
+    status: &'static str,
+    /// Why it would be skipped.
+    reason: Option<&'a str>,
+    estimated_seconds: f64,
+    max_bytes_written: u64,
+    /// How it is shortened to fit the budget.
+    shortened: Option<String>,
+}
+
+serialise_as!(Forecast, DryRun<'static>);
+
 impl TestForecast {
     /// Of the runs that the review has left.
-    pub(super) fn each(review: &Review, target: &Target) -> Vec<Self> {
+    pub fn each(review: &Review, target: &Target) -> Vec<Self> {
         let header = &review.header;
         let tests = review.runs[finished_runs(review)..].iter().map(|run| review.test_of(run));
         let forecast = tests.zip(estimate(review, target)).map(|(test, (estimate, fits))| {
@@ -64,26 +108,26 @@ impl TestForecast {
 
 impl Forecast {
     /// `reviews` says how many times the header's budget may be spent.
-    pub(super) fn new(header: &Header, target: &Target, runs: Vec<TestForecast>, reviews: u64) -> Self {
+    pub(crate) fn new(header: &Header, target: &Target, runs: Vec<TestForecast>, reviews: u64) -> Self {
         let total: Estimate = runs.iter().map(|run| run.estimate).sum();
         let budget = header.plan.budget;
         let longest = budget.time.map_or(Nanos::NEVER, |time| Nanos(time.0.saturating_mul(reviews)));
         let most_written = budget.writes.map_or(u64::MAX, |bytes| bytes.0.saturating_mul(reviews));
-        Self {
+        let forecast = Self {
             time: total.time.into(),
             time_range: (total.time - total.sooner).into()..=(total.time + total.later).min(longest).into(),
             max_bytes_written: total.writes.0.min(most_written),
             needs_destroy: !target.is_ours && !target.info.read_only,
             needs_yes: target.needs_yes,
-            target_label: target.label(),
             fallback: target.backend.fallback(),
             runs,
             ..Self::of_nothing(header)
-        }
+        };
+        Self { summary: forecast.summarise(&target.label()), ..forecast }
     }
 
     /// Of a review that has nothing left to run.
-    pub(super) fn of_nothing(header: &Header) -> Self {
+    pub(crate) fn of_nothing(header: &Header) -> Self {
         Self {
             time: Duration::ZERO,
             time_range: Duration::ZERO..=Duration::ZERO,
@@ -91,14 +135,121 @@ impl Forecast {
             needs_destroy: false,
             needs_yes: false,
             notices: Vec::new(),
+            summary: String::new(),
             header: header.clone(),
-            target_label: header.label.clone(),
             fallback: None,
             runs: Vec::new(),
         }
     }
 
-    pub fn target_kind(&self) -> TargetKind {
+    pub(crate) fn target_kind(&self) -> TargetKind {
         self.header.target.kind
+    }
+
+    /// `target` is the target's own name, whatever the user calls the drive.
+    fn summarise(&self, target: &str) -> String {
+        let whole = |time: &Duration| Nanos::secs(time.as_secs_f64().ceil() as u64);
+        let [least, likely, most] = [self.time_range.start(), &self.time, self.time_range.end()].map(whole);
+        let time = if least.to_string() == most.to_string() {
+            likely.to_string()
+        } else {
+            format!("{likely} ({least} to {most}, as some tests run until they know)")
+        };
+        let capacity = self.header.target.capacity;
+        let place = match self.target_kind() {
+            TargetKind::Folder => format!("through a temporary file of {capacity}"),
+            _ => capacity.to_string(),
+        };
+        let cost = match (self.target_kind(), self.max_bytes_written) {
+            (TargetKind::Simulated, _) => {
+                format!("It covers about {time} of simulated time, and writes to no real drive.")
+            }
+            (TargetKind::Null, _) => format!("It will take about {time}, and writes to no drive."),
+            (_, 0) => format!("It will take about {time}, and writes nothing."),
+            (_, bytes) => format!(
+                "It will take about {time}, and may write up to {} on the fastest of drives.",
+                Bytes(bytes).decimal()
+            ),
+        };
+        let fallback = self.fallback.as_ref().map(|reason| format!("\nNote: {reason}.")).unwrap_or_default();
+        format!("{} on {target} ({place}).\n{cost}{}{fallback}", self.header.scope("`"), self.cuts())
+    }
+
+    /// What the budget takes away, on a line of its own. Empty if it takes nothing.
+    pub(crate) fn cuts(&self) -> String {
+        let plan = &self.header.plan;
+        let tests = plan.tests.iter().zip(&self.runs);
+        let shortened =
+            tests.filter(|(test, run)| !test.shortened_from.is_empty() && run.skip_reason.is_none()).count();
+        let left_out = self.runs.iter().filter(|run| !run.fits).count();
+        if shortened + left_out == 0 {
+            return String::new();
+        }
+        format!(
+            "\nTo fit in {}: {shortened} shortened, {left_out} likely to be left out. What fits is decided again before \
+             each test, by the drive's own speed.",
+            plan.budget
+        )
+    }
+
+    fn tests(&self) -> impl Iterator<Item = (&str, DryRunTest<'_>)> {
+        self.runs.iter().zip(&self.header.plan.tests).map(|(run, planned)| {
+            let reason = run.skip_reason.as_deref();
+            let test = DryRunTest {
+                status: if reason.is_some() { "skipped" } else { "pending" },
+                reason,
+                estimated_seconds: run.estimate.time.as_secs(),
+                max_bytes_written: run.estimate.writes.0,
+                shortened: Shortening::of(planned).filter(|_| reason.is_none()).map(|cut| cut.words()),
+            };
+            (run.name.as_str(), test)
+        })
+    }
+
+    /// A line for each test, and the consent that is needed.
+    pub(crate) fn details(&self) -> String {
+        let mut text = String::new();
+        for ((name, test), run) in self.tests().zip(&self.runs) {
+            let Estimate { time, writes, .. } = run.estimate;
+            let cost = match (test.reason, self.target_kind(), writes.0) {
+                _ if !run.fits => format!("{:>12}", "left out"),
+                (Some(reason), ..) => format!("skipped: {reason}"),
+                (_, TargetKind::Simulated | TargetKind::Null, _) => format!("{time:>12}"),
+                (_, _, 0) => format!("{time:>12}   writes nothing"),
+                _ => format!("{time:>12}   writes up to {}", writes.decimal()),
+            };
+            text += &format!("  {name:<20} {cost}\n");
+            text.extend(test.shortened.iter().map(|cut| format!("{:23}{cut}\n", "")));
+        }
+        if self.needs_destroy {
+            text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
+        }
+        if self.needs_yes {
+            text += "\nIt would write beside the files on a removable drive, which a fake drive can lose, so it needs --yes.";
+        }
+        text
+    }
+
+    fn document(&self) -> DryRun<'_> {
+        DryRun {
+            drive: &self.header.label,
+            simulated: self.target_kind() == TargetKind::Simulated,
+            complete: false,
+            dry_run: true,
+            estimated_seconds: Nanos::from(self.time).as_secs(),
+            least_seconds: self.time_range.start().as_secs_f64(),
+            most_seconds: self.time_range.end().as_secs_f64(),
+            max_bytes_written: self.max_bytes_written,
+            needs_destroy: self.needs_destroy,
+            needs_yes: self.needs_yes,
+            notes: &self.header.notes,
+            tests: self.tests().collect(),
+        }
+    }
+}
+
+impl ToText for Forecast {
+    fn styled(&self) -> String {
+        printable(&format!("{}\n\n{}", self.summary, self.details()))
     }
 }

@@ -1,55 +1,103 @@
-//! The front door: all that the library offers, and all that the command does through it.
+//! The front door of ssdlab: all that the library offers, and all that the command can do.
 //!
-//! Programs name the package `ssdlab`, which offers these items.
+//! Programs depend on the package `ssdlab`, which offers every item of this crate and documents the way in.
+//!
+//! A request is plain data. With the feature `cli` it is also the arguments of its command, so the comment on a field
+//! is at once its documentation, its line in `--help` and its description in the schema.
+
+#![warn(missing_docs)]
 
 mod access;
 mod addition;
+mod advertised;
+mod answers;
 mod batch;
 mod check;
-pub mod destination;
+mod compare;
+mod demo;
+mod destination;
+mod drives;
 mod edit;
 mod export;
 mod figures;
 mod fio;
 mod forecast;
+mod import;
+mod job;
+mod judge;
+mod junit;
 mod limits;
-pub mod page;
+mod metrics;
+mod outcome;
+mod page;
 mod pictures;
+mod plans;
+mod power;
 mod prepared;
 mod progress;
 mod report;
+mod request;
+mod result_folder;
 mod results;
 mod resume;
 mod review;
 mod scan;
+mod schema;
 mod setup;
+mod shown;
 mod single;
+mod trace;
 mod watch;
 mod workload;
 
-pub use self::{
-    access::Access,
-    batch::{BatchSetup, Finished, PreparedBatch},
-    check::{Check, check_report},
-    edit::edit,
-    export::{Export, ExportFormat},
-    fio::FioSetup,
-    pictures::Pictures,
-    review::{folder_of, read_one},
-    scan::{ResultPlace, Scan},
-    setup::unused_folder,
-    single::PreparedStep,
-    watch::Watch,
-};
+pub use access::{Access, Ask, Engine, Safety};
+pub use advertised::Advertised;
+pub use answers::{Answer, Answers, Verdict};
+pub use batch::{Batch, BatchForecast, BatchOutcome, BatchResult, PreparedBatch};
+pub use check::{Check, CheckSmartReport};
+pub use compare::{Compare, Comparison, Difference};
+pub use demo::Demo;
+#[cfg(feature = "cli")]
+pub use destination::write_man_pages;
+pub use drives::{Drive, DriveHealth, Drives};
+pub use edit::Edit;
+pub use export::{Export, ExportFormat};
 pub use figures::{Figures, Measured, Warning};
+pub use fio::Fio;
 pub use forecast::Forecast;
-use forecast::TestForecast;
-pub use prepared::{Outcome, Prepared};
-pub use prepared::{SINGLE, STRIPE};
+pub use import::Import;
+pub use judge::{DraftLimits, Judge, Judgement};
+pub use junit::Junit;
+pub use metrics::{ListMetrics, MetricList};
+pub use outcome::Outcome;
+pub use pictures::Pictures;
+pub use plans::{BuiltIn, Plans, PrintPlan};
+pub use power::{AttachPower, AttachedPower, PowerDraw};
+pub use prepared::Prepared;
 pub use progress::{Event, Progress, Stop};
 pub use report::Report;
+pub use request::{Reply, Request, Update};
 pub use results::Results;
 pub use resume::Resume;
-pub use review::{Finding, Review, Status, Test, Tone};
-pub use setup::Setup;
-pub use workload::{Pattern, Workload};
+pub use review::{Finding, Review, Show, Status, Test, Tone};
+pub use scan::Scan;
+pub use schema::Schema;
+pub use setup::{Choices, Mode, Setup};
+pub use shown::{ToText, Written};
+pub use single::PreparedRun;
+pub use trace::{
+    ConvertTrace, RecordTrace, Replay, SynthesiseTrace, TraceInput, TraceOutput, TraceSelection,
+    TraceSummary, trace_profile, trace_profiles,
+};
+pub use watch::Watch;
+pub use workload::{Pattern, Run, Workload};
+
+// The errors, the questions of consent, and the values that requests are made of.
+pub use ssdlab_device::{Question, Risk};
+pub use ssdlab_formats::import::{LatencyUnit, SeriesKind};
+pub use ssdlab_model::error::{Error, ErrorCode, ErrorFields, ErrorKind, FailedRequest, Result, Setting};
+pub use ssdlab_model::plan::{Rw, Timing};
+pub use ssdlab_model::request::Data;
+pub use ssdlab_model::target::TargetName;
+pub use ssdlab_model::units::{Bytes, Extent, Nanos};
+pub use ssdlab_trace::{Format as TraceFormat, OutputFormat as TraceOutputFormat, Stage, TimeUnit};

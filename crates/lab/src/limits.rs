@@ -7,14 +7,14 @@ use ssdlab_model::plan::{Plan, Test};
 use ssdlab_model::result::{Origin, Review};
 use ssdlab_model::text::nearest;
 
-use super::Forecast;
+use crate::Forecast;
 
 fn gives(test: &Test, limit: &Limit, has_meter: bool) -> bool {
     limit.key_in(&test.name).is_some_and(|key| may_yield(&yields(test, has_meter), key))
 }
 
 /// Each limit names a metric of the plan, or of the result that the plan is added to.
-pub(super) fn check_names(limits: &[Limit], plan: &Plan, stored: Option<&Review>) -> Result<()> {
+pub(crate) fn check_names(limits: &[Limit], plan: &Plan, stored: Option<&Review>) -> Result<()> {
     let tests = || plan.tests.iter().chain(stored.iter().flat_map(|stored| &stored.header.plan.tests));
     let Some(limit) = limits.iter().find(|limit| !tests().any(|test| gives(test, limit, true))) else {
         return Ok(());
@@ -43,7 +43,7 @@ pub(super) fn check_names(limits: &[Limit], plan: &Plan, stored: Option<&Review>
 }
 
 /// Each limit's test will run on this target, and has the meter that it needs.
-pub(super) fn check_on_target(forecast: &Forecast) -> Result<()> {
+pub(crate) fn check_on_target(forecast: &Forecast) -> Result<()> {
     let header = &forecast.header;
     let has_meter = header.meter.is_some() || header.origin == Origin::Simulated;
     for limit in &header.limits {

@@ -3,43 +3,79 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_analysis::Analysed;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::nearest;
-use ssdlab_report::html::{self, Picture, Style};
+use ssdlab_report::html::{self, Picture, Style, StyleChoices};
 
-use super::export::{Export, ExportFormat, counted};
 use crate::destination::{Destination, Terms};
+use crate::export::{Export, ExportFormat, counted};
 
-#[derive(Debug)]
+/// Which charts an [`Export`] draws, and how. With no choice, it draws all the charts of the report.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "cli", command(next_help_heading = "For svg and png"))]
+#[non_exhaustive]
 pub struct Pictures {
-    /// Names from the catalogue. With none, all the charts of the report are drawn.
-    pub metrics: Vec<String>,
-    /// Of those, only the ones whose file name contains this.
+    /// Rank or overlay this across the drives; `ssdlab metrics` lists them. Several with commas give grouped bars
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEST.KEY", conflicts_with = "chart"))]
+    pub metric: Vec<String>,
+    /// Only those of the report's charts whose file name contains this
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub chart: Option<String>,
-    pub style: Style,
-    /// The files that the style came from, which no picture may replace.
-    pub inputs: Vec<PathBuf>,
+    /// Stands above the chart's own title
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT"))]
+    pub title: Option<String>,
+    /// Stands under the chart
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT"))]
+    pub credit: Option<String>,
+    /// A PNG, JPEG or SVG picture for the top right corner
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub logo: Option<PathBuf>,
+    /// In pixels: a width, or a width and a height like 1200x675
+    #[cfg_attr(feature = "cli", arg(long, value_name = "WIDTHxHEIGHT"))]
+    pub size: Option<String>,
+    /// Light or dark [default: light]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub theme: Option<String>,
+    /// A drive's colour, like 'Acme X1=#e4002b'; with no name, that of the next drive in order. May be repeated
+    #[cfg_attr(feature = "cli", arg(long, alias = "color", value_name = "[NAME=]COLOUR"))]
+    pub colour: Vec<String>,
+    /// A TOML file with any of these choices; the flags overrule it
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub style: Option<PathBuf>,
 }
 
 impl Pictures {
-    pub(super) fn write(&self, export: &Export, notice: impl Fn(&str)) -> Result<String> {
-        let (kind, ending) =
-            if export.format == ExportFormat::Png { (html::PNG, "png") } else { (html::SVG, "svg") };
-        let mut pictures = self.draw(&export.results.load()?)?;
+    pub(crate) fn write(&self, export: &Export, notice: impl Fn(&str)) -> Result<String> {
+        let (kind, ending) = match export.format {
+            #[cfg(not(feature = "png"))]
+            ExportFormat::Png => return Err(crate::export::left_out("png")),
+            #[cfg(feature = "png")]
+            ExportFormat::Png => (html::PNG, "png"),
+            _ => (html::SVG, "svg"),
+        };
+        let Self { title, credit, logo, size, theme, colour, .. } = self.clone();
+        let mut choices = StyleChoices::default();
+        (choices.title, choices.credit, choices.logo) = (title, credit, logo);
+        (choices.size, choices.theme, choices.colour_flags) = (size, theme, colour);
+        let choices = self.style.iter().try_fold(choices, |choices, file| choices.or_from(file))?;
+        // No picture may replace the files that its style came from.
+        let inputs: Vec<PathBuf> = self.style.iter().chain(&choices.logo).cloned().collect();
+        let style = choices.check()?;
+        let mut pictures = self.draw(&export.results.load()?, &style)?;
         let claim = |path: &Path| {
-            Destination::claim(
-                path,
-                kind,
-                Terms { inputs: &self.inputs, force: export.force, ..Terms::default() },
-            )
+            Destination::claim(path, kind, Terms { inputs: &inputs, force: export.force, ..Terms::default() })
         };
         // All are claimed first, so that a refusal leaves the folder as it was.
         let (places, written) = if export.is_one_file(ending) {
             if let [first, _, ..] = &pictures[..] {
                 let (first, count) = (&first.name, pictures.len());
                 let how =
-                    if self.metrics.is_empty() { "--chart" } else { "a longer name from `ssdlab metrics`" };
+                    if self.metric.is_empty() { "--chart" } else { "a longer name from `ssdlab metrics`" };
                 notice(&format!(
                     "That is `{first}`, the first of {count} charts. Pick another with {how}, or give a folder for all."
                 ));
@@ -49,16 +85,18 @@ impl Pictures {
         } else {
             let path = |picture: &Picture| export.out.join(format!("{}.{ending}", picture.name));
             let written = match &pictures[..] {
-                [only] if !self.metrics.is_empty() => path(only).display().to_string(),
+                [only] if !self.metric.is_empty() => path(only).display().to_string(),
                 all => counted(all.len(), "chart", &export.out),
             };
             (pictures.iter().map(|picture| claim(&path(picture))).collect::<Result<_>>()?, written)
         };
-        let mut missing = BTreeSet::new();
+        #[cfg_attr(not(feature = "png"), allow(unused_mut))]
+        let mut missing = BTreeSet::<char>::new();
         for (place, picture) in places.into_iter().zip(&pictures) {
             match export.format {
+                #[cfg(feature = "png")]
                 ExportFormat::Png => {
-                    let png = html::png(&picture.svg, &self.style)?;
+                    let png = html::png(&picture.svg, &style)?;
                     missing.extend(png.missing);
                     place.write(&png.bytes)?;
                 }
@@ -78,11 +116,11 @@ impl Pictures {
     }
 
     /// Never none.
-    fn draw(&self, results: &[Analysed]) -> Result<Vec<Picture>> {
-        if !self.metrics.is_empty() {
-            return html::named_pictures(results, &self.metrics, &self.style);
+    fn draw(&self, results: &[Analysed], style: &Style) -> Result<Vec<Picture>> {
+        if !self.metric.is_empty() {
+            return html::named_pictures(results, &self.metric, style);
         }
-        let mut all = html::chart_pictures(results, &self.style)?;
+        let mut all = html::chart_pictures(results, style)?;
         if all.is_empty() {
             return Err(
                 Error::input("these results have no chart").fix("export a result with a finished test")

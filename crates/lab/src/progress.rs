@@ -4,19 +4,21 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_device::io::Backend;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::plan::Test;
 use ssdlab_model::result::{self, Sample};
 use ssdlab_model::units::Nanos;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Estimate, Watcher};
+use ssdlab_runner::{Controls, Estimate, Watcher};
 
-use super::Status;
+use crate::Status;
 
 /// Asks a review to stop, from any thread. Clones share one request.
 #[derive(Debug, Clone, Default)]
-pub struct Stop(pub Cancel);
+pub struct Stop(pub(crate) Cancel);
 
 impl Stop {
     /// One that has not been requested.
@@ -24,14 +26,43 @@ impl Stop {
         Self::default()
     }
 
-    /// The review ends within a second. What was measured is kept, and it can be [resumed](super::Resume).
+    /// The review ends within a second. What was measured is kept, and it can be [resumed](crate::Resume).
     pub fn request(&self) {
         self.0.request();
+    }
+
+    /// Whether the stop has been requested.
+    pub fn is_requested(&self) -> bool {
+        self.0.is_requested()
+    }
+
+    /// From here on, Ctrl-C requests the stop instead of killing the process. On Unix, so do a polite kill, and a
+    /// hang-up unless that was ignored from the start, as under `nohup`.
+    #[cfg(feature = "cli")]
+    pub fn on_signals(&self) -> &Self {
+        #[cfg(unix)]
+        {
+            use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+            let hang_up = (!ssdlab_device::io::ignores_hang_up()).then_some(SIGHUP);
+            for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
+                // If this fails, the signal ends the process, which loses nothing that is in the journal.
+                let _ = signal_hook::flag::register(signal, self.0.flag());
+            }
+        }
+        // As console events, since the C runtime's signals differ between toolchains.
+        #[cfg(windows)]
+        {
+            let stop = self.clone();
+            // A second call is turned down, and the first handler stays.
+            let _ = ctrlc::set_handler(move || stop.request());
+        }
+        self
     }
 }
 
 /// What a running review has just recorded, and how far it is.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Progress {
     /// What has happened.
@@ -45,7 +76,8 @@ pub struct Progress {
 }
 
 /// Something that a running review has recorded.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Event {
     /// A run of a test begins.
@@ -89,7 +121,7 @@ pub enum Event {
 }
 
 /// Passes on what the runner says, with the time that is left.
-pub struct Relay<'a> {
+pub(crate) struct Relay<'a> {
     observe: RefCell<&'a mut dyn FnMut(&Progress)>,
     clock: Arc<dyn Backend>,
     began: Instant,
@@ -108,6 +140,19 @@ impl<'a> Relay<'a> {
             began_on_clock: target.backend.now(),
             test_should_end: Cell::default(),
             later_tests: Cell::default(),
+        }
+    }
+
+    /// For a run that this watches, with no meter and no other drives.
+    pub fn controls<'b>(&'b self, stop: &'b Stop, io_timeout: Nanos) -> Controls<'b> {
+        Controls {
+            cancel: &stop.0,
+            is_answered: ssdlab_analysis::is_answered,
+            more_threads: ssdlab_analysis::audit::more_threads,
+            watcher: self,
+            io_timeout,
+            meter: None,
+            other_drives: None,
         }
     }
 

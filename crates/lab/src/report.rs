@@ -1,28 +1,45 @@
 //! One HTML report from one or more results.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_analysis::compare;
 use ssdlab_formats::prices;
 use ssdlab_model::error::Result;
+use ssdlab_model::limits;
 use ssdlab_report::html::{self, Extras};
 use ssdlab_report::terminal::verdict_text;
 
-use super::results::Results;
 use crate::destination::{Destination, Terms};
-use crate::page;
+use crate::{Results, Written, page};
 
 /// A page that sets drives side by side, with the choices of `ssdlab report`.
-#[derive(Debug, Clone, Default)]
 #[must_use]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Report {
+    /// The drives on the page
+    #[cfg_attr(feature = "cli", command(flatten))]
     pub results: Results,
-    pub prices: Vec<PathBuf>,
-    pub specs: Vec<PathBuf>,
-    /// Where the limits of `results` came from.
-    pub limits_file: Option<PathBuf>,
-    /// Replace a file that ssdlab did not write.
+    /// The page to write; - is standard output
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE.html"))]
+    pub out: PathBuf,
+    /// Replace a file that is read-only, or that is not an earlier report
+    #[cfg_attr(feature = "cli", arg(long))]
     pub force: bool,
+    /// A list or a grid of prices in CSV, TSV or xlsx; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub prices: Vec<PathBuf>,
+    /// Makers' specifications and rated figures in TOML; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub specs: Vec<PathBuf>,
+    /// Show which drives pass these limits [default: those that each was reviewed with]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub limits: Option<PathBuf>,
 }
 
 impl Report {
@@ -60,18 +77,22 @@ impl Report {
     /// # Errors
     /// If an input cannot be read, or `path` names a file that is read-only or is not an earlier report.
     pub fn write(&self, path: &Path) -> Result<Vec<String>> {
-        self.write_and_judge(path).map(|(notices, _)| notices)
+        let notices = RefCell::new(Vec::new());
+        Self { out: path.to_owned(), ..self.clone() }
+            .publish(|text| notices.borrow_mut().push(text.to_owned()))?;
+        Ok(notices.into_inner())
     }
 
-    /// The same, with the page's verdict as text for a terminal.
-    pub fn write_and_judge(&self, path: &Path) -> Result<(Vec<String>, String)> {
-        let inputs = [&self.prices[..], &self.specs, self.limits_file.as_slice()].concat();
+    /// The same as [`write`](Self::write), to [`out`](Self::out). The outcome's text begins with the page's verdict.
+    pub fn publish(&self, notice: impl Fn(&str)) -> Result<Written> {
+        let (path, limits) = (&self.out, self.limits.as_deref().map(limits::read).transpose()?);
+        let inputs = [&self.prices[..], &self.specs, self.limits.as_slice()].concat();
         let terms = Terms { inputs: &inputs, force: self.force, is_result_page: self.is_own_page(path) };
         let place = Destination::claim(path, html::PAGE, terms)?;
         let mut extras =
             Extras { prices: prices::read(&self.prices)?, specs: prices::specs::read(&self.specs)? };
         let mut notices = extras.prices.notes.clone();
-        let results = self.results.load()?;
+        let results = self.results.load_with(limits.as_deref())?;
         if !self.specs.is_empty() && results.iter().all(|result| extras.specs.find(&result.review).is_none())
         {
             notices
@@ -85,7 +106,8 @@ impl Report {
         }
         let page = html::render(&results, &extras)?;
         place.write(if terms.is_result_page { page } else { html::seal_markup(&page) }.as_bytes())?;
-        Ok((notices, verdict_text(&results, &extras)))
+        notices.iter().for_each(|text| notice(text));
+        Ok(Written::new(path, format!("Wrote {}", path.display())).with_gist(verdict_text(&results, &extras)))
     }
 
     /// A result's own page may be drawn again from that result alone.

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_analysis::Analysed;
 use ssdlab_analysis::compare::{self, digest_results};
 use ssdlab_model::error::{Error, Result};
@@ -11,20 +13,33 @@ use ssdlab_model::result::{self, Review};
 use ssdlab_model::text;
 use ssdlab_report::digest::{Detail, digest};
 
-#[derive(Debug, Clone, Default)]
+use crate::destination::check_are_named;
+
+/// The results that a report or an export is made from.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Results {
-    /// Result folders, or folders of them.
+    /// Result folders, or folders of them; the first result is the reviewed drive
+    #[cfg_attr(feature = "cli", arg(required = true, value_name = "RESULT"))]
     pub paths: Vec<PathBuf>,
-    /// The name of the drive under review, if that is not the first.
+    /// Review the drive with this name, and set the others against it
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub reviewed: Option<String>,
+    /// Leave out serial numbers, paths and the names of hosts, users and files
+    #[cfg_attr(feature = "cli", arg(long, alias = "anonymize"))]
     pub anonymise: bool,
-    /// In place of those that each was reviewed with.
-    pub limits: Option<Vec<Limit>>,
 }
 
 impl Results {
+    /// These result folders, or folders of them. The first result is the reviewed drive.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
     /// The results that lie directly in `folder` and belong to a batch. None if it is a result itself.
-    pub fn of_batch(folder: &Path) -> Self {
+    pub(crate) fn of_batch(folder: &Path) -> Self {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let is_result = |folder: &Path| folder.join(result::JOURNAL_FILE).exists();
         let inside = entries.map(|entry| entry.path()).filter(|path| !is_result(folder) && is_result(path));
@@ -37,7 +52,8 @@ impl Results {
     }
 
     /// The reviewed drive's first.
-    pub fn folders(&self) -> Result<Vec<PathBuf>> {
+    pub(crate) fn folders(&self) -> Result<Vec<PathBuf>> {
+        check_are_named(&self.paths)?;
         let mut folders = compare::find_folders(&self.paths)?;
         if let Some(name) = &self.reviewed {
             let index = position(&digest_results(&folders, |_, review| header_of(review))?, name)?;
@@ -47,13 +63,23 @@ impl Results {
     }
 
     /// For a page or a table of them all. Only the reviewed drive keeps every point of its charts.
-    pub fn load(&self) -> Result<Vec<Analysed>> {
+    pub(crate) fn load(&self) -> Result<Vec<Analysed>> {
+        self.load_with(None)
+    }
+
+    /// `limits` take the place of those that each was reviewed with.
+    pub(crate) fn load_with(&self, limits: Option<&[Limit]>) -> Result<Vec<Analysed>> {
         let detail = |index| if index == 0 { Detail::EveryPoint } else { Detail::Drawn };
-        digest_results(&self.folders()?, |index, review| digest(self.shown(review), detail(index)))
+        digest_results(&self.folders()?, |index, mut review| {
+            if let Some(limits) = limits {
+                review.header.limits = limits.to_vec();
+            }
+            digest(self.shown(review), detail(index))
+        })
     }
 
     /// For a text that goes to a forum or a seller. A lone test that is not built in may be called after its file.
-    pub fn load_for_strangers(&self) -> Result<Vec<Analysed>> {
+    pub(crate) fn load_for_strangers(&self) -> Result<Vec<Analysed>> {
         digest_results(&self.folders()?, |_, mut review| {
             let plan = &mut review.header.plan;
             let is_own = ssdlab_model::plan::builtin::text(&plan.name).is_none();
@@ -69,19 +95,16 @@ impl Results {
     }
 
     /// Each with only its header, after all have been read without an error.
-    pub fn headers(&self, folders: &[PathBuf]) -> Result<Vec<Review>> {
+    pub(crate) fn headers(&self, folders: &[PathBuf]) -> Result<Vec<Review>> {
         digest_results(folders, |_, review| self.shown(header_of(review)))
     }
 
     /// One at a time, whole.
-    pub fn each(&self, folders: &[PathBuf]) -> impl Iterator<Item = Result<Review>> {
+    pub(crate) fn each(&self, folders: &[PathBuf]) -> impl Iterator<Item = Result<Review>> {
         folders.iter().map(|folder| result::read(folder).map(|review| self.shown(review)))
     }
 
     fn shown(&self, mut review: Review) -> Review {
-        if let Some(limits) = &self.limits {
-            review.header.limits.clone_from(limits);
-        }
         if self.anonymise {
             compare::anonymise(&mut review);
         }

@@ -3,49 +3,57 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use ssdlab_device::io::Engine;
-use ssdlab_device::{Consent, Wariness};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ssdlab_device::{Consent, Wariness, io};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::{self, Journal, Member, Review, TargetKind};
 use ssdlab_runner as runner;
 use ssdlab_runner::target::{Options, Target};
 
-use super::access::Access;
-use super::addition::size_to_reopen;
-use super::prepared::{Prepared, Work, meter_to_go_on, open_meter};
-use super::review::read_one;
-use super::{Forecast, TestForecast};
+use crate::addition::size_to_reopen;
+use crate::forecast::TestForecast;
+use crate::prepared::{Work, meter_to_go_on, open_meter};
+use crate::review::read_one;
+use crate::{Ask, Engine, Forecast, Prepared, Safety};
 
 /// A review that was interrupted, with the choices of `ssdlab resume`.
-#[derive(Debug, Clone, Default)]
 #[must_use]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Resume {
-    pub folder: PathBuf,
-    /// Needed again if it is a command: a stored command is never run.
+    /// The result folder of the review, or the folder of a whole batch
+    #[cfg_attr(feature = "cli", arg(value_name = "DIR"))]
+    pub result: PathBuf,
+    /// The review's power meter, needed again if it is a command: a stored command is never run
+    #[cfg_attr(feature = "cli", arg(long))]
     pub meter: Option<String>,
-    /// Use the engine of `access` rather than the review's own.
-    pub changes_engine: bool,
-    pub access: Access,
-    /// It goes on together with the rest of its batch.
-    pub is_one_of_several: bool,
+    /// How requests reach the kernel, if the review's own engine no longer works [default: that one]
+    #[cfg_attr(feature = "cli", arg(long, value_enum))]
+    pub engine: Option<Engine>,
+    /// What may be lost
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub safety: Safety,
 }
 
 impl Resume {
     /// The review whose result is in this folder.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), ..Self::default() }
+        Self { result: folder.into(), ..Self::default() }
     }
 
     /// Gives up the drive or file with this ID again, as `--destroy` does.
     pub fn destroy(mut self, id: impl Into<String>) -> Self {
-        self.access.destroy.push(id.into());
+        self.safety.destroy.push(id.into());
         self
     }
 
     /// Writes beside other files where that needs a yes, as `--yes` does. A fake drive can lose those files.
     pub fn write_beside_files(mut self) -> Self {
-        self.access.yes = true;
+        self.safety.yes = true;
         self
     }
 
@@ -55,34 +63,36 @@ impl Resume {
     /// # Errors
     /// If there is no result there, or the drive or an input is gone, has changed or is refused.
     pub fn prepare(&self) -> Result<Prepared> {
-        let prepared = |work, forecast, meter| Prepared {
-            work,
-            forecast,
-            out: self.folder.clone(),
-            meter,
-            io_timeout: self.access.io_timeout(),
-            other_drives: None,
-        };
-        let stored = read_one(&self.folder)?;
+        self.prepare_asking(None)
+    }
+
+    /// The same as [`prepare`](Self::prepare), with someone to ask for the consent that is missing.
+    pub fn prepare_asking(&self, ask: Ask) -> Result<Prepared> {
+        self.prepare_among(1, ask)
+    }
+
+    /// `at_once` drives share the machine's memory.
+    pub(crate) fn prepare_among(&self, at_once: u32, ask: Ask) -> Result<Prepared> {
+        let prepared =
+            |work, forecast, meter| Prepared::new(work, forecast, &self.result, meter, &self.safety);
+        let stored = read_one(&self.result)?;
         if stored.is_complete() {
             let forecast = Forecast::of_nothing(&stored.header);
             return Ok(prepared(Work::Nothing(stored), forecast, None));
         }
-        let journal = Journal::reopen(&self.folder)?;
+        let journal = Journal::reopen(&self.result)?;
         // Read again under the lock, in case the review was still running a moment ago.
-        let mut stored = result::read(&self.folder)?;
+        let mut stored = result::read(&self.result)?;
         if stored.header.target.members.is_empty() {
             return Err(Error::input(format!(
                 "{} does not say what was being tested",
-                self.folder.display()
+                self.result.display()
             ))
             .fix("start a new review"));
         }
         let meter = open_meter(meter_to_go_on(self.meter.as_deref(), &stored.header)?)?;
         let plan = runner::plan_to_resume(&stored, &Cancel::default())?;
-        let target = self.reopen(&stored)?;
-        let at_once =
-            stored.header.batch.filter(|_| self.is_one_of_several).map_or(1, result::Batch::at_once);
+        let target = self.reopen(&stored, ask)?;
         runner::check_memory(&plan, &target.info, at_once)?;
         // The forecast needs the inputs where they are now, and the result names them as it always has.
         let own_plan = std::mem::replace(&mut stored.header.plan, plan);
@@ -91,7 +101,7 @@ impl Resume {
         Ok(prepared(Work::Resume { target, stored, plan, journal }, forecast, meter))
     }
 
-    fn reopen(&self, review: &Review) -> Result<Target> {
+    fn reopen(&self, review: &Review, ask: Ask) -> Result<Target> {
         let stored = &review.header.target;
         let locate = |member: &Member| match member.kind {
             TargetKind::Device => ssdlab_device::find(&member.identity).map(OsString::from),
@@ -105,19 +115,17 @@ impl Resume {
             _ => Ok(member.path().into()),
         };
         let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
-        let own_engine = Engine::named(&stored.engine);
         let check = review.header.check.as_ref();
         let wariness = check.map(|check| Wariness::of_check(check.is_thorough)).unwrap_or_default();
         let options = Options {
             size: size_to_reopen(stored),
             stripe: stored.stripe,
             end_to_end: if stored.is_end_to_end() { &members } else { &[] },
-            engine: if self.changes_engine { self.access.engine } else { own_engine },
+            engine: self.engine.map_or_else(|| io::Engine::named(&stored.engine), Engine::chosen),
             writes: !stored.read_only,
             keeps_folder_as_it_is: stored.read_only,
-            consent: Consent { wariness, ..self.access.consent(Some(&self.folder)) },
+            consent: Consent { wariness, ..self.safety.consent(Some(&self.result), ask) },
             seed: review.header.seed,
-            is_one_of_several: self.is_one_of_several,
             ..Options::default()
         };
         let mut target = Target::open_members(&stored.spec, &members, &options)?;

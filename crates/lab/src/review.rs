@@ -1,16 +1,44 @@
 //! Reading a stored result.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ssdlab_analysis::compare::Scaling;
 use ssdlab_analysis::{Analysed, TestAnalysis, Value, analyse};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::result;
-use ssdlab_report::{json, terminal};
-
-use super::{SINGLE, STRIPE, Warning};
+use ssdlab_report::json::ResultDocument;
+use ssdlab_report::terminal;
 use ssdlab_report::words::{Words, each};
+
+use crate::destination::check_is_named;
+use crate::prepared::{SINGLE, STRIPE};
+use crate::shown::serialise_as;
+use crate::{Answers, BatchResult, Judgement, Results, ToText, Warning};
+
+/// Reads a stored result, as `ssdlab show` does: of a [batch](Self::batch), or else with [`Review::open`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Show {
+    /// The folder that --out named
+    pub result: PathBuf,
+}
+
+impl Show {
+    /// `None` if the folder holds no batch.
+    ///
+    /// # Errors
+    /// If a result of the batch cannot be read.
+    pub fn batch(&self) -> Result<Option<BatchResult>> {
+        let batch = Results::of_batch(&self.result);
+        (!batch.paths.is_empty()).then(|| BatchResult::open(batch)).transpose()
+    }
+}
 
 /// A stored review, analysed as `ssdlab show` does it.
 #[derive(Debug, Clone)]
@@ -24,8 +52,14 @@ pub struct Review {
     pub complete: bool,
     /// In the plan's order.
     pub tests: Vec<Test>,
-    analysed: Arc<Analysed>,
+    /// Of a check, its answers.
+    pub check: Option<Answers>,
+    /// Of a stripe whose scaling has just been reviewed, its first member alone.
+    pub single: Option<Box<Review>>,
+    analysed: Arc<[Analysed; 1]>,
 }
+
+serialise_as!(Review, ResultDocument);
 
 /// One test of a [`Review`].
 #[derive(Debug, Clone)]
@@ -78,7 +112,8 @@ pub enum Tone {
 }
 
 /// How far a [`Test`] got.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
     /// Not begun, or not finished.
@@ -102,36 +137,62 @@ impl Review {
 
     /// What `ssdlab show` prints, without its colours.
     pub fn text(&self) -> String {
-        anstream::adapter::strip_str(&terminal::review_text(&self.analysed)).to_string()
+        ToText::text(self)
     }
 
     /// What `ssdlab show --json` prints, with every measurement.
     pub fn json(&self) -> String {
-        format!("{:#}", json::review_json(&self.analysed))
+        serde_json::to_string_pretty(self).expect("a result's keys are strings")
     }
 
-    pub fn new(analysed: Analysed) -> Self {
+    /// Whether the drive passes the limits that it was reviewed with.
+    pub fn judgement(&self) -> Judgement {
+        Judgement::new(self.analysed.clone())
+    }
+
+    fn scaling(&self) -> Option<Scaling> {
+        self.single.as_ref().map(|single| Scaling::between(self.analysed(), single.analysed()))
+    }
+
+    pub(crate) fn document(&self) -> ResultDocument {
+        let mut document = ResultDocument::new(self.analysed());
+        document.single = self.single.as_ref().map(|single| Box::new(single.document()));
+        document.scaling = self.scaling();
+        document
+    }
+
+    pub(crate) fn new(analysed: Analysed) -> Self {
         Self {
             drive: analysed.review.header.label.clone(),
             simulated: analysed.review.is_simulated(),
             complete: analysed.review.is_complete(),
             tests: analysed.tests.iter().map(Test::new).collect(),
-            analysed: Arc::new(analysed),
+            check: analysed.check.as_ref().map(Answers::new),
+            single: None,
+            analysed: Arc::new([analysed]),
         }
     }
 
-    pub fn analysed(&self) -> &Analysed {
-        &self.analysed
+    pub(crate) fn analysed(&self) -> &Analysed {
+        &self.analysed[0]
+    }
+}
+
+impl ToText for Review {
+    fn styled(&self) -> String {
+        let scaling = self.scaling().map(|scaling| format!("\n{}", terminal::scaling_text(&scaling)));
+        terminal::review_text(self.analysed()) + &scaling.unwrap_or_default()
     }
 }
 
 /// Reads the one result in a folder.
-pub fn read_one(folder: &Path) -> Result<result::Review> {
+pub(crate) fn read_one(folder: &Path) -> Result<result::Review> {
+    check_is_named(folder)?;
     let [single, stripe] = [SINGLE, STRIPE].map(|name| folder.join(name));
     result::read(folder).map_err(|error| match single.join(result::JOURNAL_FILE).is_file() {
         true => Error::input(format!("{} holds the two results of --scaling", folder.display()))
             .fix(format!("give {} or {}", single.display(), stripe.display())),
-        false => match super::Results::of_batch(folder).paths.first() {
+        false => match Results::of_batch(folder).paths.first() {
             Some(first) => Error::input(format!("{} holds the results of a batch", folder.display()))
                 .fix(format!("give one of them, such as {}", first.display())),
             None => error,
@@ -140,17 +201,20 @@ pub fn read_one(folder: &Path) -> Result<result::Review> {
 }
 
 /// The folder of a result that is to be added to, which may be named by its journal.
-pub fn folder_of(result: &Path) -> Result<&Path> {
+pub(crate) fn folder_of(result: &Path) -> Result<&Path> {
     match result.parent() {
         _ if result.is_dir() => Ok(result),
         Some(folder) if result.ends_with(result::JOURNAL_FILE) => Ok(folder),
-        _ => Err(Error::input(format!("{} is not a result's folder", result.display()))
-            .fix("give the folder that --out named")),
+        _ => Err(Error::input(format!("{} is not a result's folder", result.display())).fix(message![
+            "give the folder that ",
+            Out,
+            " named"
+        ])),
     }
 }
 
 impl Status {
-    pub(super) fn new(status: &result::Status) -> Self {
+    pub(crate) fn new(status: &result::Status) -> Self {
         match status.clone() {
             result::Status::Pending => Self::Pending,
             result::Status::Done => Self::Done,

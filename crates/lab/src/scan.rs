@@ -1,86 +1,70 @@
 //! Getting a scan ready, with its result kept off the drive that it reads.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_device::is_on_drive_of;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
+use ssdlab_model::result::{TargetInfo, TargetKind};
 use ssdlab_model::target::TargetName;
-use ssdlab_model::units::Bytes;
+use ssdlab_model::units::Nanos;
 
-use super::setup::dated_folder;
-use super::{Access, Prepared, Setup};
+use crate::result_folder::{Place, first_usable};
+use crate::{Prepared, Setup};
 
-/// For the journal and the page.
-const ROOM: Bytes = Bytes::mib(8);
-
+/// Reads a drive or a folder's files, and finds what is unreadable or slow, as `ssdlab scan` does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Scan {
-    pub prepared: Prepared,
-    pub result: PathBuf,
-    pub place: ResultPlace,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum ResultPlace {
-    /// The working folder or `--out`, on another drive.
-    AsExpected,
-    /// The user's own choice.
-    OnScannedDrive,
-    Home,
-    /// The system may clear it when the machine restarts.
-    Temporary,
+    /// A device, a file, or a folder whose files are read. None of them is changed, though some filesystems note
+    /// when a file was read
+    pub path: TargetName,
+    /// The result folder, which must be new or empty [default: ssdlab-DATE-TIME, on another drive]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    pub out: Option<PathBuf>,
+    /// Fail when a request to a device takes longer than this [default: 2min]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DURATION"))]
+    pub io_timeout: Option<Nanos>,
 }
 
 impl Scan {
-    pub fn prepare(target: TargetName, out: Option<PathBuf>, access: Access) -> Result<Self> {
-        let scanned = Some(Path::new(&target)).filter(|path| path.exists());
+    /// Chooses a folder for the result, and opens the target for reading. That needs no consent.
+    ///
+    /// # Errors
+    /// If the target cannot be opened, or no folder on another drive can take the result.
+    pub fn prepare(&self) -> Result<Prepared> {
+        let scanned = Some(Path::new(&self.path)).filter(|path| path.exists());
         let is_on_it = |place: &Path| scanned.is_some_and(|scanned| is_on_drive_of(place, scanned));
-        let (mut result, place) = match out {
-            Some(out) if is_on_it(&out) => (out, ResultPlace::OnScannedDrive),
-            Some(out) => (out, ResultPlace::AsExpected),
+        let (mut result, place) = match &self.out {
+            Some(out) => (out.clone(), (!is_on_it(out)).then_some(Place::Working)),
             None => {
-                // Trying a folder writes to it, so the drive is asked about first.
-                let found = places().into_iter().find(|(folder, _)| !is_on_it(folder) && is_usable(folder));
-                let (folder, place) = found.ok_or_else(|| {
-                    Error::input("the scan needs a folder for its result, and found none on another drive").fix(
-                        "name one with --out: best on another drive, such as a USB stick, or else on this one",
-                    )
+                let places = [Place::Working, Place::Home, Place::Temporary, Place::Memory];
+                let (folder, place) = first_usable(&places, is_on_it).ok_or_else(|| {
+                    Error::input("the scan needs a folder for its result, and found none on another drive")
+                        .fix(message![
+                            "name one with ",
+                            Out,
+                            ": best on another drive, such as a USB stick, or else on this one"
+                        ])
                 })?;
-                (dated_folder(folder.strip_prefix(".").unwrap_or(&folder)), place)
+                (folder, Some(place))
             }
         };
-        let private = (place == ResultPlace::Temporary).then(|| private_folder(&result)).transpose()?;
+        let is_shared = matches!(place, Some(Place::Temporary | Place::Memory));
+        let private = is_shared.then(|| private_folder(&result)).transpose()?;
         if let Some(private) = &private {
             result = private.path().to_owned();
         }
-        let setup =
-            Setup { target, access, out: Some(result.clone()), ..Setup::default().plan("scan").read_only() };
-        let prepared = setup.prepare()?;
+        let mut setup = Setup::default().plan("scan").read_only().out(&result);
+        (setup.target, setup.access.safety.io_timeout) = (self.path.clone(), self.io_timeout);
+        let mut prepared = setup.prepare()?;
         drop(private.map(tempfile::TempDir::keep));
-        Ok(Self { prepared, result, place })
+        prepared.forecast.summary = summary(&prepared.forecast.header.target, &result, place);
+        Ok(prepared)
     }
-}
-
-/// The best first. The last two are in memory, which is all that a Linux machine with one drive has besides.
-fn places() -> Vec<(PathBuf, ResultPlace)> {
-    let temporary = [
-        Some(env::temp_dir()),
-        env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from),
-        cfg!(target_os = "linux").then(|| "/dev/shm".into()),
-    ];
-    let lasting = [
-        Some((PathBuf::from("."), ResultPlace::AsExpected)),
-        env::home_dir().map(|home| (home, ResultPlace::Home)),
-    ];
-    lasting
-        .into_iter()
-        .flatten()
-        .chain(temporary.into_iter().flatten().map(|folder| (folder, ResultPlace::Temporary)))
-        .collect()
-}
-
-fn is_usable(folder: &Path) -> bool {
-    ssdlab_device::free_space(folder).is_ok_and(|free| free >= ROOM) && tempfile::tempfile_in(folder).is_ok()
 }
 
 /// A result names the user's files, and other users can look into a temporary folder.
@@ -90,6 +74,40 @@ fn private_folder(like: &Path) -> Result<tempfile::TempDir> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix(&prefix).tempdir_in(like.with_file_name("")).map_err(|cause| {
-        Error::failed(format!("cannot make a folder for the result: {cause}")).fix("name one with --out")
+        Error::failed(format!("cannot make a folder for the result: {cause}"))
+            .fix(message!["name one with ", Out])
     })
+}
+
+/// What will be written, and where. With no `place`, the user has put the result on the drive that is scanned.
+fn summary(target: &TargetInfo, result: &Path, place: Option<Place>) -> String {
+    let result = result.display();
+    let untouched = "ssdlab writes nothing to that drive";
+    let writes = match place {
+        _ if matches!(target.kind, TargetKind::Null | TargetKind::Simulated) => String::new(),
+        Some(Place::Working) => format!(" {untouched}."),
+        None => {
+            format!(
+                " No file that it reads is changed, but the result is written to the same drive, in {result}."
+            )
+        }
+        Some(Place::Home) => format!(" {untouched}, so the result goes to {result}."),
+        Some(Place::Temporary | Place::Memory) => format!(
+            " {untouched}, so the result goes to {result}.\nThat folder may be emptied when the machine restarts. To keep \
+             the result, copy it or use --out."
+        ),
+    };
+    let is_behind_fuse = target.members.iter().any(|member| member.identity.is_behind_fuse());
+    let access_times = match () {
+        () if !target.kind.is_file_based() => "",
+        () if !cfg!(target_os = "linux") || is_behind_fuse => {
+            "\nThe system itself may note there when each file was last read, unless the drive is mounted read-only."
+        }
+        #[cfg(target_os = "linux")]
+        () if !rustix::process::geteuid().is_root() => {
+            "\nFor files that are not your own, the system itself may note there when they were last read."
+        }
+        () => "",
+    };
+    format!("Reading {}.{writes}{access_times}", target.capacity.decimal())
 }

@@ -1,68 +1,102 @@
-//! Describing a review, and getting it ready.
+//! The request for a review.
 
 use std::path::{Path, PathBuf};
 
-use ssdlab_device::Place;
-use ssdlab_formats::import;
-use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
-use ssdlab_model::limits::Limit;
-use ssdlab_model::plan::{self, Budget, Plan, Selection, Step};
-use ssdlab_model::result::{Batch, Folded, Header, Journal, Origin, Record, Review, TargetKind};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ssdlab_model::error::Result;
 use ssdlab_model::target::TargetName;
 use ssdlab_model::units::{Bytes, Nanos};
-use ssdlab_runner as runner;
-use ssdlab_runner::target::{Options, Target};
 
-use super::access::Access;
-use super::limits::{check_names, check_on_target};
-use super::prepared::{Part, Prepared, SINGLE, STRIPE, Work, meter_to_go_on, open_meter};
-use super::review::{folder_of, read_one};
-use super::{Forecast, TestForecast, addition};
-use crate::destination::check_result_folder;
+use crate::job::{Job, Purpose};
+use crate::result_folder::named_or_dated;
+use crate::review::{folder_of, read_one};
+use crate::{Access, Ask, Forecast, Prepared};
 
 /// A review that is yet to run, with the choices of `ssdlab review`.
 ///
 /// ```no_run
+/// # use ssdlab_lab as ssdlab;
 /// let prepared = ssdlab::Setup::new("/mnt/ssd").only("four-corners").out("result").prepare()?;
 /// let review = prepared.run(&ssdlab::Stop::new(), |_| {})?.finish()?;
 /// println!("{}", review.text());
 /// # Ok::<(), ssdlab::Error>(())
 /// ```
-#[derive(Debug, Clone, Default)]
 #[must_use]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Setup {
+    /// A folder, a file, a device, `null:`, `sim:PROFILE` or `raid0:A+B`.
     pub target: TargetName,
-    pub selection: Selection,
-    /// A fio job's variables, as `NAME=VALUE`.
-    pub variables: Vec<String>,
-    pub name: Option<String>,
-    pub notes: Vec<String>,
-    pub out: Option<PathBuf>,
-    /// A result to run the tests into, in place of `out`.
-    pub add_to: Option<PathBuf>,
-    /// Overrules the plan's own.
-    pub budget: Budget,
+    /// What to run.
+    pub choices: Choices,
+    /// What becomes of the measurements.
+    pub mode: Mode,
+    /// Where watts come from: `hwmon:PATH`, `command:COMMAND`, or `log` to attach a meter's log afterwards.
     pub meter: Option<String>,
-    pub read_only: bool,
-    /// A folder gets no test file.
-    pub keeps_folder_as_it_is: bool,
-    /// Review a stripe's first member alone, and then the stripe.
-    pub scaling: bool,
+    /// How the target is reached, and what may be lost.
     pub access: Access,
-    pub limits: Vec<Limit>,
-    pub batch: Option<Batch>,
-    /// In place of the selection.
-    pub loaded: Option<LoadedPlan>,
 }
 
-/// A target that is open, and all that is known of its review before the first request.
-struct Opened {
-    target: Target,
-    /// With `scaling`, the stripe's first member.
-    single: Option<Target>,
-    header: Header,
-    forecast: Forecast,
+/// What a review runs, on one drive or on each of a batch.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Choices {
+    /// A built-in plan (see `ssdlab plans`), a TOML plan, a fio job or an Iometer file [default: quick]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME|FILE"))]
+    pub plan: Option<PathBuf>,
+    /// Run only these tests; without --plan they come from the plan `full`
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEST,...", value_delimiter = ','))]
+    pub only: Vec<String>,
+    /// Change one parameter, such as consistency.time=20s
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KEY=VALUE"))]
+    pub set: Vec<String>,
+    /// Give a fio job one of its variables
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=VALUE"))]
+    pub var: Vec<String>,
+    /// Run the plan this many times, for error bars
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub repeats: Option<u32>,
+    /// Shorten tests, and leave out the least telling, so that the review takes no longer than this
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DURATION"))]
+    pub within: Option<Nanos>,
+    /// Shorten and leave out tests so that the review writes no more than this; no write is sent past it
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE"))]
+    pub max_write: Option<Bytes>,
+    /// Skip whatever writes, so that an existing file or device is left as it is
+    #[cfg_attr(feature = "cli", arg(long, conflicts_with = "destroy"))]
+    pub read_only: bool,
+    /// A file of minimums and maximums; the exit status is 1 unless every drive passes them
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub limits: Option<PathBuf>,
+    /// The drive's name in reports; with --scaling, that of a member [default: its model]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LABEL"))]
+    pub name: Option<String>,
+    /// A remark for the report, such as the heatsink or the room's temperature
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT"))]
+    pub note: Vec<String>,
+}
+
+/// What becomes of a review's measurements. A new folder that is not named is named after the date and time.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Mode {
+    /// A new result, in this folder, which must be new or empty.
+    New(Option<PathBuf>),
+    /// More tests for this result of the same drive.
+    AddTo(PathBuf),
+    /// Two new results in this folder: one of a stripe's first member alone, and one of the stripe.
+    Scaling(Option<PathBuf>),
+}
+
+impl Default for Mode {
+    fn default() -> Self {
+        Self::New(None)
+    }
 }
 
 impl Setup {
@@ -74,49 +108,49 @@ impl Setup {
 
     /// A built-in plan, or the path of a TOML plan, a fio job or an Iometer file.
     pub fn plan(mut self, plan: impl Into<String>) -> Self {
-        self.selection.plan = Some(plan.into());
+        self.choices.plan = Some(plan.into().into());
         self
     }
 
     /// Adds a test to those that run. Without a [plan](Self::plan), they come from `full`.
     pub fn only(mut self, test: impl Into<String>) -> Self {
-        self.selection.only.push(test.into());
+        self.choices.only.push(test.into());
         self
     }
 
     /// Changes a parameter, such as `consistency.time` to `20s`.
     pub fn set(mut self, key: &str, value: &str) -> Self {
-        self.selection.set.push(format!("{key}={value}"));
+        self.choices.set.push(format!("{key}={value}"));
         self
     }
 
     /// Runs the plan this many times, for error bars.
     pub fn repeats(mut self, repeats: u32) -> Self {
-        self.selection.repeats = Some(repeats);
+        self.choices.repeats = Some(repeats);
         self
     }
 
     /// The drive's name in reports, in place of its model.
     pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
+        self.choices.name = Some(name.into());
         self
     }
 
     /// Adds a remark for the report, such as the room's temperature.
     pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
+        self.choices.note.push(note.into());
         self
     }
 
-    /// The result folder, which must be new or empty. Without one, it is named after the date and time.
+    /// Makes a new result in this folder, which must be new or empty. Without one, it is named after the date and time.
     pub fn out(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.out = Some(folder.into());
+        self.mode = Mode::New(Some(folder.into()));
         self
     }
 
     /// Skips whatever writes, so that an existing file or device is left as it is. A folder is then refused.
     pub fn read_only(mut self) -> Self {
-        self.read_only = true;
+        self.choices.read_only = true;
         self
     }
 
@@ -134,13 +168,13 @@ impl Setup {
 
     /// Allows everything on the drive or file with this ID to be destroyed, as `--destroy` does.
     pub fn destroy(mut self, id: impl Into<String>) -> Self {
-        self.access.destroy.push(id.into());
+        self.access.safety.destroy.push(id.into());
         self
     }
 
     /// Writes beside other files where that needs a yes, as `--yes` does. A fake drive can lose those files.
     pub fn write_beside_files(mut self) -> Self {
-        self.access.yes = true;
+        self.access.safety.yes = true;
         self
     }
 
@@ -149,9 +183,7 @@ impl Setup {
     /// # Errors
     /// If the plan cannot be loaded, or the target cannot be opened.
     pub fn forecast(&self) -> Result<Forecast> {
-        let plan = self.load_plan()?;
-        let stored = self.add_to.as_deref().map(read_one).transpose()?;
-        self.open(plan, &self.folder()?, stored.as_ref(), true).map(|opened| opened.forecast)
+        self.job()?.forecast()
     }
 
     /// Loads the plan, and opens the target through the guard, which holds it from here on.
@@ -159,237 +191,23 @@ impl Setup {
     /// # Errors
     /// If the plan cannot be loaded, the target cannot be opened or is refused, or the result folder is in use.
     pub fn prepare(&self) -> Result<Prepared> {
-        let (plan, out) = (self.load_plan()?, self.folder()?);
-        // Before anyone is asked to give up a drive, and before a file is made.
-        if !self.limits.is_empty() && self.batch.is_none() {
-            self.forecast().map(drop)?;
-        }
-        // It is read under its lock, so that nothing else adds to it meanwhile.
-        let held = |_| read_one(&out).and_then(|_| Ok((Journal::reopen(&out)?, read_one(&out)?)));
-        let (journal, stored) = self.add_to.as_ref().map(held).transpose()?.unzip();
-        let meter = open_meter(self.meter(stored.as_ref())?)?;
-        let Opened { target, single, mut header, forecast } =
-            self.open(plan, &out, stored.as_ref(), false)?;
-        header.inputs = Some(runner::record_inputs(&header.plan, &target.info, &Cancel::default())?);
-        let part = |target: Target, label: Option<String>, folder: PathBuf| {
-            let label = label.unwrap_or_else(|| target.label());
-            let header =
-                Header { label, target: runner::note_settings(&header.plan, &target), ..header.clone() };
-            Part { target, header, folder }
-        };
-        let work = match (single, stored.zip(journal)) {
-            (_, Some((stored, journal))) => Work::Add {
-                part: part(target, Some(header.label.clone()), out.clone()),
-                stored: Box::new(stored),
-                journal,
-            },
-            (None, None) => Work::Review(part(target, self.name.clone(), out.clone())),
-            (Some(single), None) => {
-                // A simulated stripe starts with new drives, as the single one did.
-                let options = Options { seed: header.seed, ..self.options(&header.plan, &out) };
-                let is_simulated = target.info.kind == TargetKind::Simulated;
-                let target = if is_simulated { Target::open(&self.target, &options)? } else { target };
-                let members = target.info.members.len();
-                let label = self.name.as_ref().map(|name| format!("{members} × {name} in RAID 0"));
-                Work::Scaling {
-                    single: Box::new(part(single, self.name.clone(), out.join(SINGLE))),
-                    stripe: part(target, label, out.join(STRIPE)),
-                }
+        self.prepare_asking(None)
+    }
+
+    /// The same as [`prepare`](Self::prepare), with someone to ask for the consent that is missing.
+    pub fn prepare_asking(&self, ask: Ask) -> Result<Prepared> {
+        self.job()?.prepare(ask)
+    }
+
+    fn job(&self) -> Result<Job> {
+        let (purpose, out) = match &self.mode {
+            Mode::New(out) => (Purpose::Review, named_or_dated(out.as_deref())?),
+            Mode::Scaling(out) => (Purpose::Scaling, named_or_dated(out.as_deref())?),
+            Mode::AddTo(result) => {
+                (Purpose::Addition, read_one(result).and_then(|_| folder_of(result)).map(Path::to_owned)?)
             }
         };
-        Ok(Prepared { work, forecast, out, meter, io_timeout: self.access.io_timeout(), other_drives: None })
+        let job = Job::new(purpose, self.target.clone(), self.choices.clone(), self.access.clone(), out)?;
+        Ok(Job { meter: self.meter.clone(), ..job })
     }
-
-    fn meter<'a>(&'a self, stored: Option<&'a Review>) -> Result<Option<&'a str>> {
-        let given = self.meter.as_deref();
-        stored.map_or(Ok(given), |stored| meter_to_go_on(given, &stored.header))
-    }
-
-    pub(super) fn folder(&self) -> Result<PathBuf> {
-        if let Some(result) = &self.add_to {
-            return read_one(result).and_then(|_| folder_of(result)).map(Path::to_owned);
-        }
-        let out = self.out.clone().unwrap_or_else(|| dated_folder(Path::new("")));
-        check_result_folder(&out).map(|()| out)
-    }
-
-    fn load_plan(&self) -> Result<LoadedPlan> {
-        let mut loaded =
-            self.loaded.clone().map_or_else(|| load_plan(&self.selection, &self.variables), Ok)?;
-        let Budget { time, writes } = self.budget.or(loaded.plan.budget);
-        let reviews = self.reviews();
-        // Each drive of a batch may write as much as one alone, but those that take turns share the time.
-        let turns = self.batch.filter(|batch| batch.in_turn).map_or(reviews, |batch| batch.drives.into());
-        loaded.plan.budget = Budget {
-            time: time.map(|time| Nanos(time.0 / turns)),
-            writes: writes.map(|bytes| Bytes(bytes.0 / reviews)),
-        };
-        runner::check_inputs(&loaded.plan, &Cancel::default())?;
-        if self.scaling && !self.target.text().starts_with("raid0:") {
-            return Err(Error::input("--scaling compares a stripe with one of its members")
-                .fix("use a raid0:A+B target"));
-        }
-        Ok(loaded)
-    }
-
-    /// A folder, and a path that does not exist yet, are tested through a file that must be written first.
-    fn check_nothing_is_made(&self) -> Result<()> {
-        let is_new = |path: &Path| Place::of(path, false) == Ok(Place::Missing) && self.access.size.is_some();
-        match self.target.paths().iter().find(|path| path.is_dir() || is_new(path)) {
-            Some(path) => Err(Error::input(format!(
-                "{} can be tested only through a file that ssdlab writes, and the review is read-only",
-                path.display()
-            ))
-            .fix("name an existing file or the drive's device, or leave out --read-only")),
-            None => Ok(()),
-        }
-    }
-
-    /// How many reviews share the budget.
-    fn reviews(&self) -> u64 {
-        if self.scaling { 2 } else { 1 }
-    }
-
-    /// The target of a stored result, after it has proved to be the same drive and before any consent is asked for.
-    fn reopen(&self, stored: &Review, options: Options) -> Result<Target> {
-        let then = &stored.header.target;
-        let look = Options {
-            dry_run: true,
-            size: None,
-            stripe: None,
-            ..self.access.options(self.target.text(), options.writes, None)
-        };
-        let now = Target::open(&self.target, &look)?.info;
-        addition::check_same_drive(stored, &now, ssdlab_device::system().host.as_deref())?;
-        let size = options.size.or(addition::size_to_reopen(then));
-        let options = Options { size, stripe: options.stripe.or(then.stripe), ..options };
-        let mut target = Target::open(&self.target, &options)?;
-        target.info.size_asked = then.size_asked;
-        if (target.info.capacity, target.info.stripe) != (then.capacity, then.stripe) {
-            return Err(Error::input(format!(
-                "all tests of a result cover the same {}, laid out alike",
-                then.capacity
-            ))
-            .fix("leave out --size and --stripe, or start a new review with --out"));
-        }
-        Ok(target)
-    }
-
-    fn options<'a>(&'a self, plan: &Plan, out: &'a Path) -> Options<'a> {
-        let writes =
-            !self.read_only && plan.tests.iter().flat_map(|test| &test.steps).any(Step::changes_data);
-        let mut steps = plan.tests.iter().flat_map(|test| &test.steps);
-        let seeks_cache_end = steps.any(|step| matches!(step, Step::Workload { workload, .. } if workload.until == Some(plan::Question::Sustained)));
-        // A cache can take a third of the free space. A folder's file is cut to half of it, which is enough.
-        let default_size = if seeks_cache_end { Some(Bytes(u64::MAX >> 8)) } else { plan.file_size };
-        let mut steps = plan.tests.iter().flat_map(|test| &test.steps);
-        let keeps_folder_as_it_is =
-            self.keeps_folder_as_it_is || steps.all(|step| matches!(step, Step::Scan { .. }));
-        Options {
-            default_size,
-            keeps_folder_as_it_is,
-            is_one_of_several: self.batch.is_some(),
-            ..self.access.options(self.target.text(), writes, Some(out))
-        }
-    }
-
-    fn open(
-        &self,
-        LoadedPlan { mut plan, job_notices }: LoadedPlan,
-        out: &Path,
-        stored: Option<&Review>,
-        dry_run: bool,
-    ) -> Result<Opened> {
-        let mut already_held = None;
-        if let Some(stored) = stored {
-            addition::check_stored(stored, out)?;
-            already_held = addition::keep_new_tests(&mut plan, stored, self.selection.repeats)?;
-        }
-        check_names(&self.limits, &plan, stored)?;
-        let options = Options { dry_run, ..self.options(&plan, out) };
-        if self.read_only && !options.keeps_folder_as_it_is {
-            self.check_nothing_is_made()?;
-        }
-        let (seed, meter) = (options.seed, self.meter(stored)?.map(str::to_owned));
-        let target = match stored {
-            Some(stored) => self.reopen(stored, options)?,
-            None => Target::open(&self.target, &options)?,
-        };
-        runner::check_memory(&plan, &target.info, self.batch.map_or(1, Batch::at_once))?;
-        let reload = |settings: &[String]| {
-            let selection =
-                Selection { set: [&self.selection.set, settings].concat(), ..self.selection.clone() };
-            job_notices.is_none().then(|| plan::load(&selection).ok())?
-        };
-        let plan = runner::shorten(plan, &target, meter.is_some(), &reload)?;
-        let cuts =
-            if job_notices.is_some() { import::cut_sizes(&plan, target.info.capacity) } else { Vec::new() };
-        let header = Header {
-            ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
-            label: (self.name.clone().or(stored.map(|stored| stored.header.label.clone())))
-                .unwrap_or_else(|| target.label()),
-            started: runner::wall_clock(),
-            origin: if target.info.kind == TargetKind::Simulated { Origin::Simulated } else { Origin::Real },
-            target: target.info.clone(),
-            system: ssdlab_device::system(),
-            notes: [&self.notes[..], &cuts].concat(),
-            seed,
-            plan,
-            meter,
-            is_part_of_plan: !self.selection.only.is_empty() || already_held.is_some(),
-            batch: self.batch,
-            limits: self.limits.clone(),
-            ..Header::default()
-        };
-        let single = self.scaling.then(|| target.first_member());
-        let mut to_run = Folded::default();
-        to_run.apply(Record::Header(Box::new(header.clone())));
-        let runs = [&target]
-            .into_iter()
-            .chain(&single)
-            .flat_map(|target| TestForecast::each(&to_run.review, target));
-        let mut forecast = Forecast::new(&header, &target, runs.collect(), self.reviews());
-        forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts).chain(already_held));
-        check_on_target(&forecast)?;
-        Ok(Opened { target, single, header, forecast })
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct LoadedPlan {
-    pub plan: Plan,
-    /// Of another tool's job file: what was ignored, and where our run differs.
-    pub job_notices: Option<Vec<String>>,
-}
-
-pub fn load_plan(selection: &Selection, variables: &[String]) -> Result<LoadedPlan> {
-    let path = selection.path();
-    let Some(path) = path.filter(|path| path.is_file() && import::is_job_file(path)) else {
-        return Ok(LoadedPlan { plan: plan::load(selection)?, job_notices: None });
-    };
-
-    let memory = ssdlab_device::system().memory;
-    let job = import::load_job_with(path, &pairs(variables)?, &pairs(&selection.set)?, memory)?;
-    Ok(LoadedPlan { plan: selection.narrow(job.plan)?, job_notices: Some(job.notices) })
-}
-
-pub(super) fn pairs(texts: &[String]) -> Result<Vec<(String, String)>> {
-    let pair = |text: &String| match text.split_once('=') {
-        Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
-        None => Err(Error::input(format!("`{text}` has no value")).fix("write it as NAME=VALUE")),
-    };
-    texts.iter().map(pair).collect()
-}
-
-/// An unused one in `parent`, named after the date and time.
-pub(super) fn dated_folder(parent: &Path) -> PathBuf {
-    let name = jiff::ZonedDateTime::now().strftime("ssdlab-%Y-%m-%d-%H%M%S").to_string();
-    unused_folder(&parent.join(name).to_string_lossy())
-}
-
-/// `name`, or `name-2` and so on if it exists.
-pub fn unused_folder(name: &str) -> PathBuf {
-    let numbered = (2..).map(|number| format!("{name}-{number}"));
-    let mut names = std::iter::once(name.to_owned()).chain(numbered).map(PathBuf::from);
-    names.find(|path| !path.exists()).unwrap_or_default()
 }

@@ -1,54 +1,55 @@
 //! One workload or replay, with no result folder.
 
-use std::ffi::OsStr;
+use std::fmt;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::Result;
 use ssdlab_model::plan::Step;
-use ssdlab_model::result::{Measurement, TargetInfo};
+use ssdlab_model::target::TargetName;
+use ssdlab_model::units::Nanos;
 use ssdlab_runner as runner;
-use ssdlab_runner::Controls;
 use ssdlab_runner::target::Target;
 
-use super::access::Access;
-use super::progress::Relay;
-use super::{Progress, Stop};
+use crate::progress::Relay;
+use crate::{Access, Ask, Measured, Progress, Stop};
 
-/// A step whose target is open and held.
-pub struct PreparedStep<'a> {
-    step: &'a Step,
+/// A workload or a replay whose target is open and held. Nothing has been written to it yet.
+#[must_use]
+pub struct PreparedRun {
+    step: Step,
     target: Target,
     seed: u64,
-    access: &'a Access,
+    io_timeout: Nanos,
 }
 
-/// What it measured, and why it ended early if it did.
-pub struct MeasuredStep {
-    pub target: TargetInfo,
-    pub seed: u64,
-    pub measurement: Measurement,
-    pub failure: Option<Error>,
-}
-
-impl<'a> PreparedStep<'a> {
-    pub fn new(target: impl AsRef<OsStr>, step: &'a Step, writes: bool, access: &'a Access) -> Result<Self> {
-        let options = access.options(&target.as_ref().to_string_lossy(), writes, None);
-        Ok(Self { step, target: Target::open(target, &options)?, seed: options.seed, access })
+impl PreparedRun {
+    pub(crate) fn new(
+        target: &TargetName,
+        step: Step,
+        writes: bool,
+        access: &Access,
+        ask: Ask,
+    ) -> Result<Self> {
+        let options = access.options(target.text(), writes, access.safety.consent(None, ask));
+        let (target, io_timeout) = (Target::open(target, &options)?, access.safety.io_timeout());
+        Ok(Self { step, target, seed: options.seed, io_timeout })
     }
 
-    pub fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<MeasuredStep> {
-        let Self { step, target, seed, access } = self;
+    /// Runs until it is done, a request fails or `stop` is requested, and tells `observe` how it goes.
+    ///
+    /// # Errors
+    /// If nothing was measured. What ends it later is in [`Measured::failure`], beside the figures until then.
+    pub fn run(self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<Measured> {
+        let Self { step, target, seed, io_timeout } = self;
+        target.ready_for_writes(&stop.0)?;
         let relay = Relay::new(&target, &mut observe);
-        runner::Watcher::expect(&relay, runner::estimate_step(step, &target).time);
-        let controls = Controls {
-            other_drives: None,
-            cancel: &stop.0,
-            is_answered: ssdlab_analysis::is_answered,
-            more_threads: ssdlab_analysis::audit::more_threads,
-            watcher: &relay,
-            io_timeout: access.io_timeout(),
-            meter: None,
-        };
-        let (measurement, failure) = runner::single(&target, step, seed, &controls)?;
-        Ok(MeasuredStep { target: target.info, seed, measurement, failure })
+        runner::Watcher::expect(&relay, runner::estimate_step(&step, &target).time);
+        let (measurement, failure) = runner::single(&target, &step, seed, &relay.controls(stop, io_timeout))?;
+        Ok(Measured::new(measurement, target.info, seed, failure))
+    }
+}
+
+impl fmt::Debug for PreparedRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PreparedRun").field("target", &self.target.info.spec).finish_non_exhaustive()
     }
 }

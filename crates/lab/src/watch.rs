@@ -11,6 +11,8 @@ use ssdlab_report::html::{self, Extras};
 /// Analysing a long review takes a core for a while, which the review may need. So it is done no more often than this.
 const REPORT_LASTS: Duration = Duration::from_secs(10);
 
+/// Follows a result for a web server, as `ssdlab watch` does. Each page is HTML, and an error if the journal has
+/// become unreadable.
 pub struct Watch {
     follower: Follower,
     /// The last report, with when it was made and from how many lines of the journal.
@@ -18,8 +20,10 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// Follows the result in this folder.
     pub fn open(result: &Path) -> Result<Self> {
-        let follower = Follower::open(result).or_else(|error| super::read_one(result).and(Err(error)))?;
+        let follower =
+            Follower::open(result).or_else(|error| crate::review::read_one(result).and(Err(error)))?;
         Ok(Self { follower, report: None })
     }
 
@@ -30,11 +34,13 @@ impl Watch {
         if review.is_complete() { self.report() } else { html::live_page(review, now) }
     }
 
+    /// The part of the live page that changes, which that page asks for at `/live`.
     pub fn panel(&mut self) -> Result<String> {
         let now = self.catch_up()?;
         html::live_panel(&self.follower.folded().review, now)
     }
 
+    /// The report of what has been measured so far, which the live page links to at `/report`.
     pub fn report(&mut self) -> Result<String> {
         self.follower.catch_up()?;
         let (review, lines) = (&self.follower.folded().review, self.follower.lines_read());

@@ -37,7 +37,7 @@ impl Op {
 }
 
 /// What writes contain. Real back ends make the bytes; the simulator reads this description.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Data {
     /// Neither compresses nor repeats.

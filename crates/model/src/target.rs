@@ -4,12 +4,16 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 const STRIPE: &str = "raid0:";
 const SIMULATED: &str = "sim:";
 const NULL: &str = "null:";
 
 /// A target as it was typed, whose paths need not be UTF-8. Its text is for showing and parsing, never for opening.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "PathBuf", into = "PathBuf")]
 pub struct TargetName {
     raw: OsString,
     text: String,
@@ -49,6 +53,19 @@ impl TargetName {
 impl From<OsString> for TargetName {
     fn from(raw: OsString) -> Self {
         Self { text: raw.to_string_lossy().into_owned(), raw }
+    }
+}
+
+/// As a path, it is a string in JSON, and one that is not UTF-8 is refused rather than turned into another target.
+impl From<TargetName> for PathBuf {
+    fn from(name: TargetName) -> Self {
+        name.raw.into()
+    }
+}
+
+impl From<PathBuf> for TargetName {
+    fn from(path: PathBuf) -> Self {
+        path.into_os_string().into()
     }
 }
 

@@ -17,8 +17,9 @@ const MAX_OFFSET: u64 = 1 << 60;
 const NAMES_SHOWN: usize = 8;
 
 /// A point in a request's life. Formats without such events have only `Issued`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Stage {
     /// Sent to the device (D)
     #[cfg_attr(feature = "clap", value(alias = "d"))]
@@ -31,6 +32,7 @@ pub enum Stage {
     Completed,
     /// Handed back by the driver, to be issued again.
     #[cfg_attr(feature = "clap", value(skip))]
+    #[serde(skip)]
     Requeued,
 }
 

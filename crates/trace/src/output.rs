@@ -14,8 +14,9 @@ use super::formats::native::{self, NativeWriter};
 use super::provenance::{Maker, Provenance};
 use super::{Description, Record, Spool, Totals, Trace, for_each};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum OutputFormat {
     /// Compact; keeps devices, service times and notes
     #[cfg_attr(feature = "clap", value(alias = "native"))]

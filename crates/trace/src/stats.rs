@@ -17,7 +17,7 @@ const MAX_SIZES: usize = 20_000;
 const MAX_DEPTH: u32 = 65_536;
 
 /// Sizes, sequential share and footprint are of reads and writes.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 pub struct TraceStats {
     pub format: &'static str,
     pub synthesised: bool,
@@ -42,7 +42,7 @@ pub struct TraceStats {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, schemars::JsonSchema)]
 pub struct QueueStats {
     /// Weighted by time, over the busy time.
     pub mean_queue_depth: f64,

@@ -1,6 +1,7 @@
-//! The library's API. A break stops this file from compiling, and an addition fails until it is pinned here.
+//! The library's API. A break of what a release offered stops this file from compiling. Every public member is also a
+//! line of `tests/fixtures/promises/api.txt`, so an addition fails until it is promised there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Debug, Display};
 use std::fs;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -11,6 +12,8 @@ use ssdlab::{
     Error, ErrorKind, Event, Figures, Finding, Forecast, Measured, Outcome, Pattern, Prepared, Progress,
     Report, Result, Resume, Review, Setup, Status, Stop, Test, Tone, Warning, Workload,
 };
+
+use super::snapshot::assert_kept;
 
 /// The type of each function and variant.
 macro_rules! values {
@@ -199,71 +202,94 @@ fields! {
     Test::findings: Vec<Finding>;
 }
 
-const PINS: &str = include_str!("api.rs");
-
-fn source(path: impl AsRef<Path>) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(path)).unwrap()
-}
-
 fn words(line: &str) -> Vec<&str> {
     line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect()
 }
 
-/// Checks the types of one file, as rustfmt lays them out, and counts their public members.
-fn check_types(text: &str) -> usize {
-    let (mut owner, mut in_enum, mut members) = ("", false, 0);
+/// The public members of one file's types, as rustfmt lays them out. `exported` are the names that the library offers.
+fn members(text: &str, exported: &[&str]) -> Vec<String> {
+    let (mut owner, mut in_enum, mut members) = ("", false, Vec::new());
     let lines: Vec<&str> = text.lines().collect();
     for (index, line) in lines.iter().enumerate() {
-        let is_public = line.trim_start().starts_with("pub ");
+        let attributes =
+            || lines[..index].iter().rev().take_while(|line| line.trim().starts_with(['#', '/']));
+        let has = |attribute: &str| attributes().any(|line| line.trim() == attribute);
+        // A signature may take several lines.
+        let declaration = || {
+            let length = lines[index..].iter().position(|line| line.ends_with('{')).unwrap() + 1;
+            let joined: Vec<&str> = lines[index..][..length].iter().map(|line| line.trim()).collect();
+            joined
+                .join(" ")
+                .replace("( ", "(")
+                .replace(", )", ")")
+                .replace("(mut self", "(self")
+                .replace(" mut ", " ")
+        };
         let member = match words(line)[..] {
             _ if line.trim_start().starts_with(['/', '#']) => continue,
             // For the other crates of the workspace.
-            _ if index > 0 && lines[index - 1].trim() == "#[doc(hidden)]" => continue,
+            ["impl" | "pub", ..] if has("#[doc(hidden)]") && !line.starts_with(' ') => {
+                owner = "";
+                continue;
+            }
             ["pub", kind @ ("struct" | "enum"), name, ..] => {
                 (owner, in_enum) = (name, kind == "enum");
                 let mut body = lines[index + 1..].iter().take_while(|line| **line != "}");
                 let is_opaque = line.ends_with(");")
                     || !in_enum && body.all(|line| !line.trim_start().starts_with("pub "));
-                assert!(is_opaque || lines[index - 1] == "#[non_exhaustive]", "{name} could never grow");
-                assert!(PINS.contains(&format!("    {name}: ")), "pin the traits of {name}");
-                continue;
+                let can_grow = is_opaque || has("#[non_exhaustive]") || name == "FailedRequest";
+                assert!(can_grow || !exported.contains(&name), "{name} could never grow");
+                format!("is a{} {kind}", if in_enum { "n" } else { "" })
             }
-            ["pub", "type" | "use", ..] => continue,
-            ["impl", .., name] => {
+            ["impl", name, ..] => {
                 owner = name;
                 continue;
             }
-            ["pub", "fn" | "const", name, ..] | ["pub", name, ..] if is_public => name,
-            // A variant's fields are pinned with it.
-            [_, ..] if in_enum && line.starts_with("        ") => continue,
-            [name, ..] if in_enum => name,
+            ["pub", "fn", ..] if line.starts_with("    pub ") => declaration().replace("pub ", ""),
+            ["pub", ..] if line.starts_with("    pub ") => line.replace("pub ", ""),
+            [_, ..] if in_enum => (*line).to_owned(),
             _ => {
-                in_enum &= *line != "}";
+                (owner, in_enum) = if *line == "}" { ("", false) } else { (owner, in_enum) };
                 continue;
             }
         };
-        assert!(PINS.contains(&format!("    {owner}::{member}: ")), "pin {owner}::{member}");
-        members += 1;
+        if exported.contains(&owner) {
+            members.push(format!("{owner} {}", member.trim().trim_end_matches([',', '{', ' '])));
+        }
     }
     members
 }
 
 #[test]
-fn nothing_public_is_left_unpinned_and_every_type_can_grow() {
-    fn files_in(path: std::path::PathBuf) -> Vec<std::path::PathBuf> {
+fn nothing_public_is_left_unpromised_and_every_type_can_grow() {
+    fn files_in(path: PathBuf) -> Vec<PathBuf> {
         fs::read_dir(&path)
             .map_or(vec![path], |all| all.flat_map(|entry| files_in(entry.unwrap().path())).collect())
     }
-    let api = files_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/lab/src"));
-    let files = api.into_iter().chain(["../crates/model/src/error.rs".into()]);
-    let members: usize = files.map(|path| check_types(&source(path))).sum();
-    assert!(members > 50, "only {members} public members were found");
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates");
+    let door = fs::read_to_string(crates.join("lab/src/lib.rs")).unwrap();
+    assert!(!door.contains("pub mod") && !door.contains('*'), "the front door offers its items one by one");
+    let statements = door.split("\npub use ").skip(1).filter_map(|rest| rest.split(';').next());
+    let exported: Vec<&str> = statements.flat_map(|path| words(path.rsplit("::").next().unwrap())).collect();
 
-    let root = source("lib.rs");
-    let statements = root.split("\npub ").skip(1).filter_map(|rest| rest.split(';').next());
-    let mut exported = statements.flat_map(words).filter(|word| word.starts_with(char::is_uppercase));
-    assert_eq!(exported.find(|name| *name != "Result" && !PINS.contains(&format!("    {name}: "))), None);
-    assert_eq!(root.lines().filter(|line| line.starts_with("pub mod")).collect::<Vec<_>>(), ["pub mod cli;"]);
+    let inner = ["model/src/error.rs", "device/src/consent.rs"].map(|path| crates.join(path));
+    let files = files_in(crates.join("lab/src")).into_iter().chain(inner);
+    let mut found: BTreeSet<String> =
+        files.flat_map(|path| members(&fs::read_to_string(path).unwrap(), &exported)).collect();
+    found.extend(exported.iter().filter(|name| **name != "as").map(|name| format!("{name} is offered")));
+    assert_kept("api", &found);
+}
+
+#[test]
+fn the_command_reaches_the_engine_only_through_the_front_door() {
+    let manifest = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.toml")).unwrap();
+    let manifest: toml::Table = manifest.parse().unwrap();
+    let of_targets =
+        manifest["target"].as_table().unwrap().values().filter_map(|one| one.get("dependencies"));
+    let names =
+        of_targets.chain([&manifest["dependencies"]]).flat_map(|list| list.as_table().unwrap().keys());
+    let inner: Vec<&String> = names.filter(|name| name.starts_with("ssdlab")).collect();
+    assert_eq!(inner, ["ssdlab-lab", "ssdlab-model"]);
 }
 
 #[test]

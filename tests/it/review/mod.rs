@@ -17,6 +17,7 @@ pub mod kernel_truth;
 mod library;
 mod manners;
 mod peak;
+mod requests;
 mod results;
 #[cfg(target_os = "linux")]
 mod resume;

@@ -153,8 +153,8 @@ impl Device for FileDevice {
             .unwrap_or(if self.is_memory() { Bytes(512) } else { Bytes::kib(4) })
     }
 
-    fn ready_for_writes(&self, end: Bytes) -> Result<()> {
-        if self.keeps_blocks() { self.make_valid(end, &Cancel::default()) } else { Ok(()) }
+    fn ready_for_writes(&self, end: Bytes, cancel: &Cancel) -> Result<()> {
+        if self.keeps_blocks() { self.make_valid(end, cancel) } else { Ok(()) }
     }
 
     fn erase(&self, end: Bytes, cancel: &Cancel, _tell: &dyn Fn(&str)) -> Result<EraseMethod> {

@@ -112,9 +112,9 @@ impl Device for FileDevice {
     }
 
     /// A write past the valid data length waits for all before it to be zeroed, and for the write before.
-    fn ready_for_writes(&self, end: Bytes) -> Result<()> {
+    fn ready_for_writes(&self, end: Bytes, cancel: &Cancel) -> Result<()> {
         match extents::valid_length(&self.file, self.length.0).filter(|_| !self.has_holes()) {
-            Some(valid) if valid < end.0 => self.write_zeros(valid, end, &Cancel::default()),
+            Some(valid) if valid < end.0 => self.write_zeros(valid, end, cancel),
             _ => Ok(()),
         }
     }

@@ -2,42 +2,65 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::names::slug;
-use ssdlab_model::result::{Batch, TargetKind};
+use ssdlab_model::result::{self, TargetKind};
 use ssdlab_model::target::TargetName;
 
-use super::{PreparedBatch, all_refusals};
-use crate::{Forecast, Setup};
+use super::{BatchForecast, PreparedBatch, all_refusals};
+use crate::job::{Job, Purpose};
+use crate::result_folder::named_or_dated;
+use crate::{Access, Ask, Choices, Forecast};
 
 /// As many as one report takes.
 const MAX_DRIVES: usize = 200;
 
-pub struct BatchSetup {
-    /// All but the target.
-    pub each: Setup,
+/// A review of several drives, each into a result of its own, as `ssdlab review` does with several targets.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Batch {
+    /// Each is written as the target of a [`Setup`](crate::Setup).
     pub targets: Vec<TargetName>,
+    /// What to run on each.
+    pub choices: Choices,
+    /// The folder for their results, which must be new or empty. Without one, it is named after the date and time.
+    pub out: Option<PathBuf>,
+    /// One after another, rather than side by side.
     pub in_turn: bool,
+    /// How each is reached, and what may be lost.
+    pub access: Access,
 }
 
-impl BatchSetup {
-    /// Of each drive. It changes nothing, and needs no consent.
-    pub fn forecasts(&self) -> Result<Vec<Forecast>> {
-        Ok(self.look(&self.each.folder()?)?.into_iter().map(|(_, forecast)| forecast).collect())
+impl Batch {
+    /// What the batch would cost. It changes nothing, and needs no consent.
+    ///
+    /// # Errors
+    /// If the plan cannot be loaded, two targets overlap, or one cannot be opened.
+    pub fn forecast(&self) -> Result<BatchForecast> {
+        let looked = self.look(&named_or_dated(self.out.as_deref())?)?;
+        let drives = looked.into_iter().map(|(_, forecast)| forecast).collect();
+        Ok(BatchForecast { drives, in_turn: self.in_turn, notices: Vec::new() })
     }
 
-    pub fn prepare(&self) -> Result<PreparedBatch> {
-        let folder = self.each.folder()?;
+    /// Takes every drive through the guard, which holds it from here on.
+    ///
+    /// # Errors
+    /// As for the forecast, and if any drive is refused. Nothing has then been written to any.
+    pub fn prepare(&self, ask: Ask) -> Result<PreparedBatch> {
+        let folder = named_or_dated(self.out.as_deref())?;
         let mut looked = self.look(&folder)?;
         // What needs consent comes first, so that a refusal leaves no new file behind.
         looked.sort_by_key(|(_, forecast)| !forecast.needs_destroy);
-        let is_asking = self.each.access.prompt.is_some() && self.each.access.destroy.is_empty();
+        let is_asking = ask.is_some() && self.access.safety.destroy.is_empty();
         let (mut drives, mut refusals) = (Vec::new(), Vec::new());
-        for (setup, forecast) in looked {
+        for (job, forecast) in looked {
             if !refusals.is_empty() && (is_asking || !forecast.needs_destroy) {
                 break;
             }
-            setup.prepare().map(|drive| drives.push(drive)).unwrap_or_else(|error| refusals.push(error));
+            job.prepare(ask).map(|drive| drives.push(drive)).unwrap_or_else(|error| refusals.push(error));
         }
         if !refusals.is_empty() {
             return Err(all_refusals(refusals));
@@ -46,17 +69,18 @@ impl BatchSetup {
         Ok(PreparedBatch { drives, in_turn: self.in_turn, folder, left_behind: Vec::new() })
     }
 
-    /// Each drive's own setup, with its name and its folder, and what it will cost.
-    fn look(&self, folder: &Path) -> Result<Vec<(Setup, Forecast)>> {
+    /// Each drive's own job, with its name and its folder, and what it will cost.
+    fn look(&self, folder: &Path) -> Result<Vec<(Job, Forecast)>> {
         self.check()?;
         let drives = self.targets.len() as u32;
+        let (choices, access) = (self.choices.clone(), self.access.clone());
+        let each = Job::new(Purpose::Review, TargetName::default(), choices, access, folder.to_owned())?;
         let (mut looked, mut refusals) = (Vec::new(), Vec::new());
         for (number, target) in (1..).zip(&self.targets) {
-            let batch = Some(Batch { drives, number, in_turn: self.in_turn });
-            let setup =
-                Setup { target: target.clone(), batch, out: Some(folder.to_owned()), ..self.each.clone() };
-            match setup.forecast() {
-                Ok(forecast) => looked.push((setup, forecast)),
+            let purpose = Purpose::InBatch(result::Batch { drives, number, in_turn: self.in_turn });
+            let job = Job { purpose, target: target.clone(), ..each.clone() };
+            match job.forecast() {
+                Ok(forecast) => looked.push((job, forecast)),
                 Err(error) => refusals.push(error),
             }
         }
@@ -64,38 +88,30 @@ impl BatchSetup {
             return Err(all_refusals(refusals));
         }
         let marks = marks(&looked);
-        for (number, ((setup, forecast), mark)) in (1..).zip(looked.iter_mut().zip(marks)) {
+        for (number, ((job, forecast), mark)) in (1..).zip(looked.iter_mut().zip(marks)) {
             let stem =
                 mark.as_deref().map_or(&*forecast.header.label, |mark| mark.trim_start_matches("/dev/"));
-            setup.out = Some(folder.join(format!(
-                "{number:0width$}-{}",
-                slug(stem),
-                width = drives.to_string().len()
-            )));
+            job.out =
+                folder.join(format!("{number:0width$}-{}", slug(stem), width = drives.to_string().len()));
             let label = &mut forecast.header.label;
             match mark {
                 // A drive with no model is named after its path already.
                 Some(path)
-                    if self.each.name.is_none() && *label == forecast.header.target.members[0].spec =>
+                    if self.choices.name.is_none() && *label == forecast.header.target.members[0].spec =>
                 {
                     *label = path
                 }
                 Some(mark) => *label += &format!(" ({mark})"),
                 None => *label += &format!(" #{number}"),
             }
-            setup.name = Some(label.clone());
+            job.choices.name = Some(label.clone());
         }
         Ok(looked)
     }
 
     fn check(&self) -> Result<()> {
-        let Setup { meter, add_to, scaling, .. } = &self.each;
-        let lone_flags =
-            [(meter.is_some(), "--meter"), (add_to.is_some(), "--add-to"), (*scaling, "--scaling")];
-        if let Some((_, flag)) = lone_flags.iter().find(|(is_given, _)| *is_given) {
-            return Err(
-                Error::input(format!("{flag} is for one target")).fix("review each by a command of its own")
-            );
+        if self.targets.len() < 2 {
+            return Err(Error::input("a batch needs two drives or more").fix("review one drive by itself"));
         }
         if self.targets.len() > MAX_DRIVES {
             return Err(
@@ -125,17 +141,17 @@ fn resolved(path: &Path) -> PathBuf {
 }
 
 /// What tells each drive from the others: the serial number on its label, or else its path as it was typed.
-fn marks(looked: &[(Setup, Forecast)]) -> Vec<Option<String>> {
+fn marks(looked: &[(Job, Forecast)]) -> Vec<Option<String>> {
     let serial = |forecast: &Forecast| match &forecast.header.target.members[..] {
         [only] if only.kind == TargetKind::Device => only.identity.serial.clone(),
         _ => None,
     };
-    let mark = |(setup, forecast): &(Setup, Forecast)| {
+    let mark = |(job, forecast): &(Job, Forecast)| {
         let is_its_own = |own: &String| {
             looked.iter().filter(|(_, other)| serial(other).as_ref() == Some(own)).count() == 1
         };
         let is_path = !matches!(forecast.target_kind(), TargetKind::Simulated | TargetKind::Null);
-        serial(forecast).filter(is_its_own).or_else(|| is_path.then(|| setup.target.to_string()))
+        serial(forecast).filter(is_its_own).or_else(|| is_path.then(|| job.target.to_string()))
     };
     looked.iter().map(mark).collect()
 }

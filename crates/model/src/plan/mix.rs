@@ -5,8 +5,9 @@ use crate::error::{Error, Result};
 use crate::request::Op;
 use crate::units::{Bytes, parse_percent};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Rw {
     /// Sequential reads
     Read,

@@ -9,7 +9,7 @@ use super::Bytes;
 use crate::error::{Error, Result};
 
 /// Written `8GB`, `up to 8GB` or `75%`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Extent {
     Exactly(Bytes),

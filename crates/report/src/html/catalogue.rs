@@ -12,7 +12,7 @@ use super::{figures, value};
 use crate::lineup::{Lineup, TestLineup};
 use crate::markup::slug;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
 pub struct Listed {
     /// `TEST.KEY` for a metric; `TEST.CHART` or `TEST.CHART.SERIES` for a chart.
     pub name: String,

@@ -41,8 +41,6 @@ pub struct Options<'a> {
     pub keeps_folder_as_it_is: bool,
     /// Describe the target, but create nothing that lasts or takes room.
     pub dry_run: bool,
-    /// Other targets have yet to pass the guard, so [`Target::ready_for_writes`] is left to the caller.
-    pub is_one_of_several: bool,
     pub seed: u64,
 }
 
@@ -219,10 +217,10 @@ impl Target {
         })
     }
 
-    /// The first change to what the target holds.
-    pub fn ready_for_writes(&self) -> Result<()> {
+    /// The first change to what the target holds. Opening makes none, since other targets may have yet to pass the guard.
+    pub fn ready_for_writes(&self, cancel: &Cancel) -> Result<()> {
         let members = self.devices.iter().zip(&self.ends).filter(|_| !self.is_ours && !self.info.read_only);
-        members.into_iter().try_for_each(|(device, end)| device.ready_for_writes(*end))
+        members.into_iter().try_for_each(|(device, end)| device.ready_for_writes(*end, cancel))
     }
 
     /// A stripe's first member on its own, under the same hold.
@@ -371,10 +369,6 @@ fn open_paths(
     })?;
     let mut parts = Vec::new();
     for (path, (_, path::OpenPath { opened, kind, capacity, is_ours, .. })) in paths.iter().zip(opened) {
-        // Only now, when every member has passed the guard.
-        if options.writes && !options.dry_run && !options.is_one_of_several && !is_ours {
-            opened.device.ready_for_writes(capacity)?;
-        }
         let spec = std::path::absolute(path).unwrap_or_else(|_| path.clone()).into_os_string();
         parts.push(Part { spec, kind, capacity, device: opened.device, is_ours });
     }

@@ -9,8 +9,6 @@ use ssdlab_model::units::Bytes;
 
 use super::Options;
 
-/// Less than this says nothing about a drive.
-const SMALLEST_TEST_FILE: Bytes = Bytes::mib(16);
 const FILE_ALIGNMENT: Bytes = Bytes::kib(4);
 
 pub(super) struct OpenPath {
@@ -94,10 +92,9 @@ pub(super) fn writes_to_filesystem(path: &Path, place: Place, options: &Options)
     }
 }
 
-/// A size of our own choosing leaves half of the free space. One that was asked for must leave a little, and on the
-/// system's drive enough for the system.
+/// A size that was asked for must leave a little free space, and on the system's drive enough for the system.
 fn test_file_size(folder: &Path, asked: Option<Bytes>, default: Bytes) -> Result<Bytes> {
-    let Space { free, usable, is_for_system } = Volume::of(folder).space()?;
+    let space @ Space { free, usable, is_for_system } = Volume::of(folder).space()?;
     let no_room = |needed: Bytes| {
         let kept = match is_for_system && needed < free {
             true => format!(", since {} of it is left for the running system", Bytes(free.0 - usable.0)),
@@ -108,7 +105,7 @@ fn test_file_size(folder: &Path, asked: Option<Bytes>, default: Bytes) -> Result
             folder.display()
         ))
     };
-    let half = Bytes(free.0 / 2).min(usable);
+    let half = space.half();
     match asked {
         Some(size) if size < FILE_ALIGNMENT => {
             Err(Error::input(format!("a size of {size} is too small to test"))
@@ -116,8 +113,8 @@ fn test_file_size(folder: &Path, asked: Option<Bytes>, default: Bytes) -> Result
         }
         Some(size) if size > usable => Err(no_room(size).fix("use a smaller --size, or free some space")),
         Some(size) => Ok(size.round_down(FILE_ALIGNMENT)),
-        None if half < SMALLEST_TEST_FILE.min(default) => {
-            Err(no_room(SMALLEST_TEST_FILE).fix("the disk is nearly full: free some space"))
+        None if half < Space::SMALLEST_TEST_FILE.min(default) => {
+            Err(no_room(Space::SMALLEST_TEST_FILE).fix("the disk is nearly full: free some space"))
         }
         None => {
             Ok(default.min(half.round_down(Bytes::mib(1))).max(FILE_ALIGNMENT).round_down(FILE_ALIGNMENT))

@@ -23,8 +23,9 @@ use super::lines::{Line, Lines, first_lines, narrow};
 /// Added to the times of formats in which a request may precede time zero.
 const HEADROOM: Nanos = Nanos::secs(86_400);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Format {
     Blktrace,
     Blkparse,
@@ -40,6 +41,7 @@ pub enum Format {
     Procmon,
     Xperf,
     #[cfg_attr(feature = "clap", value(name = "ssdlab", alias = "native"))]
+    #[serde(rename = "ssdlab")]
     Native,
 }
 

@@ -16,8 +16,9 @@ const ROWS_TRIED: usize = 100;
 /// Windows counts time in these.
 const TICK: Nanos = Nanos(100);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum TimeUnit {
     Ns,
     Us,

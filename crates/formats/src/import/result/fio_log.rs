@@ -29,8 +29,9 @@ enum Kind {
 }
 
 /// What a latency log counts in. The log does not say.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum LatencyUnit {
     /// Nanoseconds, as fio 3 logs
     Ns,

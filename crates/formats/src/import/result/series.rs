@@ -13,8 +13,9 @@ use ssdlab_model::units::{Bytes, Nanos};
 use super::{MAX_LOG_SIZE, fio_log, pasted, series_table};
 
 /// The test whose analysis a log gets.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum SeriesKind {
     /// A long run of random writes
     Consistency,

@@ -1,82 +1,147 @@
-//! `ssdlab drives`.
+//! This machine's drives, and whether each may be tested.
 
 use std::fmt::Write;
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 use ssdlab_device::{self as device, Listing};
-use ssdlab_model::error::Result;
-use ssdlab_model::hardware::{Health, Identity};
+use ssdlab_model::hardware::{EraseMethod, Health, Identity};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::{Bytes, thousands};
 use ssdlab_report::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
 
-use super::{Session, output};
+use crate::ToText;
 
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Nothing is written, and nothing is read from a drive that is in use.\n\
-    As root on Linux, it also asks each idle drive for its health and its erase commands.")]
-pub(super) struct Args {
-    /// Print one JSON document
-    #[arg(long)]
-    json: bool,
+/// This machine's drives.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Drives {
+    /// All that are visible from here.
+    pub drives: Vec<Drive>,
 }
 
-pub(super) fn run(args: Args, _session: &Session) -> Result<()> {
-    let drives = device::list();
-    if args.json {
-        return output::print_json(&json!({ "drives": drives.iter().map(document).collect::<Vec<_>>() }));
-    }
-    let mut sections: Vec<_> = drives.iter().map(card).collect();
-    if drives.is_empty() {
-        sections.push("No drives are visible here.\n".into());
-    }
-    sections.push(format!(
-        "{FAINT}To review a drive and keep its files, name a folder on it: ssdlab review FOLDER{FAINT:#}"
-    ));
-    output::print(&sections.join("\n"))
+/// One of this machine's drives. What it does not tell is `None`.
+#[allow(missing_docs)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Drive {
+    pub path: Option<String>,
+    /// What consent to destroy it must name.
+    pub id: String,
+    pub model: Option<String>,
+    pub serial: Option<String>,
+    pub unique_id: Option<String>,
+    pub firmware: Option<String>,
+    pub capacity_bytes: Option<Bytes>,
+    pub logical_sector_bytes: Option<Bytes>,
+    pub physical_sector_bytes: Option<Bytes>,
+    pub interface: Option<String>,
+    pub link: Option<String>,
+    array: Option<DriveArray>,
+    pub trim: Option<bool>,
+    /// Its ways to erase itself, best first.
+    erase: Vec<EraseMethod>,
+    /// Why it cannot erase itself now.
+    pub erase_obstacle: Option<&'static str>,
+    /// Whether it was asked for its health and its erase commands.
+    pub asked: bool,
+    pub health: Option<DriveHealth>,
+    /// What is on it, for people.
+    pub contents: Option<String>,
+    /// Whether it may be written to, given consent.
+    pub testable: bool,
+    /// Why it may not.
+    pub reason: Option<String>,
+    #[serde(skip)]
+    card: String,
 }
 
-fn document(drive: &Listing) -> Value {
-    let identity = &drive.identity;
-    let health = drive.health.as_ref().map(|health| {
-        json!({
-            "alerts": drive.unasked.is_none().then_some(&health.alerts),
-            "celsius": health.celsius,
-            "wear_percent": health.wear_percent,
-            "spare_percent": health.spare_percent,
-            "bytes_read": health.host_read,
-            "bytes_written": health.host_written,
-            "flash_bytes_written": health.flash_written,
-            "media_errors": health.media_errors,
-            "power_on_hours": health.power_on_hours,
-        })
-    });
-    let array = identity.array.as_ref().map(|array| {
-        let members: Vec<_> = array.members.iter().map(|member| &member.path).collect();
-        json!({ "level": array.level, "chunk_bytes": array.chunk, "members": members })
-    });
-    json!({
-        "path": identity.path,
-        "id": drive.id,
-        "model": identity.model,
-        "serial": identity.serial,
-        "unique_id": identity.unique_id,
-        "firmware": identity.firmware,
-        "capacity_bytes": identity.capacity,
-        "logical_sector_bytes": identity.logical_sector,
-        "physical_sector_bytes": identity.physical_sector,
-        "interface": identity.interface,
-        "link": identity.link,
-        "array": array,
-        "trim": identity.supports_trim,
-        "erase": drive.erase_methods,
-        "erase_obstacle": drive.erase_obstacle,
-        "asked": drive.unasked.is_none(),
-        "health": health,
-        "contents": drive.contents,
-        "testable": drive.refusal.is_none(),
-        "reason": drive.refusal,
-    })
+/// A drive's health data (SMART). What it does not tell is `None`.
+#[allow(missing_docs)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DriveHealth {
+    pub alerts: Option<Vec<String>>,
+    pub celsius: Option<f64>,
+    pub wear_percent: Option<f64>,
+    pub spare_percent: Option<f64>,
+    pub bytes_read: Option<Bytes>,
+    pub bytes_written: Option<Bytes>,
+    pub flash_bytes_written: Option<Bytes>,
+    pub media_errors: Option<u64>,
+    pub power_on_hours: Option<u64>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+struct DriveArray {
+    level: String,
+    chunk_bytes: Option<Bytes>,
+    /// Their paths.
+    members: Vec<Option<String>>,
+}
+
+impl Drives {
+    /// Nothing is written, and nothing is read from a drive that is in use. As root on Linux, each idle drive is
+    /// asked for its health and its erase commands.
+    pub fn list() -> Self {
+        Self { drives: device::list().into_iter().map(Drive::new).collect() }
+    }
+}
+
+impl ToText for Drives {
+    fn styled(&self) -> String {
+        let mut sections: Vec<_> = self.drives.iter().map(|drive| drive.card.clone()).collect();
+        if sections.is_empty() {
+            sections.push("No drives are visible here.\n".into());
+        }
+        sections.push(format!(
+            "{FAINT}To review a drive and keep its files, name a folder on it: ssdlab review FOLDER{FAINT:#}"
+        ));
+        sections.join("\n")
+    }
+}
+
+impl Drive {
+    fn new(drive: Listing) -> Self {
+        let (card, identity, asked) = (card(&drive), drive.identity, drive.unasked.is_none());
+        Self {
+            path: identity.path,
+            id: drive.id,
+            model: identity.model,
+            serial: identity.serial,
+            unique_id: identity.unique_id,
+            firmware: identity.firmware,
+            capacity_bytes: identity.capacity,
+            logical_sector_bytes: identity.logical_sector,
+            physical_sector_bytes: identity.physical_sector,
+            interface: identity.interface,
+            link: identity.link,
+            array: identity.array.map(|array| DriveArray {
+                level: array.level,
+                chunk_bytes: array.chunk,
+                members: array.members.into_iter().map(|member| member.path).collect(),
+            }),
+            trim: identity.supports_trim,
+            erase: drive.erase_methods,
+            erase_obstacle: drive.erase_obstacle,
+            asked,
+            health: drive.health.map(|health| DriveHealth {
+                alerts: asked.then_some(health.alerts),
+                celsius: health.celsius,
+                wear_percent: health.wear_percent,
+                spare_percent: health.spare_percent,
+                bytes_read: health.host_read,
+                bytes_written: health.host_written,
+                flash_bytes_written: health.flash_written,
+                media_errors: health.media_errors,
+                power_on_hours: health.power_on_hours,
+            }),
+            contents: drive.contents,
+            testable: drive.refusal.is_none(),
+            reason: drive.refusal,
+            card,
+        }
+    }
 }
 
 /// The parts that are known, safe for a terminal.
@@ -172,7 +237,7 @@ mod tests {
     /// Here, since what the command prints depends on the machine.
     #[test]
     fn the_json_keeps_its_promises() {
-        let drive = document(&Listing {
+        let drive = serde_json::json!(Drive::new(Listing {
             identity: Identity { array: Some(Array::default()), ..Identity::default() },
             id: String::new(),
             unasked: None,
@@ -181,7 +246,7 @@ mod tests {
             health: Some(Health::default()),
             contents: None,
             refusal: None,
-        });
+        }));
         let keys = "path id model serial unique_id firmware capacity_bytes logical_sector_bytes \
             physical_sector_bytes interface link trim erase erase_obstacle asked contents testable reason \
             array/level array/chunk_bytes array/members health/alerts health/celsius health/wear_percent \

@@ -1,0 +1,194 @@
+//! Converting, recording and synthesising, which each write a trace.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ssdlab_model::cancel::Cancel;
+use ssdlab_model::error::{Error, Result};
+use ssdlab_model::request::Op;
+use ssdlab_model::units::{Bytes, Nanos, thousands};
+use ssdlab_trace::{self as trace, Maker, OutputFormat, Profile, Trace};
+
+use crate::destination::{Destination, Terms};
+use crate::{Stop, TraceInput, Written};
+
+/// Where a trace is written. Each request that writes one tells its `notice` what was assumed or lost, and fails if
+/// its input cannot be read or the file may not be replaced.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TraceOutput {
+    /// The file to write; - is standard output, for an iolog
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub out: PathBuf,
+    /// Replace a recording, a read-only file, or a file that is no earlier trace of this kind
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+    /// Its format [default: iolog if its name ends in .iolog or .log, else ssdlab]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FORMAT", ignore_case = true))]
+    pub to: Option<OutputFormat>,
+}
+
+/// Writes a trace in ssdlab's compact format or as a fio iolog, as `ssdlab trace convert` does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ConvertTrace {
+    /// Where the trace goes
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub output: TraceOutput,
+    /// The trace to read
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub input: TraceInput,
+}
+
+/// Records what a block device does, as `ssdlab trace record` does. It needs Linux, and root.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordTrace {
+    /// A drive or a partition, which is only watched
+    pub device: PathBuf,
+    /// Where the trace goes
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub output: TraceOutput,
+    /// How long to record [default: until Ctrl-C]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DURATION"))]
+    pub time: Option<Nanos>,
+    /// The kernel's buffer for each CPU; raise it if events are lost
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE", default_value = "16MiB"))]
+    pub buffer: Bytes,
+}
+
+/// Synthesises a trace from a profile, as `ssdlab trace synth` does.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SynthesiseTrace {
+    /// A built-in profile (`ssdlab trace profiles` lists them) or a TOML file
+    pub profile: PathBuf,
+    /// Where the trace goes
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub output: TraceOutput,
+    /// The same seed gives the same trace
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Profile::DEFAULT_SEED))]
+    pub seed: u64,
+}
+
+impl Default for RecordTrace {
+    fn default() -> Self {
+        Self { device: PathBuf::new(), output: TraceOutput::default(), time: None, buffer: Bytes::mib(16) }
+    }
+}
+
+impl Default for SynthesiseTrace {
+    fn default() -> Self {
+        Self { profile: PathBuf::new(), output: TraceOutput::default(), seed: Profile::DEFAULT_SEED }
+    }
+}
+
+impl ConvertTrace {
+    /// Writes the trace whole or not at all.
+    pub fn write(&self, stop: &Stop, notice: impl Fn(&str)) -> Result<Written> {
+        let inputs = trace::files(&self.input.files);
+        let file = self.output.create(Maker::of_conversion(&inputs), &inputs)?;
+        let mut trace = self.input.selection.open(&self.input.files, stop)?;
+        self.output.write(file, &mut *trace, &stop.0, notice)
+    }
+}
+
+impl SynthesiseTrace {
+    /// Writes the trace whole or not at all.
+    pub fn write(&self, stop: &Stop, notice: impl Fn(&str)) -> Result<Written> {
+        let profile = Profile::load(&self.profile)?;
+        let file = self.output.create(Maker::Synth, std::slice::from_ref(&self.profile))?;
+        self.output.write(file, &mut profile.synthesise(self.seed), &stop.0, notice)
+    }
+}
+
+impl RecordTrace {
+    /// Records until the time is over or `stop` is requested, and saves the recording either way.
+    #[cfg(target_os = "linux")]
+    pub fn write(&self, stop: &Stop, notice: impl Fn(&str)) -> Result<Written> {
+        if self.time == Some(Nanos::ZERO) {
+            return Err(Error::input("--time is zero")
+                .fix("give a time such as 30s, or leave it out and stop with Ctrl-C"));
+        }
+        if !(Bytes::kib(4)..=Bytes::gib(1)).contains(&self.buffer) {
+            return Err(Error::input(format!("a --buffer of {} is not possible", self.buffer))
+                .fix("give 4KiB to 1GiB"));
+        }
+        let file = self.output.create(Maker::Record, &[])?;
+        let mut recorder = trace::Recorder::start(&self.device, self.time, self.buffer, &stop.0)?;
+        let how_long = self.time.map_or_else(|| "until Ctrl-C".to_owned(), |time| format!("for {time}"));
+        notice(&format!("Recording {} {how_long}.", self.device.display()));
+        // Ctrl-C ends the recording, which is then saved.
+        let written = self.output.write(file, &mut recorder, &Cancel::default(), &notice)?;
+        match recorder.lost_events() {
+            0 => notice("No events were lost."),
+            _ => notice(
+                "warning: events were lost, so the trace has gaps; record again with a larger --buffer.",
+            ),
+        }
+        Ok(written)
+    }
+
+    /// Refuses, since this system is not Linux.
+    #[cfg(not(target_os = "linux"))]
+    pub fn write(&self, _stop: &Stop, _notice: impl Fn(&str)) -> Result<Written> {
+        Err(Error::input("recording needs Linux")
+            .fix("on Windows, record with xperf or Process Monitor; ssdlab reads both"))
+    }
+}
+
+/// A trace's file, before the first request is read.
+struct Output<'a> {
+    place: Destination<'a>,
+    draft: File,
+    format: OutputFormat,
+    maker: Maker,
+}
+
+impl TraceOutput {
+    fn create<'a>(&self, maker: Maker, inputs: &'a [PathBuf]) -> Result<Output<'a>> {
+        let format = OutputFormat::of(&self.out, self.to)?;
+        let terms = Terms { inputs, force: self.force, ..Terms::default() };
+        let place = Destination::claim(&self.out, maker.kind(format), terms)?;
+        Ok(Output { draft: place.draft()?, place, format, maker })
+    }
+
+    fn write(
+        &self,
+        file: Output,
+        trace: &mut dyn Trace,
+        cancel: &Cancel,
+        notice: impl Fn(&str),
+    ) -> Result<Written> {
+        let Output { place, draft, format, maker } = file;
+        let (description, totals) =
+            format.write(trace, maker, &draft, cancel, |cause| place.failure(&cause))?;
+        draft.sync_all().map_err(|cause| place.failure(&cause))?;
+        place.commit(draft)?;
+        description.notes.iter().for_each(|note| notice(&format!("note: {}", note.text())));
+        let [reads, writes, trims, flushes] = Op::ALL.map(|op| thousands(totals.requests(op)));
+        let durable = match totals.durable_writes {
+            0 => String::new(),
+            count => format!(" ({} of them durable)", thousands(count)),
+        };
+        Ok(Written::new(
+            &self.out,
+            format!(
+                "Wrote {}{}: {reads} reads, {writes} writes{durable}, {trims} trims and {flushes} flushes in {}.",
+                self.out.display(),
+                if description.synthesised { " (synthesised)" } else { "" },
+                description.length
+            ),
+        ))
+    }
+}
