@@ -163,7 +163,7 @@ fn the_other_requests_work_in_json() {
     let folder = scratch();
     let at = |name: &str| folder.path().join(name);
     let checked = reply(json!({ "check": { "target": DRIVE, "out": at("check") } }));
-    assert_eq!(checked["outcome"]["result"]["answers"]["capacity"]["verdict"], "pass");
+    assert_eq!(checked["outcome"]["result"]["answers"]["health"]["verdict"], "pass");
     fs::write(at("data"), vec![1; 1 << 20]).unwrap();
     let scanned = reply(json!({ "scan": { "path": at("data"), "out": at("scan") } }));
     assert_eq!(scanned["outcome"]["result"]["complete"], true);
