@@ -4,7 +4,7 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::Bytes;
 
@@ -86,7 +86,8 @@ impl Consent<'_> {
     /// Asks at the prompt, or says which `--destroy` is needed.
     pub(super) fn ask(&self, Stake { description: target, ids }: &Stake, content: &Content) -> Result<()> {
         let how = self.command.map_or("add".to_owned(), |command| format!("run:\n  {command}"));
-        let advice = format!("if all of that may be lost, {how} --destroy{}", as_argument(&ids[0]));
+        let id = as_argument(&ids[0]);
+        let advice = message!["if all of that may be lost, {how} ", Destroy, "{id}"];
         let cause = match (self.prompt, self.ids) {
             (Some(prompt), []) => {
                 let question = format!(
@@ -106,7 +107,7 @@ impl Consent<'_> {
                 format!("--destroy {} does not name {target}, which holds {content}", given.join(", "))
             }
         };
-        Err(Error::input(cause).fix(advice))
+        Err(Error::input(cause).needs_destroy(&ids[0]).fix(advice))
     }
 }
 
