@@ -27,11 +27,6 @@ pub const LIMITS: Kind = Kind {
     is_own: |head, path| head.starts_with(b"# ") && SEAL.is_unbroken(&seal::text_of(path)),
 };
 
-/// For callers that do not yet take a [`crate::json::QualificationDocument`].
-pub fn json(qualification: &Qualification) -> serde_json::Value {
-    json!(crate::json::QualificationDocument::new(qualification))
-}
-
 /// A suite for each drive, with a case for the review as a whole and one for each limit. What could not be judged is
 /// an error, and not a skipped case, which CI would let through.
 pub fn junit(qualification: &Qualification) -> String {

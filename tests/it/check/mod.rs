@@ -22,9 +22,8 @@ use serde_json::Value;
 #[track_caller]
 fn answers(command: &mut Command) -> Value {
     let output = command.arg("--json").output().unwrap();
-    let printed = serde_json::from_slice::<Value>(&output.stdout);
-    let check =
-        printed.unwrap_or_else(|_| panic!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)));
+    assert!(!output.stdout.is_empty(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let check = crate::support::schema::document(&output);
     assert_eq!(output.status.code(), Some((check["verdict"] == "fail").into()), "{}", check["answers"]);
     check["answers"].clone()
 }

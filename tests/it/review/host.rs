@@ -21,7 +21,7 @@ fn pause(child: &Child) {
 fn document(child: Child) -> Value {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    crate::support::schema::document(&output)
 }
 
 #[test]

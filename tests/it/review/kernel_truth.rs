@@ -139,7 +139,7 @@ fn a_one_second_stall_in_a_ten_second_run_shows_in_p95() {
     let before = subject.device.counts();
     wait_until(|| subject.device.counts_since(before).writes > 100);
     subject.frozen_while(|| std::thread::sleep(Duration::from_secs(1)));
-    let run: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    let run = crate::support::schema::document(&child.wait_with_output().unwrap());
     let latency = &run["write"]["latency_us"];
     assert!(number(&latency["p95"]) > 400e3 && number(&latency["p50"]) < 100e3, "{latency}");
 }

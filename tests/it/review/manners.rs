@@ -15,7 +15,7 @@ fn ctrl_c_keeps_what_was_measured() {
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(130));
     assert!(String::from_utf8_lossy(&output.stderr).contains("ssdlab resume"));
-    let review: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let review = crate::support::schema::document(&output);
     assert_eq!(
         (&review["tests"]["first"]["status"], &review["tests"]["second"]["status"]),
         (&"done".into(), &"pending".into())

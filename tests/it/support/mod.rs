@@ -7,6 +7,7 @@
 pub mod fake_drive;
 #[cfg(target_os = "linux")]
 pub mod loop_device;
+pub mod schema;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -75,6 +76,7 @@ pub fn tool(program: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>
 }
 
 pub trait Expect {
+    /// Also holds what `--json` printed to its schema.
     fn exits(&mut self, status: i32) -> Output;
 
     /// Returns standard output.
@@ -110,6 +112,7 @@ impl Expect for Command {
             "{self:?}\n{}",
             String::from_utf8_lossy(&output.stderr)
         );
+        schema::check_output(&format!("{self:?}"), &output);
         output
     }
 }

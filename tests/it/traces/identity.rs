@@ -26,7 +26,7 @@ impl Bench {
     /// Why the one test of these results may not be ranked.
     fn unlike(&self, results: &str) -> String {
         let output = ssdlab(&format!("compare --json {results}")).current_dir(&self.0).output().unwrap();
-        let comparison: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let comparison = crate::support::schema::document(&output);
         let reasons = comparison["comparisons"][0]["tests"][0]["unlike"].as_array().unwrap();
         reasons.iter().map(|reason| reason.as_str().unwrap()).collect::<Vec<_>>().join("; ")
     }

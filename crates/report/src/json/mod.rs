@@ -104,18 +104,3 @@ fn serialize_count_as_integer<S: Serializer>(number: &f64, serializer: S) -> Res
         false => serializer.serialize_f64(*number),
     }
 }
-
-/// For callers that do not yet take a [`ResultDocument`].
-pub fn review_json(analysed: &ssdlab_analysis::Analysed) -> serde_json::Value {
-    serde_json::json!(ResultDocument::new(analysed))
-}
-
-/// For callers that do not yet take a [`RunDocument`].
-pub fn measurement_json(
-    measurement: &ssdlab_model::result::Measurement,
-    engine: &str,
-    simulated: bool,
-) -> serde_json::Value {
-    let target = ssdlab_model::result::TargetInfo { engine: engine.into(), ..Default::default() };
-    serde_json::json!(RunDocument { simulated, ..RunDocument::new(measurement, &target, 0) })
-}

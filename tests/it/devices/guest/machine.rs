@@ -112,6 +112,8 @@ impl Expect for Line<'_> {
             String::from_utf8_lossy(&stdout),
             String::from_utf8_lossy(&stderr)
         );
-        Output { status: ExitStatus::from_raw(status << 8), stdout, stderr }
+        let output = Output { status: ExitStatus::from_raw(status << 8), stdout, stderr };
+        crate::support::schema::check_output(line, &output);
+        output
     }
 }
