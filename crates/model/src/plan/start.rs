@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Step, Test};
-use crate::result::{Review, TestRun};
 
 /// A plan's tests start clean unless it says otherwise. The stored default is what a result holds when it names no
 /// start, and what other tools' jobs expect.
@@ -83,18 +82,5 @@ impl Test {
 
     pub fn measures(&self) -> bool {
         Step::flatten(&self.steps).iter().any(|step| step.tag().is_some_and(|tag| !tag.preparation))
-    }
-}
-
-impl Review {
-    /// Whether this run took the drive as it was after other tests had written to it.
-    pub fn began_after_writes(&self, run: &TestRun) -> bool {
-        let test = self.test_of(run);
-        let mut earlier =
-            self.runs.iter().take_while(|other| (other.test, other.repeat) != (run.test, run.repeat));
-        let has_written = |other: &TestRun| {
-            other.measurements.iter().any(|measurement| measurement.evidence.sent_write.bytes > 0)
-        };
-        test.start == Start::AsFound && !test.begins_with_erase() && earlier.any(has_written)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Failure, Measurement, Outcome, RunNote, Skip};
 use crate::hardware::{EraseMethod, Health, Identity, Layer, System};
 use crate::limits::Limit;
-use crate::plan::{Judge, Plan, Test};
+use crate::plan::{Judge, Plan, Start, Test};
 use crate::units::{Bytes, Nanos};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -343,6 +343,17 @@ impl Review {
         let Some(addition) = self.header.additions.last() else { return &self.runs };
         let is_added = |run: &TestRun| addition.tests.contains(&self.test_of(run).name);
         &self.runs[self.runs.iter().position(is_added).unwrap_or(0)..]
+    }
+
+    /// Whether this run took the drive as it was after other tests had written to it.
+    pub fn began_after_writes(&self, run: &TestRun) -> bool {
+        let test = self.test_of(run);
+        let mut earlier =
+            self.runs.iter().take_while(|other| (other.test, other.repeat) != (run.test, run.repeat));
+        let has_written = |other: &TestRun| {
+            other.measurements.iter().any(|measurement| measurement.evidence.sent_write.bytes > 0)
+        };
+        test.start == Start::AsFound && !test.begins_with_erase() && earlier.any(has_written)
     }
 
     pub fn test_of(&self, run: &TestRun) -> &Test {

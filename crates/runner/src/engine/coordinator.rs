@@ -11,33 +11,19 @@ use ssdlab_model::cancel::{Cancel, POLL_INTERVAL};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::result::{Checkpoint, Placement, Sample, Stats};
-use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_model::units::Nanos;
 
 use super::lane::Lane;
 use super::recorder::combine;
 use super::timeline::{Second, Timeline};
 use super::worker::{DRAIN_AFTER_CANCEL, Finished, Signals};
-use super::{Job, Pauses, Source};
+use super::{Job, Pauses, Settings, Source};
 
 /// Time for each thread to wake before the common start.
 const HEAD_START: Nanos = Nanos::micros(500);
 
 /// After Ctrl-C, a thread that has not reported by now is held in the kernel.
 const PATIENCE_AFTER_CANCEL: Nanos = Nanos(3 * DRAIN_AFTER_CANCEL.0);
-
-#[derive(Debug, Clone, Copy)]
-pub struct Settings {
-    pub ramp: Nanos,
-    pub buffered: bool,
-    /// A request that takes longer fails the run.
-    pub io_timeout: Nanos,
-    /// No request may reach past this.
-    pub end: Bytes,
-    /// The run is interrupted rather than send a write that would take it past this.
-    pub most_written: Bytes,
-    /// How many drives are doing such work at once, this one included.
-    pub drives: u32,
-}
 
 /// Hears of a run as it goes, on the calling thread and so never on a real target's I/O threads.
 pub trait Observer {

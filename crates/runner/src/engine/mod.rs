@@ -22,11 +22,11 @@ mod turns;
 mod verifier;
 mod worker;
 
-pub use coordinator::{Observer, Settings, run};
+pub use coordinator::{Observer, run};
 pub use failure::{is_media_error, of_target};
 pub use pauses::Pauses;
 pub use scanner::Scanner;
-pub use source::{Job, Next, Planned, Source};
+pub use source::{Job, Next, Planned, Settings, Source};
 pub use synthetic::{jobs, memory_for};
 pub use verifier::Verifier;
 

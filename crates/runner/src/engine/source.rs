@@ -5,7 +5,7 @@ use std::ops::Range;
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::request::{Data, Manner, Op};
-use ssdlab_model::units::Nanos;
+use ssdlab_model::units::{Bytes, Nanos};
 
 /// A request before it has a buffer. All times in this file count from the start of the run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -120,4 +120,19 @@ impl<S> Job<S> {
             checkpoint_every: None,
         }
     }
+}
+
+/// What holds for all the jobs of a run.
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    pub ramp: Nanos,
+    pub buffered: bool,
+    /// A request that takes longer fails the run.
+    pub io_timeout: Nanos,
+    /// No request may reach past this.
+    pub end: Bytes,
+    /// The run is interrupted rather than send a write that would take it past this.
+    pub most_written: Bytes,
+    /// How many drives are doing such work at once, this one included.
+    pub drives: u32,
 }
