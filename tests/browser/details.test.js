@@ -14,7 +14,7 @@ after(() => browser.close());
 
 test("a gap between single runs is shown, and said to have no error bar", async () => {
   const row = page.locator("#side-by-side tr", { hasText: "4 KiB random read, QD3" }).first();
-  assert.match(await row.locator("td").last().innerText(), /^−\d\d\.\d%\nno error bar$/);
+  assert.match(await row.locator("td").last().innerText(), /^−\d\d\.\d%, [a-z ]+\nno error bar$/);
 });
 
 test("going back along Bench's headings keeps the focus in sight", async () => {
@@ -58,7 +58,7 @@ test("a link in the contents keeps the pair in the address", async () => {
   await page.locator("nav").getByText("Flush latency").click();
   await page.reload();
   assert.equal(await page.locator("#side-by-side thead th").nth(1).textContent(), "Acme X1 again");
-  await page.goto(`${page.url().split("?")[0]}#a=Slow&b=Warned`);
+  await page.goto(`${page.url().split("?")[0]}?a=Slow&b=Warned`);
   assert.deepEqual((await page.locator("#side-by-side thead th").allTextContents()).slice(1, 3), ["Slow", "Warned"]);
 });
 

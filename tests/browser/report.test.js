@@ -100,8 +100,7 @@ test("two drives are judged as `ssdlab compare` judges them", async () => {
   assert.ok(metrics.some((metric) => metric.interval_percent));
   metrics.forEach(({ verdict, interval_percent: interval = [] }, index) => {
     const [text, range = ""] = shown[index];
-    const doubt = interval.length > 0 ? "needs repeats" : "no error bar";
-    assert.ok(`${text} ${range}`.includes(verdict === "too-little" ? doubt : verdict), `${text} is not ${verdict}`);
+    assert.equal(text.split(", ").at(-1), verdict === "too-little" ? "needs repeats" : verdict);
     const ends = range.split(" to ").map(parseFloat);
     assert.ok(interval.every((end, side) => Math.abs(end - ends[side]) < 0.06 + Math.abs(end) / 500), `${range} is not ${interval}`);
   });

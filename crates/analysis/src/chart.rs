@@ -1,8 +1,10 @@
-//! The data of charts and tables, with no markup.
+//! The data of charts, with no markup.
+
+use std::ops::RangeInclusive;
 
 use ssdlab_model::units::Unit;
 
-use crate::remarks::WarningCode;
+use crate::remarks::Warning;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Chart {
@@ -20,8 +22,6 @@ pub struct Chart {
     pub marks: Vec<Mark>,
     /// The corners of the levels and trends that were found in its series.
     pub levels: Vec<(f64, f64)>,
-    /// Of the measurements that it draws.
-    pub warnings: Vec<WarningCode>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -58,6 +58,14 @@ pub enum Scale {
 pub struct Series {
     pub name: String,
     pub points: Vec<(f64, f64)>,
+    pub warnings: Vec<PlacedWarning>,
+}
+
+/// A warning, and the bars or points of a series that it concerns. They are told by their x, which outlasts thinning.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PlacedWarning {
+    pub x: RangeInclusive<f64>,
+    pub warning: Warning,
 }
 
 /// A finding's place on its chart.
@@ -75,14 +83,19 @@ pub enum MarkShape {
     BetweenY(f64, f64),
 }
 
-/// The first column names the row; the others are figures.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Table {
-    pub title: String,
-    pub columns: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-    /// It is the test's main display, which the terminal shows in place of the metrics.
-    pub primary: bool,
+impl Series {
+    pub fn new(name: impl Into<String>, points: Vec<(f64, f64)>) -> Self {
+        Self { name: name.into(), points, warnings: Vec::new() }
+    }
+
+    /// Those of the bar or the point at this x: one of each code, as a metric has them.
+    pub fn warnings_at(&self, x: f64) -> Vec<Warning> {
+        let own = self.warnings.iter().filter(|placed| placed.x.contains(&x));
+        let mut warnings: Vec<Warning> = own.map(|placed| placed.warning.clone()).collect();
+        warnings.sort_by_key(Warning::code);
+        warnings.dedup_by_key(|warning| warning.code());
+        warnings
+    }
 }
 
 impl Axis {

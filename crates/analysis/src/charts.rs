@@ -6,7 +6,16 @@ use ssdlab_model::result::{Measurement, Outcome, TestRun};
 
 use super::declared::matching;
 use super::unit_of;
-use super::{Axis, Chart, ChartKind, Scale, Series, Unit, series};
+use super::{Axis, Chart, ChartKind, Metric, Scale, Series, Unit, series};
+
+/// A figure for a bar, a point or a table's cell, with the very warnings that it has as a metric.
+pub(crate) fn figure_of(measurements: &[&Measurement], pick: &Pick) -> Option<Metric> {
+    Metric::pooled("", "", measurements, pick)
+}
+
+pub(crate) fn speed_of(measurement: &Measurement) -> Option<Metric> {
+    figure_of(&[measurement], &Pick { figure: Figure::MbPerS, ..Pick::default() })
+}
 
 pub(super) fn draw(spec: &ChartSpec, run: &TestRun) -> Chart {
     let figure = spec.series.first().map(|series| series.pick.figure).unwrap_or_default();
@@ -25,13 +34,10 @@ pub(super) fn draw(spec: &ChartSpec, run: &TestRun) -> Chart {
     let mut categories = Vec::new();
     for series in &spec.series {
         let measurements: Vec<&Measurement> = matching(run, &series.pick).collect();
-        chart = measurements.iter().fold(chart, |chart, measurement| chart.audited(measurement));
+
         match &spec.plot {
             Plot::Bars => add_bar(series, &measurements, &mut categories, &mut chart),
-            plot => {
-                let points = points(plot, &measurements, &series.pick);
-                chart.series.push(Series { name: series.name.clone(), points });
-            }
+            plot => chart.series.push(curve(plot, series, &measurements)),
         }
     }
     if spec.plot == Plot::Bars {
@@ -65,9 +71,7 @@ fn add_bar(
     categories: &mut Vec<String>,
     chart: &mut Chart,
 ) {
-    let Some(value) = Pool::of(measurements.iter().copied(), &spec.pick).figure(spec.pick.figure) else {
-        return;
-    };
+    let Some(figure) = figure_of(measurements, &spec.pick) else { return };
     let (category, name) = match &spec.category {
         Some(category) => (category, &spec.name),
         None => (&spec.name, &chart.y.label),
@@ -77,38 +81,39 @@ fn add_bar(
         categories.len() - 1
     });
     match chart.series.iter_mut().find(|series| series.name == *name) {
-        Some(series) => series.points.push((x as f64, value)),
-        None => chart.series.push(Series { name: name.clone(), points: vec![(x as f64, value)] }),
+        Some(series) => series.add(x as f64, &figure),
+        None => chart.series.push(Series::of_metrics(name, [(x as f64, figure)])),
     }
 }
 
-fn points(plot: &Plot, measurements: &[&Measurement], pick: &Pick) -> Vec<(f64, f64)> {
+fn curve(plot: &Plot, SeriesSpec { name, pick, .. }: &SeriesSpec, measurements: &[&Measurement]) -> Series {
     let done = measurements.iter().copied().filter(|measurement| measurement.outcome == Outcome::Done);
     match plot {
-        Plot::Bars => Vec::new(),
+        Plot::Bars => unreachable!("bars are added one by one"),
         Plot::Curve { x, unit, .. } => {
             let mut placed: Vec<_> = done.filter_map(|m| Some((coordinate(m, x, *unit)?, m))).collect();
             placed.sort_by(|a, b| a.0.total_cmp(&b.0));
             let point = |same: &[(f64, &Measurement)]| {
-                Some((same[0].0, Pool::of(same.iter().map(|(_, m)| *m), pick).figure(pick.figure)?))
+                Some((same[0].0, figure_of(&same.iter().map(|(_, m)| *m).collect::<Vec<_>>(), pick)?))
             };
-            placed.chunk_by(|a, b| a.0 == b.0).filter_map(point).collect()
+            Series::of_metrics(name, placed.chunk_by(|a, b| a.0 == b.0).filter_map(point))
         }
-        Plot::Time => end_to_end(measurements.iter().map(|m| {
+        Plot::Time => end_to_end(name, measurements, |m| {
             (
                 series::by_time(m, pick.figure, pick.op),
                 m.samples.last().map_or(0.0, |last| last.end.as_secs()),
             )
-        })),
-        Plot::Position => end_to_end(
-            measurements
-                .iter()
-                .map(|m| (series::by_position(m), m.checkpoints.last().map_or(0.0, |c| c.bytes.0 as f64))),
-        ),
-        Plot::Percentiles => series::by_percentile(&Pool::of(done, pick).latency),
+        }),
+        Plot::Position => end_to_end(name, measurements, |m| {
+            (series::by_position(m), m.checkpoints.last().map_or(0.0, |last| last.bytes.0 as f64))
+        }),
+        Plot::Percentiles => {
+            let points = series::by_percentile(&Pool::of(done.clone(), pick).latency);
+            done.fold(Series::new(name, points), Series::audited)
+        }
         Plot::LatencyIops => {
-            let pools = done.map(|measurement| Pool::of([measurement], pick));
-            pools.filter_map(|pool| Some((pool.figure(Figure::Iops)?, pool.figure(pick.figure)?))).collect()
+            let point = |m| Some((Pool::of([m], pick).figure(Figure::Iops)?, figure_of(&[m], pick)?));
+            Series::of_metrics(name, done.filter_map(point))
         }
     }
 }
@@ -119,12 +124,16 @@ fn coordinate(measurement: &Measurement, name: &str, unit: CoordinateUnit) -> Op
     used.map(|span| span.0 as f64).or_else(|| measurement.tag.at.get(name).copied())
 }
 
-/// Joins curves, each given with its length.
-fn end_to_end(curves: impl Iterator<Item = (Vec<(f64, f64)>, f64)>) -> Vec<(f64, f64)> {
-    let mut start = 0.0;
-    let mut joined = Vec::new();
-    for (points, length) in curves {
-        joined.extend(points.into_iter().map(|(x, y)| (start + x, y)));
+/// Joins the measurements' curves. `curve` gives each with its length.
+fn end_to_end(
+    name: &str,
+    measurements: &[&Measurement],
+    curve: impl Fn(&Measurement) -> (Vec<(f64, f64)>, f64),
+) -> Series {
+    let (mut joined, mut start) = (Series::new(name, Vec::new()), 0.0);
+    for measurement in measurements {
+        let (points, length) = curve(measurement);
+        joined.extend(points.into_iter().map(|(x, y)| (start + x, y)), measurement);
         start += length;
     }
     joined

@@ -25,6 +25,7 @@ mod roles;
 mod scan;
 pub mod series;
 mod steadiness;
+pub mod table;
 #[cfg(test)]
 mod tests;
 mod traces;
@@ -39,6 +40,8 @@ pub use metric::*;
 pub use model::*;
 pub use remarks::*;
 use roles::Roles;
+pub use table::Table;
+use table::{Cell, Row};
 
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Review, Status, TestRun};
@@ -67,16 +70,17 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
         charts: presentation.charts.iter().map(|spec| charts::draw(spec, run)).collect(),
         ..TestAnalysis::default()
     };
+    let rounds = steadiness::of(review, run);
     warnings::collect(run, &mut out);
     if !matches!(run.status, Status::Skipped(_)) {
-        notes::add(review, run, &mut out);
+        notes::add(review, run, &rounds, &mut out);
     }
     if presentation.analysis.is_none() {
         undeclared::add(review, run, &mut out);
     }
     for analysis in presentation.analyses() {
         let earlier = out.charts.len();
-        analyser(analysis)(&Roles::new(review, run, analysis), &mut out);
+        analyser(analysis)(&Roles::new(review, run, analysis).after(&rounds), &mut out);
         let (earlier, own) = out.charts.split_at_mut(earlier);
         for chart in own.iter_mut().filter(|chart| earlier.iter().any(|other| other.id == chart.id)) {
             chart.id = format!("{}-{}", analysis.description().name, chart.id);
@@ -86,7 +90,7 @@ fn analyse_run(review: &Review, run: &TestRun) -> TestAnalysis {
     traces::describe(run, &mut out);
     monitoring::analyse(review, run, &mut out);
     power::analyse(review, run, &mut out);
-    steadiness::doubt_unsteady(review, run, &mut out);
+    steadiness::doubt_unsteady(&rounds, &mut out);
     warnings::gather_uneven(&mut out);
     drop_undetermined(&mut out);
     out

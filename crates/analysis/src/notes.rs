@@ -7,7 +7,12 @@ use ssdlab_model::units::Bytes;
 use super::warnings::add_new;
 use super::{Conditions, Label, Note, Reach, Shortening, TestAnalysis};
 
-pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
+pub(super) fn add(
+    review: &Review,
+    run: &TestRun,
+    rounds: &[crate::steadiness::RoundsEnd],
+    out: &mut TestAnalysis,
+) {
     let sets_state = |step: &&Step| match step {
         Step::Workload { workload, .. } => workload.new_file,
         step => matches!(step, Step::Erase | Step::Trim | Step::Fill { .. }),
@@ -39,7 +44,7 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         is_on_another_system: added.is_on_another_system,
     }));
     add_new(&mut out.notes, run.events.iter().filter_map(event));
-    let ends = super::steadiness::of(review, run).into_iter();
+    let ends = rounds.iter();
     add_new(&mut out.notes, ends.map(|end| Note::Rounds { count: end.count, is_steady: end.is_steady }));
     out.notes.extend(skipped(run));
     for measurement in &run.measurements {

@@ -13,7 +13,9 @@ use ssdlab_model::units::{Bytes, thousands};
 use self::doubt::FileDoubts;
 use crate::catalogue::*;
 use crate::findings::Judged;
-use crate::{Axis, Chart, ChartKind, Mark, MarkShape, Roles, Scale, Series, Table, TestAnalysis, Tone, Unit};
+use crate::{
+    Axis, Cell, Chart, ChartKind, Mark, MarkShape, Roles, Row, Scale, Series, Table, TestAnalysis, Tone, Unit,
+};
 
 /// The user must know every file that is to be restored, but needs only examples of the rest.
 const MOST_DAMAGED_ROWS: usize = 1000;
@@ -161,7 +163,7 @@ fn speed_chart(id: &str, title: &str, x: Axis, points: Vec<(f64, f64)>, usual: f
         title: title.to_owned(),
         x,
         y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series: vec![Series { name: "Read".to_owned(), points }],
+        series: vec![Series::new("Read", points)],
         marks: vec![Mark {
             label: format!("Usual {}", Unit::MbPerS.display(usual)),
             shape: MarkShape::AtY(usual),
@@ -174,7 +176,7 @@ fn speed_chart(id: &str, title: &str, x: Axis, points: Vec<(f64, f64)>, usual: f
 fn add_table(
     title: &str,
     columns: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
+    rows: impl Iterator<Item = Row>,
     all: u64,
     out: &mut TestAnalysis,
 ) {
@@ -184,8 +186,15 @@ fn add_table(
         shown if shown < all => format!("{title} ({} of {})", thousands(shown), thousands(all)),
         _ => title.to_owned(),
     };
-    let columns = columns.iter().map(|name| (*name).to_owned()).collect();
-    out.tables.push(Table { title, columns, rows, primary: true });
+    out.tables.push(Table::new(title, columns.iter().copied(), rows).primary(true));
+}
+
+fn length(start: u64, end: u64) -> Cell {
+    Cell::number(end.saturating_sub(start) as f64, Unit::Bytes)
+}
+
+fn speed_cell(speed: f64, scan: &Measurement) -> Cell {
+    Cell::number(speed, Unit::MbPerS).flagged(crate::warnings::of_conditions(scan).warnings)
 }
 
 fn damage_in_zones(facts: &ScanFacts, is_whole_scan: bool, out: &mut TestAnalysis) {
@@ -196,8 +205,7 @@ fn damage_in_zones(facts: &ScanFacts, is_whole_scan: bool, out: &mut TestAnalysi
     };
     out.find(fact, [UNREADABLE]);
     let shown = facts.unreadable.iter().take(MOST_DAMAGED_ROWS);
-    let rows =
-        shown.map(|bad| vec![thousands(bad.start), Bytes(bad.end.saturating_sub(bad.start)).to_string()]);
+    let rows = shown.map(|bad| Row::named(thousands(bad.start), [length(bad.start, bad.end)]));
     add_table("Unreadable places", &["At byte", "Length"], rows, places as u64, out);
 }
 
@@ -226,7 +234,7 @@ fn speed_of_zones(
     let regions = slow.chunk_by(|a, b| a.range.end == b.range.start).map(|region| {
         let (start, end) = (region[0].range.start, region[region.len() - 1].range.end);
         let slowest = region.iter().map(|zone| speed(zone)).fold(f64::MAX, f64::min);
-        vec![thousands(start), Bytes(end.saturating_sub(start)).to_string(), Unit::MbPerS.display(slowest)]
+        Row::named(thousands(start), [length(start, end), speed_cell(slowest, measurement)])
     });
     let all = regions.clone().count() as u64;
     add_table("Slow regions", &["At byte", "Length", "Slowest"], regions.take(MOST_ROWS), all, out);
@@ -259,14 +267,16 @@ fn damage_in_files(measurement: &Measurement, facts: &ScanFacts, scan: &FileScan
         scan.damaged_files.iter().filter(move |file| file.is_folder == is_folder).take(MOST_DAMAGED_ROWS)
     };
     let rows = of_kind(false).map(|file| match file.bytes {
-        Bytes(0) => vec![file.name.clone(), "all".to_owned(), "0".to_owned()],
-        bytes => vec![file.name.clone(), bytes.to_string(), thousands(file.first_offset)],
+        Bytes(0) => Row::named(&file.name, ["all".into(), Cell::number(0.0, Unit::Plain)]),
+        Bytes(bytes) => {
+            Row::named(&file.name, [length(0, bytes), Cell::number(file.first_offset as f64, Unit::Plain)])
+        }
     });
     add_table("Damaged files", &["File", "Unreadable", "First at byte"], rows, files, out);
     add_table(
         "Damaged folders",
         &["Folder"],
-        of_kind(true).map(|folder| vec![folder.name.clone()]),
+        of_kind(true).map(|folder| Row::new([&folder.name])),
         folders,
         out,
     );
@@ -291,7 +301,7 @@ fn left_out(scan: &FileScan, out: &mut TestAnalysis) {
             Hindrance::Gone => "deleted or moved",
             Hindrance::Error(_) => "an error",
         };
-        group.names.iter().take(MOST_ROWS).map(move |name| vec![name.clone(), why.to_owned()])
+        group.names.iter().take(MOST_ROWS).map(move |name| Row::new([name.as_str(), why]))
     });
     add_table("Left out", &["File or folder", "Why"], rows, scan.closed, out);
 }
@@ -323,7 +333,8 @@ fn speed_of_files(
         out.find(ScanFact::SlowFiles { speeds, slowest: speed(file), doubt }, [USUAL_READ_SPEED]);
     }
     let rows = slow().map(|file| {
-        vec![file.name.clone(), Unit::MbPerS.display(speed(file)), format!("{:.0}", file.age_days)]
+        let age = Cell::number(file.age_days, Unit::Plain).written(|days| format!("{days:.0}"));
+        Row::named(&file.name, [speed_cell(speed(file), measurement), age])
     });
     add_table("The slowest files", &["File", "Speed", "Age in days"], rows, 0, out);
     let points = timed.iter().map(|file| ((file.age_days * 100.0).round() / 100.0, speed(file))).collect();

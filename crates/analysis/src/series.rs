@@ -55,8 +55,7 @@ pub(crate) fn latency_chart(measurement: &Measurement) -> Option<Chart> {
         ("p99", Figure::Percentile(99.0)),
         ("Maximum", Figure::MaxLatency),
     ];
-    let series = figures
-        .map(|(name, figure)| Series { name: name.to_owned(), points: by_time(measurement, figure, None) });
+    let series = figures.map(|(name, figure)| Series::new(name, by_time(measurement, figure, None)));
     (series[0].points.len() > 2).then(|| {
         Chart {
             id: "latency-by-time".to_owned(),

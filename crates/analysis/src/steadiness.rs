@@ -56,14 +56,14 @@ pub(crate) fn too_early(roles: &Roles, first: &Measurement) -> Option<Warning> {
 }
 
 /// The warning that some of the run's rounds never settled.
-pub(crate) fn unsettled(review: &Review, run: &TestRun) -> Option<Warning> {
-    let end = of(review, run).into_iter().find(|end| !end.is_steady)?;
+pub(crate) fn unsettled(rounds: &[RoundsEnd]) -> Option<Warning> {
+    let end = rounds.iter().find(|end| !end.is_steady)?;
     Some(end.shortfall.map_or(Concern::RoundsNotSteady { rounds: end.count }, Concern::NotAged).into())
 }
 
 /// Rounds that never settled put in doubt whatever the test measured, unless its own analysis said which figures.
-pub(crate) fn doubt_unsteady(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
-    let Some(warning) = unsettled(review, run) else { return };
+pub(crate) fn doubt_unsteady(rounds: &[RoundsEnd], out: &mut TestAnalysis) {
+    let Some(warning) = unsettled(rounds) else { return };
     let is_placed = out.metrics.iter().any(|metric| metric.has(WarningCode::NotSteady));
     let all = out.metrics.iter().map(|metric| &metric.key).chain(out.charts.iter().map(|chart| &chart.id));
     let concerned: Vec<String> = all.filter(|_| !is_placed).cloned().collect();

@@ -134,7 +134,8 @@ fn a_warning_reaches_only_the_figures_that_it_concerns() {
     let code = WarningCode::EngineFallback;
     let doubted = |key| test.metric(key).unwrap().has(code);
     assert!(doubted("best_iops") && doubted("worst_percent") && !doubted("qd1_mb_per_s"));
-    assert!(test.charts[0].warnings.contains(&code));
+    let curve = &test.charts[0].series[0];
+    assert_eq!([1.0, 2.0, 4.0].map(|depth| curve.warnings_at(depth).len()), [0, 1, 0]);
     let warning = test.warnings.iter().find(|warning| warning.code() == code).unwrap();
     assert_eq!(warning.measurements, ["4 KiB random read, QD2"]);
 }
@@ -144,7 +145,8 @@ fn with_nothing_declared_every_measurement_has_figures_and_a_chart() {
     let test = only_test(review(STEPS, &[&[1000, 4000, 2500]]));
     assert_eq!((number(&test, "r_qd2_iops"), number(&test, "r_qd4_mean_us")), (Some(4000.0), Some(400.0)));
     assert_eq!((test.charts[0].id.as_str(), test.charts[0].y.unit), ("by-qd", Unit::Iops));
-    assert_eq!(test.tables[0].rows[0][..3], ["4 KiB random read, QD1", "4.10", "1,000"]);
+    let cells: Vec<String> = test.tables[0].rows[0].cells.iter().map(crate::Cell::display).collect();
+    assert_eq!(cells[..3], ["4 KiB random read, QD1", "4.10", "1,000"]);
 
     let single =
         only_test(review("steps = [{ rw = 'write', bs = '1m', time = 3, repeat = 2 }]", &[&[100, 300]]));

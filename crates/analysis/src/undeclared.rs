@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use ssdlab_model::plan::{ChartSpec, Figure, Pick, Plot, SeriesSpec, Step, Stream, Test};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::Pool;
 use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
 use ssdlab_model::units::Bytes;
 
-use super::unit_of;
-use super::{Metric, Table, TestAnalysis, Unit, charts, warnings};
+use super::{Cell, Metric, Row, Table, TestAnalysis, Unit, charts};
 
 /// More curves than this cannot be told apart.
 const MAX_SERIES: usize = 8;
@@ -34,9 +32,10 @@ pub(super) fn add(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let presentation = &review.test_of(run).presentation;
     let points = points(run);
     if presentation.metrics.is_empty() {
-        add_metrics(&points, out);
+        let rows = add_metrics(&points, out);
+        let table = Table::new("Measurements", ["Workload", "MB/s", "IOPS", "Mean", "p99"], rows);
         // A table is of one run, so it cannot stand in for the means of several.
-        out.tables.extend((points.len() > 1).then(|| table(&points, review.header.plan.repeats <= 1)));
+        out.tables.extend((points.len() > 1).then(|| table.primary(review.header.plan.repeats <= 1)));
     }
     if presentation.charts.is_empty() {
         out.charts.extend(chart_specs(&points).iter().map(|spec| charts::draw(spec, run)));
@@ -138,8 +137,9 @@ pub(super) fn keys(test: &Test) -> Vec<String> {
     stems.iter().flat_map(|stem| FIGURES.map(|(_, suffix, _)| format!("{stem}_{suffix}"))).collect()
 }
 
-fn add_metrics(points: &[Point<'_>], out: &mut TestAnalysis) {
-    let mut prefixes = HashSet::new();
+/// Returns them as the rows of a table.
+fn add_metrics(points: &[Point<'_>], out: &mut TestAnalysis) -> Vec<Row> {
+    let (mut prefixes, mut rows) = (HashSet::new(), Vec::new());
     for (index, point) in points.iter().enumerate() {
         let (finished, ops) = (point.finished(), point.ops());
         let prefix =
@@ -151,48 +151,21 @@ fn add_metrics(points: &[Point<'_>], out: &mut TestAnalysis) {
                 (_, 1) => (prefix.clone(), format!("{}:", point.label)),
                 _ => (format!("{prefix}_{}", op.name()), format!("{}: {}", point.label, op.name())),
             };
+            let mut row = Row::new([if ops.len() > 1 { &label } else { &point.label }]);
             for (figure, suffix, name) in FIGURES {
                 let pick = Pick { figure, op: Some(op), ..Pick::default() };
                 let metric =
                     Metric::pooled(format!("{key}_{suffix}"), format!("{label} {name}"), &finished, &pick);
                 let headline =
                     points.len() <= MAX_HEADLINES && op != Op::Flush && figure == point.main_figure();
+                let cell = Cell::of(&metric);
+                row.cells.push(if figure.is_latency() { cell } else { cell.bare() });
                 out.metrics.extend(metric.map(|metric| Metric { headline, ..metric }));
             }
-        }
-    }
-}
-
-fn table(points: &[Point<'_>], primary: bool) -> Table {
-    let mut rows = Vec::new();
-    for point in points {
-        let (finished, ops) = (point.finished(), point.ops());
-        let mut codes = Vec::new();
-        warnings::add_codes(
-            &mut codes,
-            finished.iter().flat_map(|m| warnings::of(m).warnings).map(|w| w.code()),
-        );
-        for &op in &ops {
-            let pool = Pool::of(finished.iter().copied(), &Pick { op: Some(op), ..Pick::default() });
-            let cell = |figure| match (pool.figure(figure), unit_of(figure)) {
-                (None, _) => "–".to_owned(),
-                (Some(value), Unit::Microseconds) => Unit::Microseconds.display(value),
-                (Some(value), _) => ssdlab_model::units::figure(value),
-            };
-            let name =
-                if ops.len() > 1 { format!("{}: {}", point.label, op.name()) } else { point.label.clone() };
-            let mut row = vec![name];
-            row.extend(FIGURES.map(|(figure, ..)| cell(figure)));
-            row.push(codes.iter().map(|code| code.name()).collect::<Vec<_>>().join(", "));
             rows.push(row);
         }
     }
-    let mut columns = ["Workload", "MB/s", "IOPS", "Mean", "p99", "Warnings"].map(String::from).to_vec();
-    if rows.iter().all(|row| row.last().is_some_and(String::is_empty)) {
-        columns.pop();
-        rows.iter_mut().for_each(|row| row.truncate(columns.len()));
-    }
-    Table { title: "Measurements".to_owned(), columns, rows, primary }
+    rows
 }
 
 /// A curve for each sweep; bars and a time line for the steps that stand alone.

@@ -1,9 +1,14 @@
-//! Carries the audit's warnings from measurements to their test, metrics and charts.
+//! Carries the audit's warnings from measurements to their test, metrics, charts and tables.
+
+use std::borrow::Borrow;
+use std::ops::RangeInclusive;
 
 use ssdlab_model::result::{Activity, Measurement, Outcome, TestRun};
 
 use super::audit::{Audit, audit};
-use super::{Chart, TestAnalysis, Unchecked, Warning, WarningCode};
+use super::{Chart, Metric, PlacedWarning, Row, Series, TestAnalysis, Unchecked, Warning, WarningCode};
+
+pub(crate) const EVERY_POINT: RangeInclusive<f64> = f64::NEG_INFINITY..=f64::INFINITY;
 
 /// All that is to be said beside a measurement's own totals.
 pub fn of(measurement: &Measurement) -> Audit {
@@ -37,19 +42,75 @@ impl TestAnalysis {
             metric.warn([warning.clone()]);
         }
         for chart in self.charts.iter_mut().filter(|chart| concerned.contains(&chart.id)) {
-            add_codes(&mut chart.warnings, [warning.code()]);
+            chart.warn(EVERY_POINT, std::slice::from_ref(&warning));
         }
         merge(&mut self.warnings, [warning]);
     }
 }
 
 impl Chart {
-    /// Takes on the warnings of a measurement that it draws.
-    pub fn audited(mut self, measurement: &Measurement) -> Self {
-        add_codes(
-            &mut self.warnings,
-            of_conditions(measurement).warnings.iter().map(|warning| warning.code()),
-        );
+    /// Takes on the warnings of the one measurement that all of it draws.
+    pub(crate) fn audited(mut self, measurement: &Measurement) -> Self {
+        self.warn(EVERY_POINT, &of_conditions(measurement).warnings);
+        self
+    }
+
+    /// Takes on the warnings of the measurement that each of its series draws at this x.
+    pub(crate) fn audited_at(mut self, (x, measurement): (f64, &Measurement)) -> Self {
+        self.warn(x..=x, &of_conditions(measurement).warnings);
+        self
+    }
+
+    pub(crate) fn warn(&mut self, x: RangeInclusive<f64>, warnings: &[Warning]) {
+        self.series.iter_mut().for_each(|series| series.warn(x.clone(), warnings));
+    }
+}
+
+impl Series {
+    /// A bar or a point for each metric, at its x and with its warnings.
+    pub(crate) fn of_metrics<M: Borrow<Metric>>(
+        name: impl Into<String>,
+        metrics: impl IntoIterator<Item = (f64, M)>,
+    ) -> Self {
+        let mut series = Self::new(name, Vec::new());
+        metrics.into_iter().for_each(|(x, metric)| series.add(x, metric.borrow()));
+        series
+    }
+
+    pub(crate) fn add(&mut self, x: f64, metric: &Metric) {
+        self.points.extend(metric.as_number().map(|y| (x, y)));
+        self.warn(x..=x, &metric.warnings);
+    }
+
+    /// Takes on the warnings of the one measurement that all of it draws.
+    pub(crate) fn audited(mut self, measurement: &Measurement) -> Self {
+        self.warn(EVERY_POINT, &of_conditions(measurement).warnings);
+        self
+    }
+
+    /// Adds points that were drawn from one measurement, with its warnings.
+    pub(crate) fn extend(&mut self, points: impl IntoIterator<Item = (f64, f64)>, measurement: &Measurement) {
+        let earlier = self.points.len();
+        self.points.extend(points);
+        if let (Some(first), Some(last)) = (self.points.get(earlier), self.points.last()) {
+            self.warn(first.0..=last.0, &of_conditions(measurement).warnings);
+        }
+    }
+
+    pub(crate) fn warn(&mut self, x: RangeInclusive<f64>, warnings: &[Warning]) {
+        let placed = |warning: &Warning| PlacedWarning { x: x.clone(), warning: warning.clone() };
+        self.warnings.extend(warnings.iter().map(placed));
+    }
+}
+
+impl Row {
+    /// Each of its figures takes on the warnings of the one measurement that they all came from.
+    pub(crate) fn audited(mut self, measurement: &Measurement) -> Self {
+        let warnings = of_conditions(measurement).warnings;
+        self.cells
+            .iter_mut()
+            .filter(|cell| cell.is_figure())
+            .for_each(|cell| cell.flags.extend_from_slice(&warnings));
         self
     }
 }
@@ -69,7 +130,7 @@ pub fn add_new<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = 
 }
 
 /// Keeps one warning of each code: the first one's figures, and all the measurements.
-pub(super) fn merge(warnings: &mut Vec<Warning>, more: impl IntoIterator<Item = Warning>) {
+pub fn merge(warnings: &mut Vec<Warning>, more: impl IntoIterator<Item = Warning>) {
     for warning in more {
         match warnings.iter_mut().find(|known| known.is_like(&warning)) {
             Some(known) => add_new(&mut known.measurements, warning.measurements),

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anstyle::Style;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::text::nearest;
 use ssdlab_report::html::{Listed, catalogue};
-use ssdlab_report::style::{FAINT, STRONG};
+use ssdlab_report::style::STRONG;
+use ssdlab_report::table::{Cell, Emphasis, Row, Table};
 use ssdlab_report::terminal::Page;
 
 use crate::{Results, ToText};
@@ -83,9 +83,12 @@ impl ToText for MetricList {
                 let remarks: Vec<String> = kind.into_iter().chain(having).collect();
                 let remarks =
                     if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
-                vec![(Style::new(), listed.name.clone()), (FAINT, format!("{}{remarks}", listed.title))]
+                Row::named(
+                    &listed.name,
+                    [Cell::text(format!("{}{remarks}", listed.title)).emphasis(Emphasis::Faint)],
+                )
             };
-            page.columns(&of_test.iter().map(row).collect::<Vec<_>>(), |_| false);
+            page.table(&Table::of_rows(of_test.iter().map(row)));
         }
         page.finish()
     }

@@ -9,6 +9,7 @@ use ssdlab_formats::import;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{self, Needs, Selection, builtin};
 use ssdlab_report::style::{FAINT, STRONG};
+use ssdlab_report::table::{Cell, Emphasis, Row, Table};
 use ssdlab_report::terminal::Page;
 
 use crate::ToText;
@@ -127,9 +128,9 @@ impl ToText for Plans {
         page.line(&[(STRONG, "Tests")]);
         let row = |plan: &BuiltIn| {
             let needs = plan.needs.map(|what| format!("needs {what}")).unwrap_or_default();
-            vec![(Style::new(), plan.name.clone()), (Style::new(), plan.title.clone()), (FAINT, needs)]
+            Row::named(&plan.name, [Cell::text(&plan.title), Cell::text(needs).emphasis(Emphasis::Faint)])
         };
-        page.columns(&self.tests.iter().map(row).collect::<Vec<_>>(), |_| false);
+        page.table(&Table::of_rows(self.tests.iter().map(row)));
         page.blank();
         page.line(&[(STRONG, "Analyses, and the roles that a plan's steps can play in them")]);
         for analysis in plan::ANALYSES {

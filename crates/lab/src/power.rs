@@ -10,8 +10,9 @@ use ssdlab_formats::table::{DecimalMark, parse_number};
 use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::result::{PowerLog, Record, Review};
 use ssdlab_model::text::printable;
-use ssdlab_model::units::{Nanos, figure, thousands};
+use ssdlab_model::units::{Nanos, Unit, thousands};
 use ssdlab_report::style::{FAINT, STRONG};
+use ssdlab_report::table::{Cell, Row, Table};
 use ssdlab_report::terminal::Page;
 
 use crate::ToText;
@@ -157,13 +158,14 @@ fn render(review: &Review, covered: &[PowerDraw]) -> String {
     let simulated = if is_unsaid { " (simulated)" } else { "" };
     let mut text = format!("{STRONG}{}{simulated}{STRONG:#}\n", printable(&review.header.label));
     let row = |one: &PowerDraw| {
-        let [watts, joules] =
-            [(one.watts, "W"), (one.joules, "J")].map(|(value, unit)| format!("{} {unit}", figure(value)));
-        [format!("{}: {}", one.test, one.label), watts, joules]
-            .map(|cell| (anstyle::Style::new(), cell))
-            .to_vec()
+        Row::named(
+            format!("{}: {}", one.test, one.label),
+            [Cell::number(one.watts, Unit::Watts), Cell::number(one.joules, Unit::Joules)],
+        )
     };
-    text += &Page::table(&covered.iter().take(MAX_LINES).map(row).collect::<Vec<_>>(), |column| column > 0);
+    let mut page = Page::default();
+    page.table(&Table::of_rows(covered.iter().take(MAX_LINES).map(row)));
+    text += &page.finish();
     if covered.len() > MAX_LINES {
         let _ = writeln!(text, "  {FAINT}and {} more measurements{FAINT:#}", covered.len() - MAX_LINES);
     }

@@ -8,12 +8,17 @@ mod fixtures;
 mod flag;
 pub mod html;
 pub mod json;
+#[cfg(test)]
+mod label_tests;
 mod lineup;
 mod markup;
 pub mod qualification;
 mod seal;
+#[cfg(test)]
+mod snapshot_tests;
 mod standing;
 pub mod style;
+pub mod table;
 pub mod terminal;
 pub mod verdict;
 pub mod words;

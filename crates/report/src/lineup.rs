@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use ssdlab_analysis::compare::{self, Likeness, Scaling};
-use ssdlab_analysis::{Analysed, Better, Metric, TestAnalysis, WarningCode};
-use ssdlab_model::result::{Origin, Status, TargetKind};
+use ssdlab_analysis::compare::{self, Group, Likeness, Scaling};
+use ssdlab_analysis::{Analysed, Better, Metric, TestAnalysis, Warning};
+use ssdlab_model::result::{Origin, Status};
 
 use crate::flag::Flag;
 use crate::html::theme::{SERIES_COLOURS, series_class};
 use crate::markup::{isolated, slug, unique};
+use crate::table::Cell;
 
 /// A test with no headline figure is ranked by its first few.
 const RANKED_BY_DEFAULT: usize = 2;
@@ -26,6 +27,8 @@ pub(crate) struct Lineup<'a> {
 pub(crate) struct ReportedDrive<'a> {
     pub index: usize,
     /// Distinct from the others'.
+    pub plain_name: String,
+    /// The same for a page, where it must not turn the direction of the text around it.
     pub name: String,
     pub result: &'a Analysed,
     /// Says so if the figures were not measured here on a real drive.
@@ -59,15 +62,14 @@ impl<'a> Lineup<'a> {
         let reviews = || results.iter().map(|result| &result.review);
         let drives: Vec<ReportedDrive> = (compare::names(reviews()).into_iter().zip(results).enumerate())
             .map(|(index, (name, result))| {
-                let is_null = result.review.header.target.kind == TargetKind::Null;
-                let origin = compare::origin_label(&result.review).or(is_null.then(|| "no drive".to_owned()));
                 let has_colour = index == 0 || results.len() <= SERIES_COLOURS;
                 let colour = if has_colour { series_class(index) } else { "rest".to_owned() };
                 ReportedDrive {
                     index,
-                    name: isolated(name),
+                    name: isolated(name.clone()),
+                    plain_name: name,
                     result,
-                    origin: origin.map(Flag::origin),
+                    origin: Flag::origin(&result.review),
                     colour,
                 }
             })
@@ -109,6 +111,18 @@ impl<'a> Lineup<'a> {
 }
 
 impl ReportedDrive<'_> {
+    /// Its name with its origin, for a table.
+    pub fn cell(&self) -> Cell {
+        Cell::text(&self.name).flagged(self.origin.clone())
+    }
+
+    /// The same as one text, for an export.
+    pub fn full_name(&self) -> String {
+        let name = &self.plain_name;
+        let origin = compare::origin_label(&self.result.review).filter(|origin| !name.contains(origin));
+        origin.map_or_else(|| name.clone(), |origin| format!("{name} ({origin})"))
+    }
+
     /// Whether its tests are the rows of CrystalDiskMark's grid, and a page need show no more of them than that. The
     /// reviewed drive's own runs have more to show.
     pub fn is_only_a_grid(&self) -> bool {
@@ -133,9 +147,16 @@ impl<'a> TestLineup<'a> {
 
     /// Each distinct metric, as the first drive that has it has it.
     pub fn metrics(&self) -> Vec<&'a Metric> {
-        let mut seen = HashSet::new();
-        let all = self.entries.iter().flat_map(|entry| &entry.test.metrics);
-        all.filter(|metric| seen.insert(&metric.key)).collect()
+        distinct_metrics(self.entries.iter())
+    }
+
+    /// The same, of one group of like results.
+    pub fn metrics_in(&self, group: &Group) -> Vec<&'a Metric> {
+        distinct_metrics(self.entries_in(group))
+    }
+
+    pub fn entries_in(&self, group: &Group) -> impl Iterator<Item = &Entry<'a>> {
+        group.members.iter().filter_map(|drive| self.entry(*drive))
     }
 
     /// The numbers by which the test is summed up.
@@ -160,18 +181,23 @@ impl<'a> TestLineup<'a> {
     }
 }
 
+fn distinct_metrics<'a: 'e, 'e>(entries: impl Iterator<Item = &'e Entry<'a>>) -> Vec<&'a Metric> {
+    let mut seen = HashSet::new();
+    entries.flat_map(|entry| &entry.test.metrics).filter(|metric| seen.insert(&metric.key)).collect()
+}
+
 impl Entry<'_> {
     pub fn is_done(&self) -> bool {
         self.test.status == Status::Done
     }
 
     /// All that must stand beside a figure with these warnings.
-    pub fn flags_with(&self, warnings: &[WarningCode]) -> Vec<Flag> {
-        self.flags.iter().cloned().chain(Flag::warnings(self.test, warnings)).collect()
+    pub fn flags_with(&self, warnings: &[Warning]) -> Vec<Flag> {
+        self.flags.iter().cloned().chain(Flag::warnings(warnings)).collect()
     }
 
     /// The same, where the figure stands among those of other drives.
-    pub fn flags_among_others(&self, warnings: &[WarningCode]) -> Vec<Flag> {
+    pub fn flags_among_others(&self, warnings: &[Warning]) -> Vec<Flag> {
         self.flags_with(warnings).into_iter().chain(self.unlike.clone()).collect()
     }
 }

@@ -54,8 +54,9 @@ pub(crate) fn unique(stem: String, taken: &mut std::collections::HashSet<String>
 }
 
 /// `a`, `a and b`, `a, b and c`, or the first few and a count of the rest.
-pub(crate) fn listed(items: &[&str], most: usize) -> String {
-    match items {
+pub(crate) fn listed(items: &[impl AsRef<str>], most: usize) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match &items[..] {
         _ if items.len() > most => format!("{} and {} more", items[..most].join(", "), items.len() - most),
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
         _ => items.concat(),

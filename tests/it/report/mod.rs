@@ -1,7 +1,9 @@
 //! `ssdlab report`, on results of simulated drives.
 
 mod browser;
+mod labels;
 mod pictures;
+mod snapshots;
 pub mod verdict;
 
 use std::fs;

@@ -19,7 +19,7 @@ fn the_demo_writes_one_report_marked_as_simulated_and_keeps_its_results() {
         [("tlc-nvme", "TLC NVMe"), ("mlc-sata", "MLC SATA"), ("compressing-sata", "Compressing SATA")]
     {
         assert!(
-            page.contains(&format!(r#"{label}<span class="flags"> <span class="flag origin" tabindex="0" role="button">simulated"#)),
+            page.contains(&format!(r#"{label}<span class="flags"> <span class="flag origin" tabindex="0" role="button" data-term="simulated">simulated"#)),
             "{label}"
         );
         let result = ssdlab("show --json").arg(out.join(name)).json();

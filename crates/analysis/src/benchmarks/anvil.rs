@@ -1,10 +1,11 @@
 //! Anvil's two tables. Its score's weights are not known, so there is no score.
 
 use ssdlab_model::plan::Figure;
+use ssdlab_model::units::figure;
 
-use super::{Pair, cell, layout, mean_latency, read_and_write_bars, speed};
+use super::{Pair, layout, mean_latency, read_and_write_bars, speed};
 use crate::catalogue::IOPS;
-use crate::{Metric, Roles, TestAnalysis};
+use crate::{Cell, Metric, Roles, Row, TestAnalysis, Unit};
 
 const ROWS: [(&str, &str); 6] = [
     ("seq", "Seq 4MB"),
@@ -23,16 +24,23 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         let mut table = Vec::new();
         for (row, name) in ROWS {
             let Some(measurement) = last(row, side) else { continue };
-            let (stem, label, stats) =
-                (format!("{row}_{side}"), format!("{name} {side}"), &measurement.stats);
+            let (stem, label) = (format!("{row}_{side}"), format!("{name} {side}"));
             let headline = ["seq", "4k"].contains(&row);
-            out.metrics.extend(speed(&stem, &label, measurement).map(|metric| Metric { headline, ..metric }));
-            let (key, name_of_iops) = (IOPS.of(&stem), format!("{label}, IOPS"));
-            out.metrics.extend(Metric::from_measurement(key, name_of_iops, measurement, Figure::Iops, None));
-            out.metrics.extend(mean_latency(&stem, format!("{label}, response time"), measurement));
-            let figures = [Some(stats.bytes() as f64 / 1e6), Some(stats.iops()), Some(stats.mb_per_s())];
-            let response = cell(stats.latency().mean_us().map(|mean| mean / 1e3));
-            table.push([name.to_owned(), response].into_iter().chain(figures.map(cell)).collect());
+            let speed = speed(&stem, &label, measurement).map(|metric| Metric { headline, ..metric });
+            let iops = Metric::from_measurement(
+                IOPS.of(&stem),
+                format!("{label}, IOPS"),
+                measurement,
+                Figure::Iops,
+                None,
+            );
+            let response = mean_latency(&stem, format!("{label}, response time"), measurement);
+            let moved = Cell::number(measurement.stats.bytes() as f64, Unit::Bytes)
+                .written(|bytes| figure(bytes / 1e6));
+            let in_ms = Cell::of(&response).written(|us| figure(us / 1e3));
+            let moved = moved.flagged(response.iter().flat_map(|metric| metric.warnings.clone()));
+            table.push(Row::named(name, [in_ms, moved, Cell::of(&iops).bare(), Cell::of(&speed).bare()]));
+            out.metrics.extend([speed, iops, response].into_iter().flatten());
         }
         if !table.is_empty() {
             let columns = [title, "Resp. time (ms)", amount, "IOPS", "MB/s"];

@@ -1,12 +1,12 @@
 //! AS SSD's rows, scores and copy tests.
 
 use ssdlab_model::result::Measurement;
-use ssdlab_model::units::thousands;
+use ssdlab_model::units::figure;
 
-use super::{Pair, cell, layout, mean_latency, read_and_write_bars, speed, warnings_of};
+use super::{Pair, layout, mean_latency, read_and_write_bars, speed, speed_bars, speeds};
 use crate::catalogue::{DURATION, SCORE};
 use crate::roles::Half;
-use crate::{Axis, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
+use crate::{Cell, Metric, Roles, Row, TestAnalysis};
 
 const ROWS: [(&str, &str); 3] = [("seq", "Seq"), ("4k", "4K"), ("4k64", "4K-64Thrd")];
 const COPIES: [(&str, &str); 3] = [("iso", "ISO"), ("program", "Program"), ("game", "Game")];
@@ -37,15 +37,15 @@ fn rows(roles: &Roles, out: &mut TestAnalysis) {
     }
     let mut table = Vec::new();
     for ((row, name), (_, pair)) in ROWS.iter().zip(&pairs) {
+        let mut line = Row::new([*name]);
         for (side, measurement) in SIDES.iter().zip(pair) {
             let metric =
                 measurement.and_then(|m| speed(&format!("{row}_{side}"), format!("{name} {side}"), m));
+            let in_mib = measurement.map(|m| format!("{} MiB/s", figure(mib_per_s(m))));
+            line.cells.push(Cell::of(&metric).detail(in_mib.unwrap_or_default()));
             out.metrics.extend(metric.map(|metric| Metric { headline: *row == "seq", ..metric }));
         }
-        let both = |m: &Measurement| {
-            format!("{} ({} MiB/s)", Unit::MbPerS.display(m.stats.mb_per_s()), cell(Some(mib_per_s(m))))
-        };
-        table.push(line(name, pair.map(|measurement| measurement.map(both))));
+        table.push(line);
     }
 
     let access = SIDES.map(|side| {
@@ -55,22 +55,17 @@ fn rows(roles: &Roles, out: &mut TestAnalysis) {
             roles.last(&format!("access_{side}"))?,
         )
     });
-    let in_ms = |metric: &Option<Metric>| Some(format!("{:.3} ms", metric.as_ref()?.as_number()? / 1e3));
-    table.push(line("Acc.time", access.each_ref().map(in_ms)));
+    let in_ms = |metric: &Option<Metric>| Cell::of(metric).written(|us| format!("{:.3} ms", us / 1e3));
+    table.push(Row::named("Acc.time", access.each_ref().map(in_ms)));
     out.metrics.extend(access.into_iter().flatten());
 
     let scores = SCORES.map(|(key, label, weights)| score(key, label, weights, &pairs));
-    let [read, write, total] =
-        scores.each_ref().map(|score| Some(thousands(score.as_ref()?.as_number()? as i64)));
-    table.push(line("Score", [read, write]));
-    table.push(line("Total score", [total, Some(String::new())]));
+    let [read, write, total] = scores.each_ref().map(Cell::of);
+    table.push(Row::named("Score", [read, write]));
+    table.push(Row::named("Total score", [total, Cell::text("")]));
     out.metrics.extend(scores.into_iter().flatten());
     out.tables.push(layout("AS SSD's layout", &["", "Read", "Write"], table));
     out.charts.push(read_and_write_bars("Speed of each row", &pairs));
-}
-
-fn line(name: &str, cells: [Option<String>; 2]) -> Vec<String> {
-    std::iter::once(name.to_owned()).chain(cells.map(|text| text.unwrap_or_else(|| cell(None)))).collect()
 }
 
 /// There is none unless every row that it weighs was measured.
@@ -89,23 +84,14 @@ fn copies(roles: &Roles, out: &mut TestAnalysis) {
         return;
     }
     let mut table = Vec::new();
-    let mut points = Vec::new();
-    for (index, ((id, name), copy)) in COPIES.iter().zip(copies).enumerate() {
-        let seconds = copy.map(|copy| copy.stats.elapsed.as_secs());
-        table.push(vec![(*name).to_owned(), cell(copy.map(|copy| copy.stats.mb_per_s())), cell(seconds)]);
-        let Some((copy, seconds)) = copy.zip(seconds) else { continue };
-        out.metrics.extend(speed(id, format!("{name} copy"), copy).map(Metric::headline));
-        out.metrics.push(DURATION.of(id).measured(format!("{name} copy, duration"), seconds, copy));
-        points.push((index as f64, copy.stats.mb_per_s()));
+    for ((id, name), copy) in COPIES.iter().zip(copies) {
+        let speed = copy.and_then(|copy| speed(id, format!("{name} copy"), copy)).map(Metric::headline);
+        let label = format!("{name} copy, duration");
+        let duration = copy.map(|copy| DURATION.of(id).measured(label, copy.stats.elapsed.as_secs(), copy));
+        table.push(Row::named(*name, [Cell::of(&speed).bare(), Cell::of(&duration).bare()]));
+        out.metrics.extend(speed.into_iter().chain(duration));
     }
     out.tables.push(layout("AS SSD's copy layout", &["", "Speed (MB/s)", "Duration (s)"], table));
-    out.charts.push(Chart {
-        id: "copies".to_owned(),
-        title: "Speed of each copy".to_owned(),
-        kind: ChartKind::Bars(COPIES.map(|(_, name)| name.to_owned()).into()),
-        y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series: vec![Series { name: "Copy".to_owned(), points }],
-        warnings: warnings_of(copies.into_iter().flatten()),
-        ..Chart::default()
-    });
+    let names = COPIES.map(|(_, name)| name.to_owned()).into();
+    out.charts.push(speed_bars("copies", "Speed of each copy", names, vec![speeds("Copy", copies)]));
 }

@@ -3,8 +3,8 @@
 use ssdlab_model::result::Measurement;
 use ssdlab_model::units::Bytes;
 
-use super::{Pair, cell, layout, read_and_write_bars, size_stem, speed};
-use crate::{Metric, Roles, TestAnalysis};
+use super::{Pair, layout, read_and_write_bars, size_stem, speed, speed_of};
+use crate::{Cell, Metric, Roles, Row, TestAnalysis};
 
 const SIDES: [&str; 2] = ["read", "write"];
 
@@ -33,9 +33,9 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             );
         }
     }
-    let rate = |measurement: &Option<&Measurement>| cell(measurement.map(|m| m.stats.mb_per_s()));
+    let rate = |measurement: &Option<&Measurement>| Cell::of(&measurement.and_then(speed_of)).bare();
     let rows =
-        pairs.iter().map(|(name, [read, write])| vec![name.clone(), rate(write), rate(read)]).collect();
+        pairs.iter().map(|(name, [read, write])| Row::named(name, [rate(write), rate(read)])).collect();
     out.tables.push(layout("ATTO's layout", &["I/O size", "Write (MB/s)", "Read (MB/s)"], rows));
     out.charts.push(read_and_write_bars("Speed by transfer size", &pairs));
 }

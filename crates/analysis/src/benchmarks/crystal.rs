@@ -3,9 +3,9 @@
 use ssdlab_model::result::{Measurement, Status};
 use statrs::statistics::{Data, Median};
 
-use super::warnings_of;
+use super::{speed_bars, speeds};
 use crate::catalogue::*;
-use crate::{Axis, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
+use crate::{Metric, Roles, TestAnalysis};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let runs: Vec<&Measurement> = roles.done("run").collect();
@@ -25,19 +25,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let latency = |mean| metric(OP_LATENCY.of(side).of("mean"), "latency, mean", mean);
     out.metrics.extend(best.stats.latency().mean_us().map(latency));
     if runs.len() > 1 {
-        out.charts.push(runs_chart(&runs));
-    }
-}
-
-fn runs_chart(runs: &[&Measurement]) -> Chart {
-    let points = runs.iter().enumerate().map(|(index, run)| (index as f64, run.stats.mb_per_s())).collect();
-    Chart {
-        id: "runs".to_owned(),
-        title: "Speed of each run".to_owned(),
-        kind: ChartKind::Bars((1..=runs.len()).map(|number| format!("Run {number}")).collect()),
-        y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series: vec![Series { name: "Speed".to_owned(), points }],
-        warnings: warnings_of(runs.iter().copied()),
-        ..Chart::default()
+        let names = (1..=runs.len()).map(|number| format!("Run {number}")).collect();
+        let series = speeds("Speed", runs.iter().copied().map(Some));
+        out.charts.push(speed_bars("runs", "Speed of each run", names, vec![series]));
     }
 }

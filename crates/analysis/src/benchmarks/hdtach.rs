@@ -2,16 +2,14 @@
 
 use ssdlab_model::result::Status;
 
-use super::{layout, mean_latency, speed, warnings_of};
+use super::{layout, mean_latency, speed, speed_of};
 use crate::catalogue::SPEED;
-use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, TestAnalysis, Unit};
+use crate::{Axis, Cell, Chart, Mark, MarkShape, Metric, Roles, Row, Scale, Series, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
-    let points: Vec<(f64, f64)> = roles
-        .done("zone")
-        .filter_map(|zone| Some((*zone.tag.at.get("position")?, zone.stats.mb_per_s())))
-        .collect();
-    let warnings = warnings_of(roles.done("zone"));
+    let zones = roles.done("zone").filter_map(|zone| Some((*zone.tag.at.get("position")?, speed_of(zone)?)));
+    let series = Series::of_metrics("Read", zones);
+    let points = &series.points;
     let speeds = || points.iter().map(|(_, speed)| *speed);
     let mut metrics = Vec::new();
     let mut marks = Vec::new();
@@ -46,7 +44,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             .map(Metric::headline),
     );
     if !metrics.is_empty() {
-        let rows = metrics.iter().map(|metric| vec![metric.label.clone(), metric.display()]).collect();
+        let rows = metrics.iter().map(|metric| Row::named(&metric.label, [Cell::of(metric)])).collect();
         out.tables.push(layout("HD Tach's figures", &["", "Result"], rows));
         out.metrics.extend(metrics);
     }
@@ -56,9 +54,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             title: "Sequential read speed across the target".to_owned(),
             x: Axis::new("Position", Unit::Percent, Scale::Linear),
             y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-            series: vec![Series { name: "Read".to_owned(), points }],
+            series: vec![series],
             marks,
-            warnings,
             ..Chart::default()
         });
     }

@@ -6,10 +6,10 @@ use ssdlab_model::result::{Activity, Latency, Measurement, Review, Stats};
 use ssdlab_model::text::capitalised;
 use ssdlab_model::units::{mb_per_s, per_second};
 
-use super::{cell, layout};
+use super::layout;
 use crate::series::by_time;
 use crate::unit_of;
-use crate::{Axis, Chart, Metric, Roles, Scale, Series, Statistic, Table, TestAnalysis, Unit};
+use crate::{Axis, Cell, Chart, Metric, Roles, Row, Scale, Series, Statistic, Table, TestAnalysis, Unit};
 
 /// The start of a metric's key. Only other tools give those without an operation.
 const SIDES: [(&str, Option<Op>); 8] = [
@@ -78,7 +78,7 @@ fn time_chart(measurement: &Measurement) -> Option<Chart> {
     let series = |op: Op| {
         let points = by_time(measurement, figure, Some(op));
         (points.len() > 1 && points.iter().any(|(_, y)| *y > 0.0))
-            .then(|| Series { name: capitalised(op.name()), points })
+            .then(|| Series::new(capitalised(op.name()), points))
     };
     let series: Vec<Series> = OPS.into_iter().filter_map(series).collect();
     let chart = Chart {
@@ -104,12 +104,11 @@ fn sweep_chart(review: &Review, first: &Measurement) -> Option<Chart> {
     siblings.peek().filter(|earliest| std::ptr::eq(**earliest, first))?;
     let sweep: Vec<&Measurement> = siblings.collect();
     let series = |op: Op| {
-        let iops =
-            |m| metric(m, format!("{}_iops", op.name()), String::new(), Figure::Iops, Some(op))?.as_number();
+        let iops = |m| metric(m, format!("{}_iops", op.name()), String::new(), Figure::Iops, Some(op));
         let mut points: Vec<_> =
             sweep.iter().filter_map(|m| Some((*m.tag.at.get("qd")?, iops(m)?))).collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        (points.first()?.0 < points.last()?.0).then(|| Series { name: capitalised(op.name()), points })
+        (points.first()?.0 < points.last()?.0).then(|| Series::of_metrics(capitalised(op.name()), points))
     };
     let series: Vec<Series> = OPS.into_iter().filter_map(series).collect();
     (!series.is_empty()).then(|| Chart {
@@ -118,7 +117,7 @@ fn sweep_chart(review: &Review, first: &Measurement) -> Option<Chart> {
         x: Axis::new("Queue depth", Unit::Plain, Scale::Log2),
         y: Axis::new("Requests", Unit::Iops, Scale::Linear),
         series,
-        warnings: super::warnings_of(sweep.iter().copied()),
+
         ..Chart::default()
     })
 }
@@ -134,20 +133,23 @@ fn streams_table(measurement: &Measurement) -> Option<Table> {
     let named: Vec<(String, &Stats)> =
         measurement.streams.iter().enumerate().map(|(i, s)| (name(i), s)).collect();
     let row = |clones: &[(String, &Stats)]| {
-        let sum = |op: Op, rate: fn(&Stats, Op) -> f64| {
-            cell(Some(clones.iter().map(|(_, stats)| rate(stats, op)).sum()).filter(|sum| *sum > 0.0))
+        let sums = |rate: fn(&Stats, Op) -> f64, unit| {
+            let sum = |op| {
+                Some(clones.iter().map(|(_, stats)| rate(stats, op)).sum()).filter(|sum: &f64| *sum > 0.0)
+            };
+            [Op::Read, Op::Write].map(|op| Cell::number(sum(op), unit).bare())
         };
         let speed = |stats: &Stats, op: Op| mb_per_s(stats.op(op).bytes, stats.elapsed.as_secs());
         let iops = |stats: &Stats, op: Op| per_second(stats.op(op).ios, stats.elapsed.as_secs());
         let mut latency = Latency::default();
         clones.iter().for_each(|(_, stats)| latency.merge(&stats.latency()));
-        let rates = [sum(Op::Read, speed), sum(Op::Write, speed), sum(Op::Read, iops), sum(Op::Write, iops)];
-        [clones[0].0.clone()].into_iter().chain(rates).chain([cell(latency.mean_us())]).collect()
+        let mean = Cell::number(latency.mean_us(), Unit::Microseconds).bare();
+        let figures = sums(speed, Unit::MbPerS).into_iter().chain(sums(iops, Unit::Iops)).chain([mean]);
+        Row::named(&clones[0].0, figures).audited(measurement)
     };
-    let rows: Vec<Vec<String>> = named.chunk_by(|a, b| a.0 == b.0).map(row).collect();
+    let rows: Vec<Row> = named.chunk_by(|a, b| a.0 == b.0).map(row).collect();
     let columns = ["Job", "Read MB/s", "Write MB/s", "Read IOPS", "Write IOPS", "Mean (µs)"];
     // Clones add up to the metrics, but different jobs are best read one by one.
     let primary = matches!(measurement.activity, Activity::Workload(_));
-    (rows.len() > 1)
-        .then(|| Table { primary, ..layout("Each job, over its own running time", &columns, rows) })
+    (rows.len() > 1).then(|| layout("Each job, over its own running time", &columns, rows).primary(primary))
 }

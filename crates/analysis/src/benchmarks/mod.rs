@@ -11,17 +11,11 @@ pub mod yabs;
 
 use ssdlab_model::plan::Figure;
 use ssdlab_model::result::Measurement;
-use ssdlab_model::units::{Bytes, figure};
+use ssdlab_model::units::Bytes;
 
-use super::{Axis, Chart, ChartKind, Metric, Scale, Series, Table, Unit, WarningCode, warnings};
+use super::charts::speed_of;
+use super::{Axis, Chart, ChartKind, Metric, Row, Scale, Series, Table, Unit};
 use crate::catalogue::{MEAN_LATENCY, SPEED};
-
-fn warnings_of<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> Vec<WarningCode> {
-    let mut codes = Vec::new();
-    let warnings = measurements.into_iter().flat_map(|measurement| warnings::of(measurement).warnings);
-    warnings::add_codes(&mut codes, warnings.map(|warning| warning.code()));
-    codes
-}
 
 /// The measurement's speed, as `STEM_mb_per_s`.
 fn speed(stem: &str, label: impl Into<String>, measurement: &Measurement) -> Option<Metric> {
@@ -44,31 +38,32 @@ fn size_stem(size: Bytes) -> String {
     size.exact().replace("iB", "").to_lowercase()
 }
 
-/// A dash stands for what was not measured.
-fn cell(value: Option<f64>) -> String {
-    value.map_or_else(|| "-".to_owned(), figure)
-}
-
-fn layout(title: &str, columns: &[&str], rows: Vec<Vec<String>>) -> Table {
-    let columns = columns.iter().map(|column| (*column).to_owned()).collect();
-    Table { title: title.to_owned(), columns, rows, primary: true }
+fn layout(title: &str, columns: &[&str], rows: Vec<Row>) -> Table {
+    Table::new(title, columns.iter().copied(), rows).primary(true)
 }
 
 /// A row of a layout: its name, and its read and its write, where they finished.
 type Pair<'a> = (String, [Option<&'a Measurement>; 2]);
 
 fn read_and_write_bars(title: &str, pairs: &[Pair]) -> Chart {
-    let series = |(side, name): (usize, &str)| {
-        let point = |(index, (_, pair)): (usize, &Pair)| Some((index as f64, pair[side]?.stats.mb_per_s()));
-        Series { name: name.to_owned(), points: pairs.iter().enumerate().filter_map(point).collect() }
-    };
+    let series = |(side, name)| speeds(name, pairs.iter().map(|(_, pair): &Pair| pair[side]));
+    let series = [(0_usize, "Read"), (1, "Write")].map(series).into();
+    speed_bars("speeds", title, pairs.iter().map(|(name, _)| name.clone()).collect(), series)
+}
+
+/// A bar for each of the measurements that is there.
+fn speeds<'a>(name: &str, measurements: impl IntoIterator<Item = Option<&'a Measurement>>) -> Series {
+    let bar = |(index, measurement): (usize, Option<_>)| Some((index as f64, speed_of(measurement?)?));
+    Series::of_metrics(name, measurements.into_iter().enumerate().filter_map(bar))
+}
+
+fn speed_bars(id: &str, title: &str, categories: Vec<String>, series: Vec<Series>) -> Chart {
     Chart {
-        id: "speeds".to_owned(),
+        id: id.to_owned(),
         title: title.to_owned(),
-        kind: ChartKind::Bars(pairs.iter().map(|(name, _)| name.clone()).collect()),
+        kind: ChartKind::Bars(categories),
         y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series: ["Read", "Write"].into_iter().enumerate().map(series).collect(),
-        warnings: warnings_of(pairs.iter().flat_map(|(_, pair)| pair.iter().flatten().copied())),
+        series,
         ..Chart::default()
     }
 }

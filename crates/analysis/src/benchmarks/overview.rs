@@ -3,8 +3,8 @@
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::Origin;
 
-use super::{cell, layout};
-use crate::{Analysed, Table, TestAnalysis};
+use super::layout;
+use crate::{Analysed, Cell, Metric, Table, TestAnalysis, Unit, Warning};
 
 /// A column's heading, and its metric's key without the row's side.
 type Columns = [(&'static str, &'static str)];
@@ -31,13 +31,27 @@ struct Row<'a> {
     tests: Vec<&'a TestAnalysis>,
 }
 
+impl Row<'_> {
+    fn metric(&self, key: &str) -> Option<&Metric> {
+        self.tests.iter().find_map(|test| test.metric(&format!("{}{key}", self.side)))
+    }
+}
+
+/// The warnings that are the whole test's, such as the drive's own alerts.
+fn of_no_figure(test: &TestAnalysis) -> impl Iterator<Item = Warning> {
+    test.warnings
+        .iter()
+        .filter(|warning| !test.metrics.iter().any(|metric| metric.has(warning.code())))
+        .cloned()
+}
+
 impl Analysed {
     /// CrystalDiskMark's layout, or a line for each job of a job file or an imported result.
     pub fn overview(&self) -> Option<Table> {
         let jobs = || {
             let rows: Vec<Row> = self.tests.iter().flat_map(job_rows).collect();
             let are_jobs = self.are_all(Analysis::Imported) && self.tests.len() > 1;
-            are_jobs.then(|| table("Each job", JOBS, &rows, |_, value| cell(value)))?
+            are_jobs.then(|| table("Each job", JOBS, &rows, |metric| Cell::of(metric).bare()))?
         };
         self.grid().or_else(jobs)
     }
@@ -68,10 +82,10 @@ impl Analysed {
 }
 
 /// Speeds have two decimals, as in CrystalDiskMark's window.
-fn crystal_cell(key: &str, value: Option<f64>) -> String {
-    match value {
-        Some(speed) if key.ends_with("mb_per_s") && speed >= 1.0 => format!("{speed:.2}"),
-        _ => cell(value),
+fn crystal_cell(metric: Option<&Metric>) -> Cell {
+    match metric.filter(|metric| metric.unit == Unit::MbPerS && metric.as_number() >= Some(1.0)) {
+        Some(speed) => Cell::of(speed).written(|speed| format!("{speed:.2}")),
+        None => Cell::of(metric).bare(),
     }
 }
 
@@ -100,27 +114,13 @@ fn job_rows(test: &TestAnalysis) -> impl Iterator<Item = Row<'_>> {
 }
 
 /// Without the columns that no row has a figure for.
-fn table(
-    title: &str,
-    columns: &Columns,
-    rows: &[Row],
-    cell: fn(&str, Option<f64>) -> String,
-) -> Option<Table> {
-    let value = |row: &Row, key: &str| {
-        row.tests.iter().find_map(|test| test.metric(&format!("{}{key}", row.side))?.as_number())
-    };
+fn table(title: &str, columns: &Columns, rows: &[Row], cell: fn(Option<&Metric>) -> Cell) -> Option<Table> {
     let used: Vec<_> =
-        columns.iter().filter(|(_, key)| rows.iter().any(|row| value(row, key).is_some())).collect();
-    let has_warnings = rows.iter().flat_map(|row| &row.tests).any(|test| !test.warnings.is_empty());
+        columns.iter().filter(|(_, key)| rows.iter().any(|row| row.metric(key).is_some())).collect();
     let line = |row: &Row| {
-        let mut codes: Vec<&str> =
-            row.tests.iter().flat_map(|test| &test.warnings).map(|w| w.code().name()).collect();
-        codes.sort_unstable();
-        codes.dedup();
-        let figures = used.iter().map(|(_, key)| cell(key, value(row, key)));
-        [row.name.clone()].into_iter().chain(figures).chain(has_warnings.then(|| codes.join(", "))).collect()
+        let name = Cell::text(&row.name).flagged(row.tests.iter().flat_map(|test| of_no_figure(test)));
+        crate::Row::named(name, used.iter().map(|(_, key)| cell(row.metric(key))))
     };
-    let headings = used.iter().map(|(heading, _)| *heading).chain(has_warnings.then_some("Warnings"));
-    let headings: Vec<&str> = [""].into_iter().chain(headings).collect();
+    let headings: Vec<&str> = [""].into_iter().chain(used.iter().map(|(heading, _)| *heading)).collect();
     (!used.is_empty()).then(|| layout(title, &headings, rows.iter().map(line).collect()))
 }

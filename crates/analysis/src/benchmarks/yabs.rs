@@ -5,10 +5,10 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::Measurement;
 use ssdlab_model::units::{Bytes, figure};
 
-use super::{layout, size_stem, warnings_of};
+use super::{layout, size_stem, speed_bars};
 use crate::catalogue::{Kind, MIXED_IOPS, MIXED_SPEED};
 use crate::findings::FitnessFact;
-use crate::{Axis, Chart, ChartKind, Metric, Roles, Scale, Series, TestAnalysis, Unit};
+use crate::{Cell, Metric, Roles, Row, Series, TestAnalysis};
 
 const SIDES: [(&str, Option<Op>); 3] =
     [("Read", Some(Op::Read)), ("Write", Some(Op::Write)), ("Total", None)];
@@ -17,10 +17,10 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let sizes: Vec<(Bytes, &Measurement)> =
         roles.done("mixed").filter_map(|m| Some((Bytes(*m.tag.at.get("bs")? as u64), m))).collect();
     let (Some(&(small, first)), Some(&(large, last))) = (sizes.first(), sizes.last()) else { return };
-    let mut rows: Vec<Vec<String>> = sizes.iter().map(|(size, _)| vec![size.to_string()]).collect();
+    let mut rows: Vec<Row> = sizes.iter().map(|(size, _)| Row::new([size.to_string()])).collect();
     let mut series = Vec::new();
     for (side, op) in SIDES {
-        let mut points = Vec::new();
+        let mut bars = Series::new(side, Vec::new());
         for (index, &(size, measurement)) in sizes.iter().enumerate() {
             let metric = |kind: Kind, name: &str, figure: Figure| {
                 let key = kind.of(side.to_lowercase()).of(size_stem(size));
@@ -29,29 +29,25 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             };
             let pair =
                 metric(MIXED_SPEED, "speed", Figure::MbPerS).zip(metric(MIXED_IOPS, "IOPS", Figure::Iops));
-            let numbers = pair.as_ref().and_then(|(speed, iops)| speed.as_number().zip(iops.as_number()));
-            let cell = |(speed, iops)| format!("{} ({})", figure(speed), figure(iops));
-            rows[index].push(numbers.map_or_else(|| "-".to_owned(), cell));
-            points.extend(numbers.map(|(speed, _)| (index as f64, speed)));
-            let marked = |(speed, iops)| [Metric { headline: op.is_none(), ..speed }, iops];
-            out.metrics.extend(pair.into_iter().flat_map(marked));
+            let Some((speed, iops)) = pair else {
+                rows[index].cells.push(Cell::missing());
+                continue;
+            };
+            rows[index]
+                .cells
+                .push(Cell::of(&speed).bare().detail(iops.as_number().map(figure).unwrap_or_default()));
+            bars.add(index as f64, &speed);
+            out.metrics.extend([Metric { headline: op.is_none(), ..speed }, iops]);
         }
-        series.extend(op.map(|_| Series { name: side.to_owned(), points }));
+        series.extend(op.map(|_| bars));
     }
     out.tables.push(layout(
         "MB/s (IOPS), as yabs lays them out",
         &["Block size", "Read", "Write", "Total"],
         rows,
     ));
-    out.charts.push(Chart {
-        id: "speeds".to_owned(),
-        title: "Mixed random reads and writes, by block size".to_owned(),
-        kind: ChartKind::Bars(sizes.iter().map(|(size, _)| size.to_string()).collect()),
-        y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series,
-        warnings: warnings_of(sizes.iter().map(|(_, measurement)| *measurement)),
-        ..Chart::default()
-    });
+    let names = sizes.iter().map(|(size, _)| size.to_string()).collect();
+    out.charts.push(speed_bars("speeds", "Mixed random reads and writes, by block size", names, series));
     let fact = FitnessFact::Yabs {
         small_block: small.0 as f64,
         small_iops: first.stats.iops(),

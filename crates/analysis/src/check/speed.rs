@@ -49,7 +49,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             title: "Sequential read".to_owned(),
             x: Axis::new("Time", Unit::Seconds, Scale::Linear),
             y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-            series: vec![Series { name: "Read".to_owned(), points: by_time(read, Figure::MbPerS, None) }],
+            series: vec![Series::new("Read", by_time(read, Figure::MbPerS, None))],
             ..Chart::default()
         };
         out.charts.push(chart.audited(read));

@@ -117,12 +117,6 @@ fn student(freedom: f64) -> f64 {
         .map_or(f64::NAN, |student| student.inverse_cdf(0.975))
 }
 
-/// That factor at equal steps of 1 ÷ freedom from 0 to 1, for a script to interpolate.
-pub fn student_table() -> Vec<f32> {
-    const STEPS: u32 = 100;
-    (0..=STEPS).map(|step| student(f64::from(STEPS) / f64::from(step)) as f32).collect()
-}
-
 /// How many consecutive samples are worth one independent sample: the larger of two estimates,
 /// since a short series makes either too small.
 fn correlation_time(series: &[f64]) -> f64 {

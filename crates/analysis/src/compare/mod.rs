@@ -16,6 +16,6 @@ pub use anonymise::anonymise;
 pub use comparison::{Against, ComparedDrive, Comparison, Filter, MetricDifference, TestDifference};
 pub use difference::{Difference, Verdict, difference};
 pub use find::{digest_results, find_folders, names, origin_label};
-pub use interval::{Basis, Interval, Spread, batches, interval, student_table};
+pub use interval::{Basis, Interval, Spread, batches, interval};
 pub use likeness::{Group, Likeness, likeness, parameter_name, unlike};
 pub use scaling::{Scaling, ScalingRow, scalings};

@@ -69,5 +69,5 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         marks,
         ..chart("latency", "Read latency by idle time", axes.0, axes.1)
     };
-    out.charts.push(points.iter().fold(plot, |plot, point| plot.audited(point.2)));
+    out.charts.push(points.iter().map(|point| (point.0, point.2)).fold(plot, Chart::audited_at));
 }

@@ -34,7 +34,7 @@ fn mark(label: impl Into<String>, shape: MarkShape) -> Mark {
 }
 
 fn series(name: impl Into<String>, points: Vec<(f64, f64)>) -> Series {
-    Series { name: name.into(), points }
+    Series::new(name, points)
 }
 
 fn chart(id: &str, title: &str, x: Axis, y: Axis) -> Chart {

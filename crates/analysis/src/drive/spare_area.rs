@@ -4,8 +4,9 @@ use super::consistency::LongRun;
 use super::facts::{SpareAreaFact, SpareLevel};
 use super::level::{not_steady, seconds};
 use super::{chart, linear, mark, series, time_axis};
-use crate::catalogue::{SPARE_AREA_IOPS, SPARE_AREA_SPREAD};
-use crate::{Axis, Chart, ChartKind, MarkShape, Roles, Scale, Table, TestAnalysis, Unit};
+use crate::catalogue::{Kind, SPARE_AREA_IOPS, SPARE_AREA_SPREAD};
+use crate::warnings::merge;
+use crate::{Axis, Cell, Chart, ChartKind, MarkShape, Roles, Row, Scale, Series, Table, TestAnalysis, Unit};
 
 /// A smaller ratio of steady levels is within their accuracy.
 const LEAST_GAIN: f64 = 1.1;
@@ -24,32 +25,38 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let by_time =
         chart("whole", "IOPS each second", time_axis(), Axis::new("Writes", Unit::Iops, Scale::Log));
     let mut by_time = Chart { kind: ChartKind::Scatter, ..by_time };
-    let columns = ["Left erased", "Steady IOPS", "Spread", "Against the first"].map(String::from).to_vec();
-    let mut table = Table { title: "Steady state by spare area".to_owned(), columns, ..Table::default() };
-    let mut spread_metrics = Vec::new();
-    for (percent, LongRun { run, level, .. }) in &runs {
+    let columns = ["Left erased", "Steady IOPS", "Spread", "Against the first"];
+    let mut table = Table::new("Steady state by spare area", columns, Vec::new());
+    let (mut steady, mut spread) = (Series::new("Steady", Vec::new()), Series::new("Spread", Vec::new()));
+    let (mut spread_metrics, mut of_base) = (Vec::new(), None);
+    for (percent, long_run @ LongRun { run, level, .. }) in &runs {
         let writes = run.measurement;
-        let label = |what| format!("{what}, {percent}% left erased");
-        out.metrics.push(SPARE_AREA_IOPS.of(percent).measured(label("Steady"), level.mean, writes));
-        let spread = |variation| SPARE_AREA_SPREAD.of(percent).measured(label("Spread"), variation, writes);
-        spread_metrics.extend(level.variation.map(spread));
-        by_time.series.push(series(&writes.tag.label, seconds(writes).collect()));
-        [levels, spreads, by_time] = [levels, spreads, by_time].map(|chart| chart.audited(writes));
-        table.rows.push(vec![
-            format!("{percent}%"),
-            Unit::Plain.display(level.mean.round()),
-            level
-                .variation
-                .map_or(String::new(), |share| format!("±{}", Unit::Percent.display(100.0 * share))),
-            Unit::Ratio.display(level.mean / base.level.mean),
-        ]);
+        let doubt = long_run.doubt().map(|doubt| not_steady(writes, doubt));
+        let metric = |kind: Kind, what, value| {
+            let mut metric =
+                kind.of(percent).measured(format!("{what}, {percent}% left erased"), value, writes);
+            metric.warn(doubt.clone());
+            metric
+        };
+        let iops = metric(SPARE_AREA_IOPS, "Steady", level.mean);
+        let in_percent = level.variation.map(|share| metric(SPARE_AREA_SPREAD, "Spread", 100.0 * share));
+        steady.add(*percent, &iops);
+        in_percent.iter().for_each(|metric| spread.add(*percent, metric));
+        by_time.series.push(series(&writes.tag.label, seconds(writes).collect()).audited(writes));
+        let mut of_both = iops.warnings.clone();
+        merge(&mut of_both, of_base.get_or_insert_with(|| iops.warnings.clone()).clone());
+        let figures = [
+            Cell::of(&iops).written(|iops| Unit::Plain.display(iops.round())),
+            Cell::of(&in_percent).written(|percent| format!("±{}", Unit::Percent.display(percent))),
+            Cell::number(level.mean / base.level.mean, Unit::Ratio).flagged(of_both),
+        ];
+        table.rows.push(Row::named(format!("{percent}%"), figures));
+        spread_metrics.extend(level.variation.map(|share| metric(SPARE_AREA_SPREAD, "Spread", share)));
+        out.metrics.push(iops);
+        merge(&mut out.warnings, doubt);
     }
     out.metrics.extend(spread_metrics);
-    levels
-        .series
-        .push(series("Steady", runs.iter().map(|(x, long_run)| (*x, long_run.level.mean)).collect()));
-    let spread = runs.iter().filter_map(|(x, long_run)| Some((*x, 100.0 * long_run.level.variation?)));
-    spreads.series.push(series("Spread", spread.collect()));
+    (levels.series, spreads.series) = (vec![steady], vec![spread]);
     if let Some((percent, gain)) = conclude(&runs, out) {
         levels
             .marks
@@ -57,13 +64,6 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     }
     out.charts.extend([levels, spreads, by_time]);
     out.tables.push(table);
-    for (percent, long_run) in &runs {
-        if let Some(doubt) = long_run.doubt() {
-            let warning = not_steady(long_run.run.measurement, doubt);
-            out.warn(warning.clone(), [SPARE_AREA_IOPS.of(percent), SPARE_AREA_SPREAD.of(percent)]);
-            out.warn(warning, ["steady", "spread"]);
-        }
-    }
 }
 
 /// Returns the share that the finding leads with, and its gain.

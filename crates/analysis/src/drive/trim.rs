@@ -24,8 +24,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         let mut plot = chart(scan, title, linear("Position", Unit::Bytes), speed_axis());
         for (op, name) in [("read", "Read"), ("write", "Write")] {
             if let Some(pass) = roles.drawable(&format!("{scan}_{op}")) {
-                plot.series.push(series(name, Curve::of_megabytes(pass).by_position(200)));
-                plot = plot.audited(pass);
+                plot.series.push(series(name, Curve::of_megabytes(pass).by_position(200)).audited(pass));
             }
         }
         for (id, name) in [(scan, "Mean write"), ("fresh", "Fresh write")]

@@ -6,7 +6,7 @@ use ssdlab_model::units::{Bytes, thousands};
 use crate::audit::audit;
 use crate::catalogue::{BAD_BLOCKS, INTACT, VERIFIED};
 use crate::findings::Judged;
-use crate::{Table, TestAnalysis, Tone, WarningCode};
+use crate::{Row, Table, TestAnalysis, Tone, WarningCode};
 
 /// A drive that has lost this share of its blocks is smaller than it says, not merely damaged.
 const FAKE_SHARE: f64 = 0.1;
@@ -97,12 +97,11 @@ fn describe(facts: &VerifyFacts, drive: Option<Bytes>, out: &mut TestAnalysis) {
             BlockFault::Lost => "lost: holds nothing that was written".to_owned(),
             BlockFault::Misplaced { belongs_at } => format!("misplaced: belongs at {belongs_at}"),
         };
-        vec![bad.offset.to_string(), fault]
+        Row::new([bad.offset.to_string(), fault])
     };
-    out.tables.push(Table {
-        title: "The first bad blocks of each kind".to_owned(),
-        columns: vec!["Offset".to_owned(), "Fault".to_owned()],
-        rows: facts.examples.iter().map(row).collect(),
-        primary: false,
-    });
+    out.tables.push(Table::new(
+        "The first bad blocks of each kind",
+        ["Offset", "Fault"],
+        facts.examples.iter().map(row).collect(),
+    ));
 }

@@ -4,6 +4,7 @@ use ssdlab_model::plan::Access;
 use ssdlab_model::result::Activity;
 
 use super::Metered;
+use crate::warnings::EVERY_POINT;
 use crate::{Axis, Chart, ChartKind, Scale, Series, Unit};
 
 /// What the points of one curve have in common.
@@ -19,17 +20,13 @@ enum Kind<'a> {
 pub(super) fn all(metered: &[Metered]) -> Vec<Chart> {
     let alone: Vec<&Metered> = metered.iter().filter(|one| one.stands_alone).collect();
     let energy = |one: &Metered| one.is_fixed_work().then(|| one.draw.joules());
-    let charts = [
+    vec![
         against_power(metered),
         bars("watts", "Power", Unit::Watts, &alone, |one| Some(one.draw.watts)),
         bars("efficiency", "Efficiency", Unit::MbPerSPerWatt, &alone, |one| one.mb_per_s_per_watt()),
         bars("joules", "Energy", Unit::Joules, &alone, energy),
         by_time(&alone),
-    ];
-    charts
-        .into_iter()
-        .map(|chart| metered.iter().fold(chart, |chart, one| chart.audited(one.measurement)))
-        .collect()
+    ]
 }
 
 fn against_power(metered: &[Metered]) -> Chart {
@@ -46,12 +43,12 @@ fn against_power(metered: &[Metered]) -> Chart {
             ),
             _ => (Kind::Step(&tag.id), tag.label.as_str()),
         };
-        match curves.iter_mut().find(|(known, _)| *known == id) {
-            Some((_, series)) => series.points.push((one.draw.watts, speed)),
-            None => {
-                curves.push((id, Series { name: name.to_owned(), points: vec![(one.draw.watts, speed)] }))
-            }
-        }
+        let index = curves.iter().position(|(known, _)| *known == id).unwrap_or_else(|| {
+            curves.push((id, Series::new(name, Vec::new())));
+            curves.len() - 1
+        });
+        curves[index].1.extend([(one.draw.watts, speed)], one.measurement);
+        curves[index].1.warn(one.draw.watts..=one.draw.watts, one.doubt.as_slice());
     }
     curves.iter_mut().for_each(|(_, series)| series.points.sort_by(|a, b| a.0.total_cmp(&b.0)));
     Chart {
@@ -72,24 +69,30 @@ fn bars(
     alone: &[&Metered],
     value: impl Fn(&Metered) -> Option<f64>,
 ) -> Chart {
-    let (labels, values): (Vec<String>, Vec<f64>) =
-        alone.iter().filter_map(|one| Some((one.measurement.marked_label(), value(one)?))).unzip();
-    let points = values.into_iter().enumerate().map(|(index, value)| (index as f64, value)).collect();
+    let (mut labels, mut series) = (Vec::new(), Series::new(name, Vec::new()));
+    for (one, value) in alone.iter().filter_map(|one| Some((one, value(one)?))) {
+        let x = labels.len() as f64;
+        series.extend([(x, value)], one.measurement);
+        series.warn(x..=x, one.doubt.as_slice());
+        labels.push(one.measurement.marked_label());
+    }
     Chart {
         id: id.to_owned(),
         title: format!("{name} by workload"),
         kind: ChartKind::Bars(labels),
         y: Axis::new(name, unit, Scale::Linear),
-        series: vec![Series { name: name.to_owned(), points }],
+        series: vec![series],
         ..Chart::default()
     }
 }
 
 fn by_time(alone: &[&Metered]) -> Chart {
     let timed = alone.iter().filter(|one| !one.is_fixed_work());
-    let series = |one: &&Metered| Series {
-        name: one.measurement.tag.label.clone(),
-        points: if one.draw.by_time.len() > 2 { one.draw.by_time.clone() } else { Vec::new() },
+    let series = |one: &&Metered| {
+        let points = if one.draw.by_time.len() > 2 { one.draw.by_time.clone() } else { Vec::new() };
+        let mut series = Series::new(&one.measurement.tag.label, points).audited(one.measurement);
+        series.warn(EVERY_POINT, one.doubt.as_slice());
+        series
     };
     Chart {
         id: "watts-by-time".to_owned(),

@@ -6,12 +6,13 @@ use ssdlab_model::energy::{self, Draw};
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
 use ssdlab_model::steady::mean;
-use ssdlab_model::units::figure;
 
 use super::findings::Judged;
 use super::roles::name_of;
 use super::warnings::add_new;
-use super::{Better, Concern, Label, Metric, Note, Roles, Table, TestAnalysis, Tone, Warning};
+use super::{
+    Better, Cell, Concern, Label, Metric, Note, Roles, Row, Table, TestAnalysis, Tone, Unit, Warning,
+};
 use crate::catalogue::*;
 
 /// A longer table would only repeat a sweep's charts.
@@ -55,6 +56,8 @@ struct Metered<'a> {
     draw: Draw<'a>,
     /// Not a point of a sweep, nor one of several rounds.
     stands_alone: bool,
+    /// That the drive was not at rest while it should have idled.
+    doubt: Option<Warning>,
 }
 
 /// Adds to `out` what this run shows. It is called for every run, finished or not.
@@ -62,10 +65,15 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
     let logs = energy::current_logs(review);
     let measured: Vec<&Measurement> =
         run.measurements.iter().filter(|m| m.outcome == Outcome::Done && !m.tag.preparation).collect();
-    let metered: Vec<Metered> = (measured.iter())
+    let mut metered: Vec<Metered> = (measured.iter())
         .filter_map(|measurement| {
             let draw = energy::draw(measurement, &logs)?;
-            Some(Metered { measurement, draw, stands_alone: run.done(&measurement.tag.id).nth(1).is_none() })
+            Some(Metered {
+                measurement,
+                draw,
+                stands_alone: run.done(&measurement.tag.id).nth(1).is_none(),
+                doubt: None,
+            })
         })
         .collect();
     let is_power_test = review.test_of(run).presentation.asks_for(Analysis::Power);
@@ -76,6 +84,7 @@ pub(super) fn analyse(review: &Review, run: &TestRun, out: &mut TestAnalysis) {
         return;
     }
     if is_power_test {
+        doubt_idle(&mut metered);
         add_idle_and_load(&metered, metered.len() == measured.len(), out);
         out.charts.extend(charts::all(&metered));
         // Most of this test replays no trace, so each figure that does says so itself.
@@ -118,18 +127,22 @@ impl Metered<'_> {
     }
 }
 
+fn doubt_idle(metered: &mut [Metered]) {
+    let Some(index) = metered.iter().position(|metered| metered.is_idle()) else { return };
+    let idle = &metered[index];
+    let watts: Vec<f64> = idle.draw.by_time.iter().map(|(_, watts)| *watts).collect();
+    let concern = still_settling(&watts).or_else(|| above_a_load(idle, metered));
+    metered[index].doubt = concern.map(|concern| Warning::about(idle.measurement, concern));
+}
+
 fn add_idle_and_load(metered: &[Metered], covers_all: bool, out: &mut TestAnalysis) {
     let idle = metered.iter().find(|metered| metered.is_idle());
     // The highest of some loads is not the highest of all.
     let loads = metered.iter().filter(|metered| !metered.is_idle() && covers_all);
     let load = loads.max_by(|a, b| a.draw.watts.total_cmp(&b.draw.watts));
     if let Some(idle) = idle {
-        let metric = idle.watts(IDLE_POWER, "Idle power").headline();
-        let concern = still_settling(&metric.series).or_else(|| above_a_load(idle, metered));
-        out.metrics.push(metric);
-        concern
-            .into_iter()
-            .for_each(|concern| out.warn(Warning::about(idle.measurement, concern), [IDLE_POWER]));
+        out.metrics.push(idle.watts(IDLE_POWER, "Idle power").headline());
+        idle.doubt.iter().for_each(|doubt| out.warn(doubt.clone(), [IDLE_POWER]));
     }
     out.metrics.extend(load.map(|load| {
         let mark = if load.measurement.is_synthesised() { " (a synthesised trace)" } else { "" };
@@ -185,14 +198,17 @@ fn add_workload(metered: &Metered, name: &str, headline: bool, out: &mut TestAna
 fn table(metered: &[Metered], primary: bool) -> Option<Table> {
     let is_shown = |one: &&Metered| one.stands_alone || (!primary && metered.len() <= MAX_ROWS);
     let row = |one: &Metered| {
-        let figures =
-            [Some(one.draw.watts), Some(one.draw.joules()), one.mb_per_s(), one.mb_per_s_per_watt()];
-        let cells = figures.map(|value| value.map_or_else(|| "–".to_owned(), figure));
-        [one.measurement.marked_label()].into_iter().chain(cells).collect()
+        let figures = [
+            Cell::number(one.draw.watts, Unit::Watts).flagged(one.doubt.clone()),
+            Cell::number(one.draw.joules(), Unit::Joules).flagged(one.doubt.clone()),
+            Cell::number(one.mb_per_s(), Unit::MbPerS),
+            Cell::number(one.mb_per_s_per_watt(), Unit::MbPerSPerWatt),
+        ];
+        Row::named(one.measurement.marked_label(), figures.map(Cell::bare)).audited(one.measurement)
     };
-    let rows: Vec<Vec<String>> = metered.iter().filter(is_shown).map(row).collect();
-    let columns = ["Workload", "Watts", "Joules", "MB/s", "MB/s per W"].map(String::from).to_vec();
-    (!rows.is_empty()).then(|| Table { title: "Power".to_owned(), columns, rows, primary })
+    let rows: Vec<Row> = metered.iter().filter(is_shown).map(row).collect();
+    let columns = ["Workload", "Watts", "Joules", "MB/s", "MB/s per W"];
+    (!rows.is_empty()).then(|| Table::new("Power", columns, rows).primary(primary))
 }
 
 fn add_sources(metered: &[Metered], measured: usize, out: &mut TestAnalysis) {

@@ -27,7 +27,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         names,
         vec![("Speed", vec![rate(copy), rate(read)])],
     );
-    out.charts.push(copy.into_iter().chain(read).fold(speeds, Chart::audited));
+    let halves = [(0.0, copy), (1.0, read)].into_iter().filter_map(|(x, half)| Some((x, half?)));
+    out.charts.push(halves.fold(speeds, Chart::audited_at));
 
     let Some(copy @ Measurement { activity: Activity::Copy(facts), .. }) = copy else { return };
     let seconds = copy.stats.elapsed.as_secs();
@@ -68,7 +69,7 @@ fn progress(copy: &Measurement) -> Chart {
         title: "The copy, second by second (zero while it waits to be durable)".to_owned(),
         x: Axis::new("Time", Unit::Seconds, Scale::Linear),
         y: Axis::new("Data accepted", Unit::MbPerS, Scale::Linear),
-        series: vec![Series { name: "Copy".to_owned(), points: series::by_time(copy, Figure::MbPerS, None) }],
+        series: vec![Series::new("Copy", series::by_time(copy, Figure::MbPerS, None))],
         ..Chart::default()
     };
     chart.audited(copy)

@@ -5,9 +5,11 @@ use ssdlab_model::steady::mean;
 
 use super::bars;
 use super::facts::{DegradeFact, SAME, TraceName};
-use super::pass::{Pass, cell, chart_of, metric};
+use super::pass::{Pass, metric};
 use crate::catalogue::*;
-use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, Table, TestAnalysis, Unit};
+use crate::{
+    Axis, Cell, Chart, Mark, MarkShape, Metric, Roles, Row, Scale, Series, Table, TestAnalysis, Unit,
+};
 /// A fall or a rise is complete when no more than this share of it is left.
 const REMAINDER: f64 = 0.1;
 
@@ -94,26 +96,27 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     );
     out.metrics.extend(metrics(roles, &phases, &levels, &all));
     levels.conclude(first.trace(), out);
-    let ranking = bars(
+    let first_steady = phases.steady.first().filter(|_| levels.steady.is_some());
+    if let Some(warning) = first_steady.and_then(|pass| crate::steadiness::too_early(roles, pass.measurement))
+    {
+        out.warn(warning, [DEGRADED_SPEED, DEGRADED_ACCESS_TIME, DEGRADED_BUSY_TIME]);
+    }
+    let shown = [(0.0, INITIAL_SPEED), (1.0, DEGRADED_SPEED), (2.0, RECOVERED_SPEED)];
+    let shown = shown.into_iter().filter_map(|(x, kind)| Some((x, out.metric(&kind.to_string())?)));
+    let mut ranking = bars(
         ("levels", "Bandwidth at the start, in steady state and recovered"),
         ("Bandwidth", Unit::MbPerS),
         ["Start", "Steady", "Recovered"].map(String::from).into(),
-        vec![("Bandwidth", vec![levels.initial, levels.steady, levels.recovered])],
+        Vec::new(),
     );
-    let charts = [
+    ranking.series.push(Series::of_metrics("Bandwidth", shown));
+    out.charts.extend([
         by_pass(&phases, &all, ("bandwidth", "Bandwidth"), Unit::MbPerS, |pass| pass.data_rate(None)),
         by_pass(&phases, &all, ("access-time", "Total access time"), Unit::Seconds, Pass::access_seconds),
         by_pass(&phases, &all, ("busy-time", "Busy time"), Unit::Seconds, |pass| pass.busy_seconds(None)),
         ranking,
-    ];
-    out.charts.extend(charts.map(|chart| chart_of(chart, &all)));
+    ]);
     out.tables.push(table(&all));
-    let first_steady = phases.steady.first().filter(|_| levels.steady.is_some());
-    if let Some(warning) = first_steady.and_then(|pass| crate::steadiness::too_early(roles, pass.measurement))
-    {
-        out.warn(warning.clone(), [DEGRADED_SPEED, DEGRADED_ACCESS_TIME, DEGRADED_BUSY_TIME]);
-        out.warn(warning, ["levels"]);
-    }
 }
 
 fn metrics(roles: &Roles, phases: &Phases, levels: &Levels, all: &[Pass]) -> Vec<Metric> {
@@ -150,8 +153,10 @@ fn by_pass<'a>(
     unit: Unit,
     figure: fn(&Pass<'a>) -> Option<f64>,
 ) -> Chart {
-    let numbered = all.iter().zip(1 - phases.start.len().min(1)..);
-    let points = numbered.filter_map(|(pass, number)| Some((number as f64, figure(pass)?))).collect();
+    let mut series = Series::new(name, Vec::new());
+    for (pass, number) in all.iter().zip(1 - phases.start.len().min(1)..) {
+        series.extend(figure(pass).map(|value| (number as f64, value)), pass.measurement);
+    }
     let steady_from = phases.degrade.len() as f64 + 0.5;
     let band = MarkShape::BetweenX(steady_from, steady_from + phases.steady.len() as f64);
     Chart {
@@ -159,7 +164,7 @@ fn by_pass<'a>(
         title: format!("{name} by pass"),
         x: Axis::new("Pass (degrading, steady, then recovering)", Unit::Plain, Scale::Linear),
         y: Axis::new(name, unit, Scale::Linear),
-        series: vec![Series { name: name.to_owned(), points }],
+        series: vec![series],
         marks: (!phases.steady.is_empty())
             .then(|| Mark { label: "steady".to_owned(), shape: band })
             .into_iter()
@@ -170,20 +175,19 @@ fn by_pass<'a>(
 
 fn table(all: &[Pass]) -> Table {
     let row = |pass: &Pass| {
-        vec![
-            pass.measurement.tag.label.clone(),
-            cell(pass.data_rate(None), Unit::MbPerS),
-            cell(pass.access_seconds(), Unit::Seconds),
-            cell(pass.busy_seconds(None), Unit::Seconds),
-            cell(pass.p99_us(), Unit::Microseconds),
-        ]
+        let figures = [
+            Cell::number(pass.data_rate(None), Unit::MbPerS),
+            Cell::number(pass.access_seconds(), Unit::Seconds),
+            Cell::number(pass.busy_seconds(None), Unit::Seconds),
+            Cell::number(pass.p99_us(), Unit::Microseconds),
+        ];
+        Row::named(&pass.measurement.tag.label, figures).audited(pass.measurement)
     };
-    Table {
-        title: "Each pass".to_owned(),
-        columns: ["Pass", "Bandwidth", "Total access time", "Busy time", "p99"].map(String::from).into(),
-        rows: all.iter().map(row).collect(),
-        primary: false,
-    }
+    Table::new(
+        "Each pass",
+        ["Pass", "Bandwidth", "Total access time", "Busy time", "p99"],
+        all.iter().map(row).collect(),
+    )
 }
 
 #[cfg(test)]

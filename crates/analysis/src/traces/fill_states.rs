@@ -24,7 +24,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     }
     let passes: Vec<Pass> = states.into_iter().flatten().collect();
     let names = || passes.iter().map(|pass| pass.measurement.tag.label.clone()).collect();
-    let charts = [
+    let mut charts = [
         bars(
             ("data-rate", "Data rate by state"),
             ("Data rate", Unit::MbPerS),
@@ -32,16 +32,18 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             by_kind(&passes, Pass::data_rate),
         ),
         bars(("latency", "Latency by state"), ("Latency", Unit::Microseconds), names(), latencies(&passes)),
-    ];
-    out.charts.extend(charts.map(|chart| chart_of(chart, &passes)));
+    ]
+    .map(|chart| chart_of(chart, &passes));
 
-    if let Some(warning) = steadiness::unsettled(roles.review, roles.run) {
-        out.warn(
-            warning.clone(),
-            [SPEED.of("steady"), TAIL_LATENCY.of("steady_"), SHARE_OF_EMPTY.of("steady")],
-        );
-        out.warn(warning, ["data-rate", "latency"]);
+    if let Some(warning) = steadiness::unsettled(roles.rounds) {
+        // The steady drive's bars are the last.
+        let last = passes.len() as f64 - 1.0;
+        for chart in charts.iter_mut().filter(|_| states[2].is_some()) {
+            chart.warn(last..=last, std::slice::from_ref(&warning));
+        }
+        out.warn(warning, [SPEED.of("steady"), TAIL_LATENCY.of("steady_"), SHARE_OF_EMPTY.of("steady")]);
     }
+    out.charts.extend(charts);
 
     let [Some(empty), Some(filled), Some(steady)] = states else { return };
     let (Some(rate), Some(when_filled), Some(when_steady)) = (empty_rate, kept(&filled), kept(&steady))

@@ -48,13 +48,9 @@ fn bars(
     categories: Vec<String>,
     series: Vec<(&str, Vec<Option<f64>>)>,
 ) -> Chart {
-    let drawn = |(name, values): (&str, Vec<Option<f64>>)| Series {
-        name: name.to_owned(),
-        points: values
-            .into_iter()
-            .enumerate()
-            .filter_map(|(index, value)| Some((index as f64, value?)))
-            .collect(),
+    let drawn = |(name, values): (&str, Vec<Option<f64>>)| {
+        let points = values.into_iter().enumerate().filter_map(|(index, value)| Some((index as f64, value?)));
+        Series::new(name, points.collect())
     };
     Chart {
         id: id.to_owned(),

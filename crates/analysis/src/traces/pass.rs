@@ -7,7 +7,7 @@ use ssdlab_model::units::{Nanos, mb_per_s, per_second};
 
 use super::facts::TraceName;
 use crate::catalogue::Kind;
-use crate::{Chart, Metric, Roles, Unit};
+use crate::{Chart, Metric, Roles};
 
 /// The series of a chart, and the prefixes of metrics.
 pub(super) const KINDS: [(Option<Op>, &str, &str); 3] =
@@ -80,9 +80,13 @@ pub(super) fn metric(
     Some(passes.iter().map(|pass| pass.measurement).fold(kind.number(label, value?), Metric::taken_from))
 }
 
-/// A chart of these passes, with their warnings.
+/// Bars with a category for each of these passes, each with its pass's warnings.
 pub(super) fn chart_of(chart: Chart, passes: &[Pass]) -> Chart {
-    passes.iter().fold(chart, |chart, pass| chart.audited(pass.measurement))
+    passes
+        .iter()
+        .enumerate()
+        .map(|(index, pass)| (index as f64, pass.measurement))
+        .fold(chart, Chart::audited_at)
 }
 
 /// Bars of one figure, for reads, writes and both.
@@ -110,8 +114,4 @@ pub(super) fn of_flushes<'a>(
 ) -> Option<(&'static str, Vec<Option<f64>>)> {
     let values: Vec<_> = passes.iter().map(figure).collect();
     values.iter().any(Option::is_some).then_some((name, values))
-}
-
-pub(super) fn cell(value: Option<f64>, unit: Unit) -> String {
-    value.map_or_else(|| "–".to_owned(), |value| unit.display(value))
 }

@@ -7,9 +7,9 @@ use ssdlab_model::units::mb_per_s;
 
 use super::bars;
 use super::facts::{TraceRate, TracesFact};
-use super::pass::{KINDS, Pass, by_kind, cell, chart_of, latencies, metric, of_flushes};
+use super::pass::{KINDS, Pass, by_kind, chart_of, latencies, metric, of_flushes};
 use crate::catalogue::*;
-use crate::{Metric, Roles, Table, TestAnalysis, Unit};
+use crate::{Cell, Metric, Roles, Row, Table, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let passes = Pass::all(roles, "replay");
@@ -87,25 +87,19 @@ fn metrics_of(pass: &Pass) -> Vec<Metric> {
 
 fn table(passes: &[Pass]) -> Table {
     let row = |pass: &Pass| {
-        vec![
-            pass.facts.trace.clone(),
-            cell(pass.data_rate(None), Unit::MbPerS),
-            cell(pass.data_rate(Some(Op::Read)), Unit::MbPerS),
-            cell(pass.data_rate(Some(Op::Write)), Unit::MbPerS),
-            cell(pass.iops(None).map(f64::round), Unit::Plain),
-            cell(pass.busy_seconds(None), Unit::Seconds),
-            cell(pass.mean_us(), Unit::Microseconds),
-            cell(pass.p99_us(), Unit::Microseconds),
-        ]
+        let figures = [
+            Cell::number(pass.data_rate(None), Unit::MbPerS),
+            Cell::number(pass.data_rate(Some(Op::Read)), Unit::MbPerS),
+            Cell::number(pass.data_rate(Some(Op::Write)), Unit::MbPerS),
+            Cell::number(pass.iops(None), Unit::Iops).written(|iops| Unit::Plain.display(iops.round())),
+            Cell::number(pass.busy_seconds(None), Unit::Seconds),
+            Cell::number(pass.mean_us(), Unit::Microseconds),
+            Cell::number(pass.p99_us(), Unit::Microseconds),
+        ];
+        Row::named(&pass.facts.trace, figures).audited(pass.measurement)
     };
-    Table {
-        title: "Each trace".to_owned(),
-        columns: ["Trace", "Data rate", "Reads", "Writes", "IOPS", "Busy", "Mean", "p99"]
-            .map(String::from)
-            .into(),
-        rows: passes.iter().map(row).collect(),
-        primary: true,
-    }
+    let columns = ["Trace", "Data rate", "Reads", "Writes", "IOPS", "Busy", "Mean", "p99"];
+    Table::new("Each trace", columns, passes.iter().map(row).collect()).primary(true)
 }
 
 fn summary(passes: &[Pass]) -> Option<TracesFact> {

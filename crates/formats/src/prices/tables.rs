@@ -97,6 +97,21 @@ impl PriceTable {
         self.rows.iter().map(|row| (0..self.dates.len()).filter_map(|date| row.change(date)).count()).sum()
     }
 
+    /// Of all the rows but this one, the one that costs least per GB, whether or not a result matches it.
+    pub fn cheapest_other(&self, row: usize) -> Option<usize> {
+        let rate = |other: &usize| self.highest_per_gb(&self.rows[*other]);
+        let others = (0..self.rows.len()).filter(|other| *other != row && rate(other) > 0.0);
+        others.min_by(|a, b| rate(a).total_cmp(&rate(b)))
+    }
+
+    /// Whether there is a choice, and no other row costs less per GB. Rates that are printed alike tie.
+    pub fn is_cheapest(&self, row: usize) -> bool {
+        self.cheapest_other(row).is_some_and(|other| {
+            let [own, other] = [row, other].map(|row| self.highest_per_gb(&self.rows[row]));
+            own > 0.0 && (own < other || self.currency.rate(own) == self.currency.rate(other))
+        })
+    }
+
     /// The upper end of [`Self::per_gb`]; 0 for a row with no price.
     pub fn highest_per_gb(&self, row: &PriceRow) -> f64 {
         row.latest()

@@ -185,3 +185,15 @@ fn bad_specifications_name_the_fix() {
         assert!(refusal.to_string().contains(message), "{refusal}");
     }
 }
+
+#[test]
+fn the_cheapest_row_need_not_have_a_result_and_rates_that_print_alike_tie() {
+    let cheapest = |rows: &str| {
+        let prices = parse(&[format!("Drive,Capacity,Price\n{rows}")]).unwrap();
+        let table = prices.tables([&review("Acme X1 500GB", 500)]).remove(0);
+        (0..table.rows.len()).filter(|row| table.is_cheapest(*row)).collect::<Vec<_>>()
+    };
+    assert_eq!(cheapest("Acme X1,500GB,$60\nUntested,1TB,$70\nDear,1TB,$200\n"), [1]);
+    assert_eq!(cheapest("Acme X1,500GB,$60\nUntested,1TB,$119.99\nDear,1TB,$200\n"), [0, 1]);
+    assert!(cheapest("Acme X1,500GB,$60\n").is_empty());
+}

@@ -122,6 +122,12 @@ impl Upgrade {
         if header.inputs.is_none() && matches!(header.origin, Origin::Imported { .. }) {
             header.inputs = Some(imported_files(header));
         }
+        // The built-in traces are synthesised, so this title was untrue of them.
+        let is_mistitled =
+            |test: &&mut crate::plan::Test| test.name == "storage-bench" && test.title == "Real workloads";
+        for test in header.plan.tests.iter_mut().filter(is_mistitled) {
+            "Replayed traces".clone_into(&mut test.title);
+        }
     }
 
     fn type_sentences(&self, record: &mut Value) {

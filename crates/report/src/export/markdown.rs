@@ -2,15 +2,17 @@
 
 use std::fmt::Write;
 
-use ssdlab_analysis::compare::{self, Group, Likeness};
-use ssdlab_analysis::{Analysed, Metric, TestAnalysis};
+use ssdlab_analysis::compare::{self, Group};
+use ssdlab_analysis::{Analysed, Label, Metric};
 use ssdlab_model::output::Kind;
 use ssdlab_model::result::Status;
 
-use super::sheets::{Cell, Export, codes, status};
+use super::sheets::{self, status};
+use crate::flag::{Flag, attributed};
+use crate::lineup::{Entry, Lineup, TestLineup};
 use crate::seal::{self, Seal};
+use crate::table::{Cell, Row, Table};
 use crate::words::{Words, each};
-use ssdlab_analysis::Label;
 
 const MARGINS: &str = "A figure after ± is half its 95% confidence interval.";
 /// A link's definition, which CommonMark never shows. Forums that allow no HTML would show an HTML comment.
@@ -37,11 +39,14 @@ fn is_laid_out_as_an_export(text: &str) -> bool {
 }
 
 pub fn markdown(results: &[Analysed]) -> String {
-    let export = Export::new(results);
-    let title =
-        if results.len() == 1 { export.full_name(0) } else { format!("{} drives compared", results.len()) };
+    let lineup = Lineup::new(results);
+    let title = if results.len() == 1 {
+        lineup.drives[0].full_name()
+    } else {
+        format!("{} drives compared", results.len())
+    };
     let mut text = format!("# {}\n\n", escape(&title));
-    write_drives(&mut text, &export);
+    write_table(&mut text, &drives(&lineup));
     if results
         .iter()
         .flat_map(|result| &result.tests)
@@ -50,55 +55,44 @@ pub fn markdown(results: &[Analysed]) -> String {
     {
         let _ = writeln!(text, "{MARGINS}\n");
     }
-    for (test, likeness) in &export.tests {
-        write_test(&mut text, &export, test, likeness);
+    for test in &lineup.tests {
+        write_test(&mut text, &lineup, test);
     }
     text.truncate(text.trim_end().len() + 1);
     SEAL.add_to(&text)
 }
 
-fn write_drives(text: &mut String, export: &Export) {
-    let sheet = export.drives();
-    let words = |cell| if let Cell::Text(text) = cell { escape(&text) } else { String::new() };
-    let rows: Vec<Vec<String>> = sheet.rows.map(|row| row.into_iter().map(words).collect()).collect();
-    let used = |row: &[String]| {
-        let is_used = |column: &usize| rows.iter().any(|row| !row[*column].is_empty());
-        (0..row.len()).filter(is_used).map(|column| row[column].clone()).collect::<Vec<_>>()
+/// Without the columns that are empty for every drive.
+fn drives(lineup: &Lineup) -> Table {
+    let sheet = sheets::drives(lineup);
+    let rows: Vec<Row> = sheet.rows.collect();
+    let used = |cells: &[Cell]| {
+        let is_used = |column: &usize| rows.iter().any(|row| !row.cells[*column].display().is_empty());
+        (0..cells.len()).filter(is_used).map(|column| cells[column].clone()).collect::<Vec<_>>()
     };
-    write_table(text, &used(&sheet.columns), rows.iter().map(|row| used(row)), "---");
+    Table::new("", used(&sheet.columns), rows.iter().map(|row| Row::new(used(&row.cells))).collect())
 }
 
-fn write_test(text: &mut String, export: &Export, first: &TestAnalysis, likeness: &Likeness) {
-    let _ =
-        writeln!(text, "## {}\n", escape(if first.title.is_empty() { &first.name } else { &first.title }));
-    for group in &likeness.groups {
-        write_group(text, export, &first.name, group);
+fn write_test(text: &mut String, lineup: &Lineup, test: &TestLineup) {
+    let _ = writeln!(text, "## {}\n", escape(test.title()));
+    for group in &test.likeness.groups {
+        write_group(text, lineup, test, group);
     }
-    let mut points: Vec<String> = likeness.remarks.iter().map(|remark| escape(remark)).collect();
-    for (index, result) in export.results.iter().enumerate() {
-        let Some(test) = result.test(&first.name) else { continue };
-        let whose = if export.results.len() > 1 {
-            format!("{}: ", escape(&export.full_name(index)))
-        } else {
-            String::new()
-        };
+    let mut points: Vec<String> = test.likeness.remarks.iter().map(|remark| escape(remark)).collect();
+    for Entry { drive, test, .. } in &test.entries {
+        let name = escape(&lineup.drives[*drive].full_name());
+        let whose = if lineup.is_comparison() { format!("{name}: ") } else { String::new() };
         let ending = (test.status != Status::Done).then(|| escape(&status(&test.status)));
         let findings = test.findings.iter().map(|finding| escape(&finding.words()));
         let warnings = test
             .warnings
             .iter()
-            .map(|w| format!("**Warning ({}).** {}", w.code().name(), escape(&w.words())));
+            .map(|w| format!("**Warning ({}).** {}", w.code().name(), escape(&attributed(w))));
         // With several drives, the notes on each would bury the tables.
         let notes = [each(&test.notes), each(&test.not_checked)].concat();
-        let notes = notes.iter().filter(|_| export.results.len() == 1).map(|note| escape(note));
-        points.extend(
-            ending
-                .into_iter()
-                .chain(findings)
-                .chain(warnings)
-                .chain(notes)
-                .map(|point| format!("{whose}{point}")),
-        );
+        let notes = notes.iter().filter(|_| !lineup.is_comparison()).map(|note| escape(note));
+        let all = ending.into_iter().chain(findings).chain(warnings).chain(notes);
+        points.extend(all.map(|point| format!("{whose}{point}")));
     }
     for point in &points {
         let _ = writeln!(text, "- {point}");
@@ -108,7 +102,7 @@ fn write_test(text: &mut String, export: &Export, first: &TestAnalysis, likeness
     }
 }
 
-fn write_group(text: &mut String, export: &Export, test: &str, group: &Group) {
+fn write_group(text: &mut String, lineup: &Lineup, test: &TestLineup, group: &Group) {
     if !group.differences.is_empty() {
         let _ = writeln!(
             text,
@@ -116,32 +110,19 @@ fn write_group(text: &mut String, export: &Export, test: &str, group: &Group) {
             escape(&group.differences.join("; "))
         );
     }
-    let tests =
-        || group.members.iter().filter_map(|index| Some((*index, export.results[*index].test(test)?)));
-    let metrics = export.metrics_of(&group.members, test);
-    let drive = |(index, test): (usize, &TestAnalysis)| {
-        escape(
-            &[export.full_name(index)]
-                .into_iter()
-                .chain(Label::names(&test.labels))
-                .collect::<Vec<_>>()
-                .join(", "),
-        )
+    let heading = |entry: &Entry| {
+        [vec![lineup.drives[entry.drive].full_name()], Label::names(&entry.test.labels)].concat().join(", ")
     };
-    let heading: Vec<String> = ["Figure".to_owned()].into_iter().chain(tests().map(drive)).collect();
-    let row = |first: &&Metric| {
-        let figures = tests().map(|(_, test)| test.metric(&first.key).map_or_else(|| "–".to_owned(), figure));
-        [escape(&first.label)].into_iter().chain(figures).collect()
+    let columns = ["Figure".to_owned()].into_iter().chain(test.entries_in(group).map(heading));
+    let row = |first: &Metric| {
+        Row::named(&first.label, test.entries_in(group).map(|entry| figure(entry.test.metric(&first.key))))
     };
-    if !metrics.is_empty() {
-        write_table(text, &heading, metrics.iter().map(row), "---:");
+    let rows: Vec<Row> = test.metrics_in(group).into_iter().map(row).collect();
+    if !rows.is_empty() {
+        write_table(text, &Table::new("", columns, rows));
     }
-    if let [only] = export.results {
-        for table in only.test(test).into_iter().flat_map(|test| &test.tables) {
-            let escaped = |cells: &Vec<String>| cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>();
-            let _ = writeln!(text, "### {}\n", escape(&table.title));
-            write_table(text, &escaped(&table.columns), table.rows.iter().map(escaped), "---:");
-        }
+    if !lineup.is_comparison() {
+        test.entries[0].test.tables.iter().for_each(|table| write_table(text, &table.labelled()));
     }
 }
 
@@ -150,24 +131,26 @@ fn margin(metric: &Metric) -> Option<f64> {
     Some((compare::interval(metric)?.high - value) / value.abs() * 100.0)
 }
 
-fn figure(metric: &Metric) -> String {
-    let margin = margin(metric).map(|percent| format!(" ± {percent:.1}%")).unwrap_or_default();
-    let warnings =
-        if metric.warnings.is_empty() { String::new() } else { format!(" ({})", codes(&metric.codes())) };
-    format!("{}{margin}{warnings}", metric.display())
+fn figure(metric: Option<&Metric>) -> Cell {
+    let (cell, margin) = (Cell::of(metric), metric.and_then(margin));
+    let shown = cell.display();
+    cell.written(|_| margin.map_or(shown.clone(), |percent| format!("{shown} ± {percent:.1}%")))
 }
 
-/// The cells are already escaped.
-fn write_table(
-    text: &mut String,
-    heading: &[String],
-    rows: impl Iterator<Item = Vec<String>>,
-    alignment: &str,
-) {
-    let rule =
-        (0..heading.len()).map(|column| if column == 0 { "---" } else { alignment }.to_owned()).collect();
-    for row in [heading.to_vec(), rule].into_iter().chain(rows) {
-        let _ = writeln!(text, "| {} |", row.join(" | "));
+fn write_table(text: &mut String, table: &Table) {
+    let labelled = |words: String, flags: &[Flag]| {
+        let labels: Vec<&str> = flags.iter().map(|flag| flag.text.as_str()).collect();
+        escape(&if labels.is_empty() { words } else { format!("{words} ({})", labels.join(", ")) })
+    };
+    if !table.title.is_empty() {
+        let _ = writeln!(text, "### {}\n", labelled(table.title.clone(), &table.flags));
+    }
+    let line =
+        |cells: &[Cell]| cells.iter().map(|cell| labelled(cell.display_in_full(), &cell.flags)).collect();
+    let rule = |column| if table.has_figures_in(column) { "---:" } else { "---" }.to_owned();
+    let head: [Vec<String>; 2] = [line(&table.columns), (0..table.columns.len()).map(rule).collect()];
+    for cells in head.into_iter().chain(table.rows.iter().map(|row| line(&row.cells))) {
+        let _ = writeln!(text, "| {} |", cells.join(" | "));
     }
     text.push('\n');
 }

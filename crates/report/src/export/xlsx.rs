@@ -6,7 +6,9 @@ use ssdlab_analysis::Analysed;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::output::Kind;
 
-use super::sheets::{Cell, Export, Sheet};
+use super::sheets::{self, Sheet};
+use crate::lineup::Lineup;
+use crate::table::{Content, Row, Table};
 
 /// A workbook is built in memory, so a long table stops well short of a sheet's million rows.
 pub const MAX_ROWS: u32 = 250_000;
@@ -18,46 +20,52 @@ pub const XLSX: Kind = Kind {
     is_text: false,
     // A user who adds a sheet has made the workbook their own.
     is_own: |_, path| {
-        let names = sheets(&Export::new(&[])).map(|sheet| sheet.name);
+        let names = sheets(&Lineup::new(&[])).map(|sheet| sheet.title);
         calamine::open_workbook::<Xlsx<_>, _>(path).is_ok_and(|workbook| workbook.sheet_names() == names)
     },
 };
 
-fn sheets<'a>(export: &'a Export) -> [Sheet<'a>; 5] {
-    [export.side_by_side(), export.metrics(), export.remarks(), export.drives(), export.chart_data()]
+fn sheets<'a>(lineup: &'a Lineup) -> [Sheet<'a>; 5] {
+    [sheets::side_by_side, sheets::metrics, sheets::remarks, sheets::drives, sheets::chart_data]
+        .map(|sheet| sheet(lineup))
 }
 
 pub fn xlsx(results: &[Analysed]) -> Result<Vec<u8>> {
-    let export = Export::new(results);
+    let lineup = Lineup::new(results);
     let mut workbook = Workbook::new();
-    for sheet in sheets(&export) {
-        write_sheet(workbook.add_worksheet(), sheet).map_err(Error::failed)?;
+    for sheet in sheets(&lineup) {
+        write_table(workbook.add_worksheet(), sheet).map_err(Error::failed)?;
     }
     workbook.save_to_buffer().map_err(Error::failed)
 }
 
-fn write_sheet(page: &mut Worksheet, mut sheet: Sheet) -> Result<(), XlsxError> {
+fn write_table(page: &mut Worksheet, table: Table<impl IntoIterator<Item = Row>>) -> Result<(), XlsxError> {
     let bold = Format::new().set_bold();
     let (whole, fraction) = (Format::new().set_num_format("#,##0"), Format::new().set_num_format("0.000"));
     let fitted = |text: &str| text.chars().take(MAX_CHARACTERS).collect::<String>();
-    let mut widths: Vec<usize> = sheet.columns.iter().map(|heading| heading.chars().count().max(9)).collect();
-    page.set_name(sheet.name)?.set_freeze_panes(1, 0)?;
-    for (column, heading) in (0..).zip(&sheet.columns) {
-        page.write_string_with_format(0, column, fitted(heading), &bold)?;
+    let mut widths: Vec<usize> =
+        table.columns.iter().map(|heading| heading.display().chars().count().max(9)).collect();
+    page.set_name(&table.title)?.set_freeze_panes(1, 0)?;
+    for (column, heading) in (0..).zip(&table.columns) {
+        page.write_string_with_format(0, column, fitted(&heading.display()), &bold)?;
     }
-    let mut last = 0;
-    for (row, cells) in (1..=MAX_ROWS).zip(&mut sheet.rows) {
+    let (mut last, mut rows) = (0, table.rows.into_iter());
+    for (row, Row { cells, .. }) in (1..=MAX_ROWS).zip(&mut rows) {
         for ((column, cell), width) in (0..).zip(cells).zip(&mut widths) {
-            match cell {
-                Cell::Empty => continue,
-                Cell::Flag(flag) => page.write_boolean(row, column, flag)?,
-                Cell::Number(number) => {
+            debug_assert!(
+                cell.flags.is_empty(),
+                "labels need a column of their own here, or they would be lost"
+            );
+            match cell.content {
+                Content::Missing => continue,
+                Content::YesNo(is_so) => page.write_boolean(row, column, is_so)?,
+                Content::Number { value: number, .. } => {
                     let format =
                         if number.abs() >= 100.0 || number.fract() == 0.0 { &whole } else { &fraction };
                     *width = (*width).max(number.abs().log10() as usize * 4 / 3 + 1);
                     page.write_number_with_format(row, column, number, format)?
                 }
-                Cell::Text(text) => {
+                Content::Text(text) => {
                     *width = (*width).max(text.chars().count());
                     page.write_string(row, column, fitted(&text))?
                 }
@@ -65,7 +73,7 @@ fn write_sheet(page: &mut Worksheet, mut sheet: Sheet) -> Result<(), XlsxError> 
         }
         last = row;
     }
-    if sheet.rows.next().is_some() {
+    if rows.next().is_some() {
         let notice = format!("Cut short at {MAX_ROWS} rows. Export fewer results at a time for the rest.");
         page.write_string_with_format(last + 2, 0, notice, &bold)?;
     }

@@ -51,18 +51,17 @@ pub(super) fn drive_bar(lineup: &Lineup, entry: &Entry, metric: &Metric) -> Bar 
         name: lineup.drives[entry.drive].name.clone(),
         drive: Some(entry.drive),
         class: lineup.colour(entry.drive),
-        flags: entry.flags_with(&metric.codes()),
+        flags: entry.flags_with(&metric.warnings),
         ..Bar::default()
     }
 }
 
 pub(super) fn ranked(metric: &Metric, mut bars: Vec<(&Entry, Bar)>) -> Bars {
-    let flags = Flag::common(bars.iter().map(|(_, bar)| bar.flags.as_slice()));
     let place = |entry: &Entry| entry.group.unwrap_or(usize::MAX);
     bars.sort_by(|a, b| place(a.0).cmp(&place(b.0)).then(by_merit(metric.better, a.1.value, b.1.value)));
     let mut groups: Vec<BarGroup> = Vec::new();
     let mut last = None;
-    for (entry, mut bar) in bars {
+    for (entry, bar) in bars {
         if last.replace(entry.group) != Some(entry.group) {
             let heading = match (&entry.unlike, entry.group) {
                 (Some(unlike), _) => format!("Ranked apart: {}", unlike.detail),
@@ -71,12 +70,12 @@ pub(super) fn ranked(metric: &Metric, mut bars: Vec<(&Entry, Bar)>) -> Bars {
             };
             groups.push(BarGroup { heading, bars: Vec::new() });
         }
-        bar.flags.retain(|flag| !flag.is_in(&flags));
+
         let index = groups.len() - 1;
         groups[index].bars.push(bar);
     }
     let column = titled(&metric.label, metric.unit.symbol());
-    Bars { title: metric.label.clone(), column, flags, groups, ..Bars::default() }.fitted()
+    Bars { title: metric.label.clone(), column, groups, ..Bars::default() }.finished()
 }
 
 /// One drive's bar charts, each with its id and whether a page shows it among the other drives' instead.
@@ -92,6 +91,7 @@ pub(super) fn own_bars(lineup: &Lineup, test: &TestLineup, entry: &Entry) -> Vec
                 class: if is_grouped { series_class(index) } else { lineup.colour(entry.drive) },
                 value,
                 text: chart.y.unit.display(value),
+                flags: entry.flags_among_others(&series.warnings_at(category as f64)),
                 ..Bar::default()
             })
         };
@@ -120,11 +120,11 @@ pub(super) fn own_bars(lineup: &Lineup, test: &TestLineup, entry: &Entry) -> Vec
             title: chart.title.clone(),
             subtitle: dotted(&[&lineup.drives[entry.drive].name, &column]),
             column,
-            flags: entry.flags_among_others(&chart.warnings),
+            flags: Vec::new(),
             groups,
             full: if own >= most * LEAST_SHARE_OF_SCALE { most } else { own },
         };
-        Some((chart.id.clone(), is_grouped_by_drive(test, chart), bars))
+        Some((chart.id.clone(), is_grouped_by_drive(test, chart), bars.finished()))
     };
     entry.test.charts.iter().filter_map(draw).collect()
 }
@@ -144,7 +144,7 @@ pub(super) fn of_metrics(lineup: &Lineup, metrics: &[(&TestLineup, &Metric)]) ->
         let figure =
             if is_one_test { metric.label.clone() } else { format!("{}: {}", test.title(), metric.label) };
         test.figures(&metric.key).map(move |(entry, own, value)| {
-            let flags = entry.flags_among_others(&own.codes());
+            let flags = entry.flags_among_others(&own.warnings);
             let bar =
                 Bar { value, text: own.display(), interval: repeat_interval(own), flags, ..Bar::default() };
             Grouped { entry, figure: figure.clone(), bar }
@@ -178,7 +178,7 @@ pub(super) fn by_drive(lineup: &Lineup, test: &TestLineup, chart: &Chart, only: 
                 };
                 let figure =
                     if shown.len() > 1 { format!("{category}: {}", series.name) } else { category.clone() };
-                let flags = entry.flags_among_others(&own.warnings);
+                let flags = entry.flags_among_others(&series.warnings_at(index as f64));
                 cells.push(Grouped {
                     entry,
                     figure,
@@ -199,9 +199,7 @@ pub(super) fn by_drive(lineup: &Lineup, test: &TestLineup, chart: &Chart, only: 
 }
 
 /// The drives are in the order of their first figure, the best first, and unlike results after like ones.
-fn grouped(lineup: &Lineup, mut cells: Vec<Grouped>, better: Better) -> Bars {
-    let flags = Flag::common(cells.iter().map(|cell| cell.bar.flags.as_slice()));
-    cells.iter_mut().for_each(|cell| cell.bar.flags.retain(|flag| !flag.is_in(&flags)));
+fn grouped(lineup: &Lineup, cells: Vec<Grouped>, better: Better) -> Bars {
     let (mut figures, mut firsts): (Vec<&str>, Vec<&Grouped>) = Default::default();
     for cell in &cells {
         if !figures.contains(&cell.figure.as_str()) {
@@ -239,7 +237,7 @@ fn grouped(lineup: &Lineup, mut cells: Vec<Grouped>, better: Better) -> Bars {
         });
         of_figure.collect()
     };
-    Bars { flags, groups, ..Bars::default() }.fitted()
+    Bars { groups, ..Bars::default() }.finished()
 }
 
 /// What an array gains in each key rate, of one test or of all.
@@ -276,5 +274,5 @@ pub(super) fn of_array(
         groups,
         ..Bars::default()
     }
-    .fitted()
+    .finished()
 }

@@ -4,8 +4,8 @@ use ssdlab_model::hardware::{Health, Identity};
 use ssdlab_model::result::{Origin, Review, TargetKind};
 use ssdlab_model::units::{Bytes, thousands};
 
-use super::sheet::{Cell, Row, Sheet};
 use crate::lineup::{Lineup, ReportedDrive, dotted};
+use crate::table::{Cell, Row, Table};
 use crate::words::date;
 
 /// Up to this many drives are columns; more are rows.
@@ -13,44 +13,36 @@ const MOST_COLUMNS: usize = 4;
 
 type Facts = Vec<(&'static str, Option<String>)>;
 
-pub(super) fn systems(lineup: &Lineup) -> Vec<Sheet> {
-    let sheets = [
-        facts_sheet(lineup, "The drive", drive_facts),
-        facts_sheet(lineup, "Health, by the drive's own account", health_facts),
-        facts_sheet(lineup, "The review", review_facts),
-        facts_sheet(lineup, "The test system", system_facts),
+pub(super) fn systems(lineup: &Lineup) -> Vec<Table> {
+    let tables = [
+        facts_table(lineup, "The drive", drive_facts),
+        facts_table(lineup, "Health, by the drive's own account", health_facts),
+        facts_table(lineup, "The review", review_facts),
+        facts_table(lineup, "The test system", system_facts),
     ];
-    sheets.into_iter().flatten().collect()
+    tables.into_iter().flatten().collect()
 }
 
-fn facts_sheet(lineup: &Lineup, title: &str, facts_of: fn(&Review) -> Facts) -> Option<Sheet> {
+fn facts_table(lineup: &Lineup, title: &str, facts_of: fn(&Review) -> Facts) -> Option<Table> {
     let mut all: Vec<(&ReportedDrive, Facts)> =
         lineup.drives.iter().map(|drive| (drive, facts_of(&drive.result.review))).collect();
     all.retain(|(_, facts)| facts.iter().any(|(_, fact)| fact.is_some()));
     let names = all.first()?.1.iter().map(|(name, _)| *name).enumerate();
     let known: Vec<(usize, &str)> =
         names.filter(|(index, _)| all.iter().any(|(_, facts)| facts[*index].1.is_some())).collect();
-    let cell = |facts: &Facts, index: usize| facts[index].1.as_ref().map_or_else(Cell::none, Cell::new);
-    let mut sheet = Sheet { title: title.to_owned(), words: true, ..Sheet::default() };
+    let cell = |facts: &Facts, index: usize| facts[index].1.as_ref().map_or_else(Cell::missing, Cell::text);
     if all.len() > MOST_COLUMNS {
-        sheet.columns =
-            ["Drive"].into_iter().chain(known.iter().map(|(_, name)| *name)).map(Cell::new).collect();
-        for (drive, facts) in &all {
-            let row = Row::named(Cell::naming(drive), known.iter().map(|(index, _)| cell(facts, *index)));
-            sheet.rows.push(Row { drive: Some(drive.index), ..row });
-        }
-        return Some(sheet);
+        let columns = ["Drive"].into_iter().chain(known.iter().map(|(_, name)| *name));
+        let row = |(drive, facts): &(&ReportedDrive, Facts)| Row {
+            drive: Some(drive.index),
+            ..Row::named(drive.cell(), known.iter().map(|(index, _)| cell(facts, *index)))
+        };
+        return Some(Table::new(title, columns, all.iter().map(row).collect()));
     }
-    if lineup.is_comparison() {
-        sheet.columns = [Cell::new("Drive")]
-            .into_iter()
-            .chain(all.iter().map(|(drive, _)| Cell::naming(drive)))
-            .collect();
-    }
-    let row = |(index, name): &(usize, &str)| {
-        Row::named(Cell::new(*name), all.iter().map(|(_, facts)| cell(facts, *index)))
-    };
-    Some(Sheet { rows: known.iter().map(row).collect(), ..sheet })
+    let columns = ["Drive".into()].into_iter().chain(all.iter().map(|(drive, _)| drive.cell()));
+    let row =
+        |(index, name): &(usize, &str)| Row::named(*name, all.iter().map(|(_, facts)| cell(facts, *index)));
+    Some(Table::new(title, columns.filter(|_| lineup.is_comparison()), known.iter().map(row).collect()))
 }
 
 /// Says each distinct value once, for the members of an array.

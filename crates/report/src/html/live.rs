@@ -1,7 +1,5 @@
 //! The page that follows a review while it runs.
 
-use std::borrow::Cow;
-
 use askama::Template;
 use ssdlab_analysis::{Axis, Scale, Unit};
 use ssdlab_model::error::{Error, Result};
@@ -69,7 +67,7 @@ pub fn live_panel(review: &Review, now: Option<f64>) -> Result<String> {
     };
     let panel = LivePanel {
         name: &review.header.label,
-        origin: ssdlab_analysis::compare::origin_label(review).map(Flag::origin),
+        origin: Flag::origin(review),
         state: match now {
             _ if review.is_complete() => "complete",
             Some(_) => "running",
@@ -131,7 +129,7 @@ fn plots(run: &TestRun) -> Vec<(&'static str, String)> {
     ];
     let draw = |(index, (title, unit, points)): (usize, (&'static str, Unit, Vec<_>))| {
         let stroke = if points.len() <= super::figures::FEW_POINTS { Stroke::Beads } else { Stroke::Line };
-        let curve = Curve { name: title, class: series_class(index), stroke, points: Cow::Owned(points) };
+        let curve = Curve::new(title, series_class(index), stroke, points);
         let layer = Layer {
             drive: 0,
             name: "",

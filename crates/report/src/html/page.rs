@@ -10,10 +10,10 @@ use super::verdict::FirstScreen;
 use super::{
     Extras, bar_charts, bench, figures, hardware, plots, qualification, scaling, specifications, theme, value,
 };
-use crate::flag::Flag;
-use crate::flag::GLOSSARY;
+use crate::flag::{Flag, Term, UNLIKE};
 use crate::lineup::{Lineup, TestLineup};
 use crate::markup::listed;
+use crate::table::Table;
 use crate::verdict::Verdict;
 use crate::words::{Words, notes_on_rows};
 use ssdlab_analysis::Analysed;
@@ -21,7 +21,7 @@ use ssdlab_analysis::qualify::qualify;
 use ssdlab_formats::prices::PriceTable;
 
 /// In the order in which they need each other.
-const SCRIPTS: [&str; 11] = [
+const SCRIPTS: [&str; 10] = [
     include_str!("../../templates/report/script/dom.js"),
     include_str!("../../templates/report/script/data.js"),
     include_str!("../../templates/report/script/view.js"),
@@ -29,7 +29,6 @@ const SCRIPTS: [&str; 11] = [
     include_str!("../../templates/report/script/plot.js"),
     include_str!("../../templates/report/script/labels.js"),
     include_str!("../../templates/report/script/address.js"),
-    include_str!("../../templates/report/script/difference.js"),
     include_str!("../../templates/report/script/bench.js"),
     include_str!("../../templates/report/script/explore.js"),
     include_str!("../../templates/report/script/page.js"),
@@ -57,7 +56,7 @@ struct Page<'a> {
     bench: Option<(Sheet, String)>,
     systems: Vec<Sheet>,
     /// Those of the labels that the page holds.
-    glossary: Vec<(&'static str, &'static str)>,
+    glossary: Vec<Term>,
     is_crowded: bool,
     style: String,
     script: String,
@@ -90,7 +89,8 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
     let price_tables = extras.price_tables(lineup.results);
     let first_screen =
         |drive| FirstScreen::new(lineup, drive, Verdict::new(lineup, drive, extras, &price_tables));
-    let tables = |anchor, title, sheets| Chapter { anchor, title, sheets, ..Chapter::default() };
+    let tables =
+        |anchor, title, tables| Chapter { anchor, title, sheets: sheets(tables), ..Chapter::default() };
     let filled =
         |chapters: Vec<Chapter>| chapters.into_iter().filter(|chapter| !chapter.sheets.is_empty()).collect();
     let qualified = qualify(lineup.results);
@@ -102,10 +102,10 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
     Page {
         lineup,
         qualification: (qualified.has_limits() || of_batch > 1 || has_odd_one)
-            .then(|| (qualified.words(), qualification::sheets(lineup, &qualified))),
+            .then(|| (qualified.words(), sheets(qualification::tables(lineup, &qualified)))),
         notices: notices(lineup),
         verdicts: (0..judged).map(first_screen).collect(),
-        opening: filled(vec![tables("hardware", "Hardware", specifications::sheets(lineup, extras))]),
+        opening: filled(vec![tables("hardware", "Hardware", specifications::tables(lineup, extras))]),
         tests: (lineup.tests.iter().filter(|test| !test.is_in_grid))
             .map(|test| TestSection::new(lineup, test))
             .collect(),
@@ -116,7 +116,7 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
             prices(lineup, extras, &price_tables),
         ]),
         bench: lineup.is_comparison().then(|| (bench::table(lineup), bench::json(lineup))),
-        systems: hardware::systems(lineup),
+        systems: sheets(hardware::systems(lineup)),
         glossary: glossary(lineup),
         is_crowded,
         style: style(),
@@ -125,25 +125,33 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
     .render()
 }
 
+fn sheets(tables: impl IntoIterator<Item = Table>) -> Vec<Sheet> {
+    tables.into_iter().map(Sheet::from).collect()
+}
+
 pub(super) fn style() -> String {
     [&theme::variables(), STYLE, theme::CHART_STYLE].concat()
 }
 
-fn glossary(lineup: &Lineup) -> Vec<(&'static str, &'static str)> {
+fn glossary(lineup: &Lineup) -> Vec<Term> {
     let of_tests = lineup.tests.iter().flat_map(|test| &test.entries).flat_map(|entry| &entry.flags);
     let of_drives = lineup.drives.iter().filter_map(|drive| drive.origin.as_ref());
     let no_error_bar = lineup.is_comparison().then(Flag::no_error_bar);
-    let used: Vec<&Flag> = of_tests.chain(of_drives).chain(&no_error_bar).collect();
-    GLOSSARY.into_iter().filter(|(text, _)| used.iter().any(|flag| flag.text.starts_with(text))).collect()
+    let used = of_drives.chain(of_tests).chain(&no_error_bar).filter_map(|flag| flag.term);
+    let has_unlike = lineup.tests.iter().any(|test| test.likeness.groups.len() > 1);
+    let mut terms = Vec::new();
+    ssdlab_analysis::warnings::add_new(&mut terms, used.chain(has_unlike.then_some(UNLIKE)));
+    terms
 }
 
 /// One chapter for all the rows of CrystalDiskMark and its like.
 fn grids(lineup: &Lineup) -> Chapter {
     let drives = || lineup.drives.iter().filter(|drive| drive.is_only_a_grid());
     let sheet = |drive: &crate::lineup::ReportedDrive| {
-        let sheet = Sheet::overview(&drive.result.grid()?, drive);
+        let mut sheet = Sheet::overview(&drive.result.grid()?, drive);
         let notes = notes_on_rows(drive.result, &drive.result.tests.iter().collect::<Vec<_>>());
-        Some(Sheet { note: [vec![format!("{}.", drive.name)], notes].concat().join(" "), ..sheet })
+        sheet.table.note = [vec![format!("{}.", drive.name)], notes].concat().join(" ");
+        Some(sheet)
     };
     let shared = lineup.tests.iter().filter(|test| test.is_in_grid && test.entries.len() > 1);
     let rankings = shared.flat_map(|test| {
@@ -191,17 +199,17 @@ fn notices(lineup: &Lineup) -> Vec<Flag> {
         |result| result.data_loss().is_some(),
     );
     note(
-        Flag::origin("Simulated"),
+        Flag::new("origin", "Simulated"),
         "These figures come from ssdlab's model of an SSD, not from a real drive.",
         |result| result.review.is_simulated(),
     );
     note(
-        Flag::origin("Imported"),
+        Flag::new("origin", "Imported"),
         "Another tool measured these figures, so ssdlab's audit has not checked them.",
         |result| matches!(result.review.header.origin, Origin::Imported { .. }),
     );
     note(
-        Flag::origin("No drive"),
+        Flag::new("origin", "No drive"),
         "The null target completes every request at once; its figures are ssdlab's own cost.",
         |result| result.review.header.target.kind == TargetKind::Null,
     );
@@ -216,7 +224,7 @@ fn prices(lineup: &Lineup, extras: &Extras, tables: &[PriceTable]) -> Chapter {
         anchor: "prices",
         title: "Prices",
         notes: extras.prices.notes.clone(),
-        sheets: tables.iter().map(value::price_sheet).collect(),
+        sheets: sheets(tables.iter().map(value::price_table)),
         bars: tables.iter().flat_map(|table| value::for_money(lineup, table)).collect(),
         plots: tables
             .iter()

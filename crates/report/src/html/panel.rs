@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use ssdlab_analysis::{Metric, Tone, Warning};
+use ssdlab_analysis::{Metric, Tone, Unit};
 use ssdlab_model::result::{MemberShare, Review, Status, TestRun};
-use ssdlab_model::units::{Bytes, figure};
 
 use super::bar_charts::{own_bars, repeat_interval};
 use super::chart::Bars;
-use super::sheet::{Cell, Row, Sheet};
+use super::sheet::Sheet;
 use crate::flag::Flag;
 use crate::lineup::{Entry, Lineup, TestLineup, direction};
+use crate::table::{Cell, Emphasis, Row, Table};
 use crate::words::{Words, each};
 
 /// A figure in large type.
@@ -39,8 +39,8 @@ pub(super) struct Panel<'a> {
     tiles: Vec<Tile>,
     bars: Vec<Bars>,
     /// Shown at once, and on request.
-    main_sheets: Vec<Sheet>,
-    more_sheets: Vec<Sheet>,
+    main_tables: Vec<Sheet>,
+    more_tables: Vec<Sheet>,
 }
 
 impl Tile {
@@ -54,7 +54,7 @@ impl Tile {
             number: number.to_owned(),
             unit: unit.to_owned(),
             details: interval_text(metric).into_iter().collect(),
-            flags: entry.flags_with(&metric.codes()).into_iter().chain(unchecked(entry)).collect(),
+            flags: entry.flags_with(&metric.warnings).into_iter().chain(unchecked(entry)).collect(),
             rank: None,
             anchor: None,
         }
@@ -91,10 +91,14 @@ impl<'a> Panel<'a> {
         let drive = &lineup.drives[entry.drive];
         let review = &drive.result.review;
         let planned = review.header.plan.tests.iter().find(|planned| planned.name == entry.test.name);
-        let sheets = |primary: bool| {
+        let tables = |primary: bool| {
             let tables = entry.test.tables.iter().filter(move |table| table.primary == primary);
             let note = if primary && lineup.is_comparison() { drive.name.as_str() } else { "" };
-            tables.map(|table| Sheet { note: note.to_owned(), ..Sheet::of(table, entry.flags.clone()) })
+            tables.map(|table| Table {
+                note: note.to_owned(),
+                flags: entry.flags.clone(),
+                ..table.labelled()
+            })
         };
         // In a comparison, the rankings show these figures.
         let keys = if test.entries.len() > 1 { Vec::new() } else { test.key_metrics() };
@@ -111,11 +115,12 @@ impl<'a> Panel<'a> {
                 .filter(|(_, is_grouped, _)| !is_grouped)
                 .map(|(.., bars)| bars)
                 .collect(),
-            main_sheets: sheets(true).collect(),
-            more_sheets: all_figures(entry)
+            main_tables: tables(true).map(Sheet::from).collect(),
+            more_tables: all_figures(entry)
                 .into_iter()
-                .chain(sheets(false))
+                .chain(tables(false))
                 .chain(members(review, entry))
+                .map(Sheet::from)
                 .collect(),
         }
     }
@@ -128,39 +133,24 @@ impl<'a> Panel<'a> {
         };
         Some((Flag::status(&self.entry.test.status)?, word))
     }
-
-    fn concerns(&self, warning: &Warning) -> String {
-        const NAMED: usize = 4;
-        match warning.measurements.split_at_checked(NAMED) {
-            Some((named, rest)) if !rest.is_empty() => {
-                format!("{}; and {} more", named.join("; "), rest.len())
-            }
-            _ => warning.measurements.join("; "),
-        }
-    }
 }
 
-fn all_figures(entry: &Entry) -> Option<Sheet> {
+fn all_figures(entry: &Entry) -> Option<Table> {
     let row = |metric: &Metric| {
-        let name = Cell::new(&metric.label).flagged(Flag::warnings(entry.test, &metric.codes()));
-        let value = Cell::new(metric.display()).detail(interval_text(metric).unwrap_or_default());
-        Row::new([
-            name,
-            value,
-            Cell { class: "soft", ..Cell::new(direction(metric.better).split(' ').next().unwrap_or("")) },
-        ])
+        let better = Cell::text(direction(metric.better).split(' ').next().unwrap_or(""));
+        let value = Cell::of(metric).detail(interval_text(metric).unwrap_or_default());
+        Row::named(&metric.label, [value, better.emphasis(Emphasis::Faint)])
     };
     let rows: Vec<Row> = entry.test.metrics.iter().map(row).collect();
-    let sheet = Sheet {
-        rows,
+    let table = Table {
         flags: entry.flags.clone(),
-        ..Sheet::new("All figures", ["Figure", "Value", "Better"])
+        ..Table::new("All figures", ["Figure", "Value", "Better"], rows)
     };
-    (!sheet.rows.is_empty()).then_some(sheet)
+    (!table.rows.is_empty()).then_some(table)
 }
 
 /// How a stripe's work fell on its members, in the first finished run.
-fn members(review: &Review, entry: &Entry) -> Option<Sheet> {
+fn members(review: &Review, entry: &Entry) -> Option<Table> {
     let is_it = |run: &&TestRun| run.status == Status::Done && review.test_of(run).name == entry.test.name;
     let run = review.runs.iter().find(is_it)?;
     let measured = || run.measurements.iter().filter(|m| !m.tag.preparation && m.members.len() > 1);
@@ -177,19 +167,19 @@ fn members(review: &Review, entry: &Entry) -> Option<Sheet> {
     let all: f64 = totals.iter().flatten().sum();
     let rows = totals.iter().zip(&review.header.target.members).enumerate().map(
         |(index, ([read, written], member))| {
-            let name = Cell::new(format!(
-                "{}. {}",
-                index + 1,
-                member.identity.model.as_ref().unwrap_or(&member.spec)
-            ));
-            let sizes = [read, written].map(|bytes| Bytes(*bytes as u64).to_string());
-            let rates =
-                [figure((read + written) / 1e6 / seconds), format!("{:.1}%", (read + written) / all * 100.0)];
-            Row::named(name, sizes.into_iter().chain(rates).map(Cell::new))
+            let name = format!("{}. {}", index + 1, member.identity.model.as_ref().unwrap_or(&member.spec));
+            let [read, written, both] = [*read, *written, read + written];
+            let share =
+                Cell::number(both / all * 100.0, Unit::Percent).written(|share| format!("{share:.1}%"));
+            let speed = Cell::number(both / 1e6 / seconds, Unit::MbPerS).bare();
+            Row::named(
+                name,
+                [Cell::number(read, Unit::Bytes), Cell::number(written, Unit::Bytes), speed, share],
+            )
         },
     );
     let columns = ["Member", "Read", "Written", "Mean MB/s", "Share"];
     let each = if review.header.target.is_end_to_end() { "file" } else { "member of the stripe" };
-    let sheet = Sheet::new(format!("Each {each}, over the whole test"), columns);
-    (all > 0.0 && seconds > 0.0).then(|| Sheet { rows: rows.collect(), flags: entry.flags.clone(), ..sheet })
+    let table = Table::new(format!("Each {each}, over the whole test"), columns, rows.collect());
+    (all > 0.0 && seconds > 0.0).then(|| Table { flags: entry.flags.clone(), ..table })
 }

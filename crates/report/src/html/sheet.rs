@@ -1,114 +1,65 @@
-//! Tables.
+//! Writes a table as HTML.
 
 use askama::Template;
-use ssdlab_analysis::Table;
 
 use crate::flag::Flag;
-use crate::lineup::ReportedDrive;
-use crate::words::Words;
+use crate::lineup::{ReportedDrive, dotted};
+use crate::table::{Cell, Content, Emphasis, Table};
 
 /// More columns than this do not fit across paper.
 const PRINTABLE_COLUMNS: usize = 8;
 
-#[derive(Default, Template)]
+#[derive(Template)]
 #[template(path = "report/sheet.html")]
 pub(super) struct Sheet {
-    pub id: &'static str,
-    pub title: String,
-    pub flags: Vec<Flag>,
-    pub note: String,
-    /// Its cells are words, set to the left, and not figures.
-    pub words: bool,
-    pub columns: Vec<Cell>,
-    pub rows: Vec<Row>,
+    pub table: Table,
+    /// For the table of all drives, which the script sorts and filters.
+    pub sorting: Option<Sorting>,
 }
 
-/// The first cell names the row. A row of one cell is a heading.
-#[derive(Default)]
-pub(super) struct Row {
-    pub drive: Option<usize>,
-    /// What a filter finds it by, besides its name.
-    pub keywords: String,
-    pub cells: Vec<Cell>,
+pub(super) struct Sorting {
+    /// The columns that are first sorted upwards.
+    pub lower_is_better: Vec<usize>,
+    /// For each row, what a filter finds it by, besides its name.
+    pub keywords: Vec<String>,
 }
 
-#[derive(Default, Template)]
-#[template(path = "report/cell.html")]
-pub(super) struct Cell {
-    pub text: String,
-    /// In small type below.
-    pub detail: String,
-    pub flags: Vec<Flag>,
-    pub class: &'static str,
-    /// Sorts by its group of like results first, and then by its value.
-    pub order: Option<(usize, f64)>,
-    /// The length of a small bar, from 0 to 1.
-    pub meter: Option<f64>,
-}
-
-impl Cell {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
-    }
-
-    pub fn none() -> Self {
-        Self { class: "soft", ..Self::new("–") }
-    }
-
-    pub fn naming(drive: &ReportedDrive) -> Self {
-        Self::new(&drive.name).flagged(drive.origin.clone())
-    }
-
-    pub fn detail(self, detail: impl Into<String>) -> Self {
-        Self { detail: detail.into(), ..self }
-    }
-
-    pub fn flagged(mut self, flags: impl IntoIterator<Item = Flag>) -> Self {
-        self.flags.extend(flags);
-        self
-    }
-}
-
-impl Row {
-    pub fn new(cells: impl IntoIterator<Item = Cell>) -> Self {
-        Self { cells: cells.into_iter().collect(), ..Self::default() }
-    }
-
-    pub fn named(name: Cell, cells: impl IntoIterator<Item = Cell>) -> Self {
-        Self::new([name].into_iter().chain(cells))
+impl From<Table> for Sheet {
+    fn from(table: Table) -> Self {
+        Self { table, sorting: None }
     }
 }
 
 impl Sheet {
-    pub fn new<Heading: Into<String>>(
-        title: impl Into<String>,
-        columns: impl IntoIterator<Item = Heading>,
-    ) -> Self {
-        Self { title: title.into(), columns: columns.into_iter().map(Cell::new).collect(), ..Self::default() }
-    }
-
-    pub fn of(table: &Table, flags: Vec<Flag>) -> Self {
-        let rows = table.rows.iter().map(|row| Row::new(row.iter().map(Cell::new))).collect();
-        Self { rows, flags, ..Self::new(&table.title, &table.columns) }
-    }
-
     /// A table over all of a drive's tests, with the labels of them all.
-    pub fn overview(table: &Table, drive: &ReportedDrive) -> Self {
-        let tests = &drive.result.tests;
-        let warnings = tests.iter().flat_map(|test| &test.warnings);
-        let warned = warnings.map(|warning| Flag::caution(warning.code().name()).because(warning.words()));
-        let flags: Vec<Flag> =
-            drive.origin.iter().cloned().chain(tests.iter().flat_map(Flag::labels)).chain(warned).collect();
-        Self { note: drive.name.clone(), ..Self::of(table, Flag::summarise([flags.as_slice()].into_iter())) }
+    pub fn overview(table: &ssdlab_analysis::Table, drive: &ReportedDrive) -> Self {
+        let mut flags: Vec<Flag> = drive.origin.iter().cloned().collect();
+        ssdlab_analysis::warnings::add_new(&mut flags, drive.result.tests.iter().flat_map(Flag::labels));
+        Table { note: drive.name.clone(), flags, ..table.labelled() }.into()
     }
 
     fn is_wide(&self) -> bool {
-        self.columns.len() > PRINTABLE_COLUMNS
+        self.table.columns.len() > PRINTABLE_COLUMNS
+    }
+
+    /// Then its cells are set to the left, and wrap.
+    fn holds_only_words(&self) -> bool {
+        !self.table.rows.iter().flat_map(|row| row.cells.iter().skip(1)).any(Cell::is_figure)
     }
 
     fn heading(&self, column: usize) -> String {
-        self.columns
+        self.table
+            .columns
             .get(column)
-            .map_or_else(String::new, |cell| crate::lineup::dotted(&[&cell.text, &cell.detail]))
+            .map_or_else(String::new, |cell| dotted(&[&cell.display(), &cell.detail]))
+    }
+}
+
+fn class(cell: &Cell) -> Option<&'static str> {
+    match cell.emphasis {
+        Emphasis::Plain | Emphasis::Strong => None,
+        Emphasis::Faint => Some("soft"),
+        Emphasis::Good => Some("good"),
+        Emphasis::Bad => Some("poor"),
     }
 }

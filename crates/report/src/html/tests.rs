@@ -24,10 +24,7 @@ fn scatter(speed: f64) -> Chart {
         kind: ChartKind::Scatter,
         x: Axis::new("Time", Unit::Seconds, Scale::Linear),
         y: Axis::new("Writes", Unit::Iops, Scale::Log),
-        series: vec![Series {
-            name: "Writes".to_owned(),
-            points: (0..2000).map(|s| (f64::from(s), height(s))).collect(),
-        }],
+        series: vec![Series::new("Writes", (0..2000).map(|s| (f64::from(s), height(s))).collect())],
         marks: vec![
             mark("Cliff at 200 s", MarkShape::AtX(200.0)),
             mark("Steady level", MarkShape::AtY(speed * 26.0)),

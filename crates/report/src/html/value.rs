@@ -1,49 +1,46 @@
 //! What speed costs, in money and in watts.
 
-use std::borrow::Cow;
-
 use ssdlab_analysis::{Axis, Metric, Scale, Unit};
 use ssdlab_formats::prices::PriceTable;
 use ssdlab_model::units::figure;
 
 use super::bar_charts::{drive_bar, ranked};
 use super::chart::{Bar, Bars, Curve, Layer, Mode, Plot, Stroke};
-use super::sheet::{Cell, Row, Sheet};
 use crate::flag::Flag;
 use crate::lineup::{Entry, Lineup, TestLineup, dotted};
+use crate::table::{Cell, Emphasis, Row, Table};
 
 /// How many figures are set against the price.
 const PRICED_FIGURES: usize = 4;
 
-pub(super) fn price_sheet(table: &PriceTable) -> Sheet {
+pub(super) fn price_table(table: &PriceTable) -> Table {
     let dates = table.dates.iter().map(ToString::to_string);
     let columns =
         ["Drive".to_owned(), "Capacity".to_owned()].into_iter().chain(dates).chain(["Per GB".to_owned()]);
-    let mut sheet = Sheet::new(format!("Prices in {}", table.currency), columns);
+    let mut sheet = Table::new(format!("Prices in {}", table.currency), columns, Vec::new());
     if table.dates.len() > 1 {
         sheet.note =
             format!("Changes between dates: {}. The price per GB is of the latest price.", table.changes());
     }
-    let rates: Vec<f64> =
-        table.rows.iter().map(|row| table.highest_per_gb(row)).filter(|rate| *rate > 0.0).collect();
-    let cheapest = rates.iter().copied().reduce(f64::min);
+
     for (index, row) in table.rows.iter().enumerate() {
         let price = |(date, amount): (usize, &Option<f64>)| {
-            let Some(amount) = amount else { return Cell::none() };
-            let cell = Cell::new(table.currency.amount(*amount));
+            let cell = Cell::number(*amount, Unit::Plain).written(|amount| table.currency.amount(amount));
             match row.change(date) {
                 Some(change) if change < 0.0 => {
-                    Cell { class: "good", ..cell.detail(format!("▼ {:.1}%", -change)) }
+                    cell.emphasis(Emphasis::Good).detail(format!("▼ {:.1}%", -change))
                 }
-                Some(change) => Cell { class: "poor", ..cell.detail(format!("▲ {change:.1}%")) },
+                Some(change) => cell.emphasis(Emphasis::Bad).detail(format!("▲ {change:.1}%")),
                 None => cell,
             }
         };
-        let per_gb = match rates.len() > 1 && Some(table.highest_per_gb(row)) == cheapest {
-            true => Cell { class: "good", ..Cell::new(table.per_gb(row)).detail("cheapest") },
-            false => Cell::new(table.per_gb(row)),
+        let per_gb = Cell::number(table.highest_per_gb(row), Unit::Plain).written(|_| table.per_gb(row));
+        let per_gb = if table.is_cheapest(index) {
+            per_gb.emphasis(Emphasis::Good).detail("cheapest")
+        } else {
+            per_gb
         };
-        let names = [Cell::new(&row.drive), Cell::new(row.capacity.to_string())];
+        let names = [Cell::text(&row.drive), Cell::text(row.capacity.to_string())];
         let cells = names.into_iter().chain(row.amounts.iter().enumerate().map(price)).chain([per_gb]);
         let drive = table.offers.iter().find(|offer| offer.row == index).map(|offer| offer.result);
         sheet.rows.push(Row { drive, ..Row::new(cells) });
@@ -95,7 +92,7 @@ pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
 pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Option<Plot<'a>> {
     let (test, metric) = *priced_figures(lineup, table).first()?;
     let points = test.figures(&metric.key).filter_map(|(entry, own, value)| {
-        Some((entry, entry.flags_among_others(&own.codes()), (price(table, entry)?, value)))
+        Some((entry, entry.flags_among_others(&own.warnings), (price(table, entry)?, value)))
     });
     let x = Axis::new(format!("Price ({})", table.currency), Unit::Plain, Scale::Linear);
     let y = Axis::new(&metric.label, metric.unit, Scale::Linear);
@@ -111,7 +108,7 @@ pub(super) fn against_power<'a>(lineup: &'a Lineup, test: &'a TestLineup) -> Vec
             .filter(|_| test.metrics().iter().any(|m| m.key == "idle_watts"))?;
         let points = test.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
             let watts = entry.test.metric(&format!("{id}_watts"))?.as_number()?;
-            Some((entry, entry.flags_among_others(&own.codes()), (watts, watts * efficiency)))
+            Some((entry, entry.flags_among_others(&own.warnings), (watts, watts * efficiency)))
         });
         let workload = metric.label.rsplit_once(':').map_or(metric.label.as_str(), |(workload, _)| workload);
         let (x, y) =
@@ -128,12 +125,7 @@ type Point<'a> = (&'a Entry<'a>, Vec<Flag>, (f64, f64));
 
 fn scatter<'a>(lineup: &'a Lineup, title: String, x: Axis, y: Axis, points: Vec<Point>) -> Option<Plot<'a>> {
     let layer = |(entry, flags, point): Point| {
-        let curve = Curve {
-            name: "",
-            class: lineup.colour(entry.drive),
-            stroke: Stroke::Dots,
-            points: Cow::Owned(vec![point]),
-        };
+        let curve = Curve::new("", lineup.colour(entry.drive), Stroke::Dots, vec![point]);
         Layer {
             left_out: 0,
             drive: entry.drive,

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use anstyle::Style;
-use ssdlab_analysis::Label;
 use ssdlab_analysis::compare::{Against, ComparedDrive, Comparison, MetricDifference, TestDifference};
 use ssdlab_analysis::compare::{Basis, Verdict};
+use ssdlab_analysis::{Label, Unit};
 use ssdlab_model::text::printable;
 
 use super::Page;
 
-use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::flag::Flag;
+use crate::style::{CAUTION, FAINT, STRONG};
+use crate::table::{Cell, Emphasis, Row, Table};
 
 pub fn comparison_text(comparison: &Comparison) -> String {
     let mut text = String::new();
@@ -98,40 +99,32 @@ fn write_test(text: &mut String, test: &TestDifference) {
             printable(&test.unlike.join("; "))
         );
     }
-    let mut rows =
-        vec![["", "A", "B", "change", "95% interval"].map(|name| (FAINT, name.to_owned())).to_vec()];
-    for metric in &test.metrics {
-        let verdict = metric.difference.verdict;
-        let style = match verdict {
-            Verdict::Better => GOOD,
-            Verdict::Worse => BAD,
-            Verdict::Tie | Verdict::Differs => Style::new(),
-            Verdict::TooLittle | Verdict::Unlike => FAINT,
-        };
-        let sides = [("A", &metric.baseline), ("B", &metric.other)];
-        let warnings = sides.iter().filter(|(_, side)| !side.warnings.is_empty()).map(|(letter, side)| {
-            let codes: Vec<&str> = side.warnings.iter().map(|code| code.name()).collect();
-            format!("{letter}: {}", codes.join(", "))
-        });
-        let mut row = cells(metric).map(|cell| (Style::new(), cell)).to_vec();
-        row.extend([(style, verdict.words().to_owned()), (CAUTION, warnings.collect::<Vec<_>>().join("  "))]);
-        rows.push(row);
-    }
-    text.push_str(&Page::table(&rows, |column| (1..=3).contains(&column)));
+    let mut page = Page::default();
+    page.table(&Table::new(
+        "",
+        ["", "A", "B", "change", "95% interval"],
+        test.metrics.iter().map(row).collect(),
+    ));
+    text.push_str(&page.finish());
 }
 
-fn cells(metric: &MetricDifference) -> [String; 5] {
+fn row(metric: &MetricDifference) -> Row {
     let percent =
         |value: f64| if value.abs() < 999.5 { format!("{value:+.1}%") } else { format!("{value:+.0}%") };
     let difference = &metric.difference;
-    let interval = difference.interval.zip(difference.basis);
-    [
-        printable(&metric.label),
-        metric.baseline.display.clone(),
-        metric.other.display.clone(),
-        difference.percent.map(percent).unwrap_or_default(),
-        interval
-            .map(|((low, high), basis)| brackets(basis, &format!("{} to {}", percent(low), percent(high))))
-            .unwrap_or_default(),
-    ]
+    let [baseline, other] = [&metric.baseline, &metric.other].map(|side| {
+        Cell::value(side.value, metric.unit)
+            .flagged(side.warnings.iter().map(|code| Flag::caution(code.name())))
+    });
+    let interval = (difference.interval.zip(difference.basis))
+        .map(|((low, high), basis)| brackets(basis, &format!("{} to {}", percent(low), percent(high))));
+    let emphasis = match difference.verdict {
+        Verdict::Better => Emphasis::Good,
+        Verdict::Worse => Emphasis::Bad,
+        Verdict::Tie | Verdict::Differs => Emphasis::Plain,
+        Verdict::TooLittle | Verdict::Unlike => Emphasis::Faint,
+    };
+    let change = Cell::number(difference.percent, Unit::Percent).written(percent);
+    let verdict = Cell::text(difference.verdict.words()).emphasis(emphasis);
+    Row::named(&metric.label, [baseline, other, change, Cell::text(interval.unwrap_or_default()), verdict])
 }

@@ -1,16 +1,16 @@
 //! One workload or replay.
 
-use anstyle::Style;
 use ssdlab_analysis::{Unit, warnings};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::percentile_us;
 use ssdlab_model::result::{Activity, Latency, Measurement, Outcome, Stats, TargetInfo, TargetKind};
-use ssdlab_model::units::{Bytes, figure, mb_per_s, per_second, thousands};
+use ssdlab_model::units::{Bytes, Nanos, figure, mb_per_s, per_second};
 
 use super::describe_target;
-use super::page::{Cell, Page};
+use super::page::Page;
 use crate::json::PERCENTILES;
 use crate::style::{BAD, CAUTION, FAINT, STRONG};
+use crate::table::{Cell, Emphasis, Row, Table};
 use crate::words::Words;
 
 pub fn measurement_text(measurement: &Measurement, target: &TargetInfo) -> String {
@@ -46,41 +46,35 @@ pub fn measurement_text(measurement: &Measurement, target: &TargetInfo) -> Strin
 
 fn figures(measurement: &Measurement, target: &TargetInfo, page: &mut Page) {
     let stats = &measurement.stats;
-    let seconds = stats.elapsed.as_secs();
-    let plain = |text: String| (Style::new(), text);
-    let rate_row = |name: String, ios: u64, bytes: u64, seconds: f64| {
-        let moved = |text: String| if bytes > 0 { text } else { String::new() };
-        vec![
-            plain(name),
-            (STRONG, moved(figure(mb_per_s(bytes, seconds)))),
-            (STRONG, figure(per_second(ios, seconds))),
-            plain(thousands(ios)),
-            plain(moved(Bytes(bytes).decimal())),
-        ]
+    let rate_row = |name: String, ios: u64, bytes: u64, time: Nanos| {
+        let data = Cell::number(bytes as f64, Unit::Bytes).written(|_| Bytes(bytes).decimal());
+        let amounts = [Cell::number(ios as f64, Unit::Plain), if bytes > 0 { data } else { Cell::text("") }];
+        Row::named(name, rates(ios, bytes, time).into_iter().chain(amounts))
     };
-    let mut rates = vec![heading(&["", "MB/s", "IOPS", "requests", "data"])];
-    let mut latencies = vec![heading(&["latency", "mean", "p50", "p95", "p99", "p99.9", "p99.99", "max"])];
+    let mut speeds = Table::new("", ["", "MB/s", "IOPS", "requests", "data"], Vec::new());
+    let mut latencies =
+        Table::new("", ["latency", "mean", "p50", "p95", "p99", "p99.9", "p99.99", "max"], Vec::new());
     for (prefix, stats) in parts(measurement) {
         for (op, part) in Op::ALL.map(|op| (op, stats.op(op))).into_iter().filter(|(_, part)| part.ios > 0) {
             let name = format!("{prefix}{}", op.name());
-            rates.push(rate_row(name.clone(), part.ios, part.bytes, stats.elapsed.as_secs()));
-            latencies.push(latency_row(name, &part.latency));
+            speeds.rows.push(rate_row(name.clone(), part.ios, part.bytes, stats.elapsed));
+            latencies.rows.push(latency_row(name, &part.latency));
         }
     }
     for (index, share) in measurement.members.iter().enumerate() {
         let name =
             target.members.get(index).map_or_else(|| format!("member {}", index + 1), |m| m.spec.clone());
         let (ios, bytes) = (share.read.ios + share.write.ios, share.read.bytes + share.write.bytes);
-        rates.push(rate_row(name, ios, bytes, seconds));
+        speeds.rows.push(rate_row(name, ios, bytes, stats.elapsed));
     }
     let is_replay = matches!(measurement.activity, Activity::Replay(_));
     if is_replay && measurement.outcome == Outcome::Done {
-        latencies.push(latency_row("all".to_owned(), &measurement.latency()));
+        latencies.rows.push(latency_row("all".to_owned(), &measurement.latency()));
     }
-    latencies.extend(stats.lateness.iter().map(|lateness| latency_row("lateness".to_owned(), lateness)));
-    for rows in [Some(rates), is_replay.then(|| busy_rows(stats)), Some(latencies)].into_iter().flatten() {
+    latencies.rows.extend(stats.lateness.iter().map(|lateness| latency_row("lateness".to_owned(), lateness)));
+    for table in [Some(speeds), is_replay.then(|| while_busy(stats)), Some(latencies)].into_iter().flatten() {
         page.blank();
-        page.columns(&rows, |column| column > 0);
+        page.table(&table);
     }
     page.blank();
     page.paragraph("  ", FAINT, &conditions(measurement));
@@ -90,7 +84,7 @@ fn figures(measurement: &Measurement, target: &TargetInfo, page: &mut Page) {
 }
 
 /// A trace is judged by the time that it kept the drive busy, since it may hold idle time.
-fn busy_rows(stats: &Stats) -> Vec<Vec<Cell>> {
+fn while_busy(stats: &Stats) -> Table {
     let kinds = [
         ("read", stats.read.ios, stats.read.bytes, stats.read.busy),
         ("write", stats.write.ios, stats.write.bytes, stats.write.busy),
@@ -98,18 +92,21 @@ fn busy_rows(stats: &Stats) -> Vec<Vec<Cell>> {
         ("all", stats.ios(), stats.bytes(), stats.busy),
     ];
     let rows = kinds.into_iter().filter(|(_, ios, ..)| *ios > 0).map(|(name, ios, bytes, busy)| {
-        vec![
-            (Style::new(), name.to_owned()),
-            (STRONG, if bytes > 0 { figure(mb_per_s(bytes, busy.as_secs())) } else { String::new() }),
-            (STRONG, figure(per_second(ios, busy.as_secs()))),
-            (Style::new(), busy.to_string()),
-        ]
+        let time = Cell::number(busy.as_secs(), Unit::Seconds);
+        Row::named(name, rates(ios, bytes, busy).into_iter().chain([time]))
     });
-    [heading(&["while busy", "MB/s", "IOPS", "busy time"])].into_iter().chain(rows).collect()
+    Table::new("", ["while busy", "MB/s", "IOPS", "busy time"], rows.collect())
 }
 
-fn heading(names: &[&str]) -> Vec<Cell> {
-    names.iter().map(|name| (FAINT, (*name).to_owned())).collect()
+/// MB/s, where any data moved, and IOPS.
+fn rates(ios: u64, bytes: u64, time: Nanos) -> [Cell; 2] {
+    let speed = if bytes > 0 {
+        Cell::number(mb_per_s(bytes, time.as_secs()), Unit::MbPerS).bare()
+    } else {
+        Cell::text("")
+    };
+    [speed, Cell::number(per_second(ios, time.as_secs()), Unit::Iops).bare()]
+        .map(|cell| cell.emphasis(Emphasis::Strong))
 }
 
 /// The whole, then each stream.
@@ -127,12 +124,10 @@ fn parts(measurement: &Measurement) -> Vec<(String, &Stats)> {
 }
 
 /// A dash stands for a percentile that the count cannot bear.
-fn latency_row(name: String, latency: &Latency) -> Vec<Cell> {
+fn latency_row(name: String, latency: &Latency) -> Row {
     let percentiles = PERCENTILES.map(|percent| percentile_us(latency, percent));
     let values = [latency.mean_us()].into_iter().chain(percentiles).chain([Some(latency.max.as_micros())]);
-    let cells =
-        values.map(|value| value.map_or_else(|| "–".to_owned(), |value| Unit::Microseconds.display(value)));
-    [name].into_iter().chain(cells).map(|text| (Style::new(), text)).collect()
+    Row::named(name, values.map(|value| Cell::number(value, Unit::Microseconds)))
 }
 
 fn conditions(measurement: &Measurement) -> String {

@@ -16,6 +16,8 @@ pub use comparison::comparison_text;
 pub use measurement::measurement_text;
 pub use page::Page;
 pub use qualification::qualification_text;
+#[cfg(test)]
+pub(crate) use review::add_tests;
 pub use review::review_text;
 pub use scaling::scaling_text;
 pub use verdict::verdict_text;

@@ -5,14 +5,13 @@ use ssdlab_analysis::Unchecked;
 use ssdlab_model::text::printable;
 use unicode_width::UnicodeWidthStr;
 
-use crate::style::{CAUTION, FAINT};
+use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::table::{Cell, Emphasis, Row, Table, labels_of};
 use crate::words::Words;
 
 const WIDTH: usize = 80;
 /// A longer cell pushes its own row out of line, rather than widening every row.
 const MAX_COLUMN: usize = 56;
-
-pub type Cell = (Style, String);
 
 #[derive(Default)]
 pub struct Page(String);
@@ -79,15 +78,34 @@ impl Page {
         }
     }
 
-    /// [`Self::columns`] as text of their own.
-    pub fn table(rows: &[Vec<Cell>], figures: impl Fn(usize) -> bool) -> String {
-        let mut page = Self::default();
-        page.columns(rows, figures);
-        page.finish()
+    /// The table's headings and rows, indented. Each row ends with its labels.
+    pub fn table(&mut self, table: &Table) {
+        let styled = |cell: &Cell| {
+            let style = match cell.emphasis {
+                Emphasis::Plain => Style::new(),
+                Emphasis::Faint => FAINT,
+                Emphasis::Strong => STRONG,
+                Emphasis::Good => GOOD,
+                Emphasis::Bad => BAD,
+            };
+            (style, cell.display_in_full())
+        };
+        let line = |row: &Row| {
+            let labels = Some(labels_of(row, &table.columns)).filter(|labels| !labels.is_empty());
+            row.cells
+                .iter()
+                .map(styled)
+                .chain(labels.map(|labels| (CAUTION, format!("! {labels}"))))
+                .collect()
+        };
+        let headings: Vec<_> = table.columns.iter().map(|heading| (FAINT, heading.display())).collect();
+        let headings = Some(headings).filter(|headings| !headings.is_empty());
+        let lines: Vec<Vec<_>> = headings.into_iter().chain(table.rows.iter().map(line)).collect();
+        self.columns(&lines, |column| table.has_figures_in(column));
     }
 
-    /// Indented rows. The columns in `figures` are aligned to the right.
-    pub fn columns(&mut self, rows: &[Vec<Cell>], figures: impl Fn(usize) -> bool) {
+    /// The columns in `figures` are aligned to the right.
+    fn columns(&mut self, rows: &[Vec<(Style, String)>], figures: impl Fn(usize) -> bool) {
         let count = rows.iter().map(Vec::len).max().unwrap_or_default();
         let widest =
             |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(&cell.1)).max();

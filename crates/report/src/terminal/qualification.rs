@@ -5,8 +5,9 @@ use ssdlab_analysis::Tone;
 use ssdlab_analysis::compare::{names, origin_label};
 use ssdlab_analysis::qualify::{Qualification, Ruling, Standing};
 
-use super::page::{Cell, Page};
+use super::page::Page;
 use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::table::{Cell, Emphasis, Row, Table};
 use crate::words::Words;
 use crate::words::qualify::{figure, outcome, particulars, reasons};
 
@@ -34,13 +35,10 @@ pub fn qualification_text(qualification: &Qualification) -> String {
         if qualification.drives.len() == 1 {
             each_limit(drive, &mut page);
         } else if qualification.typical.is_empty() && drive.limits.is_empty() {
-            let row = |(_, metric): (_, &ssdlab_analysis::Metric)| {
-                let codes: Vec<&str> = metric.codes().iter().map(|code| code.name()).collect();
-                vec![plain(&metric.label), plain(metric.display()), (CAUTION, codes.join(", "))]
-            };
-            page.columns(&drive.key_figures().take(MOST_FIGURES).map(row).collect::<Vec<_>>(), |column| {
-                column == 1
-            });
+            let figures = drive.key_figures().take(MOST_FIGURES);
+            page.table(&Table::of_rows(
+                figures.map(|(_, metric)| Row::named(&metric.label, [Cell::of(metric)])),
+            ));
         }
         explain(drive, &mut page);
     }
@@ -58,22 +56,19 @@ pub(super) fn add_limits(drive: &Standing, page: &mut Page) {
     explain(drive, page);
 }
 
-fn plain(text: impl Into<String>) -> Cell {
-    (Style::new(), text.into())
-}
-
 fn each_limit(drive: &Standing, page: &mut Page) {
     let rows = drive.limits.iter().map(|judged| {
-        let style = if judged.ruling == Ruling::Pass { GOOD } else { BAD };
-        let value = plain(figure(judged).unwrap_or_default());
-        vec![
-            (style, judged.ruling.name().to_owned()),
-            plain(&judged.limit.metric),
+        let emphasis = if judged.ruling == Ruling::Pass { Emphasis::Good } else { Emphasis::Bad };
+        let value = Cell::of(judged.metric).written(|_| figure(judged).unwrap_or_default());
+        let limit = Cell::text(judged.limit.words()).emphasis(Emphasis::Faint);
+        Row::new([
+            Cell::text(judged.ruling.name()).emphasis(emphasis),
+            Cell::text(&judged.limit.metric),
             value,
-            (FAINT, judged.limit.words()),
-        ]
+            limit,
+        ])
     });
-    page.columns(&rows.collect::<Vec<_>>(), |column| column == 2);
+    page.table(&Table::of_rows(rows));
 }
 
 fn explain(drive: &Standing, page: &mut Page) {
@@ -93,18 +88,19 @@ fn explain(drive: &Standing, page: &mut Page) {
 fn typical(qualification: &Qualification, page: &mut Page) {
     for family in qualification.typical.chunk_by(|a, b| a.first == b.first) {
         page.line(&[(STRONG, &crate::words::qualify::model(&qualification.drives[family[0].first]))]);
-        let mut rows =
-            vec![["", "least", "median", "most"].map(|heading| (FAINT, heading.to_owned())).to_vec()];
+        let mut rows = Vec::new();
         let has_several_tests = family.iter().any(|figure| figure.test.name != family[0].test.name);
         for (index, figure) in family.iter().enumerate() {
             if has_several_tests && (index == 0 || family[index - 1].test.name != figure.test.name) {
-                rows.push(vec![(FAINT, format!("{}:", figure.test.name))]);
+                rows.push(Row::new([Cell::text(format!("{}:", figure.test.name)).emphasis(Emphasis::Faint)]));
             }
-            let values = [figure.least, figure.median, figure.most]
-                .map(|value| plain(figure.metric.unit.display(value)));
-            rows.push([plain(&figure.metric.label)].into_iter().chain(values).collect());
+            let values = [figure.least, figure.median, figure.most];
+            rows.push(Row::named(
+                &figure.metric.label,
+                values.map(|value| Cell::number(value, figure.metric.unit)),
+            ));
         }
-        page.columns(&rows, |column| column > 0);
+        page.table(&Table::new("", ["", "least", "median", "most"], rows));
         page.blank();
     }
 }

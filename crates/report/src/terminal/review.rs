@@ -1,15 +1,17 @@
 //! A whole review: each test's figures, then what the warnings mean.
 
 use anstyle::Style;
-use ssdlab_analysis::{Analysed, Metric, Table, TestAnalysis, Unit, Warning, WarningCode};
+use ssdlab_analysis::{Analysed, Metric, TestAnalysis, Unit, Warning, WarningCode};
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Origin, Status};
 
 use super::{describe_target, verdict};
 use crate::html::Extras;
 
-use super::page::{Cell, Page};
+use super::page::Page;
+use crate::flag::attributed;
 use crate::style::{BAD, CAUTION, FAINT, GOOD, STRONG};
+use crate::table::{Cell, Emphasis, Row, Table};
 use crate::words::{Words, cuts, notes_on_rows};
 use ssdlab_analysis::warnings::add_new;
 
@@ -19,6 +21,19 @@ pub fn review_text(analysed: &Analysed) -> String {
     if let Some(check) = &analysed.check {
         super::check::answers(check, &mut page);
     }
+    add_tests(analysed, &mut page);
+    // Last, where the reader's eye is when the output ends. A check and a failure have said theirs at the top.
+    if analysed.check.is_none() && analysed.data_loss().is_none() {
+        verdict::add(std::slice::from_ref(analysed), &Extras::default(), &mut page);
+    }
+    if !analysed.review.header.limits.is_empty() {
+        super::qualification::add_limits(&ssdlab_analysis::qualify::Standing::of(analysed), &mut page);
+    }
+    page.finish()
+}
+
+/// Each test, and then the audit.
+pub(crate) fn add_tests(analysed: &Analysed, page: &mut Page) {
     let is_untouched = |test: &&TestAnalysis| {
         test.status == Status::Pending && test.metrics.is_empty() && test.charts.is_empty()
     };
@@ -26,7 +41,7 @@ pub fn review_text(analysed: &Analysed) -> String {
     if let Some(overview) = analysed.overview() {
         page.blank();
         page.line(&[(STRONG, &overview.title)]);
-        table(&overview, &mut page);
+        table(&overview, page);
         let rows: Vec<_> =
             sections.extract_if(.., |test| test.status == Status::Done && test.findings.is_empty()).collect();
         notes_on_rows(analysed, &rows).iter().for_each(|note| page.paragraph("  ", FAINT, note));
@@ -36,12 +51,12 @@ pub fn review_text(analysed: &Analysed) -> String {
         let mut planned = analysed.review.header.plan.tests.iter();
         let analysis =
             planned.find(|known| known.name == test.name).and_then(|known| known.presentation.analysis);
-        section(test, analysis, &mut page);
+        section(test, analysis, page);
         // A scan's tables name what its user must act on.
         for listing in test.tables.iter().filter(|_| analysis == Some(Analysis::Scan)) {
             page.blank();
             page.line(&[(STRONG, &listing.title)]);
-            table(listing, &mut page);
+            table(listing, page);
         }
     }
     let waiting: Vec<&str> =
@@ -50,15 +65,7 @@ pub fn review_text(analysed: &Analysed) -> String {
         page.blank();
         page.paragraph("", CAUTION, &format!("Pending: {}.", waiting.join(", ")));
     }
-    audit(analysed, &mut page);
-    // Last, where the reader's eye is when the output ends. A check and a failure have said theirs at the top.
-    if analysed.check.is_none() && analysed.data_loss().is_none() {
-        verdict::add(std::slice::from_ref(analysed), &Extras::default(), &mut page);
-    }
-    if !analysed.review.header.limits.is_empty() {
-        super::qualification::add_limits(&ssdlab_analysis::qualify::Standing::of(analysed), &mut page);
-    }
-    page.finish()
+    audit(analysed, page);
 }
 
 fn heading(analysed: &Analysed, page: &mut Page) {
@@ -99,7 +106,7 @@ fn section(test: &TestAnalysis, analysis: Option<Analysis>, page: &mut Page) {
         Status::Skipped(reason) => page.paragraph("  ", CAUTION, &format!("skipped: {reason}")),
         Status::Failed(reason) => page.paragraph("  ", BAD, &format!("failed: {reason}")),
     }
-    let tables: Vec<&Table> =
+    let tables: Vec<_> =
         test.tables.iter().filter(|table| table.primary && !is_scan && !table.rows.is_empty()).collect();
     let mut shown: Vec<WarningCode> = Vec::new();
     if tables.is_empty() {
@@ -108,14 +115,16 @@ fn section(test: &TestAnalysis, analysis: Option<Analysis>, page: &mut Page) {
             !is_of_power && matches!(metric.unit, Unit::Watts | Unit::Joules | Unit::MbPerSPerWatt)
         };
         let metrics = || test.metrics.iter().filter(|metric| metric.headline || !is_aside(metric));
-        page.columns(&metrics().map(metric_row).collect::<Vec<_>>(), |column| column == 1);
-        shown.extend(metrics().flat_map(Metric::codes));
+        page.table(&Table::of_rows(metrics().map(metric_row)));
+        shown.extend(metrics().flat_map(|metric| &metric.warnings).map(Warning::code));
     }
     for primary in &tables {
         if primary.title != test.title {
             page.paragraph("  ", Style::new(), &primary.title);
         }
         table(primary, page);
+        let cells = primary.rows.iter().take(MOST_ROWS).flat_map(|row| &row.cells);
+        shown.extend(cells.flat_map(|cell| &cell.flags).map(Warning::code));
     }
     for warning in test.warnings.iter().filter(|warning| !shown.contains(&warning.code())) {
         page.warning(warning.code().name(), &concerned(warning));
@@ -132,25 +141,16 @@ fn section(test: &TestAnalysis, analysis: Option<Analysis>, page: &mut Page) {
 /// A failing drive can have a thousand places that cannot be read, which would bury the answer.
 const MOST_ROWS: usize = 50;
 
-fn table(table: &Table, page: &mut Page) {
-    let is_of_warnings = |column: usize| table.columns.get(column).is_some_and(|name| name == "Warnings");
-    let cell = |(column, text): (usize, &String)| {
-        (if is_of_warnings(column) { CAUTION } else { Style::new() }, text.clone())
-    };
-    let mut rows = vec![table.columns.iter().map(|name| (FAINT, name.clone())).collect()];
-    rows.extend(table.rows.iter().take(MOST_ROWS).map(|row| row.iter().enumerate().map(cell).collect()));
-    page.columns(&rows, |column| column > 0 && !is_of_warnings(column));
-    if table.rows.len() > MOST_ROWS {
-        page.paragraph(
-            "  ",
-            FAINT,
-            &format!("The report has the other {} rows.", table.rows.len() - MOST_ROWS),
-        );
+fn table(table: &ssdlab_analysis::Table, page: &mut Page) {
+    let mut shown: Table = table.labelled();
+    shown.rows.truncate(MOST_ROWS);
+    page.table(&shown);
+    if let more @ 1.. = table.rows.len() - shown.rows.len() {
+        page.paragraph("  ", FAINT, &format!("The report has the other {more} rows."));
     }
 }
 
-fn metric_row(metric: &Metric) -> Vec<Cell> {
-    let codes: Vec<&str> = metric.codes().iter().map(|code| code.name()).collect();
+fn metric_row(metric: &Metric) -> Row {
     let range = match (
         metric.repeats.iter().copied().reduce(f64::min),
         metric.repeats.iter().copied().reduce(f64::max),
@@ -160,12 +160,8 @@ fn metric_row(metric: &Metric) -> Vec<Cell> {
         }
         _ => String::new(),
     };
-    vec![
-        (Style::new(), metric.label.clone()),
-        (if metric.headline { STRONG } else { Style::new() }, metric.display()),
-        (FAINT, range),
-        (CAUTION, if codes.is_empty() { String::new() } else { format!("! {}", codes.join(", ")) }),
-    ]
+    let value = Cell::of(metric).emphasis(if metric.headline { Emphasis::Strong } else { Emphasis::Plain });
+    Row::named(&metric.label, [value, Cell::text(range).emphasis(Emphasis::Faint)])
 }
 
 fn concerned(warning: &Warning) -> String {
@@ -201,9 +197,9 @@ fn audit(analysed: &Analysed, page: &mut Page) {
         page.paragraph("  ", GOOD, "No warnings.");
     }
     for warning in warnings {
-        let example =
-            warning.measurements.first().map(|label| format!(" (As seen in: {label}.)")).unwrap_or_default();
-        page.warning(warning.code().name(), &format!("{}{example}", warning.words()));
+        // The others are named beside their own figures.
+        let measurements = warning.measurements.iter().take(1).cloned().collect();
+        page.warning(warning.code().name(), &attributed(&Warning { measurements, ..warning.clone() }));
     }
     not_checked.into_iter().for_each(|check| page.not_checked(check));
 }

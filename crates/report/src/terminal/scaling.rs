@@ -1,14 +1,12 @@
 //! An array against one of its members.
 
-use std::fmt::Write;
-
-use anstyle::Style;
-use ssdlab_analysis::Better;
-use ssdlab_analysis::compare::Scaling;
-use ssdlab_model::text::printable;
+use ssdlab_analysis::compare::{Scaling, ScalingRow};
+use ssdlab_analysis::{Better, Unit};
 
 use super::Page;
-use crate::style::{CAUTION, FAINT, STRONG};
+use crate::flag::Flag;
+use crate::style::{CAUTION, STRONG};
+use crate::table::{Cell, Emphasis, Row, Table};
 
 /// Each test's headline figures, or all of a test that has none.
 pub fn scaling_text(scaling: &Scaling) -> String {
@@ -16,32 +14,31 @@ pub fn scaling_text(scaling: &Scaling) -> String {
     let origin = unsaid.map(|origin| format!(" ({origin})")).unwrap_or_default();
     let title =
         format!("Scaling over {} drives{origin}: {} ÷ {}", scaling.members, scaling.array, scaling.single);
-    let mut text = format!("{STRONG}{}{STRONG:#}\n", printable(&title));
+    let mut page = Page::default();
+    page.line(&[(STRONG, &title)]);
     for rows in scaling.rows.chunk_by(|a, b| a.test == b.test) {
-        let _ = writeln!(text, "\n{STRONG}{}{STRONG:#}", printable(&rows[0].test_title));
+        page.blank();
+        page.line(&[(STRONG, &rows[0].test_title)]);
         if !rows[0].unlike.is_empty() {
-            let reasons = printable(&rows[0].unlike.join("; "));
-            let _ = writeln!(text, "  {CAUTION}Not like with like: {reasons}{CAUTION:#}");
+            page.paragraph("  ", CAUTION, &format!("Not like with like: {}", rows[0].unlike.join("; ")));
         }
         let has_headline = rows.iter().any(|row| row.headline);
-        let shown = || rows.iter().filter(|row| row.headline || !has_headline);
-        let mut table = vec![["", "single", "array", "ratio"].map(|name| (FAINT, name.to_owned())).to_vec()];
-        for row in shown() {
-            let [single, array] = [row.single, row.array].map(|value| row.unit.display(value));
-            let figures = [row.label.clone(), single, array, format!("{:.2}×", row.ratio)];
-            let mut cells = figures.map(|cell| (Style::new(), cell)).to_vec();
-            let codes: Vec<&str> = row.warnings.iter().map(|warning| warning.name()).collect();
-            cells.extend([
-                (FAINT, row.interval.map(|(low, high)| format!("{low:.2} to {high:.2}")).unwrap_or_default()),
-                (FAINT, if row.better == Better::Lower { "lower is better" } else { "" }.to_owned()),
-                (CAUTION, codes.join("  ")),
-            ]);
-            table.push(cells);
-        }
-        text.push_str(&Page::table(&table, |column| (1..=3).contains(&column)));
+        let shown = rows.iter().filter(|row| row.headline || !has_headline);
+        page.table(&Table::new("", ["", "single", "array", "ratio"], shown.map(row).collect()));
     }
     if scaling.rows.is_empty() {
-        text.push_str("The two results have no figure in common.\n");
+        page.paragraph("", anstyle::Style::new(), "The two results have no figure in common.");
     }
-    text
+    page.finish()
+}
+
+fn row(row: &ScalingRow) -> Row {
+    let warnings = row.warnings.iter().map(|code| Flag::caution(code.name()));
+    let ratio =
+        Cell::number(row.ratio, Unit::Ratio).written(|ratio| format!("{ratio:.2}×")).flagged(warnings);
+    let range = row.interval.map(|(low, high)| format!("{low:.2} to {high:.2}")).unwrap_or_default();
+    let direction = if row.better == Better::Lower { "lower is better" } else { "" };
+    let figures = [Cell::number(row.single, row.unit), Cell::number(row.array, row.unit), ratio];
+    let remarks = [&range, direction].map(|remark| Cell::text(remark).emphasis(Emphasis::Faint));
+    Row::named(&row.label, figures.into_iter().chain(remarks))
 }

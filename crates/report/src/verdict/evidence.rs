@@ -78,7 +78,7 @@ impl Claim {
             self.tone = Tone::Neutral;
         }
         self.figures.push((entry.test.name.clone(), metric.key.clone()));
-        self.flagged(Flag::labels(entry.test).chain(Flag::warnings(entry.test, &metric.codes())))
+        self.flagged(Flag::labels(entry.test).chain(Flag::warnings(&metric.warnings)))
             .linked(&chart_anchor(across, entry, Some(metric)), across.title())
     }
 }
@@ -92,8 +92,7 @@ impl Found<'_> {
         let figures: Vec<Figure> =
             finding.metrics.iter().filter_map(|key| Figure::of(across, entry, key)).collect();
         // With no figure of its own, it shares all the doubts of its test.
-        let codes: Vec<WarningCode> =
-            entry.test.warnings.iter().filter(|_| figures.is_empty()).map(|w| w.code()).collect();
-        figures.into_iter().fold(claim.flagged(Flag::warnings(entry.test, &codes)), Claim::resting_on)
+        let doubts = if figures.is_empty() { &entry.test.warnings[..] } else { &[] };
+        figures.into_iter().fold(claim.flagged(Flag::warnings(doubts)), Claim::resting_on)
     }
 }

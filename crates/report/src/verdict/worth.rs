@@ -16,30 +16,26 @@ pub(super) fn price(subject: Subject, tables: &[PriceTable]) -> Option<Claim> {
         .filter(|table| offer_in(table).is_some())
         .max_by_key(|table| table.offers.len())?;
     let own = &table.offers[offer_in(table)?];
-    // An array of this very drive is no other choice.
-    let others = table.offers.iter().filter(|offer| offer.row != own.row && offer.per_gb > 0.0);
-    let cheapest = others.min_by(|a, b| a.per_gb.total_cmp(&b.per_gb));
+    let cheapest = table.cheapest_other(own.row);
+    let rival = table.offers.iter().find(|offer| Some(offer.row) == cheapest).map(|offer| offer.result);
     let rate = |per_gb: f64| table.currency.rate(per_gb);
     let (tone, standing) = match cheapest {
         None => (Tone::Neutral, String::new()),
         Some(other) => {
-            let name = &subject.lineup.drives[other.result].name;
-            let gap = format!("{} {name} ({})", times(own.per_gb, other.per_gb), rate(other.per_gb));
-            match () {
-                () if rate(own.per_gb) == rate(other.per_gb) => (Tone::Neutral, format!(", as does {name}")),
-                () if own.per_gb < other.per_gb => {
-                    (Tone::Strength, format!(": the cheapest per GB here, at {gap}"))
-                }
-                () => (Tone::Neutral, format!(": {gap}, the cheapest per GB here")),
+            let (row, per_gb) = (&table.rows[other], table.highest_per_gb(&table.rows[other]));
+            let listed = || format!("{} {}", row.drive, row.capacity);
+            let name = rival.map_or_else(listed, |rival| subject.lineup.drives[rival].name.clone());
+            let gap = format!("{} {name} ({})", times(own.per_gb, per_gb), rate(per_gb));
+            match (table.is_cheapest(own.row), table.is_cheapest(other)) {
+                (true, true) => (Tone::Neutral, format!(", as does {name}")),
+                (true, false) => (Tone::Strength, format!(": the cheapest per GB here, at {gap}")),
+                (false, _) => (Tone::Neutral, format!(": {gap}, the cheapest per GB here")),
             }
         }
     };
     let text =
         format!("It costs {}, or {} per GB{standing}.", table.currency.amount(own.amount), rate(own.per_gb));
-    Some(
-        Claim { rival: cheapest.map(|other| other.result), ..Claim::new("Price", tone, text) }
-            .linked("prices", "Prices"),
-    )
+    Some(Claim { rival, ..Claim::new("Price", tone, text) }.linked("prices", "Prices"))
 }
 
 /// For the array that the drive is, or each that it is a member of.

@@ -43,9 +43,9 @@ impl Words for Shortfall {
                     .to_owned()
             }
             Self::Written(capacities) => format!(
-                "Before these figures, the workload had written only {:.0}% of the drive's capacity. Garbage collection \
+                "Before these figures, the workload had written only {}% of the drive's capacity. Garbage collection \
                  may not settle until 100%, so they may be far from steady state. Run the test again, for longer.",
-                (100.0 * capacities).floor()
+                (100.0 * capacities) as u32
             ),
             Self::NoWrites => {
                 "The rounds wrote nothing, so they could not bring the drive to steady state. Add a \

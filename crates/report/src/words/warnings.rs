@@ -105,7 +105,7 @@ Concern::IdlePowerFalling { from, to } => format!(
                 watts(load)
             ),
             Concern::DriveHealth { ref alerts, new_media_errors } => {
-                let errors = new_media_errors.map(|count| format!("{count} new media errors"));
+                let errors = new_media_errors.map(|count| format!("{count} new media error{}", if count == 1 { "" } else { "s" }));
                 format!(
                     "The drive's SMART data warns: {}. Keep no data on it, and do not take its figures as typical of the model.",
                     alerts.iter().cloned().chain(errors).collect::<Vec<_>>().join("; ")

@@ -55,26 +55,25 @@ impl Sums {
         let count = self.values.len() - 1;
         // The least cost of the first so many values, and where their last level begins.
         let (mut least, mut last_start) = (vec![0.0; count + 1], vec![0; count + 1]);
-        let mut candidates: Vec<usize> = Vec::new();
-        let mut costs = Vec::new();
+        // Starts are pruned only from the oldest on, which keeps the rest side by side in memory.
+        let mut oldest = 0;
         for end in 1..=count {
-            candidates.push(end - 1);
-            costs.clear();
-            let mut best = f64::INFINITY;
-            for &start in &candidates {
-                // The squares are left out, since they add up to the same for every way of cutting.
+            // The squares are left out, since they add up to the same for every way of cutting.
+            let cost = |start: usize, least: &[f64]| {
                 let sum = self.values[end] - self.values[start];
-                let cost = least[start] - sum * sum / (end - start) as f64;
+                least[start] - sum * sum / f64::from((end - start) as u32)
+            };
+            let mut best = f64::INFINITY;
+            for start in oldest..end {
+                let cost = cost(start, &least);
                 if cost < best {
                     (best, last_start[end]) = (cost, start);
                 }
-                costs.push(cost);
             }
             least[end] = best + penalty;
-            let mut costs = costs.iter();
-            candidates.retain(|start| {
-                costs.next().is_some_and(|cost| *cost <= least[end]) && end - start < LONGEST
-            });
+            while oldest < end && (end - oldest >= LONGEST || cost(oldest, &least) > least[end]) {
+                oldest += 1;
+            }
         }
         let mut parts = Vec::new();
         let mut end = count;

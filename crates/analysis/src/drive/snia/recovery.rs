@@ -9,7 +9,7 @@ use crate::drive::facts::RecoveryFact;
 use crate::drive::level::{Level, not_steady, seconds};
 use crate::drive::{chart, linear, mark, series, speed_axis, time_axis};
 use crate::series::by_time;
-use crate::{Chart, ChartKind, MarkShape, Metric, Roles, Statistic, TestAnalysis, Unit};
+use crate::{Chart, ChartKind, MarkShape, Metric, Roles, Series, Statistic, TestAnalysis, Unit};
 
 /// Levels within this share of each other are the same.
 const SAME: f64 = 0.1;
@@ -24,18 +24,18 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
     };
     let level = base.as_number().unwrap_or_default();
     let after = |idle_seconds: f64| IOPS.of(format!("idle_{idle_seconds}s"));
-    let mut points = vec![(0.0, level)];
+    let mut by_idle_time = Series::of_metrics("Writes", [(0.0, &base)]);
     out.metrics.push(base.headline());
     for group in bursts.chunk_by(|a, b| idle(a) == idle(b)) {
         let time = idle(group[0]);
         let label = format!("Writes between idles of {}", Unit::Seconds.display(time));
         // No idle precedes a group's first burst.
         let found = Metric::pooled(after(time), label, &group[1..], &iops);
-        points.extend(found.as_ref().and_then(Metric::as_number).map(|rate| (time, rate)));
+        found.iter().for_each(|found| by_idle_time.add(time, found));
         out.metrics.extend(found);
     }
     let without = Unit::Iops.display(level);
-    let (fact, best_key) = match points[1..].iter().max_by(|a, b| a.1.total_cmp(&b.1)) {
+    let (fact, best_key) = match by_idle_time.points[1..].iter().max_by(|a, b| a.1.total_cmp(&b.1)) {
         None => (RecoveryFact::NoBurstAfterIdle, None),
         Some(&(idle_seconds, with)) if with > level * (1.0 + SAME) => {
             (RecoveryFact::UsesIdleTime { idle_seconds, with, without: level }, Some(after(idle_seconds)))
@@ -48,8 +48,8 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
     for m in roles.run.measurements.iter().filter(|m| m.outcome == Outcome::Done) {
         let role = roles.role_of(&m.tag.id).unwrap_or_default();
         match role {
-            "burst" => timeline[0].points.push((clock + m.stats.elapsed.as_secs(), m.stats.iops())),
-            "continuous" => timeline[1].points.extend(seconds(m).map(|(at, rate)| (clock + at, rate))),
+            "burst" => timeline[0].extend([(clock + m.stats.elapsed.as_secs(), m.stats.iops())], m),
+            "continuous" => timeline[1].extend(seconds(m).map(|(at, rate)| (clock + at, rate)), m),
             _ => continue,
         }
         clock += m.stats.elapsed.as_secs() + if role == "burst" { idle(m) } else { 0.0 };
@@ -58,12 +58,10 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
         (|| linear("Writes", Unit::Iops), vec![mark(format!("No idle {without}"), MarkShape::AtY(level))]);
     let by_idle = chart("by-idle", "IOPS by idle time", linear("Idle between bursts", Unit::Seconds), y());
     let by_time = chart("by-time", "IOPS through the test", time_axis(), y());
-    let charts = [
-        Chart { series: vec![series("Writes", points)], marks: marks.clone(), ..by_idle },
+    out.charts.extend([
+        Chart { series: vec![by_idle_time], marks: marks.clone(), ..by_idle },
         Chart { kind: ChartKind::Scatter, series: timeline.into(), marks, ..by_time },
-    ];
-    out.charts
-        .extend(charts.map(|plot| bursts.iter().chain(&continuous).fold(plot, |plot, m| plot.audited(m))));
+    ]);
 }
 
 pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
@@ -74,8 +72,7 @@ pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
     for (phase, key) in PHASES.into_iter().filter_map(|(id, key)| Some((roles.drawable(id)?, SPEED.of(key))))
     {
         let points = by_time(phase, Figure::MbPerS, None).into_iter().map(|(at, speed)| (clock + at, speed));
-        plot.series.push(series(&phase.tag.label, points.collect()));
-        plot = plot.audited(phase);
+        plot.series.push(series(&phase.tag.label, points.collect()).audited(phase));
         let curve = Curve::of_megabytes(phase);
         let length = curve.end().seconds;
         if phase.outcome == Outcome::Done {

@@ -1,23 +1,23 @@
 //! Rounds until steady: their convergence plots, and the figures of the measurement window.
 
 use ssdlab_model::plan::{Figure, Judge, Pick};
-use ssdlab_model::result::Pool;
 use ssdlab_model::result::{Event, Measurement};
 use ssdlab_model::steady::{SNIA_WINDOW, mean, slope};
-use ssdlab_model::units::{Bytes, figure};
+use ssdlab_model::units::Bytes;
 
 use crate::catalogue::{IOPS, MEAN_LATENCY, ROUNDS, SPEED};
+use crate::charts::figure_of;
 use crate::drive::facts::{RoundsFact, RoundsWindow};
 use crate::drive::{chart, linear, mark, series};
 use crate::unit_of;
-use crate::{Axis, Chart, MarkShape, Metric, Roles, Scale, Table, TestAnalysis, Unit};
+use crate::{Axis, Cell, Chart, MarkShape, Metric, Roles, Row, Scale, Series, Table, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let judges = roles.run.events.iter().filter_map(|event| match event {
         Event::Rounds { judge, .. } => Some(judge),
         _ => None,
     });
-    for (judge, end) in judges.zip(crate::steadiness::of(roles.review, roles.run)) {
+    for (judge, &end) in judges.zip(roles.rounds) {
         let rounds = Rounds { roles, judge, count: end.count };
         match roles.role_of(&judge.id).unwrap_or_default() {
             "iops" => rounds.grid(&[("iops", "IOPS", Figure::Iops)], out),
@@ -75,9 +75,9 @@ impl<'a> Rounds<'a> {
         self.all(id, at).into_iter().filter(|m| coordinate(m, "round") > first).collect()
     }
 
-    fn by_round(&self, id: &'a str, at: &[(&str, f64)], figure: Figure) -> Vec<(f64, f64)> {
-        let point = |m: &Measurement| Some((coordinate(m, "round"), m.figure(figure, None)?));
-        self.all(id, at).into_iter().filter_map(point).collect()
+    fn by_round(&self, name: &str, id: &'a str, at: &[(&str, f64)], figure: Figure) -> Series {
+        let point = |m| Some((coordinate(m, "round"), figure_of(&[m], &picking(figure))?));
+        Series::of_metrics(name, self.all(id, at).into_iter().filter_map(point))
     }
 
     fn values_of(&self, name: &str) -> Vec<f64> {
@@ -97,27 +97,24 @@ impl<'a> Rounds<'a> {
             Axis::new(if kind.is_latency() { "Latency" } else { "Requests" }, unit_of(kind), Scale::Log)
         };
         for (index, &(key, name, kind)) in figures.iter().enumerate() {
-            let value = |bs, share| Pool::of(cell(bs, share), &picking(kind)).figure(kind);
+            let value = |bs, share| figure_of(&cell(bs, share), &picking(kind));
             let title = format!("{name} by block size and share of reads");
             let mut plot = chart(key, &title, Axis::new("Block size", Unit::Bytes, Scale::Log2), y(kind));
-            let mut columns = vec!["Block size".to_owned()];
+            let mut rows: Vec<Row> = sizes.iter().map(|&bs| Row::new([size(bs)])).collect();
             for &share in &shares {
-                let points = sizes.iter().filter_map(|&bs| Some((bs, value(bs, share)?))).collect();
-                plot.series.push(series(format!("{share}% reads"), points));
-                columns.push(format!("{share}% reads"));
+                let mut curve = Series::new(format!("{share}% reads"), Vec::new());
+                for (&bs, row) in sizes.iter().zip(&mut rows) {
+                    let figure = value(bs, share);
+                    row.cells.push(Cell::of(&figure).bare());
+                    figure.iter().for_each(|figure| curve.add(bs, figure));
+                }
+                plot.series.push(curve);
             }
-            let row = |&bs: &f64| {
-                let cells = shares.iter().map(|&share| value(bs, share).map_or(String::new(), figure));
-                std::iter::once(size(bs)).chain(cells).collect()
-            };
+            let columns =
+                ["Block size"].into_iter().chain(plot.series.iter().map(|curve| curve.name.as_str()));
             let title = format!("{name}{}, last five rounds", if kind.is_latency() { " in µs" } else { "" });
-            out.tables.push(Table {
-                title,
-                columns,
-                rows: sizes.iter().map(row).collect(),
-                primary: index == 0,
-            });
-            out.charts.push(self.roles.run.done(id).fold(plot, Chart::audited));
+            out.tables.push(Table::new(title, columns, rows).primary(index == 0));
+            out.charts.push(plot);
         }
         let kind = figures[0].2;
         for (&bs, &share) in sizes.iter().flat_map(|bs| shares.iter().map(move |share| (bs, share))) {
@@ -128,9 +125,8 @@ impl<'a> Rounds<'a> {
             let found = Metric::pooled(key, label, &cell(bs, share), &picking(kind));
             out.metrics.extend(found.map(|metric| Metric { headline, ..metric }));
         }
-        let writes = sizes
-            .iter()
-            .map(|&bs| series(size(bs), self.by_round(id, &[("bs", bs), ("read_percent", 0.0)], kind)));
+        let writes =
+            sizes.iter().map(|&bs| self.by_round(&size(bs), id, &[("bs", bs), ("read_percent", 0.0)], kind));
         let plot = chart(
             "all-sizes",
             "Convergence of writes at every block size",
@@ -152,8 +148,7 @@ impl<'a> Rounds<'a> {
             let window = self.window(id, &[("bs", bs)]);
             out.metrics
                 .extend(Metric::pooled(key, label, &window, &picking(Figure::MbPerS)).map(Metric::headline));
-            plot.series.push(series(name, self.by_round(id, &[("bs", bs)], Figure::MbPerS)));
-            plot = window.into_iter().fold(plot, Chart::audited);
+            plot.series.push(self.by_round(name, id, &[("bs", bs)], Figure::MbPerS));
         }
         plot.marks.push(self.window_mark());
         out.charts.push(plot);
@@ -174,7 +169,8 @@ impl<'a> Rounds<'a> {
             (_, true) => (Figure::MbPerS, "Speed"),
             _ => (Figure::Iops, "Requests"),
         };
-        let points = self.by_round(&self.judge.id, &at, kind);
+        let each_round = self.by_round("Each round", &self.judge.id, &at, kind);
+        let points = &each_round.points;
         let window = &points[points.len().saturating_sub(SNIA_WINDOW)..];
         let (Some(first), Some(last), Some(judged)) =
             (window.first(), window.last(), self.all(&self.judge.id, &at).pop())
@@ -207,7 +203,12 @@ impl<'a> Rounds<'a> {
         out.metrics.push(key.number(format!("Rounds run, {name}"), self.count as f64));
         let fitted = vec![(first.0, mean - rise / 2.0), (last.0, mean + rise / 2.0)];
         let plot = Chart {
-            series: vec![series("Each round", points.clone()), series("Fitted line", fitted)],
+            series: vec![
+                each_round.clone(),
+                self.window(&self.judge.id, &at)
+                    .into_iter()
+                    .fold(series("Fitted line", fitted), Series::audited),
+            ],
             marks: vec![
                 self.window_mark(),
                 mark("Mean ± 10%", MarkShape::BetweenY(0.9 * mean, 1.1 * mean)),
@@ -215,6 +216,6 @@ impl<'a> Rounds<'a> {
             ],
             ..chart(&id, &format!("Convergence: {name}"), linear("Round", Unit::Plain), linear(axis, unit))
         };
-        out.charts.push(plot.audited(judged));
+        out.charts.push(plot);
     }
 }

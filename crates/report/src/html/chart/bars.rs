@@ -46,8 +46,14 @@ impl Bars {
         self.groups.iter().flat_map(|group| &group.bars)
     }
 
-    /// Fits the scale to the bars. A wild interval may take no more than a third of the room.
-    pub fn fitted(self) -> Self {
+    /// Moves the labels that every bar has to the caption, and fits the scale to the bars. A wild interval may take no
+    /// more than a third of the room.
+    pub fn finished(mut self) -> Self {
+        let common = Flag::common(self.all().map(|bar| bar.flags.as_slice()));
+        for bar in self.groups.iter_mut().flat_map(|group| &mut group.bars) {
+            bar.flags.retain(|flag| !common.contains(flag));
+        }
+        self.flags.extend(common);
         let longest = self.all().map(|bar| bar.value).fold(self.full, f64::max);
         let reach = self.all().filter_map(|bar| Some(bar.interval?.1)).fold(longest, f64::max);
         Self { full: reach.min(longest * 1.5), ..self }

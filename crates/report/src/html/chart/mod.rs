@@ -11,7 +11,7 @@ mod thin;
 
 pub(super) use bars::{Bar, BarGroup, Bars};
 pub(super) use labels::{HEIGHT, WIDTH, clip, text_width};
-pub(super) use plot::{Curve, Drawing, Layer, Mode, Plot, Stroke};
+pub(super) use plot::{Curve, CurveFlag, Drawing, Layer, Mode, Plot, Stroke};
 pub(super) use ruler::titled;
 pub(super) use thin::line as thin_line;
 pub use thin::thin_out;

@@ -59,13 +59,37 @@ pub(in crate::html) struct Curve<'a> {
     pub class: String,
     pub stroke: Stroke,
     pub points: Cow<'a, [(f64, f64)]>,
+    /// Those that not every point of its layer has.
+    pub flags: Vec<CurveFlag>,
 }
 
-impl Curve<'_> {
+/// A warning of one curve, or of some of its points.
+#[derive(Clone, Serialize)]
+pub(in crate::html) struct CurveFlag {
+    /// For the key, where it says which points it concerns.
+    pub flag: Flag,
+    /// For each of those points, which lie in these ranges of x.
+    pub code: &'static str,
+    #[serde(serialize_with = "rounded")]
+    pub stretches: Vec<(f64, f64)>,
+    #[serde(skip)]
+    pub is_whole: bool,
+}
+
+impl<'a> Curve<'a> {
     /// The class of the levels that the analysis found, whose corners are no measured points.
     pub const LEVELS: &'static str = "levels";
     /// Ends the class of each drive's second curve in an overlay.
     pub const SECOND: &'static str = " second";
+
+    pub fn new(
+        name: &'a str,
+        class: String,
+        stroke: Stroke,
+        points: impl Into<Cow<'a, [(f64, f64)]>>,
+    ) -> Self {
+        Self { name, class, stroke, points: points.into(), flags: Vec::new() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -119,11 +143,16 @@ pub(in crate::html) struct DrawnCurve {
     pub name: String,
     pub class: String,
     stroke: Stroke,
-    points: Vec<(Number, Number)>,
+    #[serde(serialize_with = "rounded")]
+    points: Vec<(f64, f64)>,
+    flags: Vec<CurveFlag>,
+}
+
+fn rounded<S: serde::Serializer>(pairs: &[(f64, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(pairs.iter().map(|pair| [Number(pair.0), Number(pair.1)]))
 }
 
 /// Written without a needless `.0`, of which a page would hold a million.
-#[derive(Clone, Copy)]
 struct Number(f64);
 
 impl Serialize for Number {
@@ -165,6 +194,19 @@ impl Layer<'_> {
             _ => None,
         });
         self.points().map(|point| point.1).chain(levels)
+    }
+}
+
+impl DrawnLayer {
+    /// For a key that has one entry for the whole layer.
+    fn all_flags(&self) -> Vec<Flag> {
+        self.flags.iter().cloned().chain(self.curves.iter().flat_map(DrawnCurve::labels)).collect()
+    }
+}
+
+impl DrawnCurve {
+    fn labels(&self) -> Vec<Flag> {
+        self.flags.iter().map(|placed| placed.flag.clone()).collect()
     }
 }
 
@@ -243,7 +285,8 @@ impl Plot<'_> {
                     name: curve.name.to_owned(),
                     class: curve.class.clone(),
                     stroke: curve.stroke,
-                    points: kept.into_iter().map(|(x, y)| (Number(x), Number(y))).collect(),
+                    points: kept,
+                    flags: curve.flags.clone(),
                 }
             })
             .collect();
@@ -302,7 +345,7 @@ impl Drawing {
                 if self.mode != Mode::Switch && shown.drive == layer.drive { " front" } else { "" };
             for curve in &shown.curves {
                 let places: Vec<_> =
-                    curve.points.iter().map(|(across, up)| (x.at(across.0), self.y.at(up.0))).collect();
+                    curve.points.iter().map(|point| (x.at(point.0), self.y.at(point.1))).collect();
                 paths += &draw::curve(
                     &places,
                     (width, height),
@@ -320,10 +363,11 @@ impl Drawing {
             let entry = |curve: &DrawnCurve| Key {
                 class: curve.class.clone(),
                 name: curve.name.clone(),
-                flags: Vec::new(),
+                flags: curve.labels(),
                 drive: None,
             };
-            return if curves.len() > 1 { curves.iter().map(entry).collect() } else { Vec::new() };
+            let is_needed = curves.len() > 1 || curves.iter().any(|curve| !curve.flags.is_empty());
+            return if is_needed { curves.iter().map(entry).collect() } else { Vec::new() };
         }
         let named = 1 + self.layers[1..]
             .iter()
@@ -333,7 +377,7 @@ impl Drawing {
             .map(|layer| Key {
                 class: layer.curves[0].class.trim_end_matches(Curve::SECOND).to_owned(),
                 name: layer.name.clone(),
-                flags: layer.flags.clone(),
+                flags: layer.all_flags(),
                 drive: Some(layer.drive),
             })
             .collect();
@@ -342,13 +386,17 @@ impl Drawing {
         classes.sort_unstable();
         classes.dedup();
         for class in classes {
-            let members: Vec<_> = rest.iter().filter(|layer| layer.curves[0].class == class).collect();
-            let flags = Flag::summarise(members.iter().map(|layer| layer.flags.as_slice()));
+            let members: Vec<_> = rest
+                .iter()
+                .filter(|layer| layer.curves[0].class == class)
+                .map(DrawnLayer::all_flags)
+                .collect();
+            let flags = Flag::summarise(members.iter().map(Vec::as_slice));
             let name = format!("{} other{}", members.len(), if members.len() == 1 { "" } else { "s" });
             key.push(Key { class: class.to_owned(), name, flags, drive: None });
         }
         let shared = self.shared_flags();
-        key.iter_mut().for_each(|entry| entry.flags.retain(|flag| !flag.is_in(&shared)));
+        key.iter_mut().for_each(|entry| entry.flags.retain(|flag| !shared.contains(flag)));
         if let Some(layer) = self.layers.iter().find(|layer| layer.curves.len() > 1) {
             key.extend(layer.curves.iter().zip(["", Curve::SECOND]).map(|(curve, pattern)| Key {
                 class: format!("{}{pattern}", Curve::LEVELS),

@@ -1,7 +1,5 @@
 //! Fewer points that look the same. The lowest and the highest of every slice always stay.
 
-use std::collections::HashSet;
-
 use ssdlab_analysis::{Chart, ChartKind};
 
 use super::plot::DETAIL;
@@ -48,12 +46,11 @@ pub(super) fn scatter(points: &[Point], limit: usize, x: &Ruler, y: &Ruler) -> V
     let mut keep = extremes(points, limit / 3);
     let mut rows = (limit as f64).sqrt() * 2.0;
     loop {
-        let mut cells = HashSet::new();
-        let firsts: Vec<usize> = (0..places.len())
-            .filter(|index| {
-                cells.insert(((places[*index].0 * rows * 3.0) as u32, (places[*index].1 * rows) as u32))
-            })
-            .collect();
+        let (width, height) = ((rows * 3.0) as usize + 1, rows as usize + 1);
+        let mut is_taken = vec![false; width * height];
+        let cell = |(x, y): Point| (y * rows) as usize * width + (x * rows * 3.0) as usize;
+        let is_first = |index: &usize| !std::mem::replace(&mut is_taken[cell(places[*index])], true);
+        let firsts: Vec<usize> = (0..places.len()).filter(is_first).collect();
         let room = limit - limit / 3;
         if firsts.len() <= room {
             firsts.into_iter().for_each(|index| keep[index] = true);

@@ -1,11 +1,8 @@
 // The reader's choices live in the address's query, where a jump to a section leaves them alone.
 
-/**
- * Earlier reports kept them in the fragment, and links to those still work.
- * @param {string} name
- */
+/** @param {string} name */
 export function chosen(name) {
-  return new URLSearchParams(location.hash.slice(1)).get(name) ?? new URLSearchParams(location.search).get(name);
+  return new URLSearchParams(location.search).get(name);
 }
 
 /**

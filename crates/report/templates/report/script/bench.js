@@ -1,15 +1,14 @@
 // The table of all drives, and any two of them side by side.
 
 import { addressWith, chosen, remember } from "./address.js";
-import { judge } from "./difference.js";
 import { all, badges, make, one } from "./dom.js";
 
 /**
- * @typedef {import("./difference.js").Figure} Figure
- * @typedef {import("./difference.js").Judgement} Judgement
+ * @typedef {[outcome: number, interval: [number, number] | null]} Judgement
+ * @typedef {[text: string, value: number | boolean, flags: number[], whiskers: [number, number] | null, againstBaselines: (Judgement | null)[]]} Figure
  * @typedef {{drive: number, group: number | null, flags: number[], system: (string | null)[], figures: (Figure | null)[]}} Entry
  * @typedef {{name: string, title: string, anchor: string, metrics: [label: string, better: string, key: string, unit: string][], groups: string[], entries: Entry[]}} Test
- * @typedef {{drives: string[], colours: string[], flags: import("./dom.js").Flag[], tests: Test[], student: number[]}} Figures
+ * @typedef {{drives: string[], colours: string[], flags: import("./dom.js").Flag[], tests: Test[], baselines: number, outcomes: {words: string, ahead: number | null, lacksErrorBar: boolean}[]}} Figures
  */
 
 /** @param {HTMLElement} table */
@@ -48,6 +47,27 @@ export function makeSortable(table) {
   });
 }
 
+/** @param {number} change */
+function signedPercent(change) {
+  return `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(Math.abs(change) < 999.5 ? 1 : 0)}%`;
+}
+
+/**
+ * What ssdlab found of a figure against the baseline's. The script judges nothing itself.
+ * @param {Figures} data
+ * @param {number} baseline The drive.
+ * @param {Figure} before
+ * @param {Figure} after
+ */
+function changeOf(data, baseline, [, a], [, b, , , judgements]) {
+  const [place, interval] = judgements[baseline] ?? [];
+  const outcome = place === undefined ? undefined : data.outcomes[place];
+  const gap = typeof a === "number" && typeof b === "number" && a !== 0 && a !== b && signedPercent(((b - a) / Math.abs(a)) * 100);
+  const text = [gap, outcome?.words ?? "not judged"].filter(Boolean).join(", ");
+  const range = interval?.map(signedPercent).join(" to ") ?? (outcome?.lacksErrorBar ? "no error bar" : "");
+  return { text, range, ahead: outcome?.ahead };
+}
+
 /**
  * @param {Figures} data
  * @param {Test} test
@@ -62,22 +82,21 @@ function pairRows(data, test, pair) {
   const title = make("th", "", test.title);
   if (typeof first?.group === "number" && typeof second?.group === "number" && !areAlike) {
     const reasons = [first, second].filter((entry) => entry.group).map((entry) => `${data.drives[entry.drive]}: ${test.groups[entry.group ?? 0]}`);
-    title.append(...badges([{ text: "not like with like", kind: "caution", detail: reasons.join(". ") }]), make("small", "", reasons.join(". ")));
+    title.append(...badges([{ text: "not like with like", kind: "caution", detail: reasons.join(". "), term: "not like with like" }]), make("small", "", reasons.join(". ")));
   }
   if (first?.system.some((fact, index) => fact && second?.system[index] && fact !== second.system[index])) {
     title.append(make("small", "", "On different hosts or operating systems."));
   }
   const labels = entries.map((entry) => make("td", "", make("span", "flags", ...flags(entry?.flags))));
-  const rows = test.metrics.flatMap(([label, better], index) => {
+  const rows = test.metrics.flatMap(([label], index) => {
     const [a, b] = entries.map((entry) => entry?.figures[index]);
     if (!a && !b) return [];
-    /** @type {Judgement} */
-    const { text, range, ahead } = !a || !b ? { text: "–" } : areAlike ? judge(a, b, better, data.student) : { text: "not ranked" };
+    const { text, range, ahead } = a && b ? changeOf(data, pair[0], a, b) : { text: "–", range: "", ahead: null };
     const cells = [a, b].map((own, side) => {
       const mark = side === ahead ? [make("span", "unseen", " (ahead)")] : [];
-      return make("td", side === ahead ? "good" : "", own?.[0] ?? "–", ...mark, make("span", "flags", ...flags(own?.[3])));
+      return make("td", side === ahead ? "good" : "", own?.[0] ?? "–", ...mark, make("span", "flags", ...flags(own?.[2])));
     });
-    return [make("tr", "", make("th", "", label), ...cells, make("td", ahead === undefined ? "soft" : "", text, make("small", "", range ?? "")))];
+    return [make("tr", "", make("th", "", label), ...cells, make("td", typeof ahead === "number" ? "" : "soft", text, make("small", "", range)))];
   });
   return [make("tr", "heading", title, ...labels, make("td")), ...rows];
 }
@@ -92,30 +111,23 @@ export function addSideBySide(card, data) {
   const link = one(card, "a");
   const show = () => {
     const pair = menus.map((menu) => menu.selectedIndex);
-    const headings = ["Figure", ...pair.map((drive) => data.drives[drive]), "Second against first"];
+    // A crowded report holds judgements against its first drives only, so such a drive is the baseline on either side.
+    const sides = pair[0] >= data.baselines && pair[1] < data.baselines ? pair.toReversed() : pair;
+    one(card, ".notice").hidden = sides[0] < data.baselines;
+    const headings = ["Figure", ...sides.map((drive) => data.drives[drive]), "Second against first"];
     const head = make("thead", "", make("tr", "", ...headings.map((text) => make("th", "", text))));
-    const body = make("tbody", "", ...data.tests.flatMap((test) => pairRows(data, test, pair)));
+    const body = make("tbody", "", ...data.tests.flatMap((test) => pairRows(data, test, sides)));
     one(card, ".scroll").replaceChildren(make("table", "grid-table", head, body));
     link.setAttribute("href", addressWith({ a: data.drives[pair[0]], b: data.drives[pair[1]] }, card.id));
   };
-  const follow = () => {
-    const pair = ["a", "b"].map((side) => data.drives.indexOf(chosen(side) ?? ""));
-    if (pair.includes(-1)) return;
-    menus.forEach((menu, side) => (menu.selectedIndex = pair[side]));
-    show();
-    if (!location.hash.includes("=")) return;
-    remember(link.getAttribute("href") ?? "");
-    card.scrollIntoView();
-  };
+  const linked = ["a", "b"].map((side) => data.drives.indexOf(chosen(side) ?? ""));
   menus.forEach((menu, side) => {
     menu.append(...data.drives.map((name) => make("option", "", name)));
-    menu.selectedIndex = side;
+    menu.selectedIndex = linked.includes(-1) ? side : linked[side];
     menu.addEventListener("change", () => {
       show();
       remember(link.getAttribute("href") ?? "");
     });
   });
-  addEventListener("hashchange", follow);
   show();
-  follow();
 }

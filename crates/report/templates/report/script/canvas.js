@@ -5,13 +5,17 @@ import { View } from "./view.js";
 
 /**
  * @typedef {import("./view.js").Ruler} Ruler
- * @typedef {{name: string, class: string, stroke: string, points: [number, number][]}} Curve
+ * @typedef {{flag: import("./dom.js").Flag, code: string, stretches: [number, number][]}} CurveFlag
+ * @typedef {{name: string, class: string, stroke: string, points: [number, number][], flags: CurveFlag[]}} Curve
  * @typedef {{drive: number, name: string, colour: string, flags: import("./dom.js").Flag[], curves: Curve[], thinned: string | null, frame: number, marks: string}} Layer
  * @typedef {{mode: string, y: Ruler, frames: {x: Ruler, grid: string}[], layers: Layer[]}} Drawing
  */
 
 export const percent = (/** @type {number} */ share) => `${share * 100}%`;
 export const isInView = (/** @type {number} */ place) => Math.abs(place - 0.5) <= 0.501;
+
+const flagsOfCurve = (/** @type {Curve} */ curve) => curve.flags.map(({ flag }) => flag);
+const flagsOfLayer = (/** @type {Layer} */ layer) => [...layer.flags, ...layer.curves.flatMap(flagsOfCurve)];
 
 export class Canvas {
   /** @param {HTMLElement} chart */
@@ -144,22 +148,24 @@ export class Canvas {
     one(chart, ".caption").textContent = [absence, caption].filter(Boolean).join(" ");
     if (this.drawing.mode === "switch") {
       one(chart, ".subject").replaceChildren(front.name, ...badges(front.flags));
-      key.replaceChildren(...(front.curves.length > 1 ? front.curves.map((curve) => entry(curve.class, curve.name)) : []));
+      const isNeeded = front.curves.length > 1 || front.curves.some((curve) => curve.flags.length > 0);
+      key.replaceChildren(...(isNeeded ? front.curves.map((curve) => entry(curve.class, curve.name, flagsOfCurve(curve))) : []));
       return;
     }
     if (this.drawing.mode === "chosen") {
       one(chart, ".subject").replaceChildren(this.seriesNames.length > 1 ? front.curves[0].name : "");
       const named = this.shown.filter((layer) => layer === front || layer.colour !== "rest");
       const rest = this.shown.filter((layer) => !named.includes(layer));
-      const restFlags = [...new Map(rest.flatMap((layer) => layer.flags).map((flag) => [flag.text, { ...flag, text: `some: ${flag.text}` }])).values()];
-      key.replaceChildren(...named.map((layer) => entry(layer.colour + (layer === front ? " front" : ""), layer.name, layer.flags)));
+      const detail = "Each of these drives has a reason of its own. Choose one under Show to read it.";
+      const restFlags = [...new Map(rest.flatMap(flagsOfLayer).map((flag) => [flag.text, { ...flag, text: `some: ${flag.text}`, detail: flag.detail && detail }])).values()];
+      key.replaceChildren(...named.map((layer) => entry(layer.colour + (layer === front ? " front" : ""), layer.name, flagsOfLayer(layer))));
       if (rest.length > 0) key.append(entry("rest", `${rest.length} more`, restFlags));
       return;
     }
     key.querySelector(".guest")?.remove();
     for (const item of all(key, "[data-key]")) item.classList.toggle("front", Number(item.dataset.key) === front.drive);
     if (!key.querySelector(".front")) {
-      const guest = entry(`${front.curves[0].class} front`, front.name, front.flags);
+      const guest = entry(`${front.curves[0].class} front`, front.name, flagsOfLayer(front));
       guest.className = "guest front";
       key.firstElementChild?.after(guest);
     }

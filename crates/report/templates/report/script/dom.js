@@ -1,6 +1,6 @@
 // Small tools for the page. Text only ever enters it as text, or as markup that ssdlab escaped.
 
-/** @typedef {{text: string, kind: string, detail: string}} Flag */
+/** @typedef {{text: string, kind: string, detail: string, term?: string}} Flag */
 
 /**
  * @param {ParentNode} parent
@@ -46,7 +46,9 @@ export function shape(tag, attributes, text = "") {
 export function badges(flags) {
   return flags.flatMap((flag) => {
     const badge = Object.assign(make("span", `flag ${flag.kind}`, flag.text), { tabIndex: 0, role: "button" });
-    return [" ", flag.detail ? Object.assign(badge, { title: flag.detail }) : badge];
+    if (flag.detail) badge.title = flag.detail;
+    if (flag.term) badge.dataset.term = flag.term;
+    return [" ", badge];
   });
 }
 

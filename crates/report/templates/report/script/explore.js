@@ -22,13 +22,13 @@ function ranking(data, test, index) {
   const [label, better, key, unit] = test.metrics[index];
   const bars = test.entries.flatMap(({ drive, group, flags, figures }) => {
     const own = figures[index];
-    return own ? [{ drive, group: group ?? Infinity, flags: [...flags, ...own[3]].map((place) => data.flags[place]), text: own[0], value: Number(own[1]), ends: own[4] }] : [];
+    return own ? [{ drive, group: group ?? Infinity, flags: [...flags, ...own[2]].map((place) => data.flags[place]), text: own[0], value: Number(own[1]), ends: own[3] }] : [];
   });
   bars.sort((a, b) => (a.group === b.group ? (better === "lower" ? 1 : -1) * (a.value - b.value) : a.group - b.group));
   const longest = Math.max(...bars.map((bar) => bar.value));
   const full = Math.min(longest * 1.5, Math.max(longest, ...bars.map((bar) => bar.ends?.[1] ?? 0)));
   const share = (/** @type {number} */ value) => `${full > 0 ? Math.min(1, Math.max(0, value / full)) * 100 : 0}%`;
-  const shared = bars[0].flags.filter((flag) => bars.every((bar) => bar.flags.some((own) => own.text === flag.text)));
+  const shared = bars[0].flags.filter((flag) => bars.every((bar) => bar.flags.some((own) => own.text === flag.text && own.detail === flag.detail)));
   const table = make("table", "bars");
   table.style.setProperty("--room", `${Math.max(...bars.map((bar) => bar.text.length)) * 8 + 8}px`);
   bars.forEach(({ drive, group, flags, text, value, ends }, place) => {

@@ -10,12 +10,10 @@ export function explainLabels() {
   /** @type {HTMLElement | undefined} */
   let open;
 
-  const reasonFor = (/** @type {HTMLElement} */ label) => {
-    const text = (label.textContent ?? "").replace(/^some: /, "");
-    const general = all(document, "#glossary dt").find((term) => text.startsWith(term.textContent ?? ""));
-    const remedy = text === "not like with like" ? ". To rank them together, review both with the same plan and parameters." : "";
-    return label.title ? label.title + remedy : (general?.nextElementSibling?.textContent ?? "");
-  };
+  const glossary = new Map(all(document, "#glossary dd").map((entry) => [entry.dataset.term, entry.textContent]));
+
+  /** A label carries the reason that is its figure's own, and names the term that it shares with others. */
+  const reasonFor = (/** @type {HTMLElement} */ label) => [label.title, glossary.get(label.dataset.term)].filter(Boolean).join("\n");
 
   const place = () => {
     if (!open) return;

@@ -6,6 +6,16 @@ import { addButton, make, one, shape } from "./dom.js";
 
 /** @typedef {{layer: import("./canvas.js").Layer, curve: import("./canvas.js").Curve, index: number}} Spot */
 
+/**
+ * The labels of one point.
+ * @param {Spot} spot
+ */
+function labelsAt({ layer, curve, index }) {
+  const [x] = curve.points[index];
+  const own = curve.flags.filter(({ stretches }) => stretches.some(([from, to]) => from <= x && x <= to));
+  return [...layer.flags.map((flag) => flag.text), ...new Set(own.map(({ code }) => code))];
+}
+
 export class Plot {
   /** @type {Canvas | undefined} */
   #canvas;
@@ -102,8 +112,8 @@ export class Plot {
   #rows() {
     const { x, y, shown } = this.canvas;
     const rows = shown.flatMap((layer) => {
-      const labels = [...layer.flags.map((flag) => flag.text), ...(layer.thinned ? ["thinned"] : [])].join(", ");
-      return layer.curves.flatMap((curve) => curve.points.map((point) => [layer.name, curve.name, ...point, labels]));
+      const thinned = layer.thinned ? ["thinned"] : [];
+      return layer.curves.flatMap((curve) => curve.points.map((point, index) => [layer.name, curve.name, ...point, [...labelsAt({ layer, curve, index }), ...thinned].join(", ")]));
     });
     return [["Drive", "Series", x.ruler.column, y.ruler.column, "Labels"], ...rows];
   }
@@ -149,7 +159,7 @@ export class Plot {
     this.#cursor.setAttribute("cy", percent(top));
     this.area.append(this.#cursor);
     const who = drawing.mode === "switch" ? spot.curve.name : spot.layer.name;
-    const labels = spot.layer.flags.map((flag) => flag.text).join(", ");
+    const labels = labelsAt(spot).join(", ");
     this.tip.textContent = [`${y.text(up)} at ${x.text(across)}`, who, labels].filter(Boolean).join("\n");
     const [area, frame] = [this.area, one(this.chart, ".plot")].map((element) => element.getBoundingClientRect());
     const centred = area.left - frame.left + left * area.width - this.tip.offsetWidth / 2;
