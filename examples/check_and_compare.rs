@@ -50,8 +50,8 @@ pub fn check(
         if review.simulated { " (simulated)" } else { "" },
         check.text
     )?;
-    for answer in &check.answers {
-        writeln!(screen, "  {}: {:?}. {}", answer.question, answer.verdict, answer.text)?;
+    for (question, answer) in check.answers.iter() {
+        writeln!(screen, "  {question}: {:?}. {}", answer.verdict, answer.text)?;
     }
     Ok(())
 }

@@ -2,12 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use ssdlab_model::error::{Error, Result};
 use ssdlab_model::number::{DecimalMark, is_ambiguous_number, parse_number, parse_ungrouped};
 use ssdlab_model::result::Claims;
 use ssdlab_model::units::Bytes;
 
 /// The fastest drives are rated near 15 GB/s and the slowest cards near 10 MB/s, so a smaller number could be either.
 const LEAST_WITHOUT_UNIT: f64 = 20.0;
+/// In MB/s. Anything else is a slip of the unit.
+const SPEEDS: std::ops::Range<f64> = 1.0..1e6;
+const LEAST_CAPACITY: Bytes = Bytes(1_000_000);
 
 /// What a drive's box or its seller says of it. Speeds are in MB/s.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -30,13 +34,20 @@ pub struct Advertised {
 }
 
 impl Advertised {
-    pub(crate) fn claims(&self) -> Claims {
-        Claims {
-            read_mb_per_s: self.rated_read,
-            write_mb_per_s: self.rated_write,
-            capacity: self.rated_capacity,
-            is_new: self.new,
+    pub(crate) fn claims(&self) -> Result<Claims> {
+        let Self { rated_read, rated_write, rated_capacity, new } = *self;
+        let is_possible = [rated_read, rated_write].iter().flatten().all(|speed| SPEEDS.contains(speed))
+            && rated_capacity.is_none_or(|capacity| capacity >= LEAST_CAPACITY);
+        if !is_possible {
+            return Err(Error::input("no drive is rated like that")
+                .fix("give speeds in MB/s, and the capacity in bytes"));
         }
+        Ok(Claims {
+            read_mb_per_s: rated_read,
+            write_mb_per_s: rated_write,
+            capacity: rated_capacity,
+            is_new: new,
+        })
     }
 
     /// Reads a speed as a box prints it, or says how to write it. Without a unit it is in MB/s.
@@ -62,7 +73,7 @@ impl Advertised {
             _ => None,
         };
         speed
-            .filter(|speed| (1.0..1e6).contains(speed))
+            .filter(|speed| SPEEDS.contains(speed))
             .ok_or_else(|| "give the speed in MB/s, such as 7000".to_owned())
     }
 
@@ -73,7 +84,8 @@ impl Advertised {
         let is_grouped = is_ambiguous_number(number.trim()) && !unit.starts_with(['T', 't']);
         let number = if is_grouped { number.replace(['.', ','], "") } else { number.replace(',', ".") };
         let bytes = if unit.len() == 1 && !unit.eq_ignore_ascii_case("b") { "B" } else { "" };
-        let size = format!("{number}{unit}{bytes}").parse::<Bytes>().ok().filter(|size| size.0 >= 1_000_000);
+        let size =
+            format!("{number}{unit}{bytes}").parse::<Bytes>().ok().filter(|size| *size >= LEAST_CAPACITY);
         size.ok_or_else(|| "give the capacity with its unit, such as 500GB or 2TB".to_owned())
     }
 }

@@ -92,7 +92,7 @@ impl Check {
         let target = Target::open(&self.target, &as_it_is)?;
         let (kind, drive) = (target.info.kind, target.info.members[0].identity.clone());
         let mut request = CheckRequest {
-            claims: self.advertised.claims(),
+            claims: self.advertised.claims()?,
             is_thorough: self.thorough,
             stated_capacity: if kind == TargetKind::Folder {
                 drive.capacity
@@ -292,7 +292,7 @@ impl CheckSmartReport {
             started: ssdlab_runner::wall_clock(),
             origin: Origin::Imported { tool },
             check: Some(CheckRequest {
-                claims: self.advertised.claims(),
+                claims: self.advertised.claims()?,
                 stated_capacity: identity.capacity,
                 health,
                 ..CheckRequest::default()

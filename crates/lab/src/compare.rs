@@ -70,6 +70,11 @@ impl Compare {
     /// # Errors
     /// If there are fewer than two, one cannot be read, or none has a test or a metric that was asked for.
     pub fn run(&self) -> Result<Comparison> {
+        if let Some(threshold) = self.threshold.filter(|threshold| !(0.0..).contains(threshold)) {
+            return Err(
+                Error::input(format!("a threshold of {threshold}% is not possible")).fix("give 0 or more")
+            );
+        }
         let folders = Results::new(&self.results).folders()?;
         let mut results = compare::digest_results(&folders, |_, review| digest(review, Detail::Drawn))?;
         if results.len() == 1 {

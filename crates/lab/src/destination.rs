@@ -233,7 +233,6 @@ fn link(draft: &File, name: &Path) -> io::Result<File> {
 
 /// Writes the command's man pages, each a file's name with its roff, into a folder. All are claimed first.
 #[cfg(feature = "cli")]
-#[doc(hidden)]
 pub fn write_man_pages(folder: &Path, pages: &[(String, String)], force: bool) -> Result<()> {
     const MAN_PAGE: Kind = Kind {
         name: "a man page that ssdlab wrote",

@@ -10,7 +10,6 @@
 mod access;
 mod addition;
 mod advertised;
-mod answers;
 mod batch;
 mod check;
 mod compare;
@@ -52,12 +51,12 @@ mod workload;
 
 pub use access::{Access, Ask, Engine, Safety};
 pub use advertised::Advertised;
-pub use answers::{Answer, Answers, Verdict};
 pub use batch::{Batch, BatchForecast, BatchOutcome, BatchResult, PreparedBatch};
 pub use check::{Check, CheckSmartReport};
 pub use compare::{Compare, Comparison, Difference};
 pub use demo::Demo;
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use destination::write_man_pages;
 pub use drives::{Drive, DriveHealth, Drives};
 pub use edit::Edit;
@@ -92,7 +91,8 @@ pub use trace::{
 pub use watch::Watch;
 pub use workload::{Pattern, Run, Workload};
 
-// The errors, the questions of consent, and the values that requests are made of.
+// The errors, the questions of consent, and the values that requests and outcomes are made of.
+pub use ssdlab_analysis::check::Verdict;
 pub use ssdlab_device::{Question, Risk};
 pub use ssdlab_formats::import::{LatencyUnit, SeriesKind};
 pub use ssdlab_model::error::{Error, ErrorCode, ErrorFields, ErrorKind, FailedRequest, Result, Setting};
@@ -100,4 +100,5 @@ pub use ssdlab_model::plan::{Rw, Timing};
 pub use ssdlab_model::request::Data;
 pub use ssdlab_model::target::TargetName;
 pub use ssdlab_model::units::{Bytes, Extent, Nanos};
+pub use ssdlab_report::json::{Answer, ByName, CheckOutcome, MetricValue};
 pub use ssdlab_trace::{Format as TraceFormat, OutputFormat as TraceOutputFormat, Stage, TimeUnit};

@@ -101,20 +101,25 @@ impl Request {
     pub fn perform(&self, ask: Ask, stop: &Stop, tell: impl Fn(Update) + Sync) -> Result<Reply> {
         let tell = &tell;
         let notice = |text: &str| tell(Update::Notice(text.to_owned()));
-        let notices =
-            |texts: &[String]| texts.iter().filter(|text| !text.is_empty()).for_each(|text| notice(text));
+        let announce = |notices: &[String], summary: &str| {
+            notices
+                .iter()
+                .map(String::as_str)
+                .chain([summary])
+                .filter(|text| !text.is_empty())
+                .for_each(notice)
+        };
         let observer = |drive: Option<String>| {
             move |progress: &Progress| {
                 tell(Update::Progress { drive: drive.clone(), progress: progress.clone() })
             }
         };
         let forecast = |forecast: Forecast| {
-            notices(&forecast.notices);
+            announce(&forecast.notices, &forecast.summary);
             Reply::Forecast(forecast)
         };
         let review = |prepared: Prepared| {
-            notices(&prepared.forecast.notices);
-            notices(std::slice::from_ref(&prepared.forecast.summary));
+            announce(&prepared.forecast.notices, &prepared.forecast.summary);
             let mut outcome = prepared.run(stop, observer(None))?;
             // The outcome keeps the error.
             let _ = outcome.restore();
@@ -122,8 +127,7 @@ impl Request {
         };
         let batch = |prepared: PreparedBatch| {
             let forecast = prepared.forecast();
-            notices(&forecast.notices);
-            notices(&[forecast.summary()]);
+            announce(&forecast.notices, &forecast.summary());
             prepared.run(stop, |drive| observer(Some(drive.to_owned()))).map(Reply::BatchOutcome)
         };
         let measure = |prepared: PreparedRun| prepared.run(stop, observer(None)).map(Reply::Measured);
@@ -131,7 +135,9 @@ impl Request {
             Self::Review(request) => review(request.prepare_asking(ask)?),
             Self::ForecastReview(request) => request.forecast().map(forecast),
             Self::Batch(request) => batch(request.prepare(ask)?),
-            Self::ForecastBatch(request) => request.forecast().map(Reply::BatchForecast),
+            Self::ForecastBatch(request) => {
+                request.forecast().inspect(|all| notice(&all.summary())).map(Reply::BatchForecast)
+            }
             Self::Resume(request) => match request.prepare_batch(ask)? {
                 Some(prepared) => batch(prepared),
                 None => review(request.prepare_asking(ask)?),

@@ -10,14 +10,14 @@ use ssdlab_analysis::compare::Scaling;
 use ssdlab_analysis::{Analysed, TestAnalysis, Value, analyse};
 use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::result;
-use ssdlab_report::json::ResultDocument;
+use ssdlab_report::json::{CheckOutcome, ResultDocument};
 use ssdlab_report::terminal;
 use ssdlab_report::words::{Words, each};
 
 use crate::destination::check_is_named;
 use crate::prepared::{SINGLE, STRIPE};
 use crate::shown::serialise_as;
-use crate::{Answers, BatchResult, Judgement, Results, ToText, Warning};
+use crate::{BatchResult, Judgement, Results, ToText, Warning};
 
 /// Reads a stored result, as `ssdlab show` does: of a [batch](Self::batch), or else with [`Review::open`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -53,7 +53,7 @@ pub struct Review {
     /// In the plan's order.
     pub tests: Vec<Test>,
     /// Of a check, its answers.
-    pub check: Option<Answers>,
+    pub check: Option<CheckOutcome>,
     /// Of a stripe whose scaling has just been reviewed, its first member alone.
     pub single: Option<Box<Review>>,
     analysed: Arc<[Analysed; 1]>,
@@ -150,15 +150,11 @@ impl Review {
         Judgement::new(self.analysed.clone())
     }
 
-    fn scaling(&self) -> Option<Scaling> {
-        self.single.as_ref().map(|single| Scaling::between(self.analysed(), single.analysed()))
-    }
-
     pub(crate) fn document(&self) -> ResultDocument {
-        let mut document = ResultDocument::new(self.analysed());
-        document.single = self.single.as_ref().map(|single| Box::new(single.document()));
-        document.scaling = self.scaling();
-        document
+        match &self.single {
+            Some(single) => ResultDocument::with_scaling(self.analysed(), single.analysed()),
+            None => ResultDocument::new(self.analysed()),
+        }
     }
 
     pub(crate) fn new(analysed: Analysed) -> Self {
@@ -167,7 +163,7 @@ impl Review {
             simulated: analysed.review.is_simulated(),
             complete: analysed.review.is_complete(),
             tests: analysed.tests.iter().map(Test::new).collect(),
-            check: analysed.check.as_ref().map(Answers::new),
+            check: analysed.check.as_ref().map(CheckOutcome::new),
             single: None,
             analysed: Arc::new([analysed]),
         }
@@ -180,7 +176,8 @@ impl Review {
 
 impl ToText for Review {
     fn styled(&self) -> String {
-        let scaling = self.scaling().map(|scaling| format!("\n{}", terminal::scaling_text(&scaling)));
+        let scaling = self.single.as_ref().map(|single| Scaling::between(self.analysed(), single.analysed()));
+        let scaling = scaling.map(|scaling| format!("\n{}", terminal::scaling_text(&scaling)));
         terminal::review_text(self.analysed()) + &scaling.unwrap_or_default()
     }
 }

@@ -269,14 +269,15 @@ fn nothing_public_is_left_unpromised_and_every_type_can_grow() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates");
     let door = fs::read_to_string(crates.join("lab/src/lib.rs")).unwrap();
     assert!(!door.contains("pub mod") && !door.contains('*'), "the front door offers its items one by one");
-    let statements = door.split("\npub use ").skip(1).filter_map(|rest| rest.split(';').next());
-    let exported: Vec<&str> = statements.flat_map(|path| words(path.rsplit("::").next().unwrap())).collect();
+    let statements = door.split(';').filter(|one| one.contains("\npub use ") && !one.contains("doc(hidden)"));
+    let items = statements.flat_map(|statement| statement.rsplit("::").next().unwrap().split(','));
+    let exported: Vec<&str> = items.filter_map(|item| words(item).pop()).collect();
 
     let inner = ["model/src/error.rs", "device/src/consent.rs"].map(|path| crates.join(path));
     let files = files_in(crates.join("lab/src")).into_iter().chain(inner);
     let mut found: BTreeSet<String> =
         files.flat_map(|path| members(&fs::read_to_string(path).unwrap(), &exported)).collect();
-    found.extend(exported.iter().filter(|name| **name != "as").map(|name| format!("{name} is offered")));
+    found.extend(exported.iter().map(|name| format!("{name} is offered")));
     assert_kept("api", &found);
 }
 

@@ -195,8 +195,16 @@ fn a_request_that_lacks_something_or_is_mistyped_is_refused() {
     }
     let mistyped = json!({ "review": { "target": DRIVE, "choices": { "readonly": true } } });
     assert!(serde_json::from_value::<Request>(mistyped).unwrap_err().to_string().contains("`readonly`"));
-    let impossible = json!({ "run": { "target": DRIVE, "workload": { "ios": 1, "random_percent": 101 } } });
-    assert_eq!(perform(impossible, None).0.unwrap_err().kind(), ErrorKind::Input);
+    // What the command's parser would have caught.
+    for (impossible, cause) in [
+        (json!({ "run": { "target": DRIVE, "workload": { "ios": 1, "random_percent": 101 } } }), "101%"),
+        (json!({ "check": { "target": DRIVE, "advertised": { "rated_read": 0 } } }), "rated"),
+        (json!({ "compare": { "threshold": -1 } }), "-1%"),
+        (json!({ "draft-limits": { "margin": 100 } }), "100%"),
+    ] {
+        let error = perform(impossible, None).0.unwrap_err();
+        assert!(error.kind() == ErrorKind::Input && error.cause().contains(cause), "{error}");
+    }
 }
 
 #[test]

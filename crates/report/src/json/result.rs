@@ -223,7 +223,7 @@ impl ResultDocument {
 }
 
 impl CheckOutcome {
-    fn new(check: &check::Check) -> Self {
+    pub fn new(check: &check::Check) -> Self {
         let answer = |answer: &check::Answer| {
             let metrics =
                 answer.metrics.iter().map(|(key, value)| (*key, MetricValue::Number(*value))).collect();
