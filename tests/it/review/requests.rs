@@ -227,7 +227,7 @@ fn the_example_checks_a_folder_compares_two_results_and_draws_a_chart() {
     review("sim:neutron-240,capacity=256MiB", "Slow", &slow);
     let mut screen = Vec::new();
     // A folder in memory gets a small test file, and one on the machine's own drive would get gigabytes.
-    let memory = tempfile::tempdir_in("/dev/shm").ok();
+    let memory = cfg!(target_os = "linux").then(|| tempfile::tempdir_in("/dev/shm").unwrap());
     let checked = memory.as_ref().map_or(Path::new(DRIVE), |memory| memory.path());
     example::check(checked, &out, None, &mut screen).unwrap();
     example::compare([&fast, &slow], &out, &mut screen).unwrap();
