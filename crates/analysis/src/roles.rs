@@ -2,6 +2,7 @@
 
 use ssdlab_model::plan::{Analysis, Binding};
 use ssdlab_model::result::{Measurement, Outcome, Review, TestRun};
+use ssdlab_model::upgrade;
 
 use crate::steadiness::RoundsEnd;
 
@@ -78,8 +79,11 @@ impl<'a> Roles<'a> {
 pub(crate) fn name_of(review: &Review, run: &TestRun, measurement: &Measurement) -> String {
     let (presentation, id) = (&review.test_of(run).presentation, &measurement.tag.id);
     let named = presentation.roles.iter().find_map(|(role, step)| {
-        let mut known = presentation.analyses().flat_map(|analysis| analysis.description().roles);
-        let name = known.find(|known| known.name == role).map_or(role.as_str(), |known| known.usual_id);
+        let name = presentation.analyses().map(Analysis::description).find_map(|analysis| {
+            let known = analysis.roles.iter().find(|known| known.name == role)?;
+            Some(upgrade::step_id(analysis.name, known.name))
+        });
+        let name = name.unwrap_or(role);
         let half = [Half::Write, Half::Read].into_iter().find(|half| half.id(step) == *id);
         if step == id { Some(name.to_owned()) } else { half.map(|half| half.id(name)) }
     });

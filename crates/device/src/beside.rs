@@ -82,6 +82,6 @@ impl Consent<'_> {
         ))
         .coded(ErrorCode::NeedsConsent)
         .about(path)
-        .fix(message!["copy the files to another drive first, and then add ", Yes]))
+        .fix(message!("copy the files to another drive first, and then add {Yes}")))
     }
 }

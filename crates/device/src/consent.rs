@@ -87,7 +87,7 @@ impl Consent<'_> {
     pub(super) fn ask(&self, Stake { description: target, ids }: &Stake, content: &Content) -> Result<()> {
         let how = self.command.map_or("add".to_owned(), |command| format!("run:\n  {command}"));
         let id = as_argument(&ids[0]);
-        let advice = message!["if all of that may be lost, {how} ", Destroy, "{id}"];
+        let advice = message!("if all of that may be lost, {how} {Destroy}{id}");
         let cause = match (self.prompt, self.ids) {
             (Some(prompt), []) => {
                 let question = format!(
@@ -100,11 +100,11 @@ impl Consent<'_> {
                 if typed.is_some_and(|typed| ids.iter().any(|id| id == typed.trim())) {
                     return Ok(());
                 }
-                format!("that is not the ID of {target}, so nothing was written; it holds {content}")
+                message!("that is not the ID of {target}, so nothing was written; it holds {content}")
             }
-            (None, []) => format!("writing would destroy everything on {target}, which holds {content}"),
+            (None, []) => message!("writing would destroy everything on {target}, which holds {content}"),
             (_, given) => {
-                format!("--destroy {} does not name {target}, which holds {content}", given.join(", "))
+                message!("{Destroy} {} does not name {target}, which holds {content}", given.join(", "))
             }
         };
         Err(Error::input(cause).needs_destroy(&ids[0]).fix(advice))

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 
 const AS_ROOT: &str = if cfg!(windows) { "run as an administrator" } else { "run with sudo" };
 
@@ -26,6 +26,8 @@ impl Place {
             Ok(_) => Ok(Self::Existing),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::Missing),
             Err(cause) => Err(Error::input(format!("cannot open {}: {cause}", path.display()))
+                .because(&cause)
+                .about(path)
                 .fix("check the path and its permissions")),
         }
     }
@@ -44,7 +46,9 @@ pub(super) fn whole_drive_refusal(path: &Path) -> Error {
         "refusing to write to {}: ssdlab writes to a whole drive or volume only on Linux",
         path.display()
     ))
-    .fix("name a folder on the drive, which keeps its files, or only read it (a review has --read-only)")
+    .fix(message!(
+        "name a folder on the drive, which keeps its files, or only read it (a review has {ReadOnly})"
+    ))
 }
 
 pub(super) fn not_a_target(path: &Path) -> Error {
@@ -63,4 +67,6 @@ pub(super) fn cannot_open(path: &Path, cause: &io::Error) -> Error {
             .fix("run only tests that read, or mount it for writing"),
         _ => Error::input(format!("cannot open {shown}: {cause}")),
     }
+    .because(cause)
+    .about(path)
 }

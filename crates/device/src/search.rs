@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result};
 use ssdlab_model::hardware::Identity;
 use ssdlab_model::units::Bytes;
 
@@ -28,6 +28,7 @@ fn pick(wanted: &Identity, present: impl Iterator<Item = Identity>) -> Result<Pa
     match &paths[..] {
         [only] => Ok(only.into()),
         [] => Err(Error::input(format!("the drive of this review is not connected ({described})"))
+            .coded(ErrorCode::Disconnected)
             .fix("connect it as it was before; `ssdlab drives` lists what is here")),
         several => Err(Error::input(format!("{} cannot be told apart ({described})", several.join(" and ")))
             .fix("disconnect all but the drive of this review")),

@@ -69,14 +69,12 @@ fn prepare(file: File, folder: &Path, size: Bytes) -> Result<Opened> {
         Error::input(format!("a test file of {size} does not fit in {}: {reason}", folder.display()))
             .coded(ErrorCode::NoRoom)
             .about(folder)
-            .fix(message!["choose a smaller ", Size, ", or free some space"])
+            .fix(message!("choose a smaller {Size}, or free some space"))
     };
     if size.0 == 0 {
-        return Err(Error::input("a test file cannot have a size of 0").fix(message![
-            "give a ",
-            Size,
-            " such as 1GiB"
-        ]));
+        return Err(
+            Error::input("a test file cannot have a size of 0").fix(message!("give a {Size} such as 1GiB"))
+        );
     }
     // Some FUSE filesystems state no size at all; there, only trying tells.
     if let Some(free) = platform::free_space(folder).ok().flatten().filter(|free| size > *free) {

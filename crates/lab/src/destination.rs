@@ -47,7 +47,7 @@ impl<'a> Destination<'a> {
                     "{} is not text, so it cannot go to standard output",
                     kind.name
                 ))
-                .fix(message!["name a file with ", Out])),
+                .fix(message!("name a file with {Out}"))),
             };
         }
         let real = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
@@ -108,7 +108,7 @@ fn check(path: &Path, kind: Kind, terms: Terms) -> Result<()> {
     let refusal =
         |what: &str| Error::input(format!("{} {what}", path.display())).about(path).fix("name another file");
     let taken = |what: &str| refusal(what).coded(ErrorCode::OutputExists);
-    let kept = |what: &str| taken(what).fix(message!["name another file, or replace it with ", Force]);
+    let kept = |what: &str| taken(what).fix(message!("name another file, or replace it with {Force}"));
     let of_a_result = || taken("belongs to a result, and results are never overwritten");
     let is_other_page =
         path.ends_with("report.html") && folder.join(JOURNAL_FILE).exists() && !terms.is_result_page;
@@ -178,7 +178,7 @@ pub(crate) fn check_result_folder(folder: &Path) -> Result<()> {
 pub(crate) fn check_folder(folder: &Path) -> Result<()> {
     if is_standard_output(folder) {
         return Err(Error::input("this output is a folder, so it cannot go to standard output")
-            .fix(message!["name a folder with ", Out]));
+            .fix(message!("name a folder with {Out}")));
     }
     let absolute = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
     let Some(existing) = absolute.ancestors().find_map(|place| place.canonicalize().ok()) else {
@@ -189,7 +189,7 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
         () if existing.starts_with("/dev") && !existing.starts_with("/dev/shm") => "is for devices",
         () => return Ok(()),
     };
-    Err(Error::input(format!("{} {what}", existing.display())).fix(message!["name another place with ", Out]))
+    Err(Error::input(format!("{} {what}", existing.display())).fix(message!("name another place with {Out}")))
 }
 
 /// Gives the draft a name beside `path`, and renames that over it.

@@ -166,10 +166,9 @@ impl Error {
     /// The drive did not answer `what`.
     pub fn hung(what: impl Display, timeout: impl Display) -> Self {
         Self::failed(format!("{what} hung: it did not complete within {timeout}")).coded(ErrorCode::Hung).fix(
-            message![
-                "check the drive, its cable and the kernel's log; if it is only slow, raise ",
-                IoTimeout
-            ],
+            message!(
+                "check the drive, its cable and the kernel's log; if it is only slow, raise {IoTimeout}"
+            ),
         )
     }
 
@@ -297,5 +296,32 @@ impl Display for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.source.0.as_ref().map(|source| &source.0 as _)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn advice_names_settings_as_data_and_a_users_text_stays_text() {
+        let path = "/mnt/{Size} --out";
+        let error = Error::input("no room").fix(message!("use a smaller {Size} in {path}, or {IoTimeout}"));
+        assert_eq!(error.advice(), Some("use a smaller --size in /mnt/{Size} --out, or --io-timeout"));
+        assert_eq!(error.remedies(), [Setting::Size, Setting::IoTimeout]);
+
+        let sent: Error = serde_json::from_value(serde_json::json!(error)).unwrap();
+        assert_eq!(sent, error);
+        let worded = sent.naming_settings(|setting| format!("<{setting:?}>"));
+        assert_eq!(worded.advice(), Some("use a smaller <Size> in /mnt/{Size} --out, or <IoTimeout>"));
+    }
+
+    #[test]
+    fn the_systems_error_is_the_source_and_gives_the_code() {
+        let error =
+            Error::input("cannot open").because(&io::ErrorKind::PermissionDenied.into()).context("a test");
+        assert_eq!((error.code(), error.cause()), (ErrorCode::NoPermission, "a test: cannot open"));
+        let source = std::error::Error::source(&error).unwrap().downcast_ref::<io::Error>().unwrap();
+        assert_eq!(source.kind(), io::ErrorKind::PermissionDenied);
     }
 }

@@ -20,6 +20,7 @@ pub mod target;
 pub mod text;
 pub mod toml_file;
 pub mod units;
+pub mod upgrade;
 
 /// For a stored field that is left out when it holds nothing.
 fn is_zero<T: Default + PartialEq>(value: &T) -> bool {

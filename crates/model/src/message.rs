@@ -1,6 +1,6 @@
 //! Text whose private values and names of settings stay apart from its words.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,18 +8,29 @@ use serde::{Deserialize, Serialize};
 /// What stands in a published result for a private value.
 pub const WITHHELD: &str = "[private]";
 
-/// A setting of a request. The command has a flag of the same name for each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-#[rustfmt::skip]
-pub enum Setting {
+macro_rules! settings {
+    ($($name:ident,)*) => {
+        /// A setting of a request. The command has a flag of the same name for each.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum Setting { $($name),* }
+
+        /// What the format string of [`message!`] may name.
+        #[allow(non_upper_case_globals)]
+        pub mod placeholders {
+            $(pub const $name: super::Placeholder = super::Placeholder(super::Setting::$name);)*
+        }
+    };
+}
+
+settings! {
     // Consent and output
     Destroy, Yes, Force, Out,
     // The target
     Size, ReadOnly, Engine, Stripe, IoTimeout, InTurn, Meter,
     // The plan
-    Plan, Only, Set, Var, Within, MaxWrite,
+    Plan, Only, Set, Var, Within, MaxWrite, Repeats, Scaling, AddTo,
     // Imports
     As, Bs, Name, Part, LatencyUnit,
     // Meters' logs
@@ -48,16 +59,45 @@ enum Part {
 #[serde(transparent)]
 pub struct Message(Vec<Part>);
 
-/// Joins format strings and [`Setting`]s into a [`Message`]: `message!["use a smaller ", Size, " than {limit}"]`.
+/// Like `format!`, where the name of a [`Setting`] stands for that setting: `message!("use a {Size} under {limit}")`.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! message {
-    (@part $words:literal) => { format!($words) };
-    (@part $setting:ident) => { $crate::message::Setting::$setting };
-    ($($part:tt),+ $(,)?) => { $crate::message::Message::default()$(.and($crate::message!(@part $part)))+ };
+    ($($format:tt)*) => {{
+        #[allow(unused_imports)]
+        use $crate::message::placeholders::*;
+        $crate::message::Message::format(format_args!($($format)*))
+    }};
+}
+
+/// Writes its setting as one piece that starts with a NUL, which no path or argument can hold.
+pub struct Placeholder(Setting);
+
+impl Display for Placeholder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("\0{}", serde_json::json!(self.0)))
+    }
+}
+
+impl fmt::Write for Message {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        let setting = piece.strip_prefix('\0').and_then(|name| serde_json::from_str(name).ok());
+        match (setting, self.0.last_mut()) {
+            (Some(setting), _) => self.0.push(Part::Setting { setting }),
+            (None, Some(Part::Words(words))) => words.push_str(piece),
+            (None, _) => self.0.push(Part::Words(piece.to_owned())),
+        }
+        Ok(())
+    }
 }
 
 impl Message {
+    pub fn format(arguments: fmt::Arguments) -> Self {
+        let mut message = Self::default();
+        fmt::write(&mut message, arguments).expect("writing to memory does not fail");
+        message
+    }
+
     /// A path, a name, or text from elsewhere that may hold one.
     pub fn private(value: impl Display) -> Self {
         Self(vec![Part::Private { private: value.to_string() }])
@@ -97,11 +137,5 @@ impl Message {
 impl<T: Display> From<T> for Message {
     fn from(words: T) -> Self {
         Self(vec![Part::Words(words.to_string())])
-    }
-}
-
-impl From<Setting> for Message {
-    fn from(setting: Setting) -> Self {
-        Self(vec![Part::Setting { setting }])
     }
 }

@@ -14,9 +14,10 @@ use crate::units::Bytes;
 pub fn open_file(path: &Path) -> Result<File> {
     let refusal = |cause: &dyn std::fmt::Display| {
         Error::input(format!("cannot read {}: {cause}", path.display()))
+            .about(path)
             .fix("check the path and its permissions")
     };
-    let kind = path.metadata().map_err(|cause| refusal(&cause))?.file_type();
+    let kind = path.metadata().map_err(|cause| refusal(&cause).because(&cause))?.file_type();
     #[cfg(unix)]
     let is_pipe = std::os::unix::fs::FileTypeExt::is_fifo(&kind);
     #[cfg(not(unix))]
@@ -24,7 +25,7 @@ pub fn open_file(path: &Path) -> Result<File> {
     if !kind.is_file() && !is_pipe {
         return Err(refusal(&"it is not a file"));
     }
-    File::open(path).map_err(|cause| refusal(&cause))
+    File::open(path).map_err(|cause| refusal(&cause).because(&cause))
 }
 
 /// Reads a whole file, and refuses one past `limit` without reading it all.

@@ -1,7 +1,7 @@
 //! Refuses work whose buffers would not fit, before the system has to end the process.
 
 use ssdlab_device::{available_memory, system};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::plan::{Plan, Step};
 use ssdlab_model::result::{TargetInfo, TargetKind};
 use ssdlab_model::units::Bytes;
@@ -16,8 +16,10 @@ pub fn check_memory(plan: &Plan, target: &TargetInfo, at_once: u32) -> Result<()
     runnable.try_for_each(|test| {
         check(&test.steps, target, limit).map_err(|error| match at_once {
             1 => error.context(&test.name),
-            _ => Error::input(format!("{}: {} for each of {at_once} drives", test.name, error.cause()))
-                .fix("test fewer at a time, or use --in-turn"),
+            _ => error
+                .context(&test.name)
+                .reworded(|cause| cause.and(format!(" for each of {at_once} drives")))
+                .fix(message!("test fewer at a time, or use {InTurn}")),
         })
     })
 }

@@ -175,7 +175,7 @@ impl Devices {
             None if self.known.len() == MAX_DEVICES => {
                 let limit = thousands(MAX_DEVICES as u64);
                 return Err(Error::input(format!("the trace names more than {limit} devices or files"))
-                    .fix(message!["split it, or take a part with ", End]));
+                    .fix(message!("split it, or take a part with {End}")));
             }
             None => {
                 let index =

@@ -72,7 +72,7 @@ impl OutputFormat {
                 "cannot write {}: a trace is not written as .{extension}",
                 path.display()
             ))
-            .fix(message!["give another ", Out])),
+            .fix(message!("give another {Out}"))),
             "iolog" | "log" => Ok(asked.unwrap_or(Self::Iolog)),
             _ => Ok(asked.unwrap_or(if path == "-" { Self::Iolog } else { Self::Ssdlab })),
         }

@@ -37,12 +37,9 @@ impl Reader {
     pub fn open(inputs: &[Input], selection: &Selection, cancel: &Cancel) -> Result<Self> {
         let (start, end) = (selection.start.unwrap_or_default(), selection.end.unwrap_or(Nanos::NEVER));
         if end <= start {
-            return Err(Error::input("the time range is empty").fix(message![
-                "give an ",
-                End,
-                " after the ",
-                Start
-            ]));
+            return Err(
+                Error::input("the time range is empty").fix(message!("give an {End} after the {Start}"))
+            );
         }
         let (format, parser) = formats::open(inputs, selection)?;
         let mut sink = Sink::selecting(selection.device.as_deref());
@@ -55,7 +52,7 @@ impl Reader {
                     format.name(),
                     stage.name()
                 ))
-                .fix(message!["leave out ", Events]));
+                .fix(message!("leave out {Events}")));
             }
             None => best_stage(inputs, selection, cancel)?,
         };
@@ -151,7 +148,7 @@ impl Reader {
             }
             Some(_) if self.format.has_stages() => {
                 error(&format!(" among its {} events", self.counted.name()))
-                    .fix(message!["leave out ", Events])
+                    .fix(message!("leave out {Events}"))
             }
             _ => error("").fix("check that the device was in use while it was recorded"),
         }
@@ -191,7 +188,7 @@ impl Trace for Reader {
             devices.listed().filter(|_| devices.selected > 1 && self.format != Format::Procmon)
         {
             let count = devices.selected;
-            let start = message!["{count} devices are taken together; ", Device, " picks one of "];
+            let start = message!("{count} devices are taken together; {Device} picks one of ");
             notes.push(start.and(Message::private(names)).and("."));
         }
         if (self.start, self.end) != (Nanos::ZERO, Nanos::NEVER) {
@@ -234,7 +231,7 @@ fn note_other_cpus(path: &Path, sink: &mut Sink) {
     let Some((run, _)) = path.to_str().and_then(|path| path.rsplit_once(".blktrace.")) else { return };
     let count = per_cpu_files(Path::new(run)).len();
     if count > 1 {
-        let start = message!["This is one of {count} per-CPU files, and the others were left out; name `"];
+        let start = message!("This is one of {count} per-CPU files, and the others were left out; name `");
         sink.note(start.and(Message::private(run)).and(".blktrace` to merge them."));
     }
 }

@@ -2,10 +2,12 @@
 
 mod api;
 mod commands;
+mod error_codes;
 mod formats;
 mod json;
 mod metrics;
 mod snapshot;
+mod upgrades;
 
 use std::process::Command;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::result::{self, JOURNAL_FILE, Origin, Review};
 use walkdir::{DirEntry, WalkDir};
 
@@ -44,10 +44,13 @@ pub fn find_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     for path in paths {
         let found = if path.is_dir() { search.visit(path)? } else { path.exists() && search.add(path)? };
         if !found {
-            return Err(Error::input(format!("there is no result at {}", path.display())).fix(format!(
-                "give the folder that --out named (it holds {JOURNAL_FILE}), or a folder at most \
+            return Err(Error::input(format!("there is no result at {}", path.display()))
+                .coded(ErrorCode::NotFound)
+                .about(path)
+                .fix(message!(
+                    "give the folder that {Out} named (it holds {JOURNAL_FILE}), or a folder at most \
                  {MAX_DEPTH} levels above such folders"
-            )));
+                )));
         }
     }
     Ok(search.results)

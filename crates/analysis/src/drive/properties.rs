@@ -70,7 +70,7 @@ fn analysed(plan: &ssdlab_model::plan::Plan, rates: &[f64], seconds: u64, kind: 
     };
     let samples: Vec<Sample> = rates.iter().zip(1..).map(sample).collect();
     let mut writes = Measurement { outcome: Outcome::Done, samples, ..Measurement::default() };
-    writes.tag.id = plan.tests[0].presentation.analysis.unwrap().description().roles[0].usual_id.to_owned();
+    writes.tag.id = plan.tests[0].bindings(plan.tests[0].presentation.analysis.unwrap())[0].id.to_owned();
     writes.stats.elapsed = Nanos::secs(rates.len() as u64 * seconds);
     writes.stats.write.ios = writes.samples.iter().map(|sample| sample.write_ios).sum();
     writes.stats.write.bytes = writes.stats.write.ios * 1_000_000;

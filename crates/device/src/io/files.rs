@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::units::Nanos;
 
 use super::queue::Clock;
@@ -42,7 +42,7 @@ impl FileBackend {
         if let Some(foreign) = engine.filter(|engine| !is_here(engine)) {
             let names: Vec<_> = ENGINES.iter().map(|engine| engine.name()).collect();
             return Err(Error::input(format!("this system has no {} engine", foreign.name()))
-                .fix(format!("use --engine auto, or one of: {}", names.join(", "))));
+                .fix(message!("use {Engine} auto, or one of: {}", names.join(", "))));
         }
         #[cfg(windows)]
         system::sharpen_timers();
@@ -78,9 +78,11 @@ impl FileBackend {
             }
         }
         Err(Error::input(refusals.join(" and ")).fix(match engine {
-            Some(Engine::Passthrough) => "allow io_uring, on Linux 6.1 or later, or use --engine auto",
-            Some(Engine::Polled) => "allow io_uring, or use --engine auto",
-            _ => "use --engine auto to take the best one that works",
+            Some(Engine::Passthrough) => {
+                message!("allow io_uring, on Linux 6.1 or later, or use {Engine} auto")
+            }
+            Some(Engine::Polled) => message!("allow io_uring, or use {Engine} auto"),
+            _ => message!("use {Engine} auto to take the best one that works"),
         }))
     }
 
@@ -105,7 +107,7 @@ impl FileBackend {
             // If there is no ring at all, opening a queue says why.
             if super::uring::can_poll(&self.members, self.clock).is_ok_and(|can| !can) {
                 return Err(Error::input("the target's filesystem cannot poll for completions")
-                    .fix("use ext4, XFS or the drive itself, or use --engine auto"));
+                    .fix(message!("use ext4, XFS or the drive itself, or use {Engine} auto")));
             }
         }
         Ok(())

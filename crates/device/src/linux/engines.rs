@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustix::fs::{OFlags, fcntl_getfl};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 
 use super::mounts::Mount;
 use super::sysfs::{Block, parse_number, text};
@@ -35,13 +35,12 @@ pub fn check_poll_queues(member: &Member) -> Result<()> {
     }
     let name = lacking.map_or("the target".to_owned(), |block| block.disk().path().display().to_string());
     let fix = match lacking.map(|block| (block.is_nvme(), block.leaves().iter().all(Block::is_nvme))) {
-        Some((true, _)) => "boot with nvme.poll_queues=4 on the kernel's command line, or use --engine auto",
-        Some((false, true)) => {
-            "test the NVMe drive below it, booted with nvme.poll_queues=4, or use --engine auto"
-        }
-        _ => "use an NVMe drive, booted with nvme.poll_queues=4, or use --engine auto",
+        Some((true, _)) => "boot with nvme.poll_queues=4 on the kernel's command line",
+        Some((false, true)) => "test the NVMe drive below it, booted with nvme.poll_queues=4",
+        _ => "use an NVMe drive, booted with nvme.poll_queues=4",
     };
-    Err(Error::input(format!("the polled engine needs poll queues, and {name} has none")).fix(fix))
+    Err(Error::input(format!("the polled engine needs poll queues, and {name} has none"))
+        .fix(message!("{fix}, or use {Engine} auto")))
 }
 
 /// An NVMe namespace, open for passthrough. Sizes are in bytes.
@@ -59,7 +58,7 @@ impl Namespace {
     pub fn of(member: &Member) -> Result<Self> {
         let refusal = |cause: String, fix: &str| {
             Error::input(format!("the passthrough engine {cause}"))
-                .fix(format!("{fix}, or use --engine auto"))
+                .fix(message!("{fix}, or use {Engine} auto"))
         };
         let block = blocks_of(member).pop().filter(|block| member.is_block_device && block.is_nvme());
         let block = block.ok_or_else(|| {

@@ -7,7 +7,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::units::Bytes;
 
 use super::mounts::locate;
@@ -43,7 +43,7 @@ impl Node {
         } else if metadata.file_type().is_char_device() && last_part(&path).starts_with("ng") {
             let block = last_part(&path).replacen("ng", "nvme", 1);
             return Err(Error::input(format!("{shown} is an NVMe character device, not a block device"))
-                .fix(format!("name /dev/{block}, with --engine passthrough")));
+                .fix(message!("name /dev/{block}, with {Engine} passthrough")));
         } else {
             return Err(not_a_target(named));
         };

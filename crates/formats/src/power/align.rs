@@ -1,7 +1,7 @@
 //! Puts a meter's log on a review's clock.
 
 use ssdlab_model::energy::joules_at;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::result::{Measurement, Origin, Outcome, PowerLog, Review};
 use ssdlab_model::units::Nanos;
 
@@ -59,7 +59,7 @@ pub fn attach(review: &Review, log: &Log, source: &str, alignment: Alignment) ->
             "the log covers no measurement from start to end: it lasts {length}, the measurements run from {from} to \
              {to} into the review, and the clocks were aligned as follows ({alignment})"
         ))
-        .fix("check that it is the right log and its unit of time, or align it with --offset, --start or --by-load"));
+        .fix(message!("check that it is the right log and its unit of time, or align it with {Offset}, {Start} or {ByLoad}")));
     }
     Ok(logs)
 }
@@ -89,11 +89,11 @@ fn first_row(
             false => Err(Error::input(format!(
                 "nothing shows when the log began: its times are not dates, and {why}"
             ))
-            .fix("say how long the meter had run when the review began, as with --offset 0s, or give --start")),
+            .fix(message!("say how long the meter had run when the review began, as with {Offset} 0s, or give {Start}"))),
         }),
         (Alignment::ByLoad, _) => by_load().map_err(|why| {
             Error::input(format!("the clocks cannot be aligned by the load, since {why}"))
-                .fix("give --offset or --start")
+                .fix(message!("give {Offset} or {Start}"))
         }),
     }
 }

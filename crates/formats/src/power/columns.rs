@@ -1,6 +1,6 @@
 //! Which columns of a meter's log hold the time and the power, and in which units.
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Message, Result, message};
 
 use crate::table::check_bare_heading;
 
@@ -148,13 +148,13 @@ impl Columns {
                     "`{}` is a current, and the log has no voltage for it",
                     current.heading
                 ))
-                .fix("give the supply's voltage, as in --volts 3.3")),
+                .fix(message!("give the supply's voltage, as in {Volts} 3.3"))),
             }
         };
         let terms = match (powers.is_empty(), currents.is_empty()) {
             (false, _) => whole(powers)?.into_iter().map(Term::Power).collect(),
             (_, false) => whole(currents.clone())?.into_iter().map(term).collect::<Result<_>>()?,
-            _ => return Err(Error::input("no column holds power or current").fix(NAME_THEM)),
+            _ => return Err(Error::input("no column holds power or current").fix(name_them())),
         };
         Ok(Self { time, date: date.map(|date| date.index), terms })
     }
@@ -170,8 +170,11 @@ impl Columns {
     }
 }
 
-pub(super) const NAME_THEM: &str =
-    "name the columns with their units, and `-` for those to skip, as in --columns 'time ms,-,power mW'";
+pub(super) fn name_them() -> Message {
+    message!(
+        "name the columns with their units, and `-` for those to skip, as in {Columns} 'time ms,-,power mW'"
+    )
+}
 
 fn classify(headings: &[String]) -> Vec<Column> {
     headings.iter().enumerate().filter_map(|(index, heading)| Column::of(index, heading)).collect()
@@ -190,5 +193,5 @@ fn whole(columns: Vec<Column>) -> Result<Vec<Column>> {
     }
     let headings: Vec<&str> = columns.iter().map(|column| column.heading.as_str()).take(8).collect();
     Err(Error::input(format!("it is unclear which of these is the drive's: {}", headings.join(", ")))
-        .fix(NAME_THEM))
+        .fix(name_them()))
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::units::{Nanos, figure};
 
 use super::clock;
-use super::columns::{Column, Columns, NAME_THEM, Quantity, Term, unit};
+use super::columns::{Column, Columns, Quantity, Term, name_them, unit};
 use super::integral::Integral;
 use crate::table::{DecimalMark, Row, Rows, is_ambiguous_number, is_missing, parse_number};
 
@@ -110,8 +110,9 @@ impl<'a> Reader<'a> {
             (Some(interval), _) => format!("a row every {interval}"),
             (None, Some(time)) => format!("the time from `{}`", time.heading),
             (None, None) => {
-                return Err(Error::input("no column holds the time")
-                    .fix(format!("give the time between rows, as in --interval 100ms, or {NAME_THEM}")));
+                return Err(Error::input("no column holds the time").fix(
+                    message!("give the time between rows, as in {Interval} 100ms, or ").and(name_them()),
+                ));
             }
         };
         notes.push(format!("Watts are from {}, and {clock}.", columns.describe()));
@@ -184,7 +185,7 @@ impl<'a> Reader<'a> {
         let has_unit = |term: &Term| !matches!(term, Term::Power(Column { scale: None, .. }));
         let most = if self.columns.terms.iter().all(has_unit) { MAX_WATTS } else { MAX_BARE_WATTS };
         if watts.abs() > most {
-            return Err(Error::input(format!("{} W is not a drive's power", figure(watts))).fix(NAME_THEM));
+            return Err(Error::input(format!("{} W is not a drive's power", figure(watts))).fix(name_them()));
         }
         Ok(Some((time - origin, watts)))
     }
@@ -328,7 +329,7 @@ fn guess_headings(rows: &[Row], has_title: bool) -> Result<Vec<String>> {
         [_, chip, _, _, _] if chip.to_uppercase().starts_with("INA") => &["time", "-", "-", "-", "power W"],
         [_, _] if in_microwatts || (has_fraction && !has_title) => &["time", power],
         [_] if in_microwatts || (has_fraction && !has_title) => &[power],
-        _ => return Err(Error::input("no heading names a column of power or current").fix(NAME_THEM)),
+        _ => return Err(Error::input("no heading names a column of power or current").fix(name_them())),
     };
     Ok(headings.iter().map(|heading| (*heading).to_owned()).collect())
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Step, Test};
 use crate::request::Op;
+use crate::upgrade;
 
 /// Interpretation that takes more than picking figures.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,8 +59,6 @@ pub struct Role {
     pub is_required: bool,
     /// A test's only measured step plays it, whatever that is called.
     pub is_default: bool,
-    /// The id by which the first release found its step, which plays it wherever nothing is bound.
-    pub usual_id: &'static str,
 }
 
 /// What a step must do to play a role.
@@ -73,7 +72,7 @@ pub enum Does {
 }
 
 const fn role(name: &'static str, does: Does) -> Role {
-    Role { name, does, at: &[], is_required: false, is_default: false, usual_id: name }
+    Role { name, does, at: &[], is_required: false, is_default: false }
 }
 
 impl Role {
@@ -87,10 +86,6 @@ impl Role {
 
     const fn at(self, at: &'static [&'static str]) -> Self {
         Self { at, ..self }
-    }
-
-    const fn usually(self, usual_id: &'static str) -> Self {
-        Self { usual_id, ..self }
     }
 }
 
@@ -108,13 +103,13 @@ use Does::{AnyIo, Reads, Replay, Writes};
 #[rustfmt::skip]
 pub const ANALYSES: &[Description] = &[
     describe(Analysis::Consistency, "consistency", "the burst, the cliff and the steady level of a long run", &[
-        role("load", AnyIo).usually("writes").required().default(),
+        role("load", AnyIo).required().default(),
     ]),
     describe(Analysis::WriteCache, "write-cache", "the write cache's size, the speed after it, and its recovery", &[
         role("empty", Writes).required().default(), role("filled", Writes), role("burst", Writes).at(&["idle"]),
     ]),
     describe(Analysis::SpareArea, "spare-area", "what leaving part of the drive erased buys", &[
-        role("load", AnyIo).usually("writes").at(&["unused"]).required().default(),
+        role("load", AnyIo).at(&["unused"]).required().default(),
     ]),
     describe(Analysis::Trim, "trim", "whether TRIM restores the speed", &[
         role("fresh_write", Writes), role("dirty_write", Writes), role("trimmed_write", Writes),
@@ -124,13 +119,13 @@ pub const ANALYSES: &[Description] = &[
         role("alone", Reads).required(), role("small", Reads), role("large", Reads),
     ]),
     describe(Analysis::Compressibility, "compressibility", "whether the controller compresses", &[
-        role("compressible_write", Writes).usually("sequential_write_compressible").required(),
-        role("incompressible_write", Writes).usually("sequential_write_incompressible").required(),
-        role("compressible_read", Reads).usually("sequential_read_compressible"),
-        role("sweep", Writes).usually("sweep_write").at(&["compressible"]),
+        role("compressible_write", Writes).required(),
+        role("incompressible_write", Writes).required(),
+        role("compressible_read", Reads),
+        role("sweep", Writes).at(&["compressible"]),
     ]),
     describe(Analysis::HeatSoak, "heat-soak", "whether and when the drive slows itself for heat", &[
-        role("load", AnyIo).usually("soak").required().default(),
+        role("load", AnyIo).required().default(),
     ]),
     describe(Analysis::IdleWake, "idle-wake", "how much longer a read takes after idling", &[
         role("awake", Reads).required(), role("wake", Reads).at(&["idle"]).required(),
@@ -144,7 +139,7 @@ pub const ANALYSES: &[Description] = &[
         role("replay", Replay).required().default(),
     ]),
     describe(Analysis::FillStates, "fill-states", "what a trace loses on a full and on a steady drive", &[
-        role("empty", Replay), role("filled", Replay), role("steady", Replay).usually("worn_in"),
+        role("empty", Replay), role("filled", Replay), role("steady", Replay),
     ]),
     describe(Analysis::DegradeRecover, "degrade-recover", "how far random writes slow a trace, and what idling brings back", &[
         role("start", Replay), role("degrade", Replay), role("steady", Replay), role("recovery", Replay),
@@ -246,7 +241,9 @@ impl Test {
             steps.is_empty() || steps.iter().filter_map(|step| step.tag()).any(|tag| tag.id == *id)
         };
         let bind = |role: &'static Role| {
-            let by_id = || [role.usual_id, role.name].into_iter().find(has_id);
+            let by_id = || {
+                [upgrade::step_id(analysis.description().name, role.name), role.name].into_iter().find(has_id)
+            };
             Some(Binding { role, id: bound.get(role.name).map(String::as_str).or_else(by_id)? })
         };
         let bindings: Vec<Binding> = roles.iter().filter_map(bind).collect();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Plan, builtin};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result, message};
 use crate::text::suggest;
 
 pub(super) const MAX_REPEATS: u32 = 1000;
@@ -61,8 +61,9 @@ impl Selection {
     }
 
     pub(super) fn check_only(&self, plan: &str, tests: &[&str]) -> Result<()> {
-        self.wanted()
-            .try_for_each(|name| check_test(name, plan, tests).map_err(|error| error.context("--only")))
+        self.wanted().try_for_each(|name| {
+            check_test(name, plan, tests).map_err(|error| error.context(message!("{Only}")))
+        })
     }
 
     pub(super) fn repeats_or(&self, planned: u32) -> Result<u32> {
@@ -81,8 +82,8 @@ impl Selection {
 impl<'a> Setting<'a> {
     fn parse(typed: &'a str) -> Result<Self> {
         let (name, value) = typed.split_once('=').ok_or_else(|| {
-            Error::input(format!("--set {typed} gives no value"))
-                .fix("write it as TEST.KEY=VALUE, like --set consistency.time=20s")
+            Error::input(message!("{Set} {typed} gives no value"))
+                .fix(message!("write it as TEST.KEY=VALUE, like {Set} consistency.time=20s"))
         })?;
         let (test, key) = name.rsplit_once('.').map_or((None, name), |(test, key)| (Some(test.trim()), key));
         Ok(Self { typed, test, key: key.trim().replace('-', "_"), value: value.trim() })
@@ -94,8 +95,8 @@ pub(super) fn check_test(name: &str, plan: &str, tests: &[&str]) -> Result<()> {
         return Ok(());
     }
     let advice = match builtin::text(name) {
-        Some(_) => format!("run it with --plan {name}"),
-        None => suggest(name, tests.iter().copied()),
+        Some(_) => message!("run it with {Plan} {name}"),
+        None => suggest(name, tests.iter().copied()).into(),
     };
-    Err(Error::input(format!("the plan `{plan}` has no test `{name}`")).fix(advice))
+    Err(Error::input(format!("the plan `{plan}` has no test `{name}`")).coded(ErrorCode::BadPlan).fix(advice))
 }

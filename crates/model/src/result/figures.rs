@@ -31,8 +31,7 @@ impl Pool {
             if let Some(start) = pick.peak.then(|| measurement.fast_start()).flatten() {
                 pool.seconds += start.time.as_secs();
                 pool.bytes = pool.bytes.saturating_add(start.bytes.0);
-                pool.ios =
-                    pool.ios.saturating_add((measurement.peak_iops() * start.time.as_secs()).round() as u64);
+                pool.ios = pool.ios.saturating_add(measurement.ios_in(start).round() as u64);
                 continue;
             }
             // A program waits for the flushes of a trace as it does for its other requests.

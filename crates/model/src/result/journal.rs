@@ -215,7 +215,7 @@ impl Journal {
         Error::failed(format!("cannot write the results to {}: {cause}", self.path.display()))
             .because(cause)
             .about(&self.path)
-            .fix(message!["{remedy}, or choose another folder with ", Out])
+            .fix(message!("{remedy}, or choose another folder with {Out}"))
     }
 }
 
@@ -255,5 +255,5 @@ pub fn check_unused(folder: &Path) -> Result<()> {
     Err(Error::input(format!("{} {what}, and results are never overwritten", folder.display()))
         .coded(ErrorCode::OutputExists)
         .about(folder)
-        .fix(message!["name a new folder with ", Out]))
+        .fix(message!("name a new folder with {Out}")))
 }

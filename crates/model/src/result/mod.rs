@@ -16,7 +16,6 @@ mod scan;
 mod skip;
 #[cfg(test)]
 mod tests;
-pub mod upgrade;
 mod verify;
 
 pub use check::*;

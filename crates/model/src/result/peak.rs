@@ -62,8 +62,12 @@ impl Measurement {
 
     /// The requests a second of its fast start, or else of all of it.
     pub fn peak_iops(&self) -> f64 {
-        let each = self.stats.bytes() as f64 / self.stats.ios() as f64;
-        self.fast_start().map_or(self.stats.iops(), |start| start.bytes_per_second() / each)
+        self.fast_start().map_or(self.stats.iops(), |start| self.ios_in(start) / start.time.as_secs())
+    }
+
+    /// If they had its mean size.
+    pub(super) fn ios_in(&self, stretch: Stretch) -> f64 {
+        stretch.bytes.0 as f64 * self.stats.ios() as f64 / self.stats.bytes() as f64
     }
 
     fn bytes_in_flight(&self) -> u64 {

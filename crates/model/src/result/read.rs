@@ -5,11 +5,11 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::journal::{Preamble, TORN_MARK, VERSION};
-use super::upgrade::Upgrade;
 use super::{Folded, Header, JOURNAL_FILE, Journal, Review};
 use crate::error::{Error, ErrorCode, Result, message};
 use crate::text;
 use crate::units::Bytes;
+use crate::upgrade::Upgrade;
 
 const MAX_LINE: Bytes = Bytes::mib(256);
 const PREAMBLE_START: &[u8] = b"{\"ssdlab_journal\":";
@@ -41,7 +41,7 @@ fn open(result: &Path) -> Result<(PathBuf, BufReader<File>)> {
         return Err(Error::input(format!("there is no result at {}", result.display()))
             .coded(ErrorCode::NotFound)
             .about(result)
-            .fix(message!["give the folder that ", Out, " named; it holds {JOURNAL_FILE}"]));
+            .fix(message!("give the folder that {Out} named; it holds {JOURNAL_FILE}")));
     }
     text::open_file(&path).map(|file| (path, BufReader::with_capacity(1 << 16, file)))
 }

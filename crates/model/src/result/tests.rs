@@ -84,7 +84,7 @@ fn as_in_version_1(record: &Value, pointer: &str) -> Option<Value> {
 #[test]
 fn every_value_and_sentence_of_version_1_survives_the_upgrade() {
     for journal in VERSION_1 {
-        let mut upgrade = upgrade::Upgrade::default();
+        let mut upgrade = crate::upgrade::Upgrade::default();
         for line in lines(journal) {
             let Some(record) = upgrade.record(line.as_bytes()).unwrap() else {
                 assert!(line.contains("over_budget"));

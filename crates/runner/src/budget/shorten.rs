@@ -1,6 +1,6 @@
 //! Picks the length of each test, so that the forecast fits the plan's budget.
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::plan::{Plan, Step, Test};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
@@ -95,7 +95,7 @@ pub fn shorten(
         "no test fits in {}: at its shortest, `{}` takes about {time} and writes about {writes}",
         plan.budget, test.name
     ))
-    .fix("raise --within or --max-write, test less of the drive with --size, or choose other tests"))
+    .fix(message!("raise {Within} or {MaxWrite}, test less of the drive with {Size}, or choose other tests")))
 }
 
 /// The largest power of two that can be filled with a small part of the room.

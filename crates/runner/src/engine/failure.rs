@@ -29,9 +29,9 @@ pub(super) fn io_failure(op: Op, offset: u64, length: u64, outcome: Result<u64, 
     let name = if cfg!(target_os = "linux") && outcome == Err(61) { "media error: " } else { "" };
     let error = Error::failed(format!("{request} failed: {name}{cause}")).of_request(request);
     of_target(error, &cause).fix(match cause.kind() {
-        StorageFull | QuotaExceeded => message!["the disk is full: free some space, or use a smaller ", Size],
-        Unsupported => message!["this target cannot do that kind of request"],
-        _ => message!["check the drive's health, its connection and the kernel's log"],
+        StorageFull | QuotaExceeded => message!("the disk is full: free some space, or use a smaller {Size}"),
+        Unsupported => message!("this target cannot do that kind of request"),
+        _ => message!("check the drive's health, its connection and the kernel's log"),
     })
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ssdlab_device::io::{Backend, Queue, QueueSpec};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::timeline::Second;
@@ -67,6 +67,7 @@ impl<S: Source> Lane<S> {
         let mut queue = backend.open_queue(spec).map_err(|cause| {
             if manner.priority.is_some() && cause.kind() == std::io::ErrorKind::PermissionDenied {
                 return Error::failed("no permission to set that I/O priority")
+                    .because(&cause)
                     .fix("the realtime class needs root");
             }
             let (engine, memory) = (backend.engine().name(), Bytes(spec.memory as u64));
@@ -74,7 +75,7 @@ impl<S: Source> Lane<S> {
                 "cannot open an {engine} queue of depth {} with {memory} of buffers: {cause}",
                 spec.depth
             ))
-            .fix("use a lower queue depth, smaller blocks, fewer threads or another --engine")
+            .fix(message!("use a lower queue depth, smaller blocks, fewer threads or another {Engine}"))
         })?;
         if !has_lazy_buffers {
             queue.pin_memory();
@@ -120,7 +121,9 @@ impl<S: Source> Lane<S> {
             if let Err(cause) = queue.exchange(&batch, deadline, &mut completions) {
                 for worker in &mut workers {
                     worker.fail(
-                        Error::failed(format!("the I/O queue failed: {cause}")).fix("try another --engine"),
+                        Error::failed(format!("the I/O queue failed: {cause}"))
+                            .because(&cause)
+                            .fix(message!("try another {Engine}")),
                     );
                     worker.end(now, &mut out);
                 }

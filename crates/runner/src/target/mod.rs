@@ -11,7 +11,7 @@ use std::sync::Arc;
 use ssdlab_device::io::{Backend, ENGINES, Engine, FileBackend, Layout, NullBackend, StripeBackend};
 use ssdlab_device::{Consent, Device, Place, Volume};
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::hardware::{EraseMethod, Identity, KernelCounters, Truth};
 use ssdlab_model::result::{Member, TargetInfo, TargetKind};
 use ssdlab_model::target::TargetName;
@@ -98,7 +98,7 @@ impl Target {
             let whole = device.capacity();
             match size.filter(|size| *size > whole) {
                 Some(size) => Err(Error::input(format!("{} holds only {whole}, not {size}", spec.display()))
-                    .fix("use a smaller --size")),
+                    .fix(message!("use a smaller {Size}"))),
                 None => Ok(Part {
                     spec: spec.clone(),
                     kind,
@@ -178,7 +178,7 @@ impl Target {
         });
         if capacity == Bytes(0) {
             return Err(Error::input(format!("{spec} has only {smallest} to test"))
-                .fix("use a larger target or --size, or name a folder"));
+                .fix(message!("use a larger target or {Size}, or name a folder")));
         }
         let is_ours = parts.iter().all(|part| part.is_ours);
         let member = |part: &Part| Member {
@@ -379,7 +379,7 @@ fn stripe_size(asked: Option<Bytes>, members: u64) -> Result<Option<Bytes>> {
     match asked {
         None => Ok((members > 1).then_some(Bytes::kib(if members > 3 { 32 } else { 64 }))),
         Some(_) if members == 1 => {
-            Err(Error::input("--stripe is only for a raid0: target").fix("leave it out"))
+            Err(Error::input(message!("{Stripe} is only for a raid0: target")).fix("leave it out"))
         }
         Some(size) if size.0.is_power_of_two() && (Bytes::kib(4)..=Bytes::mib(64)).contains(&size) => {
             Ok(asked)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ssdlab_device::{self as device, Opened, Place, Space, Volume};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::result::TargetKind;
 use ssdlab_model::units::Bytes;
 
@@ -53,7 +53,7 @@ fn open_existing(path: &Path, size: Option<Bytes>, options: &Options) -> Result<
             "{} holds only {whole}, so {size} of it cannot be tested",
             path.display()
         ))
-        .fix("use a smaller --size, or leave it out to test all of it"));
+        .fix(message!("use a smaller {Size}, or leave it out to test all of it")));
     }
     let capacity = size.unwrap_or(whole);
     let kind = if opened.is_block_device { TargetKind::Device } else { TargetKind::File };
@@ -63,7 +63,9 @@ fn open_existing(path: &Path, size: Option<Bytes>, options: &Options) -> Result<
 fn create(path: &Path, size: Option<Bytes>, dry_run: bool) -> Result<OpenPath> {
     if size.is_none() {
         return Err(Error::input(format!("{} does not exist", path.display()))
-            .fix("name an existing folder, file or device; to create a test file in an existing folder, add --size"));
+            .coded(ErrorCode::NotFound)
+            .about(path)
+            .fix(message!("name an existing folder, file or device; to create a test file in an existing folder, add {Size}")));
     }
     let folder = device::folder_for(path)?;
     let capacity = test_file_size(folder, size, Bytes(0))?;
@@ -104,14 +106,18 @@ fn test_file_size(folder: &Path, asked: Option<Bytes>, default: Bytes) -> Result
             "{} has {free} of free space, too little for a test file of {needed}{kept}",
             folder.display()
         ))
+        .coded(ErrorCode::NoRoom)
+        .about(folder)
     };
     let half = space.half();
     match asked {
         Some(size) if size < FILE_ALIGNMENT => {
             Err(Error::input(format!("a size of {size} is too small to test"))
-                .fix("use a --size such as 1GiB"))
+                .fix(message!("use a {Size} such as 1GiB")))
         }
-        Some(size) if size > usable => Err(no_room(size).fix("use a smaller --size, or free some space")),
+        Some(size) if size > usable => {
+            Err(no_room(size).fix(message!("use a smaller {Size}, or free some space")))
+        }
         Some(size) => Ok(size.round_down(FILE_ALIGNMENT)),
         None if half < Space::SMALLEST_TEST_FILE.min(default) => {
             Err(no_room(Space::SMALLEST_TEST_FILE).fix("the disk is nearly full: free some space"))

@@ -12,7 +12,7 @@ mod xperf;
 
 pub use table::TimeUnit;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::units::Nanos;
 
 use super::BATCH;
@@ -121,7 +121,7 @@ pub(super) fn open(inputs: &[Input], selection: &Selection) -> Result<(Format, B
         input.stream().and_then(|stream| detect(stream, selection)).map_err(|error| error.context(&name))?;
     if selection.time_unit.is_some() && format != Format::Mqsim {
         return Err(Error::input(format!("the time unit of a {} trace is fixed", format.name()))
-            .fix("leave out --time-unit"));
+            .fix(message!("leave out {TimeUnit}")));
     }
     Ok((format, Box::new(Named(name, parser))))
 }
@@ -186,8 +186,7 @@ fn unknown(head: &[u8], lines: &[&[u8]]) -> Error {
             format!("line 1, `{}`, does not start a trace in any known format", super::lines::shown(line))
         }
     };
-    Error::input(cause).fix(
-        "ssdlab reads blktrace, blkparse, ftrace, fio iolog, MSR, SPC, Alibaba, Tencent, MQSim, Process Monitor \
-         and xperf traces; name one with --format to learn what does not fit",
+    Error::input(cause).fix(message!("ssdlab reads blktrace, blkparse, ftrace, fio iolog, MSR, SPC, Alibaba, Tencent, MQSim, Process Monitor \
+         and xperf traces; name one with {Format} to learn what does not fit"),
     )
 }

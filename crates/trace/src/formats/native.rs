@@ -5,8 +5,8 @@ use std::io::{self, Read, Write};
 use serde::{Deserialize, Serialize};
 use ssdlab_model::error::{Error, Message, Result};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::upgrade;
 use ssdlab_model::units::Nanos;
+use ssdlab_model::upgrade;
 use twox_hash::XxHash3_64;
 
 use crate::events::{Parser, Seen, Sink, Stage};

@@ -1,6 +1,6 @@
 //! The research formats, which are tables of one request a row: MSR, SPC, Alibaba, Tencent and MQSim.
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::Nanos;
 
@@ -164,10 +164,12 @@ impl Table {
 
     fn note_assumptions(&self, sink: &mut Sink) {
         match self.format {
-            Format::Mqsim if self.unit_assumed => sink.note(format!(
-                "The file does not give its time unit; {} were assumed, and --time-unit changes that.",
-                if self.unit == TimeUnit::Ms { "milliseconds" } else { "nanoseconds" }
-            )),
+            Format::Mqsim if self.unit_assumed => {
+                let unit = if self.unit == TimeUnit::Ms { "milliseconds" } else { "nanoseconds" };
+                sink.note(message!(
+                    "The file does not give its time unit; {unit} were assumed, and {TimeUnit} changes that."
+                ))
+            }
             Format::Spc => sink.note("Blocks were taken to be 512 bytes."),
             Format::Tencent => {
                 sink.note("Times are whole seconds, so each second's requests are due at once.")

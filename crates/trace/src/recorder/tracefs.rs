@@ -7,7 +7,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result};
 
 const MOUNT_POINTS: [&str; 2] = ["/sys/kernel/tracing", "/sys/kernel/debug/tracing"];
 const PREFIX: &str = "ssdlab-";
@@ -77,6 +77,7 @@ impl Drop for Instance {
 
 fn no_access(cause: &dyn std::fmt::Display) -> Error {
     Error::input(format!("cannot use tracefs: {cause}"))
+        .coded(ErrorCode::NoPermission)
         .fix("run it as root, outside a container, on a kernel with tracing")
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
-use ssdlab_model::error::Error;
+use ssdlab_model::error::{Error, ErrorCode, Message, message};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Reason {
@@ -55,7 +55,11 @@ impl Refusal {
 
     pub(super) fn into_error(self, target: &Path) -> Error {
         let cause = if self.subject == target { format!("it {}", self.reason) } else { self.to_string() };
-        Error::input(format!("refusing to write to {}: {cause}", target.display())).fix(self.reason.advice())
+        let code = if self.reason == Reason::ReadOnly { ErrorCode::ReadOnly } else { ErrorCode::InUse };
+        Error::input(format!("refusing to write to {}: {cause}", target.display()))
+            .coded(code)
+            .about(target)
+            .fix(self.reason.advice())
     }
 }
 
@@ -69,10 +73,10 @@ impl Display for Refusal {
 }
 
 impl Reason {
-    fn advice(&self) -> &'static str {
-        match self {
+    fn advice(&self) -> Message {
+        Message::from(match self {
             Self::HoldsResults(_) => {
-                "put the results on another drive with --out, or name a folder on this one"
+                return message!("put the results on another drive with {Out}, or name a folder on this one");
             }
             Self::Mounted(_) => "name a folder on it instead, which keeps its files, or unmount it first",
             Self::MountedElsewhere { .. } => "stop that process or container first",
@@ -86,7 +90,7 @@ impl Reason {
             Self::Locked(_) | Self::Running => "stop that program first",
             Self::Held(_) => "unmount it, export its pool or stop the program that holds it",
             Self::ReadOnly => "run only tests that read, or make it writable",
-        }
+        })
     }
 }
 

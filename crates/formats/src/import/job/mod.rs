@@ -10,7 +10,7 @@ use std::path::Path;
 pub use fio::{
     CommandLine, FioRun, FioTarget, OutputFormat, ReportedJob, Reporting, may_not_create, needs_size,
 };
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, ErrorCode, Result};
 use ssdlab_model::plan::{Analysis, Plan, Presentation, Step, Tag, Test, Workload};
 use ssdlab_model::request::Data;
 use ssdlab_model::text;
@@ -91,7 +91,8 @@ pub fn load_job_with(
         }
         Dialect::Iometer => iometer::read(&content, &[variables, settings].concat())
             .map_err(|error| error.context(path.display())),
-    }?;
+    }
+    .map_err(|error| error.or_coded(ErrorCode::BadPlan))?;
     let name = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
     job.plan.name = ssdlab_model::names::slug(&name(path.file_stem()));
     job.plan.title = format!("{} {}", job.plan.title, name(path.file_name()));

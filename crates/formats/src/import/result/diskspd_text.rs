@@ -71,7 +71,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
                 is_summary = false;
                 let index = integers(&key).next().unwrap_or(1).saturating_sub(1);
                 span.parameters = parameters.get(index as usize).copied().unwrap_or_default();
-                span.row.notes.extend(command.as_ref().map(|command| format!("Command: {command}")));
+                span.row.command.clone_from(&command);
             }
             _ if is_summary => {}
             _ => {

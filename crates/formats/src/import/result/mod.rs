@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 pub use fio_log::LatencyUnit;
 pub use series::{SeriesKind, SeriesOptions, load_series};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Message, Result, message};
 use ssdlab_model::names::{UniqueNames, slug};
 use ssdlab_model::plan::{Analysis, Plan, Presentation, Tag, Test};
 use ssdlab_model::result::{
@@ -130,9 +130,9 @@ pub struct ResultOptions<'a> {
 pub fn load_results(paths: &[PathBuf], options: ResultOptions) -> Result<Review> {
     let ResultOptions { label, latency_unit, parts: wanted } = options;
     if !wanted.is_empty() && paths.len() > 1 {
-        return Err(Error::input(
-            "--part chooses among the results of one file, and several files were given",
-        )
+        return Err(Error::input(message!(
+            "{Part} chooses among the results of one file, and several files were given"
+        ))
         .fix("import that file by itself"));
     }
     let mut sheets = Vec::new();
@@ -211,8 +211,7 @@ fn unrecognised(text: &str) -> Error {
             .fix("run it with `ssdlab review TARGET --plan FILE`");
     }
 
-    Error::input("this is not a result that ssdlab can read").fix(
-        "it reads fio's output and logs, the text of CrystalDiskMark, AS SSD and yabs, Iometer's CSV, and DiskSpd's XML and text; a table of speed over time needs --as",
+    Error::input("this is not a result that ssdlab can read").fix(message!("it reads fio's output and logs, the text of CrystalDiskMark, AS SSD and yabs, Iometer's CSV, and DiskSpd's XML and text; a table of speed over time needs {As}"),
     )
 }
 
@@ -306,7 +305,8 @@ fn run(row: Row, test: usize, started: f64) -> TestRun {
         samples: row.samples,
         ..Measurement::default()
     };
-    let events =
-        row.notes.into_iter().map(|text| Event::Note(RunNote::Told { message: text.into() })).collect();
+    let command = row.command.map(|command| Message::from("Command: ").and(Message::private(command)));
+    let notes = row.notes.into_iter().map(Message::from).chain(command);
+    let events = notes.map(|message| Event::Note(RunNote::Told { message })).collect();
     TestRun { test, status, measurements: vec![measurement], events, ..TestRun::default() }
 }

@@ -1,6 +1,6 @@
 //! A file can hold several results, and a review is of one drive. This chooses the parts that belong together.
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 
 use super::row::Sheet;
 
@@ -16,7 +16,7 @@ pub(super) fn choose(parts: Vec<Sheet>, wanted: &[usize], is_fixed_set: bool) ->
     if let Some(number) = wanted.iter().find(|number| !(1..=count).contains(*number)) {
         let parts = if count == 1 { "1 part".to_owned() } else { format!("{count} parts") };
         return Err(Error::input(format!("there is no part {number}: the file has {parts}"))
-            .fix("give --part a number from 1 up to that"));
+            .fix(message!("give {Part} a number from 1 up to that")));
     }
     if !wanted.is_empty() {
         let numbered = parts.into_iter().zip(1..);
@@ -31,9 +31,9 @@ pub(super) fn choose(parts: Vec<Sheet>, wanted: &[usize], is_fixed_set: bool) ->
     let describe = |(part, number): (&Sheet, usize)| format!("part {number} {}", description(part));
     let mut listed: Vec<String> = parts.iter().zip(1..).take(MOST_LISTED).map(describe).collect();
     listed.extend((count > MOST_LISTED).then(|| format!("and so on, to part {count}")));
-    Err(Error::input(format!("the file holds {problem}: {}", listed.join("; "))).fix(
-        "import each by itself, with --part 1, --part 2 and so on; --part 1,2 takes both as one drive's",
-    ))
+    Err(Error::input(format!("the file holds {problem}: {}", listed.join("; "))).fix(message!(
+        "import each by itself, with {Part} 1, {Part} 2 and so on; {Part} 1,2 takes both as one drive's"
+    )))
 }
 
 /// Whether what they say of their drives shows that those are not the same.
@@ -96,8 +96,9 @@ pub(super) fn check_one_drive(files: &[&Sheet]) -> Result<()> {
         files.iter().filter_map(|file| Some((file.tool.split(' ').next()?, file.drive.as_ref()?))).collect();
     for (index, (tool, name)) in named.iter().enumerate() {
         if let Some((_, other)) = named[..index].iter().find(|(own, other)| own == tool && other != name) {
-            return Err(Error::input(format!("the files are of different drives, {other} and {name}"))
-                .fix("import each drive by itself; if they are one drive, give its name with --name"));
+            return Err(Error::input(format!("the files are of different drives, {other} and {name}")).fix(
+                message!("import each drive by itself; if they are one drive, give its name with {Name}"),
+            ));
         }
     }
     Ok(())

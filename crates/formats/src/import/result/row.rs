@@ -26,6 +26,8 @@ pub(in crate::import) struct Sheet {
 /// One measurement.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(in crate::import) struct Row {
+    /// As it was typed, with the names of its files.
+    pub command: Option<String>,
     pub name: String,
     pub title: String,
     /// Shared by the rows of one sweep over queue depths.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::plan::{Analysis, Plan, Presentation, Tag, Test};
 use ssdlab_model::result::{
     Activity, Header, Measurement, Origin, Outcome, Review, Sample, Status, TargetInfo, TargetKind, TestRun,
@@ -147,11 +147,11 @@ fn complete(measurement: &mut Measurement, options: SeriesOptions) -> Result<()>
     }
     if options.kind != SeriesKind::HeatSoak && stats.write.ios == 0 && stats.write.bytes == 0 {
         return Err(Error::input("the log has only reads, and this test is of writes")
-            .fix("import it with --as heat-soak"));
+            .fix(message!("import it with {As} heat-soak")));
     }
     if options.kind != SeriesKind::Consistency && stats.bytes() == 0 {
         return Err(Error::input("the log counts requests, and this test needs bytes")
-            .fix("give their size with --bs, or import the bandwidth log"));
+            .fix(message!("give their size with {Bs}, or import the bandwidth log")));
     }
     Ok(())
 }
@@ -199,8 +199,9 @@ fn review(measurement: Measurement, paths: &[PathBuf], tool: &str, options: Seri
         origin: Origin::Imported { tool: tool.to_owned() },
         ..Header::default()
     };
+    let id = header.plan.tests[0].bindings(analysis)[0].id.to_owned();
     let measurement = Measurement {
-        tag: Tag { id: description.roles[0].usual_id.to_owned(), label: label.to_owned(), ..Tag::default() },
+        tag: Tag { id, label: label.to_owned(), ..Tag::default() },
         activity: Activity::Imported { figures: Default::default(), workload: None },
         started: header.started,
         outcome: Outcome::Done,

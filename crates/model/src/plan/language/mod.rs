@@ -20,7 +20,7 @@ use test::{Draft, choose_starts, set_parameter};
 
 use super::selection::{MAX_REPEATS, check_test};
 use super::{Budget, Plan, Selection, Start, builtin};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::text::{self, closest, suggest};
 use crate::units::Bytes;
 
@@ -35,7 +35,7 @@ pub fn load(selection: &Selection) -> Result<Plan> {
     let usual = if selection.wanted().next().is_some() { "full" } else { "quick" };
     let name = selection.plan.as_deref().unwrap_or(usual);
     if let Some(text) = builtin::text(name) {
-        return read(text, &format!("{}.toml", name.to_lowercase()), selection, true);
+        return read(text, &format!("{}.toml", name.to_lowercase()), selection, true).map_err(bad_plan);
     }
     let path = selection.path().unwrap_or(Path::new(name));
     if !path.exists() && path.components().count() <= 1 && path.extension().is_none() {
@@ -43,14 +43,20 @@ pub fn load(selection: &Selection) -> Result<Plan> {
             Some(known) => format!("did you mean `{known}`?"),
             None => "`ssdlab plans` lists the built-in ones".to_owned(),
         };
-        return Err(Error::input(format!("there is no built-in plan or file `{name}`")).fix(advice));
+        return Err(Error::input(format!("there is no built-in plan or file `{name}`"))
+            .coded(ErrorCode::BadPlan)
+            .fix(advice));
     }
     parse(&text::read_text(path, MAX_FILE)?, name, selection)
 }
 
 /// `origin` is the file's name: errors show it, and a plan that has no name takes it.
 pub fn parse(text: &str, origin: &str, selection: &Selection) -> Result<Plan> {
-    read(text, origin, selection, false)
+    read(text, origin, selection, false).map_err(bad_plan)
+}
+
+fn bad_plan(error: Error) -> Error {
+    error.or_coded(ErrorCode::BadPlan)
 }
 
 fn read(text: &str, origin: &str, selection: &Selection, is_built_in: bool) -> Result<Plan> {

@@ -25,7 +25,7 @@ use options::Treatment;
 pub use reporting::{ReportedJob, Reporting};
 use settings::Settings;
 pub(super) use source::{Context, Surroundings};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::names::slug;
 use ssdlab_model::plan::{Plan, Step, Workload};
 use ssdlab_model::text::suggest;
@@ -292,7 +292,7 @@ fn apply_override<'a>(
         |job: &FioJob| ["global", &slug(job.name), &slug(&job.section.name)].contains(&&*section.name);
     if !jobs.iter().any(is_meant) {
         let names: Vec<String> = jobs.iter().map(|job| slug(job.name)).collect();
-        return Err(Error::input(format!("--set: there is no job `{}`", excerpt(&section.name)))
+        return Err(Error::input(message!("{Set}: there is no job `{}`", excerpt(&section.name)))
             .fix(suggest(&section.name, names.iter().map(String::as_str))));
     }
     jobs.iter_mut().filter(|job| is_meant(job)).try_for_each(|job| apply(section, &mut job.settings, ignored))

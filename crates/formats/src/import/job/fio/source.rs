@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::text;
 use ssdlab_model::units::Bytes;
 
@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
         let names: Vec<String> = self.missing.iter().take(32).map(|(_, name)| excerpt(name)).collect();
         let (what, each) = if names.len() == 1 { ("variable", "it") } else { ("variables", "each") };
         Err(Error::input(format!("{first_place}: the job needs the {what} {}", names.join(", ")))
-            .fix(format!("give {each} like --var {}=VALUE, or in the environment", excerpt(first_name))))
+            .fix(message!("give {each} like {Var} {}=VALUE, or in the environment", excerpt(first_name))))
     }
 
     fn read_file(&mut self, content: &str, file: Rc<Path>, depth: usize) -> Result<()> {
@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
     fn option(&mut self, line: &str, place: &Place) -> Result<()> {
         if line.contains("{{") || line.contains("{%") || line.contains("<%") {
             return Err(Error::input(format!("`{}` belongs to a template, not to a job", excerpt(line)))
-                .fix("fill the template in first, or write ${NAME} and give --var NAME=VALUE"));
+                .fix(message!("fill the template in first, or write ${{NAME}} and give {Var} NAME=VALUE")));
         }
         if self.sections.is_empty() {
             let cause = format!("`{}` comes before any [section]", excerpt(line));

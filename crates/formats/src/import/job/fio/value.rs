@@ -1,6 +1,6 @@
 //! fio's values: its lists, its units, which are not ours, and its arithmetic.
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::text::suggest;
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
@@ -138,7 +138,7 @@ pub(super) fn placeholder(text: &str) -> Option<Error> {
         && (name != text || !name.contains(|c: char| c.is_ascii_lowercase()));
     is_placeholder.then(|| {
         Error::input("this is a placeholder, so the file is a template and not a job")
-            .fix(format!("put a value in its place, or write ${{{name}}} and give --var {name}=VALUE"))
+            .fix(message!("put a value in its place, or write ${{{name}}} and give {Var} {name}=VALUE"))
     })
 }
 

@@ -7,7 +7,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::names::iometer_name;
 use ssdlab_model::plan::{Access, Limit, MAX_DEPTH, MAX_THREADS, Stream, Tag, Test, Workload};
 use ssdlab_model::request::{Data, Op};
@@ -47,10 +47,10 @@ pub(super) fn read(content: &str, variables: &[(String, String)]) -> Result<Job>
     if configuration.time == Nanos::ZERO {
         return Err(if had_workers {
             Error::input("the run time is 0, which Iometer runs until it is stopped by hand")
-                .fix("give the variable `time`, like --var time=60s")
+                .fix(message!("give the variable `time`, like {Var} time=60s"))
         } else {
             Error::input("this is a fragment: it has access specifications only, with no worker and no run time")
-                .fix("to run each of them, give the variable `time`, like --var time=60s, and --var depth=32 if not 1")
+                .fix(message!("to run each of them, give the variable `time`, like {Var} time=60s, and {Var} depth=32 if not 1"))
         });
     }
     let cycling = match cycling(&configuration)? {
@@ -136,7 +136,7 @@ fn choose_target(workers: &mut Vec<Worker>, wanted: Option<&str>, builder: &mut 
     let chosen = chosen.map_err(|cause| {
         let names: Vec<String> = all.iter().take(8).map(|target| excerpt(target)).collect();
         Error::input(cause)
-            .fix(format!("say whose load to run with --var target=NAME, from: {}", names.join(", ")))
+            .fix(message!("say whose load to run with {Var} target=NAME, from: {}", names.join(", ")))
     })?;
     workers.retain(|worker| worker.targets.contains(chosen));
     Ok(())

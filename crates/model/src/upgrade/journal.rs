@@ -4,8 +4,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Failure, Header, Input, Origin, OsErrors, Record, RunNote, Skip};
 use crate::error::{ErrorCode, Message};
+use crate::result::{Failure, Header, Input, Origin, OsErrors, Record, RunNote, Skip};
 use crate::units::{Bytes, Nanos};
 
 /// Each sentence after what it is stored as today. `{field}` stands for a value.
@@ -81,7 +81,7 @@ const FAILURES: &[(&str, ErrorCode)] = &[
 
 /// What earlier records said, which later ones need.
 #[derive(Default)]
-pub(super) struct Upgrade {
+pub(crate) struct Upgrade {
     os_errors: OsErrors,
     /// Of the last `over_budget` event. Today the skip that followed it holds the budget.
     budget: Value,
