@@ -35,7 +35,7 @@ pub(crate) fn keep_new_tests(
     plan.repeats = stored.header.plan.repeats.max(1);
     if let Some(asked) = asked_repeats.filter(|asked| *asked != plan.repeats) {
         return Err(Error::input(format!("the result has {} of each test, not {asked}", runs(plan.repeats)))
-            .fix("leave out --repeats"));
+            .fix(message!("leave out {Repeats}")));
     }
     let is_held = |name: &str| {
         stored
@@ -48,11 +48,9 @@ pub(crate) fn keep_new_tests(
     match (held.join(", "), plan.tests.is_empty()) {
         (held, true) => {
             Err(Error::input(format!("the result already holds {held}, and results are never overwritten"))
-                .fix(message![
-                    "choose other tests with ",
-                    Only,
-                    ", or give a test another `name` in a plan of your own"
-                ]))
+                .fix(message!(
+                    "choose other tests with {Only}, or give a test another `name` in a plan of your own"
+                )))
         }
         (held, false) => {
             Ok((!held.is_empty()).then(|| format!("Not run again, as the result holds them: {held}.")))

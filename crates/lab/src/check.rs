@@ -118,11 +118,9 @@ impl Check {
                     self.target
                 ))
                 .coded(ErrorCode::NeedsDestroy)
-                .fix(message![
-                    "check a folder on it, or add ",
-                    Destroy,
-                    " with the ID that `ssdlab drives` gives"
-                ]));
+                .fix(message!(
+                    "check a folder on it, or add {Destroy} with the ID that `ssdlab drives` gives"
+                )));
             }
             job.choices.read_only = true;
         }
@@ -229,7 +227,7 @@ impl Check {
                     out.display()
                 ))
                 .coded(ErrorCode::NeedsConsent)
-                .fix(message!["name a folder on another drive with ", Out, ", or add ", Yes])),
+                .fix(message!("name a folder on another drive with {Out}, or add {Yes}"))),
                 false => Ok(out.clone()),
             };
         }
@@ -237,7 +235,7 @@ impl Check {
         let found = first_usable(&[Place::Working, Place::Temporary, Place::Home], is_barred);
         found.map(|(folder, _)| folder).ok_or_else(|| {
             Error::input("there is no place for the result")
-                .fix(message!["name a folder on another drive with ", Out])
+                .fix(message!("name a folder on another drive with {Out}"))
         })
     }
 }

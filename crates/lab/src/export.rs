@@ -78,7 +78,7 @@ impl Export {
             && !matches!(self.format, ExportFormat::Svg | ExportFormat::Png)
         {
             return Err(Error::input("--metric, --chart and the flags of style are for pictures")
-                .fix(message!["use them with ", Format, " svg or png"]));
+                .fix(message!("use them with {Format} svg or png")));
         }
         let one_file = |kind, content: &dyn Fn() -> Result<Vec<u8>>| {
             self.claim(&self.out, kind)?.write(&content()?).map(|()| self.out.display().to_string())
@@ -153,7 +153,7 @@ fn fio_json(export: &Export) -> Result<String> {
     if export.is_one_file("json") {
         if results.len() > 1 {
             return Err(
-                Error::input("one fio document holds one result").fix(message!["give a folder as ", Out])
+                Error::input("one fio document holds one result").fix(message!("give a folder as {Out}"))
             );
         }
         export

@@ -173,7 +173,7 @@ impl Job {
         };
         runner::check_inputs(&loaded.plan, &Cancel::default())?;
         if matches!(self.purpose, Purpose::Scaling) && !self.target.text().starts_with("raid0:") {
-            return Err(Error::input("--scaling compares a stripe with one of its members")
+            return Err(Error::input(message!("{Scaling} compares a stripe with one of its members"))
                 .fix("use a raid0:A+B target"));
         }
         Ok(loaded)
@@ -187,7 +187,7 @@ impl Job {
                 "{} can be tested only through a file that ssdlab writes, and the review is read-only",
                 path.display()
             ))
-            .fix(message!["name an existing file or the drive's device, or leave out ", ReadOnly])),
+            .fix(message!("name an existing file or the drive's device, or leave out {ReadOnly}"))),
             None => Ok(()),
         }
     }
@@ -212,14 +212,7 @@ impl Job {
                 "all tests of a result cover the same {}, laid out alike",
                 then.capacity
             ))
-            .fix(message![
-                "leave out ",
-                Size,
-                " and ",
-                Stripe,
-                ", or start a new review with ",
-                Out
-            ]));
+            .fix(message!("leave out {Size} and {Stripe}, or start a new review with {Out}")));
         }
         Ok(target)
     }

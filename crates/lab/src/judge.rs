@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use ssdlab_analysis::Analysed;
 use ssdlab_analysis::compare::names;
 use ssdlab_analysis::qualify::{draft, qualify};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::limits;
 use ssdlab_report::json::QualificationDocument;
 use ssdlab_report::qualification::{LIMITS, limits_file};
@@ -51,7 +51,9 @@ impl Judge {
         let results = Results::new(&self.results).load_with(limits.as_deref())?;
         if let Some(result) = results.iter().find(|result| result.review.header.limits.is_empty()) {
             return Err(Error::input(format!("{} was reviewed with no limits", result.review.header.label))
-                .fix("give a file of them with --limits; `ssdlab limits` drafts one from good drives"));
+                .fix(message!(
+                    "give a file of them with {Limits}; `ssdlab limits` drafts one from good drives"
+                )));
         }
         Ok(Judgement::new(results.into()))
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::text::nearest;
 use ssdlab_report::html::{Listed, catalogue};
 use ssdlab_report::style::STRONG;
@@ -54,7 +54,7 @@ impl ListMetrics {
                     Error::input("these results have no figure").fix("give a result with a finished test")
                 }
                 false => Error::input(format!("nothing matches `{words}`"))
-                    .fix(format!("{near}without --search, all are listed")),
+                    .fix(message!("{near}without {Search}, all are listed")),
             }
         });
         Ok(MetricList { metrics, results: results.len(), why_empty })

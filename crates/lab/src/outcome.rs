@@ -165,14 +165,7 @@ fn lost_to_budget(review: &result::Review) -> Option<Error> {
             "nothing was measured, as no test could finish in {}",
             review.header.plan.budget
         ))
-        .fix(message![
-            "start a new review with a larger ",
-            Within,
-            " or ",
-            MaxWrite,
-            ", or a smaller ",
-            Size
-        ])
+        .fix(message!("start a new review with a larger {Within} or {MaxWrite}, or a smaller {Size}"))
     })
 }
 

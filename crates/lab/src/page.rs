@@ -23,11 +23,8 @@ pub(crate) fn claim(path: &Path) -> Result<Destination<'static>> {
 pub(crate) fn write(results: &[Analysed], path: &Path) -> Result<()> {
     let page = html::render(results, &Extras::default())?;
     claim(path).and_then(|place| place.write(page.as_bytes())).map_err(|error| {
-        Error::failed(error.cause()).fix(message![
-            "write the page elsewhere with `ssdlab report RESULT ",
-            Out,
-            " FILE.html`"
-        ])
+        Error::failed(error.cause())
+            .fix(message!("write the page elsewhere with `ssdlab report RESULT {Out} FILE.html`"))
     })
 }
 

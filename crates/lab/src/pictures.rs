@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_analysis::Analysed;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::text::nearest;
 use ssdlab_report::html::{self, Picture, Style, StyleChoices};
 
@@ -130,7 +130,7 @@ impl Pictures {
         if !all.iter().any(|picture| picture.name.contains(wanted)) {
             let near = nearest(wanted, all.iter().map(|picture| picture.name.as_str()));
             return Err(Error::input(format!("no chart's name contains `{wanted}`"))
-                .fix(format!("{near}`ssdlab metrics RESULT...` lists all that --metric can draw")));
+                .fix(message!("{near}`ssdlab metrics RESULT...` lists all that {Metric} can draw")));
         }
         let is_exact = all.iter().any(|picture| picture.name == wanted);
         all.retain(|picture| if is_exact { picture.name == wanted } else { picture.name.contains(wanted) });

@@ -180,10 +180,7 @@ fn signed_seconds(text: &str) -> Result<f64> {
 fn volts(text: &str) -> Result<f64> {
     let number = parse_number(text.trim_end_matches(['v', 'V']).trim(), DecimalMark::Point);
     number.filter(|volts| *volts > 0.0 && *volts <= 260.0).ok_or_else(|| {
-        Error::input(format!("`{text}` is not a supply's voltage")).fix(message![
-            "give it in volts, as in ",
-            Volts,
-            " 3.3"
-        ])
+        Error::input(format!("`{text}` is not a supply's voltage"))
+            .fix(message!("give it in volts, as in {Volts} 3.3"))
     })
 }

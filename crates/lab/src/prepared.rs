@@ -84,7 +84,7 @@ pub(crate) fn meter_to_go_on<'a>(given: Option<&'a str>, stored: &'a Header) -> 
     match (given, stored.meter.as_deref()) {
         (None, Some(spec)) if spec.starts_with("command:") => {
             Err(Error::input(format!("the review read its watts from `{spec}`"))
-                .fix(message!["give that again with ", Meter]))
+                .fix(message!("give that again with {Meter}")))
         }
         (given, stored) => Ok(given.or(stored)),
     }

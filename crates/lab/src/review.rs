@@ -187,7 +187,7 @@ pub(crate) fn read_one(folder: &Path) -> Result<result::Review> {
     check_is_named(folder)?;
     let [single, stripe] = [SINGLE, STRIPE].map(|name| folder.join(name));
     result::read(folder).map_err(|error| match single.join(result::JOURNAL_FILE).is_file() {
-        true => Error::input(format!("{} holds the two results of --scaling", folder.display()))
+        true => Error::input(message!("{} holds the two results of {Scaling}", folder.display()))
             .fix(format!("give {} or {}", single.display(), stripe.display())),
         false => match Results::of_batch(folder).paths.first() {
             Some(first) => Error::input(format!("{} holds the results of a batch", folder.display()))
@@ -202,11 +202,8 @@ pub(crate) fn folder_of(result: &Path) -> Result<&Path> {
     match result.parent() {
         _ if result.is_dir() => Ok(result),
         Some(folder) if result.ends_with(result::JOURNAL_FILE) => Ok(folder),
-        _ => Err(Error::input(format!("{} is not a result's folder", result.display())).fix(message![
-            "give the folder that ",
-            Out,
-            " named"
-        ])),
+        _ => Err(Error::input(format!("{} is not a result's folder", result.display()))
+            .fix(message!("give the folder that {Out} named"))),
     }
 }
 

@@ -44,11 +44,7 @@ impl Scan {
                 let places = [Place::Working, Place::Home, Place::Temporary, Place::Memory];
                 let (folder, place) = first_usable(&places, is_on_it).ok_or_else(|| {
                     Error::input("the scan needs a folder for its result, and found none on another drive")
-                        .fix(message![
-                            "name one with ",
-                            Out,
-                            ": best on another drive, such as a USB stick, or else on this one"
-                        ])
+                        .fix(message!("name one with {Out}: best on another drive, such as a USB stick, or else on this one"))
                 })?;
                 (folder, Some(place))
             }
@@ -75,7 +71,7 @@ fn private_folder(like: &Path) -> Result<tempfile::TempDir> {
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix(&prefix).tempdir_in(like.with_file_name("")).map_err(|cause| {
         Error::failed(format!("cannot make a folder for the result: {cause}"))
-            .fix(message!["name one with ", Out])
+            .fix(message!("name one with {Out}"))
     })
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::plan::{self, Limit, Rate, Rw, Step, Stream, Tag};
 use ssdlab_model::request::Data;
 use ssdlab_model::target::TargetName;
@@ -224,8 +224,8 @@ impl Workload {
             }
         }
         if self.read_percent.is_some() && !self.rw.is_mixed() {
-            return Err(Error::input("--read-percent needs both reads and writes")
-                .fix("use --rw randrw or readwrite"));
+            return Err(Error::input(message!("{ReadPercent} needs both reads and writes"))
+                .fix(message!("use {Rw} randrw or readwrite")));
         }
         let stream = Stream {
             mix: plan::mix(

@@ -30,13 +30,17 @@ settings! {
     // The target
     Size, ReadOnly, Engine, Stripe, IoTimeout, InTurn, Meter,
     // The plan
-    Plan, Only, Set, Var, Within, MaxWrite, Repeats, Scaling, AddTo,
+    Plan, Only, Set, Var, Within, MaxWrite, Repeats, Scaling, AddTo, Limits,
+    // One workload
+    Rw, ReadPercent, Time,
+    // Figures and pictures
+    Metric, Search,
     // Imports
     As, Bs, Name, Part, LatencyUnit,
     // Meters' logs
     Offset, Start, ByLoad, Volts, Columns, Interval,
     // Traces
-    Device, End, Events, Format, TimeUnit,
+    Buffer, Device, End, Events, Format, TimeUnit,
 }
 
 impl Setting {

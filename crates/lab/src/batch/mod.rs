@@ -125,7 +125,7 @@ fn side_by_side(jobs: impl Iterator<Item = (String, impl FnOnce() -> Vec<Error> 
                 Err(cause) => {
                     vec![
                         Error::failed(format!("cannot start a thread: {cause}"))
-                            .fix(message!["use ", InTurn]),
+                            .fix(message!("use {InTurn}")),
                     ]
                 }
             };

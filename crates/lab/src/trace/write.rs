@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
+use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos, thousands};
 use ssdlab_trace::{self as trace, Maker, OutputFormat, Profile, Trace};
@@ -117,11 +117,11 @@ impl RecordTrace {
     #[cfg(target_os = "linux")]
     pub fn write(&self, stop: &Stop, notice: impl Fn(&str)) -> Result<Written> {
         if self.time == Some(Nanos::ZERO) {
-            return Err(Error::input("--time is zero")
+            return Err(Error::input(message!("{Time} is zero"))
                 .fix("give a time such as 30s, or leave it out and stop with Ctrl-C"));
         }
         if !(Bytes::kib(4)..=Bytes::gib(1)).contains(&self.buffer) {
-            return Err(Error::input(format!("a --buffer of {} is not possible", self.buffer))
+            return Err(Error::input(message!("a {Buffer} of {} is not possible", self.buffer))
                 .fix("give 4KiB to 1GiB"));
         }
         let file = self.output.create(Maker::Record, &[])?;

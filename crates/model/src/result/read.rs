@@ -122,9 +122,7 @@ impl Lines {
     fn apply(&mut self) -> Result<()> {
         let (number, is_last, content) =
             (self.count + 1, !self.line.ends_with(b"\n"), self.line.trim_ascii());
-        if number == 1 {
-            self.version = version(content, is_last)?;
-        } else if content.starts_with(PREAMBLE_START) && content.ends_with(b"}") {
+        if number == 1 || (content.starts_with(PREAMBLE_START) && content.ends_with(b"}")) {
             self.version = version(content, is_last)?;
         } else if !content.is_empty() {
             let stored = content.strip_suffix(TORN_MARK).unwrap_or(content);
