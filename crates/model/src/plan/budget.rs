@@ -33,3 +33,19 @@ impl Display for Budget {
         f.write_str(&time.into_iter().chain(writes).collect::<Vec<_>>().join(" and "))
     }
 }
+
+/// How a test gives way when its plan does not fit the budget.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cuts {
+    /// Tests get room from the lowest number up, after those that have none.
+    pub priority: Option<u32>,
+    /// The parameters that may be shortened.
+    pub times: Vec<String>,
+    pub spans: Vec<String>,
+}
+
+impl Default for Cuts {
+    fn default() -> Self {
+        Self { priority: None, times: vec!["time".to_owned()], spans: vec!["span".to_owned()] }
+    }
+}

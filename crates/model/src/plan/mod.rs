@@ -18,7 +18,7 @@ mod validate;
 mod workload;
 
 pub use analyses::{ANALYSES, Analysis, Binding, Does, Role};
-pub use budget::Budget;
+pub use budget::{Budget, Cuts};
 pub use language::load;
 pub use language::parse;
 pub use mix::{Rw, mix, parse_sizes};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Presentation, Start, Workload};
+use super::{Budget, Cuts, Presentation, Start, Workload};
 use crate::request::Data;
 use crate::units::{Bytes, Extent, Nanos};
 
@@ -35,6 +35,8 @@ pub struct Test {
     /// The parameters that were cut to fit a budget, with the values that had been asked for.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub shortened_from: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "crate::is_zero")]
+    pub cuts: Cuts,
     pub needs: Needs,
     #[serde(skip_serializing_if = "Start::is_as_found")]
     pub start: Start,

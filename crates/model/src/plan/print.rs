@@ -134,6 +134,10 @@ fn test(test: &Test) -> Table {
     table.unless(test.method.is_empty()).text("method", &test.method);
     table.unless(test.needs == Needs::Anything).word("needs", test.needs);
     table.text("start", test.start.name());
+    let (cuts, usual) = (&test.cuts, super::Cuts::default());
+    table.unless(cuts.priority.is_none()).word("priority", cuts.priority);
+    table.unless(cuts.times == usual.times).word("shorten_times", &cuts.times);
+    table.unless(cuts.spans == usual.spans).word("shorten_spans", &cuts.spans);
     let presentation = &test.presentation;
     match &presentation.analyses().collect::<Vec<_>>()[..] {
         [] => &mut table,

@@ -9,43 +9,10 @@ mod spending;
 pub use shorten::shorten;
 pub(super) use spending::Spending;
 
-use ssdlab_model::plan::{Budget, Plan, Test};
+use ssdlab_model::plan::{Budget, Plan};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::Estimate;
-
-/// The built-in tests by how much they tell about a drive. The last is the first to be left out. A test of any
-/// other name is the user's own, and outranks them all.
-const MOST_TELLING: [&str; 24] = [
-    "peak",
-    "four-corners",
-    "response-time",
-    "write-cache",
-    "consistency",
-    "heat-soak",
-    "queue-depth",
-    "transfer-size",
-    "storage-bench",
-    "directory-copy",
-    "power",
-    "mixed",
-    "flush",
-    "idle-wake",
-    "compressibility",
-    "latency-under-load",
-    "trim-stall",
-    "bursts",
-    "working-set",
-    "fill-states",
-    "trim",
-    "verify",
-    "spare-area",
-    "degrade-recover",
-];
-
-fn rank(test: &Test) -> Option<usize> {
-    MOST_TELLING.iter().position(|name| *name == test.name)
-}
 
 /// An amount of time and of writes. What has no limit is as large as can be.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -81,7 +48,7 @@ pub(super) struct Turn {
 pub(super) fn admit(plan: &Plan, turns: &[Turn], costs: &[Estimate], mut room: Room) -> Vec<Option<Room>> {
     assert_eq!(turns.len(), costs.len());
     let mut by_worth: Vec<usize> = (0..turns.len()).collect();
-    by_worth.sort_by_cached_key(|index| (turns[*index].repeat, rank(&plan.tests[turns[*index].test])));
+    by_worth.sort_by_cached_key(|index| (turns[*index].repeat, plan.tests[turns[*index].test].cuts.priority));
     let mut shares = vec![None; turns.len()];
     for index in by_worth {
         if room.holds(costs[index]) {

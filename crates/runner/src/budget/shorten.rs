@@ -4,8 +4,8 @@ use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::plan::{Plan, Step, Test};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
+use super::Room;
 use super::spending::usable;
-use super::{Room, rank};
 use crate::estimate::{Estimate, Estimator, Speeds};
 use crate::target::Target;
 
@@ -71,7 +71,7 @@ pub fn shorten(
 
     // Then each test, the most telling first, takes the greatest length that still fits.
     let mut by_worth: Vec<usize> = (0..plan.tests.len()).collect();
-    by_worth.sort_by_key(|test| rank(&plan.tests[*test]));
+    by_worth.sort_by_key(|test| plan.tests[*test].cuts.priority);
     let mut left = room;
     for test in by_worth {
         let allowed = match wearing.contains(&test) {
@@ -104,12 +104,13 @@ fn span_within(room: Room) -> Bytes {
     Bytes(1 << by_time.min(room.writes.0 / 8).clamp(SMALLEST_SPAN.0, LARGEST_SPAN.0).ilog2())
 }
 
-/// Every built-in test has a parameter `time`, which its other times follow.
 fn settings(test: &Test, divisor: f64, span: Bytes, target: &Target) -> Vec<String> {
     let setting = |(key, value): (&String, &String)| {
-        let shorter = match key.as_str() {
-            "time" => round(Nanos((value.parse::<Nanos>().ok()?.0 as f64 / divisor) as u64)).exact(),
-            key if key.ends_with("span") && !is_wearing(test) => {
+        let shorter = match () {
+            () if test.cuts.times.contains(key) => {
+                round(Nanos((value.parse::<Nanos>().ok()?.0 as f64 / divisor) as u64)).exact()
+            }
+            () if test.cuts.spans.contains(key) && !is_wearing(test) => {
                 let is_larger = value.parse::<Extent>().ok()?.of(target.info.capacity) > span;
                 is_larger.then(|| format!("up to {}", span.exact()))?
             }

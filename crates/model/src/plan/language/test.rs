@@ -17,6 +17,9 @@ pub(super) const KEYS: &[&str] = &[
     "method",
     "needs",
     "start",
+    "priority",
+    "shorten_times",
+    "shorten_spans",
     "params",
     "steps",
     "analysis",
@@ -101,6 +104,14 @@ impl Draft {
             ("power-meter", Needs::PowerMeter),
         ];
         test.needs = fields.choice("needs", &needs)?.unwrap_or_default();
+        test.cuts.priority = fields.count("priority")?;
+        let known: Vec<(&str, &str)> = self.parameters().map(|name| (name, name)).collect();
+        for (key, names) in [("shorten_times", &mut test.cuts.times), ("shorten_spans", &mut test.cuts.spans)]
+        {
+            let Some(node) = fields.node(key)? else { continue };
+            let name = |item: &Node| item.read(|name| choose(name, "parameter", &known).map(str::to_owned));
+            *names = node.items().iter().map(name).collect::<Result<_>>()?;
+        }
         let mut reader = Steps::after(*count);
         test.steps = reader.read(&fields)?;
         if test.steps.is_empty() {

@@ -169,7 +169,7 @@ prop_compose! {
         let roles = analysis.iter().map(|_| ("rest".to_owned(), "first".to_owned())).collect();
         let presentation = Presentation { analysis, roles, ..Presentation::default() };
         let method = method.trim().to_owned();
-        let test = Test { shortened_from: Default::default(), name: name.clone(), title: title.clone(), method, params, needs, start, steps, presentation };
+        let test = Test { shortened_from: Default::default(), cuts: Cuts { priority: Some(repeats), ..Cuts::default() }, name: name.clone(), title: title.clone(), method, params, needs, start, steps, presentation };
         Plan { name, title, repeats, file_size, tests: vec![test], ..Plan::default() }
     }
 }
