@@ -6,6 +6,7 @@ mod compare;
 mod devices;
 mod findings;
 mod import;
+mod judge;
 mod labels;
 mod leaks;
 mod manual;

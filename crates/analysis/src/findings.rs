@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::TestAnalysis;
 pub use crate::drive::facts::*;
-pub use crate::fitness::{CEPH_GOOD_IOPS, CEPH_POOR_IOPS, CephClass, ETCD_LIMIT_US, FitnessFact};
+pub use crate::fitness::{CephClass, FitnessFact};
 pub use crate::monitoring::VerifyFact;
 pub use crate::power::PowerFact;
 pub use crate::scan::{ByAge, ScanFact, SpeedDoubt};
@@ -38,10 +38,9 @@ pub enum Tone {
 }
 
 /// Each analysis has a type for what it can find.
-pub(crate) trait Judged {
+pub(crate) trait Identified {
     /// Programs read it, so it never changes.
     fn id(&self) -> &'static str;
-    fn tone(&self) -> Tone;
 }
 
 macro_rules! facts {
@@ -59,7 +58,7 @@ macro_rules! facts {
         })*
 
         impl Fact {
-            fn judged(&self) -> &dyn Judged {
+            fn identified(&self) -> &dyn Identified {
                 match self {
                     $(Self::$variant(fact) => fact,)*
                 }
@@ -96,13 +95,9 @@ pub struct RepeatsDiffer {
     pub repeats: usize,
 }
 
-impl Judged for RepeatsDiffer {
+impl Identified for RepeatsDiffer {
     fn id(&self) -> &'static str {
         "repeats-differ"
-    }
-
-    fn tone(&self) -> Tone {
-        Tone::Inconclusive
     }
 }
 
@@ -112,11 +107,11 @@ impl Finding {
     }
 
     pub fn id(&self) -> &'static str {
-        self.fact.judged().id()
+        self.fact.identified().id()
     }
 
     pub fn tone(&self) -> Tone {
-        match self.fact.judged().tone() {
+        match crate::judge::tone_of(&self.fact) {
             // A drive cannot be praised for what it does only some of the time.
             Tone::Strength if self.only_in.is_some() => Tone::Neutral,
             tone => tone,

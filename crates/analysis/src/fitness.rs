@@ -6,15 +6,10 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
 
 use crate::catalogue::{FIT_FOR_ETCD, FLUSH_LATENCY};
-use crate::findings::Judged;
-use crate::{Metric, Roles, TestAnalysis, Tone, WarningCode};
+use crate::findings::Identified;
+use crate::judge::{Trust, limits};
+use crate::{Metric, Roles, TestAnalysis};
 
-/// For the 99th percentile. From etcd's FAQ, by way of IBM's article that the plan names.
-pub const ETCD_LIMIT_US: f64 = 10_000.0;
-/// ssdlab's own rule, for one thread. In the table of TheJJ/ceph-diskbench, consumer drives give some hundreds to
-/// 1,500 or so, and datacentre drives with power-loss protection mostly over 10,000.
-pub const CEPH_GOOD_IOPS: f64 = 10_000.0;
-pub const CEPH_POOR_IOPS: f64 = 2_000.0;
 /// Even the fastest flash, in its single-level mode, takes about this long to program a page.
 const FASTEST_PROGRAM_US: f64 = 100.0;
 
@@ -52,7 +47,7 @@ pub enum CephClass {
     Poor,
 }
 
-impl Judged for FitnessFact {
+impl Identified for FitnessFact {
     fn id(&self) -> &'static str {
         match self {
             Self::Etcd { .. } => "etcd",
@@ -62,27 +57,14 @@ impl Judged for FitnessFact {
             Self::FlushTooFast { .. } => "flush-too-fast",
         }
     }
-
-    fn tone(&self) -> Tone {
-        match self {
-            Self::Etcd { is_fit: true, .. } | Self::Ceph { class: CephClass::Good, .. } => Tone::Strength,
-            Self::Etcd { is_fit: false, .. } | Self::Ceph { class: CephClass::Poor, .. } => Tone::Weakness,
-            Self::Unproven { .. } => Tone::Inconclusive,
-            _ => Tone::Neutral,
-        }
-    }
-}
-
-fn may_be_inflated(metric: &Metric) -> bool {
-    metric.has(WarningCode::Cached)
 }
 
 pub(crate) fn etcd(roles: &Roles, out: &mut TestAnalysis) {
     let p99 = |m| Metric::from_measurement("", "", m, Figure::Percentile(99.0), Some(Op::Flush));
     let Some(p99) = roles.last("commit").and_then(p99) else { return };
     let Some(p99_us) = p99.as_number() else { return };
-    let is_fit = p99_us < ETCD_LIMIT_US;
-    if is_fit && may_be_inflated(&p99) {
+    let is_fit = p99_us < *limits().etcd_flush_us;
+    if is_fit && Trust::of(&p99).may_flatter {
         return out.find(FitnessFact::Unproven { job: "etcd".to_owned() }, [FLUSH_LATENCY.of("p99")]);
     }
     out.metrics
@@ -100,11 +82,11 @@ pub(crate) fn ceph_journal(roles: &Roles, out: &mut TestAnalysis) {
     let Some(rate) = commits.and_then(rate) else { return };
     let Some(iops) = rate.as_number() else { return };
     let class = match iops {
-        CEPH_GOOD_IOPS.. => CephClass::Good,
-        CEPH_POOR_IOPS.. => CephClass::Marginal,
+        _ if iops >= *limits().ceph_good_iops => CephClass::Good,
+        _ if iops >= *limits().ceph_poor_iops => CephClass::Marginal,
         _ => CephClass::Poor,
     };
-    let fact = match class != CephClass::Poor && may_be_inflated(&rate) {
+    let fact = match class != CephClass::Poor && Trust::of(&rate).may_flatter {
         true => FitnessFact::Unproven { job: "a Ceph journal".to_owned() },
         false => FitnessFact::Ceph { iops, class },
     };

@@ -13,6 +13,7 @@ mod fitness;
 #[cfg(test)]
 #[path = "../../../tests/support/reviews.rs"]
 mod fixtures;
+pub mod judge;
 mod metric;
 mod model;
 mod monitoring;

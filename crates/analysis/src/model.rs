@@ -4,7 +4,7 @@ pub use ssdlab_model::units::Unit;
 
 use ssdlab_model::result::{Measurement, Review, Status};
 
-use crate::findings::Finding;
+use crate::findings::{Fact, Finding, VerifyFact};
 use crate::remarks::{Label, Note, Unchecked, Warning};
 use crate::{Chart, Metric, Table};
 
@@ -39,7 +39,6 @@ pub struct TestAnalysis {
 impl Analysed {
     /// The finding that the drive did not give back what was written, which outweighs all else.
     pub fn data_loss(&self) -> Option<&Finding> {
-        use crate::findings::{Fact, VerifyFact};
         let is_loss = |finding: &&Finding| {
             matches!(
                 finding.fact,
@@ -50,12 +49,44 @@ impl Analysed {
         };
         self.tests.iter().flat_map(|test| &test.findings).find(is_loss)
     }
+
+    /// The finding of a scan that something cannot be read.
+    pub fn unreadable_data(&self) -> Option<&Finding> {
+        let mut findings = self.tests.iter().flat_map(|test| &test.findings);
+        findings.find(|finding| matches!(&finding.fact, Fact::Scan(fact) if fact.is_damage()))
+    }
+
+    pub fn finished(&self) -> impl Iterator<Item = &TestAnalysis> {
+        self.tests.iter().filter(|test| test.is_finished())
+    }
+
     pub fn test(&self, name: &str) -> Option<&TestAnalysis> {
         self.tests.iter().find(|test| test.name == name)
     }
 }
 
 impl TestAnalysis {
+    pub fn is_finished(&self) -> bool {
+        self.status == Status::Done
+    }
+
+    pub fn heading(&self) -> &str {
+        if self.title.is_empty() { &self.name } else { &self.title }
+    }
+
+    /// Its headline figures or, if it has none, the first few of which more or less is better.
+    pub fn key_metrics(&self, few: usize) -> Vec<&Metric> {
+        match self.metrics.iter().any(|metric| metric.headline) {
+            true => self.metrics.iter().filter(|metric| metric.headline).collect(),
+            false => self
+                .metrics
+                .iter()
+                .filter(|metric| metric.better != crate::Better::Neither)
+                .take(few)
+                .collect(),
+        }
+    }
+
     /// The key of the first metric that is taken from this measurement alone.
     pub(crate) fn key_of(&self, measurement: Option<&Measurement>) -> Option<String> {
         let tag = &measurement?.tag;

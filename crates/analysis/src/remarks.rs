@@ -75,6 +75,10 @@ pub enum Concern {
     },
     NotAged(ssdlab_model::steady::Shortfall),
     LevelNotSteady(Unsettled),
+    /// Random data was this much faster than compressible data, which no controller explains.
+    AboveMaximum {
+        percent: f64,
+    },
     IdlePowerFalling {
         from: f64,
         to: f64,
@@ -176,8 +180,11 @@ impl Shortening {
         let cut = |(key, asked): (&String, &String)| {
             Some([crate::compare::parameter_name(key), test.params.get(key)?.clone(), asked.clone()])
         };
-        // The other times follow from `time`.
-        let set = test.shortened_from.iter().filter(|(key, _)| *key == "time" || key.ends_with("span"));
+        // The other parameters follow from these.
+        let set = test
+            .shortened_from
+            .iter()
+            .filter(|(key, _)| test.cuts.times.contains(key) || test.cuts.spans.contains(key));
         Some(Self(set.rev().filter_map(cut).collect())).filter(|cuts| !cuts.0.is_empty())
     }
 }
@@ -296,6 +303,7 @@ impl Warning {
             Concern::RoundsNotSteady { .. }
             | Concern::NotAged(_)
             | Concern::LevelNotSteady(_)
+            | Concern::AboveMaximum { .. }
             | Concern::IdlePowerFalling { .. }
             | Concern::IdlePowerAboveLoad { .. } => WarningCode::NotSteady,
             Concern::Uneven { .. } => WarningCode::Uneven,

@@ -12,9 +12,9 @@ use ssdlab_model::units::{Bytes, thousands};
 
 use self::doubt::FileDoubts;
 use crate::catalogue::*;
-use crate::findings::Judged;
+use crate::findings::Identified;
 use crate::{
-    Axis, Cell, Chart, ChartKind, Mark, MarkShape, Roles, Row, Scale, Series, Table, TestAnalysis, Tone, Unit,
+    Axis, Cell, Chart, ChartKind, Mark, MarkShape, Roles, Row, Scale, Series, Table, TestAnalysis, Unit,
 };
 
 /// The user must know every file that is to be restored, but needs only examples of the rest.
@@ -93,7 +93,7 @@ impl ScanFact {
     }
 }
 
-impl Judged for ScanFact {
+impl Identified for ScanFact {
     fn id(&self) -> &'static str {
         match self {
             Self::AllRead { .. } | Self::FilesRead { .. } => "readable",
@@ -104,20 +104,6 @@ impl Judged for ScanFact {
             Self::OldIsSlow(_) => "old-data-slow",
             Self::OldIsFast(_) => "old-data-fast",
             Self::AgeUnclear { .. } => "age-unclear",
-        }
-    }
-
-    fn tone(&self) -> Tone {
-        match self {
-            Self::AgeUnclear { .. }
-            | Self::SlowRegions { doubt: Some(_), .. }
-            | Self::SlowFiles { doubt: Some(_), .. } => Tone::Inconclusive,
-            Self::Unreadable { .. }
-            | Self::DamagedFiles { .. }
-            | Self::SlowRegions { .. }
-            | Self::SlowFiles { .. }
-            | Self::OldIsSlow(_) => Tone::Weakness,
-            _ => Tone::Neutral,
         }
     }
 }

@@ -13,6 +13,7 @@ pub mod names;
 pub mod number;
 pub mod output;
 pub mod plan;
+pub mod rating;
 pub mod request;
 pub mod result;
 pub mod steady;

@@ -16,7 +16,6 @@ pub mod qualification;
 mod seal;
 #[cfg(test)]
 mod snapshot_tests;
-mod standing;
 pub mod style;
 pub mod table;
 pub mod terminal;

@@ -97,6 +97,11 @@ impl<'a> Lineup<'a> {
         Self { results, tests: tests.collect(), drives, scalings: compare::scalings(results) }
     }
 
+    pub fn likeness(&self, name: &str) -> &Likeness {
+        let test = self.tests.iter().find(|test| test.entries[0].test.name == name);
+        &test.expect("every test of every drive is lined up").likeness
+    }
+
     pub fn is_comparison(&self) -> bool {
         self.drives.len() > 1
     }
@@ -137,8 +142,7 @@ impl<'a> TestLineup<'a> {
     }
 
     pub fn title(&self) -> &'a str {
-        let test = self.entries[0].test;
-        if test.title.is_empty() { &test.name } else { &test.title }
+        self.entries[0].test.heading()
     }
 
     pub fn entry(&self, drive: usize) -> Option<&Entry<'a>> {
@@ -200,11 +204,6 @@ impl Entry<'_> {
     pub fn flags_among_others(&self, warnings: &[Warning]) -> Vec<Flag> {
         self.flags_with(warnings).into_iter().chain(self.unlike.clone()).collect()
     }
-}
-
-/// The better of two values first.
-pub(crate) fn by_merit(better: Better, a: f64, b: f64) -> std::cmp::Ordering {
-    if better == Better::Lower { a.total_cmp(&b) } else { b.total_cmp(&a) }
 }
 
 pub(crate) fn direction(better: Better) -> &'static str {

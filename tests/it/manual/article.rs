@@ -64,15 +64,16 @@ fn one_command_makes_each_chart_and_the_demo_has_a_true_verdict() {
     let results =
         ["tlc-nvme", "mlc-sata", "compressing-sata", "pair"].map(|name| folder.path().join("lab").join(name));
     let verdicts = verdict::check_each(&results[..3]);
-    let topics: Vec<&str> = verdicts[0].claims().map(|claim| claim.topic).collect();
-    for topic in ["Speed", "Whom it suits", "After the cache", "Steadiness", "Heat", "Power", "Win", "Loss"] {
+    let topics: Vec<&str> = verdicts[0].lines().map(|line| line.topic).collect();
+    for topic in ["Speed", "Uses", "After the cache", "Steadiness", "Heat", "Power", "Ahead", "Behind"] {
         assert!(topics.contains(&topic), "{topic}");
     }
     assert!(
-        verdicts[0]
-            .losses
-            .iter()
-            .any(|loss| loss.figures[0].0 == "idle-wake" && loss.text.contains("last of 3"))
+        verdicts[0].trails.iter().any(|line| line.text.contains("of idle") && line.text.contains("3rd of 3"))
     );
-    assert!(verdict::check_each(&results)[1].claims().any(|claim| claim.topic == "In an array"));
+    // The demo's NVMe drive has no power-loss protection.
+    assert!(
+        verdicts[0].uses[4].text.starts_with("It is poor for servers that write all day: flushed writes")
+    );
+    assert!(verdict::check_each(&results)[1].lines().any(|line| line.topic == "In an array"));
 }

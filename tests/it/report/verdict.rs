@@ -4,20 +4,14 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
 use ssdlab_analysis::compare::{self, difference};
+use ssdlab_analysis::judge::{Evidence, Quantity};
 use ssdlab_analysis::{Analysed, Better, Metric, Tone, analyse};
 use ssdlab_report::html::{self, Extras};
-use ssdlab_report::verdict::{Claim, Verdict};
+use ssdlab_report::verdict::{Line, Summary};
 
 use super::{SHORT, assert_has, readable, review};
-use crate::findings::random_drive::RandomDrive;
 use crate::support::{Expect, scratch, ssdlab};
-
-fn metric<'a>(result: &'a Analysed, (test, key): &(String, String)) -> Option<&'a Metric> {
-    result.test(test)?.metric(key)
-}
 
 /// Positive if `own` is better.
 fn lead(own: &Metric, other: &Metric) -> f64 {
@@ -25,136 +19,95 @@ fn lead(own: &Metric, other: &Metric) -> f64 {
     if own.better == Better::Lower { -change } else { change }
 }
 
-/// The ratio that words such as `3.6× that of` or `18% less than` state, and by how much it may be rounded.
-fn stated_ratio(text: &str) -> (f64, f64) {
-    let words: Vec<&str> = text.split(' ').collect();
-    let at = words
-        .windows(3)
-        .position(|three| matches!(three[1..], ["that", "of"] | ["more" | "less", "than"]))
-        .unwrap();
+/// The ratio that words such as `3.6× that of ` or `18% less than ` state at the end of `text`, and by how much it may
+/// be rounded.
+fn stated_ratio(text: &str) -> Option<(f64, f64)> {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let [.., figure, relation @ ("that" | "more" | "less"), _] = words[..] else { return None };
     let number: f64 =
-        words[at].trim_start_matches("1/").trim_end_matches(['×', '%']).replace(',', "").parse().unwrap();
-    match words[at + 1] {
+        figure.trim_start_matches("1/").trim_end_matches(['×', '%']).replace(',', "").parse().unwrap();
+    Some(match relation {
         "more" => (1.0 + number / 100.0, 0.0051),
         "less" => (1.0 - number / 100.0, 0.0051),
-        _ if words[at].starts_with("1/") => (1.0 / number, 0.051 / number),
+        _ if figure.starts_with("1/") => (1.0 / number, 0.051 / number),
         _ => (number, if number < 10.0 { 0.051 } else { 0.51 }),
-    }
+    })
 }
 
+/// Reads a lead or a loss back from its words alone.
 #[track_caller]
-fn check(claim: &Claim, results: &[Analysed]) {
-    let rivals = |figure: &(String, String)| -> Vec<&Metric> {
-        let is_alike =
-            |other: &&Analysed| compare::unlike(&results[0].review, &other.review, &figure.0).is_empty();
-        results[1..].iter().filter(is_alike).filter_map(|other| metric(other, figure)).collect()
+fn check_place(line: &Line, results: &[Analysed]) {
+    let is_meant = |own: &Evidence| {
+        line.text.starts_with(&format!(
+            "{} ({}) is {},",
+            own.metric.label,
+            own.test.heading(),
+            own.metric.display()
+        ))
     };
-    for figure in &claim.figures {
-        let own = metric(&results[0], figure).unwrap();
-        let leads: Vec<f64> = rivals(figure).iter().map(|rival| lead(own, rival)).collect();
-        let is_last = own.better != Better::Neither
-            && leads.iter().all(|lead| *lead <= 0.0)
-            && leads.iter().any(|lead| *lead < 0.0);
-        assert!(claim.tone != Tone::Strength || !is_last, "last in {figure:?}: {claim:?}");
-        for code in own.codes().iter().filter(|_| claim.topic != "In an array") {
-            assert!(claim.plain_text().contains(code.name()), "{claim:?} hides {code:?}");
-        }
-        if claim.topic == "Speed" {
-            assert!(claim.text.contains(&format!("up to {}", own.display())), "{claim:?}");
-        }
+    let Evidence { test, metric: own } = Evidence::all(&results[0]).find(is_meant).unwrap();
+    let is_alike =
+        |other: &&Analysed| compare::unlike(&results[0].review, &other.review, &test.name).is_empty();
+    let rivals: Vec<(&str, &Metric)> = (results[1..].iter().filter(is_alike))
+        .filter_map(|other| {
+            Some((other.review.header.label.as_str(), other.test(&test.name)?.metric(&own.key)?))
+        })
+        .collect();
+    let place = 1 + rivals.iter().filter(|(_, rival)| lead(own, rival) < 0.0).count();
+    let (rank, margins) =
+        line.text.split_once(&format!("{}, ", own.display())).unwrap().1.split_once(": ").unwrap();
+    assert!(
+        rank.starts_with(&place.to_string()) && rank.ends_with(&format!(" of {}", rivals.len() + 1)),
+        "{line:?}"
+    );
+    let mut named = Vec::new();
+    for (name, rival) in &rivals {
+        let Some(at) = margins.find(&format!("{name} ({})", rival.display())) else { continue };
+        let ratio = own.as_number().unwrap() / rival.as_number().unwrap();
+        // Otherwise the two are said to be level.
+        let (stated, rounding) = stated_ratio(&margins[..at]).unwrap_or((1.0, 0.15));
+        assert!((stated - ratio).abs() <= rounding, "{line:?}");
+        named.push((at, *rival));
     }
-    if !["Win", "Loss"].contains(&claim.topic) {
-        return;
-    }
-    let figure = &claim.figures[0];
-    let [own, named] = [0, claim.rival.unwrap()].map(|drive| metric(&results[drive], figure).unwrap());
-    assert!(claim.text.contains(&own.display()) && claim.text.contains(&named.display()), "{claim:?}");
-    assert!(claim.text.contains(&results[claim.rival.unwrap()].review.header.label), "{claim:?}");
-    let (stated, rounding) = stated_ratio(&claim.text);
-    assert!((stated - own.as_number().unwrap() / named.as_number().unwrap()).abs() <= rounding, "{claim:?}");
-    assert!(rivals(figure).iter().all(|rival| lead(named, rival) >= 0.0), "{claim:?} names no best rival");
-    let against = if claim.topic == "Win" { rivals(figure) } else { vec![named] };
-    for rival in against {
-        assert_eq!(lead(own, rival) > 0.0, claim.topic == "Win", "{claim:?}");
-        let difference = difference(rival, own);
-        assert_ne!(difference.verdict, compare::Verdict::Tie, "{claim:?}");
-        assert!(
-            difference.interval.is_none_or(|(low, high)| low * high > 0.0),
-            "{claim:?} is within the noise"
-        );
-    }
-    assert_eq!(
-        claim.plain_text().contains("no error bar"),
-        difference(named, own).interval.is_none(),
-        "{claim:?}"
+    named.sort_by_key(|(at, _)| *at);
+    let (best, clear) = (named[0].1, named[named.len() - 1].1);
+    assert!(rivals.iter().all(|(_, rival)| lead(best, rival) >= 0.0), "{line:?} names no best rival");
+    assert_eq!(lead(own, clear) > 0.0, line.tone == Tone::Strength, "{line:?}");
+    let interval = difference(clear, own).interval;
+    assert!(interval.is_none_or(|(low, high)| low * high > 0.0), "{line:?} is within the noise");
+    assert_eq!(line.plain_text().contains("no error bar"), interval.is_none(), "{line:?}");
+    assert!(
+        own.codes().iter().all(|code| line.plain_text().contains(code.name())),
+        "{line:?} hides a warning"
     );
 }
 
-/// Returns the verdict on each result against the others.
-pub fn check_each(folders: &[PathBuf]) -> Vec<Verdict> {
-    let mut results: Vec<Analysed> =
-        folders.iter().map(|folder| analyse(ssdlab_model::result::read(folder).unwrap())).collect();
+pub fn check_each(folders: &[PathBuf]) -> Vec<Summary> {
+    check_each_of(folders.iter().map(|folder| analyse(ssdlab_model::result::read(folder).unwrap())).collect())
+}
+
+/// Returns the summary of each result against the others.
+pub fn check_each_of(mut results: Vec<Analysed>) -> Vec<Summary> {
     let page = html::render(&results, &Extras::default()).unwrap();
     let values =
         |attribute: &'static str| page.split(attribute).skip(1).map(|rest| rest.split('"').next().unwrap());
     let anchors: HashSet<&str> = values(" id=\"").collect();
     let dead: Vec<&str> = values(" href=\"#").filter(|anchor| !anchors.contains(anchor)).collect();
     assert_eq!(dead, [""; 0]);
+    let count = results.len();
     let judge = |_| {
-        let verdict = Verdict::of(&results, &Extras::default());
-        verdict.claims().for_each(|claim| check(claim, &results));
-        results.rotate_left(1);
-        verdict
-    };
-    folders.iter().map(judge).collect()
-}
-
-const PLAN: &str = r#"tests = [
-  { use = "peak", params = { time = "50ms", rest = "1s", threads = 1, span = "32MiB" } },
-  { use = "response-time", params = { time = "100ms", runs = 1, span = "32MiB" } },
-  { use = "heat-soak", params = { time = "20s", span = "32MiB" } },
-  { use = "write-cache", params = { time = "2s", qd = 4 } },
-  { use = "consistency", params = { time = "40s", bs = "64KiB", qd = 4 } },
-]"#;
-
-#[test]
-fn claims_hold_for_seeded_sets_of_drives() {
-    let folder = scratch();
-    let plan = folder.path().join("plan.toml");
-    fs::write(&plan, PLAN).unwrap();
-    // Each drive is reviewed twice, so that sets hold ties as well as gaps; some with repeats, for intervals.
-    let results: Vec<PathBuf> = (0..24)
-        .map(|number: u64| {
-            let out = folder.path().join(number.to_string());
-            let setup =
-                ssdlab::Setup::new(RandomDrive::new(number / 2).hot_target()).plan(plan.to_str().unwrap());
-            let setup = setup.name(format!("Drive {number}.")).seed(number).repeats(if number % 8 < 2 {
-                2
-            } else {
-                1
-            });
-            setup.out(&out).prepare().unwrap().run(&ssdlab::Stop::new(), |_| {}).unwrap().finish().unwrap();
-            out
-        })
-        .collect();
-    let mut counts = [0; 3];
-    for seed in 0..50 {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let first = random.random_range(0..results.len());
-        let mut set: Vec<usize> =
-            (0..random.random_range(1..=3)).map(|_| random.random_range(0..results.len())).collect();
-        set.extend([first].into_iter().chain((seed % 2 == 0).then_some(first ^ 1)));
-        let set: std::collections::BTreeSet<usize> = set.into_iter().collect();
-        for verdict in check_each(&set.into_iter().map(|index| results[index].clone()).collect::<Vec<_>>()) {
-            assert_eq!(verdict.lead[0].topic, "Speed");
-            counts
-                .iter_mut()
-                .zip([&verdict.wins, &verdict.losses, &verdict.uses])
-                .for_each(|(count, claims)| *count += claims.len());
+        let summary = Summary::of(&results, &Extras::default());
+        summary.leads.iter().chain(&summary.trails).for_each(|line| check_place(line, &results));
+        if let Some(read) = Quantity::SequentialRead.read(&results[0]).map(|reading| reading.evidence.metric)
+        {
+            let said = summary.lead[0].plain_text();
+            assert!(said.contains(&format!("up to {}", read.display())), "{said}");
+            assert!(read.codes().iter().all(|code| said.contains(code.name())), "{said} hides a warning");
         }
-    }
-    println!("{counts:?} wins, losses and uses");
-    assert!(counts.iter().all(|count| *count > 50), "{counts:?}");
+        results.rotate_left(1);
+        summary
+    };
+    (0..count).map(judge).collect()
 }
 
 #[test]
@@ -175,7 +128,8 @@ fn one_folder_gets_a_verdict_that_leads_with_the_figure_for_the_box() {
             .and_then(|(test, key)| shown["tests"][test]["metrics"][format!("{key}_mb_per_s")].as_f64())
     };
     let fastest = sequential.into_iter().filter_map(speed).fold(0.0, f64::max);
-    let (test, key) = &verdict.lead[0].figures[0];
+    let (test, key) =
+        shown["assessment"]["claims"][0]["metrics"][0].as_str().unwrap().split_once('.').unwrap();
     let (leading, is_doubted) =
         (shown["tests"][test]["metrics"][key].as_f64().unwrap(), shown.to_string().contains("\"cached\""));
     assert!(leading >= fastest * 0.999 || is_doubted, "{leading} leads, not {fastest}");
@@ -195,7 +149,7 @@ fn one_folder_gets_a_verdict_that_leads_with_the_figure_for_the_box() {
             ],
         );
     }
-    assert!(said.lines().count() < 16, "{said}");
+    assert!(said.lines().count() < 20, "{said}");
 }
 
 #[test]

@@ -41,6 +41,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             .done("burst")
             .last()
             .and_then(|burst| speed("burst", "Burst speed", burst))
+            // It reads one spot again and again, which shows the link and not the flash.
+            .map(|burst| burst.counting(crate::Statistic::Other, None))
             .map(Metric::headline),
     );
     if !metrics.is_empty() {

@@ -4,12 +4,10 @@ use ssdlab_model::hardware::Layer;
 use ssdlab_model::link::{Link, LinkSpeed};
 
 use super::{Answer, Case, Point, Unknown, Verdict, speed};
+use crate::judge::{limits, normal};
 
-/// A Thunderbolt tunnel reports a link far slower than it is, so one that the drive has outrun is left out.
 pub(super) fn slowest_link(case: &Case) -> Option<Link> {
-    let measured = speed::fastest(case).unwrap_or(0.0);
-    let real = case.drive.links.iter().filter(|link| link.speed.ceiling() * 1.05 >= measured);
-    real.copied().min_by(|a, b| a.speed.mb_per_s().total_cmp(&b.speed.mb_per_s()))
+    normal::slowest_link(case.drive, speed::fastest(case).unwrap_or(0.0))
 }
 
 pub(super) fn answer(case: &Case, answer: &mut Answer) {
@@ -48,14 +46,14 @@ fn link(case: &Case, own: Link, slowest: Link, answer: &mut Answer) {
     match speed {
         LinkSpeed::Usb { megabits: ..=480 } => answer.say(Verdict::Doubt, Point::Usb2(speed)),
         // Four lanes of one generation carry nearly what two of the next do.
-        _ if speed.mb_per_s() < speed::NEAR * best.mb_per_s() => {
+        _ if speed.mb_per_s() < *limits().near * best.mb_per_s() => {
             answer.say(Verdict::Doubt, Point::PortIsLimit { slowest: speed, best, is_above: slowest != own });
         }
         _ => {
             let is_reached =
-                speed::fastest(case).is_some_and(|measured| measured >= speed::NEAR * speed.mb_per_s());
+                speed::fastest(case).is_some_and(|measured| measured >= *limits().near * speed.mb_per_s());
             let rated = case.request.claims.read_mb_per_s;
-            let is_too_slow = rated.is_some_and(|rated| speed.mb_per_s() < speed::NEAR * rated);
+            let is_too_slow = rated.is_some_and(|rated| speed.mb_per_s() < *limits().near * rated);
             answer.say(
                 if is_too_slow { Verdict::Doubt } else { Verdict::Pass },
                 Point::Link { speed, is_reached, is_too_slow },

@@ -113,7 +113,8 @@ fn size(case: &Case, model: &str, answer: &mut Answer) {
     let stated = drive.total_capacity.or(drive.capacity.filter(|_| !is_part));
     let (Some(named), Some(stated)) = (size_in_name(model), stated) else { return };
     let verdict = match stated.0 as f64 / named.0 as f64 {
-        0.85..1.15 => return answer.say(Verdict::Pass, Point::SizeAsNamed(stated)),
+        // A counterfeit gets its size right too, so this clears no drive.
+        0.85..1.15 => return answer.remark(Point::SizeAsNamed(stated)),
         // An owner may have set some of it aside, with a smaller namespace or a protected area.
         ..1.0 if drive.total_capacity.is_none() => Verdict::Doubt,
         _ => Verdict::Fail,

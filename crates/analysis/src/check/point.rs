@@ -136,7 +136,8 @@ pub enum Point {
     /// The speed is of a file that was there already, and that is not known to lie in one piece.
     Fragmented,
     NoRating,
-    SlowForAnSsd,
+    /// With no rating, against its link and its class.
+    Normal(crate::judge::normal::Expectation),
     /// The measurement has this warning, so it may not be the drive's own speed.
     Distrusted(WarningCode),
     WrittenWhenFull,

@@ -4,19 +4,10 @@ use ssdlab_model::hardware::Health;
 use ssdlab_model::units::Bytes;
 
 use super::{Answer, Case, Point, Unknown, Verdict};
+use crate::judge::limits;
 
-/// A factory's test and a buyer's first day stay within these: hours, power cycles, and capacities written.
-const AS_NEW: [f64; 3] = [24.0, 50.0, 1.0];
-/// No factory's test explains more than these.
-const NOT_NEW: [f64; 3] = [168.0, 500.0, 5.0];
 /// Installing a system writes about this much, however small the drive.
 const LEAST_CAPACITY: Bytes = Bytes(200_000_000_000);
-/// Makers' warranties end at 100%.
-const HIGH_WEAR_PERCENT: f64 = 80.0;
-/// A new drive has 100%, and most keep it for years.
-const LOW_SPARE_PERCENT: f64 = 90.0;
-/// The top of the range in most consumer drives' datasheets.
-const HOT_CELSIUS: f64 = 70.0;
 
 fn why_no_smart(case: &Case) -> Point {
     Point::Unknown(match case.drive.interface.as_deref() {
@@ -55,17 +46,18 @@ pub(super) fn history(case: &Case, answer: &mut Answer) {
     let capacity = case.drive.capacity.unwrap_or_default().max(LEAST_CAPACITY).0 as f64;
     let used = [counts[0], counts[1], counts[2].map(|bytes| bytes / capacity)];
     let exceeds = |limits: [f64; 3]| used.iter().zip(limits).any(|(count, limit)| *count > Some(limit));
-    // Even a drive rated for 200 passes needs six to reach 3%.
-    let wear_percent = wear_percent.filter(|percent| *percent >= 3.0);
+    let as_new = [*limits().new_hours, *limits().new_power_cycles, *limits().new_capacities_written];
+    let not_new = [*limits().used_hours, *limits().used_power_cycles, *limits().used_capacities_written];
+    let wear_percent = wear_percent.filter(|percent| *percent >= *limits().used_wear_percent);
     match (case.request.claims.is_new, wear_percent) {
-        (true, _) if exceeds(NOT_NEW) => answer.say(Verdict::Fail, Point::NotNew),
-        (is_new, Some(wear_percent)) if hours.is_some() && !exceeds(AS_NEW) => {
+        (true, _) if exceeds(not_new) => answer.say(Verdict::Fail, Point::NotNew),
+        (is_new, Some(wear_percent)) if hours.is_some() && !exceeds(as_new) => {
             answer.say(
                 if is_new { Verdict::Fail } else { Verdict::Doubt },
                 Point::WornButYoung { wear_percent },
             );
         }
-        (true, _) if exceeds(AS_NEW) => answer.say(Verdict::Doubt, Point::SlightlyUsed),
+        (true, _) if exceeds(as_new) => answer.say(Verdict::Doubt, Point::SlightlyUsed),
         (true, _) => answer.remark(Point::AsNew),
         (false, _) => {}
     }
@@ -96,14 +88,14 @@ pub(super) fn health(case: &Case, answer: &mut Answer) {
     let doubt_if = |is_doubtful| if is_doubtful { Verdict::Doubt } else { Verdict::Pass };
     health.alerts.iter().for_each(|alert| answer.say(Verdict::Fail, Point::Alert(alert.clone())));
     if let Some(percent) = wear_percent {
-        let is_high = percent >= HIGH_WEAR_PERCENT;
+        let is_high = percent >= *limits().high_wear_percent;
         answer.say(
             if percent >= 100.0 { Verdict::Fail } else { doubt_if(is_high) },
             Point::Wear { percent, is_high },
         );
     }
     if let Some(percent) = spare_percent {
-        let is_low = percent < LOW_SPARE_PERCENT;
+        let is_low = percent < *limits().low_spare_percent;
         answer.say(doubt_if(is_low), Point::Spare { percent, is_low });
     }
     if let Some(count) = media_errors {
@@ -119,7 +111,7 @@ pub(super) fn health(case: &Case, answer: &mut Answer) {
         answer.remark(Point::NoAlert);
     }
     match celsius {
-        Some(celsius @ HOT_CELSIUS..) => {
+        Some(celsius) if celsius >= *limits().hot_celsius => {
             answer.say(Verdict::Doubt, Point::Temperature { celsius, is_high: true })
         }
         Some(celsius) => answer.remark(Point::Temperature { celsius, is_high: false }),

@@ -6,28 +6,28 @@ use ssdlab_model::result::{Measurement, Status, TargetKind, TestRun};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::{Answer, Case, Point, Unknown, Verdict, capacity, connection, reach};
-use crate::catalogue::OP_SPEED;
+use crate::catalogue::{CACHED_SPEED, OP_SPEED};
 use crate::findings::{CacheFact, Fact};
+use crate::judge::limits;
+use crate::judge::normal::Expectation;
 use crate::series::by_time;
 use crate::{Axis, Chart, Metric, Roles, Scale, Series, Statistic, TestAnalysis, Unit, WarningCode};
 
-/// A rating is "up to", on the maker's best machine. A filesystem and an ordinary host cost up to about a fifth.
-pub(super) const NEAR: f64 = 0.8;
-/// Under this share of the rating, it is another class of drive.
-const FAR: f64 = 0.5;
-/// What a hard disk reads. Fake SSDs are often memory cards, which are far slower.
-const SLOWEST_SSD_MB_PER_S: f64 = 150.0;
 /// Our rule of thumb. Interfaces pass requests of 120 KiB or more, so smaller ones show a file that lies in pieces.
 const LEAST_PIECE: Bytes = Bytes::kib(64);
-
-const KEYS: [(Op, &str); 2] = [(Op::Read, "read_mb_per_s"), (Op::Write, "write_mb_per_s")];
 
 /// The best second, as CrystalDiskMark gives its best run. A cache that ends sooner gives its own speed.
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     for op in [Op::Read, Op::Write] {
         let Some(measurement) = roles.last(op.name()) else { continue };
         let seconds = measurement.samples.iter().filter(|sample| sample.length >= Nanos::SECOND);
-        let cached = out.metric("cached_mb_per_s").and_then(Metric::as_number).filter(|_| op == Op::Write);
+        // The best speed is no lower than any that the write's findings quote, however briefly that was held.
+        let cached = out.metric(&CACHED_SPEED.to_string()).and_then(Metric::as_number);
+        let held = out.findings.iter().filter_map(|finding| match &finding.fact {
+            Fact::Shape(shape) => shape.pattern.highest_level(),
+            _ => None,
+        });
+        let cached = held.chain(cached).filter(|_| op == Op::Write);
         // Writes that end in a flush went to the page cache until then, so only their mean is the drive's.
         let best = seconds
             .map(|sample| sample.mb_per_s())
@@ -59,12 +59,16 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
 /// The faster of the two, if it stands for what passed the link.
 pub(super) fn fastest(case: &Case) -> Option<f64> {
     let (run, test) = case.test(Analysis::RatedSpeed)?;
-    let through_link = KEYS.iter().filter_map(|(op, key)| {
-        test.metric(key).filter(|metric| {
-            flattered_by(metric).is_none() && not_the_drives(case, run, *op, metric).is_none()
+    let through_link = [Op::Read, Op::Write].into_iter().filter_map(|op| {
+        best(test, op).filter(|metric| {
+            flattered_by(metric).is_none() && not_the_drives(case, run, op, metric).is_none()
         })
     });
     through_link.filter_map(Metric::as_number).reduce(f64::max)
+}
+
+fn best(test: &TestAnalysis, op: Op) -> Option<&Metric> {
+    test.metric(&OP_SPEED.of(op.name()).to_string())
 }
 
 fn measurement(run: &TestRun, op: Op) -> Option<&Measurement> {
@@ -132,17 +136,22 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
     };
     let link = connection::slowest_link(case).map(|link| link.speed.mb_per_s());
     let (mut excuses, mut is_rating_open) = (Vec::new(), false);
-    for ((op, key), rated) in KEYS.into_iter().zip([claims.read_mb_per_s, claims.write_mb_per_s]) {
-        let Some((metric, measured)) =
-            test.metric(key).and_then(|metric| Some((metric, metric.as_number()?)))
+    let (near, far) = (*limits().near, *limits().far);
+    let ratings = [
+        (Op::Read, "read_mb_per_s", claims.read_mb_per_s),
+        (Op::Write, "write_mb_per_s", claims.write_mb_per_s),
+    ];
+    for (op, key, rated) in ratings {
+        let Some((metric, measured)) = best(test, op).and_then(|metric| Some((metric, metric.as_number()?)))
         else {
             continue;
         };
         answer.measure(key, Some(measured));
-        let link = link.filter(|link| rated.is_some_and(|rated| *link < NEAR * rated));
+        let link = link.filter(|link| rated.is_some_and(|rated| *link < near * rated));
         let share = rated.map(|rated| measured / link.unwrap_or(rated));
-        let is_short = share.is_some_and(|share| share < NEAR);
-        let passes = share.map_or(op == Op::Read && measured >= SLOWEST_SSD_MB_PER_S, |_| !is_short);
+        let is_short = share.is_some_and(|share| share < near);
+        let expected = Expectation::of(case.drive, op, measured, fastest(case).unwrap_or(0.0));
+        let passes = share.map_or(op == Op::Read && !expected.is_slow(), |_| !is_short);
         let excuse =
             not_the_drives(case, run, op, metric).or_else(|| slowed_by(case, run, op).filter(|_| !passes));
         if let Some(excuse) = excuse {
@@ -153,17 +162,28 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         }
         // A drive that has just been filled has no free flash for its cache.
         let was_full = op == Op::Write && case.request.is_thorough;
-        let (verdict, excuse) = match (share, flattered_by(metric), held_back_by(metric)) {
-            (Some(..NEAR), ..) if was_full => (Verdict::Doubt, Some(Point::WrittenWhenFull)),
-            (Some(..NEAR), _, Some(code)) => (Verdict::Doubt, Some(Point::Distrusted(code))),
-            (Some(..FAR), ..) => (Verdict::Fail, None),
-            (Some(..NEAR), ..) => (Verdict::Doubt, None),
-            (_, Some(code), _) => (Verdict::NotChecked, Some(Point::Distrusted(code))),
-            (Some(_), ..) => (Verdict::Pass, None),
-            (None, ..) if op == Op::Write => (Verdict::NotChecked, None),
-            (None, _, held_back) => unrated_read(case, measured, held_back),
+        let is_slow = if rated.is_some() { is_short } else { expected.is_slow() };
+        // A loop device or an array is of no class.
+        let is_classed = case.is_physical() || rated.is_some();
+        let (verdict, excuse) = match (flattered_by(metric), held_back_by(metric)) {
+            _ if is_slow && was_full => (Verdict::Doubt, Some(Point::WrittenWhenFull)),
+            (_, Some(code)) if is_slow => (Verdict::Doubt, Some(Point::Distrusted(code))),
+            _ if share.is_some_and(|share| share < far) => (Verdict::Fail, None),
+            _ if is_slow => (Verdict::Doubt, None),
+            (Some(code), _) => (Verdict::NotChecked, Some(Point::Distrusted(code))),
+            // Writes differ so much within a class that a normal one proves nothing.
+            _ if rated.is_none() && op == Op::Write => (Verdict::NotChecked, None),
+            _ => (Verdict::Pass, None),
         };
-        answer.say(verdict, Point::Speed { op, measured, rated, link, is_short });
+        // With no rating to fall short of, a slow figure that something else may explain accuses nobody.
+        let is_open = rated.is_none() && is_slow && (excuse.is_some() || !is_classed);
+        let point = match rated {
+            None if is_classed && excuse.is_none() && verdict != Verdict::NotChecked => {
+                Point::Normal(expected)
+            }
+            _ => Point::Speed { op, measured, rated, link, is_short },
+        };
+        answer.say(if is_open { Verdict::NotChecked } else { verdict }, point);
         crate::warnings::add_new(&mut excuses, excuse);
     }
     // One speed does not pass for both, where the other's rating could not be confirmed.
@@ -173,7 +193,7 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
         *verdict = Verdict::NotChecked;
     }
     excuses.into_iter().for_each(|excuse| answer.remark(excuse));
-    let write = test.metric("write_mb_per_s").filter(|_| !case.drive.is_behind_fuse());
+    let write = best(test, Op::Write).filter(|_| !case.drive.is_behind_fuse());
     if write.is_some_and(|write| not_the_drives(case, run, Op::Write, write).is_none()) {
         cache(run, test, answer);
     }
@@ -185,17 +205,6 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
     }
     if claims.read_mb_per_s.is_none() && claims.write_mb_per_s.is_none() && case.hidden_by().is_none() {
         answer.remark(Point::NoRating);
-    }
-}
-
-/// With no rating, all that can be asked is whether it reads as an SSD does.
-fn unrated_read(case: &Case, measured: f64, held_back: Option<WarningCode>) -> (Verdict, Option<Point>) {
-    let link = connection::slowest_link(case).map_or(f64::MAX, |link| link.speed.mb_per_s());
-    match held_back {
-        _ if measured >= SLOWEST_SSD_MB_PER_S => (Verdict::Pass, None),
-        Some(code) => (Verdict::NotChecked, Some(Point::Distrusted(code))),
-        None if case.is_physical() && measured < FAR * link => (Verdict::Doubt, Some(Point::SlowForAnSsd)),
-        None => (Verdict::NotChecked, None),
     }
 }
 

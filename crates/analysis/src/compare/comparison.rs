@@ -109,11 +109,13 @@ impl Comparison {
     pub fn unsure(&self, threshold: f64) -> usize {
         let tests = self.comparisons.iter().flat_map(|against| &against.tests);
         let may_be_worse = |metric: &&MetricDifference| {
-            let Difference { verdict, interval, .. } = metric.difference;
+            let Difference { verdict, interval, percent, .. } = metric.difference;
             match (metric.better, interval) {
                 (Better::Neither, _) => false,
                 _ if verdict == Verdict::Unlike => false,
-                (_, None) => verdict == Verdict::TooLittle,
+                (_, None) => {
+                    verdict == Verdict::TooLittle || (verdict == Verdict::Worse && percent.is_some())
+                }
                 (Better::Higher, Some((low, _))) => -low > threshold,
                 (Better::Lower, Some((_, high))) => high > threshold,
             }
@@ -138,12 +140,13 @@ impl Comparison {
                 let is_watched =
                     metric.better != Better::Neither && (metric.headline || !filter.metrics.is_empty());
                 let doubt = match verdict {
-                    Verdict::Worse if loss.is_none_or(|loss| loss > threshold) => "",
-                    Verdict::TooLittle
-                        if is_watched && basis.is_none() && loss.is_some_and(|loss| loss > threshold) =>
-                    {
+                    Verdict::Worse | Verdict::TooLittle if basis.is_none() && loss.is_some() => {
+                        if !is_watched || loss <= Some(threshold) {
+                            continue;
+                        }
                         " (in one run, whose noise is unknown)"
                     }
+                    Verdict::Worse if loss.is_none_or(|loss| loss > threshold) => "",
                     _ => continue,
                 };
                 let change = percent.map(|percent| format!(", {percent:+.1}%")).unwrap_or_default();

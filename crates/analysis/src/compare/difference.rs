@@ -5,14 +5,8 @@ use serde::Serialize;
 
 use super::Basis;
 use super::interval::Spread;
-use crate::{Better, Metric, Value};
-
-/// A smaller difference is a tie, however repeatable it is.
-const NEGLIGIBLE_PERCENT: f64 = 0.5;
-
-/// A tie says that neither figure is much ahead, so its whole interval must lie within this share of the
-/// baseline. Two single runs that are perfectly level already leave 5.5%.
-const WIDEST_TIE: f64 = 0.15;
+use crate::judge::limits;
+use crate::{Better, Metric, Statistic, Unit, Value};
 
 /// A figure set against a baseline.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -73,11 +67,20 @@ pub fn difference(baseline: &Metric, other: &Metric) -> Difference {
     };
     let as_percent = |change: f64| (before != 0.0).then(|| change / before.abs() * 100.0);
     let percent = as_percent(after - before);
-    let negligible = before == after || percent.is_some_and(|percent| percent.abs() < NEGLIGIBLE_PERCENT);
+    let negligible =
+        before == after || percent.is_some_and(|percent| percent.abs() < 100.0 * *limits().negligible);
     let (Some((spread_before, basis_before)), Some((spread_after, basis_after))) =
         (Spread::of(baseline), Spread::of(other))
     else {
-        return Difference { percent, ..bare(if negligible { Verdict::Tie } else { Verdict::TooLittle }) };
+        let (less, more) = (before.min(after), before.max(after));
+        let verdict = match plain_gap(baseline) {
+            _ if negligible => Verdict::Tie,
+            Some(gap) if less > 0.0 && more >= gap * less => {
+                Verdict::of_change(baseline.better, after > before)
+            }
+            _ => Verdict::TooLittle,
+        };
+        return Difference { percent, ..bare(verdict) };
     };
     let (low, high) = if before > 0.0 && after > 0.0 {
         // On a log scale, so that the baseline's own error counts in full.
@@ -87,7 +90,7 @@ pub fn difference(baseline: &Metric, other: &Metric) -> Difference {
         let margin = spread_before.plus(spread_after).margin();
         (after - before - margin, after - before + margin)
     };
-    let is_narrow = before == after || low.abs().max(high.abs()) <= WIDEST_TIE * before.abs();
+    let is_narrow = before == after || low.abs().max(high.abs()) <= *limits().widest_tie * before.abs();
     let verdict = if negligible || (low <= 0.0 && high >= 0.0) {
         if is_narrow { Verdict::Tie } else { Verdict::TooLittle }
     } else {
@@ -95,4 +98,16 @@ pub fn difference(baseline: &Metric, other: &Metric) -> Difference {
     };
     let interval = as_percent(low).zip(as_percent(high));
     Difference { percent, interval, basis: Some(basis_before.min(basis_after)), verdict }
+}
+
+/// The ratio between two single runs that their noise cannot explain. There is none for a figure that one request decides.
+fn plain_gap(metric: &Metric) -> Option<f64> {
+    match (metric.meaning.statistic, metric.unit) {
+        _ if metric.better == Better::Neither => None,
+        (Statistic::Maximum | Statistic::Stalled, _) | (_, Unit::Plain) => None,
+        (Statistic::Percentile(_) | Statistic::Other, Unit::Microseconds) => {
+            Some(*limits().plain_gap_in_tail)
+        }
+        _ => Some(*limits().plain_gap),
+    }
 }

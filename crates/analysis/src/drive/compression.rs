@@ -18,6 +18,7 @@ const AT_THE_LINK: f64 = 0.88;
 const LEAST_CLIMB: usize = 5;
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
+    doubt_shares_above_the_maximum(out);
     let pass = |role| roles.last(role).filter(|pass| pass.stats.mb_per_s() > 0.0);
     let (Some(easy), Some(hard)) = (pass("compressible_write"), pass("incompressible_write")) else { return };
     let (compressible, random) = (easy.stats.mb_per_s(), hard.stats.mb_per_s());
@@ -42,6 +43,16 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         let label = if compresses { "Random data" } else { "No compression" };
         let level = sweep.map_or(random, |sweep| sweep.random);
         chart.marks.push(mark(format!("{label}: {}", Unit::MbPerS.display(level)), MarkShape::AtY(level)));
+    }
+}
+
+/// Compressible data sets the maximum, so a share well over it shows two runs that met the drive in different states.
+fn doubt_shares_above_the_maximum(out: &mut TestAnalysis) {
+    let shares = out.metrics.iter().filter(|metric| metric.unit == Unit::Percent);
+    let shares: Vec<(String, f64)> =
+        shares.filter_map(|share| Some((share.key.clone(), share.as_number()?))).collect();
+    for (key, percent) in shares.into_iter().filter(|(_, percent)| percent * SAME > 100.0) {
+        out.warn(crate::Concern::AboveMaximum { percent }.into(), [key]);
     }
 }
 

@@ -6,7 +6,7 @@ use super::curve::Curve;
 use super::facts::{Pattern, RateUnit, ShapeFact};
 use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
 use super::heat::Throttling;
-use super::shape::{Cycle, PLAIN, SLIGHT, Segment, Shape, Spell};
+use super::shape::{Cycle, PLAIN, SEEN_SECONDS, SLIGHT, Segment, Shape, Spell};
 use super::{floor, mark};
 use crate::catalogue::*;
 use crate::{Mark, MarkShape, TestAnalysis};
@@ -78,8 +78,6 @@ impl<'a> Described<'a> {
     fn comeback(&self, until: f64) -> Option<Pattern> {
         /// A spell that comes this near to the first speed is that speed, and no overshoot of garbage collection.
         const ALL_THE_WAY: f64 = 0.9;
-        /// Half of a sample. A briefer spell may be only the rhythm in which requests complete.
-        const SEEN_SECONDS: f64 = 0.5;
         /// Our rule of thumb: a return to this many times the usual speed stands out of any jitter, short of stalls.
         const UNMISTAKABLE: f64 = 3.0;
         let is_told = self.rest.is_legible() || stalls(self.measurement).is_empty();

@@ -5,13 +5,11 @@ use ssdlab_model::result::{Latency, Measurement};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use crate::catalogue::{TRIM_DELAY, TRIM_DELAY_TIME};
-use crate::findings::Judged;
-use crate::{Roles, TestAnalysis, Tone};
+use crate::findings::Identified;
+use crate::{Roles, TestAnalysis};
 
 /// A read is held up if it takes twice as long as all but one in a thousand did without a trim, and this much more.
 const LEAST_DELAY: Nanos = Nanos::millis(1);
-/// A wait that feels like a freeze: the limit for an instant answer in Miller (AFIPS, 1968).
-const FREEZE_US: f64 = 100_000.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TrimStallFact {
@@ -28,17 +26,9 @@ pub struct TrimDelay {
     pub seconds: f64,
 }
 
-impl Judged for TrimStallFact {
+impl Identified for TrimStallFact {
     fn id(&self) -> &'static str {
         if self.delay.is_some() { "trim-stall" } else { "no-trim-stall" }
-    }
-
-    fn tone(&self) -> Tone {
-        if self.delay.is_some_and(|delay| delay.added_us >= FREEZE_US) {
-            Tone::Weakness
-        } else {
-            Tone::Neutral
-        }
     }
 }
 

@@ -128,7 +128,7 @@ declare! {
     DAMAGED_FOLDERS: "damaged_folders", Plain, Lower, Other, [Scan];
 
     IDLE_POWER: "idle_watts", Watts, Lower, IdlePower, [Power];
-    LOAD_POWER: "load_watts", Watts, Lower, Other, [Power];
+    LOAD_POWER: "load_watts", Watts, Lower, LoadPower, [Power];
     POWER: "*_watts", Watts, Lower, Other, [] [Meter];
     ENERGY: "*_joules", Joules, Lower, Other, [] [Meter];
     EFFICIENCY: "*_mb_per_s_per_watt", MbPerSPerWatt, Higher, Other, [] [Meter];

@@ -34,6 +34,8 @@ pub enum Statistic {
     Stalled,
     CacheSize,
     IdlePower,
+    /// Under the heaviest load.
+    LoadPower,
     PeakTemperature,
     /// Whether the drive slowed itself for heat.
     Throttles,

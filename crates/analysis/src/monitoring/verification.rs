@@ -5,8 +5,8 @@ use ssdlab_model::units::{Bytes, thousands};
 
 use crate::audit::audit;
 use crate::catalogue::{BAD_BLOCKS, INTACT, VERIFIED};
-use crate::findings::Judged;
-use crate::{Row, Table, TestAnalysis, Tone, WarningCode};
+use crate::findings::Identified;
+use crate::{Row, Table, TestAnalysis, WarningCode};
 
 /// A drive that has lost this share of its blocks is smaller than it says, not merely damaged.
 const FAKE_SHARE: f64 = 0.1;
@@ -32,7 +32,7 @@ pub enum VerifyFact {
     },
 }
 
-impl Judged for VerifyFact {
+impl Identified for VerifyFact {
     fn id(&self) -> &'static str {
         match self {
             Self::Intact { .. } => "intact",
@@ -40,10 +40,6 @@ impl Judged for VerifyFact {
             Self::Corrupt { .. } => "corrupt",
             Self::Errors { .. } => "request-failed",
         }
-    }
-
-    fn tone(&self) -> Tone {
-        if matches!(self, Self::Intact { .. }) { Tone::Neutral } else { Tone::Weakness }
     }
 }
 

@@ -7,12 +7,10 @@ use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
 use ssdlab_model::steady::mean;
 
-use super::findings::Judged;
+use super::findings::Identified;
 use super::roles::name_of;
 use super::warnings::add_new;
-use super::{
-    Better, Cell, Concern, Label, Metric, Note, Roles, Row, Table, TestAnalysis, Tone, Unit, Warning,
-};
+use super::{Better, Cell, Concern, Label, Metric, Note, Roles, Row, Table, TestAnalysis, Unit, Warning};
 use crate::catalogue::*;
 
 /// A longer table would only repeat a sweep's charts.
@@ -40,13 +38,9 @@ impl PowerFact {
     }
 }
 
-impl Judged for PowerFact {
+impl Identified for PowerFact {
     fn id(&self) -> &'static str {
         "power"
-    }
-
-    fn tone(&self) -> Tone {
-        Tone::Neutral
     }
 }
 

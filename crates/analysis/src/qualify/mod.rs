@@ -14,8 +14,7 @@ pub use siblings::{Oddity, Typical};
 use ssdlab_model::hardware::Health;
 use ssdlab_model::result::{Failure, Review, Status};
 
-use crate::findings::Fact;
-use crate::{Analysed, Better, Finding, Metric, TestAnalysis, Warning, WarningCode};
+use crate::{Analysed, Finding, Metric, TestAnalysis, Warning, WarningCode};
 
 /// A test with no headline figure is known by its first few.
 const FIGURES_WITHOUT_HEADLINE: usize = 4;
@@ -59,6 +58,15 @@ pub enum Trouble<'a> {
     NothingMeasured,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// Without a fault, and with no limit to pass.
+    Done,
+    Pass,
+    Fail,
+    Unproven,
+}
+
 impl Trouble<'_> {
     /// The others only leave the drive unproven.
     pub fn is_a_fault(&self) -> bool {
@@ -93,6 +101,19 @@ impl<'a> Standing<'a> {
         self.troubles.is_empty() && self.limits.iter().all(|limit| limit.ruling == Ruling::Pass)
     }
 
+    /// A drive that only lacks a figure has not been shown to be bad.
+    pub fn outcome(&self) -> Outcome {
+        let has_fault = self.troubles.iter().any(Trouble::is_a_fault);
+        match self.has_passed() {
+            true if self.limits.is_empty() => Outcome::Done,
+            true => Outcome::Pass,
+            false if has_fault || self.limits.iter().any(|limit| limit.ruling == Ruling::Fail) => {
+                Outcome::Fail
+            }
+            false => Outcome::Unproven,
+        }
+    }
+
     /// The latest that the drive told, if it is one drive.
     pub fn health(&self) -> Option<&'a Health> {
         let told = self.result.review.runs.iter().flat_map(|run| [&run.health_before, &run.health_after]);
@@ -101,25 +122,14 @@ impl<'a> Standing<'a> {
 
     /// The figures by which the drive is known, from its finished tests.
     pub fn key_figures(&self) -> impl Iterator<Item = (&'a TestAnalysis, &'a Metric)> + use<'a> {
-        let finished = self.result.tests.iter().filter(|test| test.status == Status::Done);
-        finished.flat_map(|test| key_metrics(test).into_iter().map(move |metric| (test, metric)))
-    }
-}
-
-fn key_metrics(test: &TestAnalysis) -> Vec<&Metric> {
-    match test.metrics.iter().any(|metric| metric.headline) {
-        true => test.metrics.iter().filter(|metric| metric.headline).collect(),
-        false => {
-            let ranked = test.metrics.iter().filter(|metric| metric.better != Better::Neither);
-            ranked.take(FIGURES_WITHOUT_HEADLINE).collect()
-        }
+        self.result.finished().flat_map(|test| {
+            test.key_metrics(FIGURES_WITHOUT_HEADLINE).into_iter().map(move |metric| (test, metric))
+        })
     }
 }
 
 fn troubles(result: &Analysed) -> Vec<Trouble<'_>> {
-    let mut findings = result.tests.iter().flat_map(|test| &test.findings);
-    let unreadable = findings.find(|finding| matches!(&finding.fact, Fact::Scan(fact) if fact.is_damage()));
-    let mut troubles = Vec::from_iter(result.data_loss().or(unreadable).map(Trouble::LostData));
+    let mut troubles = Vec::from_iter(result.data_loss().or(result.unreadable_data()).map(Trouble::LostData));
     for test in result.tests.iter().filter(|_| result.data_loss().is_none()) {
         if let Status::Failed(cause) = &test.status {
             troubles.push(Trouble::Failed { test: &test.name, cause });

@@ -17,8 +17,6 @@ use crate::{Analysed, Better, Metric, TestAnalysis};
 
 /// Of two that differ, nobody can say which is odd.
 const LEAST_SIBLINGS: usize = 3;
-/// Five times the 2% that is taken to lie between runs of one drive.
-const LEAST_RATIO: f64 = 1.1;
 /// The modified z-score and its limit, from Iglewicz and Hoaglin, "How to Detect and Handle Outliers" (1993).
 const DEVIATIONS_PER_MAD: f64 = 1.4826;
 const LEAST_SCORE: f64 = 3.5;
@@ -134,7 +132,8 @@ pub(super) fn outliers(values: &[f64]) -> Vec<usize> {
     let logs: Vec<f64> = values.iter().map(|value| value.max(f64::MIN_POSITIVE).ln()).collect();
     let middle = median(&logs);
     let gaps: Vec<f64> = logs.iter().map(|log| (log - middle).abs()).collect();
-    let least_gap = LEAST_RATIO.ln().max(LEAST_SCORE * DEVIATIONS_PER_MAD * median(&gaps));
+    let least_gap =
+        (*crate::judge::limits().odd_sibling).ln().max(LEAST_SCORE * DEVIATIONS_PER_MAD * median(&gaps));
     let (suspects, rest): (Vec<usize>, Vec<usize>) =
         (0..logs.len()).partition(|place| gaps[*place] > least_gap);
     let rest: Vec<f64> = rest.into_iter().map(|place| logs[place]).collect();

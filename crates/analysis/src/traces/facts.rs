@@ -3,12 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ssdlab_model::units::{Bytes, Nanos};
 
-use crate::Tone;
-use crate::findings::Judged;
+use crate::findings::Identified;
 
-/// Keeping this share of the empty drive's rate is a strength, and less than the second a weakness.
-const HOLDS_PERCENT: f64 = 90.0;
-const SLOWS_PERCENT: f64 = 70.0;
 /// Two levels closer than this share of the higher one are the same.
 pub(super) const SAME: f64 = 0.1;
 
@@ -89,31 +85,19 @@ pub enum CopiedFrom {
     Nowhere,
 }
 
-impl Judged for TracesFact {
+impl Identified for TracesFact {
     fn id(&self) -> &'static str {
         "trace-speed"
     }
-
-    fn tone(&self) -> Tone {
-        Tone::Neutral
-    }
 }
 
-impl Judged for FillStatesFact {
+impl Identified for FillStatesFact {
     fn id(&self) -> &'static str {
         "speed-when-full"
     }
-
-    fn tone(&self) -> Tone {
-        match self.filled.percent.min(self.steady.percent) {
-            HOLDS_PERCENT.. => Tone::Strength,
-            ..SLOWS_PERCENT => Tone::Weakness,
-            _ => Tone::Neutral,
-        }
-    }
 }
 
-impl Judged for DegradeFact {
+impl Identified for DegradeFact {
     fn id(&self) -> &'static str {
         match self {
             Self::Holds { .. } => "no-degradation",
@@ -122,26 +106,10 @@ impl Judged for DegradeFact {
             Self::AfterIdle { .. } => "no-idle-recovery",
         }
     }
-
-    fn tone(&self) -> Tone {
-        match *self {
-            Self::Holds { lowest: None, .. } => Tone::Strength,
-            Self::Degrades { initial, steady, .. } if steady < initial / 2.0 => Tone::Weakness,
-            Self::AfterIdle { rounds: None, .. } => Tone::Weakness,
-            Self::AfterIdle { initial, recovered, .. } if recovered >= initial * (1.0 - SAME) => {
-                Tone::Strength
-            }
-            _ => Tone::Neutral,
-        }
-    }
 }
 
-impl Judged for CopyFact {
+impl Identified for CopyFact {
     fn id(&self) -> &'static str {
-        if self.tone() == Tone::Inconclusive { "copy-source-limited" } else { "copy-speed" }
-    }
-
-    fn tone(&self) -> Tone {
-        if matches!(self.source, CopiedFrom::Limiting { .. }) { Tone::Inconclusive } else { Tone::Neutral }
+        if matches!(self.source, CopiedFrom::Limiting { .. }) { "copy-source-limited" } else { "copy-speed" }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::rating::Rated;
 use ssdlab_model::result::Review;
 use ssdlab_model::text;
 use ssdlab_model::toml_file::TomlFile;
@@ -59,16 +60,6 @@ pub struct Model {
     pub rated: Vec<Rated>,
     names: Vec<String>,
     hardware: BTreeMap<&'static str, String>,
-}
-
-/// A maker's figure, and the metric that it is set against.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Rated {
-    pub label: String,
-    pub value: f64,
-    pub unit: Unit,
-    pub test: String,
-    pub metric: String,
 }
 
 pub fn read(paths: &[PathBuf]) -> Result<Specs> {

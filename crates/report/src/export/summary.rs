@@ -6,7 +6,7 @@ use ssdlab_model::result::{Origin, Status};
 use ssdlab_model::text::{capitalised, printable};
 
 use crate::html::Extras;
-use crate::verdict::{Claim, Verdict};
+use crate::verdict::{Line, Summary};
 use crate::words::{Words, cuts};
 
 const OPENING: &str = "Tested with ssdlab";
@@ -77,8 +77,8 @@ fn lines(result: &Analysed) -> Vec<String> {
             }));
         }
         None => {
-            let verdict = Verdict::of(std::slice::from_ref(result), &Extras::default());
-            let lead: Vec<String> = verdict.lead.iter().map(Claim::plain_text).collect();
+            let verdict = Summary::of(std::slice::from_ref(result), &Extras::default());
+            let lead: Vec<String> = verdict.lead.iter().map(Line::plain_text).collect();
             lines
                 .extend(Some(lead.join(" ")).filter(|lead| !lead.is_empty()).into_iter().chain(cuts(result)));
             lines.extend(result.tests.iter().flat_map(of_test));

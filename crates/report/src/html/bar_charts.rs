@@ -8,7 +8,7 @@ use super::figures::{anchor, is_grouped_by_drive, versions};
 use super::scaling::key_rates;
 use super::theme::series_class;
 use crate::flag::Flag;
-use crate::lineup::{Entry, Lineup, TestLineup, by_merit, direction, dotted};
+use crate::lineup::{Entry, Lineup, TestLineup, direction, dotted};
 
 /// Bars that would fill less of the scale that all drives share get their own.
 const LEAST_SHARE_OF_SCALE: f64 = 0.2;
@@ -58,7 +58,7 @@ pub(super) fn drive_bar(lineup: &Lineup, entry: &Entry, metric: &Metric) -> Bar 
 
 pub(super) fn ranked(metric: &Metric, mut bars: Vec<(&Entry, Bar)>) -> Bars {
     let place = |entry: &Entry| entry.group.unwrap_or(usize::MAX);
-    bars.sort_by(|a, b| place(a.0).cmp(&place(b.0)).then(by_merit(metric.better, a.1.value, b.1.value)));
+    bars.sort_by(|a, b| place(a.0).cmp(&place(b.0)).then(metric.better.order(a.1.value, b.1.value)));
     let mut groups: Vec<BarGroup> = Vec::new();
     let mut last = None;
     for (entry, bar) in bars {
@@ -210,7 +210,7 @@ fn grouped(lineup: &Lineup, cells: Vec<Grouped>, better: Better) -> Bars {
         }
     }
     let group = |cell: &Grouped| cell.entry.group.unwrap_or(usize::MAX);
-    firsts.sort_by(|a, b| group(a).cmp(&group(b)).then(by_merit(better, a.bar.value, b.bar.value)));
+    firsts.sort_by(|a, b| group(a).cmp(&group(b)).then(better.order(a.bar.value, b.bar.value)));
     let drives = || firsts.iter().map(|first| &lineup.drives[first.entry.drive]);
     let bar = |drive: usize, figure: &str| {
         cells

@@ -14,7 +14,7 @@ use crate::flag::{Flag, Term, UNLIKE};
 use crate::lineup::{Lineup, TestLineup};
 use crate::markup::listed;
 use crate::table::Table;
-use crate::verdict::Verdict;
+use crate::verdict::Summary;
 use crate::words::{Words, notes_on_rows};
 use ssdlab_analysis::Analysed;
 use ssdlab_analysis::qualify::qualify;
@@ -88,7 +88,7 @@ pub(super) fn render(lineup: &Lineup, extras: &Extras) -> askama::Result<String>
     let judged = if is_crowded { 1 } else { lineup.drives.len() };
     let price_tables = extras.price_tables(lineup.results);
     let first_screen =
-        |drive| FirstScreen::new(lineup, drive, Verdict::new(lineup, drive, extras, &price_tables));
+        |drive| FirstScreen::new(lineup, drive, Summary::new(lineup, drive, extras, &price_tables));
     let tables =
         |anchor, title, tables| Chapter { anchor, title, sheets: sheets(tables), ..Chapter::default() };
     let filled =

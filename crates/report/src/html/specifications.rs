@@ -1,13 +1,14 @@
 //! What makers claim of their drives, and those claims against what was measured.
 
 use ssdlab_analysis::Unit;
-use ssdlab_formats::prices::specs::Rated;
+use ssdlab_analysis::judge::Evidence;
+use ssdlab_analysis::judge::rating::{self, Outcome};
+use ssdlab_model::rating::Rated;
 
 use super::Extras;
 use crate::flag::Flag;
 use crate::lineup::{Lineup, ReportedDrive};
 use crate::table::{Cell, Emphasis, Row, Table};
-use crate::verdict::falls_short;
 
 /// The makers' tables for the families in the report, and the drives' rated figures against the measured.
 pub(super) fn tables(lineup: &Lineup, extras: &Extras) -> Vec<Table> {
@@ -39,16 +40,13 @@ pub(super) fn tables(lineup: &Lineup, extras: &Extras) -> Vec<Table> {
 
 fn rated_row(drive: &ReportedDrive, rating: &Rated) -> Row {
     let claimed = Cell::number(rating.value, rating.unit);
-    let measured = drive.result.test(&rating.test).and_then(|test| {
-        let metric = test.metric(&rating.metric)?;
-        Some((test, metric, metric.as_number()? / rating.value))
-    });
-    let Some((test, metric, share)) = measured else {
+    let Some((Evidence { test, metric }, outcome)) = rating::against(drive.result, rating) else {
         let missing = Cell::text("not measured").detail(format!("needs the test {}", rating.test));
         return Row::named(&rating.label, [claimed, missing.emphasis(Emphasis::Faint), Cell::missing()]);
     };
+    let share = metric.as_number().unwrap_or_default() / rating.value;
     let of_rating = Cell {
-        emphasis: if falls_short(metric.better, share) { Emphasis::Bad } else { Emphasis::Plain },
+        emphasis: if outcome == Outcome::Short { Emphasis::Bad } else { Emphasis::Plain },
         meter: Some(share),
         ..Cell::number(share * 100.0, Unit::Percent).written(|percent| format!("{percent:.0}%"))
     };

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 
 use askama::Template;
+use ssdlab_analysis::judge::rivals::Place;
+use ssdlab_analysis::judge::{Evidence, box_figures};
 use ssdlab_analysis::{Metric, Tone, check};
 use ssdlab_model::result::{Origin, TargetKind};
 
@@ -12,14 +14,13 @@ use super::sheet::Sheet;
 use crate::flag::Flag;
 use crate::lineup::{Entry, Lineup, ReportedDrive, TestLineup, dotted};
 use crate::markup::listed;
-use crate::standing::Standing;
-use crate::verdict::{Claim, Link, Subject, Verdict, box_figures};
+use crate::verdict::{Line, Link, Summary};
 use crate::words::{Words, cuts};
 
 /// So many tiles stand before the points, and so many in all.
 const FIRST_TILES: usize = 4;
 const MOST_TILES: usize = 12;
-/// Of the wins, and of the losses. The rest are folded away.
+/// Of the figures in which it is ahead, and of those in which it is behind. The rest are folded away.
 const MOST_SHOWN: usize = 4;
 
 #[derive(Template)]
@@ -63,35 +64,35 @@ struct Point {
     links: Vec<Link>,
 }
 
-impl From<Claim> for Point {
-    fn from(Claim { topic, tone, text, flags, links, .. }: Claim) -> Self {
+impl From<Line> for Point {
+    fn from(Line { topic, tone, text, flags, links, .. }: Line) -> Self {
         Self { class: tone_class(tone), topic, text, flags, links }
     }
 }
 
-fn points(claims: Vec<Claim>) -> Vec<Point> {
+fn points(claims: Vec<Line>) -> Vec<Point> {
     claims.into_iter().map(Point::from).collect()
 }
 
 impl<'a> FirstScreen<'a> {
-    pub fn new(lineup: &'a Lineup, drive: usize, verdict: Verdict) -> Self {
+    pub fn new(lineup: &'a Lineup, drive: usize, verdict: Summary) -> Self {
         let (result, own) = (&lineup.results[drive], &lineup.drives[drive]);
         let others = match lineup.drives.len() - 1 {
             0 => String::new(),
             1 => "against 1 other result".to_owned(),
             count => format!("against {count} other results"),
         };
-        let list = |(anchor, heading, claims): (_, _, Vec<Claim>)| {
+        let list = |(anchor, heading, claims, most): (_, _, Vec<Line>, usize)| {
             let mut shown = points(claims);
-            let folded = shown.split_off(shown.len().min(MOST_SHOWN));
+            let folded = shown.split_off(shown.len().min(most));
             (!shown.is_empty()).then_some(List { anchor, heading, shown, folded })
         };
         let untitled =
-            |claims: Vec<Claim>| claims.into_iter().map(|claim| Claim { topic: "", ..claim }).collect();
+            |claims: Vec<Line>| claims.into_iter().map(|claim| Line { topic: "", ..claim }).collect();
         let lists = [
-            ("wins", "Clear wins", untitled(verdict.wins)),
-            ("losses", "Clear losses", untitled(verdict.losses)),
-            ("uses", "Whom it suits", verdict.uses),
+            ("uses", "What it suits", verdict.uses, usize::MAX),
+            ("wins", "Where it is ahead", untitled(verdict.leads), MOST_SHOWN),
+            ("losses", "Where it is behind", untitled(verdict.trails), MOST_SHOWN),
         ];
         let mut first_tiles = tiles(lineup, drive);
         let more_tiles = first_tiles.split_off(first_tiles.len().min(FIRST_TILES));
@@ -138,9 +139,9 @@ fn answer(answer: &check::Answer) -> Point {
 /// One point for each trouble. Tests share a point only where its sentence, figures and all, is true of each.
 fn warnings(lineup: &Lineup, drive: usize) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
-    for (across, entry) in lineup.tests_of(drive) {
+    for (lined_up, entry) in lineup.tests_of(drive) {
         let test = entry.test;
-        let link = Link { anchor: super::figures::test_anchor(across), title: across.title().to_owned() };
+        let link = Link { anchor: super::figures::test_anchor(lined_up), title: lined_up.title().to_owned() };
         let status = Flag::status(&test.status).filter(|flag| flag.kind != "plain");
         let warned =
             test.warnings.iter().map(|warning| Flag::caution(warning.code().name()).because(warning.words()));
@@ -200,12 +201,12 @@ fn trust(lineup: &Lineup, drive: usize) -> String {
 /// The figures to set against the box lead. Of the other headline figures, each test gets its first before any gets
 /// its second.
 fn tiles(lineup: &Lineup, drive: usize) -> Vec<Tile> {
-    let leading = box_figures(Subject { lineup, drive });
+    let leading = box_figures(&lineup.results[drive]);
     let mut chosen = Vec::new();
     let has_headline =
         lineup.tests_of(drive).any(|(_, entry)| entry.test.metrics.iter().any(|metric| metric.headline));
-    for (order, (across, entry)) in lineup.tests_of(drive).enumerate() {
-        let keys = across.key_metrics();
+    for (order, (lined_up, entry)) in lineup.tests_of(drive).enumerate() {
+        let keys = lined_up.key_metrics();
         let is_shown = |metric: &&Metric| {
             let is_key =
                 if has_headline { metric.headline } else { keys.iter().any(|key| key.key == metric.key) };
@@ -214,23 +215,29 @@ fn tiles(lineup: &Lineup, drive: usize) -> Vec<Tile> {
         for (turn, metric) in entry.test.metrics.iter().filter(is_shown).enumerate() {
             // Tests with a finding come first, and the later of them, since the long tests end a plan.
             let claim = (turn, entry.test.findings.is_empty().then_some(order), Reverse(order));
-            chosen.push((claim, chosen.len(), across, entry, metric));
+            chosen.push((claim, chosen.len(), lined_up, entry, metric));
         }
     }
     chosen.sort_by_key(|(claim, ..)| *claim);
     let all = leading.len() + chosen.len();
     chosen.truncate(if all > 8 { MOST_TILES.min(all / 4 * 4) } else { all } - leading.len());
     chosen.sort_by_key(|(_, order, ..)| *order);
-    let tile = |(across, entry, metric): (&TestLineup, &Entry, &Metric)| {
+    let tile = |(lined_up, entry, metric): (&TestLineup, &Entry, &Metric)| {
         let mut tile = Tile::new(entry, metric);
-        tile.details.insert(0, across.title().to_owned());
-        tile.rank = Standing::of(across, entry, &metric.key).map(|standing| standing.rank());
-        tile.anchor = Some(super::chart_anchor(across, entry, Some(metric)));
+        tile.details.insert(0, lined_up.title().to_owned());
+        let place =
+            Place::of(lineup.results, drive, Evidence { test: entry.test, metric }, &lined_up.likeness);
+        tile.rank = place.map(|place| place.words());
+        tile.anchor = Some(super::chart_anchor(lined_up, entry, Some(metric)));
         tile
     };
-    let leading = leading.iter().map(|figure| (figure.across, figure.entry, figure.metric));
+    let leading = leading.iter().filter_map(|figure| {
+        let (test, entry) =
+            lineup.tests_of(drive).find(|(_, entry)| std::ptr::eq(entry.test, figure.test))?;
+        Some((test, entry, figure.metric))
+    });
     leading
-        .chain(chosen.into_iter().map(|(_, _, across, entry, metric)| (across, entry, metric)))
+        .chain(chosen.into_iter().map(|(_, _, lined_up, entry, metric)| (lined_up, entry, metric)))
         .map(tile)
         .collect()
 }

@@ -5,6 +5,7 @@
 //! its description in the schema.
 
 mod activity;
+mod assessment;
 mod comparison;
 mod measurement;
 mod qualification;
@@ -16,6 +17,7 @@ use schemars::{JsonSchema, Schema};
 use serde::{Serialize, Serializer};
 
 pub use activity::*;
+pub use assessment::*;
 pub use comparison::*;
 pub use measurement::*;
 pub use qualification::*;

@@ -29,6 +29,7 @@ pub struct ResultDocument {
     pub simulated: bool,
     /// Every test was finished or skipped.
     pub complete: bool,
+    pub assessment: super::Assessment,
     /// Each test of the plan, by its name.
     pub tests: ByName<Test>,
     /// The plan's name.
@@ -185,6 +186,7 @@ impl ResultDocument {
             check: analysed.check.as_ref().map(CheckOutcome::new),
             drive: header.label.clone(),
             simulated: analysed.review.is_simulated(),
+            assessment: super::Assessment::new(analysed),
             complete: analysed.review.is_complete(),
             tests: analysed.tests.iter().enumerate().map(test).collect(),
             plan: header.plan.name.clone(),

@@ -1,50 +1,37 @@
-//! What a drive is like, whom it suits and how it stands against its rivals, as claims that each rest on figures.
+//! A drive's assessment, put into words and laid out for a page or a terminal, with the labels and links of its figures.
 
-mod character;
-mod evidence;
-mod rating;
-mod rivals;
-mod runs;
-mod speed;
-mod uses;
 mod worth;
 
-pub(crate) use character::OTHER;
-pub(crate) use evidence::{Figure, Subject};
-pub(crate) use rating::falls_short;
-pub(crate) use speed::box_figures;
-
+use ssdlab_analysis::judge::{self, Claim, Evidence, Grade, Statement, Suitability, Topic};
 use ssdlab_analysis::{Analysed, Tone};
 use ssdlab_formats::prices::PriceTable;
-use ssdlab_model::result::TargetKind;
 
 use crate::flag::Flag;
-use crate::html::Extras;
+use crate::html::{Extras, chart_anchor};
 use crate::lineup::Lineup;
-use crate::words::Words;
+use crate::words::{self, Words};
+
+/// The topic of a finding that has none of its own.
+pub(crate) const OTHER: &str = "Also";
 
 #[derive(Debug, Default)]
-pub struct Verdict {
+pub struct Summary {
     /// The few sentences to read first.
-    pub lead: Vec<Claim>,
+    pub lead: Vec<Line>,
     /// What the drive is like, topic by topic.
-    pub points: Vec<Claim>,
-    /// Each job that it suits, as a strength, or does not, as a weakness. The topic names the job.
-    pub uses: Vec<Claim>,
-    /// The widest gaps first.
-    pub wins: Vec<Claim>,
-    pub losses: Vec<Claim>,
+    pub points: Vec<Line>,
+    /// One for each use, or none if the result is not of a kind to tell.
+    pub uses: Vec<Line>,
+    /// The key figures in which it leads its rivals, and those in which it trails them.
+    pub leads: Vec<Line>,
+    pub trails: Vec<Line>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Claim {
+pub struct Line {
     pub topic: &'static str,
     pub tone: Tone,
     pub text: String,
-    /// What it rests on, each as a test's name and a metric's key.
-    pub figures: Vec<(String, String)>,
-    /// The result that it names.
-    pub rival: Option<usize>,
     pub(crate) flags: Vec<Flag>,
     pub(crate) links: Vec<Link>,
 }
@@ -56,23 +43,21 @@ pub(crate) struct Link {
     pub title: String,
 }
 
-impl Claim {
-    fn new(topic: &'static str, tone: Tone, text: impl Into<String>) -> Self {
-        Self {
-            topic,
-            tone,
-            text: text.into(),
-            figures: Vec::new(),
-            rival: None,
-            flags: Vec::new(),
-            links: Vec::new(),
-        }
+/// The drive that is judged, among the others.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    lineup: &'a Lineup<'a>,
+    drive: usize,
+}
+
+impl Line {
+    fn new(topic: &'static str, tone: Tone, text: String) -> Self {
+        Self { topic, tone, text, flags: Vec::new(), links: Vec::new() }
     }
 
     fn linked(mut self, anchor: &str, title: &str) -> Self {
-        let link = Link { anchor: anchor.to_owned(), title: title.to_owned() };
-        if !self.links.iter().any(|known| known.title == link.title) {
-            self.links.push(link);
+        if !self.links.iter().any(|known| known.title == title) {
+            self.links.push(Link { anchor: anchor.to_owned(), title: title.to_owned() });
         }
         self
     }
@@ -93,69 +78,137 @@ impl Claim {
     }
 }
 
-impl Verdict {
+impl Summary {
     /// Of the first result, against the others.
     pub fn of(results: &[Analysed], extras: &Extras) -> Self {
-        let lineup = Lineup::new(results);
-        Self::new(&lineup, 0, extras, &extras.price_tables(results))
+        Self::new(&Lineup::new(results), 0, extras, &extras.price_tables(results))
     }
 
     pub(crate) fn new(lineup: &Lineup, drive: usize, extras: &Extras, prices: &[PriceTable]) -> Self {
-        let result = &lineup.results[drive];
-        let alone =
-            |text: String| Self { lead: vec![Claim::new("", Tone::Neutral, text)], ..Self::default() };
-        match (&result.check, result.data_loss()) {
-            (Some(check), _) => return alone(check.words()),
-            (_, Some(loss)) => return alone(format!("The drive failed. {}", loss.words())),
-            _ if result.review.header.target.kind == TargetKind::Null => return Self::default(),
-            _ => {}
+        let (subject, result) = (Subject { lineup, drive }, &lineup.results[drive]);
+        // A check's answers and the user's limits each have a table of their own.
+        if let Some(check) = &result.check {
+            return Self { lead: vec![Line::new("", Tone::Neutral, check.words())], ..Self::default() };
         }
-        if let Some(text) = runs::disagreement(result) {
-            return alone(text);
+        let judge::Assessment { mut claims, uses } = judge::assess(result);
+        claims.retain(|claim| !matches!(claim.statement, Statement::Limit(_)));
+        if let [] | [Claim { statement: Statement::LostData(_) | Statement::NotOneDrive { .. }, .. }] =
+            &claims[..]
+        {
+            return Self {
+                lead: claims.iter().map(|claim| subject.line(claim)).collect(),
+                ..Self::default()
+            };
         }
-        let subject = Subject { lineup, drive };
-        let uses = uses::judge(subject);
-        let (wins, losses, tally) = rivals::judge(subject);
-        let (shortfalls, ratings): (Vec<Claim>, Vec<Claim>) =
-            rating::judge(subject, &extras.specs).into_iter().partition(|claim| claim.tone == Tone::Weakness);
-        let (mut lead, traits): (Vec<Claim>, Vec<Claim>) =
-            character::describe(subject).into_iter().partition(|claim| claim.topic == character::FITNESS);
-        // Whoever asks about one job has not asked what else the drive is like.
-        let is_of_one_job = subject.tests().count() == 1 && !lead.is_empty();
-        lead.extend(speed::sequential(subject).into_iter().chain(shortfalls));
-        let mut points = ratings;
-        points.extend(speed::random(subject).into_iter().chain(traits));
-        if lead.is_empty() && points.is_empty() {
-            points = character::plain_figures(subject);
+        let ratings = extras.specs.find(&result.review).map_or(&[][..], |(_, model)| &model.rated);
+        let against_rivals = judge::rivals::claims(lineup.results, drive, |test| lineup.likeness(test));
+        let (mut summary, mut overall, mut untested) = (Self::default(), Vec::new(), Vec::new());
+        for claim in judge::rating::claims(result, ratings).iter().chain(&claims).chain(&against_rivals) {
+            let list = match (&claim.statement, claim.tone) {
+                (Statement::Place(_), Tone::Strength) => &mut summary.leads,
+                (Statement::Place(_), _) => &mut summary.trails,
+                (Statement::Overall(_), _) => &mut overall,
+                (Statement::Untested, _) => &mut untested,
+                (
+                    Statement::Sequential { .. }
+                    | Statement::NoDrive(_)
+                    | Statement::Finding { topic: Topic::Answer, .. },
+                    _,
+                )
+                | (Statement::Rating { .. } | Statement::Normal(_), Tone::Weakness) => &mut summary.lead,
+                _ => &mut summary.points,
+            };
+            list.push(subject.line(claim));
         }
-        let untested = character::untested(subject)
-            .filter(|_| !(is_of_one_job || (lead.is_empty() && points.is_empty())));
-        lead.extend(uses::sum_up(subject, &uses).into_iter().chain(tally));
-        points.extend(character::temperature(subject).into_iter().chain(worth::price(subject, prices)));
-        points.extend(worth::arrays(subject).into_iter().chain(untested));
-        Self { lead, points, uses, wins, losses }
+        // The speeds come before what they fall short of.
+        summary.lead.sort_by_key(|line| line.topic == RATING);
+        let known = uses.iter().filter(|own| own.grade != Grade::Unknown);
+        if known.clone().count() > 0 || judge::is_meant_as_review(result) {
+            summary.uses = uses.iter().map(|own| subject.use_line(own)).collect();
+        }
+        let flags: Vec<Flag> =
+            known.flat_map(|own| subject.use_line(own).flags).filter(|flag| flag.kind != "caution").collect();
+        let sum_up = words::uses::sum_up(&uses).map(|text| Line::new("Uses", Tone::Neutral, text));
+        summary.lead.extend(
+            sum_up.map(|line| line.flagged(flags).linked("uses", "What it suits")).into_iter().chain(overall),
+        );
+        summary
+            .points
+            .extend(worth::price(subject, prices).into_iter().chain(worth::arrays(subject)).chain(untested));
+        summary
     }
 
-    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
-        [&self.lead, &self.points, &self.uses, &self.wins, &self.losses].into_iter().flatten()
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        [&self.lead, &self.points, &self.uses, &self.leads, &self.trails].into_iter().flatten()
     }
 }
 
-/// How `own` stands to another figure, in words that the other's name can follow.
-fn times(own: f64, other: f64) -> String {
-    let ratio = own / other;
-    let rounded = |ratio: f64| {
-        if ratio < 9.95 {
-            format!("{ratio:.1}")
-        } else {
-            ssdlab_model::units::thousands(ratio.round() as u64)
+const RATING: &str = "Against the box";
+
+fn topic(claim: &Claim) -> &'static str {
+    match claim.statement {
+        Statement::Sequential { .. } => "Speed",
+        Statement::Normal(_) => "Is this normal",
+        Statement::SmallRequests(_) => "Small requests",
+        Statement::Finding { topic: Topic::Cache, .. } => "After the cache",
+        Statement::Finding { topic: Topic::Steadiness, .. } => "Steadiness",
+        Statement::Finding { topic: Topic::Heat, .. } | Statement::Temperature => "Heat",
+        Statement::Finding { topic: Topic::Power, .. } => "Power",
+        Statement::Finding { topic: Topic::Flushes, .. } => "Flushes",
+        Statement::Finding { topic: Topic::ReadSpeed, .. } => "Read speed",
+        Statement::Finding { .. } if matches!(claim.tone, Tone::Strength | Tone::Weakness) => OTHER,
+        Statement::Finding { .. } => "Findings",
+        Statement::Figures(_) => "Figures",
+        Statement::Untested => "Not tested",
+        Statement::Rating { .. } => RATING,
+        Statement::Place(_) if claim.tone == Tone::Strength => "Ahead",
+        Statement::Place(_) => "Behind",
+        _ => "",
+    }
+}
+
+impl Subject<'_> {
+    fn line(self, claim: &Claim) -> Line {
+        let names: Vec<&str> = self.lineup.drives.iter().map(|drive| drive.name.as_str()).collect();
+        let text = words::claims::claim(claim, &self.lineup.results[self.drive], &names);
+        let line = Line::new(topic(claim), claim.tone, text);
+        let line = match &claim.statement {
+            Statement::Rating { .. } => line.linked("hardware", "Rated against measured"),
+            Statement::Overall(_) => line.linked("bench", "Bench"),
+            Statement::Finding { test, .. } => {
+                // With no figure of its own, it shares all the doubts of its test.
+                let warnings = if claim.evidence.is_empty() { &test.warnings[..] } else { &[] };
+                self.charted(line, &test.name, None)
+                    .flagged(Flag::labels(test).chain(Flag::warnings(warnings)))
+            }
+            Statement::Place(place) => {
+                let clear = place.leads().or(place.trails());
+                line.flagged(
+                    clear.filter(|rival| rival.difference.basis.is_none()).map(|_| Flag::no_error_bar()),
+                )
+            }
+            _ => line,
+        };
+        self.resting_on(line, &claim.evidence)
+    }
+
+    fn use_line(self, own: &Suitability) -> Line {
+        let text = words::uses::suitability(own, &self.lineup.results[self.drive]);
+        self.resting_on(Line::new("", own.grade.tone(), text), &own.evidence())
+    }
+
+    /// Takes on the figures' labels, warnings and charts.
+    fn resting_on(self, line: Line, evidence: &[Evidence]) -> Line {
+        evidence.iter().fold(line, |line, Evidence { test, metric }| {
+            self.charted(line, &test.name, Some(metric))
+                .flagged(Flag::labels(test).chain(Flag::warnings(&metric.warnings)))
+        })
+    }
+
+    fn charted(self, line: Line, name: &str, metric: Option<&ssdlab_analysis::Metric>) -> Line {
+        match self.lineup.tests_of(self.drive).find(|(_, entry)| entry.test.name == name) {
+            Some((test, entry)) => line.linked(&chart_anchor(test, entry, metric), test.title()),
+            None => line,
         }
-    };
-    let percent = |share: f64| format!("{:.*}%", usize::from(share < 0.0095), share * 100.0);
-    match ratio {
-        2.0.. => format!("{}× that of", rounded(ratio)),
-        1.0.. => format!("{} more than", percent(ratio - 1.0)),
-        0.1.. => format!("{} less than", percent(1.0 - ratio)),
-        _ => format!("1/{} that of", rounded(ratio.recip())),
     }
 }

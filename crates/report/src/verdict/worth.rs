@@ -4,11 +4,12 @@ use ssdlab_analysis::compare::{Scaling, ScalingRow};
 use ssdlab_analysis::{Tone, Unit};
 use ssdlab_formats::prices::PriceTable;
 
-use super::{Claim, Subject, times};
+use super::{Line, Subject};
 use crate::flag::Flag;
 use crate::words::beyond_perfect_scaling;
+use crate::words::claims::times;
 
-pub(super) fn price(subject: Subject, tables: &[PriceTable]) -> Option<Claim> {
+pub(super) fn price(subject: Subject, tables: &[PriceTable]) -> Option<Line> {
     let offer_in = |table: &PriceTable| table.offers.iter().position(|offer| offer.result == subject.drive);
     let table = tables
         .iter()
@@ -35,21 +36,18 @@ pub(super) fn price(subject: Subject, tables: &[PriceTable]) -> Option<Claim> {
     };
     let text =
         format!("It costs {}, or {} per GB{standing}.", table.currency.amount(own.amount), rate(own.per_gb));
-    Some(Claim { rival, ..Claim::new("Price", tone, text) }.linked("prices", "Prices"))
+    Some(Line::new("Price", tone, text).linked("prices", "Prices"))
 }
 
 /// For the array that the drive is, or each that it is a member of.
-pub(super) fn arrays(subject: Subject) -> Vec<Claim> {
+pub(super) fn arrays(subject: Subject) -> Vec<Line> {
     let claim = |(array, single, scaling): &(usize, usize, Scaling)| {
         let name = |drive: &usize| &subject.lineup.drives[*drive].name;
-        let (opening, other) = match subject.drive {
-            drive if drive == *array => (
-                format!("Against one of its {} drives ({}), the array gives", scaling.members, name(single)),
-                single,
-            ),
-            drive if drive == *single => {
-                (format!("An array of {} ({}) gives", scaling.members, name(array)), array)
+        let opening = match subject.drive {
+            drive if drive == *array => {
+                format!("Against one of its {} drives ({}), the array gives", scaling.members, name(single))
             }
+            drive if drive == *single => format!("An array of {} ({}) gives", scaling.members, name(array)),
             _ => return None,
         };
         let is_rate =
@@ -69,11 +67,7 @@ pub(super) fn arrays(subject: Subject) -> Vec<Claim> {
             .map(|why| format!(" {why}"))
             .unwrap_or_default();
         let flags = ends.iter().flat_map(|row| Flag::of_scaling(subject.lineup, [*array, *single], row));
-        let claim = Claim {
-            rival: Some(*other),
-            figures: ends.iter().map(|row| (row.test.clone(), row.key.clone())).collect(),
-            ..Claim::new("In an array", Tone::Neutral, format!("{opening} {gains}.{why}"))
-        };
+        let claim = Line::new("In an array", Tone::Neutral, format!("{opening} {gains}.{why}"));
         Some(claim.flagged(flags).linked("raid", "RAID scaling"))
     };
     subject.lineup.scalings.iter().filter_map(claim).collect()

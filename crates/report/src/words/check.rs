@@ -1,13 +1,13 @@
 //! The answers of a check, in words that a buyer can send to a seller.
 
+use ssdlab_analysis::WarningCode;
 use ssdlab_analysis::check::{Answer, Check, Loss, Point, Unknown, Verdict};
-use ssdlab_analysis::{Unit, WarningCode};
 use ssdlab_model::intermediary::Intermediary;
-use ssdlab_model::link::LinkSpeed;
 use ssdlab_model::request::Op;
 use ssdlab_model::text::capitalised;
 use ssdlab_model::units::{Bytes, thousands};
 
+use super::claims::carrying;
 use super::{Words, counted, list, speed};
 
 impl Words for Verdict {
@@ -218,8 +218,8 @@ fn evidence(point: &Point, question: &str) -> String {
                               may be faster than that."
                 .to_owned()
         }
-        Point::NoRating => "No rating was given.".to_owned(),
-        Point::SlowForAnSsd => "That is slower than a hard disk reads.".to_owned(),
+        Point::NoRating => "It was not set against the box, as no rating was given.".to_owned(),
+        Point::Normal(expected) => expected.words(),
         Point::Distrusted(code) => match code {
             WarningCode::Cached => "A cache in memory served that, not the drive.",
             WarningCode::Unwritten => {
@@ -277,10 +277,6 @@ fn evidence(point: &Point, question: &str) -> String {
     }
 }
 
-fn carrying(link: LinkSpeed) -> String {
-    format!("{link} (about {})", Unit::MbPerS.display((link.mb_per_s() / 10.0).round() * 10.0))
-}
-
 fn lost(loss: Loss) -> String {
     match loss {
         Loss::Wraps { every } => format!(
@@ -328,7 +324,7 @@ fn unknown(reason: &Unknown, question: &str) -> String {
         Unknown::Failed(cause) => return format!("{}.", capitalised(cause)),
         Unknown::AfterLoss => "The check ended when the test of capacity failed.",
         Unknown::NoModel => "No physical drive's model shows through this target.",
-        Unknown::NoRule => "ssdlab has no rule by which to tell a copy of this model.",
+        Unknown::NoRule => "ssdlab has no way to tell a counterfeit of this model from the real one.",
         Unknown::SmartNeedsRights => "The drive's counters could not be read; that needs root.",
         Unknown::SmartBehindUsb => {
             "ssdlab does not ask for counters through USB, as some bridges hang on that."
@@ -387,14 +383,18 @@ fn advice<'a>(point: &'a Point, question: &str) -> Option<&'a str> {
         Point::Speed { is_short: true, .. } => {
             "Check again when it is idle and mostly empty; if it is no faster, ask the seller."
         }
-        Point::SlowForAnSsd => "If it was sold as an SSD, prove its capacity with --thorough.",
+        Point::Normal(expected) if expected.is_slow() => {
+            "If it was sold as an SSD, check it again when it is idle and mostly empty, and prove its capacity with --thorough."
+        }
         Point::Distrusted(WarningCode::Cached) => "Check a folder on the drive's own filesystem.",
         Point::Distrusted(WarningCode::Unwritten) => {
             "Check a folder on it with --yes, so that ssdlab reads its own data."
         }
         Point::Distrusted(_) => "Close other programs, and check again.",
         Point::WrittenWhenFull => "Trim or format it, and check again without --thorough.",
-        Point::NoRating => "Give the box's with --rated-read and --rated-write.",
+        Point::NoRating => {
+            "To do that, add the advertised speeds in MB/s, as in --rated-read 7000 --rated-write 5000."
+        }
         Point::Link { is_too_slow: true, .. } | Point::PortIsLimit { .. } => {
             "Try another slot, port or cable."
         }

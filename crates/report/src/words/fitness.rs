@@ -1,7 +1,8 @@
 //! Whether a drive is fit for a job, each answer with the source of its limit.
 
 use ssdlab_analysis::Unit;
-use ssdlab_analysis::findings::{CEPH_GOOD_IOPS, CEPH_POOR_IOPS, CephClass, ETCD_LIMIT_US, FitnessFact};
+use ssdlab_analysis::findings::{CephClass, FitnessFact};
+use ssdlab_analysis::judge::limits;
 use ssdlab_model::units::thousands;
 
 use super::{Words, inconclusive, iops, size, speed};
@@ -14,7 +15,7 @@ impl Words for FitnessFact {
                 "It is {} for etcd: 99% of flushes took at most {}, and etcd needs under {} ms (IBM's and Red Hat's test).",
                 if is_fit { "fast enough" } else { "too slow" },
                 latency(p99_us),
-                ETCD_LIMIT_US / 1e3
+                *limits().etcd_flush_us / 1e3
             ),
             Self::Ceph { iops: rate, class } => format!(
                 "It is {} for a Ceph journal: one thread's flushed writes reach {}. ssdlab calls {} good and under {} \
@@ -25,8 +26,8 @@ impl Words for FitnessFact {
                     CephClass::Poor => "too slow",
                 },
                 iops(rate),
-                thousands(CEPH_GOOD_IOPS as u64),
-                thousands(CEPH_POOR_IOPS as u64)
+                thousands(*limits().ceph_good_iops as u64),
+                thousands(*limits().ceph_poor_iops as u64)
             ),
             Self::Unproven { ref job } => inconclusive(
                 &format!("Whether it is fast enough for {job}"),

@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod check;
+pub mod claims;
 mod consistency;
 mod controller;
 mod fitness;
@@ -12,6 +13,7 @@ mod scan;
 mod shape;
 mod snia;
 mod traces;
+pub mod uses;
 mod warnings;
 
 pub use notes::{cuts, date, notes_on_rows};
@@ -117,9 +119,13 @@ fn inconclusive(question: &str, reason: &str) -> String {
 }
 
 /// `1, 2 and 3`.
-fn list(mut items: Vec<String>) -> String {
+fn list(items: Vec<String>) -> String {
+    joined(items, "and")
+}
+
+fn joined(mut items: Vec<String>, conjunction: &str) -> String {
     let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
 }
 
 /// `1 hour`, `2,000 hours`.

@@ -1,6 +1,8 @@
 //! Why a drive passes or does not, and how it differs from its siblings.
 
-use ssdlab_analysis::qualify::{Judged, Oddity, Omission, Qualification, Ruling, Standing, Trouble, Unknown};
+use ssdlab_analysis::qualify::{
+    Judged, Oddity, Omission, Outcome, Qualification, Ruling, Standing, Trouble, Unknown,
+};
 use ssdlab_analysis::{Tone, WarningCode};
 use ssdlab_model::limits::Limit;
 use ssdlab_model::text::capitalised;
@@ -37,16 +39,13 @@ impl Words for Qualification<'_> {
     }
 }
 
-/// In one word. A drive that only lacks a figure has not been shown to be bad.
+/// In one word.
 pub fn outcome(drive: &Standing) -> (&'static str, Tone) {
-    let has_fault = drive.troubles.iter().any(Trouble::is_a_fault);
-    match () {
-        () if drive.has_passed() && drive.limits.is_empty() => ("done", Tone::Neutral),
-        () if drive.has_passed() => ("pass", Tone::Strength),
-        () if has_fault || drive.limits.iter().any(|limit| limit.ruling == Ruling::Fail) => {
-            ("fail", Tone::Weakness)
-        }
-        () => ("unproven", Tone::Inconclusive),
+    match drive.outcome() {
+        Outcome::Done => ("done", Tone::Neutral),
+        Outcome::Pass => ("pass", Tone::Strength),
+        Outcome::Fail => ("fail", Tone::Weakness),
+        Outcome::Unproven => ("unproven", Tone::Inconclusive),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Of replays and copies.
 
 use ssdlab_analysis::findings::{CopiedFrom, CopyFact, DegradeFact, FillStatesFact, TraceName, TracesFact};
+use ssdlab_analysis::judge::limits;
 use ssdlab_model::units::thousands;
 
 use super::{Words, speed, time};
@@ -79,6 +80,9 @@ impl Words for DegradeFact {
                 match rounds {
                     Some(rounds) => {
                         format!("After {} of idling the drive is back at {level}.", counted(rounds))
+                    }
+                    None if recovered >= initial * *limits().holds_speed => {
+                        format!("After idling it runs at {level}.")
                     }
                     None => format!("Idling does not bring the drive back: it stays at {level}."),
                 }

@@ -92,7 +92,11 @@ Concern::Uneven { mean, unit, ref bands } => {
         super::list(bands.iter().map(band).collect())
     )
 }
-Concern::IdlePowerFalling { from, to } => format!(
+            Concern::AboveMaximum { percent } => format!(
+                "Random data ran at {percent:.0}% of the speed of compressible data. Compression cannot explain that, so the \
+                 drive or the host was in another state during one of the two runs. Run the test again, or for longer."
+            ),
+            Concern::IdlePowerFalling { from, to } => format!(
                 "Idle power fell from {} to {} while it was measured, so the drive was still at work. Run the test with a \
                  longer `rest`.",
                 watts(from),

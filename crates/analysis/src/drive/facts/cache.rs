@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Moment, Unclear};
-use crate::Tone;
-use crate::findings::Judged;
+use crate::findings::Identified;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum CacheFact {
@@ -81,7 +80,7 @@ pub enum FilledCache {
     },
 }
 
-impl Judged for CacheFact {
+impl Identified for CacheFact {
     fn id(&self) -> &'static str {
         match self {
             Self::Unclear(_) => "cache-unclear",
@@ -95,22 +94,6 @@ impl Judged for CacheFact {
             | Self::PartlyBack { .. }
             | Self::SlowToComeBack { .. }
             | Self::RecoveryUnclear => "cache-recovery",
-        }
-    }
-
-    fn tone(&self) -> Tone {
-        match self {
-            Self::Unclear(_)
-            | Self::RecoveryUnclear
-            | Self::WhenFilled { cache: FilledCache::Unclear, .. } => Tone::Inconclusive,
-            Self::NotReached { .. } => Tone::Inconclusive,
-            Self::Ends { cached, after, typical, is_file_based: false, .. }
-                if typical.unwrap_or(*after) < cached / 5.0 =>
-            {
-                Tone::Weakness
-            }
-            Self::Stalls { .. } | Self::Throttles { .. } => Tone::Weakness,
-            _ => Tone::Neutral,
         }
     }
 }

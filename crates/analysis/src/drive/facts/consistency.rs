@@ -4,12 +4,7 @@ use serde::{Deserialize, Serialize};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::{Load, Moment, RateUnit, Unclear};
-use crate::Tone;
-use crate::findings::Judged;
-
-/// Seconds that vary by less than this share of their mean are a strength, and by more than the second a weakness.
-const EVEN: f64 = 0.1;
-const ERRATIC: f64 = 0.3;
+use crate::findings::Identified;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ConsistencyFact {
@@ -65,7 +60,7 @@ pub struct SpareLevel {
     pub is_steady: bool,
 }
 
-impl Judged for ConsistencyFact {
+impl Identified for ConsistencyFact {
     fn id(&self) -> &'static str {
         match self {
             Self::Cliff { .. } => "cliff",
@@ -77,31 +72,14 @@ impl Judged for ConsistencyFact {
             Self::Throttles(_) => "throttling",
         }
     }
-
-    fn tone(&self) -> Tone {
-        match self {
-            Self::CliffUnclear(_) | Self::NoCliffYet { .. } | Self::NothingCompleted(_) => Tone::Inconclusive,
-            // Longer samples average the unevenness away.
-            Self::Ends { is_steady: true, variation: Some(..EVEN), sample_seconds: ..1.5, .. } => {
-                Tone::Strength
-            }
-            Self::Ends { is_steady: true, variation: Some(ERRATIC..), .. } => Tone::Weakness,
-            Self::Stalls { .. } | Self::Throttles(_) => Tone::Weakness,
-            _ => Tone::Neutral,
-        }
-    }
 }
 
-impl Judged for SpareAreaFact {
+impl Identified for SpareAreaFact {
     fn id(&self) -> &'static str {
         match self {
             Self::OneShare | Self::NotSteady => "spare-area-unclear",
             Self::BuysNothing { .. } => "no-spare-area-gain",
             Self::Buys { .. } => "spare-area-gain",
         }
-    }
-
-    fn tone(&self) -> Tone {
-        if matches!(self, Self::OneShare | Self::NotSteady) { Tone::Inconclusive } else { Tone::Neutral }
     }
 }

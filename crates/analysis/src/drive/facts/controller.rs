@@ -2,11 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Tone;
-use crate::findings::Judged;
-
-/// A wait that a user could notice if it came with every click.
-const LONG_DELAY_US: f64 = 20_000.0;
+use crate::findings::Identified;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CompressionFact {
@@ -59,7 +55,7 @@ pub struct AfterIdle {
     pub median_us: f64,
 }
 
-impl Judged for CompressionFact {
+impl Identified for CompressionFact {
     fn id(&self) -> &'static str {
         match self.answer {
             Compresses::Yes => "compression",
@@ -67,17 +63,9 @@ impl Judged for CompressionFact {
             _ => "compression-unclear",
         }
     }
-
-    fn tone(&self) -> Tone {
-        match self.answer {
-            Compresses::Yes => Tone::Weakness,
-            Compresses::No | Compresses::NoButHeadStart => Tone::Neutral,
-            _ => Tone::Inconclusive,
-        }
-    }
 }
 
-impl Judged for TrimFact {
+impl Identified for TrimFact {
     fn id(&self) -> &'static str {
         match self.answer {
             Restores::Yes => "trim-restores",
@@ -85,32 +73,14 @@ impl Judged for TrimFact {
             _ => "trim-unclear",
         }
     }
-
-    fn tone(&self) -> Tone {
-        match self.answer {
-            Restores::Yes => Tone::Strength,
-            Restores::No => Tone::Weakness,
-            _ => Tone::Inconclusive,
-        }
-    }
 }
 
-impl Judged for WakeFact {
+impl Identified for WakeFact {
     fn id(&self) -> &'static str {
         match self {
             Self::Sleeps { .. } => "wake-delay",
             Self::Unclear => "wake-unclear",
             Self::NoDelay { .. } => "no-wake-delay",
-        }
-    }
-
-    fn tone(&self) -> Tone {
-        match self {
-            Self::Sleeps { awake_us, longest, .. } if longest.median_us - awake_us > LONG_DELAY_US => {
-                Tone::Weakness
-            }
-            Self::Unclear => Tone::Inconclusive,
-            _ => Tone::Neutral,
         }
     }
 }

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Load, Unclear};
-use crate::Tone;
-use crate::findings::Judged;
+use crate::findings::Identified;
 
 /// A time in a measurement, with the drive's temperature then.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -41,20 +40,12 @@ pub enum HeatEvidence {
     Unknown,
 }
 
-impl Judged for HeatFact {
+impl Identified for HeatFact {
     fn id(&self) -> &'static str {
         match self.answer {
             Throttles::Yes(_) => "throttling",
             Throttles::No { .. } => "no-throttling",
             _ => "throttling-unclear",
-        }
-    }
-
-    fn tone(&self) -> Tone {
-        match self.answer {
-            Throttles::Yes(_) => Tone::Weakness,
-            Throttles::No { .. } => Tone::Strength,
-            _ => Tone::Inconclusive,
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Unit;
 use crate::catalogue::Kind;
 pub use crate::drive::shape::{Band, Course, Cycle, Phase};
-use crate::findings::Judged;
-use crate::{Tone, Unit};
+use crate::findings::Identified;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum RateUnit {
@@ -45,6 +45,22 @@ pub enum Pattern {
     },
 }
 
+impl Pattern {
+    /// Of the speeds that its sentence says were held.
+    pub(crate) fn highest_level(&self) -> Option<f64> {
+        let high = |phase: &Phase| match phase.course {
+            Course::Holds(level) | Course::Wanders { high: level, .. } => level,
+            Course::Moves { from, to } => from.max(to),
+        };
+        match self {
+            Self::Cycles(cycle) => Some(cycle.high),
+            Self::ComesBack { rate, .. } => Some(*rate),
+            Self::Dips { overshoot, level, .. } => overshoot.or(Some(*level)),
+            Self::Phases { phases, .. } => phases.iter().map(high).reduce(f64::max),
+        }
+    }
+}
+
 impl RateUnit {
     pub fn unit(self) -> Unit {
         if self == Self::Iops { Unit::Iops } else { Unit::MbPerS }
@@ -56,7 +72,7 @@ impl RateUnit {
     }
 }
 
-impl Judged for ShapeFact {
+impl Identified for ShapeFact {
     fn id(&self) -> &'static str {
         match self.pattern {
             Pattern::Cycles(_) => "cycle",
@@ -64,9 +80,5 @@ impl Judged for ShapeFact {
             Pattern::Dips { .. } => "dip",
             Pattern::Phases { .. } => "levels",
         }
-    }
-
-    fn tone(&self) -> Tone {
-        Tone::Neutral
     }
 }

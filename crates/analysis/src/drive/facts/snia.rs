@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ssdlab_model::plan::Figure;
 
-use crate::Tone;
-use crate::findings::Judged;
+use crate::findings::Identified;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RoundsFact {
@@ -38,17 +37,13 @@ pub enum RecoveryFact {
     SequentialNotBack { before: f64, random: f64, after: f64, seconds: f64 },
 }
 
-impl Judged for RoundsFact {
+impl Identified for RoundsFact {
     fn id(&self) -> &'static str {
         if self.is_steady { "steady-rounds" } else { "unsteady-rounds" }
     }
-
-    fn tone(&self) -> Tone {
-        if self.is_steady { Tone::Neutral } else { Tone::Inconclusive }
-    }
 }
 
-impl Judged for RecoveryFact {
+impl Identified for RecoveryFact {
     fn id(&self) -> &'static str {
         match self {
             Self::NoBurstAfterIdle => "idle-recovery-unclear",
@@ -56,15 +51,6 @@ impl Judged for RecoveryFact {
             Self::IdleRecoversNothing { .. } => "no-idle-recovery",
             Self::SequentialBack { .. } => "sequential-recovery",
             Self::SequentialNotBack { .. } => "no-sequential-recovery",
-        }
-    }
-
-    fn tone(&self) -> Tone {
-        match self {
-            Self::NoBurstAfterIdle => Tone::Inconclusive,
-            Self::UsesIdleTime { .. } => Tone::Strength,
-            Self::SequentialNotBack { .. } => Tone::Weakness,
-            _ => Tone::Neutral,
         }
     }
 }

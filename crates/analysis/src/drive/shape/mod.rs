@@ -25,6 +25,8 @@ pub(super) const SAME: f64 = 1.05;
 pub(super) const SLIGHT: f64 = 1.2;
 /// A ratio that a host's timing noise does not reach, however brief the levels.
 pub(super) const PLAIN: f64 = 1.5;
+/// Half of a sample. A briefer spell may be only the rhythm in which requests complete.
+pub(super) const SEEN_SECONDS: f64 = 0.5;
 /// A level that lasts this long has averaged out that noise.
 pub(super) const LASTING_SECONDS: f64 = 3.0;
 /// A stall has no logarithm, so it counts as this share of the mean rate.

@@ -78,7 +78,8 @@ impl Shape {
     /// The highest rate that it only touches, if that is far above all that it holds.
     pub(in crate::drive) fn brief_peak(&self) -> Option<f64> {
         let ceiling = self.notable().into_iter().map(Segment::high).reduce(f64::max);
-        self.segments.iter().map(Segment::high).reduce(f64::max).filter(|peak| Some(*peak / UNEVEN) > ceiling)
+        let seen = self.segments.iter().filter(|segment| segment.seconds() >= super::SEEN_SECONDS);
+        seen.map(Segment::high).reduce(f64::max).filter(|peak| Some(*peak / UNEVEN) > ceiling)
     }
 
     /// Whether the levels that it holds differ by this ratio.

@@ -1,0 +1,67 @@
+//! "Is this normal?": a sequential speed against what the drive's link carries and what drives of its class do.
+
+use ssdlab_model::hardware::Identity;
+use ssdlab_model::link::{Link, LinkSpeed};
+use ssdlab_model::request::Op;
+
+use super::{Class, limits, thresholds};
+
+/// A link's signalling can be timed this much too fast, so only a speed further beyond it has outrun it.
+const TIMING_ERROR: f64 = 1.05;
+/// The links by which drives are sold, from the slowest.
+const USUAL_LINKS: [LinkSpeed; 4] = [
+    LinkSpeed::Sata { megabits: 6000 },
+    LinkSpeed::Pcie { generation: 3, lanes: 4 },
+    LinkSpeed::Pcie { generation: 4, lanes: 4 },
+    LinkSpeed::Pcie { generation: 5, lanes: 4 },
+];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Expectation {
+    pub op: Op,
+    /// In MB/s, as is `least`.
+    pub measured: f64,
+    pub class: &'static Class,
+    /// The slowest that the drive's data passes, where the system tells.
+    pub link: Option<LinkSpeed>,
+    /// The least that is normal for this class on this link.
+    pub least: f64,
+}
+
+impl Expectation {
+    /// `fastest` is the best speed that is known to have passed the drive's link.
+    pub fn of(drive: &Identity, op: Op, measured: f64, fastest: f64) -> Self {
+        let is_own = |class: &&Class| class.interface.is_none() || class.interface == drive.interface;
+        let class = thresholds().classes.iter().find(is_own).expect("the last class takes any interface");
+        let link = slowest_link(drive, fastest).map(|link| link.speed);
+        let of_class = if op == Op::Read { class.least_read } else { class.least_write };
+        let least = link.map(LinkSpeed::mb_per_s).map_or(of_class, |carried| {
+            // No drive is blamed for a slow link. Reads follow the link, but writes follow the flash.
+            let of_link = if op == Op::Read { *limits().least_of_link * carried } else { 0.0 };
+            of_class.min(*limits().far * carried).max(of_link)
+        });
+        Self { op, measured, class, link, least }
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.measured < self.least
+    }
+
+    /// The drive's link or, where that is not known, the slowest of the usual links that could carry this speed.
+    pub fn yardstick(&self) -> Option<LinkSpeed> {
+        let is_nvme = self.class.interface.as_deref() == Some("NVMe");
+        let mut possible =
+            USUAL_LINKS.into_iter().filter(|link| !is_nvme || matches!(link, LinkSpeed::Pcie { .. }));
+        self.link.or_else(|| possible.find(|link| link.ceiling() * TIMING_ERROR >= self.measured))
+    }
+
+    pub fn fills(&self, link: LinkSpeed) -> bool {
+        self.measured >= *limits().near * link.mb_per_s()
+    }
+}
+
+/// A Thunderbolt tunnel reports a link far slower than it is, so one that the drive has outrun is left out.
+pub(crate) fn slowest_link(drive: &Identity, fastest: f64) -> Option<Link> {
+    let real = drive.links.iter().filter(|link| link.speed.ceiling() * TIMING_ERROR >= fastest);
+    real.copied().min_by(|a, b| a.speed.mb_per_s().total_cmp(&b.speed.mb_per_s()))
+}

@@ -1,0 +1,130 @@
+//! What a drive is good for. A use rests on everything that it needs, so one poor need spoils it, and one that was not
+//! measured leaves it unknown.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use ssdlab_model::intermediary::Intermediary;
+use ssdlab_model::result::TargetKind;
+
+use super::{Evidence, Need, Quantity, Reading, Use, thresholds};
+use crate::{Analysed, Tone, WarningCode};
+
+/// How well a drive suits a use. It is unknown where too little was measured.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    // Of two needs, the one that comes first here decides.
+    Poor,
+    Unknown,
+    Fair,
+    Good,
+}
+
+#[derive(Debug)]
+pub struct Suitability<'a> {
+    pub purpose: &'static Use,
+    pub grade: Grade,
+    /// Its own come first. None has a reading where there is an obstacle.
+    pub needs: Vec<WeighedNeed<'a>>,
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct WeighedNeed<'a> {
+    pub need: &'static Need,
+    /// A need can be unknown in spite of a reading, if that may be wrong in the way that matters.
+    pub reading: Option<Reading<'a>>,
+    pub grade: Grade,
+}
+
+/// What decides every use, whatever the speeds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Obstacle {
+    LosesData,
+    FailedCheck,
+    /// The drive's own SMART data warns.
+    Unhealthy,
+    /// `None` for the null target.
+    NoDrive(Option<Intermediary>),
+    NotOneDrive,
+}
+
+impl Grade {
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Good => Tone::Strength,
+            Self::Fair => Tone::Neutral,
+            Self::Poor => Tone::Weakness,
+            Self::Unknown => Tone::Inconclusive,
+        }
+    }
+}
+
+impl Obstacle {
+    pub(super) fn of(result: &Analysed, is_of_several_drives: bool) -> Option<Self> {
+        let mut warnings = result.tests.iter().flat_map(|test| &test.warnings);
+        let has_failed = |check: &crate::check::Check| check.verdict() == crate::check::Verdict::Fail;
+        Some(match super::speed::hidden_by(result) {
+            _ if result.review.header.target.kind == TargetKind::Null => Self::NoDrive(None),
+            Some(layer) => Self::NoDrive(Some(layer)),
+            _ if result.data_loss().or(result.unreadable_data()).is_some() => Self::LosesData,
+            _ if result.check.as_ref().is_some_and(has_failed) => Self::FailedCheck,
+            _ if warnings.any(|warning| warning.code() == WarningCode::DriveHealth) => Self::Unhealthy,
+            _ if is_of_several_drives => Self::NotOneDrive,
+            _ => return None,
+        })
+    }
+}
+
+impl<'a> Suitability<'a> {
+    /// The needs that gave it its grade.
+    pub fn deciding(&self) -> impl Iterator<Item = &WeighedNeed<'a>> {
+        // Those of a use that it includes are told only if they hold it back.
+        let told = if self.grade == Grade::Good { self.purpose.needs.len() } else { self.needs.len() };
+        self.needs[..told].iter().filter(|need| need.grade == self.grade)
+    }
+
+    pub fn evidence(&self) -> Vec<Evidence<'a>> {
+        self.deciding().filter_map(|need| Some(need.reading?.evidence)).collect()
+    }
+
+    pub fn lacks(&self) -> Vec<Quantity> {
+        self.needs.iter().filter(|need| need.grade == Grade::Unknown).map(|need| need.need.quantity).collect()
+    }
+}
+
+pub(super) fn weigh(result: &Analysed, obstacle: Option<Obstacle>) -> Vec<Suitability<'_>> {
+    let uses = &thresholds().uses;
+    // Reading and writing may be slowed by encryption or by a filesystem that a program runs.
+    let is_behind_a_layer =
+        result.review.header.target.drives().iter().any(|drive| !drive.intermediaries().is_empty());
+    let suitability = |purpose: &'static Use| {
+        let included = uses.iter().filter(|other| purpose.includes.as_ref() == Some(&other.name));
+        let all = purpose.needs.iter().chain(included.flat_map(|other| &other.needs));
+        let reading = |need: &Need| need.quantity.read(result).filter(|_| obstacle.is_none());
+        let needs: Vec<WeighedNeed> =
+            all.map(|need| weigh_need(need, reading(need), is_behind_a_layer)).collect();
+        let worst = needs.iter().map(|need| need.grade).min().expect("a use has needs");
+        let grade = if obstacle == Some(Obstacle::LosesData) { Grade::Poor } else { worst };
+        Suitability { purpose, grade, needs, obstacle }
+    };
+    uses.iter().map(suitability).collect()
+}
+
+fn weigh_need<'a>(
+    need: &'static Need,
+    mut reading: Option<Reading<'a>>,
+    is_behind_a_layer: bool,
+) -> WeighedNeed<'a> {
+    let grade = reading.as_mut().map_or(Grade::Unknown, |Reading { value, trust, .. }| {
+        trust.may_be_held_back |= is_behind_a_layer;
+        // From 0 at the poor threshold to 1 at the good one, whichever way is better.
+        match (*value - need.poor) / (need.good - need.poor) {
+            1.0.. if !trust.may_flatter => Grade::Good,
+            ..=0.0 if !trust.may_be_held_back => Grade::Poor,
+            _ if trust.may_flatter || trust.may_be_held_back => Grade::Unknown,
+            _ => Grade::Fair,
+        }
+    });
+    WeighedNeed { need, reading, grade }
+}

@@ -1,0 +1,248 @@
+//! The sentences for the judge's claims.
+
+use ssdlab_analysis::judge::normal::Expectation;
+use ssdlab_analysis::judge::rating::Outcome;
+use ssdlab_analysis::judge::rivals::{Margin, Overall, Place, Rival};
+use ssdlab_analysis::judge::{Caveat, Claim, Evidence, Quantity, Reading, Statement};
+use ssdlab_analysis::{Analysed, Unit};
+use ssdlab_model::link::LinkSpeed;
+use ssdlab_model::rating::Rated;
+use ssdlab_model::request::Op;
+use ssdlab_model::result::Origin;
+use ssdlab_model::units::thousands;
+
+use super::uses::{question, remedy};
+use super::{Words, joined, list, speed};
+
+/// More rivals than this are not all named in one sentence.
+const MOST_NAMED: usize = 3;
+
+/// `names` has that of each result, for a claim that names a rival.
+pub fn claim(claim: &Claim, result: &Analysed, names: &[&str]) -> String {
+    let figures = || claim.evidence.iter().map(|evidence| evidence.metric);
+    match &claim.statement {
+        Statement::LostData(loss) => format!("The drive failed. {}", loss.words()),
+        Statement::Answer(answer) => super::check::in_full(answer),
+        Statement::Limit(limit) => limit.words(),
+        Statement::NotOneDrive { earlier, later } => format!(
+            "There is no verdict, because these results may be of different drives or runs: \"{earlier}\" and \"{later}\" ran the same workload at different speeds. To get one, import a single run."
+        ),
+        Statement::NoDrive(layer) => format!(
+            "The tests went through {}, so these are not the speeds of a physical drive.",
+            layer.name()
+        ),
+        Statement::Sequential { readings, caveat } => sequential(readings, *caveat, result),
+        Statement::SmallRequests(readings) => small_requests(readings),
+        Statement::Normal(expectation) => expectation.words(),
+        Statement::Finding { finding, .. } => finding.words(),
+        Statement::Temperature => {
+            format!("It reached {} in these tests.", claim.evidence[0].metric.display())
+        }
+        Statement::Figures(test) => {
+            let each: Vec<String> =
+                figures().map(|metric| format!("{} {}", metric.label, metric.display())).collect();
+            format!("{}: {}.", test.heading(), each.join("; "))
+        }
+        Statement::Untested => {
+            let open =
+                joined(claim.lacks.iter().map(|quantity| question(*quantity).to_owned()).collect(), "or");
+            format!("This review does not show {open}. {}", remedy(&claim.lacks, result))
+        }
+        Statement::Rating { outcome, ratings } => rating(*outcome, ratings, &claim.evidence),
+        Statement::Place(own) => place(own, claim.evidence[0], names),
+        Statement::Overall(standing) => overall(standing, names),
+    }
+}
+
+fn sequential(readings: &[Reading], caveat: Option<Caveat>, result: &Analysed) -> String {
+    let each = |reading: &Reading| {
+        let verb = if reading.quantity == Quantity::SequentialRead { "reads" } else { "writes" };
+        format!("{verb} at up to {}", speed(reading.value))
+    };
+    let speeds = list(readings.iter().map(each).collect());
+    let header = &result.review.header;
+    let it = if header.target.kind.is_file_based() && header.origin == Origin::Real {
+        "Through a file, it"
+    } else {
+        "It"
+    };
+    match caveat {
+        Some(Caveat::Doubted) => {
+            format!("It seems that it {speeds}, but the audit doubts that this is the drive's own speed.")
+        }
+        Some(Caveat::LightLoad) => {
+            format!(
+                "{it} {speeds} with one request at a time. Makers rate drives with many, as the test `peak` does."
+            )
+        }
+        Some(Caveat::InState(state)) => {
+            format!("{it} {speeds} in the state \"{state}\". Makers rate empty drives.")
+        }
+        Some(Caveat::OnlyInCache) => {
+            format!("{it} {speeds}, though it writes that fast only while its cache lasts.")
+        }
+        None => format!("{it} {speeds}."),
+    }
+}
+
+fn small_requests(readings: &[Reading]) -> String {
+    let sentence = |reading: &Reading| {
+        let depth = reading.evidence.metric.meaning.requests.map_or(1, |requests| requests.depth);
+        let rate = format!("{} at queue depth {depth}", Unit::Iops.display(reading.value));
+        match reading.quantity {
+            Quantity::SmallRead => {
+                format!("A random 4 KiB read takes {} on its own.", Unit::Microseconds.display(reading.value))
+            }
+            Quantity::RandomRead => format!("Random reads reach {rate}."),
+            _ => format!("Random writes reach {rate}."),
+        }
+    };
+    readings.iter().map(sentence).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn carrying(link: LinkSpeed) -> String {
+    format!("{link} (about {})", speed((link.mb_per_s() / 10.0).round() * 10.0))
+}
+
+impl Words for Expectation {
+    fn words(&self) -> String {
+        let (kind, verb) = (
+            self.class.interface.as_deref().map_or(String::new(), |name| format!("{name} ")),
+            self.op.name(),
+        );
+        let its = format!("Its {verb} speed of {}", speed(self.measured));
+        if self.is_slow() {
+            let on = self.link.map(|link| format!(" on {link}")).unwrap_or_default();
+            let least = speed((self.least / 10.0).round() * 10.0);
+            let empty = if self.op == Op::Write { " while their cache has room" } else { "" };
+            return format!(
+                "{its} is abnormally low: as a rule, even slow {kind}SSDs{on} {verb} at {least} or more{empty}."
+            );
+        }
+        let Some(link) = self.yardstick() else {
+            return format!("{its} is more than one drive's link usually carries.");
+        };
+        let (share, carried) = (100.0 * self.measured / link.mb_per_s(), carrying(link));
+        match (self.link.is_some(), self.fills(link)) {
+            (true, true) => format!("{its} is normal: it is near the limit of its link, {carried}."),
+            (true, false) => format!(
+                "{its} is {share:.0}% of what its link carries, {carried}. That is normal for the cheaper {kind}SSDs on such a link, but not for the fast ones."
+            ),
+            (false, true) => format!(
+                "{its} is near the limit of {carried}, so it is normal for a drive on such a link. Its own link is not known."
+            ),
+            (false, false) => format!(
+                "{its} is {share:.0}% of what {carried} carries. That is normal for the cheaper {kind}SSDs on such a link, or for a slower link. Its own link is not known."
+            ),
+        }
+    }
+}
+
+fn rating(outcome: Outcome, ratings: &[&Rated], evidence: &[Evidence]) -> String {
+    let each = |(rated, Evidence { metric, .. }): (&&Rated, &Evidence)| {
+        let share = metric.as_number().filter(|_| rated.unit != Unit::Watts);
+        let share = share.map(|value| format!(", {:.0}%", 100.0 * value / rated.value)).unwrap_or_default();
+        format!(
+            "{} ({} against {}{share})",
+            rated.label.to_lowercase(),
+            metric.display(),
+            rated.unit.display(rated.value)
+        )
+    };
+    let all = list(ratings.iter().zip(evidence).map(each).collect());
+    match outcome {
+        Outcome::Short => format!("It misses its rating in {all}."),
+        Outcome::Doubted => format!("The audit doubts the figures for its rating in {all}."),
+        Outcome::Unlike => {
+            format!("It did not reach its rating in {all}, but only the test `peak` measures as makers do.")
+        }
+        Outcome::Met => format!("It meets its rating, to within a tenth, in {all}."),
+    }
+}
+
+/// The best rival, and the one to which the margin is clear if that is another.
+fn place(place: &Place, Evidence { test, metric }: Evidence, names: &[&str]) -> String {
+    let margin = |rival: &Rival| {
+        let named = format!("{} ({})", names[rival.drive], rival.metric.display());
+        match metric.as_number().zip(rival.metric.as_number()).filter(|_| rival.advantage.is_some()) {
+            _ if rival.is_level() => format!("level with {named}"),
+            Some((own, theirs)) => format!("{} {named}", times(own, theirs)),
+            None => format!("{} {named}", if rival.is_ahead { "behind" } else { "ahead of" }),
+        }
+    };
+    let best = &place.rivals[0];
+    let clear = place.leads().or(place.trails()).filter(|clear| clear.drive != best.drive);
+    let margins = list([best].into_iter().chain(clear).map(margin).collect());
+    let rank = format!("{} of {}", ordinal(place.rank()), place.drives());
+    format!("{} ({}) is {}, {rank}: {margins}.", metric.label, test.heading(), metric.display())
+}
+
+fn overall(Overall { margins }: &Overall, names: &[&str]) -> String {
+    if margins.is_empty() {
+        return "No other result here has a key speed that was measured under the same conditions, and without a warning that puts it in doubt.".to_owned();
+    }
+    let ahead = margins.iter().filter(|margin| margin.ratio < 1.0 && !margin.is_level()).count();
+    let joint = if margins.iter().any(Margin::is_level) { "joint " } else { "" };
+    let is_named =
+        |index: &usize| margins.len() <= MOST_NAMED || [0, ahead.saturating_sub(1), ahead].contains(index);
+    let each = |margin: &Margin| {
+        let pace = match margin.ratio {
+            _ if margin.is_level() => "level with".to_owned(),
+            ratio @ 2.0.. => format!("{}× as fast as", rounded(ratio)),
+            ratio @ 1.0.. => format!("{} faster than", percent(ratio - 1.0)),
+            ratio => format!("{} as fast as", percent(ratio)),
+        };
+        format!("{pace} {}", names[margin.drive])
+    };
+    let named = list((0..margins.len()).filter(is_named).map(|index| each(&margins[index])).collect());
+    let basis = if margins.iter().all(|margin| margin.figures == 1) {
+        "the one key speed that they share"
+    } else {
+        "the median of their key speeds"
+    };
+    format!(
+        "It is {joint}{} of the {} drives tested alike. By {basis}, it is {named}.",
+        ordinal(ahead + 1),
+        margins.len() + 1
+    )
+}
+
+/// Such as `2nd of 5, level with 1`.
+impl Words for Place<'_> {
+    fn words(&self) -> String {
+        let level = match self.rivals.iter().filter(|rival| rival.is_level()).count() {
+            0 => String::new(),
+            count => format!(", level with {count}"),
+        };
+        format!("{} of {}{level}", ordinal(self.rank()), self.drives())
+    }
+}
+
+fn ordinal(number: usize) -> String {
+    let suffix = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{number}{suffix}")
+}
+
+fn rounded(ratio: f64) -> String {
+    if ratio < 9.95 { format!("{ratio:.1}") } else { thousands(ratio.round() as u64) }
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.*}%", usize::from(share < 0.0095), share * 100.0)
+}
+
+/// How `own` stands to another figure, in words that the other's name can follow.
+pub(crate) fn times(own: f64, other: f64) -> String {
+    match own / other {
+        ratio @ 2.0.. => format!("{}× that of", rounded(ratio)),
+        ratio @ 1.0.. => format!("{} more than", percent(ratio - 1.0)),
+        ratio @ 0.1.. => format!("{} less than", percent(1.0 - ratio)),
+        ratio => format!("1/{} that of", rounded(ratio.recip())),
+    }
+}

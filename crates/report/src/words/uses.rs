@@ -1,0 +1,153 @@
+//! What a drive is good for, and why.
+
+use ssdlab_analysis::judge::{Grade, Obstacle, Quantity, Reading, Suitability, WeighedNeed};
+use ssdlab_analysis::warnings::add_new;
+use ssdlab_analysis::{Analysed, Unit};
+
+use super::{Words, joined, list};
+
+impl Words for Grade {
+    fn words(&self) -> String {
+        match self {
+            Self::Good => "good",
+            Self::Fair => "fair",
+            Self::Poor => "poor",
+            Self::Unknown => "unknown",
+        }
+        .to_owned()
+    }
+}
+
+pub fn suitability(own: &Suitability, result: &Analysed) -> String {
+    let title = &own.purpose.title;
+    if own.grade == Grade::Unknown {
+        return format!(
+            "Whether it suits {title} is not known, because {}. {}",
+            why_unknown(own),
+            remedy(&own.lacks(), result)
+        );
+    }
+    let mut reasons =
+        Vec::from_iter((own.obstacle == Some(Obstacle::LosesData)).then(|| "it loses data".to_owned()));
+    add_new(&mut reasons, own.deciding().filter_map(reason));
+    let is_for_commits = own.needs.iter().any(|need| need.need.quantity == Quantity::FlushedWrite);
+    let rest = if is_for_commits && own.grade > Grade::Poor {
+        " Its endurance and its safety in a power cut were not tested."
+    } else {
+        ""
+    };
+    format!("It is {} for {title}: {}.{rest}", own.grade.words(), reasons.join("; "))
+}
+
+/// One sentence for all the uses that are known.
+pub fn sum_up(uses: &[Suitability]) -> Option<String> {
+    let clause = |grade: Grade| {
+        let titles: Vec<String> =
+            uses.iter().filter(|own| own.grade == grade).map(|own| own.purpose.title.clone()).collect();
+        (!titles.is_empty()).then(|| format!("It is {} for {}.", grade.words(), list(titles)))
+    };
+    let sentences: Vec<String> =
+        [Grade::Good, Grade::Fair, Grade::Poor].into_iter().filter_map(clause).collect();
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn why_unknown(own: &Suitability) -> String {
+    let open = |is_measured: bool| {
+        let mut questions = Vec::new();
+        let needs = own.deciding().filter(|need| need.reading.is_some() == is_measured);
+        add_new(&mut questions, needs.map(|need| question(need.need.quantity).to_owned()));
+        (!questions.is_empty()).then(|| joined(questions, if is_measured { "and" } else { "or" }))
+    };
+    match own.obstacle {
+        Some(Obstacle::NoDrive(None)) => "no drive was tested".to_owned(),
+        Some(Obstacle::NoDrive(Some(layer))) => {
+            format!("the tests went through {}, and not to a physical drive", layer.name())
+        }
+        Some(Obstacle::NotOneDrive) => "these results may be of different drives".to_owned(),
+        Some(Obstacle::FailedCheck) => "it failed its check".to_owned(),
+        Some(Obstacle::Unhealthy | Obstacle::LosesData) => {
+            "its own health data (SMART) warns of a fault".to_owned()
+        }
+        None => {
+            let reasons = [
+                open(false).map(|questions| format!("this result does not show {questions}")),
+                open(true)
+                    .map(|questions| format!("a warning or a filesystem leaves doubt about {questions}")),
+            ];
+            reasons.into_iter().flatten().collect::<Vec<_>>().join(", and ")
+        }
+    }
+}
+
+/// Names the tests that measure these.
+pub(crate) fn remedy(lacks: &[Quantity], result: &Analysed) -> String {
+    let header = &result.review.header;
+    let named = |quantity: &Quantity| {
+        let condition = match quantity {
+            Quantity::IdlePower | Quantity::LoadPower if header.meter.is_none() => " (with a power meter)",
+            _ if quantity.needs_whole_drive() && header.target.kind.is_file_based() => {
+                " (on the whole drive)"
+            }
+            _ => "",
+        };
+        format!("`{}`{condition}", quantity.test())
+    };
+    let mut tests = Vec::new();
+    add_new(&mut tests, lacks.iter().map(named));
+    format!("The {} {} would tell.", if tests.len() == 1 { "test" } else { "tests" }, list(tests.clone()))
+}
+
+/// It completes "This result does not show".
+pub(super) fn question(quantity: Quantity) -> &'static str {
+    match quantity {
+        Quantity::SequentialRead => "how fast it reads large files",
+        Quantity::SequentialWrite => "how fast it writes large files",
+        Quantity::SmallRead => "how long a small read takes",
+        Quantity::RandomRead => "how fast it serves many small reads",
+        Quantity::RandomWrite => "how fast it takes small writes",
+        Quantity::FlushedWrite => "how fast it commits writes to stable storage",
+        Quantity::AfterCache | Quantity::LongWriteStall => "how fast it writes once its cache is full",
+        Quantity::SteadyWrite | Quantity::Spread | Quantity::Stalled => {
+            "how steady it stays under lasting small writes"
+        }
+        Quantity::IdlePower | Quantity::LoadPower => "how much power it draws",
+        Quantity::Temperature | Quantity::Throttles => "whether it throttles for heat",
+    }
+}
+
+/// The figure and, unless the need is met, what a good one would be.
+fn reason(WeighedNeed { need, reading, grade }: &WeighedNeed) -> Option<String> {
+    let Reading { quantity, value, .. } = (*reading)?;
+    let shown = |value: f64| match quantity {
+        Quantity::Spread => format!("±{}", Unit::Percent.display(100.0 * value)),
+        _ => quantity.unit().display(value),
+    };
+    let figure = shown(value);
+    let fact = match quantity {
+        Quantity::Throttles if value > 0.0 => {
+            return Some("it throttles for heat without a heatsink or airflow".to_owned());
+        }
+        Quantity::Throttles => "it does not throttle".to_owned(),
+        Quantity::LongWriteStall | Quantity::Stalled if value == 0.0 => "it does not stall".to_owned(),
+        Quantity::LongWriteStall => return Some(format!("a long write stalls for up to {figure}")),
+        Quantity::Stalled => return Some(format!("lasting writes stall for {figure} in all")),
+        Quantity::SequentialRead => format!("it reads large files at {figure}"),
+        Quantity::SequentialWrite => format!("it writes large files at up to {figure}"),
+        Quantity::SmallRead => format!("a small read takes {figure}"),
+        Quantity::RandomRead => format!("small reads reach {figure}"),
+        Quantity::RandomWrite => format!("small writes reach {figure}"),
+        Quantity::FlushedWrite => format!("flushed writes, as a database commits them, run at {figure}"),
+        Quantity::AfterCache => format!("with no cache to help, it writes at {figure}"),
+        Quantity::SteadyWrite => format!("lasting small writes end at {figure}"),
+        Quantity::Spread => format!("its speed under lasting writes varies by {figure}"),
+        Quantity::IdlePower => format!("it idles at {figure}"),
+        Quantity::LoadPower => format!("it draws up to {figure} under load"),
+        Quantity::Temperature => format!("it reaches {figure}"),
+    };
+    let direction = if need.good > need.poor { "or more" } else { "or less" };
+    Some(if *grade == Grade::Good {
+        fact
+    } else {
+        format!("{fact} (good is {} {direction})", shown(need.good))
+    })
+}
