@@ -156,11 +156,12 @@ impl Lines {
 
 fn version(line: &[u8], is_last: bool) -> Result<u32> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    let before_number = &line[..line.len() - usize::from(line.last().is_some_and(u8::is_ascii_digit))];
     match serde_json::from_slice::<Preamble>(line) {
         Ok(Preamble { ssdlab_journal: known @ ..=VERSION }) => Ok(known),
         Ok(Preamble { ssdlab_journal: newer }) => Err(Error::newer_format(newer, VERSION)),
         // Cut off within this line.
-        Err(_) if is_last && line.iter().zip(PREAMBLE_START).all(|(read, due)| read == due) => Ok(VERSION),
+        Err(_) if is_last && PREAMBLE_START.starts_with(before_number) => Ok(VERSION),
         Err(_) => Err(Error::input("this is not an ssdlab journal")
             .fix("for another tool's result, use `ssdlab import`")),
     }

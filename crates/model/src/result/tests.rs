@@ -159,6 +159,7 @@ fn a_journal_of_both_versions_opens_wherever_it_is_cut() {
         read::fold(&whole.as_bytes()[..length]).unwrap();
     }
     assert_eq!(read::fold(whole.as_bytes()).unwrap().runs[0].status, Status::Skipped(Skip::NoIo));
+    assert!(read::fold(whole.replace('\n', "\r").as_bytes()).is_err(), "it must not pass for an empty one");
     let newer = read::fold(whole.replace("journal\":2", "journal\":3").as_bytes());
     assert_eq!(newer.unwrap_err().code(), ErrorCode::NewerFormat);
 }
