@@ -10,7 +10,7 @@
 //! | check a drive, or a pasted SMART report | [`Check`], [`CheckSmartReport`] |
 //! | find what is unreadable or slow | [`Scan`] |
 //! | measure one workload, a trace or a fio command | [`Workload`], [`Replay`], [`Fio`] |
-//! | read a stored result's metrics and findings | [`Review::open`] |
+//! | read a stored result's metrics, findings and assessment | [`Review::open`] |
 //! | compare results, or judge them against limits | [`Compare`], [`Judge`], [`DraftLimits`] |
 //! | write a page, tables or charts | [`Report`], [`Export`], [`ListMetrics`] |
 //! | make or change a result | [`Import`], [`Edit`], [`AttachPower`], [`Demo`] |

@@ -78,7 +78,7 @@ pub use report::Report;
 pub use request::{Reply, Request, Update};
 pub use results::Results;
 pub use resume::Resume;
-pub use review::{Finding, Review, Show, Status, Test, Tone};
+pub use review::{Finding, Review, Show, Status, Test};
 pub use scan::Scan;
 pub use schema::Schema;
 pub use setup::{Choices, Mode, Setup};
@@ -93,6 +93,8 @@ pub use workload::{Pattern, Run, Workload};
 
 // The errors, the questions of consent, and the values that requests and outcomes are made of.
 pub use ssdlab_analysis::check::Verdict;
+pub use ssdlab_analysis::judge::{Grade, Grounds, Quantity};
+pub use ssdlab_analysis::{Tone, WarningCode};
 pub use ssdlab_device::{Question, Risk};
 pub use ssdlab_formats::import::{LatencyUnit, SeriesKind};
 pub use ssdlab_model::error::{Error, ErrorCode, ErrorFields, ErrorKind, FailedRequest, Result, Setting};
@@ -100,5 +102,7 @@ pub use ssdlab_model::plan::{Rw, Timing};
 pub use ssdlab_model::request::Data;
 pub use ssdlab_model::target::TargetName;
 pub use ssdlab_model::units::{Bytes, Extent, Nanos};
-pub use ssdlab_report::json::{Answer, ByName, CheckOutcome, MetricValue};
+pub use ssdlab_report::json::{
+    Answer, Assessment, ByName, CheckOutcome, Claim, MetricValue, Need, Support, Use,
+};
 pub use ssdlab_trace::{Format as TraceFormat, OutputFormat as TraceOutputFormat, Stage, TimeUnit};

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_analysis::compare::Scaling;
-use ssdlab_analysis::{Analysed, TestAnalysis, Value, analyse};
+use ssdlab_analysis::{Analysed, TestAnalysis, Tone, Value, analyse};
 use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::result;
-use ssdlab_report::json::{CheckOutcome, ResultDocument};
+use ssdlab_report::json::{Assessment, CheckOutcome, ResultDocument};
 use ssdlab_report::terminal;
 use ssdlab_report::words::{Words, each};
 
@@ -97,20 +97,6 @@ pub struct Finding {
     pub metrics: Vec<String>,
 }
 
-/// What a [`Finding`] means for the drive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Tone {
-    /// It speaks for the drive.
-    Strength,
-    /// It speaks against the drive.
-    Weakness,
-    /// It only describes the drive.
-    Neutral,
-    /// The test could not tell, and the text says why.
-    Inconclusive,
-}
-
 /// How far a [`Test`] got.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -143,6 +129,11 @@ impl Review {
     /// What `ssdlab show --json` prints, with every measurement.
     pub fn json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a result's keys are strings")
+    }
+
+    /// What the figures say about the drive, and which uses it suits, each with its evidence and with what it lacks.
+    pub fn assessment(&self) -> Assessment {
+        Assessment::new(self.analysed())
     }
 
     /// Whether the drive passes the limits that it was reviewed with.
@@ -220,13 +211,12 @@ impl Status {
 
 impl Finding {
     fn new(finding: &ssdlab_analysis::Finding) -> Self {
-        let tone = match finding.tone() {
-            ssdlab_analysis::Tone::Strength => Tone::Strength,
-            ssdlab_analysis::Tone::Weakness => Tone::Weakness,
-            ssdlab_analysis::Tone::Neutral => Tone::Neutral,
-            ssdlab_analysis::Tone::Inconclusive => Tone::Inconclusive,
-        };
-        Self { id: finding.id(), tone, text: finding.words(), metrics: finding.metrics.clone() }
+        Self {
+            id: finding.id(),
+            tone: finding.tone(),
+            text: finding.words(),
+            metrics: finding.metrics.clone(),
+        }
     }
 }
 

@@ -77,6 +77,11 @@ fn a_review_in_json_tells_its_progress_and_gives_what_the_command_prints() {
     assert_eq!(reply(json!({ "show": { "result": out } }))["review"], outcome["result"]);
     assert_eq!(reply(json!({ "resume": { "result": out } }))["outcome"]["result"], outcome["result"]);
 
+    let assessment = ssdlab::Review::open(&out).unwrap().assessment();
+    assert_eq!(json!(assessment), outcome["result"]["assessment"]);
+    let laptop = assessment.uses.get("laptop").unwrap();
+    assert!(laptop.verdict == ssdlab::Grade::Unknown && !laptop.support.lacks.is_empty(), "{laptop:?}");
+
     reply(json!({ "edit": { "result": out, "name": "Beta" } }));
     let found = reply(json!({ "list-metrics": { "results": [out], "search": "random read" } }));
     assert!(found["metric-list"]["metrics"][0]["name"].as_str().unwrap().starts_with("four-corners."));
