@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use flate2::bufread::MultiGzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
@@ -22,14 +23,12 @@ const HEAD: Bytes = Bytes::kib(256);
 
 pub(super) struct Input {
     pub path: PathBuf,
-    content: Content,
+    content: Arc<Mutex<dyn Seekable>>,
 }
 
-enum Content {
-    File(Rc<File>),
-    #[cfg(any(test, fuzzing))]
-    Memory(Vec<u8>),
-}
+/// A file or, for the fuzzer, bytes in memory.
+trait Seekable: Read + Seek + Send {}
+impl<F: Read + Seek + Send> Seekable for F {}
 
 /// Bytes of which the first have been looked at.
 pub(super) struct Stream {
@@ -47,22 +46,17 @@ impl Input {
             })?;
             cancel.check()?;
         }
-        Ok(Self { path: path.to_owned(), content: Content::File(Rc::new(file)) })
+        Ok(Self { path: path.to_owned(), content: Arc::new(Mutex::new(file)) })
     }
 
     #[cfg(any(test, fuzzing))]
     pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self { path: "trace".into(), content: Content::Memory(bytes.to_vec()) }
+        Self { path: "trace".into(), content: Arc::new(Mutex::new(Cursor::new(bytes.to_vec()))) }
     }
 
     /// From the start, decompressed.
     pub fn stream(&self) -> Result<Stream> {
-        let raw: Box<dyn Read> = match &self.content {
-            Content::File(file) => Box::new(FileCursor { file: file.clone(), position: 0 }),
-            #[cfg(any(test, fuzzing))]
-            Content::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-        };
-        let raw = Stream::new(raw)?;
+        let raw = Stream::new(Box::new(SharedCursor::at_start(&self.content)))?;
         let is_gzip = match raw.head[..] {
             [0x1f, 0x8b, ..] => true,
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => false,
@@ -139,14 +133,20 @@ fn keep_pipe(mut pipe: File, cancel: &Cancel) -> io::Result<File> {
 }
 
 /// One of several independent readers of an open file.
-struct FileCursor {
-    file: Rc<File>,
+pub(super) struct SharedCursor<F: ?Sized> {
+    file: Arc<Mutex<F>>,
     position: u64,
 }
 
-impl Read for FileCursor {
+impl<F: ?Sized> SharedCursor<F> {
+    pub fn at_start(file: &Arc<Mutex<F>>) -> Self {
+        Self { file: Arc::clone(file), position: 0 }
+    }
+}
+
+impl<F: Read + Seek + ?Sized> Read for SharedCursor<F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = &*self.file;
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(self.position))?;
         let count = file.read(buffer)?;
         self.position += count as u64;

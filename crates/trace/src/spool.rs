@@ -3,10 +3,10 @@
 //! A replay then parses and decompresses nothing, meets no damage halfway, and runs exactly the
 //! requests that the guard was told about, whatever happens to the file meanwhile.
 
-use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, BufWriter};
 use std::panic::resume_unwind;
 use std::sync::mpsc::sync_channel;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use ssdlab_model::cancel::Cancel;
@@ -16,6 +16,7 @@ use ssdlab_model::units::Bytes;
 use tempfile::SpooledTempFile;
 
 use super::formats::native::{NativeReader, NativeWriter};
+use super::input::SharedCursor;
 use super::{BATCH, Description, Layout, Record, Trace, for_each_batch};
 
 /// More than this goes to a temporary file that has no name.
@@ -121,29 +122,14 @@ impl Spool {
 
     /// From the start.
     pub fn play(&self) -> Result<impl Trace + Send + use<>> {
-        let cursor = Cursor { store: self.store.clone(), position: 0 };
+        let cursor = SharedCursor::at_start(&self.store);
         let reader = NativeReader::open(BufReader::with_capacity(BUFFER, cursor))?;
         Ok(Playback { reader, description: self.description.clone() })
     }
 }
 
-struct Cursor {
-    store: Arc<Mutex<SpooledTempFile>>,
-    position: u64,
-}
-
-impl Read for Cursor {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        store.seek(SeekFrom::Start(self.position))?;
-        let count = store.read(buffer)?;
-        self.position += count as u64;
-        Ok(count)
-    }
-}
-
 struct Playback {
-    reader: NativeReader<BufReader<Cursor>>,
+    reader: NativeReader<BufReader<SharedCursor<SpooledTempFile>>>,
     description: Description,
 }
 

@@ -18,21 +18,11 @@ use super::Member;
 pub(super) const TIMER_SLOP: Duration = Duration::ZERO;
 
 pub(super) fn trim(member: &Member, offset: u64, length: u64) -> io::Result<()> {
-    const BLKDISCARD: libc::Ioctl = 0x1277;
-
-    if !member.is_block_device {
-        return Ok(fallocate(
-            &*member.file,
-            FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE,
-            offset,
-            length,
-        )?);
+    if member.is_block_device {
+        return crate::linux::discard(&member.file, offset..offset + length);
     }
-    // SAFETY: BLKDISCARD reads two 64-bit words, which live across the call.
-    match unsafe { libc::ioctl(member.file.as_raw_fd(), BLKDISCARD, &[offset, length]) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
+    let flags = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
+    Ok(fallocate(&*member.file, flags, offset, length)?)
 }
 
 /// Fails where the filesystem has no direct I/O.

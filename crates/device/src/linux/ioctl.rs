@@ -22,7 +22,7 @@ pub(super) unsafe fn call<T>(file: &File, request: Opcode, argument: &mut T) -> 
     u32::try_from(result).map_err(|_| io::Error::last_os_error())
 }
 
-pub(super) fn discard(device: &File, range: Range<u64>) -> io::Result<()> {
+pub(crate) fn discard(device: &File, range: Range<u64>) -> io::Result<()> {
     // SAFETY: BLKDISCARD reads a start and a length.
     unsafe { call(device, opcode::none(0x12, 119), &mut [range.start, range.end - range.start]) }.map(drop)
 }

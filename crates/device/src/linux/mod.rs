@@ -38,7 +38,7 @@ pub(super) use file::FileDevice;
 pub use guard::{check_not_in_use, overlap};
 pub(super) use identity::identities;
 pub use inventory::list;
-pub(super) use ioctl::drop_cache as drop_device_cache;
+pub(super) use ioctl::{discard, drop_cache as drop_device_cache};
 pub use open::{claim, open_read_only};
 pub(super) use placement::numa_node;
 pub use placement::{placement, take_place};

@@ -165,9 +165,10 @@ pub struct Finding {
 
 /// The rounds that were run in search of steady state.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-#[serde(tag = "kind", rename = "rounds")]
 #[non_exhaustive]
 pub struct Rounds {
+    #[schemars(extend("const" = "rounds"))]
+    kind: &'static str,
     pub judge: Judge,
     /// The judged figure of each round.
     pub values: Vec<f64>,
@@ -245,9 +246,12 @@ impl Test {
         for event in runs.iter().flat_map(|run| &run.events) {
             match event {
                 Event::Erased { methods } => erase_methods.extend(methods),
-                Event::Rounds { judge, values, steady } => {
-                    rounds.push(Rounds { judge: judge.clone(), values: values.clone(), steady: *steady })
-                }
+                Event::Rounds { judge, values, steady } => rounds.push(Rounds {
+                    kind: "rounds",
+                    judge: judge.clone(),
+                    values: values.clone(),
+                    steady: *steady,
+                }),
                 _ => {}
             }
         }

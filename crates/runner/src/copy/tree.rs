@@ -77,8 +77,10 @@ impl Tree {
                 .fix("give a `source` folder that you can read")
         };
         let root = root.canonicalize().map_err(|cause| unreadable(root, cause))?;
-        let unlisted =
-            |cause: walkdir::Error| unreadable(&cause.path().unwrap_or(&root).to_owned(), cause.into());
+        let unlisted = |cause: walkdir::Error| {
+            let path = cause.path().unwrap_or(&root).to_owned();
+            unreadable(&path, cause.into())
+        };
         let mut tree = Self::default();
         for entry in WalkDir::new(&root).min_depth(1).sort_by(listing_order) {
             cancel.check()?;

@@ -21,6 +21,9 @@ static START: LazyLock<Regex> = LazyLock::new(|| {
 const SIDE_FIELDS: usize = 41;
 /// Version 5 adds the count of bandwidth samples, and five figures of IOPS.
 const MORE_IN_VERSION_5: usize = 6;
+const PERCENTILES: std::ops::Range<usize> = 12..32;
+const LAT_MAX: usize = 33;
+const LAT_MEAN: usize = 34;
 const SHARE_OF_GROUP: usize = 38;
 
 struct Line {
@@ -55,7 +58,7 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
         let names = &["read", "write", "trim"][..if format == "3" { 2 } else { 3 }];
         let fields: Vec<&str> = found["rest"].split(';').collect();
         let sides: Vec<&[&str]> = fields.chunks_exact(width).take(names.len()).collect();
-        if sides.len() < 2 || sides[..2].iter().any(|side| !side[12].contains('=')) {
+        if sides.len() < 2 || sides[..2].iter().any(|side| !side[PERCENTILES.start].contains('=')) {
             return Err(Error::input(format!(
                 "line {}: this line of fio's terse output is cut short or of fio 1",
                 index + 1
@@ -67,7 +70,7 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
         names
             .iter()
             .zip(&sides)
-            .filter(|(_, side)| side[12].contains('='))
+            .filter(|(_, side)| side[PERCENTILES.start].contains('='))
             .for_each(|(name, fields)| job[name] = side(fields));
         let share = sides[..2]
             .iter()
@@ -107,8 +110,8 @@ fn side(fields: &[&str]) -> Value {
         let (percent, time) = field.split_once("%=")?;
         Some((number(percent)?.to_string(), json!(number(time)?)))
     };
-    let percentiles: Value = fields[12..32].iter().filter_map(percentile).collect();
-    let mut side = json!({ "io_bytes": at(0), "bw": at(1), "iops": at(2), "runtime": at(3), "lat": { "max": at(33), "mean": at(34) } });
+    let percentiles: Value = fields[PERCENTILES].iter().filter_map(percentile).collect();
+    let mut side = json!({ "io_bytes": at(0), "bw": at(1), "iops": at(2), "runtime": at(3), "lat": { "max": at(LAT_MAX), "mean": at(LAT_MEAN) } });
     if at(0) > Some(0.0) {
         side["clat"] = json!({ "percentile": percentiles });
     }
