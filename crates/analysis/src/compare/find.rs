@@ -81,8 +81,10 @@ impl Search {
                     found = self.add(entry.path())?;
                     walk.skip_current_dir();
                 }
-                Err(cause) if cause.depth() == 0 => {
-                    return Err(Error::input(cause).fix("check its permissions"));
+                Err(error) if error.depth() == 0 => {
+                    let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+                    return Err(Error::input(format!("cannot read {}: {cause}", folder.display()))
+                        .fix("check its permissions"));
                 }
                 // What cannot be read further down, such as `lost+found`, is passed over.
                 _ => {}

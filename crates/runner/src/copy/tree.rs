@@ -72,14 +72,14 @@ impl Tree {
 
     /// Follows no link.
     pub fn listed(root: &Path, cancel: &Cancel) -> Result<Self> {
-        let unreadable = |path: &Path, cause: std::io::Error| {
+        let unreadable = |path: &Path, cause: String| {
             Error::input(format!("cannot list {}: {cause}", path.display()))
                 .fix("give a `source` folder that you can read")
         };
-        let root = root.canonicalize().map_err(|cause| unreadable(root, cause))?;
-        let unlisted = |cause: walkdir::Error| {
-            let path = cause.path().unwrap_or(&root).to_owned();
-            unreadable(&path, cause.into())
+        let root = root.canonicalize().map_err(|cause| unreadable(root, cause.to_string()))?;
+        let unlisted = |error: walkdir::Error| {
+            let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+            unreadable(error.path().unwrap_or(&root), cause)
         };
         let mut tree = Self::default();
         for entry in WalkDir::new(&root).min_depth(1).sort_by(listing_order) {

@@ -43,8 +43,10 @@ pub(super) fn open_folder(job: &mut Settings, context: Context) -> Result<()> {
 
 /// As in fio, links are not followed. An empty file has nothing to give.
 fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
-    let unreadable = |cause| {
-        Error::input(format!("cannot list the folder: {cause}")).fix("name a folder that you can read")
+    let unreadable = |error: walkdir::Error| {
+        let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+        Error::input(format!("cannot list {}: {cause}", error.path().unwrap_or(root).display()))
+            .fix("name a folder that you can read")
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(root).min_depth(1) {
