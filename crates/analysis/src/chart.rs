@@ -83,6 +83,28 @@ pub enum MarkShape {
     BetweenY(f64, f64),
 }
 
+impl Chart {
+    pub fn new(id: impl Into<String>, title: impl Into<String>, x: Axis, y: Axis) -> Self {
+        Self { id: id.into(), title: title.into(), x, y, ..Self::default() }
+    }
+
+    pub fn bars(id: &str, title: &str, y: Axis, categories: impl IntoIterator<Item: Into<String>>) -> Self {
+        let kind = ChartKind::Bars(categories.into_iter().map(Into::into).collect());
+        Self { kind, ..Self::new(id, title, Axis::default(), y) }
+    }
+
+    pub fn with(mut self, series: impl IntoIterator<Item = Series>) -> Self {
+        self.series.extend(series);
+        self
+    }
+}
+
+impl Mark {
+    pub fn new(label: impl Into<String>, shape: MarkShape) -> Self {
+        Self { label: label.into(), shape }
+    }
+}
+
 impl Series {
     pub fn new(name: impl Into<String>, points: Vec<(f64, f64)>) -> Self {
         Self { name: name.into(), points, warnings: Vec::new() }
@@ -101,5 +123,17 @@ impl Series {
 impl Axis {
     pub fn new(label: impl Into<String>, unit: Unit, scale: Scale) -> Self {
         Self { label: label.into(), unit, scale, reach: None }
+    }
+
+    pub fn linear(label: impl Into<String>, unit: Unit) -> Self {
+        Self::new(label, unit, Scale::Linear)
+    }
+
+    pub fn time() -> Self {
+        Self::linear("Time", Unit::Seconds)
+    }
+
+    pub fn speed() -> Self {
+        Self::linear("Speed", Unit::MbPerS)
     }
 }

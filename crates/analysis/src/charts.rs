@@ -24,13 +24,8 @@ pub(super) fn draw(spec: &ChartSpec, run: &TestRun) -> Chart {
         Figure::Iops => "Requests",
         _ => "Latency",
     };
-    let mut chart = Chart {
-        id: spec.id.clone(),
-        title: spec.title.clone(),
-        x: x_axis(&spec.plot),
-        y: Axis::new(y_label, unit_of(figure), if spec.log_y { Scale::Log } else { Scale::Linear }),
-        ..Chart::default()
-    };
+    let y = Axis::new(y_label, unit_of(figure), if spec.log_y { Scale::Log } else { Scale::Linear });
+    let mut chart = Chart::new(&spec.id, &spec.title, x_axis(&spec.plot), y);
     let mut categories = Vec::new();
     for series in &spec.series {
         let measurements: Vec<&Measurement> = matching(run, &series.pick).collect();
@@ -58,7 +53,7 @@ fn x_axis(plot: &Plot) -> Axis {
             };
             Axis::new(label, unit, if *log { log_scale } else { Scale::Linear })
         }
-        Plot::Time => Axis::new("Time", Unit::Seconds, Scale::Linear),
+        Plot::Time => Axis::time(),
         Plot::Position => Axis::new("Position", Unit::Bytes, Scale::Linear),
         Plot::Percentiles => Axis::new("1 in N is slower (100 is p99)", Unit::Plain, Scale::Log),
         Plot::LatencyIops => Axis::new("Requests", Unit::Iops, Scale::Linear),

@@ -144,18 +144,8 @@ fn add_usual(usual: f64, measurement: &Measurement, out: &mut TestAnalysis) {
 }
 
 fn speed_chart(id: &str, title: &str, x: Axis, points: Vec<(f64, f64)>, usual: f64) -> Chart {
-    Chart {
-        id: id.to_owned(),
-        title: title.to_owned(),
-        x,
-        y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series: vec![Series::new("Read", points)],
-        marks: vec![Mark {
-            label: format!("Usual {}", Unit::MbPerS.display(usual)),
-            shape: MarkShape::AtY(usual),
-        }],
-        ..Chart::default()
-    }
+    let marks = vec![Mark::new(format!("Usual {}", Unit::MbPerS.display(usual)), MarkShape::AtY(usual))];
+    Chart { marks, ..Chart::new(id, title, x, Axis::speed()) }.with([Series::new("Read", points)])
 }
 
 /// `all` is how many rows there could have been. The title says so if some are missing.
@@ -230,7 +220,7 @@ fn speed_of_zones(
     let position = Axis::new("Position", Unit::Bytes, Scale::Linear);
     let mut chart = speed_chart("by-position", "Read speed by position", position, points, speeds.usual);
     let first_bad = unreadable.first().map(|bad| MarkShape::AtX(bad.start as f64));
-    chart.marks.extend(first_bad.map(|shape| Mark { label: "First unreadable block".to_owned(), shape }));
+    chart.marks.extend(first_bad.map(|shape| Mark::new("First unreadable block", shape)));
     out.charts.push(chart.audited(measurement));
 }
 

@@ -55,18 +55,11 @@ pub(crate) fn latency_chart(measurement: &Measurement) -> Option<Chart> {
         ("p99", Figure::Percentile(99.0)),
         ("Maximum", Figure::MaxLatency),
     ];
-    let series = figures.map(|(name, figure)| Series::new(name, by_time(measurement, figure, None)));
-    (series[0].points.len() > 2).then(|| {
-        Chart {
-            id: "latency-by-time".to_owned(),
-            title: "Latency each second".to_owned(),
-            x: Axis::new("Time", Unit::Seconds, Scale::Linear),
-            y: Axis::new("Latency", Unit::Microseconds, Scale::Log),
-            series: series.into(),
-            ..Chart::default()
-        }
-        .audited(measurement)
-    })
+    let series = figures
+        .map(|(name, figure)| Series::new(name, by_time(measurement, figure, None)).audited(measurement));
+    let y = Axis::new("Latency", Unit::Microseconds, Scale::Log);
+    (series[0].points.len() > 2)
+        .then(|| Chart::new("latency-by-time", "Latency each second", Axis::time(), y).with(series))
 }
 
 /// MB/s along a sequential pass, by the bytes transferred so far.

@@ -55,12 +55,6 @@ impl Chart {
         self
     }
 
-    /// Takes on the warnings of the measurement that each of its series draws at this x.
-    pub(crate) fn audited_at(mut self, (x, measurement): (f64, &Measurement)) -> Self {
-        self.warn(x..=x, &of_conditions(measurement).warnings);
-        self
-    }
-
     pub(crate) fn warn(&mut self, x: RangeInclusive<f64>, warnings: &[Warning]) {
         self.series.iter_mut().for_each(|series| series.warn(x.clone(), warnings));
     }

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use ssdlab_analysis::compare::{self, Group, Likeness, Scaling};
 use ssdlab_analysis::{Analysed, Better, Metric, TestAnalysis, Warning};
+use ssdlab_model::names::UniqueNames;
 use ssdlab_model::result::{Origin, Status};
 
 use crate::flag::Flag;
 use crate::html::theme::{SERIES_COLOURS, series_class};
-use crate::markup::{isolated, slug, unique};
+use crate::markup::{isolated, slug};
 use crate::table::Cell;
 
 /// A test with no headline figure is ranked by its first few.
@@ -74,7 +75,7 @@ impl<'a> Lineup<'a> {
                 }
             })
             .collect();
-        let (mut seen, mut anchors) = (HashSet::new(), HashSet::new());
+        let (mut seen, mut anchors) = (HashSet::new(), UniqueNames::default());
         let names = results.iter().flat_map(|result| &result.tests).map(|test| test.name.as_str());
         let tests = names.filter(|name| seen.insert(*name)).map(|name| {
             let likeness = compare::likeness(reviews(), name);
@@ -88,7 +89,7 @@ impl<'a> Lineup<'a> {
             let entries: Vec<Entry> = drives.iter().filter_map(entry).collect();
             let is_in_grid = entries.iter().all(|entry| drives[entry.drive].is_only_a_grid());
             TestLineup {
-                anchor: unique(format!("test-{}", slug(name)), &mut anchors),
+                anchor: anchors.claim(&format!("test-{}", slug(name))),
                 is_in_grid,
                 entries,
                 likeness,
@@ -104,10 +105,6 @@ impl<'a> Lineup<'a> {
 
     pub fn is_comparison(&self) -> bool {
         self.drives.len() > 1
-    }
-
-    pub fn colour(&self, drive: usize) -> String {
-        self.drives[drive].colour.clone()
     }
 
     pub fn tests_of(&self, drive: usize) -> impl Iterator<Item = (&TestLineup<'a>, &Entry<'a>)> {
@@ -193,6 +190,11 @@ fn distinct_metrics<'a: 'e, 'e>(entries: impl Iterator<Item = &'e Entry<'a>>) ->
 impl Entry<'_> {
     pub fn is_done(&self) -> bool {
         self.test.status == Status::Done
+    }
+
+    /// Groups of like results come in their order, and those that did not finish last.
+    pub fn place(&self) -> usize {
+        self.group.unwrap_or(u32::MAX as usize)
     }
 
     /// All that must stand beside a figure with these warnings.

@@ -47,12 +47,6 @@ pub(crate) fn slug(text: &str) -> String {
     words.collect::<Vec<_>>().join("-").to_ascii_lowercase().chars().take(100).collect()
 }
 
-/// `stem`, or `stem-2` and so on if it is taken.
-pub(crate) fn unique(stem: String, taken: &mut std::collections::HashSet<String>) -> String {
-    let mut names = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
-    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
-}
-
 /// `a`, `a and b`, `a, b and c`, or the first few and a count of the rest.
 pub(crate) fn listed(items: &[impl AsRef<str>], most: usize) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();

@@ -43,6 +43,14 @@ fn the_page_works_in_a_browser() {
 }
 
 #[test]
+#[ignore = "needs chromium, and the tools that .ci/browser installs"]
+fn a_label_belongs_to_its_own_figure_in_a_browser() {
+    let folder = scratch();
+    ssdlab("demo --only trim,fill-states --out demo").current_dir(&folder).succeeds();
+    run_script("labels.test.js", folder.path().join("demo/report.html"));
+}
+
+#[test]
 #[ignore = "needs chromium, firefox, and the tools that .ci/browser installs"]
 fn every_reader_can_do_the_main_tasks() {
     let folder = scratch();

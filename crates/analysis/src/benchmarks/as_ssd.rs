@@ -3,10 +3,10 @@
 use ssdlab_model::result::Measurement;
 use ssdlab_model::units::figure;
 
-use super::{Pair, layout, mean_latency, read_and_write_bars, speed, speed_bars, speeds};
+use super::{Pair, layout, mean_latency, read_and_write_bars, speed, speeds};
 use crate::catalogue::{DURATION, SCORE};
 use crate::roles::Half;
-use crate::{Cell, Metric, Roles, Row, TestAnalysis};
+use crate::{Axis, Cell, Chart, Metric, Roles, Row, TestAnalysis};
 
 const ROWS: [(&str, &str); 3] = [("seq", "Seq"), ("4k", "4K"), ("4k64", "4K-64Thrd")];
 const COPIES: [(&str, &str); 3] = [("iso", "ISO"), ("program", "Program"), ("game", "Game")];
@@ -92,6 +92,6 @@ fn copies(roles: &Roles, out: &mut TestAnalysis) {
         out.metrics.extend(speed.into_iter().chain(duration));
     }
     out.tables.push(layout("AS SSD's copy layout", &["", "Speed (MB/s)", "Duration (s)"], table));
-    let names = COPIES.map(|(_, name)| name.to_owned()).into();
-    out.charts.push(speed_bars("copies", "Speed of each copy", names, vec![speeds("Copy", copies)]));
+    let chart = Chart::bars("copies", "Speed of each copy", Axis::speed(), COPIES.map(|(_, name)| name));
+    out.charts.push(chart.with([speeds("Copy", copies)]));
 }

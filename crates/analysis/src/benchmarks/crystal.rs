@@ -3,9 +3,9 @@
 use ssdlab_model::result::{Measurement, Status};
 use statrs::statistics::{Data, Median};
 
-use super::{speed_bars, speeds};
+use super::speeds;
 use crate::catalogue::*;
-use crate::{Metric, Roles, TestAnalysis};
+use crate::{Axis, Chart, Metric, Roles, TestAnalysis};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let runs: Vec<&Measurement> = roles.done("run").collect();
@@ -25,8 +25,8 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let latency = |mean| metric(OP_LATENCY.of(side).of("mean"), "latency, mean", mean);
     out.metrics.extend(best.stats.latency().mean_us().map(latency));
     if runs.len() > 1 {
-        let names = (1..=runs.len()).map(|number| format!("Run {number}")).collect();
+        let names = (1..=runs.len()).map(|number| format!("Run {number}"));
         let series = speeds("Speed", runs.iter().copied().map(Some));
-        out.charts.push(speed_bars("runs", "Speed of each run", names, vec![series]));
+        out.charts.push(Chart::bars("runs", "Speed of each run", Axis::speed(), names).with([series]));
     }
 }

@@ -4,7 +4,7 @@ use ssdlab_model::result::Status;
 
 use super::{layout, mean_latency, speed, speed_of};
 use crate::catalogue::SPEED;
-use crate::{Axis, Cell, Chart, Mark, MarkShape, Metric, Roles, Row, Scale, Series, TestAnalysis, Unit};
+use crate::{Axis, Cell, Chart, Mark, MarkShape, Metric, Roles, Row, Series, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let zones = roles.done("zone").filter_map(|zone| Some((*zone.tag.at.get("position")?, speed_of(zone)?)));
@@ -24,10 +24,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             metric("slowest", "Slowest zone", speeds().fold(f64::INFINITY, f64::min)),
             metric("fastest", "Fastest zone", speeds().fold(0.0, f64::max)),
         ]);
-        marks.push(Mark {
-            label: format!("Average {}", Unit::MbPerS.display(average)),
-            shape: MarkShape::AtY(average),
-        });
+        marks.push(Mark::new(format!("Average {}", Unit::MbPerS.display(average)), MarkShape::AtY(average)));
     }
     metrics.extend(
         roles
@@ -50,15 +47,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         out.tables.push(layout("HD Tach's figures", &["", "Result"], rows));
         out.metrics.extend(metrics);
     }
-    if !points.is_empty() {
-        out.charts.push(Chart {
-            id: "surface".to_owned(),
-            title: "Sequential read speed across the target".to_owned(),
-            x: Axis::new("Position", Unit::Percent, Scale::Linear),
-            y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-            series: vec![series],
-            marks,
-            ..Chart::default()
-        });
-    }
+    let x = Axis::linear("Position", Unit::Percent);
+    let chart = Chart::new("surface", "Sequential read speed across the target", x, Axis::speed());
+    out.charts.push(Chart { marks, ..chart }.with([series]));
 }

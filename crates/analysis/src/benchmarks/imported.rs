@@ -49,7 +49,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             .extend(metrics.enumerate().map(|(index, metric)| Metric { headline: index == 0, ..metric }));
     }
     out.tables.extend(streams_table(measurement));
-    out.charts.extend(time_chart(measurement));
+    out.charts.push(time_chart(measurement));
     out.charts.extend(sweep_chart(roles.review, measurement));
 }
 
@@ -72,24 +72,16 @@ fn metric(
 }
 
 /// In IOPS, unless only bytes were logged.
-fn time_chart(measurement: &Measurement) -> Option<Chart> {
+fn time_chart(measurement: &Measurement) -> Chart {
     let has_counts = measurement.samples.iter().any(|sample| sample.ios() > 0);
     let (figure, name) = if has_counts { (Figure::Iops, "Requests") } else { (Figure::MbPerS, "Speed") };
     let series = |op: Op| {
         let points = by_time(measurement, figure, Some(op));
         (points.len() > 1 && points.iter().any(|(_, y)| *y > 0.0))
-            .then(|| Series::new(capitalised(op.name()), points))
+            .then(|| Series::new(capitalised(op.name()), points).audited(measurement))
     };
-    let series: Vec<Series> = OPS.into_iter().filter_map(series).collect();
-    let chart = Chart {
-        id: format!("{}-by-time", name.to_lowercase()),
-        title: format!("{name} over time"),
-        x: Axis::new("Time", Unit::Seconds, Scale::Linear),
-        y: Axis::new(name, unit_of(figure), Scale::Linear),
-        series,
-        ..Chart::default()
-    };
-    (!chart.series.is_empty()).then(|| chart.audited(measurement))
+    let (id, y) = (format!("{}-by-time", name.to_lowercase()), Axis::linear(name, unit_of(figure)));
+    Chart::new(id, format!("{name} over time"), Axis::time(), y).with(OPS.into_iter().filter_map(series))
 }
 
 /// Iometer's cycle through depths is a test for each. The first of them draws them all.
@@ -110,16 +102,9 @@ fn sweep_chart(review: &Review, first: &Measurement) -> Option<Chart> {
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         (points.first()?.0 < points.last()?.0).then(|| Series::of_metrics(capitalised(op.name()), points))
     };
-    let series: Vec<Series> = OPS.into_iter().filter_map(series).collect();
-    (!series.is_empty()).then(|| Chart {
-        id: "by-depth".to_owned(),
-        title: format!("{}: IOPS by queue depth", first.tag.label),
-        x: Axis::new("Queue depth", Unit::Plain, Scale::Log2),
-        y: Axis::new("Requests", Unit::Iops, Scale::Linear),
-        series,
-
-        ..Chart::default()
-    })
+    let (x, y) = (Axis::new("Queue depth", Unit::Plain, Scale::Log2), Axis::linear("Requests", Unit::Iops));
+    let chart = Chart::new("by-depth", format!("{}: IOPS by queue depth", first.tag.label), x, y);
+    Some(chart.with(OPS.into_iter().filter_map(series)))
 }
 
 /// A line for each job that ran at the same time, its clones added up; or, if imported, for each clone.

@@ -14,7 +14,7 @@ use ssdlab_model::result::Measurement;
 use ssdlab_model::units::Bytes;
 
 use super::charts::speed_of;
-use super::{Axis, Chart, ChartKind, Metric, Row, Scale, Series, Table, Unit};
+use super::{Axis, Chart, Metric, Row, Series, Table};
 use crate::catalogue::{MEAN_LATENCY, SPEED};
 
 /// The measurement's speed, as `STEM_mb_per_s`.
@@ -47,23 +47,12 @@ type Pair<'a> = (String, [Option<&'a Measurement>; 2]);
 
 fn read_and_write_bars(title: &str, pairs: &[Pair]) -> Chart {
     let series = |(side, name)| speeds(name, pairs.iter().map(|(_, pair): &Pair| pair[side]));
-    let series = [(0_usize, "Read"), (1, "Write")].map(series).into();
-    speed_bars("speeds", title, pairs.iter().map(|(name, _)| name.clone()).collect(), series)
+    let series = [(0_usize, "Read"), (1, "Write")].map(series);
+    Chart::bars("speeds", title, Axis::speed(), pairs.iter().map(|(name, _)| name)).with(series)
 }
 
 /// A bar for each of the measurements that is there.
 fn speeds<'a>(name: &str, measurements: impl IntoIterator<Item = Option<&'a Measurement>>) -> Series {
     let bar = |(index, measurement): (usize, Option<_>)| Some((index as f64, speed_of(measurement?)?));
     Series::of_metrics(name, measurements.into_iter().enumerate().filter_map(bar))
-}
-
-fn speed_bars(id: &str, title: &str, categories: Vec<String>, series: Vec<Series>) -> Chart {
-    Chart {
-        id: id.to_owned(),
-        title: title.to_owned(),
-        kind: ChartKind::Bars(categories),
-        y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series,
-        ..Chart::default()
-    }
 }

@@ -5,10 +5,10 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::Measurement;
 use ssdlab_model::units::{Bytes, figure};
 
-use super::{layout, size_stem, speed_bars};
+use super::{layout, size_stem};
 use crate::catalogue::{Kind, MIXED_IOPS, MIXED_SPEED};
 use crate::findings::FitnessFact;
-use crate::{Cell, Metric, Roles, Row, Series, TestAnalysis};
+use crate::{Axis, Cell, Chart, Metric, Roles, Row, Series, TestAnalysis};
 
 const SIDES: [(&str, Option<Op>); 3] =
     [("Read", Some(Op::Read)), ("Write", Some(Op::Write)), ("Total", None)];
@@ -46,8 +46,9 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         &["Block size", "Read", "Write", "Total"],
         rows,
     ));
-    let names = sizes.iter().map(|(size, _)| size.to_string()).collect();
-    out.charts.push(speed_bars("speeds", "Mixed random reads and writes, by block size", names, series));
+    let (title, names) =
+        ("Mixed random reads and writes, by block size", sizes.iter().map(|(size, _)| size.to_string()));
+    out.charts.push(Chart::bars("speeds", title, Axis::speed(), names).with(series));
     let fact = FitnessFact::Yabs {
         small_block: small.0 as f64,
         small_iops: first.stats.iops(),

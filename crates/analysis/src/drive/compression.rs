@@ -6,9 +6,8 @@ use ssdlab_model::steady::mean;
 
 use super::facts::{Compresses, CompressionFact};
 use super::level::deviation;
-use super::mark;
 use crate::catalogue::COMPRESSES;
-use crate::{MarkShape, Metric, Roles, TestAnalysis, Unit, WarningCode, warnings};
+use crate::{Mark, MarkShape, Metric, Roles, TestAnalysis, Unit, WarningCode, warnings};
 /// Random data at under this share of the speed is a yes, and at over the second a no.
 const SLOWER: f64 = 0.85;
 const SAME: f64 = 0.92;
@@ -42,7 +41,9 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     if let Some(chart) = out.charts.iter_mut().find(|chart| chart.id == "sweep") {
         let label = if compresses { "Random data" } else { "No compression" };
         let level = sweep.map_or(random, |sweep| sweep.random);
-        chart.marks.push(mark(format!("{label}: {}", Unit::MbPerS.display(level)), MarkShape::AtY(level)));
+        chart
+            .marks
+            .push(Mark::new(format!("{label}: {}", Unit::MbPerS.display(level)), MarkShape::AtY(level)));
     }
 }
 

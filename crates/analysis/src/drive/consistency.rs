@@ -10,10 +10,12 @@ use super::described::{Described, stalls};
 use super::facts::{ConsistencyFact, Load, Pattern, RateUnit};
 use super::fall::{Rule, Unclear, Verdict};
 use super::level::{Level, not_steady, seconds, steady_from};
-use super::{chart, mark, series, time_axis, uneven};
+use super::uneven;
 use crate::catalogue::*;
 use crate::series::latency_chart;
-use crate::{Axis, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Scale, TestAnalysis, Unit, Unsettled};
+use crate::{
+    Axis, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Scale, Series, TestAnalysis, Unit, Unsettled,
+};
 
 /// As in SNIA's rule.
 const NEAR_STEADY: f64 = 0.1;
@@ -263,7 +265,7 @@ fn cliff(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
     let time = Unit::Seconds.display((fall.at.seconds * 10.0).round() / 10.0);
     vec![
         run.level_mark(label, fall.before),
-        mark(format!("Cliff at {time}"), MarkShape::AtX(fall.at.seconds)),
+        Mark::new(format!("Cliff at {time}"), MarkShape::AtX(fall.at.seconds)),
     ]
 }
 
@@ -289,7 +291,7 @@ fn steady(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
         let label = "Its spread (deviation ÷ mean)";
         out.metrics.push(SPREAD.measured(label, variation, writes));
         let band = MarkShape::BetweenY(mean * (1.0 - variation).max(0.0), mean * (1.0 + variation));
-        marks.extend((variation < 1.0).then(|| mark("± 1 deviation", band)));
+        marks.extend((variation < 1.0).then(|| Mark::new("± 1 deviation", band)));
     }
     let burst = run.fall().filter(|fall| fall.at.seconds >= 1.05).map(|fall| fall.before);
     let (unit, sample_seconds) = (run.unit, run.shape.sample_seconds.round().max(1.0));
@@ -310,7 +312,7 @@ fn stalling(writes: &Measurement, out: &mut TestAnalysis) -> Option<Mark> {
     let &(start, end) = stalls.iter().rev().max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)))?;
     let slowest = Some(writes.stats.latency().max).filter(|slowest| slowest.0 > 0);
     out.find(ConsistencyFact::Stalls { load, count: stalls.len(), seconds: total, slowest }, [STALLED]);
-    Some(mark("Longest stall", MarkShape::BetweenX(start, end)))
+    Some(Mark::new("Longest stall", MarkShape::BetweenX(start, end)))
 }
 
 fn scatter(run: &Described, id: &str, title: &str, from: f64, scale: Scale, marks: Vec<Mark>) -> Chart {
@@ -319,7 +321,7 @@ fn scatter(run: &Described, id: &str, title: &str, from: f64, scale: Scale, mark
     let mut points = crate::series::by_time(writes, figure, None);
     points.retain(|(end, _)| *end > from);
     let requests = Axis::new(format!("{}s", capitalised(Load::of(writes).request())), run.unit.unit(), scale);
-    let plot = chart(id, title, time_axis(), requests);
-    Chart { kind: ChartKind::Scatter, series: vec![series(&writes.tag.label, points)], marks, ..plot }
-        .audited(writes)
+    let plot = Chart::new(id, title, Axis::time(), requests);
+    Chart { kind: ChartKind::Scatter, marks, ..plot }
+        .with([Series::new(&writes.tag.label, points).audited(writes)])
 }

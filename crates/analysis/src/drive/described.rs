@@ -5,9 +5,9 @@ use ssdlab_model::result::Measurement;
 use super::curve::Curve;
 use super::facts::{Pattern, RateUnit, ShapeFact};
 use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
+use super::floor;
 use super::heat::Throttling;
 use super::shape::{Cycle, PLAIN, SEEN_SECONDS, SLIGHT, Segment, Shape, Spell};
-use super::{floor, mark};
 use crate::catalogue::*;
 use crate::{Mark, MarkShape, TestAnalysis};
 
@@ -137,7 +137,7 @@ impl<'a> Described<'a> {
     }
 
     pub fn level_mark(&self, label: &str, rate: f64) -> Mark {
-        mark(format!("{label} {}", self.unit.unit().display(rate)), MarkShape::AtY(rate))
+        Mark::new(format!("{label} {}", self.unit.unit().display(rate)), MarkShape::AtY(rate))
     }
 }
 

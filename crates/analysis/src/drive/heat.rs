@@ -5,8 +5,7 @@ use std::ops::Range;
 use ssdlab_model::result::{Measurement, Reading};
 
 use super::facts::Moment;
-use super::{chart, linear, mark, series, time_axis};
-use crate::{Chart, Mark, MarkShape, Unit};
+use crate::{Axis, Chart, Mark, MarkShape, Series, Unit};
 
 /// Few drives throttle below this.
 const HOT_CELSIUS: f64 = 68.0;
@@ -94,15 +93,15 @@ impl<'a> Throttling<'a> {
 
     /// For a chart by time.
     pub fn onset_mark(&self) -> Option<Mark> {
-        self.onset().map(|at| mark("Throttling starts", MarkShape::AtX(at)))
+        self.onset().map(|at| Mark::new("Throttling starts", MarkShape::AtX(at)))
     }
 
     pub fn chart(&self, title: &str) -> Chart {
         let points: Vec<_> = self.temperatures().collect();
         Chart {
-            series: if points.len() > 1 { vec![series("Temperature", points)] } else { Vec::new() },
+            series: if points.len() > 1 { vec![Series::new("Temperature", points)] } else { Vec::new() },
             marks: self.onset_mark().into_iter().collect(),
-            ..chart("temperature", title, time_axis(), linear("Temperature", Unit::Celsius))
+            ..Chart::new("temperature", title, Axis::time(), Axis::linear("Temperature", Unit::Celsius))
         }
     }
 

@@ -9,10 +9,9 @@ use super::described::Described;
 use super::facts::{HeatEvidence, HeatFact, Load, RateUnit, Throttles};
 use super::fall::{self, Rule, Verdict};
 use super::level::steady_from;
-use super::{chart, mark, series, speed_axis, time_axis};
 use crate::catalogue::*;
 use crate::series::{by_time, latency_chart};
-use crate::{Better, Chart, MarkShape, Roles, TestAnalysis, Unit};
+use crate::{Axis, Better, Chart, Mark, MarkShape, Roles, Series, TestAnalysis, Unit};
 /// A drive that gains more than this over the last 30% of the test has not reached its final temperature.
 const STILL_WARMING_CELSIUS: f64 = 2.0;
 const SHORTEST_SOAK_SECONDS: f64 = 60.0;
@@ -25,13 +24,13 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let heat = &run.heat;
     let mut speed = Chart {
         levels: run.levels_by_time(),
-        series: vec![series(capitalised(load.request()), by_time(soak, Figure::MbPerS, None))],
+        series: vec![Series::new(capitalised(load.request()), by_time(soak, Figure::MbPerS, None))],
         marks: heat.onset_mark().into_iter().collect(),
-        ..chart("speed", &format!("{} by time", capitalised(&load.name())), time_axis(), speed_axis())
+        ..Chart::new("speed", &format!("{} by time", capitalised(&load.name())), Axis::time(), Axis::speed())
     };
     if soak.outcome == Outcome::Done {
         let last = conclude(&run, rule, out);
-        speed.marks.push(mark(format!("Ends at {}", Unit::MbPerS.display(last)), MarkShape::AtY(last)));
+        speed.marks.push(Mark::new(format!("Ends at {}", Unit::MbPerS.display(last)), MarkShape::AtY(last)));
     }
     out.charts.extend([speed.audited(soak), heat.chart("Temperature by time")]);
     out.charts.extend(latency_chart(soak));

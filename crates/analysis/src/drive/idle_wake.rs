@@ -3,9 +3,8 @@
 use ssdlab_model::result::Measurement;
 
 use super::facts::{AfterIdle, WakeFact};
-use super::{chart, mark, series};
 use crate::catalogue::{AWAKE_LATENCY, SLEEP_AFTER, WAKE_LATENCY};
-use crate::{Axis, Chart, MarkShape, Note, Roles, Scale, TestAnalysis, Unit};
+use crate::{Axis, Chart, Mark, MarkShape, Note, Roles, Scale, Series, TestAnalysis, Unit};
 
 /// A host's own processor can take nearly this long to leave its deepest idle state.
 const LEAST_DELAY_US: f64 = 250.0;
@@ -36,9 +35,11 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             states.push((idle, median));
         }
     }
-    let mut marks = vec![mark(format!("Awake {}", latency(awake)), MarkShape::AtY(awake))];
+    let mut marks = vec![Mark::new(format!("Awake {}", latency(awake)), MarkShape::AtY(awake))];
     marks.extend(
-        states.iter().map(|&(idle, _)| mark(format!("Slower from {}", time(idle)), MarkShape::AtX(idle))),
+        states
+            .iter()
+            .map(|&(idle, _)| Mark::new(format!("Slower from {}", time(idle)), MarkShape::AtX(idle))),
     );
     let after = |(idle_seconds, median_us)| AfterIdle { idle_seconds, median_us };
     let (awake_us, longest) = (awake, after((longest, last)));
@@ -56,18 +57,17 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     if !review.is_simulated() {
         out.notes.push(Note::LinkPower(settings.cloned()));
     }
-    let slowest = points.iter().map(|(idle, _, m)| (*idle, m.stats.read.latency.max.as_micros())).collect();
-    let axes = (
-        Axis::new("Idle time", Unit::Seconds, Scale::Log),
+    let (mut median, mut slowest) = (Series::new("Median", Vec::new()), Series::new("Slowest", Vec::new()));
+    for &(idle, median_us, reads) in &points {
+        median.extend([(idle, median_us)], reads);
+        slowest.extend([(idle, reads.stats.read.latency.max.as_micros())], reads);
+    }
+    let x = Axis::new("Idle time", Unit::Seconds, Scale::Log);
+    let plot = Chart::new(
+        "latency",
+        "Read latency by idle time",
+        x,
         Axis::new("Latency", Unit::Microseconds, Scale::Log),
     );
-    let plot = Chart {
-        series: vec![
-            series("Median", points.iter().map(|point| (point.0, point.1)).collect()),
-            series("Slowest", slowest),
-        ],
-        marks,
-        ..chart("latency", "Read latency by idle time", axes.0, axes.1)
-    };
-    out.charts.push(points.iter().map(|point| (point.0, point.2)).fold(plot, Chart::audited_at));
+    out.charts.push(Chart { marks, ..plot }.with([median, slowest]));
 }

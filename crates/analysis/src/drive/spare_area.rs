@@ -3,10 +3,11 @@
 use super::consistency::LongRun;
 use super::facts::{SpareAreaFact, SpareLevel};
 use super::level::{not_steady, seconds};
-use super::{chart, linear, mark, series, time_axis};
 use crate::catalogue::{Kind, SPARE_AREA_IOPS, SPARE_AREA_SPREAD};
 use crate::warnings::merge;
-use crate::{Axis, Cell, Chart, ChartKind, MarkShape, Roles, Row, Scale, Series, Table, TestAnalysis, Unit};
+use crate::{
+    Axis, Cell, Chart, ChartKind, Mark, MarkShape, Roles, Row, Scale, Series, Table, TestAnalysis, Unit,
+};
 
 /// A smaller ratio of steady levels is within their accuracy.
 const LEAST_GAIN: f64 = 1.1;
@@ -18,12 +19,17 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let mut runs: Vec<(f64, LongRun)> = runs.filter(|(_, long_run)| long_run.level.mean > 0.0).collect();
     runs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some((_, base)) = runs.first() else { return };
-    let unused = || linear("Left erased", Unit::Percent);
-    let mut levels = chart("steady", "Steady IOPS by spare area", unused(), linear("Writes", Unit::Iops));
-    let mut spreads =
-        chart("spread", "Spread by spare area", unused(), linear("Deviation ÷ mean", Unit::Percent));
+    let unused = || Axis::linear("Left erased", Unit::Percent);
+    let mut levels =
+        Chart::new("steady", "Steady IOPS by spare area", unused(), Axis::linear("Writes", Unit::Iops));
+    let mut spreads = Chart::new(
+        "spread",
+        "Spread by spare area",
+        unused(),
+        Axis::linear("Deviation ÷ mean", Unit::Percent),
+    );
     let by_time =
-        chart("whole", "IOPS each second", time_axis(), Axis::new("Writes", Unit::Iops, Scale::Log));
+        Chart::new("whole", "IOPS each second", Axis::time(), Axis::new("Writes", Unit::Iops, Scale::Log));
     let mut by_time = Chart { kind: ChartKind::Scatter, ..by_time };
     let columns = ["Left erased", "Steady IOPS", "Spread", "Against the first"];
     let mut table = Table::new("Steady state by spare area", columns, Vec::new());
@@ -42,7 +48,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         let in_percent = level.variation.map(|share| metric(SPARE_AREA_SPREAD, "Spread", 100.0 * share));
         steady.add(*percent, &iops);
         in_percent.iter().for_each(|metric| spread.add(*percent, metric));
-        by_time.series.push(series(&writes.tag.label, seconds(writes).collect()).audited(writes));
+        by_time.series.push(Series::new(&writes.tag.label, seconds(writes).collect()).audited(writes));
         let mut of_both = iops.warnings.clone();
         merge(&mut of_both, of_base.get_or_insert_with(|| iops.warnings.clone()).clone());
         let figures = [
@@ -60,7 +66,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     if let Some((percent, gain)) = conclude(&runs, out) {
         levels
             .marks
-            .push(mark(format!("{} at {percent}%", Unit::Ratio.display(gain)), MarkShape::AtX(percent)));
+            .push(Mark::new(format!("{} at {percent}%", Unit::Ratio.display(gain)), MarkShape::AtX(percent)));
     }
     out.charts.extend([levels, spreads, by_time]);
     out.tables.push(table);

@@ -7,9 +7,8 @@ use ssdlab_model::result::Measurement;
 use super::curve::Curve;
 use super::facts::{Restores, TrimFact};
 use super::heat::Throttling;
-use super::{chart, linear, mark, series, speed_axis};
 use crate::catalogue::TRIM_RESTORES;
-use crate::{MarkShape, Metric, Roles, TestAnalysis, Unit};
+use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Series, TestAnalysis, Unit};
 
 const SCANS: [(&str, &str); 3] =
     [("fresh", "Fresh drive"), ("dirty", "After random writes"), ("trimmed", "After TRIM")];
@@ -21,10 +20,10 @@ const UNRESTORED: f64 = 0.4;
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     for (scan, title) in SCANS {
-        let mut plot = chart(scan, title, linear("Position", Unit::Bytes), speed_axis());
+        let mut plot = Chart::new(scan, title, Axis::linear("Position", Unit::Bytes), Axis::speed());
         for (op, name) in [("read", "Read"), ("write", "Write")] {
             if let Some(pass) = roles.drawable(&format!("{scan}_{op}")) {
-                plot.series.push(series(name, Curve::of_megabytes(pass).by_position(200)).audited(pass));
+                plot.series.push(Series::new(name, Curve::of_megabytes(pass).by_position(200)).audited(pass));
             }
         }
         for (id, name) in [(scan, "Mean write"), ("fresh", "Fresh write")]
@@ -33,7 +32,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         {
             let speed = roles.done(&format!("{id}_write")).last().map(|pass| pass.stats.mb_per_s());
             let level =
-                |speed| mark(format!("{name} {}", Unit::MbPerS.display(speed)), MarkShape::AtY(speed));
+                |speed| Mark::new(format!("{name} {}", Unit::MbPerS.display(speed)), MarkShape::AtY(speed));
             // Two marks at nearly one height would hide each other.
             let is_apart = |speed: &f64| {
                 plot.marks.iter().all(

@@ -9,10 +9,10 @@ use super::described::{Described, stalls};
 use super::facts::{CacheFact, FilledCache, RateUnit};
 use super::fall::{self, Fall, Rule, Unclear, Verdict};
 use super::shape::{PLAIN, SLIGHT};
-use super::{chart, linear, mark, series, speed_axis, time_axis, uneven};
+use super::uneven;
 use crate::catalogue::*;
 use crate::series::{by_time, latency_chart};
-use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, TestAnalysis, Unit};
+use crate::{Axis, Chart, Mark, MarkShape, Metric, Roles, Scale, Series, TestAnalysis, Unit};
 
 /// A drive's memory buffer, which grows with its capacity, may take a hundredth of a pass, within these bounds.
 const BUFFER_MB: (f64, f64) = (12.0, 256.0);
@@ -139,14 +139,9 @@ impl Pass<'_> {
 
     fn chart(&self, id: &str, marks: Vec<Mark>) -> Chart {
         let title = format!("Sequential write {}", self.measurement.tag.label.to_lowercase());
-        let plot = chart(id, &title, linear("Written", Unit::Bytes), speed_axis());
-        Chart {
-            series: vec![series("Write", self.curve.by_position(500))],
-            marks,
-            levels: self.levels_by_bytes(),
-            ..plot
-        }
-        .audited(self.measurement)
+        let plot = Chart::new(id, &title, Axis::linear("Written", Unit::Bytes), Axis::speed());
+        let writes = Series::new("Write", self.curve.by_position(500)).audited(self.measurement);
+        Chart { marks, levels: self.levels_by_bytes(), ..plot }.with([writes])
     }
 }
 
@@ -155,7 +150,7 @@ fn size(bytes: f64) -> String {
 }
 
 fn end_mark(bytes: f64) -> Mark {
-    mark(format!("Cache ends at {}", size(bytes)), MarkShape::AtX(bytes))
+    Mark::new(format!("Cache ends at {}", size(bytes)), MarkShape::AtX(bytes))
 }
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
@@ -258,18 +253,13 @@ fn without_an_end(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> V
 fn heat(pass: &Pass, out: &mut TestAnalysis) {
     let mut marks: Vec<Mark> = pass.heat.onset_mark().into_iter().collect();
     if let Verdict::Fell(fall) = pass.verdict {
-        marks.push(mark("Cache ends", MarkShape::AtX(fall.at.seconds)));
+        marks.push(Mark::new("Cache ends", MarkShape::AtX(fall.at.seconds)));
     }
     let points = by_time(pass.measurement, Figure::MbPerS, None);
     if points.len() >= 5 {
-        let plot = Chart {
-            levels: pass.levels_by_time(),
-            ..chart("by-time", "The same write, by time", time_axis(), speed_axis())
-        };
-        out.charts.push(
-            Chart { series: vec![series("Write", points)], marks: marks.clone(), ..plot }
-                .audited(pass.measurement),
-        );
+        let plot = Chart::new("by-time", "The same write, by time", Axis::time(), Axis::speed());
+        let plot = Chart { levels: pass.levels_by_time(), marks: marks.clone(), ..plot };
+        out.charts.push(plot.with([Series::new("Write", points).audited(pass.measurement)]));
         out.charts.extend(latency_chart(pass.measurement));
         out.charts.push(Chart { marks, ..pass.heat.chart("Temperature during that write") });
     }
@@ -319,7 +309,7 @@ fn recovery(bursts: &[Pass], (filled, rested): (&Pass, f64), cache: &Fall, out: 
             let time = Unit::Seconds.display(seconds);
             let found = CACHE_RECOVERY.measured("Cache back within", seconds, filled.measurement);
             out.metrics.push(found);
-            marks.push(mark(format!("Back within {time}"), MarkShape::AtX(seconds)));
+            marks.push(Mark::new(format!("Back within {time}"), MarkShape::AtX(seconds)));
             CacheFact::Back { idle: seconds }
         }
         (Some((idle, bytes)), _) => CacheFact::PartlyBack { idle, bytes },
@@ -328,8 +318,10 @@ fn recovery(bursts: &[Pass], (filled, rested): (&Pass, f64), cache: &Fall, out: 
     };
     out.find(fact, [CACHE_RECOVERY]);
     points.extend(idle(filled).map(|seconds| (seconds, rested)));
-    let axes =
-        (Axis::new("Idle time", Unit::Seconds, Scale::Log), linear("Written into the cache", Unit::Bytes));
-    let plot = chart("recovery", "Cache available after idling", axes.0, axes.1);
-    out.charts.push(Chart { series: vec![series("Cache", points)], marks, ..plot });
+    let axes = (
+        Axis::new("Idle time", Unit::Seconds, Scale::Log),
+        Axis::linear("Written into the cache", Unit::Bytes),
+    );
+    let plot = Chart::new("recovery", "Cache available after idling", axes.0, axes.1);
+    out.charts.push(Chart { series: vec![Series::new("Cache", points)], marks, ..plot });
 }

@@ -5,7 +5,7 @@ use ssdlab_model::result::Activity;
 
 use super::Metered;
 use crate::warnings::EVERY_POINT;
-use crate::{Axis, Chart, ChartKind, Scale, Series, Unit};
+use crate::{Axis, Chart, ChartKind, Series, Unit};
 
 /// What the points of one curve have in common.
 #[derive(PartialEq)]
@@ -51,15 +51,9 @@ fn against_power(metered: &[Metered]) -> Chart {
         curves[index].1.warn(one.draw.watts..=one.draw.watts, one.doubt.as_slice());
     }
     curves.iter_mut().for_each(|(_, series)| series.points.sort_by(|a, b| a.0.total_cmp(&b.0)));
-    Chart {
-        id: "speed-against-power".to_owned(),
-        title: "Speed against power, a point for each queue depth or trace".to_owned(),
-        kind: ChartKind::Scatter,
-        x: Axis::new("Power", Unit::Watts, Scale::Linear),
-        y: Axis::new("Speed", Unit::MbPerS, Scale::Linear),
-        series: curves.into_iter().map(|(_, series)| series).collect(),
-        ..Chart::default()
-    }
+    let title = "Speed against power, a point for each queue depth or trace";
+    let chart = Chart::new("speed-against-power", title, Axis::linear("Power", Unit::Watts), Axis::speed());
+    Chart { kind: ChartKind::Scatter, ..chart }.with(curves.into_iter().map(|(_, series)| series))
 }
 
 fn bars(
@@ -76,14 +70,7 @@ fn bars(
         series.warn(x..=x, one.doubt.as_slice());
         labels.push(one.measurement.marked_label());
     }
-    Chart {
-        id: id.to_owned(),
-        title: format!("{name} by workload"),
-        kind: ChartKind::Bars(labels),
-        y: Axis::new(name, unit, Scale::Linear),
-        series: vec![series],
-        ..Chart::default()
-    }
+    Chart::bars(id, &format!("{name} by workload"), Axis::linear(name, unit), labels).with([series])
 }
 
 fn by_time(alone: &[&Metered]) -> Chart {
@@ -94,12 +81,6 @@ fn by_time(alone: &[&Metered]) -> Chart {
         series.warn(EVERY_POINT, one.doubt.as_slice());
         series
     };
-    Chart {
-        id: "watts-by-time".to_owned(),
-        title: "Power by time".to_owned(),
-        x: Axis::new("Time", Unit::Seconds, Scale::Linear),
-        y: Axis::new("Power", Unit::Watts, Scale::Linear),
-        series: timed.map(series).collect(),
-        ..Chart::default()
-    }
+    Chart::new("watts-by-time", "Power by time", Axis::time(), Axis::linear("Power", Unit::Watts))
+        .with(timed.map(series))
 }

@@ -4,11 +4,10 @@ use ssdlab_model::plan::Figure;
 use ssdlab_model::result::{Activity, CopyFacts, Measurement};
 use ssdlab_model::units::Bytes;
 
-use super::bars;
 use super::facts::{CopiedFrom, CopyFact};
 use crate::catalogue::{COPIED, COPY_TIME, OP_SPEED, SOURCE_LIMITED};
 use crate::roles::Half;
-use crate::{Axis, Chart, Metric, Roles, Scale, Series, TestAnalysis, Unit, series};
+use crate::{Axis, Chart, Metric, Roles, Series, TestAnalysis, Unit, series};
 
 /// The source was the limit if the copy spent this share of its time waiting for it.
 const SOURCE_LIMIT_PERCENT: f64 = 20.0;
@@ -20,15 +19,12 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         |op, label, half: Option<&Measurement>| Some(OP_SPEED.of(op).measured(label, rate(half)?, half?));
     out.metrics.extend(metric("write", "Directory copy, until durable", copy).map(Metric::headline));
     out.metrics.extend(metric("read", "Reading the largest file", read));
-    let names = ["Copy to the drive", "Read the largest file"].map(String::from).into();
-    let speeds = bars(
-        ("speed", "Copying and reading back"),
-        ("Speed", Unit::MbPerS),
-        names,
-        vec![("Speed", vec![rate(copy), rate(read)])],
-    );
-    let halves = [(0.0, copy), (1.0, read)].into_iter().filter_map(|(x, half)| Some((x, half?)));
-    out.charts.push(halves.fold(speeds, Chart::audited_at));
+    let mut speeds = Series::new("Speed", Vec::new());
+    for (x, half) in [(0.0, copy), (1.0, read)] {
+        half.into_iter().for_each(|half| speeds.extend([(x, half.stats.mb_per_s())], half));
+    }
+    let names = ["Copy to the drive", "Read the largest file"];
+    out.charts.push(Chart::bars("speed", "Copying and reading back", Axis::speed(), names).with([speeds]));
 
     let Some(copy @ Measurement { activity: Activity::Copy(facts), .. }) = copy else { return };
     let seconds = copy.stats.elapsed.as_secs();
@@ -64,13 +60,7 @@ fn fact(copy: &Measurement, facts: &CopyFacts, waited: Option<f64>) -> CopyFact 
 }
 
 fn progress(copy: &Measurement) -> Chart {
-    let chart = Chart {
-        id: "progress".to_owned(),
-        title: "The copy, second by second (zero while it waits to be durable)".to_owned(),
-        x: Axis::new("Time", Unit::Seconds, Scale::Linear),
-        y: Axis::new("Data accepted", Unit::MbPerS, Scale::Linear),
-        series: vec![Series::new("Copy", series::by_time(copy, Figure::MbPerS, None))],
-        ..Chart::default()
-    };
-    chart.audited(copy)
+    let title = "The copy, second by second (zero while it waits to be durable)";
+    let speeds = Series::new("Copy", series::by_time(copy, Figure::MbPerS, None)).audited(copy);
+    Chart::new("progress", title, Axis::time(), Axis::linear("Data accepted", Unit::MbPerS)).with([speeds])
 }

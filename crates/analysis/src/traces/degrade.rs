@@ -3,13 +3,10 @@
 use ssdlab_model::result::Status;
 use ssdlab_model::steady::mean;
 
-use super::bars;
 use super::facts::{DegradeFact, SAME, TraceName};
 use super::pass::{Pass, metric};
 use crate::catalogue::*;
-use crate::{
-    Axis, Cell, Chart, Mark, MarkShape, Metric, Roles, Row, Scale, Series, Table, TestAnalysis, Unit,
-};
+use crate::{Axis, Cell, Chart, Mark, MarkShape, Metric, Roles, Row, Series, Table, TestAnalysis, Unit};
 /// A fall or a rise is complete when no more than this share of it is left.
 const REMAINDER: f64 = 0.1;
 
@@ -103,13 +100,14 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     }
     let shown = [(0.0, INITIAL_SPEED), (1.0, DEGRADED_SPEED), (2.0, RECOVERED_SPEED)];
     let shown = shown.into_iter().filter_map(|(x, kind)| Some((x, out.metric(&kind.to_string())?)));
-    let mut ranking = bars(
-        ("levels", "Bandwidth at the start, in steady state and recovered"),
-        ("Bandwidth", Unit::MbPerS),
-        ["Start", "Steady", "Recovered"].map(String::from).into(),
-        Vec::new(),
+    let title = "Bandwidth at the start, in steady state and recovered";
+    let ranking = Chart::bars(
+        "levels",
+        title,
+        Axis::linear("Bandwidth", Unit::MbPerS),
+        ["Start", "Steady", "Recovered"],
     );
-    ranking.series.push(Series::of_metrics("Bandwidth", shown));
+    let ranking = ranking.with([Series::of_metrics("Bandwidth", shown)]);
     out.charts.extend([
         by_pass(&phases, &all, ("bandwidth", "Bandwidth"), Unit::MbPerS, |pass| pass.data_rate(None)),
         by_pass(&phases, &all, ("access-time", "Total access time"), Unit::Seconds, Pass::access_seconds),
@@ -159,18 +157,9 @@ fn by_pass<'a>(
     }
     let steady_from = phases.degrade.len() as f64 + 0.5;
     let band = MarkShape::BetweenX(steady_from, steady_from + phases.steady.len() as f64);
-    Chart {
-        id: id.to_owned(),
-        title: format!("{name} by pass"),
-        x: Axis::new("Pass (degrading, steady, then recovering)", Unit::Plain, Scale::Linear),
-        y: Axis::new(name, unit, Scale::Linear),
-        series: vec![series],
-        marks: (!phases.steady.is_empty())
-            .then(|| Mark { label: "steady".to_owned(), shape: band })
-            .into_iter()
-            .collect(),
-        ..Chart::default()
-    }
+    let marks = Vec::from_iter((!phases.steady.is_empty()).then(|| Mark::new("steady", band)));
+    let x = Axis::linear("Pass (degrading, steady, then recovering)", Unit::Plain);
+    Chart { marks, ..Chart::new(id, format!("{name} by pass"), x, Axis::linear(name, unit)) }.with([series])
 }
 
 fn table(all: &[Pass]) -> Table {

@@ -1,10 +1,9 @@
 //! `fill-states`: one trace on an empty, a filled and a steady drive.
 
-use super::bars;
 use super::facts::{FillStatesFact, Kept, TraceRate};
-use super::pass::{Pass, by_kind, chart_of, latencies, metric};
+use super::pass::{Pass, by_kind, latencies, metric};
 use crate::catalogue::{SHARE_OF_EMPTY, SPEED, TAIL_LATENCY};
-use crate::{Metric, Roles, TestAnalysis, Unit, steadiness};
+use crate::{Axis, Chart, Metric, Roles, TestAnalysis, Unit, steadiness};
 
 /// The roles, which are also the metrics' prefixes.
 const STATES: [&str; 3] = ["empty", "filled", "steady"];
@@ -23,17 +22,13 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         out.metrics.extend(share.filter(|_| key != "empty"));
     }
     let passes: Vec<Pass> = states.into_iter().flatten().collect();
-    let names = || passes.iter().map(|pass| pass.measurement.tag.label.clone()).collect();
+    let names = || passes.iter().map(|pass| &pass.measurement.tag.label);
+    let chart =
+        |id, name, unit| Chart::bars(id, &format!("{name} by state"), Axis::linear(name, unit), names());
     let mut charts = [
-        bars(
-            ("data-rate", "Data rate by state"),
-            ("Data rate", Unit::MbPerS),
-            names(),
-            by_kind(&passes, Pass::data_rate),
-        ),
-        bars(("latency", "Latency by state"), ("Latency", Unit::Microseconds), names(), latencies(&passes)),
-    ]
-    .map(|chart| chart_of(chart, &passes));
+        chart("data-rate", "Data rate", Unit::MbPerS).with(by_kind(&passes, Pass::data_rate)),
+        chart("latency", "Latency", Unit::Microseconds).with(latencies(&passes)),
+    ];
 
     if let Some(warning) = steadiness::unsettled(roles.rounds) {
         // The steady drive's bars are the last.

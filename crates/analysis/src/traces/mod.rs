@@ -10,7 +10,7 @@ pub mod storage_bench;
 use ssdlab_model::result::{Activity, TestRun};
 
 use super::warnings::add_new;
-use super::{Axis, Chart, ChartKind, Label, Note, Scale, Series, TestAnalysis, Unit};
+use super::{Label, Note, TestAnalysis};
 
 /// Labels and notes that any test with a replay or a copy needs, whatever its analysis.
 pub(super) fn describe(run: &TestRun, out: &mut TestAnalysis) {
@@ -38,26 +38,5 @@ pub(super) fn describe(run: &TestRun, out: &mut TestAnalysis) {
             }
             _ => {}
         }
-    }
-}
-
-/// Each series has a value, or none, for each category.
-fn bars(
-    (id, title): (&str, &str),
-    (label, unit): (&str, Unit),
-    categories: Vec<String>,
-    series: Vec<(&str, Vec<Option<f64>>)>,
-) -> Chart {
-    let drawn = |(name, values): (&str, Vec<Option<f64>>)| {
-        let points = values.into_iter().enumerate().filter_map(|(index, value)| Some((index as f64, value?)));
-        Series::new(name, points.collect())
-    };
-    Chart {
-        id: id.to_owned(),
-        title: title.to_owned(),
-        kind: ChartKind::Bars(categories),
-        y: Axis::new(label, unit, Scale::Linear),
-        series: series.into_iter().map(drawn).collect(),
-        ..Chart::default()
     }
 }

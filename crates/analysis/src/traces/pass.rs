@@ -7,7 +7,7 @@ use ssdlab_model::units::{Nanos, mb_per_s, per_second};
 
 use super::facts::TraceName;
 use crate::catalogue::Kind;
-use crate::{Chart, Metric, Roles};
+use crate::{Metric, Roles, Series};
 
 /// The series of a chart, and the prefixes of metrics.
 pub(super) const KINDS: [(Option<Op>, &str, &str); 3] =
@@ -80,38 +80,24 @@ pub(super) fn metric(
     Some(passes.iter().map(|pass| pass.measurement).fold(kind.number(label, value?), Metric::taken_from))
 }
 
-/// Bars with a category for each of these passes, each with its pass's warnings.
-pub(super) fn chart_of(chart: Chart, passes: &[Pass]) -> Chart {
-    passes
-        .iter()
-        .enumerate()
-        .map(|(index, pass)| (index as f64, pass.measurement))
-        .fold(chart, Chart::audited_at)
+/// A bar for each of these passes that has the figure, with that pass's warnings.
+pub(super) fn bars<'a>(name: &str, passes: &[Pass<'a>], figure: impl Fn(&Pass<'a>) -> Option<f64>) -> Series {
+    let mut series = Series::new(name, Vec::new());
+    for (index, pass) in passes.iter().enumerate() {
+        series.extend(figure(pass).map(|value| (index as f64, value)), pass.measurement);
+    }
+    series
 }
 
 /// Bars of one figure, for reads, writes and both.
 pub(super) fn by_kind<'a>(
     passes: &[Pass<'a>],
     figure: fn(&Pass<'a>, Option<Op>) -> Option<f64>,
-) -> Vec<(&'static str, Vec<Option<f64>>)> {
-    KINDS.iter().map(|(op, name, _)| (*name, passes.iter().map(|pass| figure(pass, *op)).collect())).collect()
+) -> [Series; 3] {
+    KINDS.map(|(op, name, _)| bars(name, passes, |pass| figure(pass, op)))
 }
 
-pub(super) fn latencies(passes: &[Pass]) -> Vec<(&'static str, Vec<Option<f64>>)> {
-    let mut series = vec![
-        ("Mean", passes.iter().map(Pass::mean_us).collect()),
-        ("p99", passes.iter().map(Pass::p99_us).collect()),
-    ];
-    series.extend(of_flushes("Mean of the flushes alone", passes, Pass::flush_mean_us));
-    series
-}
-
-/// A series of bars, if any of the passes has flushes.
-pub(super) fn of_flushes<'a>(
-    name: &'static str,
-    passes: &[Pass<'a>],
-    figure: fn(&Pass<'a>) -> Option<f64>,
-) -> Option<(&'static str, Vec<Option<f64>>)> {
-    let values: Vec<_> = passes.iter().map(figure).collect();
-    values.iter().any(Option::is_some).then_some((name, values))
+pub(super) fn latencies(passes: &[Pass]) -> [Series; 3] {
+    let flushes = bars("Mean of the flushes alone", passes, Pass::flush_mean_us);
+    [bars("Mean", passes, Pass::mean_us), bars("p99", passes, Pass::p99_us), flushes]
 }

@@ -5,11 +5,10 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::Pool;
 use ssdlab_model::units::mb_per_s;
 
-use super::bars;
 use super::facts::{TraceRate, TracesFact};
-use super::pass::{KINDS, Pass, by_kind, chart_of, latencies, metric, of_flushes};
+use super::pass::{KINDS, Pass, bars, by_kind, latencies, metric};
 use crate::catalogue::*;
-use crate::{Cell, Metric, Roles, Row, Table, TestAnalysis, Unit};
+use crate::{Axis, Cell, Chart, Metric, Roles, Row, Table, TestAnalysis, Unit};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let passes = Pass::all(roles, "replay");
@@ -21,26 +20,17 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         out.metrics.extend(totals(&passes));
     }
     out.metrics.extend(passes.iter().flat_map(metrics_of));
-    let names = || passes.iter().map(|pass| pass.facts.trace.clone()).collect();
-    let mut busy_times = by_kind(&passes, Pass::busy_seconds);
-    busy_times.extend(of_flushes("Flushes", &passes, |pass| pass.busy_seconds(Some(Op::Flush))));
-    let charts = [
-        bars(
-            ("data-rate", "Data rate"),
-            ("Data rate", Unit::MbPerS),
-            names(),
-            by_kind(&passes, Pass::data_rate),
-        ),
-        bars(
-            ("iops", "Requests per busy second"),
-            ("Requests", Unit::Iops),
-            names(),
-            by_kind(&passes, Pass::iops),
-        ),
-        bars(("busy-time", "Busy time"), ("Busy time", Unit::Seconds), names(), busy_times),
-        bars(("latency", "Latency"), ("Latency", Unit::Microseconds), names(), latencies(&passes)),
-    ];
-    out.charts.extend(charts.map(|chart| chart_of(chart, &passes)));
+    let names = || passes.iter().map(|pass| &pass.facts.trace);
+    let chart = |id, title, label, unit| Chart::bars(id, title, Axis::linear(label, unit), names());
+    let flushes = bars("Flushes", &passes, |pass| pass.busy_seconds(Some(Op::Flush)));
+    out.charts.extend([
+        chart("data-rate", "Data rate", "Data rate", Unit::MbPerS).with(by_kind(&passes, Pass::data_rate)),
+        chart("iops", "Requests per busy second", "Requests", Unit::Iops).with(by_kind(&passes, Pass::iops)),
+        chart("busy-time", "Busy time", "Busy time", Unit::Seconds)
+            .with(by_kind(&passes, Pass::busy_seconds))
+            .with([flushes]),
+        chart("latency", "Latency", "Latency", Unit::Microseconds).with(latencies(&passes)),
+    ]);
     out.tables.push(table(&passes));
     if let Some(fact) = summary(&passes) {
         out.find(fact, [SPEED.of("data_rate"), BUSY_TIME]);

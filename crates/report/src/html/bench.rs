@@ -51,7 +51,7 @@ fn cell(entry: &Entry, key: &str, most: f64) -> Cell {
         return Cell::missing().flagged(Flag::status(&entry.test.status));
     };
     Cell {
-        group: Some(entry.group.unwrap_or(1000)),
+        group: Some(entry.place()),
         meter: (entry.group == Some(0) && most > 0.0).then(|| value / most),
         ..Cell::number(value, metric.unit).flagged(entry.flags_among_others(&metric.warnings))
     }

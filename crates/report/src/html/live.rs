@@ -1,7 +1,7 @@
 //! The page that follows a review while it runs.
 
 use askama::Template;
-use ssdlab_analysis::{Axis, Scale, Unit};
+use ssdlab_analysis::{Axis, Unit};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::{Measurement, Outcome, Review, Sample, Status, TestRun};
 use ssdlab_model::units::Nanos;
@@ -130,23 +130,9 @@ fn plots(run: &TestRun) -> Vec<(&'static str, String)> {
     let draw = |(index, (title, unit, points)): (usize, (&'static str, Unit, Vec<_>))| {
         let stroke = if points.len() <= super::figures::FEW_POINTS { Stroke::Beads } else { Stroke::Line };
         let curve = Curve::new(title, series_class(index), stroke, points);
-        let layer = Layer {
-            drive: 0,
-            name: "",
-            colour: String::new(),
-            flags: Vec::new(),
-            curves: vec![curve],
-            marks: &[],
-            left_out: 0,
-        };
-        let x = Axis::new("Time measured in this test", Unit::Seconds, Scale::Linear);
-        let plot = Plot {
-            title: title.to_owned(),
-            mode: Mode::Switch,
-            x,
-            y: Axis::new(title, unit, Scale::Linear),
-            layers: vec![layer],
-        };
+        let layers = vec![Layer { curves: vec![curve], ..Layer::default() }];
+        let (x, y) = (Axis::linear("Time measured in this test", Unit::Seconds), Axis::linear(title, unit));
+        let plot = Plot { title: title.to_owned(), mode: Mode::Switch, x, y, layers };
         (title, plot.lay_out().area(0, WIDTH, HEIGHT))
     };
     charts.into_iter().enumerate().filter(|(_, (.., points))| !points.is_empty()).map(draw).collect()

@@ -8,6 +8,7 @@ use ssdlab_model::result::{MemberShare, Review, Status, TestRun};
 
 use super::bar_charts::{own_bars, repeat_interval};
 use super::chart::Bars;
+use super::figures::is_grouped_by_drive;
 use super::sheet::Sheet;
 use crate::flag::Flag;
 use crate::lineup::{Entry, Lineup, TestLineup, direction};
@@ -102,6 +103,7 @@ impl<'a> Panel<'a> {
         };
         // In a comparison, the rankings show these figures.
         let keys = if test.entries.len() > 1 { Vec::new() } else { test.key_metrics() };
+        let ungrouped = entry.test.charts.iter().filter(|chart| !is_grouped_by_drive(test, chart));
         Self {
             drive: entry.drive,
             name: &drive.name,
@@ -110,11 +112,7 @@ impl<'a> Panel<'a> {
             method: planned.map_or("", |planned| &planned.method),
             params: planned.map(|planned| &planned.params).filter(|params| !params.is_empty()),
             tiles: keys.into_iter().map(|metric| Tile::new(entry, metric)).collect(),
-            bars: own_bars(lineup, test, entry)
-                .into_iter()
-                .filter(|(_, is_grouped, _)| !is_grouped)
-                .map(|(.., bars)| bars)
-                .collect(),
+            bars: ungrouped.filter_map(|chart| own_bars(lineup, test, entry, chart)).collect(),
             main_tables: tables(true).map(Sheet::from).collect(),
             more_tables: all_figures(entry)
                 .into_iter()

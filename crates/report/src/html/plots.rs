@@ -35,7 +35,9 @@ pub(super) fn plots<'a>(lineup: &'a Lineup, test: &'a TestLineup) -> Vec<(String
 pub(super) fn switching<'a>(lineup: &'a Lineup, test: &'a TestLineup, chart: &'a Chart) -> Plot<'a> {
     let names = series_names(test, chart);
     let layers = versions(test, chart).into_iter().map(|(entry, own)| {
-        let colour = |index| if names.len() == 1 { lineup.colour(entry.drive) } else { series_class(index) };
+        let colour = |index| {
+            if names.len() == 1 { lineup.drives[entry.drive].colour.clone() } else { series_class(index) }
+        };
         let curves = own.series.iter().enumerate().map(|(index, series)| curve(own, series, colour(index)));
         let mut layer = layer(lineup, entry, own, curves.collect());
         if !own.levels.is_empty() {
@@ -67,7 +69,7 @@ pub(super) fn overlay<'a>(
                 _ => Curve::SECOND,
             };
             let series = own.series.iter().find(|series| series.name == *name)?;
-            Some(curve(own, series, lineup.colour(entry.drive) + pattern))
+            Some(curve(own, series, format!("{}{pattern}", lineup.drives[entry.drive].colour)))
         });
         let mut layer = layer(lineup, entry, own, curves.collect());
         // The key has one entry for both of a drive's curves.
@@ -113,15 +115,9 @@ fn layer<'a>(lineup: &'a Lineup, entry: &Entry, chart: &'a Chart, mut curves: Ve
     let common = Flag::common(curves.iter().map(whole).collect::<Vec<_>>().iter().map(Vec::as_slice));
     curves.iter_mut().for_each(|curve| curve.flags.retain(|own| !common.contains(&own.flag)));
     let left_out = chart.left_out.iter().filter(|(name, _)| curves.iter().any(|curve| curve.name == name));
-    Layer {
-        left_out: left_out.map(|(_, count)| count).sum(),
-        drive: entry.drive,
-        name: &lineup.drives[entry.drive].name,
-        colour: lineup.colour(entry.drive),
-        flags: [entry.flags_among_others(&[]), common].concat(),
-        curves,
-        marks: &chart.marks,
-    }
+    let (left_out, flags) =
+        (left_out.map(|(_, count)| count).sum(), [entry.flags_among_others(&[]), common].concat());
+    Layer { left_out, marks: &chart.marks, ..Layer::of(&lineup.drives[entry.drive], flags, curves) }
 }
 
 fn curve<'a>(chart: &Chart, series: &'a Series, class: String) -> Curve<'a> {

@@ -1,10 +1,10 @@
 //! What speed costs, in money and in watts.
 
-use ssdlab_analysis::{Axis, Metric, Scale, Unit};
+use ssdlab_analysis::{Axis, Metric, Unit};
 use ssdlab_formats::prices::PriceTable;
 use ssdlab_model::units::figure;
 
-use super::bar_charts::{drive_bar, ranked};
+use super::bar_charts::{metric_bar, ranked};
 use super::chart::{Bar, Bars, Curve, Layer, Mode, Plot, Stroke};
 use crate::flag::Flag;
 use crate::lineup::{Entry, Lineup, TestLineup, dotted};
@@ -76,14 +76,14 @@ pub(super) fn for_money(lineup: &Lineup, table: &PriceTable) -> Vec<Bars> {
     let chart = |(test, metric): (&TestLineup, &Metric)| {
         let bars = test.figures(&metric.key).filter_map(|(entry, own, value)| {
             let value = value / price(table, entry)?;
-            Some((entry, Bar { value, text: figure(value), ..drive_bar(lineup, entry, own) }))
+            Some((entry, Bar { value, text: figure(value), interval: None, ..metric_bar(entry, own) }))
         });
         let column = format!("{} per {}", metric.unit.symbol(), table.currency.amount(1.0));
         Bars {
             title: format!("{}, for the money", metric.label),
             subtitle: dotted(&[test.title(), &column, "higher is better"]),
             column,
-            ..ranked(metric, bars.collect())
+            ..ranked(lineup, metric, bars.collect())
         }
     };
     priced_figures(lineup, table).into_iter().map(chart).collect()
@@ -94,8 +94,8 @@ pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Optio
     let points = test.figures(&metric.key).filter_map(|(entry, own, value)| {
         Some((entry, entry.flags_among_others(&own.warnings), (price(table, entry)?, value)))
     });
-    let x = Axis::new(format!("Price ({})", table.currency), Unit::Plain, Scale::Linear);
-    let y = Axis::new(&metric.label, metric.unit, Scale::Linear);
+    let x = Axis::linear(format!("Price ({})", table.currency), Unit::Plain);
+    let y = Axis::linear(&metric.label, metric.unit);
     scatter(lineup, format!("{} against price", metric.label), x, y, points.collect())
 }
 
@@ -111,12 +111,8 @@ pub(super) fn against_power<'a>(lineup: &'a Lineup, test: &'a TestLineup) -> Vec
             Some((entry, entry.flags_among_others(&own.warnings), (watts, watts * efficiency)))
         });
         let workload = metric.label.rsplit_once(':').map_or(metric.label.as_str(), |(workload, _)| workload);
-        let (x, y) =
-            (Axis::new("Power", Unit::Watts, Scale::Linear), Axis::new("Speed", Unit::MbPerS, Scale::Linear));
-        Some((
-            format!("{id}-against-power"),
-            scatter(lineup, format!("{workload}: speed against power"), x, y, points.collect())?,
-        ))
+        let (title, x) = (format!("{workload}: speed against power"), Axis::linear("Power", Unit::Watts));
+        Some((format!("{id}-against-power"), scatter(lineup, title, x, Axis::speed(), points.collect())?))
     };
     test.metrics().into_iter().filter_map(plot).collect()
 }
@@ -125,22 +121,9 @@ type Point<'a> = (&'a Entry<'a>, Vec<Flag>, (f64, f64));
 
 fn scatter<'a>(lineup: &'a Lineup, title: String, x: Axis, y: Axis, points: Vec<Point>) -> Option<Plot<'a>> {
     let layer = |(entry, flags, point): Point| {
-        let curve = Curve::new("", lineup.colour(entry.drive), Stroke::Dots, vec![point]);
-        Layer {
-            left_out: 0,
-            drive: entry.drive,
-            name: &lineup.drives[entry.drive].name,
-            colour: lineup.colour(entry.drive),
-            flags,
-            curves: vec![curve],
-            marks: &[],
-        }
+        let drive = &lineup.drives[entry.drive];
+        Layer::of(drive, flags, vec![Curve::new("", drive.colour.clone(), Stroke::Dots, vec![point])])
     };
-    (points.len() > 1).then(|| Plot {
-        title,
-        mode: Mode::Points,
-        x,
-        y,
-        layers: points.into_iter().map(layer).collect(),
-    })
+    let layers: Vec<Layer> = points.into_iter().map(layer).collect();
+    (layers.len() > 1).then_some(Plot { title, mode: Mode::Points, x, y, layers })
 }

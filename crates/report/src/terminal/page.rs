@@ -91,33 +91,25 @@ impl Page {
             (style, cell.display_in_full())
         };
         let line = |row: &Row| {
-            let labels = Some(labels_of(row, &table.columns)).filter(|labels| !labels.is_empty());
-            row.cells
-                .iter()
-                .map(styled)
-                .chain(labels.map(|labels| (CAUTION, format!("! {labels}"))))
-                .collect()
+            let labels = labels_of(row, &table.columns);
+            let labels = (!labels.is_empty()).then(|| (CAUTION, format!("! {labels}")));
+            row.cells.iter().map(styled).chain(labels).collect()
         };
         let headings: Vec<_> = table.columns.iter().map(|heading| (FAINT, heading.display())).collect();
         let headings = Some(headings).filter(|headings| !headings.is_empty());
-        let lines: Vec<Vec<_>> = headings.into_iter().chain(table.rows.iter().map(line)).collect();
-        self.columns(&lines, |column| table.has_figures_in(column));
-    }
-
-    /// The columns in `figures` are aligned to the right.
-    fn columns(&mut self, rows: &[Vec<(Style, String)>], figures: impl Fn(usize) -> bool) {
-        let count = rows.iter().map(Vec::len).max().unwrap_or_default();
-        let widest =
-            |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(&cell.1)).max();
-        let widths: Vec<usize> = (0..count).map(|column| widest(column).unwrap_or_default()).collect();
-        for row in rows {
+        let lines: Vec<Vec<(Style, String)>> =
+            headings.into_iter().chain(table.rows.iter().map(line)).collect();
+        let widest = |column: usize| lines.iter().filter_map(|line| Some(width(&line.get(column)?.1))).max();
+        let widths: Vec<usize> = (0..).map_while(widest).collect();
+        let has_figures: Vec<bool> = (0..widths.len()).map(|column| table.has_figures_in(column)).collect();
+        for row in &lines {
             let used = row.iter().rposition(|(_, text)| !text.is_empty()).map_or(0, |last| last + 1);
             for (column, (style, text)) in
                 row[..used].iter().enumerate().filter(|(column, _)| widths[*column] > 0)
             {
                 let text = one_line(text);
                 let pad = " ".repeat(widths[column].min(MAX_COLUMN).saturating_sub(width(&text)));
-                self.0 += &match figures(column) {
+                self.0 += &match has_figures[column] {
                     true => format!("  {pad}{style}{text}{style:#}"),
                     false if column + 1 == used => format!("  {style}{text}{style:#}"),
                     false => format!("  {style}{text}{style:#}{pad}"),

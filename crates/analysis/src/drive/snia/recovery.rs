@@ -7,9 +7,8 @@ use crate::catalogue::{IOPS, SEQUENTIAL_RECOVERY, SPEED};
 use crate::drive::curve::Curve;
 use crate::drive::facts::RecoveryFact;
 use crate::drive::level::{Level, not_steady, seconds};
-use crate::drive::{chart, linear, mark, series, speed_axis, time_axis};
 use crate::series::by_time;
-use crate::{Chart, ChartKind, MarkShape, Metric, Roles, Series, Statistic, TestAnalysis, Unit};
+use crate::{Axis, Chart, ChartKind, Mark, MarkShape, Metric, Roles, Series, Statistic, TestAnalysis, Unit};
 
 /// Levels within this share of each other are the same.
 const SAME: f64 = 0.1;
@@ -44,7 +43,7 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
     };
     out.find(fact, best_key.into_iter().chain([IOPS.of("no_idle")]));
     let (mut clock, mut timeline) =
-        (0.0, [series("Between idles", Vec::new()), series("No idle", Vec::new())]);
+        (0.0, [Series::new("Between idles", Vec::new()), Series::new("No idle", Vec::new())]);
     for m in roles.run.measurements.iter().filter(|m| m.outcome == Outcome::Done) {
         let role = roles.role_of(&m.tag.id).unwrap_or_default();
         match role {
@@ -54,10 +53,13 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
         }
         clock += m.stats.elapsed.as_secs() + if role == "burst" { idle(m) } else { 0.0 };
     }
-    let (y, marks) =
-        (|| linear("Writes", Unit::Iops), vec![mark(format!("No idle {without}"), MarkShape::AtY(level))]);
-    let by_idle = chart("by-idle", "IOPS by idle time", linear("Idle between bursts", Unit::Seconds), y());
-    let by_time = chart("by-time", "IOPS through the test", time_axis(), y());
+    let (y, marks) = (
+        || Axis::linear("Writes", Unit::Iops),
+        vec![Mark::new(format!("No idle {without}"), MarkShape::AtY(level))],
+    );
+    let by_idle =
+        Chart::new("by-idle", "IOPS by idle time", Axis::linear("Idle between bursts", Unit::Seconds), y());
+    let by_time = Chart::new("by-time", "IOPS through the test", Axis::time(), y());
     out.charts.extend([
         Chart { series: vec![by_idle_time], marks: marks.clone(), ..by_idle },
         Chart { kind: ChartKind::Scatter, series: timeline.into(), marks, ..by_time },
@@ -67,12 +69,12 @@ pub(super) fn after_idle(roles: &Roles, out: &mut TestAnalysis) {
 pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
     const PHASES: [(&str, &str); 3] =
         [("before", "sequential"), ("between", "random"), ("after", "recovered")];
-    let mut plot = chart("phases", "Write speed through the three phases", time_axis(), speed_axis());
+    let mut plot = Chart::new("phases", "Write speed through the three phases", Axis::time(), Axis::speed());
     let (mut clock, mut levels) = (0.0, Vec::new());
     for (phase, key) in PHASES.into_iter().filter_map(|(id, key)| Some((roles.drawable(id)?, SPEED.of(key))))
     {
         let points = by_time(phase, Figure::MbPerS, None).into_iter().map(|(at, speed)| (clock + at, speed));
-        plot.series.push(series(&phase.tag.label, points.collect()).audited(phase));
+        plot.series.push(Series::new(&phase.tag.label, points.collect()).audited(phase));
         let curve = Curve::of_megabytes(phase);
         let length = curve.end().seconds;
         if phase.outcome == Outcome::Done {
@@ -88,7 +90,7 @@ pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
     }
     if let [(before, ..), (between, ..), (after, phase, curve, start)] = &levels[..] {
         let was = Unit::MbPerS.display(*before);
-        plot.marks.push(mark(format!("Before {was}"), MarkShape::AtY(*before)));
+        plot.marks.push(Mark::new(format!("Before {was}"), MarkShape::AtY(*before)));
         let (end, goal) = (curve.end().seconds, before * (1.0 - SAME));
         let window = (end / 100.0).max(5.0).min(end);
         let is_back =
@@ -97,7 +99,7 @@ pub(super) fn across_stimuli(roles: &Roles, out: &mut TestAnalysis) {
             Some(at) => {
                 let label = "Sequential speed back after";
                 out.metrics.push(SEQUENTIAL_RECOVERY.measured(label, at, phase).headline());
-                plot.marks.push(mark("Recovered", MarkShape::AtX(start + at)));
+                plot.marks.push(Mark::new("Recovered", MarkShape::AtX(start + at)));
                 RecoveryFact::SequentialBack { before: *before, random: *between, seconds: at }
             }
             None => RecoveryFact::SequentialNotBack {

@@ -8,9 +8,10 @@ use ssdlab_model::units::Bytes;
 use crate::catalogue::{IOPS, MEAN_LATENCY, ROUNDS, SPEED};
 use crate::charts::figure_of;
 use crate::drive::facts::{RoundsFact, RoundsWindow};
-use crate::drive::{chart, linear, mark, series};
 use crate::unit_of;
-use crate::{Axis, Cell, Chart, MarkShape, Metric, Roles, Row, Scale, Series, Table, TestAnalysis, Unit};
+use crate::{
+    Axis, Cell, Chart, Mark, MarkShape, Metric, Roles, Row, Scale, Series, Table, TestAnalysis, Unit,
+};
 
 pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     let judges = roles.run.events.iter().filter_map(|event| match event {
@@ -99,7 +100,8 @@ impl<'a> Rounds<'a> {
         for (index, &(key, name, kind)) in figures.iter().enumerate() {
             let value = |bs, share| figure_of(&cell(bs, share), &picking(kind));
             let title = format!("{name} by block size and share of reads");
-            let mut plot = chart(key, &title, Axis::new("Block size", Unit::Bytes, Scale::Log2), y(kind));
+            let mut plot =
+                Chart::new(key, &title, Axis::new("Block size", Unit::Bytes, Scale::Log2), y(kind));
             let mut rows: Vec<Row> = sizes.iter().map(|&bs| Row::new([size(bs)])).collect();
             for &share in &shares {
                 let mut curve = Series::new(format!("{share}% reads"), Vec::new());
@@ -127,10 +129,10 @@ impl<'a> Rounds<'a> {
         }
         let writes =
             sizes.iter().map(|&bs| self.by_round(&size(bs), id, &[("bs", bs), ("read_percent", 0.0)], kind));
-        let plot = chart(
+        let plot = Chart::new(
             "all-sizes",
             "Convergence of writes at every block size",
-            linear("Round", Unit::Plain),
+            Axis::linear("Round", Unit::Plain),
             y(kind),
         );
         out.charts.push(Chart { series: writes.collect(), marks: vec![self.window_mark()], ..plot });
@@ -140,7 +142,8 @@ impl<'a> Rounds<'a> {
         let Some(&bs) = self.judge.at.get("bs") else { return };
         let title = format!("{} sequential transfers by round", size(bs));
         let id = format!("rounds-{}", size_key(bs));
-        let mut plot = chart(&id, &title, linear("Round", Unit::Plain), linear("Speed", Unit::MbPerS));
+        let mut plot =
+            Chart::new(&id, &title, Axis::linear("Round", Unit::Plain), Axis::linear("Speed", Unit::MbPerS));
         for (id, op, name) in [("sequential_read", "read", "Read"), ("sequential_write", "write", "Write")] {
             let (key, label) =
                 (SPEED.of(format!("{id}_{}", size_key(bs))), format!("{} sequential {op}", size(bs)));
@@ -154,9 +157,9 @@ impl<'a> Rounds<'a> {
         out.charts.push(plot);
     }
 
-    fn window_mark(&self) -> crate::Mark {
+    fn window_mark(&self) -> Mark {
         let first = self.count.saturating_sub(SNIA_WINDOW) + 1;
-        mark("Measurement window", MarkShape::BetweenX(first as f64, self.count as f64))
+        Mark::new("Measurement window", MarkShape::BetweenX(first as f64, self.count as f64))
     }
 
     /// The judged figure by round, with the window's mean, its fitted line and the range that the rule allows.
@@ -202,20 +205,19 @@ impl<'a> Rounds<'a> {
         out.find(fact, [&key]);
         out.metrics.push(key.number(format!("Rounds run, {name}"), self.count as f64));
         let fitted = vec![(first.0, mean - rise / 2.0), (last.0, mean + rise / 2.0)];
-        let plot = Chart {
-            series: vec![
-                each_round.clone(),
-                self.window(&self.judge.id, &at)
-                    .into_iter()
-                    .fold(series("Fitted line", fitted), Series::audited),
-            ],
-            marks: vec![
-                self.window_mark(),
-                mark("Mean ± 10%", MarkShape::BetweenY(0.9 * mean, 1.1 * mean)),
-                mark(format!("Mean {shown}"), MarkShape::AtY(mean)),
-            ],
-            ..chart(&id, &format!("Convergence: {name}"), linear("Round", Unit::Plain), linear(axis, unit))
-        };
-        out.charts.push(plot);
+        let fitted = self
+            .window(&self.judge.id, &at)
+            .into_iter()
+            .fold(Series::new("Fitted line", fitted), Series::audited);
+        let marks = vec![
+            self.window_mark(),
+            Mark::new("Mean ± 10%", MarkShape::BetweenY(0.9 * mean, 1.1 * mean)),
+            Mark::new(format!("Mean {shown}"), MarkShape::AtY(mean)),
+        ];
+        let (x, y) = (Axis::linear("Round", Unit::Plain), Axis::linear(axis, unit));
+        out.charts.push(
+            Chart { marks, ..Chart::new(id, format!("Convergence: {name}"), x, y) }
+                .with([each_round, fitted]),
+        );
     }
 }

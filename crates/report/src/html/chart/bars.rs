@@ -17,19 +17,16 @@ pub(in crate::html) struct Bars {
     /// The heading of the values in a download.
     pub column: String,
     pub flags: Vec<Flag>,
-    pub groups: Vec<BarGroup>,
+    pub bars: Vec<Bar>,
     /// The value of a bar of full length, where other charts share the scale.
     pub full: f64,
 }
 
-#[derive(Default)]
-pub(in crate::html) struct BarGroup {
-    pub heading: String,
-    pub bars: Vec<Bar>,
-}
-
 #[derive(Default, Clone)]
 pub(in crate::html) struct Bar {
+    /// Neighbours of one group stand together under its heading, which may be empty.
+    pub group: usize,
+    pub heading: String,
     pub name: String,
     pub drive: Option<usize>,
     /// The style class of its colour.
@@ -42,21 +39,18 @@ pub(in crate::html) struct Bar {
 }
 
 impl Bars {
-    pub fn all(&self) -> impl Iterator<Item = &Bar> {
-        self.groups.iter().flat_map(|group| &group.bars)
-    }
-
     /// Moves the labels that every bar has to the caption, and fits the scale to the bars. A wild interval may take no
     /// more than a third of the room.
-    pub fn finished(mut self) -> Self {
-        let common = Flag::common(self.all().map(|bar| bar.flags.as_slice()));
-        for bar in self.groups.iter_mut().flat_map(|group| &mut group.bars) {
-            bar.flags.retain(|flag| !common.contains(flag));
-        }
-        self.flags.extend(common);
-        let longest = self.all().map(|bar| bar.value).fold(self.full, f64::max);
-        let reach = self.all().filter_map(|bar| Some(bar.interval?.1)).fold(longest, f64::max);
-        Self { full: reach.min(longest * 1.5), ..self }
+    pub fn of(mut bars: Vec<Bar>) -> Self {
+        let flags = Flag::common(bars.iter().map(|bar| bar.flags.as_slice()));
+        bars.iter_mut().for_each(|bar| bar.flags.retain(|flag| !flags.contains(flag)));
+        let longest = bars.iter().map(|bar| bar.value).fold(0.0, f64::max);
+        let reach = bars.iter().filter_map(|bar| Some(bar.interval?.1)).fold(longest, f64::max);
+        Self { flags, bars, full: reach.min(longest * 1.5), ..Self::default() }
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &[Bar]> {
+        self.bars.chunk_by(|a, b| a.group == b.group)
     }
 
     pub fn share(&self, value: &f64) -> f64 {
@@ -64,7 +58,7 @@ impl Bars {
     }
 
     pub fn has_intervals(&self) -> bool {
-        self.all().any(|bar| bar.interval.is_some())
+        self.bars.iter().any(|bar| bar.interval.is_some())
     }
 
     fn percent(&self, value: &f64) -> String {
@@ -73,11 +67,11 @@ impl Bars {
 
     /// In pixels, for the value at the end of the longest bar.
     fn room(&self) -> f64 {
-        (self.all().map(|bar| super::text_width(&bar.text)).fold(0.0, f64::max) * 1.1 + 6.0).round()
+        (self.bars.iter().map(|bar| super::text_width(&bar.text)).fold(0.0, f64::max) * 1.1 + 6.0).round()
     }
 
     /// Too long to show whole before the reader asks.
     fn is_long(&self) -> bool {
-        self.all().count() > 40
+        self.bars.len() > 40
     }
 }

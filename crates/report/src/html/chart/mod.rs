@@ -9,7 +9,7 @@ mod plot;
 mod ruler;
 mod thin;
 
-pub(super) use bars::{Bar, BarGroup, Bars};
+pub(super) use bars::{Bar, Bars};
 pub(super) use labels::{HEIGHT, WIDTH, clip, text_width};
 pub(super) use plot::{Curve, CurveFlag, Drawing, Layer, Mode, Plot, Stroke};
 pub(super) use ruler::titled;

@@ -12,6 +12,7 @@ use super::labels::LINE;
 use super::ruler::{Fit, Ruler, extent, round};
 use super::{draw, thin};
 use crate::flag::Flag;
+use crate::lineup::ReportedDrive;
 use crate::markup::script_json;
 
 /// The most points kept of one curve of the reviewed drive.
@@ -41,6 +42,7 @@ pub(in crate::html) enum Mode {
 }
 
 /// One drive's part of a plot.
+#[derive(Default)]
 pub(in crate::html) struct Layer<'a> {
     pub drive: usize,
     pub name: &'a str,
@@ -172,7 +174,18 @@ pub(in crate::html) struct Key {
     pub drive: Option<usize>,
 }
 
-impl Layer<'_> {
+impl<'a> Layer<'a> {
+    pub fn of(drive: &'a ReportedDrive, flags: Vec<Flag>, curves: Vec<Curve<'a>>) -> Self {
+        Self {
+            drive: drive.index,
+            name: &drive.name,
+            colour: drive.colour.clone(),
+            flags,
+            curves,
+            ..Self::default()
+        }
+    }
+
     fn points(&self) -> impl Iterator<Item = (f64, f64)> {
         self.curves.iter().flat_map(|curve| curve.points.iter().copied()).filter(is_finite)
     }
@@ -257,15 +270,8 @@ impl Plot<'_> {
             }
             Frame { x, grid }
         });
-        Drawing {
-            anchor: String::new(),
-            title: self.title.clone(),
-            mode: self.mode,
-            headroom,
-            frames: frames.collect(),
-            y,
-            layers,
-        }
+        let (anchor, title, frames) = (String::new(), self.title.clone(), frames.collect());
+        Drawing { anchor, title, mode: self.mode, headroom, frames, y, layers }
     }
 
     fn lay_out_layer(&self, layer: &Layer, limit: usize, frame: usize, x: &Ruler, y: &Ruler) -> DrawnLayer {
@@ -296,17 +302,8 @@ impl Plot<'_> {
             format!("{kept} of {all} points; the lowest and the highest of every stretch are kept.")
         });
         let marks = draw::stalls(y, &places);
-        let (name, flags) = (layer.name.to_owned(), layer.flags.clone());
-        DrawnLayer {
-            drive: layer.drive,
-            name,
-            colour: layer.colour.clone(),
-            flags,
-            curves,
-            thinned,
-            frame,
-            marks,
-        }
+        let (name, colour, flags) = (layer.name.to_owned(), layer.colour.clone(), layer.flags.clone());
+        DrawnLayer { drive: layer.drive, name, colour, flags, curves, thinned, frame, marks }
     }
 
     /// Drives share the x axis too, unless one would be squeezed into a corner of it.

@@ -3,7 +3,7 @@
 use super::Style;
 use super::style::Theme;
 use crate::flag::Flag;
-use crate::html::chart::{Bars, Drawing, HEIGHT, Mode, WIDTH, clip, text_width};
+use crate::html::chart::{Bar, Bars, Drawing, HEIGHT, Mode, WIDTH, clip, text_width};
 use crate::html::theme;
 use crate::lineup::dotted;
 use crate::markup::escape;
@@ -207,8 +207,7 @@ impl Canvas<'_> {
     fn bars(&mut self, chart: &Bars, extra: f64) {
         self.heading(&chart.title, &chart.subtitle, &chart.flags);
         let [margin, right] = self.sides();
-        let widest =
-            |width: &dyn Fn(&crate::html::chart::Bar) -> f64| chart.all().map(width).fold(0.0, f64::max);
+        let widest = |width: &dyn Fn(&Bar) -> f64| chart.bars.iter().map(width).fold(0.0, f64::max);
         let name_width = widest(&|bar| text_width(&bar.name) * BOLD).min(self.width * 0.34);
         let left = margin + name_width + 10.0;
         // Labels that would leave the bars too little room go on lines of their own.
@@ -217,17 +216,17 @@ impl Canvas<'_> {
             text_width(&bar.text) * BOLD + if fits(&bar.flags) { width_of(&bar.flags) } else { 0.0 }
         });
         let length = right - left - after - 8.0;
-        let count = chart.all().count().max(1) as f64;
+        let count = chart.bars.len().max(1) as f64;
         let pitch = (PITCH[1] + extra / count).clamp(PITCH[0], PITCH[2]);
         let spare = (extra - (pitch - PITCH[1]) * count).max(0.0);
         self.y += 8.0 + spare / 2.0;
-        for group in &chart.groups {
-            if !group.heading.is_empty() {
+        for group in chart.groups() {
+            if !group[0].heading.is_empty() {
                 self.y += 6.0;
-                self.paragraph(("soft strong", BOLD), [margin, right], &group.heading, &[]);
+                self.paragraph(("soft strong", BOLD), [margin, right], &group[0].heading, &[]);
                 self.y += 3.0;
             }
-            for bar in &group.bars {
+            for bar in group {
                 let (class, top, middle) = (&bar.class, self.y + pitch * 0.2, self.y + pitch * 0.6);
                 let at = |value: &f64| left + chart.share(value) * length;
                 let mut end = at(&bar.value);

@@ -5,12 +5,11 @@ mod canvas;
 mod png;
 mod style;
 
-use std::collections::HashSet;
-
 #[cfg(feature = "png")]
 pub use self::png::{PNG, Png, png};
 use ssdlab_analysis::{Analysed, Chart, ChartKind};
 use ssdlab_model::error::{Error, Result};
+use ssdlab_model::names::UniqueNames;
 use ssdlab_model::output::{Kind, holds};
 pub use style::{Style, StyleChoices, Theme};
 
@@ -18,7 +17,7 @@ use super::catalogue::{self, Item, Listed};
 use super::chart::{Bars, Drawing, Mode};
 use super::{bar_charts, figures, plots, value};
 use crate::lineup::{Lineup, TestLineup};
-use crate::markup::{slug, unique};
+use crate::markup::slug;
 use canvas::Content;
 
 /// Every release has begun its pictures so. An editor that saves one writes its start anew.
@@ -47,7 +46,7 @@ struct Album<'a> {
     style: &'a Style,
     /// Style rules for the colours that the user gave to drives.
     colours: String,
-    taken: HashSet<String>,
+    taken: UniqueNames,
     pictures: Vec<Picture>,
 }
 
@@ -60,14 +59,14 @@ impl<'a> Album<'a> {
         let mut lineup = Lineup::new(results);
         let colours = style.colour(&mut lineup.drives)?;
         let mut album =
-            Album { lineup: &lineup, style, colours, taken: HashSet::new(), pictures: Vec::new() };
+            Album { lineup: &lineup, style, colours, taken: UniqueNames::default(), pictures: Vec::new() };
         fill(&mut album).map(|()| album.pictures)
     }
 
     fn add(&mut self, name: &str, drive: Option<usize>, content: Content) {
         let drive = drive.map_or("", |drive| &self.lineup.drives[drive].name);
         let stem = slug(&format!("{name} {drive}"));
-        let name = unique(if stem.is_empty() { "chart".to_owned() } else { stem }, &mut self.taken);
+        let name = self.taken.claim(if stem.is_empty() { "chart" } else { &stem });
         let (svg, grown_to) = canvas::draw(&content, self.style, &self.colours);
         self.pictures.push(Picture { name, svg, grown_to });
     }
@@ -137,8 +136,9 @@ pub fn chart_pictures(results: &[Analysed], style: &Style) -> Result<Vec<Picture
                 album.add_plot(&name(&id), test, &plot.lay_out(), lineup.is_comparison());
             }
             for entry in &test.entries {
-                for (id, _, bars) in bar_charts::own_bars(lineup, test, entry) {
-                    album.add_bars(&name(&id), lineup.is_comparison().then_some(entry.drive), &bars);
+                for chart in &entry.test.charts {
+                    let Some(bars) = bar_charts::own_bars(lineup, test, entry, chart) else { continue };
+                    album.add_bars(&name(&chart.id), lineup.is_comparison().then_some(entry.drive), &bars);
                 }
             }
         }
@@ -157,21 +157,21 @@ pub fn named_pictures(results: &[Analysed], wanted: &[String], style: &Style) ->
                 album.add_item(only);
                 continue;
             }
-            let number = |(listed, item): &&(Listed, Item<'_>)| match *item {
-                Item::Metric(..) if listed.kind == "number" && listed.unit == chosen[0].0.unit => Ok(()),
-                _ => {
-                    Err(Error::input(format!("`{}` cannot stand in one chart with the others", listed.name))
-                        .fix(
-                            "group only numbers of one unit, and give each other name a --metric of its own",
-                        ))
-                }
+            let refusal = |listed: &Listed| {
+                Error::input(format!("`{}` cannot stand in one chart with the others", listed.name))
+                    .fix("group only numbers of one unit, and give each other name a --metric of its own")
             };
-            chosen.iter().try_for_each(number)?;
-            let metrics = chosen.iter().filter_map(|(_, item)| match *item {
-                Item::Metric(test, metric) => Some((test, metric)),
-                _ => None,
-            });
-            let metrics: Vec<_> = metrics.collect();
+            let mut metrics = Vec::new();
+            for (listed, item) in &chosen {
+                match *item {
+                    Item::Metric(test, metric)
+                        if metric.as_number().is_some() && listed.unit == chosen[0].0.unit =>
+                    {
+                        metrics.push((test, metric));
+                    }
+                    _ => return Err(refusal(listed)),
+                }
+            }
             let keys: Vec<&str> = metrics.iter().map(|(_, metric)| metric.key.as_str()).collect();
             let name = format!("{} {}", metrics[0].0.name(), keys.join(" and "));
             album.add_bars(

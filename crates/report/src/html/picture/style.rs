@@ -152,10 +152,7 @@ impl Style {
             let is_meant = |drive: &ReportedDrive| match whose {
                 Whose::Place(place) => drive.index == *place,
                 Whose::Name { name, .. } => {
-                    let names = [
-                        drive.name.trim_matches(['\u{2068}', '\u{2069}']),
-                        &drive.result.review.header.label,
-                    ];
+                    let names = [&drive.plain_name, &drive.result.review.header.label];
                     names.iter().any(|own| own.to_lowercase() == name.trim().to_lowercase())
                 }
             };

@@ -25,7 +25,7 @@ export function makeSortable(table) {
       heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
       const rows = all(body, "tr").map((row) => {
         const cell = /** @type {HTMLElement} */ (row.children[column]);
-        return { row, name: cell.firstChild?.textContent ?? "", group: Number(cell.dataset.group ?? 1e6), value: Number(cell.dataset.value ?? 0) };
+        return { row, name: cell.firstChild?.textContent ?? "", group: Number(cell.dataset.group ?? Number.MAX_SAFE_INTEGER), value: Number(cell.dataset.value ?? 0) };
       });
       const sign = ascending ? 1 : -1;
       rows.sort((a, b) => a.group - b.group || sign * (column === 0 ? a.name.localeCompare(b.name, "en", { numeric: true }) : a.value - b.value));
@@ -114,7 +114,7 @@ export function addSideBySide(card, data) {
     // A crowded report holds judgements against its first drives only, so such a drive is the baseline on either side.
     const sides = pair[0] >= data.baselines && pair[1] < data.baselines ? pair.toReversed() : pair;
     one(card, ".notice").hidden = sides[0] < data.baselines;
-    const headings = ["Figure", ...sides.map((drive) => data.drives[drive]), "Second against first"];
+    const headings = ["Figure", ...sides.map((drive) => data.drives[drive]), sides === pair ? "Second against first" : "First against second"];
     const head = make("thead", "", make("tr", "", ...headings.map((text) => make("th", "", text))));
     const body = make("tbody", "", ...data.tests.flatMap((test) => pairRows(data, test, sides)));
     one(card, ".scroll").replaceChildren(make("table", "grid-table", head, body));
