@@ -23,7 +23,6 @@ use ssdlab_runner::target::{Options, Target};
 
 use crate::destination::check_result_folder;
 use crate::job::{Job, Purpose};
-use crate::prepared::Ending;
 use crate::result_folder::{Place, first_usable};
 use crate::{Access, Advertised, Ask, Choices, Forecast, Outcome, Prepared, Safety};
 
@@ -142,7 +141,7 @@ impl Check {
         let rest = format!("rated-speed.rest={}", Nanos::millis((proved.0 / 400_000).min(60_000)).exact());
         job.choices.set = settings.into_iter().map(str::to_owned).chain([rest]).collect();
         let mut prepared = Job { purpose: Purpose::Check(Box::new(request)), out, ..job }.prepare(ask)?;
-        (prepared.ending, prepared.forecast.summary) = (Ending::Check, self.summary(&prepared.forecast));
+        prepared.forecast.summary = self.summary(&prepared.forecast);
         Ok(prepared)
     }
 

@@ -22,7 +22,6 @@ use ssdlab_report::words::Words;
 use crate::destination::{Destination, Terms, is_standard_output};
 use crate::job::{Job, LoadedPlan, Purpose};
 use crate::plans::pairs;
-use crate::prepared::Ending;
 use crate::result_folder::named_or_dated;
 use crate::shown::plain;
 use crate::{Access, Ask, Choices, Engine, Forecast, Outcome, Prepared, Safety};
@@ -112,7 +111,7 @@ impl Fio {
                 .map_err(|cause| Error::input(format!("cannot replace {}: {cause}", path.display())))?;
         }
         let mut prepared = job.prepare(ask)?;
-        prepared.ending = Ending::Fio(Box::new(outputs));
+        prepared.fio_outputs = Some(Box::new(outputs));
         Ok(prepared)
     }
 

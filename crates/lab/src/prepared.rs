@@ -30,7 +30,8 @@ pub(crate) const STRIPE: &str = "stripe";
 pub struct Prepared {
     pub(crate) work: Work,
     pub(crate) forecast: Forecast,
-    pub(crate) ending: Ending,
+    /// What a fio command is to write when it ends.
+    pub(crate) fio_outputs: Option<Box<FioOutputs>>,
     out: PathBuf,
     meter: Option<Arc<Mutex<Meter>>>,
     io_timeout: Nanos,
@@ -59,13 +60,6 @@ pub(crate) enum Work {
     },
     /// The review is complete already.
     Nothing(result::Review),
-}
-
-/// How the outcome is told and judged.
-pub(crate) enum Ending {
-    Review,
-    Check,
-    Fio(Box<FioOutputs>),
 }
 
 /// What becomes one result folder.
@@ -112,7 +106,7 @@ impl Prepared {
         safety: &Safety,
     ) -> Self {
         let (out, io_timeout) = (out.to_owned(), safety.io_timeout());
-        Self { work, forecast, ending: Ending::Review, out, meter, io_timeout, other_drives: None }
+        Self { work, forecast, fio_outputs: None, out, meter, io_timeout, other_drives: None }
     }
 
     /// What is left to run will cost this.
@@ -126,13 +120,13 @@ impl Prepared {
     /// Only if the run cannot begin, as when the result folder cannot be made. What ends a review early is in the
     /// [`Outcome`], with all that was measured until then.
     pub fn run(mut self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<Outcome> {
-        let ending = std::mem::replace(&mut self.ending, Ending::Review);
+        let fio_outputs = self.fio_outputs.take();
         let outcome = self.run_and_save(stop, &mut observe, page::write_all)?;
         let simulated = outcome.review().simulated;
-        Ok(match ending {
-            Ending::Review => outcome,
-            Ending::Check => outcome.of_check(),
-            Ending::Fio(outputs) => outputs.write(outcome, |text| {
+        Ok(match fio_outputs {
+            None if outcome.review().check.is_some() => outcome.of_check(),
+            None => outcome,
+            Some(outputs) => outputs.write(outcome, |text| {
                 let event = Event::Notice { text };
                 observe(&Progress { event, share_done: 1.0, time_left: Default::default(), simulated })
             }),

@@ -80,7 +80,8 @@ fn a_drive_that_failed_or_warns_does_not_pass_on_its_other_figures() {
     inside(&folder, &format!("review {DRIVE} --plan plan.toml --limits limits.toml --out result")).succeeds();
     let whole = journal(&folder.path().join("result"));
     let (before, after) = whole.rsplit_once("\"status\":\"done\"").unwrap();
-    let failed = format!("{before}\"status\":{{\"failed\":\"a read failed: media error\"}}{after}");
+    let failure = r#"{"failed":{"code":"media_error","private":"a read failed: media error"}}"#;
+    let failed = format!("{before}\"status\":{failure}{after}");
     for (changed, problem) in
         [(whole.replace("\"alerts\":[]", "\"alerts\":[\"worn\"]"), "worn"), (failed, "media error")]
     {

@@ -25,7 +25,7 @@ fn a_near_twin_does_not_hide_the_lead_over_a_slow_drive() {
         said.extend(lines.map(|line| line.plain_text() + "\n"));
         results.rotate_right(1);
     }
-    assert!(said.contains("It is joint 1st of the 3") && said.contains("It is 3rd of the 3"), "{said}");
+    assert!(said.contains("it comes joint 1st") && said.contains("it comes 3rd"), "{said}");
     insta::assert_snapshot!(said);
 }
 

@@ -139,3 +139,13 @@ fn a_check_does_not_pass_for_want_of_a_rule() {
     assert_eq!(sound["answers"]["speed"]["verdict"], "pass");
     assert_says(&sound["answers"]["speed"], &["near the limit of SATA 6.0 Gb/s"]);
 }
+
+#[test]
+fn a_check_that_fails_does_so_again_when_it_is_resumed() {
+    let folder = scratch();
+    ssdlab("check --rated-read 7000 --out r")
+        .arg(slow_drive())
+        .current_dir(&folder)
+        .fails(1, &["failed the check"]);
+    ssdlab("resume r").current_dir(&folder).fails(1, &["failed the check"]);
+}

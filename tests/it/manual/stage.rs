@@ -117,7 +117,7 @@ impl Stage {
         let copy =
             |sample: &'static str| move |name: &str| self.provide(name, &fs::read(fixture(sample)).unwrap());
 
-        each("result").chain(each("results")).for_each(|name| self.provide_result(name));
+        each("result").chain(each("results")).chain(each("paths")).for_each(|name| self.provide_result(name));
         each("smartctl").for_each(copy("import/smartctl-nvme.txt"));
         each("specs").for_each(copy("version-1/specs.toml"));
         each("prices").for_each(|name| self.provide(name, b"Drive,Capacity,Price\nAcme X1,1TB,$99\n"));

@@ -37,13 +37,10 @@ fn stated_ratio(text: &str) -> Option<(f64, f64)> {
 /// Reads a lead or a loss back from its words alone.
 #[track_caller]
 fn check_place(line: &Line, results: &[Analysed]) {
-    let is_meant = |own: &Evidence| {
-        line.text.starts_with(&format!(
-            "{} ({}) is {},",
-            own.metric.label,
-            own.test.heading(),
-            own.metric.display()
-        ))
+    let is_meant = |Evidence { test, metric }: &Evidence| {
+        let rows = [String::new(), format!(" ({})", test.heading())];
+        rows.iter()
+            .any(|row| line.text.starts_with(&format!("{}{row} is {},", metric.label, metric.display())))
     };
     let Evidence { test, metric: own } = Evidence::all(&results[0]).find(is_meant).unwrap();
     let is_alike =
@@ -62,7 +59,11 @@ fn check_place(line: &Line, results: &[Analysed]) {
     );
     let mut named = Vec::new();
     for (name, rival) in &rivals {
-        let Some(at) = margins.find(&format!("{name} ({})", rival.display())) else { continue };
+        let naming = format!("{name} ({})", rival.display());
+        // One drive's name may end another's.
+        let is_whole =
+            |at: &usize| [" of ", " than ", " with "].iter().any(|word| margins[..*at].ends_with(word));
+        let Some(at) = margins.match_indices(&naming).map(|(at, _)| at).find(is_whole) else { continue };
         let ratio = own.as_number().unwrap() / rival.as_number().unwrap();
         // Otherwise the two are said to be level.
         let (stated, rounding) = stated_ratio(&margins[..at]).unwrap_or((1.0, 0.15));

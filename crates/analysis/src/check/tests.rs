@@ -49,12 +49,12 @@ fn only_a_brand_with_controllers_of_its_own_is_accused() {
     for (model, firmware, vendor, gigabytes, verdict) in [
         ("Samsung SSD 990 PRO 2TB", "4B2QJXD7", 0x144d, 2000, Pass),
         ("Samsung SSD 990 PRO 2TB", "4B2QJXD7", 0x1e4b, 2000, Fail),
-        ("Samsung SSD 990 PRO 2TB", "4B2QJXD7", 0x1022, 2000, Pass),
+        ("Samsung SSD 990 PRO 2TB", "4B2QJXD7", 0x1022, 2000, NotChecked),
         ("Samsung SSD 990 PRO 2TB", "SN10191", 0x144d, 2000, Doubt),
         ("Samsung SSD 990 PRO 1TB", "4B2QJXD7", 0x144d, 4000, Fail),
         ("Samsung SSD 980 PRO 2TB", "3B2QGXA7", 0x144d, 2000, Doubt),
         ("WD_BLACK SN850X 2000GB", "620361WD", 0x1987, 2000, Fail),
-        ("Lexar SSD NM790 2TB", "12237", 0x1e4b, 2048, Pass),
+        ("Lexar SSD NM790 2TB", "12237", 0x1e4b, 2048, NotChecked),
         ("Nameless", "1", 0x1e4b, 2048, NotChecked),
     ] {
         let answer = ask("identity", nvme(model, firmware, vendor, gigabytes), CheckRequest::default(), None);

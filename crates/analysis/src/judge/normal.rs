@@ -28,6 +28,14 @@ pub struct Expectation {
     pub least: f64,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fit {
+    NearLimit,
+    /// Among the slower drives of such a link.
+    LowerRange,
+    OnlyOnASlowerLink,
+}
+
 impl Expectation {
     /// `fastest` is the best speed that is known to have passed the drive's link.
     pub fn of(drive: &Identity, op: Op, measured: f64, fastest: f64) -> Self {
@@ -55,8 +63,16 @@ impl Expectation {
         self.link.or_else(|| possible.find(|link| link.ceiling() * TIMING_ERROR >= self.measured))
     }
 
-    pub fn fills(&self, link: LinkSpeed) -> bool {
-        self.measured >= *limits().near * link.mb_per_s()
+    /// How a speed that is not slow stands on its [`Self::yardstick`].
+    pub fn fit(&self, link: LinkSpeed) -> Fit {
+        let interface = if matches!(link, LinkSpeed::Pcie { .. }) { "NVMe" } else { "SATA" };
+        let links = vec![Link { speed: link, best: None }];
+        let supposed = Identity { interface: Some(interface.to_owned()), links, ..Identity::default() };
+        match self.link {
+            _ if self.measured >= *limits().near * link.mb_per_s() => Fit::NearLimit,
+            None if Self::of(&supposed, self.op, self.measured, 0.0).is_slow() => Fit::OnlyOnASlowerLink,
+            _ => Fit::LowerRange,
+        }
     }
 }
 

@@ -46,11 +46,19 @@ fn is_light(reading: &Reading) -> bool {
         .metric
         .meaning
         .requests
-        .is_some_and(|sent| sent.depth == 1 && sent.size < FILLS_THE_DRIVE)
+        .is_some_and(|sent| sent.size.0 * u64::from(sent.depth) < FILLS_THE_DRIVE.0)
 }
 
-fn is_prepared(state: DriveState) -> bool {
-    matches!(state, DriveState::Filled { .. } | DriveState::Steady { .. })
+/// The state of the drive, if it is one that slows such a figure. A read needs data, so only ageing counts against it.
+fn slowing_state(result: &Analysed, reading: &Reading) -> Option<DriveState> {
+    /// Our rule of thumb. Filling a test's own span takes less, and leaves a drive most of its cache.
+    const WELL_FILLED_PERCENT: f64 = 50.0;
+    let is_write_to_drive =
+        reading.quantity == Quantity::SequentialWrite && !result.review.header.target.kind.is_file_based();
+    Some(reading.evidence.metric.meaning.state).filter(|state| match state {
+        DriveState::Filled { percent } => is_write_to_drive && *percent >= WELL_FILLED_PERCENT,
+        state => matches!(state, DriveState::Steady { .. }),
+    })
 }
 
 pub(super) fn claims(result: &Analysed) -> Vec<Claim<'_>> {
@@ -76,10 +84,7 @@ pub(super) fn claims(result: &Analysed) -> Vec<Claim<'_>> {
 }
 
 fn caveat(result: &Analysed, readings: &[Reading]) -> Option<Caveat> {
-    let state = readings
-        .iter()
-        .map(|reading| reading.evidence.metric.meaning.state)
-        .find(|state| is_prepared(*state));
+    let state = readings.iter().find_map(|reading| slowing_state(result, reading));
     let write = readings.iter().find(|reading| reading.quantity == Quantity::SequentialWrite);
     let has_cache =
         Evidence::all(result).any(|evidence| evidence.metric.meaning.statistic == Statistic::CacheSize);
@@ -105,11 +110,10 @@ fn normal<'a>(result: &'a Analysed, reading: &Reading<'a>) -> Option<Claim<'a>> 
         [] if matches!(header.origin, Origin::Imported { .. }) => &unknown,
         _ => return None,
     };
-    let meaning = &reading.evidence.metric.meaning;
-    let op = meaning.requests?.op;
+    let op = reading.evidence.metric.meaning.requests?.op;
     let expectation = Expectation::of(drive, op, reading.value, reading.value);
     let is_excused = is_light(reading)
-        || is_prepared(meaning.state)
+        || slowing_state(result, reading).is_some()
         || reading.trust.may_be_held_back
         || !drive.intermediaries().is_empty();
     let tone = match (expectation.is_slow(), op) {

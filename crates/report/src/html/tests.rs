@@ -102,20 +102,24 @@ fn doubts_stand_beside_the_figure_without_scripts() {
             "were not checked",
         ],
     );
-    assert!(!text.contains("Clear wins"), "a figure with a warning is no win");
+    assert!(!text.contains("Where it is ahead"), "a figure that may flatter is no lead");
 }
 
 #[test]
 fn only_a_clear_lead_is_a_strength() {
     let clear =
         readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 400.0), drive("Gamma", 256, 300.0)]);
-    assert_has(&clear, &["Clear wins Read: 500 MB/s, 25% more than Beta (400 MB/s), the next best of 3."]);
-    assert_has(&clear, &["Clear losses Read: 300 MB/s, 40% less than Alpha (500 MB/s); last of 3."]);
-    let close = readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 496.0)]);
     assert_has(
-        &close,
-        &["it has no clear first place and no clear loss in 1 key figure.", "1st of 2, tied with 1"],
+        &clear,
+        &["Where it is ahead Read (Reads) is 500 MB/s, 1st of 3: 25% more than Beta (400 MB/s)."],
     );
+    assert_has(
+        &clear,
+        &["Where it is behind Read (Reads) is 300 MB/s, 3rd of 3: 40% less than Alpha (500 MB/s)."],
+    );
+    let close = readable(&[drive("Alpha", 256, 500.0), drive("Beta", 256, 496.0)]);
+    assert_has(&close, &["it comes joint 1st", "it is level with Beta.", "1st of 2, level with 1"]);
+    assert!(!close.contains("Where it is"), "{close}");
 }
 
 #[test]

@@ -148,7 +148,7 @@ const RATING: &str = "Against the box";
 fn topic(claim: &Claim) -> &'static str {
     match claim.statement {
         Statement::Sequential { .. } => "Speed",
-        Statement::Normal(_) => "Is this normal",
+        Statement::Normal(_) => "For its kind",
         Statement::SmallRequests(_) => "Small requests",
         Statement::Finding { topic: Topic::Cache, .. } => "After the cache",
         Statement::Finding { topic: Topic::Steadiness, .. } => "Steadiness",

@@ -1,6 +1,6 @@
 //! The sentences for the judge's claims.
 
-use ssdlab_analysis::judge::normal::Expectation;
+use ssdlab_analysis::judge::normal::{Expectation, Fit};
 use ssdlab_analysis::judge::rating::Outcome;
 use ssdlab_analysis::judge::rivals::{Margin, Overall, Place, Rival};
 use ssdlab_analysis::judge::{Caveat, Claim, Evidence, Quantity, Reading, Statement};
@@ -72,7 +72,7 @@ fn sequential(readings: &[Reading], caveat: Option<Caveat>, result: &Analysed) -
         }
         Some(Caveat::LightLoad) => {
             format!(
-                "{it} {speeds} with one request at a time. Makers rate drives with many, as the test `peak` does."
+                "{it} {speeds} with few requests at a time. Makers rate drives with many, as the test `peak` does."
             )
         }
         Some(Caveat::InState(state)) => {
@@ -106,34 +106,42 @@ pub(super) fn carrying(link: LinkSpeed) -> String {
 
 impl Words for Expectation {
     fn words(&self) -> String {
-        let (kind, verb) = (
-            self.class.interface.as_deref().map_or(String::new(), |name| format!("{name} ")),
-            self.op.name(),
-        );
+        let kind = self.class.interface.as_deref().map_or(String::new(), |name| format!("{name} "));
+        let verb = self.op.name();
         let its = format!("Its {verb} speed of {}", speed(self.measured));
         if self.is_slow() {
             let on = self.link.map(|link| format!(" on {link}")).unwrap_or_default();
             let least = speed((self.least / 10.0).round() * 10.0);
             let empty = if self.op == Op::Write { " while their cache has room" } else { "" };
             return format!(
-                "{its} is abnormally low: as a rule, even slow {kind}SSDs{on} {verb} at {least} or more{empty}."
+                "{its} is too low for an SSD: as a rule, even slow {kind}SSDs{on} {verb} at {least} or more{empty}."
             );
         }
         let Some(link) = self.yardstick() else {
             return format!("{its} is more than one drive's link usually carries.");
         };
-        let (share, carried) = (100.0 * self.measured / link.mb_per_s(), carrying(link));
-        match (self.link.is_some(), self.fills(link)) {
-            (true, true) => format!("{its} is normal: it is near the limit of its link, {carried}."),
-            (true, false) => format!(
-                "{its} is {share:.0}% of what its link carries, {carried}. That is normal for the cheaper {kind}SSDs on such a link, but not for the fast ones."
+        let (whose, unknown) = match self.link {
+            Some(_) => ("its link, ", ""),
+            None => ("", " Its own link is not known."),
+        };
+        let share = format!(
+            "{its} is {:.0}% of the limit of {whose}{}.",
+            100.0 * self.measured / link.mb_per_s(),
+            carrying(link)
+        );
+        match self.fit(link) {
+            Fit::NearLimit => {
+                format!(
+                    "{its} is near the limit of {whose}{}. That is normal for a good drive on such a link.{unknown}",
+                    carrying(link)
+                )
+            }
+            Fit::LowerRange => format!(
+                "{share} That is normal for the slower SSDs on such a link, but not for the fast ones.{unknown}"
             ),
-            (false, true) => format!(
-                "{its} is near the limit of {carried}, so it is normal for a drive on such a link. Its own link is not known."
-            ),
-            (false, false) => format!(
-                "{its} is {share:.0}% of what {carried} carries. That is normal for the cheaper {kind}SSDs on such a link, or for a slower link. Its own link is not known."
-            ),
+            Fit::OnlyOnASlowerLink => {
+                format!("{share} That is normal for an SSD only on a slower link.{unknown}")
+            }
         }
     }
 }
@@ -174,7 +182,10 @@ fn place(place: &Place, Evidence { test, metric }: Evidence, names: &[&str]) -> 
     let clear = place.leads().or(place.trails()).filter(|clear| clear.drive != best.drive);
     let margins = list([best].into_iter().chain(clear).map(margin).collect());
     let rank = format!("{} of {}", ordinal(place.rank()), place.drives());
-    format!("{} ({}) is {}, {rank}: {margins}.", metric.label, test.heading(), metric.display())
+    // A label such as "Write speed, best run" is the same in every row of a benchmark.
+    let is_named = metric.label.to_lowercase().contains(&test.heading().to_lowercase());
+    let row = if is_named { String::new() } else { format!(" ({})", test.heading()) };
+    format!("{}{row} is {}, {rank}: {margins}.", metric.label, metric.display())
 }
 
 fn overall(Overall { margins }: &Overall, names: &[&str]) -> String {
@@ -200,11 +211,8 @@ fn overall(Overall { margins }: &Overall, names: &[&str]) -> String {
     } else {
         "the median of their key speeds"
     };
-    format!(
-        "It is {joint}{} of the {} drives tested alike. By {basis}, it is {named}.",
-        ordinal(ahead + 1),
-        margins.len() + 1
-    )
+    let (drives, rank) = (margins.len() + 1, ordinal(ahead + 1));
+    format!("Among the {drives} drives tested alike, it comes {joint}{rank}. By {basis}, it is {named}.")
 }
 
 /// Such as `2nd of 5, level with 1`.

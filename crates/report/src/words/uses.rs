@@ -44,11 +44,16 @@ pub fn sum_up(uses: &[Suitability]) -> Option<String> {
     let clause = |grade: Grade| {
         let titles: Vec<String> =
             uses.iter().filter(|own| own.grade == grade).map(|own| own.purpose.title.clone()).collect();
-        (!titles.is_empty()).then(|| format!("It is {} for {}.", grade.words(), list(titles)))
+        (!titles.is_empty()).then(|| format!("{} for {}", grade.words(), list(titles)))
     };
-    let sentences: Vec<String> =
+    let mut clauses: Vec<String> =
         [Grade::Good, Grade::Fair, Grade::Poor].into_iter().filter_map(clause).collect();
-    (!sentences.is_empty()).then(|| sentences.join(" "))
+    let last = clauses.pop()?;
+    Some(if clauses.is_empty() {
+        format!("It is {last}.")
+    } else {
+        format!("It is {}, but {last}.", clauses.join(", "))
+    })
 }
 
 fn why_unknown(own: &Suitability) -> String {
