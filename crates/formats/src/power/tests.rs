@@ -154,8 +154,10 @@ fn a_log_reads_the_same_however_it_was_saved() {
         "by the offset",
     );
     // In a code page, these signs are taken for Chinese. The times must not then be read as seconds.
-    let refusal = parse(encoding_rs::WINDOWS_1252.encode(&micro).0, &LogOptions::default()).err().unwrap();
-    assert!(format!("{refusal:?}").contains("save it as UTF-8"), "{refusal:?}");
+    for log in [micro.replace(['(', ')'], ""), micro] {
+        let refusal = parse(encoding_rs::WINDOWS_1252.encode(&log).0, &LogOptions::default()).err().unwrap();
+        assert!(format!("{refusal:?}").contains("save it as UTF-8"), "{refusal:?}");
+    }
 }
 
 #[test]

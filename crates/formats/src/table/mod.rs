@@ -103,9 +103,10 @@ fn tidy(raw: &str, cell: &mut String) {
 /// For a heading in which no unit or currency is known. A lone `µ` or `£` does not show which code page a file is in,
 /// and may have been read as another sign. The figures below it must not then pass for ones without a unit.
 pub fn check_bare_heading(heading: &str) -> Result<()> {
-    let bracketed = heading.split(['(', ')', '[', ']']).nth(1).unwrap_or_default();
-    match bracketed.starts_with(|c: char| !c.is_ascii()) && bracketed.chars().count() <= 2 {
-        true => Err(Error::input(format!("`{bracketed}` in the heading `{heading}` is no known unit")).fix(
+    let last_word = || heading.rsplit_once([' ', '_', '/']).map(|(_, word)| word);
+    let sign = heading.split(['(', ')', '[', ']']).nth(1).or_else(last_word).unwrap_or_default();
+    match sign.starts_with(|c: char| !c.is_ascii()) && sign.chars().count() <= 2 {
+        true => Err(Error::input(format!("`{sign}` in the heading `{heading}` is no known unit")).fix(
             "if the file has another sign there, save it as UTF-8; otherwise write the unit in Latin letters",
         )),
         false => Ok(()),
