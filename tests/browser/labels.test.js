@@ -1,4 +1,4 @@
-// A warning belongs to its own figure, in the demo's page.
+// A warning belongs to its own figure.
 
 import assert from "node:assert/strict";
 import { after, afterEach, test } from "node:test";
@@ -25,6 +25,6 @@ test("the data of grouped bars has the label on the bars that it concerns", asyn
   const chart = page.locator("#test-fill-states--latency");
   await chart.getByRole("button", { name: "Data table" }).click();
   const rows = await chart.locator(".figures tbody tr").allInnerTexts();
-  assert.equal(rows.length, 18);
+  assert.equal(rows.length, 12);
   for (const row of rows) assert.equal(row.includes("not-steady"), row.includes("75% steady"), row);
 });

@@ -46,8 +46,16 @@ fn the_page_works_in_a_browser() {
 #[ignore = "needs chromium, and the tools that .ci/browser installs"]
 fn a_label_belongs_to_its_own_figure_in_a_browser() {
     let folder = scratch();
-    ssdlab("demo --only trim,fill-states --out demo").current_dir(&folder).succeeds();
-    run_script("labels.test.js", folder.path().join("demo/report.html"));
+    // Their dirty writes are uneven, and two rounds are too few for steady state.
+    let options = "--only trim,fill-states --set trim.time=40s --set fill-states.time=1s --set fill-states.max_rounds=2";
+    let trace = format!("fill-states.trace={}", fixture("version-1/synthesised.ssdtrace").display());
+    for program in ["1ms", "2ms"] {
+        let drive = format!("sim:reference,capacity=256MiB,dies=4,channels=4,program={program},trim=off");
+        let mut review = ssdlab(&format!("review {drive} {options} --out {program} --set"));
+        review.arg(&trace).current_dir(&folder).succeeds();
+    }
+    ssdlab("report . --out page.html").current_dir(&folder).succeeds();
+    run_script("labels.test.js", folder.path().join("page.html"));
 }
 
 #[test]

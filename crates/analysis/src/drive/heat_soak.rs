@@ -26,7 +26,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
         levels: run.levels_by_time(),
         series: vec![Series::new(capitalised(load.request()), by_time(soak, Figure::MbPerS, None))],
         marks: heat.onset_mark().into_iter().collect(),
-        ..Chart::new("speed", &format!("{} by time", capitalised(&load.name())), Axis::time(), Axis::speed())
+        ..Chart::new("speed", format!("{} by time", capitalised(&load.name())), Axis::time(), Axis::speed())
     };
     if soak.outcome == Outcome::Done {
         let last = conclude(&run, rule, out);
