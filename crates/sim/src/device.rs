@@ -27,11 +27,9 @@ impl Device for SimulatedDevice {
     fn identity(&self) -> Identity {
         self.with(|drive, _| {
             let profile = &drive.profile;
-            let states: Vec<String> = [profile.doze, profile.sleep]
-                .iter()
-                .filter(|state| state.after != Nanos::NEVER)
-                .map(|state| format!("{} W after {}", state.watts, state.after))
-                .collect();
+            let used = profile.power_states().into_iter().filter(|state| state.after != Nanos::NEVER);
+            let states: Vec<_> =
+                used.map(|state| format!("{} W after {}", state.watts, state.after)).collect();
             Identity {
                 model: Some(format!("{} (simulated)", profile.model)),
                 capacity: Some(drive.layout.capacity()),

@@ -36,7 +36,7 @@ struct Tally {
 impl Heat {
     /// Starts at the temperature of a drive that has long been idle.
     pub fn new(profile: &Profile) -> Self {
-        let states = [profile.doze, profile.sleep];
+        let states = profile.power_states();
         let used = states.iter().filter(|state| state.after != ssdlab_model::units::Nanos::NEVER);
         let watts = used.map(|state| state.watts).fold(profile.idle_watts, f64::min);
         Self {

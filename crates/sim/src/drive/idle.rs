@@ -24,7 +24,7 @@ impl Ssd {
         }
         self.heat.draw(idle_watts + active_watts, self.chores_until.min(now));
 
-        let mut states = [self.profile.doze, self.profile.sleep];
+        let mut states = self.profile.power_states();
         states.sort_by_key(|state| state.after);
         let quiet_since = later(self.busy_until, self.chores_until);
         let (mut watts, mut wake) = (idle_watts, 0.0);

@@ -18,11 +18,11 @@ use ssdlab_model::units::{Bytes, Nanos};
 use self::flash::Flash;
 use self::heat::Heat;
 use self::noise::Noise;
-use self::read::{MapCache, ReadAhead};
+use self::read::MapCache;
 use self::write::{Buffer, Debt};
 use super::layout::{Layout, UNIT};
 use super::map::{Map, Work};
-use super::profile::Profile;
+use super::profile::{Profile, Rate};
 
 /// Nanoseconds on the shared clock, or a length of time. Fractions matter at gigabytes a second.
 type Time = f64;
@@ -63,7 +63,8 @@ pub(super) struct Ssd {
     buffer: Buffer,
     debt: Debt,
     map_cache: MapCache,
-    read_ahead: ReadAhead,
+    /// Where the last read ended and when it began. The flash starts on what follows without being asked.
+    read_ahead: Option<(u64, Time)>,
     host_read: u64,
     host_written: u64,
     flash_written: u64,
@@ -71,9 +72,9 @@ pub(super) struct Ssd {
 
 impl Ssd {
     pub fn new(profile: Profile, layout: Layout, seed: u64) -> Self {
-        let costs = |iops: u32, per_byte, latency: Nanos, lane| Costs {
+        let costs = |iops: u32, link: Rate, latency: Nanos, lane| Costs {
             command: 1e9 / f64::from(iops),
-            per_byte,
+            per_byte: link.nanos_per_byte(),
             latency: latency.0 as f64,
             lane,
         };
@@ -88,13 +89,8 @@ impl Ssd {
             seed,
             noise,
             gc_noise,
-            reads: costs(profile.read_iops, profile.link_read.nanos_per_byte(), profile.read_latency, 0),
-            writes: costs(
-                profile.write_iops,
-                profile.link_write.nanos_per_byte(),
-                profile.write_latency,
-                write_lane,
-            ),
+            reads: costs(profile.read_iops, profile.link_read, profile.read_latency, 0),
+            writes: costs(profile.write_iops, profile.link_write, profile.write_latency, write_lane),
             controller_free: 0.0,
             link_free: [0.0; 2],
             busy_until: 0.0,
@@ -102,7 +98,7 @@ impl Ssd {
             buffer: Buffer::new(&profile),
             debt: Debt::default(),
             map_cache: MapCache::new(&profile, &layout),
-            read_ahead: ReadAhead::default(),
+            read_ahead: None,
             host_read: 0,
             host_written: 0,
             flash_written: 0,
@@ -150,7 +146,7 @@ impl Ssd {
         self.flash = Flash::new(&self.profile, &self.layout);
         self.buffer = Buffer::new(&self.profile);
         self.debt = Debt::default();
-        self.read_ahead = ReadAhead::default();
+        self.read_ahead = None;
         self.busy_until = now.0 as f64;
     }
 
@@ -195,7 +191,7 @@ impl Ssd {
         let units = bytes.start.div_ceil(UNIT) as u32..(bytes.end / UNIT) as u32;
         if self.profile.trim && !units.is_empty() {
             self.map.trim(units);
-            self.buffer.forget_partial();
+            self.buffer.partial = None;
             effort += (bytes.end - bytes.start) as f64 * self.profile.trim_rate.nanos_per_byte();
         }
         self.command(effort) + self.writes.latency * self.flash.slowdown

@@ -21,10 +21,6 @@ impl MapCache {
     }
 }
 
-/// Where the last read ended and when it began. The flash starts on what follows without being asked.
-#[derive(Default)]
-pub(super) struct ReadAhead(pub Option<(u64, Time)>);
-
 impl Ssd {
     #[inline]
     pub(super) fn read(&mut self, now: Time, bytes: Range<u64>) -> Time {
@@ -33,7 +29,7 @@ impl Ssd {
         let mut units = touched(&bytes);
         let accepted = self.command(self.reads.command);
         let located = self.load_map(accepted, &units);
-        let start = match self.read_ahead.0.replace((bytes.end, located)) {
+        let start = match self.read_ahead.replace((bytes.end, located)) {
             Some((end, began)) if end == bytes.start => began,
             _ => located,
         };

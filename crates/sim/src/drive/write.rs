@@ -20,7 +20,7 @@ pub(super) struct Buffer {
     /// When every page that has left is in the flash.
     durable: Time,
     /// A unit that the last write left incomplete. More of it merges here, at no cost to the flash.
-    partial: Option<u32>,
+    pub partial: Option<u32>,
 }
 
 impl Buffer {
@@ -37,10 +37,6 @@ impl Buffer {
             partial: None,
         }
     }
-
-    pub fn forget_partial(&mut self) {
-        self.partial = None;
-    }
 }
 
 /// Collection that the map has done and the dies have still to spend time on.
@@ -56,7 +52,7 @@ impl Ssd {
     pub(super) fn write(&mut self, now: Time, bytes: Range<u64>, compressible_percent: u8) -> Time {
         let length = bytes.end - bytes.start;
         self.host_written += length;
-        self.read_ahead.0 = None;
+        self.read_ahead = None;
         let mut units = touched(&bytes);
         let grains = self.stored_grains(compressible_percent);
         let packing = self.profile.compress_rate.map_or(0.0, |rate| {

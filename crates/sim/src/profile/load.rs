@@ -9,7 +9,7 @@ use ssdlab_model::toml_file::TomlFile;
 use ssdlab_model::units::Bytes;
 use toml::{Spanned, Value};
 
-use super::{Profile, keys};
+use super::{KEYS, Profile};
 
 const VERSION: u32 = 1;
 const LARGEST_FILE: Bytes = Bytes::kib(64);
@@ -69,9 +69,7 @@ pub(crate) fn resolve(spec: &str) -> Result<Profile> {
     };
     let place = format!("sim:{spec}");
     let settings = parts.filter(|part| !part.trim().is_empty()).map(|part| match part.split_once('=') {
-        Some((key, value)) => {
-            Ok(Setting { key: keys::normal(key), value: value.to_owned(), place: place.clone() })
-        }
+        Some((key, value)) => Ok(Setting { key: normal(key), value: value.to_owned(), place: place.clone() }),
         None => Err(Error::input(format!("{place}: `{part}` is not KEY=VALUE"))
             .fix("write it like capacity=4GiB,spare=7.5%, with a decimal point")),
     });
@@ -105,13 +103,13 @@ fn parse(text: &str, source: &str, model: &str) -> Result<Profile> {
     let mut entries: Vec<_> = table.into_iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     // A newer version may have values that this one cannot read, so the version is judged first.
-    let version = entries.iter().find(|(key, _)| keys::normal(key.get_ref()) == "version");
+    let version = entries.iter().find(|(key, _)| normal(key.get_ref()) == "version");
     check_version(version.map(|(_, value)| value)).map_err(|error| error.context(source))?;
 
     let mut profile = Profile::default();
     let mut settings = Vec::new();
     for (key, value) in entries {
-        let (place, key) = (file.place(key.span().start), keys::normal(key.get_ref()));
+        let (place, key) = (file.place(key.span().start), normal(key.get_ref()));
         let value = scalar(&value).ok_or_else(|| {
             Error::input(format!("{place}: `{key}` is a section or a list"))
                 .fix("a profile has only lines of key = value")
@@ -154,10 +152,24 @@ fn apply(mut profile: Profile, settings: &[Setting], other_keys: &[&str]) -> Res
         if settings[..index].iter().any(|earlier| earlier.key == *key) {
             return Err(Error::input(format!("{place}: `{key}` is given twice")).fix("keep one of them"));
         }
-        keys::set(&mut profile, key, value, other_keys).map_err(|error| error.context(place))?;
+        set(&mut profile, key, value, other_keys).map_err(|error| error.context(place))?;
     }
     if before.0 > 0 && !settings.iter().any(|setting| setting.key == "slc") {
         profile.slc.0 = (profile.slc.0 as f64 * (profile.capacity.0 as f64 / before.0 as f64)) as u64;
     }
     Ok(profile)
+}
+
+/// Keys are read in any case, and with `-` for `_`.
+fn normal(key: &str) -> String {
+    key.trim().to_lowercase().replace('-', "_")
+}
+
+/// `key` is [`normal`]. `others` are further keys that the caller knows, for the suggestion.
+fn set(profile: &mut Profile, key: &str, value: &str, others: &[&str]) -> Result<()> {
+    let (_, setter) = KEYS.iter().find(|(name, _)| *name == key).ok_or_else(|| {
+        let known = KEYS.iter().map(|(name, _)| *name).chain(others.iter().copied());
+        Error::input(format!("`{key}` is not a key of a simulated drive")).fix(suggest(key, known))
+    })?;
+    setter(profile, value.trim()).map_err(|error| error.context(key))
 }

@@ -1,22 +1,15 @@
 //! What a simulated drive is made of. docs/simulator.md explains each key.
 
-mod keys;
 mod load;
+mod values;
 
 pub(super) use load::resolve;
 pub use load::{profile_file, profiles};
+pub(super) use values::Rate;
 
+use ssdlab_model::error::Result;
 use ssdlab_model::units::{Bytes, Nanos};
-
-/// Decimal megabytes per second.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Rate(pub f64);
-
-impl Rate {
-    pub fn nanos_per_byte(self) -> f64 {
-        1e3 / self.0
-    }
-}
+use values::*;
 
 /// A low-power state.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,141 +19,109 @@ pub(super) struct PowerState {
     pub watts: f64,
 }
 
-/// Shares are fractions of 1.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Profile {
-    pub model: String,
-    pub description: String,
-    pub interface: String,
-    pub capacity: Bytes,
-    pub spare: f64,
-    pub trim: bool,
-    pub noise: f64,
-    pub noise_period: Nanos,
+/// Reads a value into its field.
+type Setter = fn(&mut Profile, &str) -> Result<()>;
 
-    pub channels: u32,
-    pub channel_rate: Rate,
-    pub dies: u32,
-    pub planes: u32,
-    pub page: Bytes,
-    pub pages_per_block: u32,
-    pub read: Nanos,
-    pub program: Nanos,
-    pub erase: Nanos,
-    pub suspend: Nanos,
-    pub cycles: u32,
+/// Declares [`Profile`] and [`KEYS`] from a line for each key: `key: type = default, parser;`.
+macro_rules! profile {
+    ($($key:ident: $type:ty = $default:expr, $parse:expr;)*) => {
+        /// Shares are fractions of 1.
+        #[derive(Debug, Clone, PartialEq)]
+        pub(super) struct Profile {
+            $(pub $key: $type,)*
+        }
 
-    pub link_read: Rate,
-    pub link_write: Rate,
-    pub duplex: bool,
-    pub read_iops: u32,
-    pub write_iops: u32,
-    pub read_latency: Nanos,
-    pub write_latency: Nanos,
-    pub trim_rate: Rate,
-    pub buffer: Bytes,
-    pub buffer_protected: bool,
-    pub map_cache: f64,
-    pub compression: u32,
-    pub compress_rate: Option<Rate>,
-    pub decompress_rate: Option<Rate>,
+        /// A plain drive with no cache, compression, idle work, power states or throttling.
+        impl Default for Profile {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
 
-    pub gc_efficiency: f64,
-    pub gc_variation: f64,
-    pub gc_stall: Nanos,
-    pub gc_oldest_first: bool,
-    pub idle_gc: f64,
-    pub idle_delay: Nanos,
-
-    pub slc: Bytes,
-    pub slc_floor: f64,
-    pub slc_program: Option<Nanos>,
-    pub slc_cost: u32,
-    pub slc_fold: f64,
-    pub slc_resume: f64,
-
-    pub idle_watts: f64,
-    pub active_watts: f64,
-    pub link_watts: f64,
-    pub die_watts: f64,
-    pub doze: PowerState,
-    pub sleep: PowerState,
-
-    pub ambient: f64,
-    pub celsius_per_watt: f64,
-    pub heat_time: Nanos,
-    pub throttle_at: Option<f64>,
-    pub throttle_hysteresis: f64,
-    pub throttle_speed: f64,
+        const KEYS: &[(&str, Setter)] =
+            &[$((stringify!($key), |profile, text| $parse(text).map(|value| profile.$key = value)),)*];
+    };
 }
 
-/// A plain drive with no cache, compression, idle work, power states or throttling.
-impl Default for Profile {
-    fn default() -> Self {
-        let unused = PowerState { after: Nanos::NEVER, wake: Nanos::ZERO, watts: 0.1 };
-        Self {
-            model: String::new(),
-            description: String::new(),
-            interface: "SATA".to_owned(),
-            capacity: Bytes(0),
-            spare: 0.28,
-            trim: true,
-            noise: 0.0,
-            noise_period: Nanos::millis(250),
-            channels: 8,
-            channel_rate: Rate(400.0),
-            dies: 16,
-            planes: 1,
-            page: Bytes::kib(4),
-            pages_per_block: 256,
-            read: Nanos::micros(50),
-            program: Nanos::micros(300),
-            erase: Nanos::millis(2),
-            suspend: Nanos::NEVER,
-            cycles: 3000,
-            link_read: Rate(550.0),
-            link_write: Rate(520.0),
-            duplex: false,
-            read_iops: 100_000,
-            write_iops: 90_000,
-            read_latency: Nanos::micros(20),
-            write_latency: Nanos::micros(20),
-            trim_rate: Rate(100_000.0),
-            buffer: Bytes::mib(4),
-            buffer_protected: false,
-            map_cache: 1.0,
-            compression: 1,
-            compress_rate: None,
-            decompress_rate: None,
-            gc_efficiency: 1.0,
-            gc_variation: 0.0,
-            gc_stall: Nanos::ZERO,
-            gc_oldest_first: false,
-            idle_gc: 0.0,
-            idle_delay: Nanos::SECOND,
-            slc: Bytes(0),
-            slc_floor: 0.1,
-            slc_program: None,
-            slc_cost: 1,
-            slc_fold: 0.0,
-            slc_resume: 0.5,
-            idle_watts: 0.6,
-            active_watts: 1.0,
-            link_watts: 0.5,
-            die_watts: 0.05,
-            doze: unused,
-            sleep: unused,
-            ambient: 25.0,
-            celsius_per_watt: 5.0,
-            heat_time: Nanos::secs(120),
-            throttle_at: None,
-            throttle_hysteresis: 3.0,
-            throttle_speed: 0.5,
-        }
-    }
+profile! {
+    model: String = String::new(), label;
+    description: String = String::new(), label;
+    interface: String = "SATA".to_owned(), label;
+    capacity: Bytes = Bytes(0), str::parse::<Bytes>;
+    spare: f64 = 0.28, share(0.0..=1000.0);
+    trim: bool = true, switch;
+    noise: f64 = 0.0, share(0.0..=50.0);
+    noise_period: Nanos = Nanos::millis(250), time(Nanos::millis(1)..=HOUR);
+
+    channels: u32 = 8, count(1..=64);
+    channel_rate: Rate = Rate(400.0), rate;
+    dies: u32 = 16, count(1..=1024);
+    planes: u32 = 1, count(1..=16);
+    page: Bytes = Bytes::kib(4), page;
+    pages_per_block: u32 = 256, count(16..=16_384);
+    read: Nanos = Nanos::micros(50), time(OPERATION);
+    program: Nanos = Nanos::micros(300), time(OPERATION);
+    erase: Nanos = Nanos::millis(2), time(OPERATION);
+    suspend: Nanos = Nanos::NEVER, off_is(Nanos::NEVER, time(DELAY));
+    cycles: u32 = 3000, count(1..=1_000_000);
+
+    link_read: Rate = Rate(550.0), rate;
+    link_write: Rate = Rate(520.0), rate;
+    duplex: bool = false, switch;
+    read_iops: u32 = 100_000, count(1..=100_000_000);
+    write_iops: u32 = 90_000, count(1..=100_000_000);
+    read_latency: Nanos = Nanos::micros(20), time(DELAY);
+    write_latency: Nanos = Nanos::micros(20), time(DELAY);
+    trim_rate: Rate = Rate(100_000.0), rate;
+    buffer: Bytes = Bytes::mib(4), |text| within(Bytes::parse_block(text)?, &(Bytes(0)..=Bytes::gib(4)));
+    buffer_protected: bool = false, switch;
+    map_cache: f64 = 1.0, share(0.0..=100.0);
+    compression: u32 = 1, off_is(1, count(1..=8));
+    compress_rate: Option<Rate> = None, or_off(rate);
+    decompress_rate: Option<Rate> = None, or_off(rate);
+
+    gc_efficiency: f64 = 1.0, share(1.0..=100.0);
+    gc_variation: f64 = 0.0, share(0.0..=50.0);
+    gc_stall: Nanos = Nanos::ZERO, off_is(Nanos::ZERO, time(Nanos::ZERO..=HOUR));
+    idle_gc: f64 = 0.0, off_is(0.0, share(0.0..=100.0));
+    idle_delay: Nanos = Nanos::SECOND, off_is(Nanos::NEVER, time(IDLE));
+
+    slc: Bytes = Bytes(0), off_is(Bytes(0), str::parse::<Bytes>);
+    slc_floor: f64 = 0.1, share(0.0..=100.0);
+    slc_program: Option<Nanos> = None, or_off(time(OPERATION));
+    slc_cost: u32 = 1, count(1..=5);
+    slc_fold: f64 = 0.0, share(0.0..=1000.0);
+    slc_resume: f64 = 0.5, share(1.0..=100.0);
+    gc_oldest_first: bool = false, switch;
+
+    idle_watts: f64 = 0.6, number(WATTS);
+    active_watts: f64 = 1.0, number(WATTS);
+    link_watts: f64 = 0.5, number(WATTS);
+    die_watts: f64 = 0.05, number(WATTS);
+    doze_after: Nanos = Nanos::NEVER, off_is(Nanos::NEVER, time(IDLE));
+    doze_wake: Nanos = Nanos::ZERO, time(DELAY);
+    doze_watts: f64 = 0.1, number(WATTS);
+    sleep_after: Nanos = Nanos::NEVER, off_is(Nanos::NEVER, time(IDLE));
+    sleep_wake: Nanos = Nanos::ZERO, time(DELAY);
+    sleep_watts: f64 = 0.1, number(WATTS);
+
+    ambient: f64 = 25.0, number(CELSIUS);
+    celsius_per_watt: f64 = 5.0, number(0.0..=1000.0);
+    heat_time: Nanos = Nanos::secs(120), time(Nanos::millis(100)..=HOUR);
+    throttle_at: Option<f64> = None, or_off(number(CELSIUS));
+    throttle_hysteresis: f64 = 3.0, number(0.0..=50.0);
+    throttle_speed: f64 = 0.5, share(1.0..=100.0);
 }
 
 impl Profile {
+    /// A state that the drive never enters has an `after` of [`Nanos::NEVER`].
+    pub fn power_states(&self) -> [PowerState; 2] {
+        [
+            PowerState { after: self.doze_after, wake: self.doze_wake, watts: self.doze_watts },
+            PowerState { after: self.sleep_after, wake: self.sleep_wake, watts: self.sleep_watts },
+        ]
+    }
+
     /// What one die reads or programs at once: a page on each plane.
     pub fn wide_page(&self) -> u64 {
         self.page.0 * u64::from(self.planes)
