@@ -6,7 +6,7 @@ use ssdlab_model::result::Review;
 use ssdlab_model::text;
 
 use super::job;
-use super::result::{self, Format};
+use super::result::{self, FORMATS};
 
 /// Runs the named parser on arbitrary bytes. It reaches no file. `use_result` gets each result that is read.
 pub fn fuzz(parser: &str, data: &[u8], use_result: impl Fn(Review)) {
@@ -23,21 +23,12 @@ pub fn fuzz(parser: &str, data: &[u8], use_result: impl Fn(Review)) {
                 .into_iter()
                 .for_each(|series| storable(Some(series)));
         }
-        "fio_json" => Format::FioJson,
-        "fio_text" => Format::FioText,
-        "fio_terse" => Format::FioTerse,
-        "as_ssd" => Format::AsSsd,
-        "yabs" => Format::Yabs,
-        "fio_log" => Format::FioLog,
-        "crystal_text" => Format::CrystalText,
-        "iometer_csv" => Format::IometerCsv,
-        "diskspd_xml" => Format::DiskspdXml,
-        "diskspd_text" => Format::DiskspdText,
-        other => panic!("there is no parser named {other}"),
+        _ => FORMATS.iter().find(|format| format.id == parser),
     };
+    assert!(format.is_some(), "there is no parser named {parser}");
     // A log's name says what it holds.
     let path = Path::new(["a_bw.log", "a_iops.log", "a_lat.log"][data.len() % 3]);
-    for format in [Some(format), None] {
+    for format in [format, None] {
         if let Ok(sheet) = result::read(&content, path, format) {
             let review = result::review(vec![(path, sheet)], None);
             review.runs.iter().for_each(|run| storable(Some(run.measurements.clone())));

@@ -3,6 +3,7 @@
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod job;
+mod paths;
 mod result;
 
 #[cfg(fuzzing)]

@@ -53,7 +53,10 @@ impl Log {
         while head.len() < HEAD_ROWS && rows.read(&mut row)? {
             head.push(row.clone());
         }
-        let (mut reader, first) = Reader::new(&head, rows.is_comma_separated(), options)?;
+        let first = head.iter().position(is_readings).ok_or_else(|| {
+            Error::input("it has no rows of readings").fix("give a meter's log, saved as CSV")
+        })?;
+        let mut reader = Reader::new(&head, first, rows.is_comma_separated(), options)?;
         head[first..].iter().try_for_each(|row| reader.take(row))?;
         while rows.read(&mut row)? {
             reader.take(&row)?;
@@ -84,11 +87,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Also gives the index of the first row of readings.
-    fn new(head: &[Row], comma_separated: bool, options: &'a LogOptions) -> Result<(Self, usize)> {
-        let first = head.iter().position(is_readings).ok_or_else(|| {
-            Error::input("it has no rows of readings").fix("give a meter's log, saved as CSV")
-        })?;
+    /// `first` is the index of the first row of readings.
+    fn new(head: &[Row], first: usize, comma_separated: bool, options: &'a LogOptions) -> Result<Self> {
         let heading = head[..first].iter().enumerate().max_by_key(|(_, row)| Columns::likeness(&row.cells));
         let heading = heading.filter(|(_, row)| Columns::likeness(&row.cells) > 0);
         let mut notes = Vec::new();
@@ -121,26 +121,19 @@ impl<'a> Reader<'a> {
         let has_comma = numbers.clone().any(|number| number.contains(','));
         let shown = DecimalMark::shown_by(numbers.clone());
         let doubtful = numbers.clone().find(|number| shown.is_none() && is_ambiguous_number(number));
-        let doubtful = doubtful.map(str::to_owned);
-        let mark = shown.unwrap_or(if has_comma { usual } else { DecimalMark::Point });
-        let log = Log { notes, ..Log::default() };
-        let (width, integral) = (head[first].cells.len(), Integral::default());
-        Ok((
-            Self {
-                options,
-                columns,
-                mark,
-                doubtful,
-                log,
-                origin: None,
-                midnights: 0.0,
-                width,
-                headed,
-                held: None,
-                integral,
-            },
-            first,
-        ))
+        Ok(Self {
+            options,
+            columns,
+            mark: shown.unwrap_or(if has_comma { usual } else { DecimalMark::Point }),
+            doubtful: doubtful.map(str::to_owned),
+            log: Log { notes, ..Log::default() },
+            origin: None,
+            midnights: 0.0,
+            width: head[first].cells.len(),
+            headed,
+            held: None,
+            integral: Integral::default(),
+        })
     }
 
     fn take(&mut self, row: &Row) -> Result<()> {
@@ -309,10 +302,8 @@ fn is_readings(row: &Row) -> bool {
 fn with_units(heading: &Row, below: &[Row]) -> Vec<String> {
     let is_unit = |cell: &String| unit(cell.trim_matches(['(', ')', '[', ']'])).is_some();
     let units = below.iter().skip(1).find(|row| row.cells.iter().any(is_unit));
-    let joined = |(index, cell): (usize, &String)| match units
-        .and_then(|units| units.cells.get(index))
-        .filter(|cell| is_unit(cell))
-    {
+    let unit_under = |index: usize| units?.cells.get(index).filter(|cell| is_unit(cell));
+    let joined = |(index, cell): (usize, &String)| match unit_under(index) {
         Some(unit) => format!("{cell} {unit}"),
         None => cell.clone(),
     };

@@ -47,20 +47,13 @@ impl Layout {
             let words: Vec<&str> =
                 lower.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
             let has = |known: &[&str]| words.len() <= 5 && words.iter().any(|word| known.contains(word));
-            let column = PriceColumn {
-                index,
-                heading: heading.clone(),
-                capacity: None,
-                currency: currency_in(heading),
-            };
+            let currency = currency_in(heading);
+            let column = PriceColumn { index, heading: heading.clone(), capacity: None, currency };
             let (beside, capacity) = Capacity::split_from(heading);
-            let is_derived = has(&["per", "change", "pro"])
-                || lower.replace(' ', "").contains("/gb")
-                || lower.replace(' ', "").contains("/tb");
+            let is_rate = ["/gb", "/tb"].iter().any(|unit| lower.replace(' ', "").contains(unit));
+            let is_derived = is_rate || has(&["per", "change", "pro"]);
             let only_currency = |text: &str| {
-                !text.contains(' ')
-                    && !text.contains(|c: char| c.is_ascii_digit())
-                    && column.currency.is_some()
+                column.currency.is_some() && !text.contains(|c: char| c == ' ' || c.is_ascii_digit())
             };
             if capacity.is_some() && (beside.is_empty() || has(&PRICE) || only_currency(&beside)) {
                 sized.push(PriceColumn { capacity, ..column });

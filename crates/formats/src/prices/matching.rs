@@ -27,12 +27,8 @@ impl Product {
             .windows(2)
             .all(|pair| (&pair[0].model, pair[0].capacity) == (&pair[1].model, pair[1].capacity));
         let model = drives.first().and_then(|drive| drive.model.as_deref()).filter(|_| alike);
-        let keys = drive_label(review)
-            .into_iter()
-            .chain(model)
-            .map(name_key)
-            .filter(|key| !key.is_empty())
-            .collect();
+        let names = drive_label(review).into_iter().chain(model);
+        let keys = names.map(name_key).filter(|key| !key.is_empty()).collect();
         Self { keys, capacity: capacity_of(review), count: drives.len().max(1) }
     }
 

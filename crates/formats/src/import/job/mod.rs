@@ -16,6 +16,8 @@ use ssdlab_model::request::Data;
 use ssdlab_model::text;
 use ssdlab_model::units::{Bytes, Extent, thousands};
 
+use super::paths::{extension, file_name, file_stem};
+
 /// Of a job file together with everything that it includes.
 const MAX_JOB_SIZE: Bytes = Bytes::mib(1);
 const MAX_JOBS: usize = 1024;
@@ -49,12 +51,6 @@ pub fn cut_sizes(plan: &Plan, capacity: Bytes) -> Vec<String> {
     notices.notices
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Dialect {
-    Fio,
-    Iometer,
-}
-
 /// Whether `path` is a fio or Iometer job rather than a plan of ours.
 pub fn is_job_file(path: &Path) -> bool {
     match extension(path).as_str() {
@@ -79,23 +75,18 @@ pub fn load_job_with(
     memory: Option<Bytes>,
 ) -> Result<Job> {
     let content = text::read_text(path, MAX_JOB_SIZE)?;
-    let by_name = if extension(path) == "icf" { Dialect::Iometer } else { Dialect::Fio };
-    let mut job = match dialect_of(&content).unwrap_or(by_name) {
-        Dialect::Fio => {
-            let context = fio::Context {
-                variables,
-                surroundings: fio::Surroundings::Real { memory },
-                is_command: false,
-            };
-            fio::read(&content, path, settings, context)
-        }
-        Dialect::Iometer => iometer::read(&content, &[variables, settings].concat())
-            .map_err(|error| error.context(path.display())),
-    }
-    .map_err(|error| error.or_coded(ErrorCode::BadPlan))?;
-    let name = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
-    job.plan.name = ssdlab_model::names::slug(&name(path.file_stem()));
-    job.plan.title = format!("{} {}", job.plan.title, name(path.file_name()));
+    // The name decides only where the content does not.
+    let is_iometer =
+        iometer::is_configuration(&content) || (extension(path) == "icf" && !fio::is_job(&content));
+    let job = if is_iometer {
+        iometer::read(&content, &[variables, settings].concat())
+            .map_err(|error| error.context(path.display()))
+    } else {
+        fio::read(&content, path, settings, fio::Context { variables, memory, ..Default::default() })
+    };
+    let mut job = job.map_err(|error| error.or_coded(ErrorCode::BadPlan))?;
+    job.plan.name = ssdlab_model::names::slug(&file_stem(path));
+    job.plan.title = format!("{} {}", job.plan.title, file_name(path));
     Ok(job)
 }
 
@@ -106,16 +97,12 @@ pub fn load_command(
     settings: &[(String, String)],
     memory: Option<Bytes>,
 ) -> Result<FioRun> {
-    fio::read_command(
-        line,
-        settings,
-        fio::Context { variables, surroundings: fio::Surroundings::Real { memory }, is_command: true },
-    )
+    fio::read_command(line, settings, fio::Context { variables, memory, is_sealed: false, is_command: true })
 }
 
 #[cfg(any(test, fuzzing))]
 const SEALED: fio::Context =
-    fio::Context { variables: &[], surroundings: fio::Surroundings::Sealed, is_command: false };
+    fio::Context { variables: &[], memory: Some(Bytes::gib(1)), is_sealed: true, is_command: false };
 
 /// Reads a fio job that may open no file and not reach the environment.
 #[cfg(any(test, fuzzing))]
@@ -135,19 +122,7 @@ pub(super) fn read_iometer(content: &str) -> Result<Job> {
 }
 
 pub(super) fn is_job(content: &str) -> bool {
-    dialect_of(content).is_some()
-}
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn dialect_of(content: &str) -> Option<Dialect> {
-    if iometer::is_configuration(content) {
-        Some(Dialect::Iometer)
-    } else {
-        fio::is_job(content).then_some(Dialect::Fio)
-    }
+    iometer::is_configuration(content) || fio::is_job(content)
 }
 
 /// Gathers a job's tests and notices, and keeps the plan within its limits.

@@ -185,13 +185,7 @@ pub(super) fn row(clones: &[Value], global: &Value) -> Row {
         let has_percentiles = |kind: &&str| side.latency(kind).0["percentile"].is_object();
         let Some(kind) = ["lat", "clat"].into_iter().find(has_percentiles) else { continue };
         let (statistics, unit) = side.latency(kind);
-        for (percent, value) in statistics["percentile"].as_object().into_iter().flatten() {
-            row.figures.set_percentile(
-                name,
-                number(percent).unwrap_or(0.0),
-                value.as_f64().map(|v| v * unit),
-            );
-        }
+        add_percentiles(&mut row.figures, name, statistics, |time| time * unit);
         if kind == "clat" && row.notes.is_empty() {
             row.notes.push(
                 "The percentiles are of fio's completion latency, without the time to submit.".to_owned(),
@@ -248,14 +242,14 @@ fn add_flushes(figures: &mut Figures, clones: &[Value]) {
     figures.set_latency("flush", "mean", Some(total / latencies().map(count).sum::<f64>() / 1e3));
     let longest = latencies().filter_map(|latency| latency["max"].as_f64()).reduce(f64::max);
     figures.set_latency("flush", "max", longest.map(|nanos| nanos / 1e3));
-    let percentiles =
-        latencies().filter(|_| clones.len() == 1).filter_map(|latency| latency["percentile"].as_object());
-    for (percent, nanos) in percentiles.flatten() {
-        figures.set_percentile(
-            "flush",
-            number(percent).unwrap_or(0.0),
-            nanos.as_f64().map(|nanos| nanos / 1e3),
-        );
+    if let [job] = clones {
+        add_percentiles(figures, "flush", &job["sync"]["lat_ns"], |nanos| nanos / 1e3);
+    }
+}
+
+fn add_percentiles(figures: &mut Figures, side: &str, latency: &Value, in_microseconds: impl Fn(f64) -> f64) {
+    for (percent, time) in latency["percentile"].as_object().into_iter().flatten() {
+        figures.set_percentile(side, number(percent).unwrap_or(0.0), time.as_f64().map(&in_microseconds));
     }
 }
 

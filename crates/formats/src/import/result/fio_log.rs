@@ -283,11 +283,8 @@ fn averaged_rates(entries: &[Entry], kind: Kind, window: u64, spans_gaps: bool, 
         }
         let per_second = amounts.iter().sum::<f64>() / end as f64 * 1e3;
         for (sample, amount) in samples.iter_mut().zip(amounts) {
-            if kind == Kind::Iops {
-                add(sample, op, count(amount), 0)
-            } else {
-                add(sample, op, 0, count(amount))
-            }
+            let (ios, bytes) = if kind == Kind::Iops { (count(amount), 0) } else { (0, count(amount)) };
+            add(sample, op, ios, bytes);
         }
         match kind {
             Kind::Iops => row.figures.set(op.name(), "iops", Some(per_second)),
@@ -308,11 +305,8 @@ fn latency_side(op: Op, kind: Kind) -> String {
 fn averaged_latencies(entries: &[Entry], kind: Kind, row: &mut Row) {
     for op in OPS {
         let values = || entries.iter().filter(|entry| entry.op == op).map(|entry| entry.value as f64 / 1e3);
-        row.figures.set_latency(
-            &latency_side(op, kind),
-            "mean",
-            Some(values().sum::<f64>() / values().count() as f64),
-        );
+        let mean = values().sum::<f64>() / values().count() as f64;
+        row.figures.set_latency(&latency_side(op, kind), "mean", Some(mean));
     }
     row.notes.push("The log has no counts, so this mean gives each window the same weight.".to_owned());
 }
@@ -354,11 +348,8 @@ fn add_latencies(row: &mut Row, side: &str, mut nanoseconds: Vec<u64>) {
         let rank = (percent / 100.0 * count - 1e-6).ceil().max(1.0) as usize;
         nanoseconds.get(rank - 1).map(|value| *value as f64 / 1e3)
     };
-    row.figures.set_latency(
-        side,
-        "mean",
-        Some(nanoseconds.iter().map(|value| *value as f64).sum::<f64>() / count / 1e3),
-    );
+    let total: f64 = nanoseconds.iter().map(|value| *value as f64).sum();
+    row.figures.set_latency(side, "mean", Some(total / count / 1e3));
     row.figures.set_latency(side, "max", at(100.0));
     for (percent, name) in PERCENTILES {
         row.figures.set_latency(side, name, at(percent));

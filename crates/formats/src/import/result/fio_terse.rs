@@ -42,7 +42,7 @@ pub(super) fn recognises(text: &str) -> bool {
     text.lines().filter(is_long).any(|line| START.is_match(line))
 }
 
-pub(super) fn read(text: &str) -> Result<Sheet> {
+pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
     let mut sheet = Sheet { tool: "fio".to_owned(), ..Sheet::default() };
     let (mut lines, mut previous) = (Vec::<Line>::new(), None);
     for (index, text) in without_markup(text).lines().enumerate() {
@@ -100,7 +100,7 @@ pub(super) fn read(text: &str) -> Result<Sheet> {
         );
         sheet.rows.push(row);
     }
-    Ok(sheet)
+    Ok(vec![sheet])
 }
 
 /// In the shape of fio 2's JSON, which also counts KiB and microseconds.

@@ -33,6 +33,7 @@ use ssdlab_model::result::{
 use ssdlab_model::text;
 use ssdlab_model::units::Bytes;
 
+use super::paths::{extension, file_name, file_stem, modified};
 use row::{Row, Shape, Sheet};
 
 const MAX_RESULT_SIZE: Bytes = Bytes::mib(64);
@@ -40,72 +41,51 @@ const MAX_RESULT_SIZE: Bytes = Bytes::mib(64);
 const MAX_LOG_SIZE: Bytes = Bytes::mib(256);
 const MAX_ROWS: usize = 4096;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Format {
-    FioJson,
-    DiskspdXml,
-    IometerCsv,
-    DiskspdText,
-    CrystalText,
-    FioLog,
-    FioText,
-    FioTerse,
-    AsSsd,
-    Yabs,
+/// A kind of result that ssdlab reads.
+pub(super) struct Format {
+    /// Its fuzz target has this name too.
+    pub id: &'static str,
+    name: &'static str,
+    recognises: fn(&str) -> bool,
+    reader: Reader,
 }
 
+#[derive(Clone, Copy)]
+enum Reader {
+    /// For a tool that runs the jobs that it is given.
+    Jobs(fn(&str) -> Result<Vec<Sheet>>),
+    /// For a tool that runs one fixed set of tests.
+    FixedSet(fn(&str) -> Result<Vec<Sheet>>),
+    /// For a log of fio's, whose text does not say what it holds.
+    Log,
+}
+
+use Reader::{FixedSet, Jobs, Log};
+
+/// Of those that a text may hold, the likeliest comes first.
+pub(super) static FORMATS: [Format; 10] = [
+    Format::new("fio_log", "a log of fio's", fio_log::recognises, Log),
+    Format::new("fio_json", "fio's JSON", fio_json::recognises, Jobs(fio_json::read)),
+    Format::new("fio_text", "fio's normal output", fio_text::recognises, Jobs(fio_text::read)),
+    Format::new("fio_terse", "fio's terse output", fio_terse::recognises, Jobs(fio_terse::read)),
+    Format::new("yabs", "a table of yabs", yabs::recognises, FixedSet(yabs::read)),
+    Format::new("as_ssd", "AS SSD's text", as_ssd::recognises, FixedSet(as_ssd::read)),
+    Format::new("diskspd_xml", "DiskSpd's XML", diskspd_xml::recognises, Jobs(diskspd_xml::read)),
+    Format::new("iometer_csv", "Iometer's CSV", iometer::recognises, Jobs(iometer::read)),
+    Format::new("diskspd_text", "DiskSpd's text", diskspd_text::recognises, Jobs(diskspd_text::read)),
+    Format::new("crystal_text", "CrystalDiskMark's text", crystal::recognises, FixedSet(crystal::read)),
+];
+
 impl Format {
-    /// Each that the text may hold, the likeliest first.
-    fn all_in(text: &str) -> impl Iterator<Item = Self> {
-        type Recogniser = fn(&str) -> bool;
-        let tests: [(Self, Recogniser); 10] = [
-            (Self::FioLog, fio_log::recognises),
-            (Self::FioJson, fio_json::recognises),
-            (Self::FioText, fio_text::recognises),
-            (Self::FioTerse, fio_terse::recognises),
-            (Self::Yabs, yabs::recognises),
-            (Self::AsSsd, as_ssd::recognises),
-            (Self::DiskspdXml, diskspd_xml::recognises),
-            (Self::IometerCsv, iometer::recognises),
-            (Self::DiskspdText, diskspd_text::recognises),
-            (Self::CrystalText, crystal::recognises),
-        ];
-        tests.into_iter().filter(move |(_, recognises)| recognises(text)).map(|(format, _)| format)
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::FioJson => "fio's JSON",
-            Self::FioText => "fio's normal output",
-            Self::FioTerse => "fio's terse output",
-            Self::FioLog => "a log of fio's",
-            Self::AsSsd => "AS SSD's text",
-            Self::Yabs => "a table of yabs",
-            Self::DiskspdXml => "DiskSpd's XML",
-            Self::DiskspdText => "DiskSpd's text",
-            Self::IometerCsv => "Iometer's CSV",
-            Self::CrystalText => "CrystalDiskMark's text",
-        }
-    }
-
-    /// Whether the tool runs one fixed set of tests, and not the jobs that it is given.
-    fn is_fixed_set(self) -> bool {
-        matches!(self, Self::AsSsd | Self::Yabs | Self::CrystalText)
+    const fn new(id: &'static str, name: &'static str, recognises: fn(&str) -> bool, reader: Reader) -> Self {
+        Self { id, name, recognises, reader }
     }
 
     /// The parts of the text: one for each run, or for each drive of a run.
-    fn read(self, text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Result<Vec<Sheet>> {
-        let parts = match self {
-            Self::FioJson => fio_json::read(text),
-            Self::FioText => fio_text::read(text),
-            Self::FioTerse => fio_terse::read(text).map(|sheet| vec![sheet]),
-            Self::AsSsd => as_ssd::read(text),
-            Self::Yabs => yabs::read(text),
-            Self::FioLog => fio_log::read(text, file_name, unit).map(|sheet| vec![sheet]),
-            Self::DiskspdXml => diskspd_xml::read(text),
-            Self::DiskspdText => diskspd_text::read(text),
-            Self::IometerCsv => iometer::read(text),
-            Self::CrystalText => crystal::read(text),
+    fn read(&self, text: &str, file_name: &str, unit: Option<LatencyUnit>) -> Result<Vec<Sheet>> {
+        let parts = match self.reader {
+            Jobs(read) | FixedSet(read) => read(text),
+            Log => fio_log::read(text, file_name, unit).map(|sheet| vec![sheet]),
         };
         let parts = parts::with_rows(parts?);
         check_rows(parts.iter().map(|part| part.rows.len()).sum())?;
@@ -138,26 +118,16 @@ pub fn load_results(paths: &[PathBuf], options: ResultOptions) -> Result<Review>
     let mut sheets = Vec::new();
     let mut rows = 0;
     for path in paths {
-        let is_log = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("log"));
+        let is_log = extension(path) == "log";
         let content = text::read_text(path, if is_log { MAX_LOG_SIZE } else { MAX_RESULT_SIZE })?;
         // fio leaves an empty log for what it did not measure, and `*.log` names those too.
         if is_log && content.is_empty() && paths.len() > 1 {
             continue;
         }
         let mut sheet = read_in(&content, path, None, latency_unit)
-            .and_then(|(format, all)| parts::choose(all, wanted, format.is_fixed_set()))
+            .and_then(|(format, all)| parts::choose(all, wanted, matches!(format.reader, FixedSet(_))))
             .map_err(|error| error.context(path.display()))?;
-        sheet.started = sheet.started.or_else(|| {
-            Some(
-                path.metadata()
-                    .ok()?
-                    .modified()
-                    .ok()?
-                    .duration_since(std::time::UNIX_EPOCH)
-                    .ok()?
-                    .as_secs_f64(),
-            )
-        });
+        sheet.started = sheet.started.or_else(|| modified(path));
         rows += sheet.rows.len();
         check_rows(rows)?;
         sheets.push((path.as_path(), sheet));
@@ -172,7 +142,7 @@ pub fn load_results(paths: &[PathBuf], options: ResultOptions) -> Result<Review>
 }
 
 #[cfg(any(test, fuzzing))]
-pub(super) fn read(content: &str, path: &Path, format: Option<Format>) -> Result<Sheet> {
+pub(super) fn read(content: &str, path: &Path, format: Option<&'static Format>) -> Result<Sheet> {
     read_in(content, path, format, None).map(|(_, all)| parts::joined(all))
 }
 
@@ -180,21 +150,21 @@ pub(super) fn read(content: &str, path: &Path, format: Option<Format>) -> Result
 fn read_in(
     content: &str,
     path: &Path,
-    format: Option<Format>,
+    format: Option<&'static Format>,
     unit: Option<LatencyUnit>,
-) -> Result<(Format, Vec<Sheet>)> {
-    let (text, file_name) = (pasted::tidy(content), path.file_name().unwrap_or_default().to_string_lossy());
-    let mut formats = Format::all_in(&text);
+) -> Result<(&'static Format, Vec<Sheet>)> {
+    let (text, file_name) = (pasted::tidy(content), file_name(path));
+    let mut formats = FORMATS.iter().filter(|format| (format.recognises)(&text));
     let format = format.or_else(|| formats.next()).ok_or_else(|| unrecognised(&text))?;
     let mut parts = format.read(&text, &file_name, unit)?;
     // Nobody pastes a log beside another result, and it can be too long to search again.
-    if format != Format::FioLog {
-        let others = formats.filter(|other| *other != format && other.read(&text, &file_name, unit).is_ok());
-        let note = |other: Format| {
+    if !matches!(format.reader, Log) {
+        let others =
+            formats.filter(|other| other.id != format.id && other.read(&text, &file_name, unit).is_ok());
+        let note = |other: &Format| {
             format!(
                 "Only {} was imported. The file also holds {}: to import that, save it as a file of its own.",
-                format.name(),
-                other.name()
+                format.name, other.name
             )
         };
         parts[0].notes.extend(others.map(note));
@@ -224,29 +194,17 @@ fn check_rows(count: usize) -> Result<()> {
 }
 
 pub(super) fn review(sheets: Vec<(&Path, Sheet)>, label: Option<&str>) -> Review {
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut tools: Vec<&str> = sheets.iter().map(|(_, sheet)| sheet.tool.as_str()).collect();
     tools.sort_unstable();
     tools.dedup();
     let tool = tools.join(", ");
     let drive = sheets.iter().find_map(|(_, sheet)| sheet.drive.clone());
+    let label = label.map(str::to_owned).or(drive).or(sheets.first().map(|(path, _)| file_stem(path)));
     let mut header = Header {
-        ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
-        label: label
-            .map(str::to_owned)
-            .or(drive)
-            .or(sheets.first().map(|(path, _)| stem(path)))
-            .unwrap_or_default(),
+        label: label.unwrap_or_default(),
         started: sheets.iter().filter_map(|(_, sheet)| sheet.started).reduce(f64::min).unwrap_or_default(),
         system: sheets.first().map(|(_, sheet)| sheet.system.clone()).unwrap_or_default(),
-        plan: Plan {
-            name: "import".to_owned(),
-            title: format!("Results of {tool}"),
-            repeats: 1,
-            ..Plan::default()
-        },
-        origin: Origin::Imported { tool },
-        ..Header::default()
+        ..imported_header(&tool, format!("Results of {tool}"), Vec::new())
     };
 
     // A folder of results often has one job's name in every file, and then the files tell them apart.
@@ -260,11 +218,10 @@ pub(super) fn review(sheets: Vec<(&Path, Sheet)>, label: Option<&str>) -> Review
     let mut names = UniqueNames::default();
     let mut runs = Vec::new();
     for (path, sheet) in sheets {
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         for mut row in sheet.rows {
             if file_of[&row.name].is_none() {
-                row.name = format!("{}-{}", slug(&stem(path)), row.name);
-                row.title = format!("{}: {}", stem(path), row.title);
+                row.name = format!("{}-{}", slug(&file_stem(path)), row.name);
+                row.title = format!("{}: {}", file_stem(path), row.title);
             }
             let name = names.claim(&row.name);
             if let Some(number) = name.strip_prefix(&format!("{}-", row.name)) {
@@ -273,7 +230,7 @@ pub(super) fn review(sheets: Vec<(&Path, Sheet)>, label: Option<&str>) -> Review
             header.plan.tests.push(Test {
                 name,
                 title: row.title.clone(),
-                method: format!("Measured by {} and read from {file_name}.", sheet.tool),
+                method: format!("Measured by {} and read from {}.", sheet.tool, file_name(path)),
                 params: std::mem::take(&mut row.params),
                 presentation: Presentation { analysis: Some(Analysis::Imported), ..Presentation::default() },
                 ..Test::default()
@@ -283,6 +240,15 @@ pub(super) fn review(sheets: Vec<(&Path, Sheet)>, label: Option<&str>) -> Review
         header.notes.extend(sheet.notes);
     }
     Review { header, runs, ..Review::default() }
+}
+
+fn imported_header(tool: &str, title: String, tests: Vec<Test>) -> Header {
+    Header {
+        ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
+        plan: Plan { name: "import".to_owned(), title, repeats: 1, tests, ..Plan::default() },
+        origin: Origin::Imported { tool: tool.to_owned() },
+        ..Header::default()
+    }
 }
 
 fn run(row: Row, test: usize, started: f64) -> TestRun {

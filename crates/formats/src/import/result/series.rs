@@ -1,16 +1,17 @@
 //! Anyone's log of speed over time, as the result of one of our own tests.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ssdlab_model::error::{Error, Result, message};
-use ssdlab_model::plan::{Analysis, Plan, Presentation, Tag, Test};
+use ssdlab_model::plan::{Analysis, Presentation, Tag, Test};
 use ssdlab_model::result::{
-    Activity, Header, Measurement, Origin, Outcome, Review, Sample, Status, TargetInfo, TargetKind, TestRun,
+    Activity, Header, Measurement, Outcome, Review, Sample, Status, TargetInfo, TargetKind, TestRun,
 };
 use ssdlab_model::text;
 use ssdlab_model::units::{Bytes, Nanos};
 
-use super::{MAX_LOG_SIZE, fio_log, pasted, series_table};
+use super::{MAX_LOG_SIZE, fio_log, imported_header, pasted, series_table};
+use crate::import::paths::{file_name, file_stem, modified};
 
 /// The test whose analysis a log gets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -42,7 +43,7 @@ pub fn load_series(paths: &[PathBuf], options: SeriesOptions) -> Result<Review> 
     let (mut notes, mut endings) = (Vec::new(), std::collections::HashMap::new());
     for path in paths {
         let bytes = text::read_bytes(path, MAX_LOG_SIZE)?;
-        let start = pasted::tidy(&text::decode(&bytes[..bytes.len().min(1 << 16)])).to_string();
+        let start = pasted::tidy(&text::decode(&bytes[..bytes.len().min(1 << 16)]));
         if bytes.is_empty() && paths.len() > 1 {
             continue;
         } else if fio_log::recognises(&start) && !series_table::has_heading(&start) {
@@ -87,10 +88,6 @@ pub fn load_series(paths: &[PathBuf], options: SeriesOptions) -> Result<Review> 
     Ok(review)
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 /// On the samples of the longest log. A log of bandwidth has only bytes and one of IOPS only requests, so both kinds
 /// of one job add up too.
 fn added_up(mut logs: Vec<Vec<Sample>>) -> Vec<Sample> {
@@ -132,10 +129,8 @@ fn complete(measurement: &mut Measurement, options: SeriesOptions) -> Result<()>
             (total.ios, total.bytes) = (total.ios.saturating_add(*ios), total.bytes.saturating_add(*bytes));
         }
     }
-    if [stats.read.ios, stats.read.bytes, stats.write.ios, stats.write.bytes]
-        .iter()
-        .any(|total| *total > MOST)
-    {
+    let totals = [stats.read.ios, stats.read.bytes, stats.write.ios, stats.write.bytes];
+    if totals.iter().any(|total| *total > MOST) {
         return Err(
             Error::input("its rates add up to more than any drive has ever done").fix("check their unit")
         );
@@ -176,28 +171,16 @@ fn review(measurement: Measurement, paths: &[PathBuf], tool: &str, options: Seri
         presentation: Presentation { analysis: Some(analysis), ..Presentation::default() },
         ..Test::default()
     };
-    let stem = paths.first().and_then(|path| path.file_stem()).unwrap_or_default().to_string_lossy();
-    let modified = paths
-        .first()
-        .and_then(|path| path.metadata().ok()?.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok());
+    // `complete` has refused a log with no I/O, so there is a file.
     let header = Header {
-        ssdlab: env!("CARGO_PKG_VERSION").to_owned(),
-        label: options.label.unwrap_or(&stem).to_owned(),
-        started: modified.unwrap_or_default().as_secs_f64(),
+        label: options.label.map_or_else(|| file_stem(&paths[0]), str::to_owned),
+        started: modified(&paths[0]).unwrap_or_default(),
         target: TargetInfo {
             kind: if options.is_file_based { TargetKind::File } else { TargetKind::Device },
             capacity: options.capacity.unwrap_or_default(),
             ..TargetInfo::default()
         },
-        plan: Plan {
-            name: "import".to_owned(),
-            title: title.to_owned(),
-            repeats: 1,
-            tests: vec![test],
-            ..Plan::default()
-        },
-        origin: Origin::Imported { tool: tool.to_owned() },
-        ..Header::default()
+        ..imported_header(tool, title.to_owned(), vec![test])
     };
     let id = header.plan.tests[0].bindings(analysis)[0].id.to_owned();
     let measurement = Measurement {

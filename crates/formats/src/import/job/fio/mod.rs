@@ -24,7 +24,7 @@ pub use files::{FioTarget, may_not_create, needs_size};
 use options::Treatment;
 pub use reporting::{ReportedJob, Reporting};
 use settings::Settings;
-pub(super) use source::{Context, Surroundings};
+pub(super) use source::Context;
 use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::names::slug;
 use ssdlab_model::plan::{Plan, Step, Workload};
@@ -140,21 +140,11 @@ pub(super) fn read_command(
     let reporting =
         groups(&jobs).map(|group| reporting::of(group, &mut counts, &mut builder)).collect::<Result<_>>()?;
     add_tests(&jobs, workloads, &mut builder)?;
-    let global_options = sources
-        .iter()
-        .flatten()
-        .filter(|section| section.is_global())
-        .flat_map(reporting::as_written)
-        .collect();
+    let globals = sources.iter().flatten().filter(|section| section.is_global());
+    let global_options = globals.flat_map(reporting::as_written).collect();
     let Job { plan, notices } = builder.finish("fio command", None);
-    Ok(FioRun {
-        plan: Plan { name: "fio".to_owned(), ..plan },
-        notices,
-        target,
-        layout,
-        reporting,
-        global_options,
-    })
+    let plan = Plan { name: "fio".to_owned(), ..plan };
+    Ok(FioRun { plan, notices, target, layout, reporting, global_options })
 }
 
 fn follow_program_options(

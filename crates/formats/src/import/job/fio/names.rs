@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::FioJob;
 use super::existing::{MAX_EXISTING, several_targets, too_many};
 use super::settings::Settings;
-use super::source::{Context, Surroundings};
+use super::source::Context;
 use super::value::split_list;
 
 const DEFAULT_FORMAT: &str = "$jobname.$jobnum.$filenum";
@@ -25,9 +25,7 @@ pub(super) struct Names {
 
 /// Finds the files under `opendir`.
 pub(super) fn open_folder(job: &mut Settings, context: Context) -> Result<()> {
-    let Some(folder) =
-        job.text("opendir").filter(|_| matches!(context.surroundings, Surroundings::Real { .. }))
-    else {
+    let Some(folder) = job.text("opendir").filter(|_| !context.is_sealed) else {
         return Ok(());
     };
     let found = match job.text("directory") {

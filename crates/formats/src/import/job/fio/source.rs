@@ -19,19 +19,14 @@ const MAX_INCLUDES: usize = 4096;
 const MAX_LINE: usize = 8192;
 
 /// What a job may reach outside its own text.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(in crate::import::job) enum Surroundings {
-    /// Included files, the environment, and the size of the machine's memory.
-    Real { memory: Option<Bytes> },
-    #[cfg(any(test, fuzzing))]
-    Sealed,
-}
-
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(in crate::import::job) struct Context<'a> {
     /// These come before the environment's.
     pub variables: &'a [(String, String)],
-    pub surroundings: Surroundings,
+    /// The size of the machine's memory.
+    pub memory: Option<Bytes>,
+    /// It may open no file and not reach the environment, as when it is fuzzed.
+    pub is_sealed: bool,
     /// `ssdlab fio` runs the jobs, and so their targets and their output count.
     pub is_command: bool,
 }
@@ -44,21 +39,21 @@ impl Context<'_> {
 
 /// With any names in `only`, the other jobs have no options.
 pub(super) fn read(content: &str, path: &Path, only: &[String], context: Context) -> Result<Vec<Section>> {
-    let mut reader = Reader { only, bytes: content.len(), ..Reader::new(context) };
+    let mut reader = Reader { context, only, bytes: content.len(), ..Reader::default() };
     reader.read_file(content, path.into(), 0)?;
     reader.finish()
 }
 
 /// The sections of the command line itself, and then those of each file that it names.
 pub(super) fn of_command(line: &CommandLine, context: Context) -> Result<Vec<Vec<Section>>> {
-    let mut reader = Reader::new(context);
+    let mut reader = Reader { context, ..Reader::default() };
     for Section { name, place, entries } in &line.sections {
         let name = reader.expand(name, place)?;
         reader.sections.push(Section { name, place: place.clone(), entries: Vec::new() });
         entries.iter().try_for_each(|entry| reader.add(&format!("{}={}", entry.key, entry.value), place))?;
     }
     let mut sources = vec![reader.finish()?];
-    for path in line.job_files.iter().filter(|_| matches!(context.surroundings, Surroundings::Real { .. })) {
+    for path in line.job_files.iter().filter(|_| !context.is_sealed) {
         let content = match path.to_str() {
             Some("-") => std::io::read_to_string(std::io::Read::take(std::io::stdin(), MAX_JOB_SIZE.0))
                 .map_err(Error::input)?,
@@ -86,6 +81,7 @@ pub(super) fn code_of(line: &str) -> &str {
     line.split(['#', ';']).next().unwrap_or_default().trim()
 }
 
+#[derive(Default)]
 struct Reader<'a> {
     context: Context<'a>,
     only: &'a [String],
@@ -96,19 +92,7 @@ struct Reader<'a> {
     includes: usize,
 }
 
-impl<'a> Reader<'a> {
-    fn new(context: Context<'a>) -> Self {
-        Self {
-            context,
-            only: &[],
-            sections: Vec::new(),
-            missing: Vec::new(),
-            missing_names: BTreeSet::new(),
-            bytes: 0,
-            includes: 0,
-        }
-    }
-
+impl Reader<'_> {
     fn finish(self) -> Result<Vec<Section>> {
         let Some((first_place, first_name)) = self.missing.first() else { return Ok(self.sections) };
         let names: Vec<String> = self.missing.iter().take(32).map(|(_, name)| excerpt(name)).collect();
@@ -209,7 +193,7 @@ impl<'a> Reader<'a> {
         let beside = place.file.parent().unwrap_or(Path::new("")).join(name);
         let path = [beside, PathBuf::from(name)]
             .into_iter()
-            .find(|path| matches!(self.context.surroundings, Surroundings::Real { .. }) && path.is_file())
+            .find(|path| !self.context.is_sealed && path.is_file())
             .ok_or_else(|| {
                 Error::input(format!("there is no file `{}` to include", excerpt(name)))
                     .fix("put it beside the job file")
@@ -265,11 +249,9 @@ impl<'a> Reader<'a> {
         let given =
             self.context.variables.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone());
         given.or_else(|| match is_keyword {
-            true => keyword(name, self.context.surroundings).map(|value| value.to_string()),
-            false if matches!(self.context.surroundings, Surroundings::Real { .. }) => {
-                std::env::var(name).ok()
-            }
-            false => None,
+            true => keyword(name, self.context.memory).map(|value| value.to_string()),
+            false if self.context.is_sealed => None,
+            false => std::env::var(name).ok(),
         })
     }
 }
@@ -284,18 +266,14 @@ fn split(line: &str) -> (String, String) {
 
 const KEYWORDS: [&str; 3] = ["pagesize", "mb_memory", "ncpus"];
 
-fn keyword(name: &str, surroundings: Surroundings) -> Option<u64> {
+fn keyword(name: &str, memory: Option<Bytes>) -> Option<u64> {
     match name {
         "ncpus" => std::thread::available_parallelism().ok().map(|count| count.get() as u64),
         #[cfg(unix)]
         "pagesize" => Some(rustix::param::page_size() as u64),
         #[cfg(windows)]
         "pagesize" => Some(4096),
-        "mb_memory" => match surroundings {
-            Surroundings::Real { memory } => memory.map(|memory| memory.0 >> 20),
-            #[cfg(any(test, fuzzing))]
-            Surroundings::Sealed => Some(1024),
-        },
+        "mb_memory" => memory.map(|memory| memory.0 >> 20),
         _ => None,
     }
 }
