@@ -94,12 +94,7 @@ pub fn for_each(
     cancel: &Cancel,
     mut visit: impl FnMut(&Record) -> Result<()>,
 ) -> Result<()> {
-    for_each_batch(trace, cancel, |batch| {
-        for record in batch {
-            visit(record)?;
-        }
-        Ok(())
-    })
+    for_each_batch(trace, cancel, |batch| batch.iter().try_for_each(&mut visit))
 }
 
 /// `visit` may take the batch for itself.

@@ -30,7 +30,7 @@ pub(super) struct Reader {
     without_completion: u64,
     parsed_all: bool,
     past_end: bool,
-    may_be_empty: bool,
+    pub may_be_empty: bool,
 }
 
 impl Reader {
@@ -93,12 +93,6 @@ impl Reader {
             past_end: false,
             may_be_empty: false,
         }
-    }
-
-    /// For a recording, in which a device that did nothing is no error.
-    #[cfg(target_os = "linux")]
-    pub fn live(self) -> Self {
-        Self { may_be_empty: true, ..self }
     }
 
     /// Parses on a little, and appends the requests that this completes, still on the source's clock.

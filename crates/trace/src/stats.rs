@@ -52,6 +52,7 @@ pub struct QueueStats {
     pub idle_seconds: f64,
 }
 
+#[derive(Default)]
 struct Tally {
     totals: Totals,
     sizes: BTreeMap<u64, u64>,
@@ -59,16 +60,15 @@ struct Tally {
     /// The device and the end of the previous read or write.
     previous: Option<(u32, u64)>,
     footprint: Footprint,
-    outstanding: Outstanding,
     depths: BTreeMap<u32, u64>,
     occupancy: Occupancy,
 }
 
 impl Tally {
-    fn add(&mut self, record: &Record) {
+    fn add(&mut self, record: &Record, outstanding: &mut Outstanding) {
         self.totals.add(record);
         if let Some(service) = record.service {
-            *self.depths.entry(self.outstanding.issue(record.at, service)).or_default() += 1;
+            *self.depths.entry(outstanding.issue(record.at, service)).or_default() += 1;
             self.occupancy.add(record.at, service);
         }
         if record.op.moves_data() {
@@ -92,18 +92,10 @@ fn shares<K: Ord>(counts: BTreeMap<K, u64>, whole: u64) -> BTreeMap<K, f64> {
 
 impl TraceStats {
     pub fn of(trace: &mut dyn Trace, cancel: &Cancel) -> Result<Self> {
-        let mut tally = Tally {
-            totals: Totals::default(),
-            sizes: BTreeMap::new(),
-            sequential: 0,
-            previous: None,
-            footprint: Footprint::default(),
-            outstanding: Outstanding::up_to(MAX_DEPTH),
-            depths: BTreeMap::new(),
-            occupancy: Occupancy::default(),
-        };
+        let mut tally = Tally::default();
+        let mut outstanding = Outstanding::up_to(MAX_DEPTH);
         for_each(trace, cancel, |record| {
-            tally.add(record);
+            tally.add(record, &mut outstanding);
             Ok(())
         })?;
         let Tally { totals, occupancy, .. } = tally;

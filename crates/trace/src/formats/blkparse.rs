@@ -14,7 +14,7 @@ const WRAP: Nanos = Nanos(1_266_874_889_709_551_616);
 
 pub(super) fn recognises(lines: &[&[u8]]) -> bool {
     lines.iter().take(2000).any(|line| {
-        let [device, cpu, _, seconds, pid, action] = first_words(&mut words(line));
+        let [device, cpu, _, seconds, pid, action] = first_words(line);
         is_device(device)
             && digits(cpu).and(digits(pid)).is_some()
             && split_fraction(seconds).is_some()
@@ -22,8 +22,9 @@ pub(super) fn recognises(lines: &[&[u8]]) -> bool {
     })
 }
 
-fn first_words<'a, const N: usize>(words: &mut impl Iterator<Item = &'a [u8]>) -> [&'a [u8]; N] {
-    std::array::from_fn(|_| words.next().unwrap_or_default())
+fn first_words<const N: usize>(line: &[u8]) -> [&[u8]; N] {
+    let mut words = words(line);
+    std::array::from_fn(|_| words.word())
 }
 
 #[derive(Default)]
@@ -48,8 +49,7 @@ impl Blkparse {
 
 impl LineParser for Blkparse {
     fn line(&mut self, line: &Line, sink: &mut Sink) -> Result<()> {
-        let mut words = words(line.text);
-        let [device, _, _, seconds, _, action, rwbs, sector, plus, count] = first_words(&mut words);
+        let [device, _, _, seconds, _, action, rwbs, sector, plus, count] = first_words(line.text);
         if !is_device(device) {
             return self.other_line(line.text);
         }

@@ -100,16 +100,8 @@ impl Table {
             // Any fields may follow SPC's five.
             Format::Spc => {
                 whole(a, "unit number")?;
-                (
-                    8,
-                    a,
-                    seen(
-                        time(e, Nanos::SECOND, "time")?,
-                        lettered(d)?,
-                        sectors(b, "block")?,
-                        whole(c, "size")?,
-                    ),
-                )
+                let at = time(e, Nanos::SECOND, "time")?;
+                (8, a, seen(at, lettered(d)?, sectors(b, "block")?, whole(c, "size")?))
             }
             Format::Alibaba => {
                 whole(a, "device number")?;
@@ -124,16 +116,8 @@ impl Table {
             _ => {
                 let op = numbered(e, [Op::Write, Op::Read])?;
                 whole(b, "device number")?;
-                (
-                    5,
-                    b,
-                    seen(
-                        time(a, self.unit.length(), "time")?,
-                        op,
-                        sectors(c, "sector")?,
-                        sectors(d, "size")?,
-                    ),
-                )
+                let at = time(a, self.unit.length(), "time")?;
+                (5, b, seen(at, op, sectors(c, "sector")?, sectors(d, "size")?))
             }
         };
         if row[columns..].iter().any(|field| !field.is_empty()) {

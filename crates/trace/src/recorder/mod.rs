@@ -111,7 +111,9 @@ impl Recorder {
                  writes. The same programs would give a drive with such a cache more work than this trace does.",
             );
         }
-        let reader = Reader::new(name, Format::Ftrace, Box::new(text), sink, counted).live();
+        let mut reader = Reader::new(name, Format::Ftrace, Box::new(text), sink, counted);
+        // In a recording, a device that did nothing is no error.
+        reader.may_be_empty = true;
         Ok(Self { reader, instance, unreadable })
     }
 
