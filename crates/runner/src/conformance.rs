@@ -27,13 +27,14 @@ struct Subject {
 
 impl Subject {
     fn new(name: String, backend: &dyn Backend, pinned: bool) -> Self {
-        let spec =
-            QueueSpec { depth: DEPTH, memory: CAPACITY as usize, largest: CAPACITY, ..QueueSpec::default() };
-        let mut queue = backend.open_queue(spec).unwrap();
-        if pinned {
-            queue.pin_memory();
-        }
-        Self { name, queue, _store: None }
+        let spec = QueueSpec {
+            depth: DEPTH,
+            memory: CAPACITY as usize,
+            largest: CAPACITY,
+            pinned,
+            ..QueueSpec::default()
+        };
+        Self { name, queue: backend.open_queue(spec).unwrap(), _store: None }
     }
 
     /// The outcomes in the order of the requests, whose tags are their positions.

@@ -79,10 +79,6 @@ impl<C: Cutter> Queue for CutQueue<C> {
         self.inner.buffer(start, length)
     }
 
-    fn pin_memory(&mut self) {
-        self.inner.pin_memory();
-    }
-
     fn exchange(
         &mut self,
         requests: &[Request],

@@ -148,10 +148,6 @@ impl Queue for IocpQueue {
         Some(self.memory.slice(start, length))
     }
 
-    fn pin_memory(&mut self) {
-        self.memory.make_resident();
-    }
-
     fn exchange(
         &mut self,
         requests: &[Request],

@@ -35,10 +35,6 @@ impl<Q: Queue> Queue for LoneQueue<Q> {
         self.inner.buffer(start, length)
     }
 
-    fn pin_memory(&mut self) {
-        self.inner.pin_memory();
-    }
-
     fn exchange(
         &mut self,
         requests: &[Request],

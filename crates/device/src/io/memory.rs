@@ -18,8 +18,6 @@ pub(super) struct Memory {
     map: Option<MmapRaw>,
     start: *mut u8,
     length: usize,
-    #[cfg(target_os = "linux")]
-    small_pages: bool,
     /// By page: how many requests in flight have it.
     borrowers: Vec<u32>,
     /// By tag: the pages that its request has.
@@ -37,15 +35,18 @@ impl Memory {
             MmapRaw::from(MmapOptions::new().len(length.next_multiple_of(HUGE_PAGE) + HUGE_PAGE).map_anon()?);
         let start = map.as_mut_ptr().wrapping_add(map.as_ptr().align_offset(HUGE_PAGE));
         let (borrowers, loans) = (vec![0; length.div_ceil(PAGE)], vec![0..0; spec.depth as usize]);
-        Ok(Self {
-            map: Some(map),
-            start,
-            length,
-            #[cfg(target_os = "linux")]
-            small_pages: spec.manner.small_pages,
-            borrowers,
-            loans,
-        })
+        #[cfg(target_os = "linux")]
+        if spec.pinned && !spec.manner.small_pages {
+            let _ = map.advise(memmap2::Advice::HugePage);
+        }
+        let mut memory = Self { map: Some(map), start, length, borrowers, loans };
+        if spec.pinned {
+            // Takes the page faults now, so that no request pays for one.
+            for page in memory.slice(0, length).chunks_mut(PAGE) {
+                page[0] = std::hint::black_box(0);
+            }
+        }
+        Ok(memory)
     }
 
     /// For registering with the kernel, which uses a part only for a request.
@@ -89,17 +90,6 @@ impl Memory {
         assert!(lent == 0, "a buffer was asked for while a request has it");
         // SAFETY: the range lies in the mapping, no request has it, and none can get it while it is borrowed.
         unsafe { std::slice::from_raw_parts_mut(self.start.add(start), length) }
-    }
-
-    /// Takes the page faults now, so that no request pays for one. Call it before storing anything.
-    pub fn make_resident(&mut self) {
-        #[cfg(target_os = "linux")]
-        if let Some(map) = self.map.as_ref().filter(|_| !self.small_pages) {
-            let _ = map.advise(memmap2::Advice::HugePage);
-        }
-        for page in self.slice(0, self.length).chunks_mut(PAGE) {
-            page[0] = std::hint::black_box(0);
-        }
     }
 }
 

@@ -65,10 +65,6 @@ impl<Q: Queue> Queue for Offload<Q> {
         self.main.buffer(start, length)
     }
 
-    fn pin_memory(&mut self) {
-        self.main.pin_memory();
-    }
-
     #[inline(always)]
     fn exchange(
         &mut self,

@@ -68,10 +68,6 @@ pub trait Queue {
     /// Part of the queue's memory; `None` if no bytes are moved. Panics if a request in flight has any of it.
     fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]>;
 
-    /// Makes all of the memory resident now, and registers it with the kernel where that is allowed. Call it at most
-    /// once, before the first request.
-    fn pin_memory(&mut self) {}
-
     /// Submits `requests`, waits for a first completion or for `deadline`, and appends all that are ready.
     ///
     /// A deadline in the past never blocks. A real queue may return early with nothing. A virtual one
@@ -90,6 +86,8 @@ pub struct QueueSpec {
     pub depth: u32,
     /// The bytes of buffer that requests may refer to.
     pub memory: usize,
+    /// All of that is made resident as the queue opens, and registered with the kernel where that is allowed.
+    pub pinned: bool,
     /// The longest read or write.
     pub largest: u64,
     /// Go through the page cache.

@@ -130,10 +130,6 @@ impl Queue for ThreadQueue {
         Some(self.memory.slice(start, length))
     }
 
-    fn pin_memory(&mut self) {
-        self.memory.make_resident();
-    }
-
     fn exchange(
         &mut self,
         requests: &[Request],

@@ -169,14 +169,21 @@ impl<C: Commands> UringQueue<C> {
         }
         // Otherwise the kernel looks up the file, and counts a reference to it, for each request.
         ring.submitter().register_files(&commands.files())?;
+        let memory = Memory::new(spec)?;
+        // Once registered, its pages need not be pinned and released for each request. All of it is buffer 0. The page
+        // cache copies, so there is no pinning to save, and it copies faster to an ordinary buffer.
+        let registers = spec.pinned && !spec.buffered;
+        // SAFETY: the memory outlives the ring. Past the locked-memory limit this fails, and plain requests work.
+        let memory_is_registered =
+            registers && unsafe { ring.submitter().register_buffers(&[memory.whole()]) }.is_ok();
         Ok(Self {
             // SAFETY: the ring outlives it, and each entry is vouched for where it is pushed.
             entrance: unsafe { Entrance::to(ring.as_raw_fd()) },
             ring,
             commands,
             waiting,
-            memory: Memory::new(spec)?,
-            memory_is_registered: false,
+            memory,
+            memory_is_registered,
             spec,
             clock,
             in_flight: 0,
@@ -305,22 +312,6 @@ impl<C: Commands> Queue for UringQueue<C> {
 
     fn buffer(&mut self, start: usize, length: usize) -> Option<&mut [u8]> {
         Some(self.memory.slice(start, length))
-    }
-
-    fn pin_memory(&mut self) {
-        assert!(
-            self.in_flight == 0 && !self.memory_is_registered,
-            "memory is pinned once, before any request"
-        );
-        self.memory.make_resident();
-        // The page cache copies, so there is no pinning to save, and it copies faster to an ordinary buffer.
-        if self.spec.buffered {
-            return;
-        }
-        // Once registered, its pages need not be pinned and released for each request. All of it is buffer 0.
-        let whole = self.memory.whole();
-        // SAFETY: the memory outlives the ring. Past the locked-memory limit this fails, and plain requests work.
-        self.memory_is_registered = unsafe { self.ring.submitter().register_buffers(&[whole]) }.is_ok();
     }
 
     #[inline(always)]

@@ -52,8 +52,8 @@ impl<S: Source> Lane<S> {
     ) -> Result<Self> {
         // Several jobs share a lane only on a simulated drive, whose queue has no use for a manner.
         let manner = jobs.first().map(|(_, job)| job.manner).unwrap_or_default();
-        let mut spec = QueueSpec { buffered: settings.buffered, manner, ..QueueSpec::default() };
-        let has_lazy_buffers = jobs.iter().any(|(_, job)| job.lazy_buffers);
+        let pinned = !jobs.iter().any(|(_, job)| job.lazy_buffers);
+        let mut spec = QueueSpec { buffered: settings.buffered, manner, pinned, ..QueueSpec::default() };
         let (mut workers, mut owners) = (Vec::new(), Vec::new());
         for (index, job) in jobs {
             let share = Share { first_tag: spec.depth, first_byte: spec.memory };
@@ -77,9 +77,6 @@ impl<S: Source> Lane<S> {
             ))
             .fix(message!("use a lower queue depth, smaller blocks, fewer threads or another {Engine}"))
         })?;
-        if !has_lazy_buffers {
-            queue.pin_memory();
-        }
         workers.iter_mut().for_each(|worker| worker.buffers.prepare(&mut *queue));
         let is_memory = settings.buffered || backend.is_always_buffered();
         Ok(Self { queue, workers, owners, few: if is_memory { 1 } else { FEW } })
