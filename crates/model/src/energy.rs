@@ -29,11 +29,8 @@ impl Draw<'_> {
 pub fn current_logs(review: &Review) -> Vec<&PowerLog> {
     let mut current: Vec<&PowerLog> = Vec::new();
     for log in review.power_logs.iter().rev() {
-        if current
-            .iter()
-            .find(|newer| newer.source == log.source)
-            .is_none_or(|newer| newer.alignment == log.alignment)
-        {
+        let newer = current.iter().find(|newer| newer.source == log.source);
+        if newer.is_none_or(|newer| newer.alignment == log.alignment) {
             current.push(log);
         }
     }

@@ -27,3 +27,14 @@ pub mod upgrade;
 fn is_zero<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// The items in their order, without repeats. Each is compared with all before it, so it is for short lists.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut firsts = Vec::new();
+    for item in items {
+        if !firsts.contains(&item) {
+            firsts.push(item);
+        }
+    }
+    firsts
+}

@@ -124,12 +124,6 @@ impl Readahead {
     pub const NAMES: [(&str, Self); 2] = [("random", Self::Random), ("sequential", Self::Sequential)];
 }
 
-impl Manner {
-    pub fn is_plain(&self) -> bool {
-        *self == Self::default()
-    }
-}
-
 /// Linux's I/O priority. Within a class, level 0 is the highest and 7 the lowest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Priority {

@@ -137,11 +137,8 @@ impl<'a> MemberSpec<'a> {
 
     /// The profile with its settings, as the simulator takes them.
     pub fn simulation(self) -> Option<String> {
-        if let Self::Simulated { profile, settings } = self {
-            Some(format!("{profile}{settings}"))
-        } else {
-            None
-        }
+        let Self::Simulated { profile, settings } = self else { return None };
+        Some(format!("{profile}{settings}"))
     }
 }
 

@@ -44,12 +44,7 @@ impl<'a> TomlFile<'a> {
         let excerpt = Snippet::source(text).annotation(AnnotationKind::Primary.span(span));
         let excerpt =
             Renderer::plain().term_width(100).render(&[Group::with_level(Level::ERROR).element(excerpt)]);
-        error.context(self.place(start)).reworded(|cause| {
-            cause.and(format!(
-                "
-{excerpt}"
-            ))
-        })
+        error.context(self.place(start)).reworded(|cause| cause.and(format!("\n{excerpt}")))
     }
 
     /// `FILE, line N`.

@@ -24,10 +24,7 @@ pub(super) fn before(
     target: &TargetInfo,
     contents: &Contents,
 ) -> Option<(Tag, Workload)> {
-    let streams = rounds.iter().flat_map(|step| match step {
-        Step::Workload { workload, .. } => &workload.streams[..],
-        _ => &[],
-    });
+    let streams = rounds.iter().flat_map(Step::streams);
     let writers: Vec<&Stream> = streams.filter(|stream| stream.does(Op::Write)).collect();
     let first = writers.first().filter(|_| target.is_whole_drive() && target.kind != TargetKind::Null)?;
     let is_random = writers.iter().any(|stream| !stream.is_sequential());

@@ -17,7 +17,7 @@ pub(super) struct Need {
     pub data: Option<Data>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Contents {
     /// Every byte before this has been written by us.
     written: u64,
@@ -41,19 +41,11 @@ pub(super) struct Contents {
 
 impl Contents {
     pub fn new(target: &TargetInfo, is_ours: bool) -> Self {
-        let is_preallocated = is_ours && target.kind.is_file_based();
         Self {
-            written: 0,
-            uniform: 0,
-            compressible: 0,
-            is_preallocated,
-            has_holes: false,
+            is_preallocated: is_ours && target.kind.is_file_based(),
             holds_nothing_ever: target.kind == TargetKind::Null,
             reach: if target.kind == TargetKind::Simulated { 0 } else { target.capacity.0 },
-            unrested: 0,
-            is_disturbed: false,
-            total: 0,
-            random: 0,
+            ..Self::default()
         }
     }
 

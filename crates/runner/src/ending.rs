@@ -6,7 +6,7 @@ use ssdlab_device::Device;
 use ssdlab_model::cancel::{Cancel, GRACE_POLLS, POLL_INTERVAL};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{Plan, Step};
-use ssdlab_model::result::Review;
+use ssdlab_model::result::{Member, Review, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::Runner;
@@ -47,13 +47,12 @@ enum Chore {
 }
 
 pub(super) fn switches_cache(plan: &Plan) -> bool {
-    let mut steps = plan.tests.iter().flat_map(|test| Step::flatten(&test.steps));
-    steps.any(|step| matches!(step, Step::WriteCache { .. }))
+    plan.all_steps().any(|step| matches!(step, Step::WriteCache { .. }))
 }
 
 /// Notes the settings that `plan` will change in what the header says of the target, which is stored before the
 /// first change. A resumed review puts them back from there.
-pub fn note_settings(plan: &Plan, target: &Target) -> ssdlab_model::result::TargetInfo {
+pub fn note_settings(plan: &Plan, target: &Target) -> TargetInfo {
     let mut info = target.info.clone();
     if switches_cache(plan) {
         let members = info.members.iter_mut().zip(&target.devices);
@@ -67,24 +66,18 @@ impl Runner<'_> {
     pub(super) fn caches_as_found(&self) -> Vec<(Arc<dyn Device>, bool)> {
         let members = self.log.review().header.target.members.iter().zip(&self.target.devices);
         // The first release stored only what the kernel said.
-        let found =
-            |member: &ssdlab_model::result::Member| member.write_cache_found.or(member.identity.write_cache);
+        let found = |member: &Member| member.write_cache_found.or(member.identity.write_cache);
         members.filter_map(|(member, device)| Some((Arc::clone(device), found(member)?))).collect()
     }
 
-    pub(super) fn end(self, failure: Option<Error>) -> Ended {
+    pub(super) fn end(self, outcome: Result<()>) -> Ended {
         let mut chores = Vec::new();
         if self.has_switched_cache {
             chores.extend(
                 self.caches_as_found().into_iter().map(|(device, on)| Chore::SetWriteCache(device, on)),
             );
         }
-        let has_ends = self
-            .target
-            .info
-            .members
-            .iter()
-            .any(|member| member.kind == ssdlab_model::result::TargetKind::Device);
+        let has_ends = self.target.info.members.iter().any(|member| member.kind == TargetKind::Device);
         let mut steps = self.log.review().header.plan.tests.iter().flat_map(|test| &test.steps);
         let is_left_as_it_is =
             steps.all(|step| matches!(step, Step::Workload { workload, .. } if workload.as_found));
@@ -98,7 +91,7 @@ impl Runner<'_> {
         }
         let (cancel, timeout) = (self.controls.cancel.clone(), self.command_timeout());
         let aftercare = Aftercare { chores, condition: self.condition, cancel, timeout };
-        Ended { review: self.log.into_review(), failure, aftercare }
+        Ended { review: self.log.into_review(), failure: outcome.err(), aftercare }
     }
 }
 

@@ -110,8 +110,7 @@ pub(super) fn fit(
     if workload.buffered && engine.is_some_and(Engine::is_only_direct) {
         return Err(Skip::EngineIsOnlyDirect { engine: target.engine.clone() });
     }
-    let trims = workload.streams.iter().any(|stream| stream.does(Op::Trim));
-    if let Some(filesystem) = target.filesystem_without_trims().filter(|_| trims) {
+    if let Some(filesystem) = target.filesystem_without_trims().filter(|_| workload.does(Op::Trim)) {
         return Err(Skip::FilesystemCannotTrim { filesystem: filesystem.to_owned() });
     }
     let cached_under = target.members.iter().find_map(|member| member.identity.file_io.caches_writes_under);
@@ -196,13 +195,8 @@ fn fit_stream(
 /// The bytes that the chosen kinds of access contribute to the average request.
 pub(super) fn mean_size(stream: &Stream, counts: impl Fn(&Access) -> bool) -> f64 {
     let weights: f64 = stream.mix.iter().map(|access| access.weight).sum();
-    stream
-        .mix
-        .iter()
-        .filter(|access| counts(access))
-        .map(|access| access.weight * access.size.0 as f64)
-        .sum::<f64>()
-        / weights
+    let counted = stream.mix.iter().filter(|access| counts(access));
+    counted.map(|access| access.weight * access.size.0 as f64).sum::<f64>() / weights
 }
 
 /// A fitted pass that writes or trims every byte of `range`, `passes` times.

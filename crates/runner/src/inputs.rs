@@ -1,5 +1,6 @@
 //! The files and folders that a review reads. A resumed review gets the very ones that it began with.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use ssdlab_sim as sim;
 use ssdlab_trace::{self as trace, Profile};
 use twox_hash::XxHash3_64;
 
-use super::copy;
+use super::copy::tree::Tree;
 use super::schedule::steps_left;
 
 /// Refuses a plan whose traces or source folders cannot be read, before any test has run.
@@ -42,12 +43,9 @@ fn check(steps: &[Step], cancel: &Cancel) -> Result<()> {
 
 /// What the plan and the target name, with where it is and what it holds. Built-in profiles are left out.
 pub fn record_inputs(plan: &Plan, target: &TargetInfo, cancel: &Cancel) -> Result<Vec<Input>> {
-    let steps = plan.tests.iter().flat_map(|test| Step::flatten(&test.steps));
     let profiles = target.members.iter().filter_map(|member| profile_of(&member.spec));
-    let mut names: Vec<String> =
-        steps.filter_map(Step::input_name).chain(profiles.map(str::to_owned)).collect();
-    names.sort();
-    names.dedup();
+    let mut names: BTreeSet<String> =
+        plan.all_steps().filter_map(Step::input_name).chain(profiles.map(str::to_owned)).collect();
     names.retain(|name| exists(name));
     let input = |name: String| {
         let path = std::path::absolute(&name).unwrap_or_else(|_| PathBuf::from(&name));
@@ -59,15 +57,12 @@ pub fn record_inputs(plan: &Plan, target: &TargetInfo, cancel: &Cancel) -> Resul
 /// The stored plan, with the inputs of what is left to run named by where they are now.
 pub fn plan_to_resume(review: &Review, cancel: &Cancel) -> Result<Plan> {
     let mut plan = review.header.plan.clone();
-    let mut names: Vec<String> =
-        Step::flatten(&steps_left(review)).into_iter().filter_map(Step::input_name).collect();
-    names.sort();
-    names.dedup();
-    let places = names.iter().map(|name| locate(review, name, cancel)).collect::<Result<Vec<_>>>()?;
-    let place_of = |name: &str| Some(places[names.iter().position(|known| known == name)?].clone());
-    plan.tests.iter_mut().for_each(|test| rename(&mut test.steps, &place_of));
     let mut left = steps_left(review);
-    rename(&mut left, &place_of);
+    let names: BTreeSet<String> = Step::flatten(&left).into_iter().filter_map(Step::input_name).collect();
+    let located = |name: &String| Ok((name.clone(), locate(review, name, cancel)?));
+    let places = names.iter().map(located).collect::<Result<_>>()?;
+    plan.tests.iter_mut().for_each(|test| rename(&mut test.steps, &places));
+    rename(&mut left, &places);
     check(&left, cancel).map(|()| plan)
 }
 
@@ -90,12 +85,12 @@ fn profile_of(spec: &str) -> Option<&str> {
     sim::profile_file(profile)
 }
 
-fn rename(steps: &mut [Step], place_of: &dyn Fn(&str) -> Option<String>) {
+fn rename(steps: &mut [Step], places: &BTreeMap<String, String>) {
     for step in steps {
-        match (step.input_name().and_then(|name| place_of(&name)), step) {
+        match (step.input_name().and_then(|name| places.get(&name).cloned()), step) {
             (Some(place), Step::Replay { replay, .. }) => replay.trace = place,
             (Some(place), Step::Copy { source, .. }) => *source = CopySource::Folder(place.into()),
-            (_, Step::UntilSteady { steps, .. }) => rename(steps, place_of),
+            (_, Step::UntilSteady { steps, .. }) => rename(steps, places),
             _ => {}
         }
     }
@@ -130,7 +125,7 @@ fn hash(path: &Path, cancel: &Cancel) -> Result<Option<String>> {
     let mut buffer = vec![0; 1 << 20];
     for file in trace::files(&[path.to_owned()]) {
         if file.is_dir() {
-            for (name, length) in copy::listing(&file, cancel)? {
+            for (name, length) in Tree::listed(&file, cancel)?.files {
                 hasher.write(&[name.as_os_str().as_encoded_bytes(), &[0], &length.to_le_bytes()].concat());
             }
         } else if file.is_file() {

@@ -146,17 +146,17 @@ enum OnPause {
 /// Runs the header's plan from its start.
 pub fn review(target: &Target, header: Header, journal: Option<Journal>, controls: &Controls) -> Ended {
     let plan = header.plan.clone();
-    Runner::new(target, Log::start(header, journal), controls, !target.info.read_only).run_plan(&plan)
+    let mut runner = Runner::new(target, Log::start(header, journal), controls);
+    let outcome = runner.run_tests(&plan);
+    runner.end(outcome)
 }
 
 /// Runs the tests of a stored review that are not finished. `plan` is what [`plan_to_resume`] made of its own.
 pub fn resume(target: &Target, stored: Review, plan: &Plan, journal: Journal, controls: &Controls) -> Ended {
-    let mut runner = Runner::new(target, Log::resume(stored, journal), controls, !target.info.read_only);
+    let mut runner = Runner::new(target, Log::resume(stored, journal), controls);
     let resumed = runner.log.add(Record::Resumed { at: Some(wall_clock()) });
-    match resumed.and_then(|()| runner.undo_settings(plan)) {
-        Ok(()) => runner.run_plan(plan),
-        Err(error) => runner.end(Some(error)),
-    }
+    let outcome = resumed.and_then(|()| runner.undo_settings(plan)).and_then(|()| runner.run_tests(plan));
+    runner.end(outcome)
 }
 
 /// Runs the tests of `added` into a stored review that is complete.
@@ -164,11 +164,9 @@ pub fn add(target: &Target, stored: Review, added: Header, journal: Journal, con
     let mut log = Log::resume(stored, journal);
     let logged = log.add(Record::Added(Box::new(added)));
     let plan = log.review().header.plan.clone();
-    let runner = Runner::new(target, log, controls, !target.info.read_only);
-    match logged {
-        Ok(()) => runner.run_plan(&plan),
-        Err(error) => runner.end(Some(error)),
-    }
+    let mut runner = Runner::new(target, log, controls);
+    let outcome = logged.and_then(|()| runner.run_tests(&plan));
+    runner.end(outcome)
 }
 
 /// Runs one workload or replay with no journal, and returns its measurement, which may be of a failed run.
@@ -183,8 +181,8 @@ pub fn single(
     memory::check(std::slice::from_ref(step), &target.info, memory::limit())?;
     let mut header = Header { seed, ..Header::default() };
     header.plan.tests.push(Test::default());
-    let may_prepare = target.is_ours || (!target.info.read_only && !matches!(step, Step::Workload { .. }));
-    let mut runner = Runner::new(target, Log::start(header, None), controls, may_prepare);
+    let mut runner = Runner::new(target, Log::start(header, None), controls);
+    runner.may_prepare = target.is_ours || (!target.info.read_only && !matches!(step, Step::Workload { .. }));
     runner.log.add(Record::TestBegan { test: 0, repeat: 0, health: Vec::new(), outlook: None })?;
     let failure = runner.step(step).err();
     let last = runner.log.into_review().runs.pop().and_then(|mut run| run.measurements.pop());
@@ -211,7 +209,7 @@ pub fn wall_clock() -> f64 {
 }
 
 impl<'a> Runner<'a> {
-    fn new(target: &'a Target, log: Log, controls: &'a Controls<'a>, may_prepare: bool) -> Self {
+    fn new(target: &'a Target, log: Log, controls: &'a Controls<'a>) -> Self {
         // A resumed review asks for its engine by name, so only the journal still knows why.
         let mut earlier = log.review().latest_runs().iter().flat_map(|run| &run.measurements);
         let fallback =
@@ -229,7 +227,7 @@ impl<'a> Runner<'a> {
             rested_at: target.backend.now(),
             resting_celsius: None,
             spending: Spending::new(log.review(), &target.info, target.backend.now()),
-            may_prepare,
+            may_prepare: !target.info.read_only,
             is_restoring: false,
             fallback,
             seed: log.review().header.seed,

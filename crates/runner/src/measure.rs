@@ -52,13 +52,9 @@ struct Baseline {
 pub(super) struct Recording<'r, 'a> {
     pub runner: &'r mut Runner<'a>,
     pub measurement: Measurement,
-    ramp: Nanos,
-    settle: Option<Settle>,
-    until: Option<Question>,
+    conditions: &'r Conditions,
     /// How many samples there must be before `until` is asked again.
     next_asking: usize,
-    sensing: Sensing,
-    peak_checkpoint: Option<Bytes>,
     pauses: Pauses,
     /// How much of those came before the measurement began.
     paused_before: Nanos,
@@ -80,7 +76,6 @@ impl<'a> Runner<'a> {
         self.may_go_on()?;
         self.controls.watcher.activity(&tag.label);
         let measurement = self.blank(tag, activity);
-        let Conditions { ramp, settle, until, sensing, peak_checkpoint, .. } = *conditions;
         let pauses =
             if self.target.backend.engine().is_virtual() { Pauses::default() } else { Pauses::watch() };
         let gives_way = !measurement.tag.preparation && self.on_pause == OnPause::MeasureAgain;
@@ -90,12 +85,8 @@ impl<'a> Runner<'a> {
         let mut recording = Recording {
             runner: self,
             measurement,
-            ramp,
-            settle,
-            until,
+            conditions,
             next_asking: 0,
-            sensing,
-            peak_checkpoint,
             pauses,
             paused_before: Nanos::ZERO,
             gives_way,
@@ -159,10 +150,8 @@ impl<'a> Runner<'a> {
         let unknown = reads.iter().filter(|range| range.end > self.contents.written());
         let unwritten: u64 =
             unknown.map(|range| Some(self.target.unwritten(range)?.0)).sum::<Option<u64>>()?;
-        Some(
-            100.0 * unwritten as f64
-                / reads.iter().map(|range| range.end - range.start).sum::<u64>().max(1) as f64,
-        )
+        let total: u64 = reads.iter().map(|range| range.end - range.start).sum();
+        Some(100.0 * unwritten as f64 / total.max(1) as f64)
     }
 }
 
@@ -186,14 +175,14 @@ impl Recording<'_, '_> {
         let Some(open) = self.runner.log.current().and_then(|run| run.measurements.last()) else {
             return false;
         };
-        if let Some(question) = self.until.filter(|_| open.samples.len() >= self.next_asking) {
+        if let Some(question) = self.conditions.until.filter(|_| open.samples.len() >= self.next_asking) {
             // Each asking reads the whole series, so they are spaced by a share of its length.
             self.next_asking = open.samples.len() + open.samples.len() / 30 + 1;
             if (self.runner.controls.is_answered)(question, open, &self.runner.target.info) {
                 return true;
             }
         }
-        self.settle.is_some_and(|rule| has_settled(&rule, &open.samples))
+        self.conditions.settle.is_some_and(|rule| has_settled(&rule, &open.samples))
     }
 
     fn end(mut self, worked: &Result<()>) -> Result<Stats> {
@@ -285,9 +274,10 @@ impl Recording<'_, '_> {
 impl Observer for Recording<'_, '_> {
     fn began(&mut self) -> Result<()> {
         let target = self.runner.target;
-        self.measurement.started = self.runner.time_stamp() + self.ramp.as_secs();
+        self.measurement.started = self.runner.time_stamp() + self.conditions.ramp.as_secs();
         self.runner.log.add(Record::MeasurementBegan(Box::new(self.measurement.clone())))?;
-        let monitor = Monitor::start(target, self.runner.controls.meter.clone(), self.ramp, self.sensing);
+        let Conditions { ramp, sensing, .. } = *self.conditions;
+        let monitor = Monitor::start(target, self.runner.controls.meter.clone(), ramp, sensing);
         self.paused_before = self.pauses.total();
         let other_drives = self.runner.controls.other_drives;
         self.measurement.evidence.drives_at_once = other_drives.map_or(0, OtherDrives::at_work);
@@ -310,7 +300,7 @@ impl Observer for Recording<'_, '_> {
         }
         self.runner.controls.watcher.sample(&sample);
         self.runner.log.add(Record::Sample(sample))?;
-        if let Some(every) = self.peak_checkpoint {
+        if let Some(every) = self.conditions.peak_checkpoint {
             self.count_together(&mut checkpoints, every);
         }
         if !checkpoints.is_empty() {

@@ -117,22 +117,13 @@ impl Proof<'_, '_> {
     fn fill(&mut self, span: u64, time: Nanos) -> Result<()> {
         let clock = &self.runner.target.backend;
         let (began, mut end) = (clock.now(), 0);
-        while self.is_sound && end < span && clock.now() - began < time {
+        let left = || time - (clock.now() - began);
+        while self.is_sound && end < span && left() > Nanos::ZERO {
             let goal = span.min(end + (end / 2).next_multiple_of(MIB).max(FIRST_ROUND));
             let label = format!("Writing up to {}", Bytes(goal).decimal());
-            end += self.pass(
-                ProofPass::Write,
-                &label,
-                std::slice::from_ref(&(end..goal)),
-                time - (clock.now() - began),
-            )?;
+            end += self.pass(ProofPass::Write, &label, std::slice::from_ref(&(end..goal)), left())?;
             if self.is_sound && end < span {
-                self.pass(
-                    ProofPass::Sample,
-                    "Reading a sample back",
-                    &sample(end),
-                    time - (clock.now() - began),
-                )?;
+                self.pass(ProofPass::Sample, "Reading a sample back", &sample(end), left())?;
             }
         }
         if end == 0 {

@@ -1,5 +1,7 @@
 //! Which tests run and in what order, and how a resumed review regains its drive's state.
 
+use std::collections::BTreeSet;
+
 use ssdlab_model::cancel::POLL_INTERVAL;
 use ssdlab_model::error::{Error, ErrorCode, ErrorKind, Result};
 use ssdlab_model::hardware::Health;
@@ -11,7 +13,7 @@ use ssdlab_model::result::{
 use super::budget::{Turn, admit};
 use super::ending::switches_cache;
 use super::estimate::{Estimator, Speeds};
-use super::{Ended, Estimate, Runner, Walk};
+use super::{Estimate, Runner, Walk};
 
 const POLLS_TO_VANISH: u32 = 10;
 
@@ -45,11 +47,6 @@ pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<
 }
 
 impl Runner<'_> {
-    pub(super) fn run_plan(mut self, plan: &Plan) -> Ended {
-        let failure = self.run_tests(plan).err();
-        self.end(failure)
-    }
-
     /// A review that was killed could not put back what it had changed.
     pub(super) fn undo_settings(&mut self, plan: &Plan) -> Result<()> {
         if switches_cache(plan) { self.put_back_caches() } else { Ok(()) }
@@ -60,7 +57,7 @@ impl Runner<'_> {
         self.ask(move |_| caches.iter().try_for_each(|(device, on)| device.set_write_cache(*on).map(drop)))?
     }
 
-    fn run_tests(&mut self, plan: &Plan) -> Result<()> {
+    pub(super) fn run_tests(&mut self, plan: &Plan) -> Result<()> {
         let review = self.log.review();
         let (has_meter, seed, resumes) = (review.header.meter.is_some(), review.header.seed, review.resumes);
         let (first, count) = (finished_runs(review), review.runs.len());
@@ -257,9 +254,7 @@ pub(super) fn turns_left(review: &Review) -> Vec<Turn> {
 /// Every step that resuming `review` may run.
 pub(super) fn steps_left(review: &Review) -> Vec<Step> {
     let plan = &review.header.plan;
-    let mut tests: Vec<usize> = review.runs[finished_runs(review)..].iter().map(|run| run.test).collect();
-    tests.sort_unstable();
-    tests.dedup();
+    let tests: BTreeSet<usize> = turns_left(review).iter().map(|turn| turn.test).collect();
     let steps = tests.into_iter().flat_map(|test| plan.tests[test].steps.iter().cloned());
     state_steps(review, plan).into_iter().chain(steps).collect()
 }

@@ -6,17 +6,18 @@ use std::collections::VecDeque;
 use ssdlab_model::cancel::POLL_INTERVAL;
 use ssdlab_model::error::{ErrorKind, Message, Result};
 use ssdlab_model::hardware::EraseMethod;
-use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag};
+use ssdlab_model::plan::{Judge, Step, Tag};
+use ssdlab_model::request::{Data, Op};
 use ssdlab_model::result::{
     Activity, DriveState, Event, Measurement, Outcome, Record, RunNote, Skip, TargetInfo,
 };
 use ssdlab_model::steady::{shortfall, snia_steady};
-use ssdlab_model::units::{Bytes, Extent, Nanos};
+use ssdlab_model::units::{Bytes, Nanos};
 
 use super::clean_start::CleanStart;
 use super::contents::Contents;
 use super::ending::Condition;
-use super::fit::Fitted;
+use super::fit::{self, Fitted};
 use super::monitor::{Sensing, read_sensors};
 use super::{Conditions, OnPause, Runner, Walk};
 use crate::engine::Observer;
@@ -55,126 +56,10 @@ impl Runner<'_> {
         restored
     }
 
-    /// Lets the target's time pass.
-    pub(super) fn wait(&self, time: Nanos) -> Result<()> {
-        let backend = &self.target.backend;
-        let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
-        let end = backend.now() + time;
-        while backend.now() < end {
-            self.may_go_on()?;
-            backend.sleep(slice.min(end - backend.now()));
-        }
-        Ok(())
-    }
-}
-
-impl Walk for Runner<'_> {
-    fn info(&self) -> &TargetInfo {
-        &self.target.info
-    }
-
-    fn contents(&self) -> &Contents {
-        &self.contents
-    }
-
-    fn contents_mut(&mut self) -> &mut Contents {
-        &mut self.contents
-    }
-
-    fn clean_start(&mut self, start: CleanStart) -> Result<()> {
-        self.run_clean_start(start)
-    }
-
-    fn may_prepare(&self) -> bool {
-        self.may_prepare
-    }
-
-    fn iops_of(&self, id: &str) -> Option<f64> {
-        Some(self.log.current()?.done(id).last()?.stats.iops())
-    }
-
-    fn before_step(&self) -> Result<()> {
-        self.may_go_on()
-    }
-
-    fn write_pass(&mut self, pass: Fitted) -> Result<()> {
-        self.run_fill(pass)
-    }
-
-    fn measure(&mut self, tag: &Tag, workload: Fitted) -> Result<()> {
-        self.run_fitted(tag, workload).map(drop)
-    }
-
-    fn skip(&mut self, tag: &Tag, activity: Activity, reason: Skip) -> Result<()> {
-        let skipped = Measurement { outcome: Outcome::Skipped(reason), ..self.blank(tag, activity) };
-        self.log.add(Record::MeasurementEnded(Box::new(skipped)))
-    }
-
-    fn replay(&mut self, tag: &Tag, replay: &Replay) -> Result<()> {
-        self.run_replay(tag, replay)
-    }
-
-    fn copy(&mut self, tag: &Tag, source: &CopySource) -> Result<()> {
-        self.run_copy(tag, source)
-    }
-
-    fn verify(&mut self, tag: &Tag, span: Extent) -> Result<()> {
-        self.run_verify(tag, span)
-    }
-
-    fn prove(&mut self, tag: &Tag, span: Extent, time: Option<Nanos>) -> Result<()> {
-        self.run_proof(tag, span, time)
-    }
-
-    fn scan(&mut self, tag: &Tag) -> Result<()> {
-        self.run_scan(tag)
-    }
-
-    fn erase(&mut self) -> Result<()> {
-        let watcher = self.controls.watcher;
-        watcher.activity("Erasing");
-        let told = RefCell::new(Vec::new());
-        let tell = |text: &str| {
-            watcher.tell(text);
-            told.borrow_mut().push(RunNote::Told { message: Message::private(text) });
-        };
-        let members = self.target.devices.iter().zip(&self.target.ends);
-        let methods: Result<Vec<_>> =
-            members.map(|(device, end)| device.erase(*end, self.controls.cancel, &tell)).collect();
-        self.contents.emptied();
-        if let Err(error) = &methods {
-            let condition =
-                if error.kind() == ErrorKind::Failed { Condition::Unknown } else { Condition::Doubtful };
-            self.condition = self.condition.max(condition);
-            // What the user was told may be the only way to unlock the drive.
-            told.into_inner().into_iter().try_for_each(|note| self.note(note))?;
-        }
-        let methods = methods?;
-        self.state =
-            if methods.contains(&EraseMethod::FileKept) { DriveState::AsFound } else { DriveState::Fresh };
-        self.written_since_erase = Bytes(0);
-        let is_partial = methods.contains(&EraseMethod::Discard)
-            && self
-                .target
-                .devices
-                .iter()
-                .zip(&self.target.ends)
-                .any(|(device, end)| *end < device.capacity());
-        self.log.add(Record::Event(Event::Erased { methods }))?;
-        if is_partial {
-            self.note(RunNote::PartlyErased { tested: self.target.info.capacity })?;
-        }
-        Ok(())
-    }
-
-    fn trim(&mut self, pass: Fitted) -> Result<()> {
-        let tag = Tag {
-            id: "trim_all".to_owned(),
-            label: "Trimming everything".to_owned(),
-            preparation: true,
-            ..Tag::default()
-        };
-        self.run_fitted(&tag, pass)?;
+    fn trim(&mut self) -> Result<()> {
+        let target = &self.target.info;
+        let pass = fit::pass(target, Op::Trim, 0..target.capacity.0, Data::Random, 1);
+        self.run_fitted(&Tag::preparing("trim_all", "Trimming everything"), pass)?;
         self.contents.emptied();
         self.state = DriveState::Trimmed;
         Ok(())
@@ -258,6 +143,116 @@ impl Walk for Runner<'_> {
             self.state = DriveState::Steady { percent: self.percent_written() };
         }
         self.log.add(Record::Event(Event::Rounds { judge: judge.clone(), values, steady }))
+    }
+
+    /// Lets the target's time pass.
+    pub(super) fn wait(&self, time: Nanos) -> Result<()> {
+        let backend = &self.target.backend;
+        let slice = if backend.engine().is_virtual() { Nanos::secs(60) } else { POLL_INTERVAL.into() };
+        let end = backend.now() + time;
+        while backend.now() < end {
+            self.may_go_on()?;
+            backend.sleep(slice.min(end - backend.now()));
+        }
+        Ok(())
+    }
+}
+
+impl Walk for Runner<'_> {
+    fn info(&self) -> &TargetInfo {
+        &self.target.info
+    }
+
+    fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
+    fn contents_mut(&mut self) -> &mut Contents {
+        &mut self.contents
+    }
+
+    fn clean_start(&mut self, start: CleanStart) -> Result<()> {
+        self.run_clean_start(start)
+    }
+
+    fn may_prepare(&self) -> bool {
+        self.may_prepare
+    }
+
+    fn iops_of(&self, id: &str) -> Option<f64> {
+        Some(self.log.current()?.done(id).last()?.stats.iops())
+    }
+
+    fn before_step(&self) -> Result<()> {
+        self.may_go_on()
+    }
+
+    fn write_pass(&mut self, pass: Fitted) -> Result<()> {
+        self.run_fill(pass)
+    }
+
+    fn measure(&mut self, tag: &Tag, workload: Fitted) -> Result<()> {
+        self.run_fitted(tag, workload).map(drop)
+    }
+
+    fn skip(&mut self, tag: &Tag, activity: Activity, reason: Skip) -> Result<()> {
+        let skipped = Measurement { outcome: Outcome::Skipped(reason), ..self.blank(tag, activity) };
+        self.log.add(Record::MeasurementEnded(Box::new(skipped)))
+    }
+
+    fn perform(&mut self, step: &Step) -> Result<()> {
+        match step {
+            Step::Erase => self.erase(),
+            Step::Fill { span, data, passes } => self.fill_span(*span, *data, *passes),
+            Step::Trim => self.trim(),
+            Step::Workload { tag, workload } => self.workload(tag, workload),
+            Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
+            Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
+            Step::WriteCache { on } => self.set_write_cache(*on),
+            Step::UntilSteady { steps, judge, max_rounds } => self.until_steady(steps, judge, *max_rounds),
+            Step::Replay { tag, replay } => self.run_replay(tag, replay),
+            Step::Copy { tag, source } => self.run_copy(tag, source),
+            Step::Verify { tag, span } => self.run_verify(tag, *span),
+            Step::Prove { tag, span, time } => self.run_proof(tag, *span, *time),
+            Step::Scan { tag } => self.run_scan(tag),
+        }
+    }
+
+    fn erase(&mut self) -> Result<()> {
+        let watcher = self.controls.watcher;
+        watcher.activity("Erasing");
+        let told = RefCell::new(Vec::new());
+        let tell = |text: &str| {
+            watcher.tell(text);
+            told.borrow_mut().push(RunNote::Told { message: Message::private(text) });
+        };
+        let members = self.target.devices.iter().zip(&self.target.ends);
+        let methods: Result<Vec<_>> =
+            members.map(|(device, end)| device.erase(*end, self.controls.cancel, &tell)).collect();
+        self.contents.emptied();
+        if let Err(error) = &methods {
+            let condition =
+                if error.kind() == ErrorKind::Failed { Condition::Unknown } else { Condition::Doubtful };
+            self.condition = self.condition.max(condition);
+            // What the user was told may be the only way to unlock the drive.
+            told.into_inner().into_iter().try_for_each(|note| self.note(note))?;
+        }
+        let methods = methods?;
+        self.state =
+            if methods.contains(&EraseMethod::FileKept) { DriveState::AsFound } else { DriveState::Fresh };
+        self.written_since_erase = Bytes(0);
+        let is_partial = methods.contains(&EraseMethod::Discard)
+            && self
+                .target
+                .devices
+                .iter()
+                .zip(&self.target.ends)
+                .any(|(device, end)| *end < device.capacity());
+        self.log.add(Record::Event(Event::Erased { methods }))?;
+        if is_partial {
+            self.note(RunNote::PartlyErased { tested: self.target.info.capacity })?;
+        }
+        Ok(())
     }
 }
 

@@ -3,13 +3,11 @@
 use ssdlab_model::error::{Error, ErrorCode, Result};
 use ssdlab_model::plan::Tag;
 use ssdlab_model::request::Op;
-use ssdlab_model::result::Skip;
-use ssdlab_model::result::{Activity, VerifyFacts};
+use ssdlab_model::result::{Activity, Skip, VerifyFacts};
 use ssdlab_model::units::Extent;
 
-use super::Walk;
-use super::{Conditions, Runner, default_seed, fit};
-use crate::engine::{Job, Verifier};
+use super::{Conditions, Runner, Walk, default_seed, fit};
+use crate::engine::Verifier;
 
 impl Runner<'_> {
     pub(super) fn run_verify(&mut self, tag: &Tag, span: Extent) -> Result<()> {
@@ -26,17 +24,12 @@ impl Runner<'_> {
             let label = if op == Op::Write { "Writing self-describing blocks" } else { "Reading them back" };
             let tag = Tag { id: format!("{}_{}", tag.id, op.name()), label: label.to_owned(), ..tag.clone() };
             self.drop_every_cache()?;
-            let jobs: Vec<Job<Verifier>> = vec![Verifier::job(op, span, key)];
-            self.drive(
-                &tag,
-                Activity::Verify(VerifyFacts::default()),
-                jobs,
-                Conditions::default(),
-                |measurement, sources| {
-                    found = sources.into_iter().next().map(Verifier::into_facts).unwrap_or_default().blocks;
-                    measurement.activity = Activity::Verify(found.clone());
-                },
-            )?;
+            let (activity, jobs) =
+                (Activity::Verify(VerifyFacts::default()), vec![Verifier::job(op, span, key)]);
+            self.drive(&tag, activity, jobs, Conditions::default(), |measurement, sources| {
+                found = sources.into_iter().next().map(Verifier::into_facts).unwrap_or_default().blocks;
+                measurement.activity = Activity::Verify(found.clone());
+            })?;
         }
         let VerifyFacts { corrupt, lost, misplaced, .. } = found;
         let Some(first) = found.examples.iter().map(|bad| bad.offset).min() else { return Ok(()) };

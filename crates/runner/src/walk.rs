@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{CopySource, Judge, Replay, Start, Step, Tag, Test, Workload};
+use ssdlab_model::plan::{Start, Step, Tag, Test, Workload};
 use ssdlab_model::request::{Data, Op};
 use ssdlab_model::result::{Activity, Skip, TargetInfo, TargetKind};
-use ssdlab_model::units::{Bytes, Extent, Nanos};
+use ssdlab_model::units::{Bytes, Extent};
 
 use super::ageing;
 use super::clean_start::CleanStart;
@@ -26,33 +26,25 @@ pub(crate) trait Walk {
 
     fn clean_start(&mut self, start: CleanStart) -> Result<()>;
     fn erase(&mut self) -> Result<()>;
-    fn trim(&mut self, pass: Fitted) -> Result<()>;
     fn write_pass(&mut self, pass: Fitted) -> Result<()>;
     fn measure(&mut self, tag: &Tag, workload: Fitted) -> Result<()>;
     /// In place of a measurement that cannot be made on this target.
     fn skip(&mut self, tag: &Tag, activity: Activity, reason: Skip) -> Result<()>;
-    fn idle(&mut self, tag: Option<&Tag>, time: Nanos) -> Result<()>;
-    fn cool(&mut self, goal: Option<f64>, timeout: Nanos) -> Result<()>;
-    fn set_write_cache(&mut self, on: bool) -> Result<()>;
-    fn until_steady(&mut self, steps: &[Step], judge: &Judge, max_rounds: u32) -> Result<()>;
-    fn replay(&mut self, tag: &Tag, replay: &Replay) -> Result<()>;
-    fn copy(&mut self, tag: &Tag, source: &CopySource) -> Result<()>;
-    fn verify(&mut self, tag: &Tag, span: Extent) -> Result<()>;
-    fn prove(&mut self, tag: &Tag, span: Extent, time: Option<Nanos>) -> Result<()>;
-    fn scan(&mut self, tag: &Tag) -> Result<()>;
+    /// The step itself, once [`Walk::step`] has done what must come before it.
+    fn perform(&mut self, step: &Step) -> Result<()>;
 
     fn start_test(&mut self, test: &Test) -> Result<()> {
-        match test.start {
-            Start::AsFound => Ok(()),
-            Start::Clean => {
-                self.clean_start(CleanStart::before(&test.steps, self.info(), self.contents(), false))
-            }
-        }
+        if test.start == Start::Clean { self.start_clean(&test.steps, false) } else { Ok(()) }
+    }
+
+    /// `keeps_fills` is as for [`CleanStart::before`].
+    fn start_clean(&mut self, work: &[Step], keeps_fills: bool) -> Result<()> {
+        self.clean_start(CleanStart::before(work, self.info(), self.contents(), keeps_fills))
     }
 
     fn step(&mut self, step: &Step) -> Result<()> {
         self.before_step()?;
-        let done = self.dispatch(step);
+        let done = self.lead_up_to(step).and_then(|()| self.perform(step));
         if matches!(step, Step::Replay { .. } | Step::Copy { .. } | Step::Verify { .. } | Step::Prove { .. })
         {
             let target = self.info().clone();
@@ -61,36 +53,14 @@ pub(crate) trait Walk {
         done
     }
 
-    fn dispatch(&mut self, step: &Step) -> Result<()> {
+    fn lead_up_to(&mut self, step: &Step) -> Result<()> {
         match step {
-            Step::Erase => self.erase(),
-            Step::Fill { span, data, passes } => {
-                self.fill(0..fit::span_on(*span, self.info()).0, *data, *passes)
+            Step::UntilSteady { steps, judge, .. } => {
+                let ageing = ageing::before(steps, judge, self.info(), self.contents());
+                ageing.map_or(Ok(()), |(tag, workload)| self.workload(&tag, &workload))
             }
-            Step::Trim => {
-                self.trim(fit::pass(self.info(), Op::Trim, 0..self.info().capacity.0, Data::Random, 1))
-            }
-            Step::Workload { tag, workload } => self.workload(tag, workload),
-            Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
-            Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
-            Step::WriteCache { on } => self.set_write_cache(*on),
-            Step::UntilSteady { steps, judge, max_rounds } => {
-                if let Some((tag, workload)) = ageing::before(steps, judge, self.info(), self.contents()) {
-                    self.workload(&tag, &workload)?;
-                }
-                self.until_steady(steps, judge, *max_rounds)
-            }
-            Step::Replay { tag, replay } => {
-                if step.starts_clean() {
-                    let work = std::slice::from_ref(step);
-                    self.clean_start(CleanStart::before(work, self.info(), self.contents(), false))?;
-                }
-                self.replay(tag, replay)
-            }
-            Step::Copy { tag, source } => self.copy(tag, source),
-            Step::Verify { tag, span } => self.verify(tag, *span),
-            Step::Prove { tag, span, time } => self.prove(tag, *span, *time),
-            Step::Scan { tag } => self.scan(tag),
+            Step::Replay { .. } if step.starts_clean() => self.start_clean(std::slice::from_ref(step), false),
+            _ => Ok(()),
         }
     }
 
@@ -105,12 +75,7 @@ pub(crate) trait Walk {
         };
         if workload.start == Start::Clean {
             let work = [Step::Workload { tag: tag.clone(), workload: workload.clone() }];
-            self.clean_start(CleanStart::before(
-                &work,
-                self.info(),
-                self.contents(),
-                !workload.changes_data(),
-            ))?;
+            self.start_clean(&work, !workload.changes_data())?;
         }
         // Only a folder's test file is ours to empty.
         if workload.new_file && self.info().kind == TargetKind::Folder {
@@ -139,6 +104,10 @@ pub(crate) trait Walk {
             Some(start) => self.fill(Bytes(start).round_down(sector).0..end, data, 1),
             None => Ok(()),
         }
+    }
+
+    fn fill_span(&mut self, span: Extent, data: Data, passes: u32) -> Result<()> {
+        self.fill(0..fit::span_on(span, self.info()).0, data, passes)
     }
 
     fn fill(&mut self, range: Range<u64>, data: Data, passes: u32) -> Result<()> {

@@ -17,13 +17,7 @@ const PEAK_CHECKPOINT: Bytes = Bytes::mib(16);
 impl Runner<'_> {
     pub(super) fn run_fill(&mut self, pass: Fitted) -> Result<()> {
         let length = Bytes(pass.streams().map(|stream| stream.span()).sum());
-        let tag = Tag {
-            id: "fill".to_owned(),
-            label: format!("Filling {length}"),
-            preparation: true,
-            ..Tag::default()
-        };
-        let stats = self.run_fitted(&tag, pass)?;
+        let stats = self.run_fitted(&Tag::preparing("fill", format!("Filling {length}")), pass)?;
         if stats.write.bytes < length.0 {
             return Err(Error::failed(format!("a fill of {length} wrote only {}", Bytes(stats.write.bytes))));
         }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ssdlab_model::hardware::{Array, FileIo, Identity};
+use ssdlab_model::hardware::{Array, Identity};
 use ssdlab_model::units::Bytes;
 
 use super::sysfs::{Block, ata_identify, numbered_ancestor, selected, text, usb_device};
@@ -34,17 +34,12 @@ pub(super) fn identify(block: &Block) -> Identity {
         links,
         junctions: hardware.map(links::junctions).unwrap_or_default(),
         pci_vendor: hardware.filter(|_| drive.is_nvme()).and_then(links::pci_vendor),
-        total_capacity: None,
         is_trim_blocked: block.blocks_trim(),
         driver: hardware.and_then(driver),
         scheduler: queue.text("queue/scheduler").map(|choices| selected(&choices)),
         write_cache: drive.text("queue/write_cache").map(|mode| mode == "write back"),
         supports_trim: Some(block.can_discard()),
         link_power: hardware.and_then(|hardware| link_power(&drive, hardware)),
-        filesystem: None,
-        compresses_file: false,
-        keeps_file_blocks: false,
-        file_io: FileIo::default(),
         layers: Some(layers::of_block(block)),
         // SATA, SAS and USB have it. NVMe's queues are deeper than any test's.
         queue_depth: block.leaves().iter().map(|leaf| leaf.value::<u32>("device/queue_depth")).sum(),
@@ -53,6 +48,7 @@ pub(super) fn identify(block: &Block) -> Identity {
             chunk: drive.value("md/chunk_size").filter(|bytes| *bytes > 0).map(Bytes),
             members: drive.members().iter().map(identify).collect(),
         }),
+        ..Identity::default()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 
 use rustix::fs::{AtFlags, IFlags, StatxAttributes, StatxFlags, ioctl_getflags, statx};
+use ssdlab_model::distinct;
 use ssdlab_model::hardware::Layer;
 
 use super::mapper;
@@ -57,14 +58,5 @@ fn layer_of(disk: &Block) -> Option<Layer> {
         () if is(&["vdo"]) || uuid.contains("VDO") || uuid.ends_with("-vpool") => Layer::Deduplication,
         () if is(&["cache", "writecache"]) => Layer::Cache,
         () => Layer::Volume,
-    })
-}
-
-fn distinct(layers: impl Iterator<Item = Layer>) -> Vec<Layer> {
-    layers.fold(Vec::new(), |mut seen, layer| {
-        if !seen.contains(&layer) {
-            seen.push(layer);
-        }
-        seen
     })
 }

@@ -48,16 +48,9 @@ fn choose(root: &Path, allowed: &[usize], node: Option<u32>, threads: usize) -> 
     // Arm rates its cores by capacity. On x86 that is often the same for all, and the top clock tells them apart.
     let fast_cores = ["cpu_capacity", "cpufreq/cpuinfo_max_freq"].into_iter().any(|name| {
         narrow(&|cpus| {
-            let ratings: Vec<f64> = cpus
-                .iter()
-                .map(|cpu| text(of(cpu, name)).and_then(|text| text.parse().ok()).unwrap_or(0.0))
-                .collect();
-            let best = ratings.iter().copied().fold(0.0, f64::max);
-            cpus.iter()
-                .zip(ratings)
-                .filter(|(_, rating)| *rating >= FAST * best)
-                .map(|(cpu, _)| *cpu)
-                .collect()
+            let rating = |cpu: &usize| text(of(cpu, name)).and_then(|text| text.parse().ok()).unwrap_or(0.0);
+            let best = cpus.iter().map(rating).fold(0.0, f64::max);
+            cpus.iter().copied().filter(|cpu| rating(cpu) >= FAST * best).collect()
         })
     });
     (cpus != allowed).then_some(Placement { cpus, numa_node, fast_cores })

@@ -197,17 +197,11 @@ impl Analysis {
 
 impl Does {
     pub fn is_done_by(self, step: &Step) -> bool {
-        let only = |op: Op, other: Op| match step {
-            Step::Workload { workload, .. } => {
-                workload.streams.iter().any(|stream| stream.does(op))
-                    && workload.streams.iter().all(|stream| !stream.does(other))
-            }
-            _ => false,
-        };
+        let does = |op: Op| step.streams().iter().any(|stream| stream.does(op));
         match self {
             Self::AnyIo => matches!(step, Step::Workload { .. } | Step::Replay { .. }),
-            Self::Reads => only(Op::Read, Op::Write),
-            Self::Writes => only(Op::Write, Op::Read),
+            Self::Reads => does(Op::Read) && !does(Op::Write),
+            Self::Writes => does(Op::Write) && !does(Op::Read),
             Self::Replay => matches!(step, Step::Replay { .. }),
             Self::Copy => matches!(step, Step::Copy { .. }),
         }

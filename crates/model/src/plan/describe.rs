@@ -75,6 +75,11 @@ impl Step {
         }
     }
 
+    /// Of a workload. Any other step has none.
+    pub fn streams(&self) -> &[Stream] {
+        if let Self::Workload { workload, .. } = self { &workload.streams } else { &[] }
+    }
+
     /// These steps, with those of one round in place of each `UntilSteady`.
     pub fn flatten(steps: &[Self]) -> Vec<&Self> {
         steps

@@ -176,7 +176,19 @@ pub enum CopySource {
     },
 }
 
+impl Plan {
+    /// Of all its tests, with those of one round in place of each `UntilSteady`.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.tests.iter().flat_map(|test| Step::flatten(&test.steps))
+    }
+}
+
 impl Tag {
+    /// Of work that is only there to put the drive in a state.
+    pub fn preparing(id: &str, label: impl Into<String>) -> Self {
+        Self { id: id.to_owned(), label: label.into(), at: BTreeMap::new(), preparation: true }
+    }
+
     pub fn matches(&self, id: &str, at: &BTreeMap<String, f64>) -> bool {
         self.id == id && at.iter().all(|(name, value)| self.at.get(name) == Some(value))
     }

@@ -1,5 +1,7 @@
 //! What makes a workload impossible on any target.
 
+use std::fmt::Display;
+
 use super::{
     Access, Distribution, MAX_BLOCK, MAX_DEPTH, MAX_FILES, MAX_THREADS, MIN_BLOCK, Rate, Stream, Workload,
 };
@@ -13,16 +15,8 @@ const MAX_TRIM: Bytes = Bytes::gib(1);
 /// An error, and the key of a plan that it concerns.
 pub(super) type Fault = (&'static str, Error);
 
-fn require(holds: bool, key: &'static str, error: impl FnOnce() -> (String, String)) -> Result<(), Fault> {
-    if holds {
-        return Ok(());
-    }
-    let (cause, fix) = error();
-    Err((key, Error::input(cause).fix(fix)))
-}
-
-fn demand(holds: bool, key: &'static str, cause: &str, fix: &str) -> Result<(), Fault> {
-    require(holds, key, || (cause.to_owned(), fix.to_owned()))
+fn demand(holds: bool, key: &'static str, cause: impl Display, fix: impl Display) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err((key, Error::input(cause).fix(fix))) }
 }
 
 fn is_positive(value: f64) -> bool {
@@ -37,9 +31,9 @@ pub(super) fn is_empty(extent: Extent) -> bool {
 }
 
 pub(super) fn check_span(span: Extent) -> Result<(), Fault> {
-    require(!is_empty(span) && !matches!(span, Extent::Percent(percent) if percent > 100.0), "span", || {
-        (format!("a span of {span} is not possible"), "give a size above zero, or a share up to 100%".into())
-    })
+    let is_possible = !is_empty(span) && !matches!(span, Extent::Percent(percent) if percent > 100.0);
+    let cause = format_args!("a span of {span} is not possible");
+    demand(is_possible, "span", cause, "give a size above zero, or a share up to 100%")
 }
 
 impl Workload {
@@ -50,12 +44,10 @@ impl Workload {
 
     /// What no stream shows on its own.
     pub(super) fn check_whole(&self) -> Result<(), Fault> {
-        require((1..=MAX_STREAMS).contains(&self.streams.len()), "streams", || {
-            (
-                format!("the workload has {} streams", self.streams.len()),
-                format!("give it 1 to {MAX_STREAMS}"),
-            )
-        })?;
+        let count = self.streams.len();
+        let cause = format_args!("the workload has {count} streams");
+        let fix = format_args!("give it 1 to {MAX_STREAMS}");
+        demand((1..=MAX_STREAMS).contains(&count), "streams", cause, fix)?;
         demand(
             self.add_threads.is_none_or(|most| self.streams.len() == 1 && (1..=MAX_THREADS).contains(&most)),
             "add_threads",
@@ -93,15 +85,12 @@ impl Stream {
             "the stream has no requests to make",
             "give it `rw` and `bs`, or a `mix`",
         )?;
-        require((1..=MAX_DEPTH).contains(&self.depth), "qd", || {
-            (
-                format!("a queue depth of {} is not possible", self.depth),
-                format!("choose from 1 to {MAX_DEPTH}"),
-            )
-        })?;
-        require((1..=MAX_THREADS).contains(&self.threads), "threads", || {
-            (format!("{} threads are not possible", self.threads), format!("choose from 1 to {MAX_THREADS}"))
-        })?;
+        let from_one_to = |most: u32, count: u32, key, cause| {
+            demand((1..=most).contains(&count), key, cause, format_args!("choose from 1 to {most}"))
+        };
+        let Self { depth, threads, .. } = *self;
+        from_one_to(MAX_DEPTH, depth, "qd", format!("a queue depth of {depth} is not possible"))?;
+        from_one_to(MAX_THREADS, threads, "threads", format!("{threads} threads are not possible"))?;
         check_span(self.span)?;
         let is_inside = !matches!(self.offset, Extent::Percent(percent) if !(0.0..100.0).contains(&percent));
         demand(is_inside, "offset", "the offset is at or past the end of the target", "keep it under 100%")?;
@@ -130,12 +119,8 @@ impl Stream {
             .files
             .as_ref()
             .is_none_or(|files| (1..=MAX_FILES).contains(&files.count) && files.open > 0 && files.turn > 0);
-        require(has_turns, "files", || {
-            (
-                "these files cannot take turns".into(),
-                format!("give 1 to {MAX_FILES}, with `open` and `turn` above 0"),
-            )
-        })?;
+        let fix = format_args!("give 1 to {MAX_FILES}, with `open` and `turn` above 0");
+        demand(has_turns, "files", "these files cannot take turns", fix)?;
         let has_level = self.manner.priority.is_none_or(|priority| priority.level <= 7);
         demand(has_level, "priority", "a priority has no such level", "use 0, the highest, to 7")?;
         self.distribution.check()
@@ -154,9 +139,7 @@ impl Stream {
             ("ios", limit.ios == Some(0)),
             ("bytes", limit.bytes.is_some_and(is_empty)),
         ] {
-            require(!is_zero, key, || {
-                (format!("a limit of zero `{key}` measures nothing"), "raise it".into())
-            })?;
+            demand(!is_zero, key, format_args!("a limit of zero `{key}` measures nothing"), "raise it")?;
         }
         Ok(())
     }
@@ -168,30 +151,22 @@ impl Access {
         let has_weight = self.weight.is_finite() && self.weight >= 0.0;
         demand(has_weight, "mix", "a weight in the mix is below zero", "use weights of zero or more")?;
         let largest = if self.op == Op::Trim { MAX_TRIM } else { MAX_BLOCK };
-        require((Bytes(1)..=largest).contains(&self.size), "bs", || {
-            (
-                format!("a block size of {} is not possible", self.size),
-                format!("choose a multiple of {MIN_BLOCK}, from {MIN_BLOCK} to {largest}"),
-            )
-        })?;
+        let cause = format_args!("a block size of {} is not possible", self.size);
+        let fix = format_args!("choose a multiple of {MIN_BLOCK}, from {MIN_BLOCK} to {largest}");
+        demand((Bytes(1)..=largest).contains(&self.size), "bs", cause, fix)?;
         demand(self.align.0 > 0, "align", "an alignment of zero is not possible", "raise it, or leave it out")
     }
 
     fn check_sectors(&self) -> Result<(), Fault> {
-        require(self.size.0.is_multiple_of(MIN_BLOCK.0), "bs", || {
-            (
-                format!("a block size of {} bytes is not possible with direct I/O", self.size.0),
-                format!(
-                    "choose a multiple of {MIN_BLOCK}; only buffered reads and writes may have any length"
-                ),
-            )
-        })?;
-        require(self.align.0.is_multiple_of(MIN_BLOCK.0), "align", || {
-            (
-                format!("an alignment of {} is not possible", self.align),
-                format!("choose a multiple of {MIN_BLOCK}"),
-            )
-        })
+        let fix = format_args!("choose a multiple of {MIN_BLOCK}");
+        demand(
+            self.size.0.is_multiple_of(MIN_BLOCK.0),
+            "bs",
+            format_args!("a block size of {} bytes is not possible with direct I/O", self.size.0),
+            format_args!("{fix}; only buffered reads and writes may have any length"),
+        )?;
+        let cause = format_args!("an alignment of {} is not possible", self.align);
+        demand(self.align.0.is_multiple_of(MIN_BLOCK.0), "align", cause, fix)
     }
 }
 

@@ -66,6 +66,11 @@ pub enum Question {
     Sustained,
 }
 
+impl Question {
+    pub const NAMES: [(&str, Self); 3] =
+        [("steady", Self::Steady), ("cache-ended", Self::CacheEnded), ("sustained", Self::Sustained)];
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Stream {
@@ -113,7 +118,7 @@ pub struct Stream {
     /// does after each pass. A percentage is of its span.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drop_cache_every: Option<Extent>,
-    #[serde(skip_serializing_if = "Manner::is_plain")]
+    #[serde(skip_serializing_if = "is_zero")]
     pub manner: Manner,
 }
 
@@ -283,6 +288,10 @@ impl Workload {
     pub fn most_threads(&self) -> Option<u32> {
         let [only] = &self.streams[..] else { return None };
         Some(self.add_threads?.min(only.depth * only.threads))
+    }
+
+    pub fn does(&self, op: Op) -> bool {
+        self.streams.iter().any(|stream| stream.does(op))
     }
 
     pub fn changes_data(&self) -> bool {

@@ -104,16 +104,15 @@ impl Measurement {
     /// From the lowest offset that a workload could reach to the highest.
     pub fn span(&self) -> Option<Bytes> {
         let Activity::Workload(workload) = &self.activity else { return None };
-        let regions = workload.streams.iter().map(|stream| match (stream.offset, stream.span) {
-            (Extent::Exactly(offset), Extent::Exactly(span)) => {
-                Some((offset.0, offset.0.saturating_add(span.0)))
-            }
-            _ => None,
-        });
-        let regions: Vec<(u64, u64)> = regions.collect::<Option<_>>()?;
-        Some(Bytes(
-            regions.iter().map(|region| region.1).max()? - regions.iter().map(|region| region.0).min()?,
-        ))
+        let (mut starts, mut ends) = (Vec::new(), Vec::new());
+        for stream in &workload.streams {
+            let (Extent::Exactly(offset), Extent::Exactly(span)) = (stream.offset, stream.span) else {
+                return None;
+            };
+            starts.push(offset.0);
+            ends.push(offset.0.saturating_add(span.0));
+        }
+        Some(Bytes(ends.iter().max()? - starts.iter().min()?))
     }
 
     /// The most of its span that it can have reached; random requests that repeat reach less.

@@ -28,11 +28,9 @@ pub fn read_header(result: &Path) -> Result<Header> {
 pub(super) fn version_and_header(result: &Path) -> Result<(u32, Header)> {
     let (path, journal) = open(result)?;
     let first_lines = journal.take(MAX_LINE.0).split(b'\n').take(2).collect::<std::io::Result<Vec<_>>>();
-    let start = first_lines.map_err(Error::input).map(|lines| lines.join(&b'\n'));
-    start
-        .and_then(|start| Lines::of(&start[..]))
-        .map(|lines| (lines.version, lines.folded.review.header))
-        .map_err(|error| error.context(path.display()).about(&path))
+    let lines = first_lines.map_err(Error::input).and_then(|lines| Lines::of(&lines.join(&b'\n')[..]));
+    let lines = lines.map_err(|error| error.context(path.display()).about(&path))?;
+    Ok((lines.version, lines.folded.review.header))
 }
 
 fn open(result: &Path) -> Result<(PathBuf, BufReader<File>)> {

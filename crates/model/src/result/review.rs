@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Failure, Measurement, Outcome, RunNote, Skip};
+use crate::distinct;
 use crate::hardware::{EraseMethod, Health, Identity, Layer, System};
 use crate::limits::Limit;
 use crate::plan::{Judge, Plan, Start, Test};
@@ -179,13 +180,12 @@ impl TargetInfo {
 
     /// The drive of each member. Files that lie end to end on one drive give it once.
     pub fn drives(&self) -> Vec<&Identity> {
-        let mut drives: Vec<&Identity> = Vec::new();
-        for drive in self.members.iter().map(|member| &member.identity) {
-            if !(self.is_end_to_end() && self.kind == TargetKind::File && drives.contains(&drive)) {
-                drives.push(drive);
-            }
+        let drives = self.members.iter().map(|member| &member.identity);
+        if self.is_end_to_end() && self.kind == TargetKind::File {
+            distinct(drives)
+        } else {
+            drives.collect()
         }
-        drives
     }
 
     /// Of the whole drives that it lies on, where they are known.
@@ -193,17 +193,11 @@ impl TargetInfo {
         let each = self.drives().into_iter().map(|drive| drive.capacity.map(|capacity| capacity.0));
         each.sum::<Option<u64>>().filter(|bytes| *bytes > 0).map(Bytes)
     }
+
     /// What stands between the target and its drives. `None` if that was not looked for.
     pub fn layers(&self) -> Option<Vec<Layer>> {
-        let known: Vec<&Vec<Layer>> =
-            self.members.iter().filter_map(|member| member.identity.layers.as_ref()).collect();
-        let mut layers = Vec::new();
-        for layer in known.iter().copied().flatten() {
-            if !layers.contains(layer) {
-                layers.push(*layer);
-            }
-        }
-        (!known.is_empty()).then_some(layers)
+        let known = || self.members.iter().filter_map(|member| member.identity.layers.as_ref());
+        known().next().is_some().then(|| distinct(known().flatten().copied()))
     }
 
     pub fn has_layer(&self, layer: Layer) -> bool {

@@ -91,9 +91,7 @@ fn at_most_written(measurement: &Measurement, target: &TargetInfo) -> u64 {
         return measurement.evidence.sent_write.bytes;
     }
     let ramp = match &measurement.activity {
-        Activity::Workload(workload) if workload.streams.iter().any(|stream| stream.does(Op::Write)) => {
-            workload.ramp
-        }
+        Activity::Workload(workload) if workload.does(Op::Write) => workload.ramp,
         Activity::Workload(_) | Activity::Idle => return 0,
         _ => Nanos::ZERO,
     };

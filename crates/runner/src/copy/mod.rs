@@ -4,10 +4,10 @@ mod destination;
 mod modelled;
 pub(crate) mod system;
 pub(crate) mod transfer;
-mod tree;
+pub(crate) mod tree;
 pub(crate) mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use ssdlab_device::{Space, Volume};
@@ -15,13 +15,11 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::plan::{CopySource, Tag};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::Skip;
-use ssdlab_model::result::{Activity, CopyFacts, TargetInfo, TargetKind};
+use ssdlab_model::result::{Activity, CopyFacts, Skip, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, thousands};
 
-use super::Walk;
 use super::estimate::Estimator;
-use super::{Conditions, Estimate, OnPause, Runner};
+use super::{Conditions, Estimate, OnPause, Runner, Walk};
 use destination::Destination;
 use tree::{Shape, Tree};
 
@@ -34,11 +32,6 @@ const LEFT_FREE_ONE_IN: u64 = 10;
 /// entry and their copies in the journal; the second is for the bitmaps and the commits of all.
 const METADATA_EACH: Bytes = Bytes::kib(32);
 const METADATA_IN_ALL: Bytes = Bytes::mib(16);
-
-/// The files that a copy of `folder` would hold, with their lengths.
-pub(super) fn listing(folder: &Path, cancel: &Cancel) -> Result<Vec<(PathBuf, u64)>> {
-    Tree::listed(folder, cancel).map(|tree| tree.files)
-}
 
 /// What decides the work of a copy: how many folders it has, and the lengths of its files. No name goes into it.
 fn fingerprint(tree: &Tree) -> String {
@@ -105,11 +98,7 @@ impl Runner<'_> {
             source: tree.root.as_ref().map(|root| root.display().to_string()),
             fingerprint: tree.root.is_some().then(|| fingerprint(&tree)),
             source_wait: None,
-            same_filesystem: tree
-                .root
-                .as_ref()
-                .zip(folder.as_ref())
-                .is_some_and(|(a, b)| system::same_filesystem(a, b)),
+            same_filesystem: matches!((&tree.root, &folder), (Some(a), Some(b)) if system::same_filesystem(a, b)),
             modelled: folder.is_none(),
             notes: note
                 .into_iter()

@@ -18,7 +18,7 @@ pub(super) const BLOCK: u64 = 4096;
 const SPREAD: f64 = 2.0;
 
 #[derive(Debug, Default)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     /// The user's folder; `None` if the contents are generated.
     pub root: Option<PathBuf>,
     /// Relative, with parents first.
@@ -29,7 +29,7 @@ pub(super) struct Tree {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     pub bytes: Bytes,
     pub files: u32,
     pub folders: u32,

@@ -22,13 +22,15 @@ pub(super) struct LatencyRecorder {
     sampled: Vec<u64>,
 }
 
-impl LatencyRecorder {
-    pub fn new() -> Self {
+impl Default for LatencyRecorder {
+    fn default() -> Self {
         let histogram =
             Histogram::new(GROUPING_POWER, RANGE_POWER).expect("the constants describe a valid histogram");
         Self { histogram, total: 0, min: u64::MAX, max: 0, sampled: Vec::new() }
     }
+}
 
+impl LatencyRecorder {
     #[inline]
     pub fn record(&mut self, latency: Nanos, count: u64) {
         let _ = self.histogram.add(latency.0.min((1 << RANGE_POWER) - 1), count);
@@ -86,6 +88,7 @@ fn middle_of(bucket: usize) -> Nanos {
     Nanos(start + ((1 << shift) - 1) / 2)
 }
 
+#[derive(Default)]
 struct OpRecorder {
     done: Traffic,
     in_flight: u32,
@@ -94,6 +97,7 @@ struct OpRecorder {
     latency: LatencyRecorder,
 }
 
+#[derive(Default)]
 pub(super) struct Recorder {
     ops: [OpRecorder; 4],
     lateness: LatencyRecorder,
@@ -114,25 +118,7 @@ pub(super) struct Recorder {
 
 impl Recorder {
     pub fn new(times_flushes: bool) -> Self {
-        let op = |_| OpRecorder {
-            done: Traffic::default(),
-            in_flight: 0,
-            busy_since: Nanos::ZERO,
-            busy: Nanos::ZERO,
-            latency: LatencyRecorder::new(),
-        };
-        Self {
-            ops: Op::ALL.map(op),
-            lateness: LatencyRecorder::new(),
-            in_flight: 0,
-            counted_until: Nanos::ZERO,
-            busy: Nanos::ZERO,
-            depth_area: 0,
-            in_ramp: Default::default(),
-            sampled: Sample::default(),
-            max_since_sample: Nanos::ZERO,
-            times_flushes,
-        }
+        Self { times_flushes, ..Self::default() }
     }
 
     /// Call it before recording a batch of submissions or completions at `now`.
@@ -316,9 +302,9 @@ mod tests {
 
     #[test]
     fn each_seconds_buckets_are_the_histograms_own() {
-        let mut recorder = LatencyRecorder::new();
+        let mut recorder = LatencyRecorder::default();
         for nanos in (0..40).flat_map(|power| [1, 3, 7].map(|times| (times << power) + power)) {
-            let mut alone = LatencyRecorder::new();
+            let mut alone = LatencyRecorder::default();
             [&mut alone, &mut recorder].into_iter().for_each(|each| each.record(Nanos(nanos), 2));
             assert_eq!(recorder.take_recent(Nanos(nanos)).buckets, alone.stored().buckets, "{nanos}");
         }
@@ -329,7 +315,7 @@ mod tests {
         for seed in 0..20 {
             let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
             let (mut ours, mut theirs) =
-                (LatencyRecorder::new(), hdrhistogram::Histogram::<u64>::new(4).unwrap());
+                (LatencyRecorder::default(), hdrhistogram::Histogram::<u64>::new(4).unwrap());
             for _ in 0..10_007 {
                 let latency = 10f64.powf(random.random_range(2.0..3.0 + seed as f64 * 0.45)) as u64;
                 ours.record(Nanos(latency), 1);
@@ -347,7 +333,7 @@ mod tests {
 
     #[test]
     fn long_latencies_and_huge_counts_do_not_wrap() {
-        let mut recorder = LatencyRecorder::new();
+        let mut recorder = LatencyRecorder::default();
         recorder.record(Nanos::micros(80), 5 << 32);
         recorder.record(Nanos::secs(94), 5 << 32);
         recorder.record(Nanos::secs(600), 1);

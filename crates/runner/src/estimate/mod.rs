@@ -8,7 +8,7 @@ use speeds::Speed;
 pub(super) use speeds::Speeds;
 
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{CopySource, Judge, Replay, Step, Tag, Test, Workload};
+use ssdlab_model::plan::{Step, Tag, Test, Workload};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{Activity, Review, Skip, TargetInfo, TargetKind};
 use ssdlab_model::steady::SNIA_WINDOW;
@@ -165,6 +165,24 @@ impl<'a> Estimator<'a> {
         self.add(Estimate { time, ..Estimate::default() })
     }
 
+    fn until_steady(&mut self, steps: &[Step], max_rounds: u32) -> Result<()> {
+        // The first round may fill what the later ones only read.
+        let (first, later) = (self.steps(steps), self.steps(steps));
+        let times = |count: u32, amount: u64| amount.saturating_mul(count.saturating_sub(1).into());
+        let [least, time, most] = [SNIA_WINDOW as u32, TYPICAL_ROUNDS, max_rounds]
+            .map(|rounds| Nanos(times(rounds.min(max_rounds), later.time.0)));
+        let writes = Bytes(times(max_rounds, later.writes.0));
+        self.add(first + Estimate { time, writes, sooner: time - least, later: most - time })
+    }
+
+    fn prove(&mut self, span: Extent, time: Option<Nanos>) -> Result<()> {
+        let bytes = Bytes(fit::span_on(span, self.target).0 + prove::length(&prove::probes(self.target)));
+        let whole = self.transfer(bytes, bytes);
+        // It has four passes.
+        let longest = time.map_or(Nanos::NEVER, |time| Nanos(time.0.saturating_mul(4)));
+        self.add(Estimate { time: whole.time.min(longest), ..whole })
+    }
+
     /// The cost of a workload that takes `time`, with the tries that it may add or the chance that it is left out.
     fn seeking(&mut self, workload: &Workload, time: Nanos, writes: Bytes) -> Estimate {
         let with_rest = time + std::mem::take(&mut self.rest);
@@ -234,10 +252,6 @@ impl Walk for Estimator<'_> {
         self.wait(Nanos::secs(if self.target.kind == TargetKind::Device { 10 } else { 0 }))
     }
 
-    fn trim(&mut self, _: Fitted) -> Result<()> {
-        self.erase()
-    }
-
     fn write_pass(&mut self, pass: Fitted) -> Result<()> {
         let bytes = pass.streams().filter_map(|stream| stream.byte_limit()).sum();
         self.contents.ran(&pass, bytes);
@@ -248,53 +262,25 @@ impl Walk for Estimator<'_> {
         Ok(())
     }
 
-    fn idle(&mut self, _: Option<&Tag>, time: Nanos) -> Result<()> {
-        self.rest = time;
-        self.wait(time)
-    }
-
-    fn cool(&mut self, _: Option<f64>, timeout: Nanos) -> Result<()> {
-        self.wait(timeout.min(Nanos::secs(120)))
-    }
-
-    fn set_write_cache(&mut self, _: bool) -> Result<()> {
-        Ok(())
-    }
-
-    fn until_steady(&mut self, steps: &[Step], _: &Judge, max_rounds: u32) -> Result<()> {
-        // The first round may fill what the later ones only read.
-        let (first, later) = (self.steps(steps), self.steps(steps));
-        let times = |count: u32, amount: u64| amount.saturating_mul(count.saturating_sub(1).into());
-        let [least, time, most] = [SNIA_WINDOW as u32, TYPICAL_ROUNDS, max_rounds]
-            .map(|rounds| Nanos(times(rounds.min(max_rounds), later.time.0)));
-        let writes = Bytes(times(max_rounds, later.writes.0));
-        self.add(first + Estimate { time, writes, sooner: time - least, later: most - time })
-    }
-
-    fn replay(&mut self, _: &Tag, replay: &Replay) -> Result<()> {
-        let cost = replay::estimate(replay, self)?;
-        self.add(cost)
-    }
-
-    fn copy(&mut self, _: &Tag, source: &CopySource) -> Result<()> {
-        self.add(copy::estimate(source, self))
-    }
-
-    fn verify(&mut self, _: &Tag, span: Extent) -> Result<()> {
-        let span = span.of(self.target.capacity);
-        self.add(self.transfer(span, span))
-    }
-
-    fn prove(&mut self, _: &Tag, span: Extent, time: Option<Nanos>) -> Result<()> {
-        let bytes = Bytes(fit::span_on(span, self.target).0 + prove::length(&prove::probes(self.target)));
-        let whole = self.transfer(bytes, bytes);
-        // It has four passes.
-        let longest = time.map_or(Nanos::NEVER, |time| Nanos(time.0.saturating_mul(4)));
-        self.add(Estimate { time: whole.time.min(longest), ..whole })
-    }
-
-    fn scan(&mut self, _: &Tag) -> Result<()> {
-        self.add(self.transfer(self.target.capacity, Bytes(0)))
+    fn perform(&mut self, step: &Step) -> Result<()> {
+        let capacity = self.target.capacity;
+        match step {
+            Step::Erase | Step::Trim => self.erase(),
+            Step::Fill { span, data, passes } => self.fill_span(*span, *data, *passes),
+            Step::Workload { tag, workload } => self.workload(tag, workload),
+            Step::Idle { time, .. } => {
+                self.rest = *time;
+                self.wait(*time)
+            }
+            Step::Cool { timeout, .. } => self.wait(Nanos::secs(120).min(*timeout)),
+            Step::WriteCache { .. } => Ok(()),
+            Step::UntilSteady { steps, max_rounds, .. } => self.until_steady(steps, *max_rounds),
+            Step::Replay { replay, .. } => replay::estimate(replay, self).and_then(|cost| self.add(cost)),
+            Step::Copy { source, .. } => self.add(copy::estimate(source, self)),
+            Step::Verify { span, .. } => self.add(self.transfer(span.of(capacity), span.of(capacity))),
+            Step::Prove { span, time, .. } => self.prove(*span, *time),
+            Step::Scan { .. } => self.add(self.transfer(capacity, Bytes(0))),
+        }
     }
 
     fn measure(&mut self, _: &Tag, fitted: Fitted) -> Result<()> {

@@ -50,9 +50,8 @@ impl Speeds {
             all.filter(move |measurement| is_deep_write(measurement, sequential))
                 .map(|measurement| &measurement.stats)
         };
-        let (bytes, seconds) = writes(true).fold((0.0, 0.0), |sum, stats| {
-            (sum.0 + stats.write.bytes as f64, sum.1 + stats.elapsed.as_secs())
-        });
+        let bytes: f64 = writes(true).map(|stats| stats.write.bytes as f64).sum();
+        let seconds: f64 = writes(true).map(|stats| stats.elapsed.as_secs()).sum();
         if bytes > 0.0 && seconds > 0.0 {
             // A write cache can take a third of the drive, and what follows it is far slower.
             let is_past_cache = writes(true).any(|stats| stats.write.bytes > target.capacity.0 / 3);

@@ -9,14 +9,12 @@ use ssdlab_model::error::{Message, Result};
 use ssdlab_model::hardware::Traffic;
 use ssdlab_model::plan::{Replay, Tag, Timing};
 use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::Skip;
-use ssdlab_model::result::{Activity, DriveState, ReplayFacts, TargetInfo, TargetKind};
+use ssdlab_model::result::{Activity, DriveState, ReplayFacts, Skip, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Nanos, thousands};
 use ssdlab_trace::{self as trace, Listed, Profile, Record, Spool};
 
-use super::Walk;
 use super::estimate::{Estimate, Estimator};
-use super::{Conditions, Runner, fit};
+use super::{Conditions, Runner, Walk, fit};
 use crate::engine::Job;
 use crate::engine::replay::{ASSUMED_SERVICE, LONGEST, PLAIN_DEPTH, ReplaySource, Rules};
 use survey::ReadMap;
@@ -25,10 +23,6 @@ use survey::ReadMap;
 const PREPARING_BLOCK: u64 = 256 << 10;
 /// How many of the ranges that a trace reads are checked for holes.
 const RANGES_CHECKED: usize = 4096;
-
-fn span_on(replay: &Replay, target: &TargetInfo) -> Bytes {
-    fit::span_on(replay.span, target)
-}
 
 fn can_trim(target: &TargetInfo) -> bool {
     target.kind == TargetKind::Simulated
@@ -40,7 +34,7 @@ impl Runner<'_> {
     pub(super) fn run_replay(&mut self, tag: &Tag, replay: &Replay) -> Result<()> {
         let (target, cancel) = (&self.target.info, self.controls.cancel);
         let spool = trace::load(&replay.trace, cancel)?;
-        let span = span_on(replay, target);
+        let span = fit::span_on(replay.span, target);
         let mut facts = ReplayFacts {
             trace: spool.description.name.clone(),
             fingerprint: Some(spool.fingerprint(replay.timing, cancel)?),
@@ -63,15 +57,10 @@ impl Runner<'_> {
         let unwritten = self.prepare_reads(&spool, span, replay.data, &mut facts.prepared)?;
         let job = self.replay_job(&spool, replay.timing, span, replay.data)?;
         let reads = (spool.totals.requests(Op::Read) > 0).then_some(0..reach).into_iter().collect();
-        self.drive(
-            tag,
-            Activity::Replay(facts),
-            vec![job],
-            Conditions { reads, ..Conditions::default() },
-            |measurement, _| {
-                measurement.evidence.unwritten_percent = unwritten.or(measurement.evidence.unwritten_percent);
-            },
-        )?;
+        let conditions = Conditions { reads, ..Conditions::default() };
+        self.drive(tag, Activity::Replay(facts), vec![job], conditions, |measurement, _| {
+            measurement.evidence.unwritten_percent = unwritten.or(measurement.evidence.unwritten_percent);
+        })?;
         if spool.totals.requests(Op::Trim) > 0 && can_trim(target) {
             self.contents.spoiled(0, Op::Trim);
         }
@@ -135,8 +124,7 @@ impl Runner<'_> {
         });
         let writes = Spool::of(&mut Listed::new("preparation", writes), cancel)?;
         if writes.totals.all_requests() > 0 {
-            let label = format!("Writing what {} reads", spool.description.name);
-            let tag = Tag { id: "fill".to_owned(), label, preparation: true, ..Tag::default() };
+            let tag = Tag::preparing("fill", format!("Writing what {} reads", spool.description.name));
             let facts =
                 ReplayFacts { trace: writes.description.name.clone(), span, ..ReplayFacts::default() };
             let job = self.replay_job(&writes, Timing::Asap, span, data)?;
@@ -212,7 +200,7 @@ pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Result<Est
         })
     };
     let Ok((read, written, extent, length)) = work else { return Ok(Estimate::default()) };
-    let reach = extent.min(span_on(replay, estimator.target));
+    let reach = extent.min(fit::span_on(replay.span, estimator.target));
     let preparation = match estimator.target.kind {
         TargetKind::Folder => {
             estimator.ensure_written(reach.0, replay.data)?;

@@ -317,13 +317,11 @@ impl Target {
         let on_member = |index: usize, position: u64| {
             self.layout.as_ref().map_or(position, |layout| layout.share_of(index as u8, position))
         };
-        let parts = self.devices.iter().enumerate();
-        parts
-            .map(|(index, device)| {
-                Some(device.unwritten(on_member(index, range.start)..on_member(index, range.end))?.0)
-            })
-            .sum::<Option<u64>>()
-            .map(Bytes)
+        let mut total = 0;
+        for (index, device) in self.devices.iter().enumerate() {
+            total += device.unwritten(on_member(index, range.start)..on_member(index, range.end))?.0;
+        }
+        Some(Bytes(total))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Typed reading of one table's keys.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::rc::Rc;
 use std::str::FromStr;
 
@@ -8,6 +9,7 @@ use super::node::{Entry, Node, Place, Value};
 use super::quantity::Quantity;
 use super::scope::{Audience, Scope};
 use crate::error::{Error, Result};
+use crate::plan::validate::Fault;
 use crate::text::suggest;
 use crate::units::parse_percent;
 
@@ -82,6 +84,15 @@ impl Fields {
         self.node(key).ok().flatten().map_or_else(|| self.place.clone(), |node| node.place)
     }
 
+    /// An error that shows where this key's value is.
+    pub fn error(&self, key: &str, cause: impl Display, fix: impl Display) -> Error {
+        self.place_of(key).error(cause, fix)
+    }
+
+    pub fn locate(&self, (key, error): Fault) -> Error {
+        self.place_of(key).locate(error)
+    }
+
     pub fn read<T>(&self, key: &str, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         self.node(key)?.map(|node| node.read(read)).transpose()
     }
@@ -128,9 +139,9 @@ impl Fields {
 
     pub fn count_up_to(&self, key: &str, most: u32) -> Result<Option<u32>> {
         match self.count(key)? {
-            Some(count) if !(1..=most).contains(&count) => Err(self
-                .place_of(key)
-                .error(format!("`{key}` cannot be {count}"), format!("choose from 1 to {most}"))),
+            Some(count) if !(1..=most).contains(&count) => {
+                Err(self.error(key, format!("`{key}` cannot be {count}"), format!("choose from 1 to {most}")))
+            }
             count => Ok(count),
         }
     }

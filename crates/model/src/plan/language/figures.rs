@@ -1,5 +1,7 @@
 //! Reads the metrics and charts that a test declares.
 
+use std::collections::BTreeSet;
+
 use super::fields::{Fields, choose};
 use super::steps::Steps;
 use super::unroll::{self, unroll};
@@ -33,9 +35,7 @@ pub(super) fn presentation(test: &Fields, reader: &Steps, steps: &[Step]) -> Res
     {
         let chart = chart(&fields, &measured, presentation.charts.len())?;
         if presentation.charts.iter().any(|earlier| earlier.id == chart.id) {
-            return Err(fields
-                .place_of("id")
-                .error(format!("two charts have the id `{}`", chart.id), "rename one"));
+            return Err(fields.error("id", format!("two charts have the id `{}`", chart.id), "rename one"));
         }
         presentation.charts.push(chart);
     }
@@ -59,16 +59,14 @@ fn unrolled(parent: &Fields, key: &str, what: &str, keys: &[&[&str]]) -> Result<
 fn metric(fields: &Fields, measured: &Measured<'_>, earlier: &[MetricSpec]) -> Result<MetricSpec> {
     let key = fields.name("key")?.ok_or_else(|| fields.missing("key", "\"random_read_iops\""))?;
     if earlier.iter().any(|metric| metric.key == key) {
-        return Err(fields.place_of("key").error(format!("two metrics have the key `{key}`"), "rename one"));
+        return Err(fields.error("key", format!("two metrics have the key `{key}`"), "rename one"));
     }
     let pick = pick(fields, &Pick { figure: figure_named_in(&key), ..Pick::default() }, measured)?;
     let percent_of = fields.name("percent_of")?;
     if let Some(base) = percent_of.as_deref().filter(|base| earlier.iter().all(|metric| metric.key != *base))
     {
         let advice = suggest(base, earlier.iter().map(|metric| metric.key.as_str()));
-        return Err(fields
-            .place_of("percent_of")
-            .error(format!("no earlier metric has the key `{base}`"), advice));
+        return Err(fields.error("percent_of", format!("no earlier metric has the key `{base}`"), advice));
     }
     let ways = [
         ("together", Combine::Together),
@@ -133,9 +131,7 @@ fn pick(fields: &Fields, usual: &Pick, measured: &Measured<'_>) -> Result<Pick> 
     let pick = Pick { id, ..refine(fields, usual)? };
     if pick.peak && (pick.figure.is_latency() || pick.op.is_some() || pick.stream.is_some()) {
         let cause = "a peak is the speed of a whole workload";
-        return Err(fields
-            .place_of("peak")
-            .error(cause, "use figure `mb_per_s` or `iops`, with no `op` or `stream`"));
+        return Err(fields.error("peak", cause, "use figure `mb_per_s` or `iops`, with no `op` or `stream`"));
     }
     for name in pick.at.keys() {
         measured.check_coordinate(&pick.id, name).map_err(|error| fields.place_of("at").locate(error))?;
@@ -202,9 +198,7 @@ fn plot(fields: &Fields) -> Result<Plot> {
     let implied = if fields.has("x") { None } else { Some(&Plot::Bars) };
     if let Some(plot) = fields.choice("kind", &kinds)?.unwrap_or(implied) {
         return match CURVE_KEYS.iter().find(|key| fields.has(key)) {
-            Some(key) => {
-                Err(fields.place_of(key).error(format!("only a curve has `{key}`"), "remove it, or `kind`"))
-            }
+            Some(key) => Err(fields.error(key, format!("only a curve has `{key}`"), "remove it, or `kind`")),
             None => Ok(plot.clone()),
         };
     }
@@ -229,13 +223,10 @@ impl Measured<'_> {
     }
 
     fn check_coordinate(&self, id: &str, name: &str) -> Result<()> {
-        let mut known = vec!["round", "span"];
-        known
-            .extend(self.with_id(id).filter_map(Step::tag).flat_map(|tag| tag.at.keys().map(String::as_str)));
-        known.sort_unstable();
-        known.dedup();
+        let swept = self.with_id(id).filter_map(Step::tag).flat_map(|tag| tag.at.keys().map(String::as_str));
+        let known: BTreeSet<&str> = swept.chain(["round", "span"]).collect();
         // The halves of a copy or a verification have ids of their own, and the step's coordinates.
-        if known.contains(&name) || self.with_id(id).next().is_none() {
+        if known.contains(name) || self.with_id(id).next().is_none() {
             return Ok(());
         }
         Err(Error::input(format!("`{id}` has no coordinate `{name}`")).fix(suggest(name, known)))
@@ -244,12 +235,7 @@ impl Measured<'_> {
     /// Each second counts reads, writes and trims apart, but has one latency for them all.
     fn check_by_time(&self, pick: &Pick) -> Result<()> {
         let Some(op) = pick.op else { return Ok(()) };
-        let streams = || {
-            self.with_id(&pick.id).flat_map(|step| match step {
-                Step::Workload { workload, .. } => &workload.streams[..],
-                _ => &[],
-            })
-        };
+        let streams = || self.with_id(&pick.id).flat_map(Step::streams);
         let is_replay = self.with_id(&pick.id).any(|step| matches!(step, Step::Replay { .. }));
         let is_mixed = is_replay || streams().flat_map(|stream| &stream.mix).any(|access| access.op != op);
         let (id, name) = (&pick.id, op.name());
@@ -271,10 +257,7 @@ impl Measured<'_> {
     }
 
     fn check_stream(&self, id: &str, name: &str) -> Result<()> {
-        let streams = self.with_id(id).find_map(|step| match step {
-            Step::Workload { workload, .. } => Some(&workload.streams),
-            _ => None,
-        });
+        let streams = self.with_id(id).map(Step::streams).find(|streams| !streams.is_empty());
         let known = || streams.into_iter().flatten().map(|stream| stream.name.as_str());
         if known().any(|stream| stream == name) {
             return Ok(());

@@ -76,9 +76,7 @@ fn read(text: &str, origin: &str, selection: &Selection, is_built_in: bool) -> R
     let file_size =
         file.get("file_size")?.or_else(|| drafts.iter().filter_map(|draft| draft.file_size).max());
     if file_size == Some(Bytes(0)) {
-        return Err(file
-            .place_of("file_size")
-            .error("the test file cannot be empty", "give a size like 1GiB"));
+        return Err(file.error("file_size", "the test file cannot be empty", "give a size like 1GiB"));
     }
     let repeats = selection.repeats_or(file.count_up_to("repeats", MAX_REPEATS)?.unwrap_or(1))?;
     let budget = Budget { time: file.get("within")?, writes: file.get("max_write")? };
@@ -125,9 +123,7 @@ fn drafts(file: &Fields, name: &str) -> Result<Vec<Draft>> {
         }
     }
     if drafts.is_empty() {
-        return Err(file
-            .place_of("tests")
-            .error("the suite has no tests", "list some, like tests = [\"peak\"]"));
+        return Err(file.error("tests", "the suite has no tests", "list some, like tests = [\"peak\"]"));
     }
     let start = file.choice("start", &Start::NAMES)?;
     drafts.iter_mut().for_each(|draft| draft.start = draft.start.or(start));
@@ -149,7 +145,7 @@ fn suite_entry(entry: &Node, scope: &Scope, index: usize) -> Result<Vec<Draft>> 
         fields
             .allow("a built-in test in a suite", &[&["use", "params", "start", "name", "title", "method"]])?;
         only.name = fields.name("name")?.unwrap_or_else(|| only.name.clone());
-        only.used_by(&fields);
+        only.users.push(fields.clone());
     } else {
         fields.allow("a built-in suite in a suite", &[&["use", "params", "start"]])?;
     }

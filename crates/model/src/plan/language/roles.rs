@@ -1,20 +1,19 @@
 //! Reads the analyses that a test asks for, and checks that its steps can play their roles.
 
 use super::fields::{Fields, choose};
+use super::node::Node;
 use super::steps::Steps;
+use crate::distinct;
 use crate::error::Result;
 use crate::plan::{ANALYSES, Analysis, Binding, Role, Step, Test};
 use crate::text::suggest;
 
 pub(super) fn read(fields: &Fields, reader: &Steps, test: &mut Test) -> Result<()> {
     let known: Vec<(&str, Analysis)> = ANALYSES.iter().map(|each| (each.name, each.analysis)).collect();
-    let mut analyses = Vec::new();
-    for item in fields.node("analysis")?.iter().flat_map(|node| node.items()) {
-        let analysis = item.read(|name| choose(name, "analysis", &known))?;
-        if !analyses.contains(&analysis) {
-            analyses.push(analysis);
-        }
-    }
+    let asked = fields.node("analysis")?;
+    let asked =
+        asked.iter().flat_map(Node::items).map(|item| item.read(|name| choose(name, "analysis", &known)));
+    let analyses = distinct(asked.collect::<Result<Vec<_>>>()?);
     test.presentation.analysis = analyses.first().copied();
     test.presentation.further_analyses = analyses.iter().skip(1).copied().collect();
 
@@ -42,10 +41,8 @@ fn check(analysis: Analysis, test: &Test, fields: &Fields, roles: Option<&Fields
     let (description, bindings) = (analysis.description(), test.bindings(analysis));
     let steps = Step::flatten(&test.steps);
     for Binding { role, id } in &bindings {
-        let place = match roles.filter(|roles| roles.has(role.name)) {
-            Some(roles) => roles.place_of(role.name),
-            None => fields.place_of("analysis"),
-        };
+        let bound = roles.filter(|roles| roles.has(role.name));
+        let place = bound.map_or_else(|| fields.place_of("analysis"), |roles| roles.place_of(role.name));
         let refusal = |fault: String, advice: String| {
             let cause =
                 format!("`{id}` cannot play the role `{}` of `{}`: {fault}", role.name, description.name);
@@ -73,21 +70,20 @@ fn check(analysis: Analysis, test: &Test, fields: &Fields, roles: Option<&Fields
         _ => false,
     };
     let missing = description.roles.iter().filter(is_unplayed).find(|role| role.is_required);
-    match missing.or(description.roles.first().filter(|_| bindings.is_empty() && !needs_no_role)) {
-        Some(role) => Err(fields.place_of("analysis").error(
-            format!("no step plays the role `{}` of `{}`", role.name, description.name),
-            format!("bind one with roles = {{ {} = \"ID\" }}; `ssdlab plans` lists the roles", role.name),
-        )),
-        None => {
-            let (kind, is_needed): (&str, fn(&&Step) -> bool) = match analysis {
-                Analysis::Verify => ("verify", |step| matches!(step, Step::Verify { .. })),
-                Analysis::Capacity => ("prove", |step| matches!(step, Step::Prove { .. })),
-                Analysis::Scan => ("scan", |step| matches!(step, Step::Scan { .. })),
-                _ => return Ok(()),
-            };
-            let cause = format!("no step verifies what `{}` reports", description.name);
-            let missing = fields.place_of("analysis").error(cause, format!("add one with do = \"{kind}\""));
-            if steps.iter().any(is_needed) { Ok(()) } else { Err(missing) }
-        }
+    if let Some(role) =
+        missing.or(description.roles.first().filter(|_| bindings.is_empty() && !needs_no_role))
+    {
+        let cause = format!("no step plays the role `{}` of `{}`", role.name, description.name);
+        let advice =
+            format!("bind one with roles = {{ {} = \"ID\" }}; `ssdlab plans` lists the roles", role.name);
+        return Err(fields.error("analysis", cause, advice));
     }
+    let lacking = match analysis {
+        Analysis::Verify if !steps.iter().any(|step| matches!(step, Step::Verify { .. })) => "verify",
+        Analysis::Capacity if !steps.iter().any(|step| matches!(step, Step::Prove { .. })) => "prove",
+        Analysis::Scan if !steps.iter().any(|step| matches!(step, Step::Scan { .. })) => "scan",
+        _ => return Ok(()),
+    };
+    let cause = format!("no step verifies what `{}` reports", description.name);
+    Err(fields.error("analysis", cause, format!("add one with do = \"{lacking}\"")))
 }

@@ -86,15 +86,14 @@ impl Scope {
     }
 
     fn variable(&self, name: &str) -> Result<&Node> {
-        self.variables().find(|variable| variable.name == name).map(|variable| &variable.node).ok_or_else(
-            || {
-                let advice = match self.innermost {
-                    Some(_) => suggest(name, self.variables().map(|variable| variable.name.as_str())),
-                    None => "define it under [params], or write $$ for a dollar sign".to_owned(),
-                };
-                Error::input(format!("there is no parameter `{name}`")).fix(advice)
-            },
-        )
+        if let Some(variable) = self.variables().find(|variable| variable.name == name) {
+            return Ok(&variable.node);
+        }
+        let advice = match self.innermost {
+            Some(_) => suggest(name, self.variables().map(|variable| variable.name.as_str())),
+            None => "define it under [params], or write $$ for a dollar sign".to_owned(),
+        };
+        Err(Error::input(format!("there is no parameter `{name}`")).fix(advice))
     }
 
     fn interpolate(&self, template: &str, audience: Audience) -> Result<String> {

@@ -3,10 +3,9 @@
 use super::fields::{Fields, choose, parse_number};
 use super::node::Value;
 use crate::error::{Error, Result};
-use crate::plan::validate::Fault;
 use crate::plan::{
-    Access, Distribution, Files, Limit, Pause, Rate, Rw, Settle, Start, Stream, Workload, Zone, mix,
-    parse_sizes,
+    Access, Distribution, Files, Limit, Pause, Question, Rate, Rw, Settle, Start, Stream, Workload, Zone,
+    mix, parse_sizes,
 };
 use crate::request::{Manner, Op, Priority, PriorityClass, Readahead};
 use crate::units::{Bytes, Extent, parse_percent};
@@ -36,15 +35,12 @@ pub(super) const STREAM_KEYS: &[&str] = &[
 
 /// `earlier` are the ids of the workloads before it, of which a rate may be a share.
 pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Workload> {
-    let mut streams = Vec::new();
-    if fields.has("streams") {
-        for table in fields.tables("streams")? {
-            table.allow("a stream", &[STREAM_KEYS])?;
-            streams.push(stream(&table, earlier)?);
-        }
-    } else {
-        streams.push(stream(fields, earlier)?);
-    }
+    let listed =
+        |table: &Fields| table.allow("a stream", &[STREAM_KEYS]).and_then(|()| stream(table, earlier));
+    let streams = match fields.has("streams") {
+        true => fields.tables("streams")?.iter().map(listed).collect::<Result<_>>()?,
+        false => vec![stream(fields, earlier)?],
+    };
     let workload = Workload {
         start: fields.choice("start", &Start::NAMES)?.unwrap_or_default(),
         drop_cache: fields.is_set("drop_cache")?,
@@ -57,21 +53,10 @@ pub(super) fn workload(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) ->
         ramp: fields.get("ramp")?.unwrap_or_default(),
         buffered: fields.is_set("buffered")?,
         settle: fields.table("settle")?.as_ref().map(settle).transpose()?,
-        until: fields.read("until", |name| {
-            use crate::plan::Question::{CacheEnded, Steady, Sustained};
-            super::fields::choose(
-                name,
-                "question",
-                &[("steady", Steady), ("cache-ended", CacheEnded), ("sustained", Sustained)],
-            )
-        })?,
+        until: fields.read("until", |name| choose(name, "question", &Question::NAMES))?,
     };
-    workload.check_whole().map_err(|fault| locate(fields, fault))?;
+    workload.check_whole().map_err(|fault| fields.locate(fault))?;
     Ok(workload)
-}
-
-pub(super) fn locate(fields: &Fields, (key, error): Fault) -> Error {
-    fields.place_of(key).locate(error)
 }
 
 fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Stream> {
@@ -106,7 +91,7 @@ fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Strea
         },
     };
     fields.scope.spend(stream.mix.len(), &fields.place)?;
-    stream.check().map_err(|fault| locate(fields, fault))?;
+    stream.check().map_err(|fault| fields.locate(fault))?;
     Ok(stream)
 }
 
@@ -126,16 +111,14 @@ fn pattern(fields: &Fields) -> Result<Vec<Access>> {
     let reads = fields.percent("read_percent")?;
     if reads.is_some() && !rw.is_mixed() {
         let cause = "`read_percent` needs a workload that both reads and writes";
-        return Err(fields.place_of("read_percent").error(cause, "set rw to randrw or readwrite"));
+        return Err(fields.error("read_percent", cause, "set rw to randrw or readwrite"));
     }
     Ok(mix(rw, &sizes, reads, fields.percent("random_percent")?, fields.read("align", Bytes::parse_block)?))
 }
 
 fn listed_mix(fields: &Fields) -> Result<Vec<Access>> {
     if let Some(key) = PATTERN_KEYS.into_iter().find(|key| fields.has(key)) {
-        return Err(fields
-            .place_of(key)
-            .error(format!("`{key}` cannot stand beside `mix`"), "remove one of them"));
+        return Err(fields.error(key, format!("`{key}` cannot stand beside `mix`"), "remove one of them"));
     }
     let access = |item: &Fields| {
         item.allow("a mix", &[&["op", "bs", "align", "random", "weight"]])?;
@@ -164,12 +147,8 @@ fn distribution(fields: &Fields) -> Result<Distribution> {
                 size: zone.get("size")?.ok_or_else(|| zone.missing("size", "\"20%\""))?,
             })
         };
-        return fields
-            .tables("distribution")?
-            .iter()
-            .map(zone)
-            .collect::<Result<_>>()
-            .map(Distribution::Zoned);
+        let zones = fields.tables("distribution")?.iter().map(zone).collect::<Result<_>>()?;
+        return Ok(Distribution::Zoned(zones));
     }
     node.read(|text| {
         type Make = fn(f64) -> Distribution;

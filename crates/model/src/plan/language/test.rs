@@ -1,5 +1,7 @@
 //! One test as written, and its resolution with the parameters that a suite and the user gave.
 
+use std::collections::BTreeSet;
+
 use super::fields::{Fields, choose, parse_flag};
 use super::node::{Entry, Node, Place};
 use super::quantity::Quantity;
@@ -39,20 +41,16 @@ pub(super) struct Draft {
     /// In the order written, since one may use those before it.
     params: Vec<Entry>,
     /// The suite entries that use it, innermost first. They may reword it.
-    users: Vec<Fields>,
+    pub users: Vec<Fields>,
 }
 
 impl Draft {
     pub fn new(fields: Fields, usual_name: &str) -> Result<Self> {
         let params = fields.table("params")?.map(|params| params.entries.to_vec()).unwrap_or_default();
-        unroll::check_parameters(&params)?;
+        unroll::check_variables(&params, unroll::MAX_VARIABLES)?;
         let name = fields.name("name")?.unwrap_or_else(|| usual_name.to_owned());
         let (file_size, start) = (fields.get("file_size")?, fields.choice("start", &Start::NAMES)?);
         Ok(Self { name, file_size, start, is_built_in: false, fields, params, users: Vec::new() })
-    }
-
-    pub fn used_by(&mut self, entry: &Fields) {
-        self.users.push(entry.clone());
     }
 
     fn parameters(&self) -> impl Iterator<Item = &str> {
@@ -116,9 +114,7 @@ impl Draft {
         test.steps = reader.read(&fields)?;
         if test.steps.is_empty() {
             let cause = format!("the test `{}` has no steps to run", self.name);
-            return Err(fields
-                .place_of("steps")
-                .error(cause, "add one, or check the parameters that switch them on"));
+            return Err(fields.error("steps", cause, "add one, or check the parameters that switch them on"));
         }
         test.presentation = figures::presentation(&fields, &reader, &test.steps)?;
         roles::read(&fields, &reader, &mut test)?;
@@ -155,8 +151,8 @@ pub(super) fn set_parameter(
     key_place: &Place,
     node: &Node,
 ) -> Result<()> {
-    let mut known: Vec<&str> = drafts.iter().flat_map(|draft| draft.parameters()).collect();
-    if known.contains(&key) {
+    let known: BTreeSet<&str> = drafts.iter().flat_map(|draft| draft.parameters()).collect();
+    if known.contains(key) {
         return drafts.iter_mut().try_for_each(|draft| draft.set(key, node));
     }
     if key == "start" {
@@ -164,8 +160,6 @@ pub(super) fn set_parameter(
         drafts.iter_mut().for_each(|draft| draft.start = Some(start));
         return Ok(());
     }
-    known.sort_unstable();
-    known.dedup();
     let cause = match &*drafts {
         [only] => format!("the test `{}` has no parameter `{key}`", only.name),
         _ => format!("no test has a parameter `{key}`"),

@@ -9,7 +9,7 @@ use crate::error::Result;
 
 pub(super) const KEYS: &[&str] = &["variants", "sweep", "when", "unless"];
 /// Of one `[params]`, variant or sweep.
-const MAX_VARIABLES: usize = 100;
+pub(super) const MAX_VARIABLES: usize = 100;
 const MAX_SWEPT: usize = 8;
 
 /// One turn of the loops around a table.
@@ -48,16 +48,8 @@ pub(super) fn unroll(fields: &Fields) -> Result<Vec<Turn>> {
 }
 
 pub(super) fn check_variables(entries: &[Entry], most: usize) -> Result<()> {
-    match entries.get(most) {
-        Some(entry) => Err(entry
-            .key_place
-            .error(format!("there are more than the limit of {most} names here"), "use fewer")),
-        None => Ok(()),
-    }
-}
-
-pub(super) fn check_parameters(entries: &[Entry]) -> Result<()> {
-    check_variables(entries, MAX_VARIABLES)
+    let Some(entry) = entries.get(most) else { return Ok(()) };
+    Err(entry.key_place.error(format!("there are more than the limit of {most} names here"), "use fewer"))
 }
 
 fn variants(fields: &Fields) -> Result<Vec<Turn>> {
@@ -67,7 +59,7 @@ fn variants(fields: &Fields) -> Result<Vec<Turn>> {
     }
     let mut turns = Vec::new();
     for (index, variant) in fields.tables("variants")?.iter().enumerate() {
-        check_parameters(&variant.entries)?;
+        check_variables(&variant.entries, MAX_VARIABLES)?;
         let mut scope = fields.scope.clone();
         for entry in variant.entries.iter() {
             scope = scope.with(&entry.key, scope.expand(&entry.node, Audience::Parser)?);

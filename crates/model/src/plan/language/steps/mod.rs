@@ -183,9 +183,7 @@ impl Steps {
             None => {
                 let bytes: Bytes = fields.get("bytes")?.ok_or_else(|| fields.missing("bytes", "\"4GB\""))?;
                 if bytes.0 == 0 {
-                    return Err(fields
-                        .place_of("bytes")
-                        .error("a copy of no bytes measures nothing", "raise it"));
+                    return Err(fields.error("bytes", "a copy of no bytes measures nothing", "raise it"));
                 }
                 let files = fields.count_up_to("files", 1_000_000)?.unwrap_or(1);
                 let largest = fields.get("largest")?.unwrap_or(Bytes(bytes.0.div_ceil(files.into())));
@@ -243,7 +241,7 @@ fn kind_of(step: &Fields) -> Result<(&'static str, Reader)> {
     let name = step.name("do")?.unwrap_or_else(|| implied.to_owned());
     if let "sweep" | "repeat" = name.as_str() {
         let advice = format!("remove this line, and give `{name}` as a key of any step or group of `steps`");
-        return Err(step.place_of("do").error(format!("`{name}` is not a kind of step"), advice));
+        return Err(step.error("do", format!("`{name}` is not a kind of step"), advice));
     }
     let kinds = KINDS.map(|(name, rest)| (name, (name, rest)));
     let (kind, (keys, read)) =
@@ -259,6 +257,6 @@ fn kind_of(step: &Fields) -> Result<(&'static str, Reader)> {
 
 fn span(fields: &Fields) -> Result<Extent> {
     let span = fields.get("span")?.unwrap_or(Extent::WHOLE);
-    check_span(span).map_err(|fault| streams::locate(fields, fault))?;
+    check_span(span).map_err(|fault| fields.locate(fault))?;
     Ok(span)
 }

@@ -6,7 +6,6 @@ use super::{Context, Steps};
 use crate::error::Result;
 use crate::plan::language::fields::{Fields, choose, parse_share};
 use crate::plan::language::node::Value;
-use crate::plan::language::streams;
 use crate::plan::{Access, Judge, Limit, Step, Stream, Tag, Workload};
 use crate::request::Op;
 use crate::text::suggest;
@@ -45,7 +44,7 @@ impl Steps {
                 true => "give coordinates that the round's sweeps reach".to_owned(),
                 false => suggest(&judge.id, ids),
             };
-            return Err(fields.place_of("judge").error("no workload of the round matches `judge`", advice));
+            return Err(fields.error("judge", "no workload of the round matches `judge`", advice));
         }
         Ok(vec![Step::UntilSteady { steps, judge, max_rounds: max_rounds(fields)? }])
     }
@@ -64,14 +63,11 @@ impl Steps {
         let mut steps = vec![Step::Erase, Step::Fill { span, data, passes }];
         if let State::Steady(_) = state {
             let context = Context { preparation: true, ..context.clone() };
-            steps.extend(match fields.has("steps") {
-                true => self.until_steady(fields, &context)?,
-                false => vec![self.random_write_rounds(
-                    fields,
-                    &context,
-                    Stream { span, data, ..Stream::default() },
-                )?],
-            });
+            let writes = Stream { span, data, ..Stream::default() };
+            match fields.has("steps") {
+                true => steps.extend(self.until_steady(fields, &context)?),
+                false => steps.push(self.random_write_rounds(fields, &context, writes)?),
+            }
         }
         Ok(steps)
     }
@@ -83,7 +79,7 @@ impl Steps {
             limit: Limit { time: fields.get("time")?.or(Some(Nanos::secs(60))), ..Limit::default() },
             ..base
         };
-        stream.check().map_err(|fault| streams::locate(fields, fault))?;
+        stream.check().map_err(|fault| fields.locate(fault))?;
         let id = "steady".to_owned();
         self.ids.insert(id.clone());
         let label = format!("Towards steady state: {}", stream.describe());
