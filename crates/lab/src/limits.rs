@@ -1,6 +1,6 @@
 //! Refuses a limit that no drive could pass, before a review spends hours and wear on finding that out.
 
-use ssdlab_analysis::qualify::{may_yield, yields};
+use ssdlab_analysis::{may_yield, yields};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::limits::Limit;
 use ssdlab_model::plan::{Plan, Test};

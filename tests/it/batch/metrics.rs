@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use ssdlab_analysis::qualify::{may_yield, yields};
 use ssdlab_analysis::{Analysed, analyse};
+use ssdlab_analysis::{may_yield, yields};
 use ssdlab_model::result;
 
 use super::inside;

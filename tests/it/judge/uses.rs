@@ -134,7 +134,10 @@ fn a_check_does_not_pass_for_want_of_a_rule() {
     }
     let slow = check(&[&slow_drive()]);
     assert_eq!([&slow["verdict"], &slow["answers"]["speed"]["verdict"]], ["doubt"; 2]);
-    assert_says(claim(&slow["assessment"], "speed"), &["even slow NVMe SSDs read at 700 MB/s or more"]);
+    assert_says(
+        claim(&slow["assessment"], "speed"),
+        &["not normal for NVMe SSDs: as a rule, even the slow ones read at 700 MB/s or more"],
+    );
     let sound = check(&["sim:mx100-512,capacity=1GB"]);
     assert_eq!(sound["answers"]["speed"]["verdict"], "pass");
     assert_says(&sound["answers"]["speed"], &["near the limit of SATA 6.0 Gb/s"]);

@@ -8,7 +8,7 @@ use ssdlab_model::units::Bytes;
 use super::curve::{Curve, counts_only_bytes};
 use super::described::{Described, stalls};
 use super::facts::{ConsistencyFact, Load, Pattern, RateUnit};
-use super::fall::{Rule, Unclear, Verdict};
+use super::fall::{Decline, Rule, Unclear};
 use super::level::{Level, not_steady, seconds, steady_from};
 use super::uneven;
 use crate::catalogue::*;
@@ -146,7 +146,7 @@ impl<'a> LongRun<'a> {
             && is_regular
             && has_written_enough
             && self.doubt().is_none()
-            && !matches!(self.run.verdict, Verdict::Unclear(Unclear::FellAtEnd))
+            && !matches!(self.run.decline, Decline::Unclear(Unclear::FellAtEnd))
     }
 
     /// A floor below the steady level on the way to it, and perhaps a peak above it after that.
@@ -233,8 +233,8 @@ fn cliff(long_run: &LongRun, out: &mut TestAnalysis) -> Vec<Mark> {
     let writes = run.measurement;
     let written = Some(Bytes(writes.stats.write.bytes)).filter(|written| written.0 > 0);
     let Some(fall) = run.fall() else {
-        let fact = match run.verdict {
-            Verdict::Unclear(reason) => ConsistencyFact::CliffUnclear(reason),
+        let fact = match run.decline {
+            Decline::Unclear(reason) => ConsistencyFact::CliffUnclear(reason),
             // Each of its falls is in the finding of the cycle.
             _ if run.cycle.is_some() => return Vec::new(),
             _ if run.shape.has_fallen() => ConsistencyFact::CliffUnclear(Unclear::Varies),

@@ -4,7 +4,7 @@ use ssdlab_model::result::Measurement;
 
 use super::curve::Curve;
 use super::facts::{Pattern, RateUnit, ShapeFact};
-use super::fall::{Fall, Rule, Verdict, find_apart_from_heat};
+use super::fall::{Decline, Fall, Rule, find_apart_from_heat};
 use super::floor;
 use super::heat::Throttling;
 use super::shape::{Cycle, PLAIN, SEEN_SECONDS, SLIGHT, Segment, Shape, Spell};
@@ -20,7 +20,7 @@ pub(super) struct Described<'a> {
     pub curve: Curve,
     pub shape: Shape,
     pub heat: Throttling<'a>,
-    pub verdict: Verdict,
+    pub decline: Decline,
     /// What follows the fall; all of the shape if there is none.
     pub rest: Shape,
     /// Of the rest.
@@ -30,15 +30,15 @@ pub(super) struct Described<'a> {
 impl<'a> Described<'a> {
     pub fn new(measurement: &'a Measurement, curve: Curve, unit: RateUnit, rule: Rule) -> Self {
         let (shape, heat) = (Shape::of(&curve), Throttling::of(measurement));
-        let verdict = find_apart_from_heat(&curve, &shape, rule, &heat);
-        let rest = shape.after(verdict.fall().map_or(0.0, |fall| fall.at.seconds));
-        Self { measurement, unit, cycle: rest.cycle(), curve, shape, heat, verdict, rest }
+        let decline = find_apart_from_heat(&curve, &shape, rule, &heat);
+        let rest = shape.after(decline.fall().map_or(0.0, |fall| fall.at.seconds));
+        Self { measurement, unit, cycle: rest.cycle(), curve, shape, heat, decline, rest }
     }
 
     /// Takes back a fall, so that all of the shape is the rest.
     pub fn without_fall(self) -> Self {
         Self {
-            verdict: Verdict::Flat,
+            decline: Decline::Flat,
             rest: self.shape.clone(),
             cycle: self.shape.cycle().or(self.cycle),
             ..self
@@ -46,7 +46,7 @@ impl<'a> Described<'a> {
     }
 
     pub fn fall(&self) -> Option<Fall> {
-        self.verdict.fall()
+        self.decline.fall()
     }
 
     /// The lowest speed that the rest holds.

@@ -54,7 +54,7 @@ pub(super) struct Fall {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Verdict {
+pub(super) enum Decline {
     Fell(Fall),
     /// There is no such fall, whatever else the speed does.
     Flat,
@@ -74,18 +74,18 @@ pub enum Unclear {
     Varies,
 }
 
-impl Verdict {
+impl Decline {
     pub fn fall(self) -> Option<Fall> {
         if let Self::Fell(fall) = self { Some(fall) } else { None }
     }
 }
 
 /// As [`find`], but a slowdown that the drive put down to heat is no fall.
-pub(super) fn find_apart_from_heat(curve: &Curve, shape: &Shape, rule: Rule, heat: &Throttling) -> Verdict {
+pub(super) fn find_apart_from_heat(curve: &Curve, shape: &Shape, rule: Rule, heat: &Throttling) -> Decline {
     if !heat.happened() {
         return match find(curve, shape, rule) {
-            Verdict::Fell(fall) if heat.may_explain(fall.at.seconds) => Verdict::Unclear(Unclear::Hot),
-            verdict => verdict,
+            Decline::Fell(fall) if heat.may_explain(fall.at.seconds) => Decline::Unclear(Unclear::Hot),
+            decline => decline,
         };
     }
     let cool = curve.only(|seconds| heat.is_clear_at(seconds));
@@ -95,44 +95,44 @@ pub(super) fn find_apart_from_heat(curve: &Curve, shape: &Shape, rule: Rule, hea
     let within = |part: &Curve| find(part, &Shape::of(part), rule);
     let is_only_throttled = || hot.len() == 0 || cool.mean() < MOST_FOR_HEAT * hot.mean();
     match (within(&cool), within(&hot).fall().filter(|fall| fall.is_sharp)) {
-        (Verdict::Fell(fall), _) if fall.is_sharp => Verdict::Fell(fall),
-        (Verdict::Fell(fall), Some(hot)) => Verdict::Fell(Fall { at: hot.at, ..fall }),
+        (Decline::Fell(fall), _) if fall.is_sharp => Decline::Fell(fall),
+        (Decline::Fell(fall), Some(hot)) => Decline::Fell(Fall { at: hot.at, ..fall }),
         // All of the cool part may lie within a cache, so the rest must look like the work of heat alone.
-        (Verdict::Flat, None) if cool.end().amount >= curve.end().amount / 10.0 && is_only_throttled() => {
-            Verdict::Flat
+        (Decline::Flat, None) if cool.end().amount >= curve.end().amount / 10.0 && is_only_throttled() => {
+            Decline::Flat
         }
-        (Verdict::Flat, Some(hot)) if hot.before <= cool.mean() => {
-            Verdict::Fell(Fall { before: cool.mean(), ..hot })
+        (Decline::Flat, Some(hot)) if hot.before <= cool.mean() => {
+            Decline::Fell(Fall { before: cool.mean(), ..hot })
         }
-        _ => Verdict::Unclear(Unclear::Throttling),
+        _ => Decline::Unclear(Unclear::Throttling),
     }
 }
 
 /// The first step down from the opening level that lasts.
-pub(super) fn find(curve: &Curve, shape: &Shape, rule: Rule) -> Verdict {
+pub(super) fn find(curve: &Curve, shape: &Shape, rule: Rule) -> Decline {
     if curve.len() < 4 || shape.segments.is_empty() {
-        return Verdict::Unclear(Unclear::TooShort);
+        return Decline::Unclear(Unclear::TooShort);
     }
     /// A fall from the opening level is among the first steps, and each try looks at the whole shape.
     const MOST_TRIED: usize = 200;
     let mut doubt = None;
     for index in (1..shape.segments.len()).take(MOST_TRIED) {
         match judge(curve, shape, index, rule) {
-            Verdict::Fell(fall) => return Verdict::Fell(fall),
-            Verdict::Unclear(reason) => doubt = doubt.or(Some(reason)),
-            Verdict::Flat => {}
+            Decline::Fell(fall) => return Decline::Fell(fall),
+            Decline::Unclear(reason) => doubt = doubt.or(Some(reason)),
+            Decline::Flat => {}
         }
     }
-    doubt.map_or(Verdict::Flat, Verdict::Unclear)
+    doubt.map_or(Decline::Flat, Decline::Unclear)
 }
 
 /// Whether the opening level ends where this segment begins.
-fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
+fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Decline {
     let (last, next) = (&shape.segments[index - 1], &shape.segments[index]);
     let (edge, end) = (next.start, curve.end().seconds);
     let (at, awake) = (edge.seconds, curve.awake());
     if at <= awake.seconds {
-        return Verdict::Flat;
+        return Decline::Flat;
     }
     let opening = (edge.amount - awake.amount) / (at - awake.seconds);
     // A drive's buffer takes the first requests at the speed of the link, so the mean alone could flatter.
@@ -157,7 +157,7 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
     let is_slow_throughout = || quarters(curve, edge).iter().all(|rate| *rate < upper / PLAIN);
     let lasts = || high_before >= 2.0 / 3.0 && (high_after < 0.5 || is_slow_throughout());
     if ratio < SLIGHT || !is_step || had_risen || edge.amount < rule.least_amount || !lasts() {
-        return Verdict::Flat;
+        return Decline::Flat;
     }
     let left = curve.end().amount - edge.amount;
     if rule.patch_amount > 0.0 {
@@ -167,7 +167,7 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
             *slow < rule.patch_amount && *fast >= (10.0 * slow).max(edge.amount / 4.0)
         });
         if resumes || (are_patches(&slow, left) && !is_slow_throughout()) {
-            return Verdict::Flat;
+            return Decline::Flat;
         }
     }
     let is_lasting = at >= LASTING_SECONDS - 0.1;
@@ -183,15 +183,15 @@ fn judge(curve: &Curve, shape: &Shape, index: usize, rule: Rule) -> Verdict {
         || left < (edge.amount / 10.0).min(rule.patch_amount)
         || (rule.is_file_based && stands_in_a_file && end - at < at)
     {
-        Verdict::Unclear(Unclear::FellAtEnd)
+        Decline::Unclear(Unclear::FellAtEnd)
     } else if rule.is_file_based && !(stands_in_a_file && (is_lasting || edge.amount >= rule.sure_amount)) {
-        Verdict::Unclear(Unclear::SlightForAFile)
+        Decline::Unclear(Unclear::SlightForAFile)
     } else if ratio < PLAIN && (!is_lasting || is_often_matched(curve, at, halfway)) {
-        Verdict::Unclear(Unclear::Slight)
+        Decline::Unclear(Unclear::Slight)
     } else {
         let Range { start, end: gap_end } = curve.gap_near(at);
         let is_sharp = gap_end.amount - start.amount <= start.amount / 10.0;
-        Verdict::Fell(Fall { at: curve.place_of(edge), before: opening, after: since(end), is_sharp })
+        Decline::Fell(Fall { at: curve.place_of(edge), before: opening, after: since(end), is_sharp })
     }
 }
 

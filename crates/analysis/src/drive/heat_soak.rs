@@ -7,7 +7,7 @@ use ssdlab_model::text::capitalised;
 use super::curve::Curve;
 use super::described::Described;
 use super::facts::{HeatEvidence, HeatFact, Load, RateUnit, Throttles};
-use super::fall::{self, Rule, Verdict};
+use super::fall::{self, Decline, Rule};
 use super::level::steady_from;
 use crate::catalogue::*;
 use crate::series::{by_time, latency_chart};
@@ -76,7 +76,7 @@ fn answer(Described { curve, shape, heat, .. }: &Described, rule: Rule) -> Throt
 
     let warming = heat.celsius_at(end).zip(heat.celsius_at(steady_from(end))).map(|(now, then)| now - then);
     match (fall::find(curve, shape, rule), peak) {
-        (Verdict::Fell(fall), _) => {
+        (Decline::Fell(fall), _) => {
             let evidence = match peak {
                 _ if heat.is_reported() => HeatEvidence::Denied,
                 _ if heat.may_explain(fall.at.seconds) => HeatEvidence::Hot,
@@ -86,7 +86,7 @@ fn answer(Described { curve, shape, heat, .. }: &Described, rule: Rule) -> Throt
             Throttles::Slows { at: heat.moment(fall.at.seconds), heat: evidence }
         }
         (_, None) => Throttles::NoTemperature,
-        (Verdict::Unclear(reason), _) if !heat.is_reported() => Throttles::Unclear(reason),
+        (Decline::Unclear(reason), _) if !heat.is_reported() => Throttles::Unclear(reason),
         (_, Some(peak_celsius))
             if end < SHORTEST_SOAK_SECONDS - 1.0 || warming > Some(STILL_WARMING_CELSIUS) =>
         {

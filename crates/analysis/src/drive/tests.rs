@@ -9,7 +9,7 @@ use ssdlab_model::units::{Bytes, Nanos};
 
 use super::consistency::LongRun;
 use super::described::stalls;
-use super::fall::{Fall, Verdict};
+use super::fall::{Decline, Fall};
 use crate::findings::{ConsistencyFact, Fact};
 
 fn writes(rates: impl IntoIterator<Item = f64>) -> Measurement {
@@ -159,9 +159,9 @@ fn a_fall_with_heat_is_no_cliff() {
         Measurement { readings: readings.collect(), ..writes(levels(&[(8000.0, 20), (3000.0, 40)])) }
     };
     let throttled = with(|second| Sensors { throttled: Some(second > 20), ..Sensors::default() });
-    assert!(matches!(LongRun::of(&throttled, &target(false)).run.verdict, Verdict::Flat));
+    assert!(matches!(LongRun::of(&throttled, &target(false)).run.decline, Decline::Flat));
     let hot = with(|_| Sensors { celsius: Some(78.0), ..Sensors::default() });
-    assert!(matches!(LongRun::of(&hot, &target(false)).run.verdict, Verdict::Unclear(_)));
+    assert!(matches!(LongRun::of(&hot, &target(false)).run.decline, Decline::Unclear(_)));
     assert!(cliff(&with(|_| Sensors { celsius: Some(45.0), ..Sensors::default() }), false).is_some());
 }
 
@@ -189,11 +189,11 @@ fn a_last_sliver_of_a_second_changes_nothing() {
 fn empty_and_tiny_runs_are_unclear() {
     for seconds in 0..4 {
         assert!(matches!(
-            LongRun::of(&writes(levels(&[(100.0, seconds)])), &target(false)).run.verdict,
-            Verdict::Unclear(_)
+            LongRun::of(&writes(levels(&[(100.0, seconds)])), &target(false)).run.decline,
+            Decline::Unclear(_)
         ));
     }
-    assert!(matches!(LongRun::of(&writes([0.0; 9]), &target(false)).run.verdict, Verdict::Unclear(_)));
+    assert!(matches!(LongRun::of(&writes([0.0; 9]), &target(false)).run.decline, Decline::Unclear(_)));
 }
 
 /// A review of `consistency` with one repeat for each of these runs.

@@ -7,7 +7,7 @@ use ssdlab_model::units::{Bytes, Nanos};
 use super::curve::{Curve, Point};
 use super::described::{Described, stalls};
 use super::facts::{CacheFact, FilledCache, RateUnit};
-use super::fall::{self, Fall, Rule, Unclear, Verdict};
+use super::fall::{self, Decline, Fall, Rule, Unclear};
 use super::shape::{PLAIN, SLIGHT};
 use super::uneven;
 use crate::catalogue::*;
@@ -85,13 +85,13 @@ impl Pass<'_> {
     /// The bytes that it wrote into a cache like `known`, which may be none or all of them.
     fn cached_bytes(&self, known: &Fall) -> Option<f64> {
         let is_fast = |rate: f64| rate > (known.before + known.after) / 2.0;
-        match self.verdict {
-            Verdict::Fell(fall) if is_fast(fall.before) => Some(fall.at.amount * 1e6),
+        match self.decline {
+            Decline::Fell(fall) if is_fast(fall.before) => Some(fall.at.amount * 1e6),
             _ if self.heat.happened() => None,
             _ if self.curve.mean() > AS_FAST * known.before => Some(self.curve.end().amount * 1e6),
             _ => match self.fast_start(known) {
                 Some(megabytes) if megabytes >= self.buffer_mb() => Some(megabytes * 1e6),
-                _ => matches!(self.verdict, Verdict::Fell(_) | Verdict::Flat if !is_fast(self.curve.mean()))
+                _ => matches!(self.decline, Decline::Fell(_) | Decline::Flat if !is_fast(self.curve.mean()))
                     .then_some(0.0),
             },
         }
@@ -164,7 +164,7 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
     heat(&empty, out);
     let filled = roles.done("filled").last().map(|written| pass(written, target));
     let Some(filled) = filled else { return };
-    let Verdict::Fell(cache) = empty.verdict else {
+    let Decline::Fell(cache) = empty.decline else {
         return out.charts.push(filled.chart("filled", Vec::new()));
     };
     let rested = when_filled(&filled, &cache, out);
@@ -223,8 +223,8 @@ fn without_an_end(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> V
     let drive = drive.map(|capacity| capacity.0 as f64);
     let is_level = throttled
         || (pass.shape.is_legible() && !pass.shape.varies_by(SLIGHT) && pass.shape.uneven_bands().is_none());
-    let fact = match pass.verdict {
-        Verdict::Unclear(reason) => CacheFact::Unclear(reason),
+    let fact = match pass.decline {
+        Decline::Unclear(reason) => CacheFact::Unclear(reason),
         _ if !is_level => CacheFact::Unclear(Unclear::Varies),
         _ if !is_file_based && drive.is_some_and(|drive| written >= WHOLE * drive) => {
             let start =
@@ -252,7 +252,7 @@ fn without_an_end(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> V
 /// The same pass by time, with the temperature beside it.
 fn heat(pass: &Pass, out: &mut TestAnalysis) {
     let mut marks: Vec<Mark> = pass.heat.onset_mark().into_iter().collect();
-    if let Verdict::Fell(fall) = pass.verdict {
+    if let Decline::Fell(fall) = pass.decline {
         marks.push(Mark::new("Cache ends", MarkShape::AtX(fall.at.seconds)));
     }
     let points = by_time(pass.measurement, Figure::MbPerS, None);

@@ -3,9 +3,11 @@
 //! [`assess`] sees one result alone, so that nothing it says can depend on the rivals in a report. [`rivals`] and
 //! [`rating`] add what needs other results or a maker's figures. `ssdlab_report::words` makes the sentences.
 
+pub mod check;
 mod evidence;
 mod findings;
 pub mod normal;
+pub mod qualify;
 mod quantity;
 pub mod rating;
 pub mod rivals;
@@ -26,8 +28,8 @@ pub use uses::{Grade, Obstacle, Suitability, WeighedNeed};
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Activity, Origin, Status, TargetKind};
 
-use crate::qualify::{Judged, Ruling, Standing};
-use crate::{Analysed, Finding, TestAnalysis, Tone, check};
+use self::qualify::{Judged, Ruling, Standing};
+use crate::{Analysed, Finding, TestAnalysis, Tone};
 
 /// So many tests' figures stand for a result of which nothing else can be said.
 const MOST_PLAIN_TESTS: usize = 6;

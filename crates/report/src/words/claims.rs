@@ -114,7 +114,7 @@ impl Words for Expectation {
             let least = speed((self.least / 10.0).round() * 10.0);
             let empty = if self.op == Op::Write { " while their cache has room" } else { "" };
             return format!(
-                "{its} is too low for an SSD: as a rule, even slow {kind}SSDs{on} {verb} at {least} or more{empty}."
+                "{its} is not normal for {kind}SSDs{on}: as a rule, even the slow ones {verb} at {least} or more{empty}."
             );
         }
         let Some(link) = self.yardstick() else {

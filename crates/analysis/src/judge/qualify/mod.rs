@@ -6,7 +6,6 @@ mod siblings;
 #[cfg(test)]
 mod tests;
 
-pub use crate::{may_yield, yields};
 pub use draft::{Draft, Drafted, Omission, draft};
 pub use limits::{Judged, Ruling, Unknown};
 pub use siblings::{Oddity, Typical};

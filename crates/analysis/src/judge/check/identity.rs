@@ -11,7 +11,7 @@ use wildmatch::WildMatch;
 use super::{Answer, Case, Point, Unknown, Verdict};
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
-    let file = TomlFile::new("identity.toml", include_str!("../../identity.toml"));
+    let file = TomlFile::new("identity.toml", include_str!("../../../identity.toml"));
     file.read("mend the file").expect("the built-in rules are valid")
 });
 
