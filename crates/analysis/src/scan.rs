@@ -6,7 +6,7 @@ mod doubt;
 pub use doubt::SpeedDoubt;
 use serde::{Deserialize, Serialize};
 use ssdlab_model::result::{
-    Activity, FileScan, Hindrance, Measurement, Outcome, ReadSpeeds, ScanFacts, TimedFile, Zone,
+    Activity, FileScan, Measurement, Outcome, ReadSpeeds, ScanFacts, SkipCause, TimedFile, Zone,
 };
 use ssdlab_model::units::{Bytes, thousands};
 
@@ -45,7 +45,7 @@ pub enum ScanFact {
         is_whole_scan: bool,
     },
     LeftOut {
-        why: Hindrance,
+        why: SkipCause,
         files: u64,
         folders: u64,
     },
@@ -270,12 +270,12 @@ fn left_out(scan: &FileScan, out: &mut TestAnalysis) {
     }
     let rows = scan.left_out.iter().flat_map(|group| {
         let why = match &group.why {
-            Hindrance::NoPermission => "no permission",
-            Hindrance::OtherFilesystem => "another filesystem",
-            Hindrance::InTheCloud => "only in the cloud",
-            Hindrance::InUse => "in use",
-            Hindrance::Gone => "deleted or moved",
-            Hindrance::Error(_) => "an error",
+            SkipCause::NoPermission => "no permission",
+            SkipCause::OtherFilesystem => "another filesystem",
+            SkipCause::InTheCloud => "only in the cloud",
+            SkipCause::InUse => "in use",
+            SkipCause::Gone => "deleted or moved",
+            SkipCause::Error(_) => "an error",
         };
         group.names.iter().take(MOST_ROWS).map(move |name| Row::new([name.as_str(), why]))
     });

@@ -9,7 +9,7 @@ use super::{Consent, Question, Risk, Volume};
 
 /// When writing to a filesystem that holds files needs a yes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Wariness {
+pub enum ConsentRule {
     /// A review: fakes are nearly all on USB or memory cards.
     #[default]
     OfRemovableDrives,
@@ -19,7 +19,7 @@ pub enum Wariness {
     OfEveryDrive,
 }
 
-impl Wariness {
+impl ConsentRule {
     pub fn of_check(is_thorough: bool) -> Self {
         if is_thorough { Self::OfEveryDrive } else { Self::OfOtherDrives }
     }
@@ -50,8 +50,10 @@ impl Consent<'_> {
     /// Asks at the prompt, unless the yes was given beforehand. `path` is on a filesystem that needs one.
     pub fn says_yes(&self, path: &Path) -> bool {
         let ask = |prompt: super::Prompt| {
-            let otherwise = match self.wariness {
-                Wariness::OfOtherDrives => "If you say no, ssdlab only reads, and tells you what that shows.",
+            let otherwise = match self.rule {
+                ConsentRule::OfOtherDrives => {
+                    "If you say no, ssdlab only reads, and tells you what that shows."
+                }
                 _ => "If you say no, nothing is written.",
             };
             let question = format!(
@@ -72,13 +74,13 @@ impl Consent<'_> {
 
     /// Refuses to write at `path` if that needs a yes, and none is given.
     pub fn to_write_at(&self, path: &Path) -> Result<()> {
-        if self.yes || !self.wariness.needs_yes(&Volume::of(path)) || self.says_yes(path) {
+        if self.yes || !self.rule.needs_yes(&Volume::of(path)) || self.says_yes(path) {
             return Ok(());
         }
         Err(Error::input(format!(
             "nothing was written, because the drive that holds {} has files on it: {}",
             path.display(),
-            self.wariness.danger()
+            self.rule.danger()
         ))
         .coded(ErrorCode::NeedsConsent)
         .about(path)

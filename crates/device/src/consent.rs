@@ -8,7 +8,7 @@ use ssdlab_model::error::{Error, Result, message};
 use ssdlab_model::text::printable;
 use ssdlab_model::units::Bytes;
 
-use super::Wariness;
+use super::ConsentRule;
 use super::content::Content;
 use super::decode::last_part;
 
@@ -55,7 +55,7 @@ pub struct Consent<'a> {
     pub ids: &'a [String],
     /// The user accepts that a fake drive may lose the files that are beside ours.
     pub yes: bool,
-    pub wariness: Wariness,
+    pub rule: ConsentRule,
     /// Present if there is someone to ask.
     pub prompt: Option<Prompt<'a>>,
     /// Where the results go, which may not exist yet.

@@ -43,7 +43,7 @@ use std::fs::File;
 use std::sync::Arc;
 
 pub use awake::Awake;
-pub use beside::Wariness;
+pub use beside::ConsentRule;
 pub use consent::{Consent, Prompt, Question, Risk, as_argument};
 #[cfg(not(target_os = "linux"))]
 pub use file_guard::{check_not_in_use, claim};

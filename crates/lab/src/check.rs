@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anstyle::Style;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ssdlab_device::{Consent, Space, Volume, Wariness, is_on_drive_of};
+use ssdlab_device::{Consent, ConsentRule, Space, Volume, is_on_drive_of};
 use ssdlab_formats::smartctl;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, ErrorCode, Result, message};
@@ -164,8 +164,8 @@ impl Check {
     /// Decides whether the folder gets a test file, and writes nothing until it may.
     fn in_folder(&self, job: &mut Job, drive: &Identity, request: &mut CheckRequest, ask: Ask) -> Result<()> {
         let folder = Path::new(&self.target);
-        let (volume, wariness) = (Volume::of(folder), Wariness::of_check(self.thorough));
-        let consent = Consent { wariness, ..self.safety.consent(None, ask) };
+        let (volume, rule) = (Volume::of(folder), ConsentRule::of_check(self.thorough));
+        let consent = Consent { rule, ..self.safety.consent(None, ask) };
         let space = volume.space()?;
         let size =
             test_file_size(drive, space, self.thorough, load_plan()?.file_size.unwrap_or(SMALL_TEST_FILE));
@@ -182,9 +182,7 @@ impl Check {
         let is_worth_asking = obstacle.is_none() && !drive.intermediaries().contains(&Intermediary::Memory);
         let may_write = match self.thorough {
             true => consent.to_write_at(folder).map(|()| true)?,
-            false => {
-                consent.yes || !wariness.needs_yes(&volume) || (is_worth_asking && consent.says_yes(folder))
-            }
+            false => consent.yes || !rule.needs_yes(&volume) || (is_worth_asking && consent.says_yes(folder)),
         };
         if may_write && obstacle.is_none() {
             let tried = ssdlab_device::create_scratch(folder, Bytes::kib(4));

@@ -9,10 +9,10 @@ use ssdlab_analysis::findings::{Fact, ScanFact};
 use ssdlab_analysis::{Analysed, analyse};
 use ssdlab_device::as_argument;
 use ssdlab_model::error::{Error, ErrorKind, Result, message};
-use ssdlab_model::result::{self, Hindrance, Status, TestRun};
+use ssdlab_model::result::{self, SkipCause, Status, TestRun};
 use ssdlab_report::terminal::check_text;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Aftercare, Ended};
+use ssdlab_runner::{Cleanup, Ended};
 
 use crate::shown::lossy_path;
 use crate::{Review, ToText, Verdict, page};
@@ -43,8 +43,8 @@ pub struct Outcome {
     #[serde(skip)]
     pub(crate) text: Option<String>,
     #[serde(skip)]
-    aftercare: Aftercare,
-    /// The guard's hold lasts until the aftercare is over.
+    cleanup: Cleanup,
+    /// The guard's hold lasts until the cleanup is over.
     #[serde(skip)]
     hold: Option<Target>,
 }
@@ -61,7 +61,7 @@ impl Outcome {
             failure: None,
             not_restored: None,
             text: None,
-            aftercare: Aftercare::default(),
+            cleanup: Cleanup::default(),
             hold: None,
         }
     }
@@ -69,17 +69,17 @@ impl Outcome {
     /// Of a result that was read rather than measured, and is now stored in `folder`.
     pub(crate) fn stored(review: result::Review, folder: &Path) -> Result<Self> {
         result::Journal::store(folder, &review)?;
-        let ended = Ended { review, failure: None, aftercare: Aftercare::default() };
+        let ended = Ended { review, failure: None, cleanup: Cleanup::default() };
         Ok(Self::saved(ended, folder.to_owned(), None, page::write_own))
     }
 
     pub(crate) fn saved(ended: Ended, folder: PathBuf, hold: Option<Target>, save: Save) -> Self {
-        let Ended { review, failure, aftercare } = ended;
+        let Ended { review, failure, cleanup } = ended;
         let failure = failure.or_else(|| lost_to_budget(&review));
         let analysed = analyse(review);
         let failure = failure.or(save(&analysed, &folder).err()).map(|error| advise_resuming(error, &folder));
         let report = existing(folder.join(page::NAME));
-        Self { folder: Some(folder), report, failure, aftercare, hold, ..Self::new(analysed) }
+        Self { folder: Some(folder), report, failure, cleanup, hold, ..Self::new(analysed) }
     }
 
     /// Sets a stripe against its first member, on a page in `folder`.
@@ -129,7 +129,7 @@ impl Outcome {
     /// # Errors
     /// What could not be put back.
     pub fn restore(&mut self) -> Result<()> {
-        if let (Err(error), Some(folder)) = (self.aftercare.perform(), &self.folder) {
+        if let (Err(error), Some(folder)) = (self.cleanup.perform(), &self.folder) {
             self.not_restored = Some(advise_resuming(error, folder));
         }
         self.hold = None;
@@ -173,7 +173,7 @@ fn lost_to_budget(review: &result::Review) -> Option<Error> {
 fn require_readable(analysed: &Analysed) -> Result<()> {
     analysed.tests.iter().flat_map(|test| &test.findings).try_for_each(|finding| match &finding.fact {
         Fact::Scan(fact) if fact.is_damage() => Err(Error::failed("some data cannot be read")),
-        Fact::Scan(ScanFact::LeftOut { why: Hindrance::Error(cause), .. }) => {
+        Fact::Scan(ScanFact::LeftOut { why: SkipCause::Error(cause), .. }) => {
             Err(Error::failed(format!("some files could not be read: {cause}"))
                 .fix("check the drive's connection and the kernel's log, and scan again"))
         }

@@ -11,7 +11,7 @@ use ssdlab_model::units::Nanos;
 use ssdlab_runner as runner;
 use ssdlab_runner::meter::Meter;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Aftercare, Controls, Ended, OtherDrives};
+use ssdlab_runner::{Cleanup, Controls, Ended, OtherDrives};
 
 use crate::fio::FioOutputs;
 use crate::outcome::Save;
@@ -185,7 +185,7 @@ impl Prepared {
                 Box::new(|target, controls| runner::add(target, *stored, header, journal, controls)),
             )),
             Work::Nothing(review) => {
-                let ended = Ended { review, failure: None, aftercare: Aftercare::default() };
+                let ended = Ended { review, failure: None, cleanup: Cleanup::default() };
                 Ok(Outcome::saved(ended, out, None, save))
             }
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ssdlab_device::{Consent, Wariness, io};
+use ssdlab_device::{Consent, ConsentRule, io};
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::result::{self, Journal, Member, Review, TargetKind};
@@ -116,7 +116,7 @@ impl Resume {
         };
         let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
         let check = review.header.check.as_ref();
-        let wariness = check.map(|check| Wariness::of_check(check.is_thorough)).unwrap_or_default();
+        let rule = check.map(|check| ConsentRule::of_check(check.is_thorough)).unwrap_or_default();
         let options = Options {
             size: size_to_reopen(stored),
             stripe: stored.stripe,
@@ -124,7 +124,7 @@ impl Resume {
             engine: self.engine.map_or_else(|| io::Engine::named(&stored.engine), Engine::chosen),
             writes: !stored.read_only,
             keeps_folder_as_it_is: stored.read_only,
-            consent: Consent { wariness, ..self.safety.consent(Some(&self.result), ask) },
+            consent: Consent { rule, ..self.safety.consent(Some(&self.result), ask) },
             seed: review.header.seed,
             ..Options::default()
         };

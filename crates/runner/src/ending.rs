@@ -16,7 +16,7 @@ use crate::target::Target;
 pub struct Ended {
     pub review: Review,
     pub failure: Option<Error>,
-    pub aftercare: Aftercare,
+    pub cleanup: Cleanup,
 }
 
 /// What may still be sent to the drive, from the best to the worst.
@@ -31,9 +31,9 @@ pub(super) enum Condition {
 }
 
 /// Puts back the settings that a run changed, and clears the ends of what it wrote. Drop it, or call
-/// [`Aftercare::perform`], once the figures are saved and shown.
+/// [`Cleanup::perform`], once the figures are saved and shown.
 #[derive(Default)]
-pub struct Aftercare {
+pub struct Cleanup {
     chores: Vec<Chore>,
     condition: Condition,
     cancel: Cancel,
@@ -90,12 +90,12 @@ impl Runner<'_> {
             chores.extend(members.map(|(device, end)| Chore::ClearEnds(Arc::clone(device), *end)));
         }
         let (cancel, timeout) = (self.controls.cancel.clone(), self.command_timeout());
-        let aftercare = Aftercare { chores, condition: self.condition, cancel, timeout };
-        Ended { review: self.log.into_review(), failure: outcome.err(), aftercare }
+        let cleanup = Cleanup { chores, condition: self.condition, cancel, timeout };
+        Ended { review: self.log.into_review(), failure: outcome.err(), cleanup }
     }
 }
 
-impl Aftercare {
+impl Cleanup {
     /// The error says what was left undone.
     pub fn perform(&mut self) -> Result<()> {
         let chores = std::mem::take(&mut self.chores);
@@ -140,7 +140,7 @@ impl Chore {
     }
 }
 
-impl Drop for Aftercare {
+impl Drop for Cleanup {
     fn drop(&mut self) {
         let _ = self.perform();
     }

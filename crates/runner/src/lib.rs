@@ -37,7 +37,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use budget::shorten;
-pub use ending::{Aftercare, Ended, note_settings};
+pub use ending::{Cleanup, Ended, note_settings};
 pub use estimate::{Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
 use measure::Conditions;

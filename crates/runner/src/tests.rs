@@ -104,7 +104,7 @@ fn the_drive_is_tidied_only_after_the_figures_and_not_after_a_failed_erase() {
             run_on(&drive, Plan { tests: vec![Test { steps, ..Test::default() }], ..Plan::default() });
         let commands = || drive.heard(|command| command != "sensors");
         assert_eq!(commands(), ["cache off", "erase"]);
-        let undone = ended.aftercare.perform().err();
+        let undone = ended.cleanup.perform().err();
         assert_eq!(commands()[2..], *afterwards);
         assert_eq!(undone.is_some_and(|error| error.cause().contains("write cache")), fails_to_erase);
     }

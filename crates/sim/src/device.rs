@@ -10,16 +10,16 @@ use ssdlab_model::units::{Bytes, Nanos};
 
 use super::drive::Ssd;
 use super::layout::UNIT;
-use super::queue::{Bay, SECTOR};
+use super::queue::{Enclosure, SECTOR};
 
 pub(super) struct SimulatedDevice {
-    pub bay: std::sync::Arc<Bay>,
+    pub enclosure: std::sync::Arc<Enclosure>,
     pub member: usize,
 }
 
 impl SimulatedDevice {
     fn with<T>(&self, action: impl FnOnce(&mut Ssd, Nanos) -> T) -> T {
-        action(&mut self.bay.drives()[self.member], self.bay.now())
+        action(&mut self.enclosure.drives()[self.member], self.enclosure.now())
     }
 }
 

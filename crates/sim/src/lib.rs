@@ -22,9 +22,9 @@ use ssdlab_device::Device;
 use ssdlab_device::io::Backend;
 use ssdlab_model::error::Result;
 
-use self::queue::{Bay, SimulatedBackend};
+use self::queue::{Enclosure, SimulatedBackend};
 
-/// Drives that share one virtual clock. A request's `member` picks the drive.
+/// Enclosure that share one virtual clock. A request's `member` picks the drive.
 pub struct Simulation {
     pub backend: Arc<dyn Backend>,
     pub devices: Vec<Arc<dyn Device>>,
@@ -43,9 +43,9 @@ pub fn open(specs: &[&str], seed: u64) -> Result<Simulation> {
         .into_iter()
         .zip(0u64..)
         .map(|((profile, layout), member)| Ssd::new(profile, layout, seed ^ (member << 56)));
-    let bay = Arc::new(Bay::new(drives.collect()));
+    let enclosure = Arc::new(Enclosure::new(drives.collect()));
     let devices = (0..specs.len())
-        .map(|member| Arc::new(SimulatedDevice { bay: bay.clone(), member }) as Arc<dyn Device>)
+        .map(|member| Arc::new(SimulatedDevice { enclosure: enclosure.clone(), member }) as Arc<dyn Device>)
         .collect();
-    Ok(Simulation { backend: Arc::new(SimulatedBackend(bay)), devices })
+    Ok(Simulation { backend: Arc::new(SimulatedBackend(enclosure)), devices })
 }

@@ -19,12 +19,12 @@ const INVALID: i32 = 22;
 const LONGEST: u64 = 1 << 31;
 
 /// The drives and their clock. A drive catches up with the clock whenever it is next used.
-pub(super) struct Bay {
+pub(super) struct Enclosure {
     clock: AtomicU64,
     drives: Mutex<Vec<Ssd>>,
 }
 
-impl Bay {
+impl Enclosure {
     pub fn new(drives: Vec<Ssd>) -> Self {
         Self { clock: AtomicU64::new(0), drives: Mutex::new(drives) }
     }
@@ -45,7 +45,7 @@ impl Bay {
     }
 }
 
-pub(super) struct SimulatedBackend(pub Arc<Bay>);
+pub(super) struct SimulatedBackend(pub Arc<Enclosure>);
 
 impl Backend for SimulatedBackend {
     fn engine(&self) -> Engine {
@@ -59,7 +59,7 @@ impl Backend for SimulatedBackend {
     fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>> {
         let depth = spec.depth as usize;
         Ok(Box::new(SimulatedQueue {
-            bay: self.0.clone(),
+            enclosure: self.0.clone(),
             in_flight: BinaryHeap::with_capacity(depth),
             outcomes: vec![Ok(0); depth],
             is_buffered: spec.buffered,
@@ -79,7 +79,7 @@ impl Backend for SimulatedBackend {
 }
 
 struct SimulatedQueue {
-    bay: Arc<Bay>,
+    enclosure: Arc<Enclosure>,
     /// The time of each completion above its tag, as one number that compares without branches.
     in_flight: BinaryHeap<Reverse<u128>>,
     /// By tag.
@@ -89,7 +89,7 @@ struct SimulatedQueue {
 
 impl Queue for SimulatedQueue {
     fn now(&self) -> Nanos {
-        self.bay.now()
+        self.enclosure.now()
     }
 
     fn buffer(&mut self, _start: usize, _length: usize) -> Option<&mut [u8]> {
@@ -109,8 +109,8 @@ impl Queue for SimulatedQueue {
         if first.min(deadline) == Nanos::NEVER {
             return Err(io::Error::other("a simulated queue was asked to wait for ever"));
         }
-        self.bay.advance(first.min(deadline));
-        let now = self.bay.now();
+        self.enclosure.advance(first.min(deadline));
+        let now = self.enclosure.now();
         while let Some(&Reverse(key)) = self.in_flight.peek()
             && (key >> 64) as u64 <= now.0
         {
@@ -124,8 +124,8 @@ impl Queue for SimulatedQueue {
 impl SimulatedQueue {
     #[inline]
     fn submit(&mut self, requests: &[Request]) -> io::Result<()> {
-        let now = self.bay.now();
-        let mut drives = self.bay.drives();
+        let now = self.enclosure.now();
+        let mut drives = self.enclosure.drives();
         for request in requests {
             let (Some(drive), Some(outcome)) =
                 (drives.get_mut(usize::from(request.member)), self.outcomes.get_mut(request.tag as usize))

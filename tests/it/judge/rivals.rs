@@ -68,3 +68,20 @@ fn each_place_names_its_row() {
         leads.iter().map(|line| line.text.split(" is ").next().unwrap()).collect();
     assert!(leads.len() > 1 && subjects.len() == leads.len(), "{leads:#?}");
 }
+
+#[test]
+fn the_overall_place_says_what_may_be_noise_and_who_is_left_out() {
+    let folder = scratch();
+    let drives = [
+        ("One", "sim:mx100-512,capacity=2GB", PEAK.to_owned()),
+        ("Two", "sim:mx100-512,capacity=2GB,link_read=450MB/s,link_write=400MB/s", PEAK.to_owned()),
+        ("Other", "sim:mx100-512,capacity=2GB", PEAK.replace("50ms", "80ms")),
+    ];
+    let results =
+        drives.map(|(name, target, plan)| analysed(&review(folder.path(), name, target, &plan, "")));
+    let said = Summary::of(&results, &Extras::default()).lead.pop().unwrap().text;
+    assert!(
+        said.contains("The margin to Two may be noise") && said.contains("leaves out 1 other result"),
+        "{said}"
+    );
+}

@@ -111,7 +111,7 @@ fn a_plan_of_ones_own_is_judged_whatever_its_keys() {
         let speed = claim(&assessment, "sequential-speed");
         assert_says(speed, &["It reads at up to 5"]);
         assert_eq!(speed["metrics"], json!([format!("mine.{key}")]));
-        assert_says(claim(&assessment, "normal-speed"), &["near the limit of SATA 6.0 Gb/s"]);
+        assert_says(claim(&assessment, "normal-speed"), &["normal for a good drive on SATA 6.0 Gb/s"]);
     }
 }
 
@@ -140,7 +140,7 @@ fn a_check_does_not_pass_for_want_of_a_rule() {
     );
     let sound = check(&["sim:mx100-512,capacity=1GB"]);
     assert_eq!(sound["answers"]["speed"]["verdict"], "pass");
-    assert_says(&sound["answers"]["speed"], &["near the limit of SATA 6.0 Gb/s"]);
+    assert_says(&sound["answers"]["speed"], &["normal for a good drive on SATA 6.0 Gb/s"]);
 }
 
 #[test]
@@ -151,4 +151,17 @@ fn a_check_that_fails_does_so_again_when_it_is_resumed() {
         .current_dir(&folder)
         .fails(1, &["failed the check"]);
     ssdlab("resume r").current_dir(&folder).fails(1, &["failed the check"]);
+}
+
+#[test]
+fn a_range_that_fits_in_the_drives_memory_meets_no_need() {
+    let assessment = assessment("sim:mx100-512,capacity=1GB", &QUICK.replace("32MiB", "4MiB"));
+    assert_eq!(verdicts(&assessment)[..2], ["unknown"; 2]);
+    assert_says(claim(&assessment, "sequential-speed"), &["over so small a range"]);
+}
+
+#[test]
+fn the_link_that_is_named_can_carry_both_speeds() {
+    let assessment = assessment("sim:tlc-nvme-1tb,capacity=2GB,link_read=3500MB/s", QUICK);
+    assert_says(claim(&assessment, "normal-speed"), &["only for the slower SSDs on PCIe 4.0 x4"]);
 }

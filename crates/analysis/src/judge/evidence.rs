@@ -1,5 +1,7 @@
 //! The figures that a claim rests on, and how far each can be trusted.
 
+use ssdlab_model::units::Bytes;
+
 use crate::{Analysed, Concern, Metric, TestAnalysis, Unsettled, Warning, WarningCode};
 
 /// A test with no headline figure is known by its first few.
@@ -33,6 +35,10 @@ impl<'a> Evidence<'a> {
         numbers.map(|metric| Self { test, metric }).collect()
     }
 
+    pub fn has_tiny_span(self) -> bool {
+        self.metric.meaning.span.is_some_and(|span| span < Bytes::mib(*super::limits().least_span_mib as u64))
+    }
+
     /// As limits and the JSON name it.
     pub fn name(self) -> String {
         format!("{}.{}", self.test.name, self.metric.key)
@@ -47,7 +53,7 @@ impl Trust {
         metric.warnings.iter().map(Self::despite).fold(Self::default(), Self::and)
     }
 
-    pub(super) fn despite(warning: &Warning) -> Self {
+    pub fn despite(warning: &Warning) -> Self {
         use WarningCode::*;
         match (warning.code(), &warning.concern) {
             (Cached | Unwritten | FilesystemCompression, _) => Self::FLATTERED,

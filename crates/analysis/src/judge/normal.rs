@@ -8,6 +8,8 @@ use super::{Class, limits, thresholds};
 
 /// A link's signalling can be timed this much too fast, so only a speed further beyond it has outrun it.
 const TIMING_ERROR: f64 = 1.05;
+/// Our rule of thumb: the very best drives pass what [`LinkSpeed::mb_per_s`] gives, but by no more than this.
+const BEST_OVER_USUAL: f64 = 1.07;
 /// The links by which drives are sold, from the slowest.
 const USUAL_LINKS: [LinkSpeed; 4] = [
     LinkSpeed::Sata { megabits: 6000 },
@@ -19,8 +21,10 @@ const USUAL_LINKS: [LinkSpeed; 4] = [
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Expectation {
     pub op: Op,
-    /// In MB/s, as is `least`.
+    /// In MB/s, as are the other speeds.
     pub measured: f64,
+    /// The best speed, of reads or writes, that is known to have passed the drive's link.
+    fastest: f64,
     pub class: &'static Class,
     /// The slowest that the drive's data passes, where the system tells.
     pub link: Option<LinkSpeed>,
@@ -37,7 +41,6 @@ pub enum Fit {
 }
 
 impl Expectation {
-    /// `fastest` is the best speed that is known to have passed the drive's link.
     pub fn of(drive: &Identity, op: Op, measured: f64, fastest: f64) -> Self {
         let is_own = |class: &&Class| class.interface.is_none() || class.interface == drive.interface;
         let class = thresholds().classes.iter().find(is_own).expect("the last class takes any interface");
@@ -48,7 +51,7 @@ impl Expectation {
             let of_link = if op == Op::Read { *limits().least_of_link * carried } else { 0.0 };
             of_class.min(*limits().far * carried).max(of_link)
         });
-        Self { op, measured, class, link, least }
+        Self { op, measured, fastest: fastest.max(measured), class, link, least }
     }
 
     pub fn is_slow(&self) -> bool {
@@ -60,7 +63,11 @@ impl Expectation {
         let is_nvme = self.class.interface.as_deref() == Some("NVMe");
         let mut possible =
             USUAL_LINKS.into_iter().filter(|link| !is_nvme || matches!(link, LinkSpeed::Pcie { .. }));
-        self.link.or_else(|| possible.find(|link| link.ceiling() * TIMING_ERROR >= self.measured))
+        self.link.or_else(|| possible.find(|link| link.mb_per_s() * BEST_OVER_USUAL >= self.fastest))
+    }
+
+    pub(super) fn needs_a_slower_link(&self) -> bool {
+        !self.is_slow() && self.yardstick().is_some_and(|link| self.fit(link) == Fit::OnlyOnASlowerLink)
     }
 
     /// How a speed that is not slow stands on its [`Self::yardstick`].

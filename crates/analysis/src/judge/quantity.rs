@@ -77,21 +77,29 @@ impl Quantity {
         matches!(self, Self::SteadyWrite | Self::Spread | Self::Stalled)
     }
 
-    pub fn read(self, result: &Analysed) -> Option<Reading<'_>> {
+    pub fn read<'a>(self, result: &'a Analysed) -> Option<Reading<'a>> {
         let is_file_based = result.review.header.target.kind.is_file_based();
-        let of_setting = Trust {
-            may_flatter: is_file_based && self.needs_whole_drive(),
-            // A filesystem commits its own journal with each flush.
-            may_be_held_back: is_file_based && self == Self::FlushedWrite,
-        };
-        let reading = |evidence: Evidence<'_>| {
-            Some((self.value_in(evidence)?, Trust::of(evidence.metric).and(of_setting)))
-        };
-        let mut all: Vec<Reading> = Evidence::all(result)
-            .filter_map(|evidence| {
-                reading(evidence).map(|(value, trust)| Reading { quantity: self, value, evidence, trust })
+        let reading = |evidence: Evidence<'a>| {
+            let value = self.value_in(evidence)?;
+            let of_setting = Trust {
+                may_flatter: (is_file_based && self.needs_whole_drive()) || evidence.has_tiny_span(),
+                // A filesystem commits its own journal with each flush.
+                may_be_held_back: is_file_based && self == Self::FlushedWrite,
+            };
+            Some(Reading {
+                quantity: self,
+                value,
+                evidence,
+                trust: Trust::of(evidence.metric).and(of_setting),
             })
-            .collect();
+        };
+        let mut all: Vec<Reading> = Evidence::all(result).filter_map(reading).collect();
+        // Small requests may turn out the fastest, but alone they say nothing of a drive's sequential speed.
+        let is_large =
+            |reading: &Reading| reading.evidence.metric.meaning.requests.is_some_and(Requests::is_sequential);
+        if matches!(self, Self::SequentialRead | Self::SequentialWrite) && !all.iter().any(is_large) {
+            return None;
+        }
         // A figure that may flatter counts only if there is no other, and one in another unit only after that.
         let rank =
             |reading: &Reading| (reading.trust.may_flatter, reading.evidence.metric.unit != self.unit());
@@ -121,8 +129,8 @@ impl Quantity {
             sent(Op::Write, |requests| requests.is_small_and_random() && requests.depth > 1);
         let mut facts = test.findings.iter().map(|finding| &finding.fact);
         let is_it = match self {
-            Self::SequentialRead => is_speed && sent(Op::Read, Requests::is_sequential),
-            Self::SequentialWrite => is_speed && sent(Op::Write, Requests::is_sequential),
+            Self::SequentialRead => is_speed && sent(Op::Read, |sent| !sent.is_random),
+            Self::SequentialWrite => is_speed && sent(Op::Write, |sent| !sent.is_random),
             Self::SmallRead => {
                 is_speed && sent(Op::Read, |sent| sent.is_small_and_random() && sent.depth == 1)
             }

@@ -31,19 +31,23 @@ pub struct Rival<'a> {
     pub difference: Difference,
 }
 
-/// The drive's usual margin to each rival. It is empty if no speed was measured alike and can be trusted.
+/// The drive's usual margin to each rival, all over the same key speeds and latencies.
 #[derive(Debug, Clone)]
 pub struct Overall {
-    /// The fastest rival first.
+    /// The fastest rival first. It is empty if no speed was measured alike and can be trusted.
     pub margins: Vec<Margin>,
+    pub figures: usize,
+    /// The other results, which share too few of those figures.
+    pub left_out: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Margin {
     pub drive: usize,
-    /// How many times as fast the drive is as this rival, in the median of their key speeds and latencies.
+    /// How many times as fast the drive is as this rival, in the median of the figures.
     pub ratio: f64,
-    pub figures: usize,
+    /// At least half of the figures differ that way by more than their noise.
+    pub is_clear: bool,
 }
 
 impl Margin {
@@ -124,53 +128,90 @@ impl<'a> Place<'a> {
     }
 }
 
-/// The overall standing, and then each key figure in which the drive leads or trails. Each test has its say before any
-/// has a second, and wide gaps come before narrow ones.
+impl Overall {
+    /// `speeds` has, for each figure, the rivals whose figure can be trusted beside the drive's own.
+    fn of(speeds: &[Vec<Rival>], others: usize) -> Self {
+        let mut shared: BTreeMap<usize, usize> = BTreeMap::new();
+        speeds.iter().flatten().for_each(|rival| *shared.entry(rival.drive).or_default() += 1);
+        // Margins over different figures could not be set beside each other. A rival that has few would leave too few.
+        let most = shared.values().copied().max().unwrap_or(0);
+        shared.retain(|_, figures| 2 * *figures > most);
+        let has_all = |rivals: &&Vec<Rival>| {
+            rivals.iter().filter(|rival| shared.contains_key(&rival.drive)).count() == shared.len()
+        };
+        let common: Vec<&Vec<Rival>> = speeds.iter().filter(has_all).collect();
+        let margin = |drive: usize| {
+            let own = || common.iter().filter_map(|rivals| rivals.iter().find(|rival| rival.drive == drive));
+            // The median of logarithms is the same from either drive's side, and no single figure can sway it.
+            let ratio = Data::new(own().filter_map(|rival| rival.advantage).map(f64::ln).collect::<Vec<_>>())
+                .median()
+                .exp();
+            let verdict = if ratio > 1.0 { Verdict::Better } else { Verdict::Worse };
+            let clear = own().filter(|rival| rival.difference.verdict == verdict).count();
+            Margin { drive, ratio, is_clear: 2 * clear >= common.len() }
+        };
+        let mut margins: Vec<Margin> =
+            shared.keys().copied().filter(|_| !common.is_empty()).map(margin).collect();
+        margins.sort_by(|a, b| a.ratio.total_cmp(&b.ratio));
+        Self { figures: common.len(), left_out: others - margins.len(), margins }
+    }
+}
+
+/// The overall standing, and then each key figure in which the drive leads or trails. Wide gaps come first, but each
+/// test and each kind of request has its say before any has a second.
 pub fn claims<'a>(
     results: &'a [Analysed],
     drive: usize,
     likeness_of: impl Fn(&str) -> &'a Likeness,
 ) -> Vec<Claim<'a>> {
-    let mut advantages: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
-    let mut told = Vec::new();
-    for test in results[drive].finished() {
-        let is_made_up =
-            test.labels.iter().any(|label| matches!(label, Label::SynthesisedTrace | Label::ModelledCopy));
-        let mut own = Vec::new();
-        for evidence in Evidence::of_key_metrics(test) {
-            let Some(place) = Place::of(results, drive, evidence, likeness_of(&test.name)) else { continue };
-            let is_speed =
-                matches!(place.own.unit, Unit::MbPerS | Unit::Iops | Unit::Microseconds) && !is_made_up;
-            let is_sound = |metric| is_speed && Trust::of(metric) == Trust::default();
-            for rival in place.rivals.iter().filter(|rival| is_sound(place.own) && is_sound(rival.metric)) {
-                advantages.entry(rival.drive).or_default().extend(rival.advantage.map(f64::ln));
-            }
-            let (tone, rival) = match (place.leads(), place.trails()) {
-                (Some(rival), _) => (Tone::Strength, rival),
-                (_, Some(rival)) => (Tone::Weakness, rival),
-                _ => continue,
-            };
-            let gap = rival.advantage.map_or(0.0, |ratio| ratio.ln().abs());
-            own.push((gap, Claim::new(Statement::Place(place), tone, [evidence])));
+    let (mut speeds, mut told) = (Vec::new(), Vec::new());
+    for evidence in results[drive].finished().flat_map(Evidence::of_key_metrics) {
+        let Some(place) = Place::of(results, drive, evidence, likeness_of(&evidence.test.name)) else {
+            continue;
+        };
+        let is_made_up = evidence
+            .test
+            .labels
+            .iter()
+            .any(|label| matches!(label, Label::SynthesisedTrace | Label::ModelledCopy));
+        let is_sound = |metric| Trust::of(metric) == Trust::default();
+        if matches!(place.own.unit, Unit::MbPerS | Unit::Iops | Unit::Microseconds)
+            && !is_made_up
+            && is_sound(place.own)
+        {
+            speeds.push(
+                place
+                    .rivals
+                    .iter()
+                    .copied()
+                    .filter(|rival| rival.advantage.is_some() && is_sound(rival.metric))
+                    .collect(),
+            );
         }
-        own.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (index, (gap, claim)) in own.iter().enumerate() {
-            let turn = own[..index].iter().filter(|(_, earlier)| earlier.tone == claim.tone).count();
-            told.push((turn, *gap, claim.clone()));
-        }
+        let (tone, rival) = match (place.leads(), place.trails()) {
+            (Some(rival), _) => (Tone::Strength, rival),
+            (_, Some(rival)) => (Tone::Weakness, rival),
+            _ => continue,
+        };
+        let gap = rival.advantage.map_or(0.0, |ratio| ratio.ln().abs());
+        told.push((gap, Claim::new(Statement::Place(place), tone, [evidence])));
     }
-    told.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-    // The median of logarithms is the same from either drive's side, and no single figure can sway it.
-    let margin = |(drive, logs): (usize, Vec<f64>)| Margin {
-        drive,
-        figures: logs.len(),
-        ratio: Data::new(logs).median().exp(),
+    told.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let turn =
+        |index: usize| told[..index].iter().filter(|(_, earlier)| is_like(earlier, &told[index].1)).count();
+    let mut order: Vec<usize> = (0..told.len()).collect();
+    order.sort_by_cached_key(|index| turn(*index));
+    let overall = Overall::of(&speeds, results.len() - 1);
+    let is_told = results.len() > 1 && (told.is_empty() || !overall.margins.is_empty());
+    let overall = is_told.then(|| Claim::new(Statement::Overall(overall), Tone::Neutral, []));
+    overall.into_iter().chain(order.into_iter().map(|index| told[index].1.clone())).collect()
+}
+
+fn is_like(one: &Claim, other: &Claim) -> bool {
+    let [own, theirs] = [one, other].map(|claim| claim.evidence[0]);
+    let kind = |evidence: Evidence| {
+        evidence.metric.meaning.requests.map(|requests| (requests.op, requests.is_random))
     };
-    let mut margins: Vec<Margin> =
-        advantages.into_iter().map(margin).filter(|margin| margin.figures > 0).collect();
-    margins.sort_by(|a, b| a.ratio.total_cmp(&b.ratio));
-    let has_something_to_say = results.len() > 1 && (told.is_empty() || !margins.is_empty());
-    let overall =
-        has_something_to_say.then(|| Claim::new(Statement::Overall(Overall { margins }), Tone::Neutral, []));
-    overall.into_iter().chain(told.into_iter().map(|(.., claim)| claim)).collect()
+    one.tone == other.tone
+        && (own.test.name == theirs.test.name || (kind(own).is_some() && kind(own) == kind(theirs)))
 }

@@ -6,7 +6,7 @@ use ssdlab_model::result::{DriveState, Origin};
 use ssdlab_model::units::Bytes;
 
 use super::normal::Expectation;
-use super::{Claim, Evidence, Quantity, Reading, Statement, limits};
+use super::{Claim, Evidence, Quantity, Reading, Statement, Trust, limits};
 use crate::{Analysed, Statistic, Tone};
 
 /// So many bytes in flight are spread over all of a drive's flash, however they are asked for.
@@ -17,6 +17,8 @@ const FILLS_THE_DRIVE: Bytes = Bytes::mib(1);
 pub enum Caveat {
     /// The audit doubts that they are the drive's own.
     Doubted,
+    /// They were measured over a range that fits in the drive's own memory.
+    TinySpan,
     /// They were measured with less in flight than makers use.
     LightLoad,
     /// They were measured on a drive that had been filled or aged.
@@ -64,6 +66,8 @@ fn slowing_state(result: &Analysed, reading: &Reading) -> Option<DriveState> {
 pub(super) fn claims(result: &Analysed) -> Vec<Claim<'_>> {
     let sequential = readings(result, &[Quantity::SequentialRead, Quantity::SequentialWrite]);
     let small = readings(result, &[Quantity::SmallRead, Quantity::RandomRead, Quantity::RandomWrite]);
+    let trusted = sequential.iter().filter(|reading| !reading.trust.may_flatter);
+    let fastest = trusted.map(|reading| reading.value).fold(0.0, f64::max);
     let mut claims = Vec::new();
     if !sequential.is_empty() {
         let statement =
@@ -74,7 +78,7 @@ pub(super) fn claims(result: &Analysed) -> Vec<Claim<'_>> {
         Some(layer) if sequential.len() + small.len() > 0 => {
             claims.push(Claim::new(Statement::NoDrive(layer), Tone::Inconclusive, []));
         }
-        _ => claims.extend(sequential.iter().filter_map(|reading| normal(result, reading))),
+        _ => claims.extend(sequential.iter().filter_map(|reading| normal(result, reading, fastest))),
     }
     if !small.is_empty() {
         let evidence = small.iter().map(|reading| reading.evidence);
@@ -92,7 +96,10 @@ fn caveat(result: &Analysed, readings: &[Reading]) -> Option<Caveat> {
         .zip(Quantity::AfterCache.read(result))
         .is_some_and(|(write, after)| after.value < *limits().holds_speed * write.value);
     match state {
-        _ if readings.iter().any(|reading| reading.trust.may_flatter) => Some(Caveat::Doubted),
+        _ if readings.iter().any(|reading| Trust::of(reading.evidence.metric).may_flatter) => {
+            Some(Caveat::Doubted)
+        }
+        _ if readings.iter().any(|reading| reading.evidence.has_tiny_span()) => Some(Caveat::TinySpan),
         Some(state) => Some(Caveat::InState(state)),
         _ if readings.iter().all(is_light) => Some(Caveat::LightLoad),
         // In a file, the fall may be the filesystem's.
@@ -102,7 +109,7 @@ fn caveat(result: &Analysed, readings: &[Reading]) -> Option<Caveat> {
 }
 
 /// Reads show what class a drive is of. Writes differ so much within a class that they are told only if they are slow.
-fn normal<'a>(result: &'a Analysed, reading: &Reading<'a>) -> Option<Claim<'a>> {
+fn normal<'a>(result: &'a Analysed, reading: &Reading<'a>, fastest: f64) -> Option<Claim<'a>> {
     let header = &result.review.header;
     let unknown = Default::default();
     let drive = match header.target.drives()[..] {
@@ -111,7 +118,7 @@ fn normal<'a>(result: &'a Analysed, reading: &Reading<'a>) -> Option<Claim<'a>> 
         _ => return None,
     };
     let op = reading.evidence.metric.meaning.requests?.op;
-    let expectation = Expectation::of(drive, op, reading.value, reading.value);
+    let expectation = Expectation::of(drive, op, reading.value, fastest);
     let is_excused = is_light(reading)
         || slowing_state(result, reading).is_some()
         || reading.trust.may_be_held_back

@@ -87,6 +87,7 @@ pub struct Limits {
     pub near: Threshold,
     pub far: Threshold,
     pub least_of_link: Threshold,
+    pub least_span_mib: Threshold,
     pub negligible: Threshold,
     pub widest_tie: Threshold,
     pub level: Threshold,

@@ -12,6 +12,8 @@ pub struct Meaning {
     pub requests: Option<Requests>,
     /// Of the drive, in the last of its measurements.
     pub state: DriveState,
+    /// The smallest range of the drive that any of them kept to.
+    pub span: Option<Bytes>,
     pub measurements: Vec<Tag>,
 }
 
@@ -70,6 +72,7 @@ impl Meaning {
         let requests = Requests::of(measurement);
         self.requests = requests.filter(|_| self.measurements.is_empty() || self.requests == requests);
         self.state = measurement.state;
+        self.span = self.span.into_iter().chain(measurement.span()).min();
         self.measurements.push(measurement.tag.clone());
     }
 }

@@ -3,8 +3,6 @@
 #[cfg(target_os = "linux")]
 mod aio;
 mod cut;
-#[cfg(target_os = "linux")]
-mod entrance;
 mod files;
 #[cfg(windows)]
 mod iocp;
@@ -23,6 +21,8 @@ mod offload;
 mod passthrough;
 mod pattern;
 mod queue;
+#[cfg(target_os = "linux")]
+mod ring_fd;
 mod stripe;
 mod threads;
 #[cfg(unix)]

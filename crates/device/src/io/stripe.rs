@@ -46,14 +46,14 @@ impl Backend for StripeBackend {
             // A workload keeps each read and write within one file. The pieces of a flush wait their turn.
             Layout::EndToEnd(_) => (1, spec.largest),
         };
-        let dealer = Dealer {
+        let counts = MemberCounts {
             layout: self.layout.clone(),
             is_unflushed: vec![false; members],
             traffic: vec![Default::default(); members],
             totals: Arc::clone(&self.traffic),
         };
         let open = |spec| self.inner.open_queue(spec);
-        Ok(Box::new(CutQueue::open(dealer, spec, pieces_each, longest_piece, open)?))
+        Ok(Box::new(CutQueue::open(counts, spec, pieces_each, longest_piece, open)?))
     }
 
     fn numa_node(&self) -> Option<u32> {
@@ -95,7 +95,7 @@ impl Backend for StripeBackend {
 }
 
 /// One queue's count of what it sends to each member, which joins the totals when it closes.
-struct Dealer {
+struct MemberCounts {
     layout: Layout,
     /// By member: whether this queue has changed it since it last flushed it.
     is_unflushed: Vec<bool>,
@@ -103,7 +103,7 @@ struct Dealer {
     totals: Arc<Mutex<MemberTraffic>>,
 }
 
-impl Cutter for Dealer {
+impl Cutter for MemberCounts {
     fn cut(&mut self, request: &Request, pieces: &mut VecDeque<Request>) {
         // A program flushes the files that it has written, where an array flushes all its drives.
         let spares_clean_members = request.op == Op::Flush
@@ -125,7 +125,7 @@ impl Cutter for Dealer {
     }
 }
 
-impl Drop for Dealer {
+impl Drop for MemberCounts {
     fn drop(&mut self) {
         let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
         for (total, own) in totals.iter_mut().flatten().zip(self.traffic.iter().flatten()) {

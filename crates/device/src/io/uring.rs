@@ -20,9 +20,9 @@ use rustix::io::Errno;
 use ssdlab_model::request::{Manner, Op};
 use ssdlab_model::units::Nanos;
 
-use super::entrance::Entrance;
 use super::memory::Memory;
 use super::queue::{Clock, count_spinning};
+use super::ring_fd::RingFd;
 use super::{Completion, Member, Queue, QueueSpec, Request};
 
 /// Marks a timer's completion; tags are only 32 bits wide.
@@ -140,7 +140,7 @@ pub(super) enum Waiting {
 
 pub(super) struct UringQueue<C: Commands> {
     /// Before the ring, so that it is dropped first.
-    entrance: Entrance,
+    ring_fd: RingFd,
     ring: IoUring<C::Entry, C::Done>,
     commands: C,
     waiting: Waiting,
@@ -178,7 +178,7 @@ impl<C: Commands> UringQueue<C> {
             registers && unsafe { ring.submitter().register_buffers(&[memory.whole()]) }.is_ok();
         Ok(Self {
             // SAFETY: the ring outlives it, and each entry is vouched for where it is pushed.
-            entrance: unsafe { Entrance::to(ring.as_raw_fd()) },
+            ring_fd: unsafe { RingFd::to(ring.as_raw_fd()) },
             ring,
             commands,
             waiting,
@@ -222,7 +222,7 @@ impl<C: Commands> UringQueue<C> {
         debug_assert!(batch <= self.in_flight && batch <= self.ring.submission().len());
         let (mut left, mut part) = (batch, FIRST_PART.max(self.in_flight - batch));
         while left >= part + 2 {
-            let Ok(sent) = self.entrance.submit(part) else { return };
+            let Ok(sent) = self.ring_fd.submit(part) else { return };
             debug_assert!(sent <= part, "the kernel takes no more than it is offered");
             (left, part) = (left - sent, part * 2);
         }
@@ -234,7 +234,7 @@ impl<C: Commands> UringQueue<C> {
     fn enter(&mut self, wait: bool) -> io::Result<()> {
         loop {
             let unsent = self.ring.submission().len();
-            match self.entrance.submit_and_collect(unsent, wait) {
+            match self.ring_fd.submit_and_collect(unsent, wait) {
                 Ok(sent) if sent >= unsent => return Ok(()),
                 // The kernel is short of memory. What it did not take stays in the ring for the next call.
                 Err(Errno::AGAIN) => return Ok(()),

@@ -143,7 +143,7 @@ impl FileScan {
         self.damaged_files.len() < MOST_DAMAGED_NAMES
     }
 
-    pub fn leave_out(&mut self, name: String, is_folder: bool, why: Hindrance) {
+    pub fn leave_out(&mut self, name: String, is_folder: bool, why: SkipCause) {
         self.closed += 1;
         let place = self.left_out.iter().position(|group| group.why == why).unwrap_or_else(|| {
             self.left_out.push(LeftOut { why, files: 0, folders: 0, names: Vec::new() });
@@ -166,7 +166,7 @@ impl FileScan {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LeftOut {
-    pub why: Hindrance,
+    pub why: SkipCause,
     pub files: u64,
     /// Each with all that is in it.
     pub folders: u64,
@@ -177,7 +177,7 @@ pub struct LeftOut {
 /// Why a file or a folder was not read, other than damage.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Hindrance {
+pub enum SkipCause {
     NoPermission,
     OtherFilesystem,
     /// A placeholder, whose reading would download it and so write to the drive.

@@ -122,12 +122,20 @@ impl Summary {
         }
         // The speeds come before what they fall short of.
         summary.lead.sort_by_key(|line| line.topic == RATING);
-        let known = uses.iter().filter(|own| own.grade != Grade::Unknown);
-        if known.clone().count() > 0 || judge::is_meant_as_review(result) {
-            summary.uses = uses.iter().map(|own| subject.use_line(own)).collect();
-        }
+        // Whoever asks about one program, or whether all can be read, has not asked what else the drive suits.
+        let has_answer = claims
+            .iter()
+            .any(|claim| matches!(claim.statement, Statement::Finding { topic: Topic::Answer, .. }));
+        let is_any_known = uses.iter().any(|own| own.grade != Grade::Unknown);
+        let uses = if judge::is_meant_as_review(result) || (is_any_known && !has_answer) {
+            uses
+        } else {
+            Vec::new()
+        };
+        summary.uses = uses.iter().map(|own| subject.use_line(own)).collect();
+        let known = summary.uses.iter().filter(|line| line.tone != Tone::Inconclusive);
         let flags: Vec<Flag> =
-            known.flat_map(|own| subject.use_line(own).flags).filter(|flag| flag.kind != "caution").collect();
+            known.flat_map(|line| line.flags.clone()).filter(|flag| flag.kind != "caution").collect();
         let sum_up = words::uses::sum_up(&uses).map(|text| Line::new("Uses", Tone::Neutral, text));
         summary.lead.extend(
             sum_up.map(|line| line.flagged(flags).linked("uses", "What it suits")).into_iter().chain(overall),

@@ -12,7 +12,7 @@ use ssdlab_model::result::Origin;
 use ssdlab_model::units::thousands;
 
 use super::uses::{question, remedy};
-use super::{Words, joined, list, speed};
+use super::{Words, counted, joined, list, speed};
 
 /// More rivals than this are not all named in one sentence.
 const MOST_NAMED: usize = 3;
@@ -70,6 +70,9 @@ fn sequential(readings: &[Reading], caveat: Option<Caveat>, result: &Analysed) -
         Some(Caveat::Doubted) => {
             format!("It seems that it {speeds}, but the audit doubts that this is the drive's own speed.")
         }
+        Some(Caveat::TinySpan) => format!(
+            "{it} {speeds}, but over so small a range that the drive's own memory may have served it."
+        ),
         Some(Caveat::LightLoad) => {
             format!(
                 "{it} {speeds} with few requests at a time. Makers rate drives with many, as the test `peak` does."
@@ -113,35 +116,29 @@ impl Words for Expectation {
             let on = self.link.map(|link| format!(" on {link}")).unwrap_or_default();
             let least = speed((self.least / 10.0).round() * 10.0);
             let empty = if self.op == Op::Write { " while their cache has room" } else { "" };
+            let port = if self.link.is_none() { " A slow port could explain it." } else { "" };
             return format!(
-                "{its} is not normal for {kind}SSDs{on}: as a rule, even the slow ones {verb} at {least} or more{empty}."
+                "{its} is not normal for {kind}SSDs{on}: as a rule, even the slow ones {verb} at {least} or more{empty}.{port}"
             );
         }
         let Some(link) = self.yardstick() else {
             return format!("{its} is more than one drive's link usually carries.");
         };
-        let (whose, unknown) = match self.link {
-            Some(_) => ("its link, ", ""),
-            None => ("", " Its own link is not known."),
-        };
-        let share = format!(
-            "{its} is {:.0}% of the limit of {whose}{}.",
-            100.0 * self.measured / link.mb_per_s(),
-            carrying(link)
-        );
-        match self.fit(link) {
-            Fit::NearLimit => {
-                format!(
-                    "{its} is near the limit of {whose}{}. That is normal for a good drive on such a link.{unknown}",
-                    carrying(link)
-                )
-            }
-            Fit::LowerRange => format!(
-                "{share} That is normal for the slower SSDs on such a link, but not for the fast ones.{unknown}"
+        let (opening, on) = match self.link {
+            Some(_) => (its, format!("on its link, {}", carrying(link))),
+            None => (
+                format!("Its link is not known, but its {verb} speed of {}", speed(self.measured)),
+                format!("on {}", carrying(link)),
             ),
-            Fit::OnlyOnASlowerLink => {
-                format!("{share} That is normal for an SSD only on a slower link.{unknown}")
-            }
+        };
+        let share =
+            format!("It is {:.0}% of what that link carries.", 100.0 * self.measured / link.mb_per_s());
+        match self.fit(link) {
+            Fit::NearLimit => format!("{opening} is normal for a good drive {on}."),
+            Fit::LowerRange => format!("{opening} is normal only for the slower SSDs {on}. {share}"),
+            Fit::OnlyOnASlowerLink => format!(
+                "{opening} would be too low for an SSD {on}. {share} It is normal only on a slower link."
+            ),
         }
     }
 }
@@ -188,7 +185,7 @@ fn place(place: &Place, Evidence { test, metric }: Evidence, names: &[&str]) -> 
     format!("{}{row} is {}, {rank}: {margins}.", metric.label, metric.display())
 }
 
-fn overall(Overall { margins }: &Overall, names: &[&str]) -> String {
+fn overall(Overall { margins, figures, left_out }: &Overall, names: &[&str]) -> String {
     if margins.is_empty() {
         return "No other result here has a key speed that was measured under the same conditions, and without a warning that puts it in doubt.".to_owned();
     }
@@ -199,20 +196,39 @@ fn overall(Overall { margins }: &Overall, names: &[&str]) -> String {
     let each = |margin: &Margin| {
         let pace = match margin.ratio {
             _ if margin.is_level() => "level with".to_owned(),
-            ratio @ 2.0.. => format!("{}× as fast as", rounded(ratio)),
+            ratio @ 1.95.. => format!("{}× as fast as", rounded(ratio)),
             ratio @ 1.0.. => format!("{} faster than", percent(ratio - 1.0)),
             ratio => format!("{} as fast as", percent(ratio)),
         };
         format!("{pace} {}", names[margin.drive])
     };
     let named = list((0..margins.len()).filter(is_named).map(|index| each(&margins[index])).collect());
-    let basis = if margins.iter().all(|margin| margin.figures == 1) {
-        "the one key speed that they share"
-    } else {
-        "the median of their key speeds"
+    let basis = match figures {
+        1 => "the one key speed that they share".to_owned(),
+        _ => format!("the median of the {figures} key speeds that they share"),
     };
-    let (drives, rank) = (margins.len() + 1, ordinal(ahead + 1));
-    format!("Among the {drives} drives tested alike, it comes {joint}{rank}. By {basis}, it is {named}.")
+    let unsure = (0..margins.len())
+        .filter(is_named)
+        .map(|index| &margins[index])
+        .filter(|margin| !margin.is_clear && !margin.is_level());
+    let unsure = list(unsure.map(|margin| names[margin.drive].to_owned()).collect());
+    let sentences = [
+        Some(format!(
+            "Among the {} drives tested alike, it comes {joint}{}.",
+            margins.len() + 1,
+            ordinal(ahead + 1)
+        )),
+        Some(format!("By {basis}, it is {named}.")),
+        (!unsure.is_empty())
+            .then(|| format!("The margin to {unsure} may be noise, which only repeats could rule out.")),
+        (*left_out > 0).then(|| {
+            format!(
+                "That leaves out {}, for want of like figures.",
+                counted(*left_out as u64, "other result")
+            )
+        }),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// Such as `2nd of 5, level with 1`.
@@ -248,7 +264,7 @@ fn percent(share: f64) -> String {
 /// How `own` stands to another figure, in words that the other's name can follow.
 pub(crate) fn times(own: f64, other: f64) -> String {
     match own / other {
-        ratio @ 2.0.. => format!("{}× that of", rounded(ratio)),
+        ratio @ 1.95.. => format!("{}× that of", rounded(ratio)),
         ratio @ 1.0.. => format!("{} more than", percent(ratio - 1.0)),
         ratio @ 0.1.. => format!("{} less than", percent(1.0 - ratio)),
         ratio => format!("1/{} that of", rounded(ratio.recip())),

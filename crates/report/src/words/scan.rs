@@ -1,7 +1,7 @@
 //! Of a scan.
 
 use ssdlab_analysis::findings::{ByAge, ScanFact, SpeedDoubt};
-use ssdlab_model::result::{Hindrance, ReadSpeeds};
+use ssdlab_model::result::{ReadSpeeds, SkipCause};
 use ssdlab_model::text::capitalised;
 use ssdlab_model::units::thousands;
 
@@ -120,19 +120,19 @@ fn by_age(ByAge { age, old, new, old_files, new_files }: &ByAge) -> String {
     )
 }
 
-fn left_out(why: &Hindrance, files: u64, folders: u64) -> String {
+fn left_out(why: &SkipCause, files: u64, folders: u64) -> String {
     let counts = [(files, "file"), (folders, "whole folder")].into_iter().filter(|(count, _)| *count > 0);
     let what = capitalised(&list(counts.map(|(count, what)| counted(count, what)).collect()));
     let (was, it) = if files.saturating_add(folders) == 1 { ("was", "it") } else { ("were", "them") };
     let reason = match why {
-        Hindrance::NoPermission => format!(
+        SkipCause::NoPermission => format!(
             "you have no permission to read {it}. Scan as root or as an administrator to include {it}"
         ),
-        Hindrance::OtherFilesystem => format!("another filesystem is mounted there. Scan {it} separately"),
-        Hindrance::InTheCloud => "the data is in the cloud and not on this drive".to_owned(),
-        Hindrance::InUse => format!("another program has locked {it}"),
-        Hindrance::Gone => format!("something deleted or moved {it} during the scan"),
-        Hindrance::Error(cause) => format!("the system reported an error: {cause}"),
+        SkipCause::OtherFilesystem => format!("another filesystem is mounted there. Scan {it} separately"),
+        SkipCause::InTheCloud => "the data is in the cloud and not on this drive".to_owned(),
+        SkipCause::InUse => format!("another program has locked {it}"),
+        SkipCause::Gone => format!("something deleted or moved {it} during the scan"),
+        SkipCause::Error(cause) => format!("the system reported an error: {cause}"),
     };
     format!("{what} {was} left out, because {reason}.")
 }

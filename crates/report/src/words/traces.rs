@@ -79,7 +79,10 @@ impl Words for DegradeFact {
                     format!("{}, {:.0}% of where it started", speed(recovered), 100.0 * recovered / initial);
                 match rounds {
                     Some(rounds) => {
-                        format!("After {} of idling the drive is back at {level}.", counted(rounds))
+                        format!(
+                            "Once random writes have slowed it, idling for {} brings it back to {level}.",
+                            counted(rounds)
+                        )
                     }
                     None if recovered >= initial * *limits().holds_speed => {
                         format!("After idling it runs at {level}.")

@@ -1,8 +1,8 @@
 //! What a drive is good for, and why.
 
-use ssdlab_analysis::judge::{Grade, Obstacle, Quantity, Reading, Suitability, WeighedNeed};
-use ssdlab_analysis::warnings::add_new;
+use ssdlab_analysis::judge::{Grade, Obstacle, Quantity, Reading, Suitability, Trust, WeighedNeed};
 use ssdlab_analysis::{Analysed, Unit};
+use ssdlab_model::distinct;
 
 use super::{Words, joined, list};
 
@@ -29,7 +29,7 @@ pub fn suitability(own: &Suitability, result: &Analysed) -> String {
     }
     let mut reasons =
         Vec::from_iter((own.obstacle == Some(Obstacle::LosesData)).then(|| "it loses data".to_owned()));
-    add_new(&mut reasons, own.deciding().filter_map(reason));
+    reasons.extend(own.deciding().filter_map(reason));
     let is_for_commits = own.needs.iter().any(|need| need.need.quantity == Quantity::FlushedWrite);
     let rest = if is_for_commits && own.grade > Grade::Poor {
         " Its endurance and its safety in a power cut were not tested."
@@ -57,12 +57,6 @@ pub fn sum_up(uses: &[Suitability]) -> Option<String> {
 }
 
 fn why_unknown(own: &Suitability) -> String {
-    let open = |is_measured: bool| {
-        let mut questions = Vec::new();
-        let needs = own.deciding().filter(|need| need.reading.is_some() == is_measured);
-        add_new(&mut questions, needs.map(|need| question(need.need.quantity).to_owned()));
-        (!questions.is_empty()).then(|| joined(questions, if is_measured { "and" } else { "or" }))
-    };
     match own.obstacle {
         Some(Obstacle::NoDrive(None)) => "no drive was tested".to_owned(),
         Some(Obstacle::NoDrive(Some(layer))) => {
@@ -74,13 +68,22 @@ fn why_unknown(own: &Suitability) -> String {
             "its own health data (SMART) warns of a fault".to_owned()
         }
         None => {
-            let reasons = [
-                open(false).map(|questions| format!("this result does not show {questions}")),
-                open(true)
-                    .map(|questions| format!("a warning or a filesystem leaves doubt about {questions}")),
-            ];
-            reasons.into_iter().flatten().collect::<Vec<_>>().join(", and ")
+            let doubted: Vec<Reading> = own.deciding().filter_map(|need| need.reading).collect();
+            let mut open = distinct(own.deciding().map(|need| question(need.need.quantity).to_owned()));
+            open.retain(|open| doubted.iter().all(|reading| question(reading.quantity) != open));
+            let missing =
+                (!open.is_empty()).then(|| format!("this result does not show {}", joined(open, "or")));
+            list(distinct(missing.into_iter().chain(doubted.iter().map(doubt))))
         }
+    }
+}
+
+fn doubt(Reading { quantity, evidence, .. }: &Reading) -> String {
+    let figure = format!("its figure for {}", question(*quantity));
+    match evidence.metric.warnings.iter().find(|warning| Trust::despite(warning) != Trust::default()) {
+        Some(warning) => format!("{figure} carries the warning `{}`", warning.code().name()),
+        None if evidence.has_tiny_span() => format!("{figure} was measured over too small a range"),
+        None => format!("{figure} was measured through a filesystem or another layer"),
     }
 }
 
@@ -97,8 +100,7 @@ pub(crate) fn remedy(lacks: &[Quantity], result: &Analysed) -> String {
         };
         format!("`{}`{condition}", quantity.test())
     };
-    let mut tests = Vec::new();
-    add_new(&mut tests, lacks.iter().map(named));
+    let tests = distinct(lacks.iter().map(named));
     format!("The {} {} would tell.", if tests.len() == 1 { "test" } else { "tests" }, list(tests.clone()))
 }
 
@@ -120,7 +122,7 @@ pub(super) fn question(quantity: Quantity) -> &'static str {
     }
 }
 
-/// The figure and, unless the need is met, what a good one would be.
+/// The figure and, unless the need is met, the threshold that decided.
 fn reason(WeighedNeed { need, reading, grade }: &WeighedNeed) -> Option<String> {
     let Reading { quantity, value, .. } = (*reading)?;
     let shown = |value: f64| match quantity {
@@ -142,17 +144,17 @@ fn reason(WeighedNeed { need, reading, grade }: &WeighedNeed) -> Option<String> 
         Quantity::RandomRead => format!("small reads reach {figure}"),
         Quantity::RandomWrite => format!("small writes reach {figure}"),
         Quantity::FlushedWrite => format!("flushed writes, as a database commits them, run at {figure}"),
-        Quantity::AfterCache => format!("with no cache to help, it writes at {figure}"),
+        Quantity::AfterCache => format!("a write that outlasts any cache runs at {figure}"),
         Quantity::SteadyWrite => format!("lasting small writes end at {figure}"),
         Quantity::Spread => format!("its speed under lasting writes varies by {figure}"),
         Quantity::IdlePower => format!("it idles at {figure}"),
         Quantity::LoadPower => format!("it draws up to {figure} under load"),
         Quantity::Temperature => format!("it reaches {figure}"),
     };
-    let direction = if need.good > need.poor { "or more" } else { "or less" };
-    Some(if *grade == Grade::Good {
-        fact
-    } else {
-        format!("{fact} (good is {} {direction})", shown(need.good))
+    let (better, worse) = if need.good > need.poor { ("more", "less") } else { ("less", "more") };
+    Some(match grade {
+        Grade::Fair => format!("{fact} (good is {} or {better})", shown(need.good)),
+        Grade::Poor => format!("{fact} ({} or {worse} is poor)", shown(need.poor)),
+        _ => fact,
     })
 }

@@ -10,7 +10,7 @@ use std::time::Instant;
 use ssdlab_device::Device;
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::Traffic;
-use ssdlab_model::result::{AtDrive, Damage, DamagedFile, FileScan, Hindrance, ScanFacts, TimedFile};
+use ssdlab_model::result::{AtDrive, Damage, DamagedFile, FileScan, ScanFacts, SkipCause, TimedFile};
 use ssdlab_model::units::Bytes;
 
 use super::folder::is_in_use;
@@ -134,10 +134,10 @@ impl Scan<'_> {
     fn failed(&mut self, whole: DamagedFile, error: &io::Error) {
         let why = match error.kind() {
             _ if is_media_error(error) => return self.damaged(whole),
-            _ if is_in_use(error) => Hindrance::InUse,
-            io::ErrorKind::PermissionDenied => Hindrance::NoPermission,
-            io::ErrorKind::NotFound => Hindrance::Gone,
-            _ => Hindrance::Error(error.to_string()),
+            _ if is_in_use(error) => SkipCause::InUse,
+            io::ErrorKind::PermissionDenied => SkipCause::NoPermission,
+            io::ErrorKind::NotFound => SkipCause::Gone,
+            _ => SkipCause::Error(error.to_string()),
         };
         self.files().leave_out(whole.name, whole.is_folder, why);
     }

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use ssdlab_model::result::Hindrance;
+use ssdlab_model::result::SkipCause;
 use ssdlab_model::units::Bytes;
 
 use super::folder::{Folder, FolderId};
@@ -19,7 +19,7 @@ pub(super) enum Entry {
         length: u64,
     },
     Folder,
-    Hindered(Hindrance),
+    Hindered(SkipCause),
     /// A link, a pipe or a device, which holds no data of the drive's.
     Special,
 }
@@ -32,7 +32,7 @@ pub(super) struct Listed {
 
 pub(super) enum Met<'a> {
     File { folder: &'a Folder, name: &'a OsStr, length: u64 },
-    Hindered { is_folder: bool, why: Hindrance },
+    Hindered { is_folder: bool, why: SkipCause },
     Failed { is_folder: bool, error: io::Error },
 }
 
@@ -72,7 +72,7 @@ pub(super) fn walk(root: &Path, mut visit: impl FnMut(&Path, Met) -> ControlFlow
             Some((_, Ok(Entry::Hindered(why)))) => visit(&path, Met::Hindered { is_folder, why })?,
             Some((_, Ok(Entry::Special))) => {}
             Some((_, Err(error))) => visit(&path, Met::Failed { is_folder, error })?,
-            None => visit(&path, Met::Hindered { is_folder, why: Hindrance::Gone })?,
+            None => visit(&path, Met::Hindered { is_folder, why: SkipCause::Gone })?,
         }
         path.pop();
     }

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, Stat, fstat, openat, statat};
-use ssdlab_model::result::Hindrance;
+use ssdlab_model::result::SkipCause;
 
 use super::tree::{Entry, Listed};
 
@@ -77,12 +77,12 @@ impl Folder {
     pub fn examine(&self, name: &OsStr) -> io::Result<Entry> {
         let stat = statat(&self.fd, name, AtFlags::SYMLINK_NOFOLLOW)?;
         Ok(match FileType::from_raw_mode(stat.st_mode) {
-            _ if is_in_the_cloud(&stat) => Entry::Hindered(Hindrance::InTheCloud),
+            _ if is_in_the_cloud(&stat) => Entry::Hindered(SkipCause::InTheCloud),
             FileType::RegularFile => Entry::File { length: u64::try_from(stat.st_size).unwrap_or(0) },
             FileType::Directory if stat.st_dev == self.stat.st_dev || self.shares_mount_with(name) => {
                 Entry::Folder
             }
-            FileType::Directory => Entry::Hindered(Hindrance::OtherFilesystem),
+            FileType::Directory => Entry::Hindered(SkipCause::OtherFilesystem),
             _ => Entry::Special,
         })
     }

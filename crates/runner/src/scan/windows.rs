@@ -6,7 +6,7 @@ use std::io;
 use std::os::windows::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use ssdlab_model::result::Hindrance;
+use ssdlab_model::result::SkipCause;
 use windows_sys::Win32::Foundation::{ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{FILE_ATTRIBUTE_OFFLINE, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS};
 
@@ -49,9 +49,9 @@ impl Folder {
         // A volume that is mounted on a folder looks like a link to its name.
         let is_volume = || path.read_link().is_ok_and(|to| to.to_string_lossy().starts_with(r"\\?\Volume{"));
         Ok(match () {
-            () if metadata.is_symlink() && is_volume() => Entry::Hindered(Hindrance::OtherFilesystem),
+            () if metadata.is_symlink() && is_volume() => Entry::Hindered(SkipCause::OtherFilesystem),
             () if metadata.is_symlink() => Entry::Special,
-            () if is_placeholder => Entry::Hindered(Hindrance::InTheCloud),
+            () if is_placeholder => Entry::Hindered(SkipCause::InTheCloud),
             () if metadata.is_dir() => Entry::Folder,
             () => Entry::File { length: metadata.len() },
         })

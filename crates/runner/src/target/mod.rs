@@ -333,7 +333,7 @@ fn ask_to_write(paths: &[PathBuf], places: &[Place], options: &Options) -> Resul
         .map(|(path, _)| path);
     let consent = &options.consent;
     match options.dry_run {
-        true => Ok(!consent.yes && written.any(|path| consent.wariness.needs_yes(&Volume::of(path)))),
+        true => Ok(!consent.yes && written.any(|path| consent.rule.needs_yes(&Volume::of(path)))),
         false => written.try_for_each(|path| consent.to_write_at(path)).map(|()| false),
     }
 }

@@ -183,6 +183,8 @@ pub(super) fn answer(case: &Case, answer: &mut Answer) {
             }
             _ => Point::Speed { op, measured, rated, link, is_short },
         };
+        // Nor does a speed pass that is normal only on a slower link than the drive is likely to have.
+        let is_open = is_open || (matches!(point, Point::Normal(_)) && expected.needs_a_slower_link());
         answer.say(if is_open { Verdict::NotChecked } else { verdict }, point);
         crate::warnings::add_new(&mut excuses, excuse);
     }

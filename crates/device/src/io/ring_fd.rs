@@ -10,7 +10,7 @@ use rustix::io_uring::{
     IoringEnterFlags, IoringRegisterOp, io_uring_enter, io_uring_register, io_uring_rsrc_update,
 };
 
-pub(super) struct Entrance {
+pub(super) struct RingFd {
     ring: RawFd,
     /// The registered index or, before Linux 5.18, the descriptor.
     handle: RawFd,
@@ -19,17 +19,16 @@ pub(super) struct Entrance {
     _thread: PhantomData<*const ()>,
 }
 
-impl Entrance {
+impl RingFd {
     /// # Safety
     /// `ring` must outlive this, and what its entries point to must be valid until they complete.
     pub unsafe fn to(ring: RawFd) -> Self {
-        let mut entrance =
-            Self { ring, handle: ring, flags: IoringEnterFlags::empty(), _thread: PhantomData };
+        let mut ring_fd = Self { ring, handle: ring, flags: IoringEnterFlags::empty(), _thread: PhantomData };
         // Any free index.
-        if let Ok(index) = entrance.register(IoringRegisterOp::RegisterRingFds, u32::MAX, ring) {
-            (entrance.handle, entrance.flags) = (index as RawFd, IoringEnterFlags::REGISTERED_RING);
+        if let Ok(index) = ring_fd.register(IoringRegisterOp::RegisterRingFds, u32::MAX, ring) {
+            (ring_fd.handle, ring_fd.flags) = (index as RawFd, IoringEnterFlags::REGISTERED_RING);
         }
-        entrance
+        ring_fd
     }
 
     fn register(&self, operation: IoringRegisterOp, index: u32, ring: RawFd) -> Result<u32> {
@@ -65,7 +64,7 @@ impl Entrance {
     }
 }
 
-impl Drop for Entrance {
+impl Drop for RingFd {
     /// The index would keep the ring alive until the thread ends.
     fn drop(&mut self) {
         if !self.flags.is_empty() {
