@@ -24,7 +24,7 @@ use ssdlab_model::error::Result;
 
 use self::queue::{Enclosure, SimulatedBackend};
 
-/// Enclosure that share one virtual clock. A request's `member` picks the drive.
+/// Drives that share one virtual clock. A request's `member` picks the drive.
 pub struct Simulation {
     pub backend: Arc<dyn Backend>,
     pub devices: Vec<Arc<dyn Device>>,

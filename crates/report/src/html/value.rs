@@ -1,6 +1,6 @@
 //! What speed costs, in money and in watts.
 
-use ssdlab_analysis::{Axis, Metric, Unit};
+use ssdlab_analysis::{Axis, Metric, Statistic, Unit};
 use ssdlab_formats::prices::PriceTable;
 use ssdlab_model::units::figure;
 
@@ -101,20 +101,23 @@ pub(super) fn against_price<'a>(lineup: &'a Lineup, table: &PriceTable) -> Optio
 
 /// For each workload of the test that a meter covered on several drives: their speeds against their watts.
 pub(super) fn against_power<'a>(lineup: &'a Lineup, test: &'a TestLineup) -> Vec<(String, Plot<'a>)> {
+    let is_of_power = test.metrics().iter().any(|metric| metric.meaning.statistic == Statistic::IdlePower);
     let plot = |metric: &Metric| {
-        let id = metric
-            .key
-            .strip_suffix("_mb_per_s_per_watt")
-            .filter(|_| test.metrics().iter().any(|m| m.key == "idle_watts"))?;
         let points = test.figures(&metric.key).filter_map(|(entry, own, efficiency)| {
-            let watts = entry.test.metric(&format!("{id}_watts"))?.as_number()?;
+            let is_its_power = |other: &&Metric| {
+                other.unit == Unit::Watts && other.meaning.measurements == own.meaning.measurements
+            };
+            let watts = entry.test.metrics.iter().find(is_its_power)?.as_number()?;
             Some((entry, entry.flags_among_others(&own.warnings), (watts, watts * efficiency)))
         });
         let workload = metric.label.rsplit_once(':').map_or(metric.label.as_str(), |(workload, _)| workload);
         let (title, x) = (format!("{workload}: speed against power"), Axis::linear("Power", Unit::Watts));
+        let id = metric.key.trim_end_matches("_mb_per_s_per_watt");
         Some((format!("{id}-against-power"), scatter(lineup, title, x, Axis::speed(), points.collect())?))
     };
-    test.metrics().into_iter().filter_map(plot).collect()
+    let efficiencies =
+        test.metrics().into_iter().filter(|metric| is_of_power && metric.unit == Unit::MbPerSPerWatt);
+    efficiencies.filter_map(plot).collect()
 }
 
 type Point<'a> = (&'a Entry<'a>, Vec<Flag>, (f64, f64));
