@@ -116,7 +116,11 @@ impl Words for Expectation {
             let on = self.link.map(|link| format!(" on {link}")).unwrap_or_default();
             let least = speed((self.least / 10.0).round() * 10.0);
             let empty = if self.op == Op::Write { " while their cache has room" } else { "" };
-            let port = if self.link.is_none() { " A slow port could explain it." } else { "" };
+            let port = if self.link.is_none() && self.op == Op::Read {
+                " A slow port could explain it."
+            } else {
+                ""
+            };
             return format!(
                 "{its} is not normal for {kind}SSDs{on}: as a rule, even the slow ones {verb} at {least} or more{empty}.{port}"
             );
