@@ -74,6 +74,13 @@ fn a_drives_own_stalls_count_against_it_whatever_its_warnings() {
 }
 
 #[test]
+fn a_test_that_was_too_short_to_tell_is_asked_for_again() {
+    let plan = r#"tests = [{ use = "heat-soak", params = { time = "2s", span = "32MiB" } }]"#;
+    let assessment = assessment("sim:mx100-512,capacity=1GB", plan);
+    assert_says(&assessment["uses"]["laptop"], &["`heat-soak` (again, and for longer)"]);
+}
+
+#[test]
 fn a_low_idle_power_alone_does_not_suit_a_laptop() {
     let plan = QUICK
         .replace("tests = [", r#"tests = [{ use = "power", params = { time = "3s", span = "32MiB" } },"#);

@@ -116,10 +116,10 @@ impl Words for Expectation {
             let on = self.link.map(|link| format!(" on {link}")).unwrap_or_default();
             let least = speed((self.least / 10.0).round() * 10.0);
             let empty = if self.op == Op::Write { " while their cache has room" } else { "" };
-            let port = if self.link.is_none() && self.op == Op::Read {
-                " A slow port could explain it."
-            } else {
-                ""
+            let port = match (self.op, self.link, &self.class.interface) {
+                (Op::Read, None, None) => " It may be a hard disk, or on a slow port.",
+                (Op::Read, None, _) => " A slow port could explain it.",
+                _ => "",
             };
             return format!(
                 "{its} is not normal for {kind}SSDs{on}: as a rule, even the slow ones {verb} at {least} or more{empty}.{port}"
