@@ -129,6 +129,7 @@ impl Sink {
         }
     }
 
+    #[cfg(target_os = "linux")]
     pub fn forget_tally(&mut self, what: &str) {
         self.tallies.retain(|(known, _)| *known != what);
     }
