@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result, message};
+#[cfg(target_os = "linux")]
+use ssdlab_model::error::message;
+use ssdlab_model::error::{Error, Result};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::{Bytes, Nanos, thousands};
 use ssdlab_trace::{self as trace, Maker, OutputFormat, Profile, Trace};
