@@ -6,7 +6,7 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::DriveState;
 
 use super::{Evidence, Trust};
-use crate::findings::{CacheFact, Fact};
+use crate::findings::{CacheFact, ConsistencyFact, Fact, HeatFact, Throttles};
 use crate::{Analysed, Metric, Requests, Statistic, Unit, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +75,21 @@ impl Quantity {
     /// Whether a test in a file may do better than the drive would, because the drive's free space helps.
     pub fn needs_whole_drive(self) -> bool {
         matches!(self, Self::SteadyWrite | Self::Spread | Self::Stalled)
+    }
+
+    /// Whether a test of it did run, but ended before it could tell.
+    pub fn was_cut_short(self, result: &Analysed) -> bool {
+        let mut facts = result.finished().flat_map(|test| &test.findings).map(|finding| &finding.fact);
+        facts.any(|fact| match fact {
+            Fact::Heat(HeatFact { answer: Throttles::StillWarming { .. }, .. }) => {
+                matches!(self, Self::Temperature | Self::Throttles)
+            }
+            Fact::Cache(CacheFact::NotReached { .. }) => {
+                matches!(self, Self::AfterCache | Self::LongWriteStall)
+            }
+            Fact::Consistency(ConsistencyFact::Ends { is_steady: false, .. }) => self.needs_whole_drive(),
+            _ => false,
+        })
     }
 
     pub fn read<'a>(self, result: &'a Analysed) -> Option<Reading<'a>> {

@@ -1,7 +1,7 @@
 //! What a drive is good for, and why.
 
 use ssdlab_analysis::judge::{Grade, Obstacle, Quantity, Reading, Suitability, Trust, WeighedNeed};
-use ssdlab_analysis::{Analysed, TestAnalysis, Unit};
+use ssdlab_analysis::{Analysed, Unit};
 use ssdlab_model::distinct;
 
 use super::{Words, joined, list};
@@ -96,9 +96,7 @@ pub(crate) fn remedy(lacks: &[Quantity], result: &Analysed) -> String {
             _ if quantity.needs_whole_drive() && header.target.kind.is_file_based() => {
                 " (on the whole drive)"
             }
-            _ if result.test(quantity.test()).is_some_and(TestAnalysis::is_finished) => {
-                " (again, and for longer)"
-            }
+            _ if quantity.was_cut_short(result) => " (again, and for longer)",
             _ => "",
         };
         format!("`{}`{condition}", quantity.test())
