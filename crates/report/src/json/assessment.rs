@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use ssdlab_analysis::judge::{self, Evidence, Grade, Grounds, Quantity, WeighedNeed};
-use ssdlab_analysis::warnings::add_new;
 use ssdlab_analysis::{Analysed, Label, Tone, WarningCode};
+use ssdlab_model::distinct;
 
 use super::ByName;
 use crate::words;
@@ -105,14 +105,11 @@ impl Assessment {
 
 impl Support {
     fn new(evidence: &[Evidence], lacks: &[Quantity]) -> Self {
-        let mut all =
-            Self { metrics: Vec::new(), warnings: Vec::new(), labels: Vec::new(), lacks: Vec::new() };
-        for evidence in evidence {
-            add_new(&mut all.metrics, [evidence.name()]);
-            add_new(&mut all.warnings, evidence.metric.codes());
-            add_new(&mut all.labels, evidence.test.labels.iter().copied().map(Label::name));
+        Self {
+            metrics: distinct(evidence.iter().map(|own| own.name())),
+            warnings: distinct(evidence.iter().flat_map(|own| own.metric.codes())),
+            labels: distinct(evidence.iter().flat_map(|own| &own.test.labels).copied().map(Label::name)),
+            lacks: distinct(lacks.iter().map(|quantity| quantity.test())),
         }
-        add_new(&mut all.lacks, lacks.iter().map(|quantity| quantity.test()));
-        all
     }
 }
