@@ -1,6 +1,7 @@
 //! What one drive is said to suit, whether it is normal, and what a check passes.
 
 use serde_json::{Value, json};
+use ssdlab_analysis::findings::Fact;
 use ssdlab_analysis::judge::{Grade, assess};
 use ssdlab_report::json::Assessment;
 
@@ -171,4 +172,19 @@ fn a_range_that_fits_in_the_drives_memory_meets_no_need() {
 fn the_link_that_is_named_can_carry_both_speeds() {
     let assessment = assessment("sim:tlc-nvme-1tb,capacity=2GB,link_read=3500MB/s", QUICK);
     assert_says(claim(&assessment, "normal-speed"), &["only for the slower SSDs on PCIe 4.0 x4"]);
+}
+
+#[test]
+fn a_drive_that_may_not_have_idled_is_not_blamed_for_its_idle_power() {
+    let plan = r#"tests = [{ use = "power", params = { time = "3s", span = "32MiB" } }]"#;
+    let folder = scratch();
+    let mut result =
+        analysed(&review(folder.path(), "drive", "sim:neutron-240,capacity=2GB,idle_gc=off", plan, ""));
+    assert_eq!(assess(&result).uses[3].grade, Grade::Poor);
+    for finding in &mut result.tests[0].findings {
+        if let Fact::Power(power) = &mut finding.fact {
+            power.heaviest = 1.1 * power.idle;
+        }
+    }
+    assert_eq!(assess(&result).uses[3].grade, Grade::Unknown);
 }

@@ -175,7 +175,10 @@ impl Quantity {
             Self::Stalled => {
                 statistic == Statistic::Stalled && requests.is_some_and(|sent| sent.op == Op::Write)
             }
-            Self::IdlePower => statistic == Statistic::IdlePower,
+            Self::IdlePower => {
+                statistic == Statistic::IdlePower
+                    && !facts.any(|fact| matches!(fact, Fact::Power(power) if power.may_not_be_idle()))
+            }
             Self::LoadPower => statistic == Statistic::LoadPower,
             Self::Temperature => statistic == Statistic::PeakTemperature,
             // Any test can show that a drive throttles, but only a soak that it does not.
