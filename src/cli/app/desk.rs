@@ -77,7 +77,7 @@ impl Desk {
         let work = move || {
             let ended = catch_unwind(AssertUnwindSafe(|| desk.perform(&request, &stop)));
             let error = ended.unwrap_or_else(|_| Err(Error::failed("the test crashed"))).err();
-            let is_wanted = |error: &Error| error.kind() == ErrorKind::Interrupted || stop.is_requested();
+            let is_wanted = |error: &Error| comes_of_stopping(error, &stop);
             desk.change(|job| {
                 (job.is_active, job.problem) = (false, error.filter(|own| !is_wanted(own)).map(Problem::from))
             });
@@ -169,5 +169,25 @@ impl Desk {
 
     fn change(&self, change: impl FnOnce(&mut Job)) {
         locked(&self.state).job.as_mut().map(change);
+    }
+}
+
+/// Stop also answers an open question with a no. Any other error, such as a setting that could not be put back, is news.
+fn comes_of_stopping(error: &Error, stop: &Stop) -> bool {
+    let is_refusal = matches!(error.code(), ErrorCode::NeedsConsent | ErrorCode::NeedsDestroy);
+    error.kind() == ErrorKind::Interrupted || (is_refusal && stop.is_requested())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_setting_that_was_not_put_back_is_told_after_stop() {
+        let stop = Stop::new();
+        stop.request();
+        assert!(comes_of_stopping(&Error::interrupted(), &stop));
+        assert!(comes_of_stopping(&Error::input("no").coded(ErrorCode::NeedsConsent), &stop));
+        assert!(!comes_of_stopping(&Error::failed("its write cache may still be off"), &stop));
     }
 }
