@@ -11,6 +11,8 @@ mod fitness;
 #[cfg(target_os = "linux")]
 mod limit;
 mod paste;
+#[cfg(target_os = "linux")]
+mod power_cut;
 mod replay;
 mod report;
 mod simulator;
@@ -30,6 +32,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     #[cfg(target_os = "linux")]
     ("batch", batch::run),
     ("fitness", fitness::run),
+    #[cfg(target_os = "linux")]
+    ("power-cut", power_cut::run),
 ];
 
 fn main() {

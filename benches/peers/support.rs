@@ -81,7 +81,11 @@ pub struct LoopDevice {
 impl LoopDevice {
     /// Read-only. `None` without root.
     pub fn over(backing: &std::path::Path) -> Option<Self> {
-        let attached = command("losetup", "--find --show --read-only").arg(backing).output().ok()?;
+        Self::attached(backing, "--read-only")
+    }
+
+    pub fn attached(backing: &std::path::Path, options: &str) -> Option<Self> {
+        let attached = command("losetup", &format!("--find --show {options}")).arg(backing).output().ok()?;
         attached
             .status
             .success()

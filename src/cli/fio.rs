@@ -1,14 +1,26 @@
 //! `ssdlab fio`, whose own flags may stand anywhere among fio's.
 
+use std::ffi::{OsStr, OsString};
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
 use clap::{CommandFactory, Parser};
-use ssdlab_lab::{Fio, Result, Stop};
+use ssdlab_lab::{Error, ErrorCode, Fio, Result, Stop};
+use ssdlab_model::text::printable;
 
 use super::{output, review};
+
+/// For a caller that cannot pass `--destroy` or `--yes`.
+const DESTROY: &str = "SSDLAB_DESTROY";
+const YES: &str = "SSDLAB_YES";
 
 const EXAMPLES: &str = "\
 Examples:
   ssdlab fio --name=a --rw=randread --bs=4k --direct=1 --ioengine=libaio --iodepth=32 --size=1G
-  ssdlab fio --filename=/dev/nvme1n1 jobs.fio --section=writes --output-format=json --destroy SERIAL";
+  ssdlab fio --filename=/dev/nvme1n1 jobs.fio --section=writes --output-format=json --destroy SERIAL
+
+Linked or copied under the name `fio`, ssdlab serves the programs that call fio. In place of --destroy and --yes, you can \
+then set SSDLAB_DESTROY=ID,ID,... and SSDLAB_YES=1.";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -52,15 +64,46 @@ fn separate(words: &[String]) -> (Vec<String>, Vec<String>) {
     (own, rest)
 }
 
-pub(super) fn run(stop: &Stop) -> Result<()> {
-    // The parser has taken those of our flags that come first, and all must be read together.
-    let words: Vec<String> =
-        std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
+/// Whether the program was started under the name `fio`, through a link or as a copy.
+pub(super) fn is_stand_in(program: &OsStr) -> bool {
+    Path::new(program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("fio"))
+}
+
+/// `words` follow `fio`. The parser has taken those of our flags that come first, and all must be read together.
+pub(super) fn run(words: &[OsString], stop: &Stop) -> Result<()> {
+    let words: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let (own, rest) = separate(&words);
     let Own { mut request, dry_run } = Own::parse_from(own);
     (request.arguments, request.typed) = (rest, words);
-    if dry_run || request.is_parse_only()? {
-        return review::dry_run(&request.forecast()?, false);
+    if let Some(version) = request.version() {
+        return output::print(&version);
     }
-    review::announce_and_run(request.prepare(output::ask())?, false, stop)
+    if dry_run || request.is_parse_only()? {
+        let forecast = request.forecast()?;
+        forecast
+            .notices
+            .iter()
+            .try_for_each(|notice| output::print(&format!("note: {}", printable(notice))))?;
+        return output::text(&forecast);
+    }
+    let ids = std::env::var(DESTROY).unwrap_or_default();
+    request.safety.destroy.extend(ids.split(',').filter(|id| !id.is_empty()).map(str::to_owned));
+    request.safety.yes |= std::env::var(YES).is_ok_and(|value| value == "1");
+    let prepared = request.prepare(output::ask()).map_err(name_variable)?;
+    if !io::stderr().is_terminal() {
+        // Programs that call fio take anything on standard error for a failure.
+        return review::run_quietly(prepared, stop);
+    }
+    review::run_fio_at_terminal(prepared, stop)
+}
+
+fn name_variable(error: Error) -> Error {
+    let setting = match (error.code(), &error.fields().destroy_id) {
+        (ErrorCode::NeedsDestroy, Some(id)) => format!("{DESTROY}={id}"),
+        (ErrorCode::NeedsConsent, _) => format!("{YES}=1"),
+        _ => return error,
+    };
+    error.reworded(|cause| {
+        cause.and(format!(" (a program that calls fio gets your consent from the variable {setting})"))
+    })
 }

@@ -9,6 +9,7 @@ mod progress;
 mod review;
 mod trace;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -58,9 +59,9 @@ enum Command {
         mut_arg("target", explain_target)
     )]
     Run(WithJson<Run>),
-    /// Run a fio command, with the guard, the audit and a report
+    /// Run a fio command, with the guard and the audit
     Fio(fio::Args),
-    /// Go on with a review that was interrupted
+    /// Go on with a review that was interrupted, or check a drive after a power cut
     Resume(WithJson<WithJunit<Resume>>),
     /// Follow a running or finished review in a browser
     Watch(app::WatchArgs),
@@ -178,8 +179,10 @@ pub fn definition() -> clap::Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    #[cfg_attr(not(windows), expect(unused_mut))]
     let mut words: Vec<_> = std::env::args_os().collect();
+    if words.first().is_some_and(|program| fio::is_stand_in(program)) {
+        words.splice(..1, ["ssdlab".into(), "fio".into()]);
+    }
     #[cfg(windows)]
     if words.len() == 1 && has_console_to_itself() {
         words.push("app".into());
@@ -190,7 +193,7 @@ pub fn main() -> ExitCode {
         }
         misuse.exit()
     });
-    let Err(error) = run(cli.command, &Stop::new()) else {
+    let Err(error) = run(cli.command, &words, &Stop::new()) else {
         return ExitCode::SUCCESS;
     };
     output::error(&error);
@@ -202,7 +205,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Until a command calls [`Stop::on_signals`] it has nothing to undo, and Ctrl-C simply ends the process.
-fn run(command: Command, stop: &Stop) -> Result<()> {
+fn run(command: Command, words: &[OsString], stop: &Stop) -> Result<()> {
     match command {
         Command::Check(WithJson { request, json }) => check::run(request, json, stop),
         Command::Scan(WithJson { request, json }) => review::announce_and_run(request.prepare()?, json, stop),
@@ -210,7 +213,7 @@ fn run(command: Command, stop: &Stop) -> Result<()> {
         Command::Run(WithJson { request, json }) => {
             review::measure(request.prepare(output::ask())?, json, stop)
         }
-        Command::Fio(_) => fio::run(stop),
+        Command::Fio(_) => fio::run(&words[2..], stop),
         Command::Resume(WithJson { request, json }) => {
             review::resume(&request.request, &request.junit, json, stop)
         }

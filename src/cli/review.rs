@@ -101,7 +101,11 @@ impl Args {
 pub(super) fn resume(resume: &Resume, junit: &Junit, json: bool, stop: &Stop) -> Result<()> {
     junit.around(None, |write_junit| match resume.prepare_batch(output::ask())? {
         Some(batch) => run_batch(batch, write_junit, json, stop),
-        None => run_and_print(resume.prepare_asking(output::ask())?, write_junit, json, stop),
+        None => {
+            let prepared = resume.prepare_asking(output::ask())?;
+            prepared.forecast().notices.iter().for_each(|notice| note(notice));
+            run_and_print(prepared, write_junit, json, stop)
+        }
     })
 }
 
@@ -147,9 +151,28 @@ pub(super) fn print(outcome: &Outcome, json: bool) -> Result<()> {
 
 /// Prints all that was measured, however the review ended, and only then turns to the drive again.
 fn run_and_print(prepared: Prepared, write_junit: WriteJunit, json: bool, stop: &Stop) -> Result<()> {
-    let mut outcome = prepared.run(stop.on_signals(), ProgressView::observer())?;
+    let outcome = prepared.run(stop.on_signals(), ProgressView::observer())?;
     let printed = print(&outcome, json).and(write_junit(&outcome.review().judgement()));
     outcome.report().inspect(|report| note(&format!("\nReport: {}", report.display())));
+    conclude(outcome, printed)
+}
+
+/// Its output holds the notices, so they are told beforehand only if that goes elsewhere.
+pub(super) fn run_fio_at_terminal(prepared: Prepared, stop: &Stop) -> Result<()> {
+    match std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        true => note(&prepared.forecast().summary),
+        false => announce(prepared.forecast()),
+    }
+    run_and_print(prepared, &|_| Ok(()), false, stop)
+}
+
+pub(super) fn run_quietly(prepared: Prepared, stop: &Stop) -> Result<()> {
+    let outcome = prepared.run(stop.on_signals(), |_| {})?;
+    let printed = output::text(&outcome);
+    conclude(outcome, printed)
+}
+
+fn conclude(mut outcome: Outcome, printed: Result<()>) -> Result<()> {
     let ended = outcome.failure().cloned().map_or(printed.and(outcome.require_pass()), Err);
     let restored = outcome.restore();
     if let (Err(_), Err(not_restored)) = (&ended, &restored) {

@@ -16,6 +16,7 @@ mod manual;
 mod odd_names;
 mod outputs;
 mod plans;
+mod power_cut;
 mod promises;
 mod report;
 mod review;

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::TestAnalysis;
 pub use crate::ai::ModelFact;
 pub use crate::drive::facts::*;
-pub use crate::fitness::{CephClass, FitnessFact};
+pub use crate::fitness::{FitnessClass, FitnessFact};
 pub use crate::monitoring::VerifyFact;
 pub use crate::power::PowerFact;
+pub use crate::power_cut::{PowerCutFact, Sign};
 pub use crate::scan::{ByAge, ScanFact, SpeedDoubt};
 pub use crate::traces::facts::*;
 
@@ -68,6 +69,7 @@ facts! {
     Heat(HeatFact),
     Model(ModelFact),
     Power(PowerFact),
+    PowerCut(PowerCutFact),
     Recovery(RecoveryFact),
     RepeatsDiffer(RepeatsDiffer),
     Rounds(RoundsFact),
@@ -136,6 +138,7 @@ impl Finding {
             Fact::Fitness(fact) => match fact {
                 FitnessFact::Etcd { .. } => "etcd",
                 FitnessFact::Ceph { .. } => "ceph-journal",
+                FitnessFact::Postgres { .. } => "postgres",
                 FitnessFact::Unproven { .. } => "fitness-unproven",
                 FitnessFact::Yabs { .. } => "yabs",
                 FitnessFact::FlushTooFast { .. } => "flush-too-fast",
@@ -146,6 +149,9 @@ impl Finding {
                 _ => "throttling-unclear",
             },
             Fact::Power(_) => "power",
+            Fact::PowerCut(fact) if fact.is_loss() => "loses-flushed-data",
+            Fact::PowerCut(PowerCutFact { cuts: 0, .. }) => "no-power-cut",
+            Fact::PowerCut(_) => "keeps-flushed-data",
             Fact::Recovery(fact) => match fact {
                 RecoveryFact::NoBurstAfterIdle => "idle-recovery-unclear",
                 RecoveryFact::UsesIdleTime { .. } => "idle-recovery",

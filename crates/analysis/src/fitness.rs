@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use ssdlab_model::plan::{Figure, Pick};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TestRun};
+use ssdlab_model::result::{Activity, Measurement, Outcome, Review, TargetKind, TestRun};
 
 use crate::catalogue::{FIT_FOR_ETCD, FLUSH_LATENCY};
+use crate::findings::Fact;
 use crate::judge::{Trust, limits};
 use crate::{Metric, Roles, TestAnalysis};
 
@@ -20,7 +21,13 @@ pub enum FitnessFact {
     },
     Ceph {
         iops: f64,
-        class: CephClass,
+        class: FitnessClass,
+    },
+    /// Of one client, by `fdatasync`.
+    Postgres {
+        commits: f64,
+        p99_us: f64,
+        class: FitnessClass,
     },
     /// The figure passes, but the audit saw that the writes may not have reached a drive.
     Unproven {
@@ -40,7 +47,7 @@ pub enum FitnessFact {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum CephClass {
+pub enum FitnessClass {
     Good,
     Marginal,
     Poor,
@@ -69,11 +76,11 @@ pub(crate) fn ceph_journal(roles: &Roles, out: &mut TestAnalysis) {
     let Some(rate) = commits.and_then(rate) else { return };
     let Some(iops) = rate.as_number() else { return };
     let class = match iops {
-        _ if iops >= *limits().ceph_good_iops => CephClass::Good,
-        _ if iops >= *limits().ceph_poor_iops => CephClass::Marginal,
-        _ => CephClass::Poor,
+        _ if iops >= *limits().ceph_good_iops => FitnessClass::Good,
+        _ if iops >= *limits().ceph_poor_iops => FitnessClass::Marginal,
+        _ => FitnessClass::Poor,
     };
-    let fact = match class != CephClass::Poor && Trust::of(&rate).may_flatter {
+    let fact = match class != FitnessClass::Poor && Trust::of(&rate).may_flatter {
         true => FitnessFact::Unproven { job: "a Ceph journal".to_owned() },
         false => FitnessFact::Ceph { iops, class },
     };
@@ -94,10 +101,22 @@ pub(crate) fn add_flushes(review: &Review, run: &TestRun, out: &mut TestAnalysis
         }
     }
     let mut members = review.header.target.members.iter();
-    let has_volatile_cache = members.any(|member| member.identity.write_cache == Some(true));
-    let median_us = flushing.into_iter().find_map(too_fast).filter(|_| has_volatile_cache);
+    // A drive with power-loss protection says that it has no volatile cache.
+    let may_be_volatile = review.header.target.kind != TargetKind::Null
+        && members.any(|member| member.identity.write_cache != Some(false));
+    let median_us = flushing.into_iter().find_map(too_fast).filter(|_| may_be_volatile);
     if let Some(median_us) = median_us {
         out.find(FitnessFact::FlushTooFast { median_us }, [FLUSH_LATENCY.of("mean")]);
+    }
+}
+
+/// Fast flushes are a reason to cut the power, until cuts have given the answer.
+pub(crate) fn drop_settled_doubts(tests: &mut [TestAnalysis]) {
+    let mut facts = tests.iter().flat_map(|test| &test.findings).map(|finding| &finding.fact);
+    if facts.any(|fact| matches!(fact, Fact::PowerCut(cuts) if cuts.is_loss() || cuts.is_convincing())) {
+        for test in tests {
+            test.findings.retain(|own| !matches!(own.fact, Fact::Fitness(FitnessFact::FlushTooFast { .. })));
+        }
     }
 }
 

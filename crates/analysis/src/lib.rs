@@ -18,7 +18,9 @@ mod metric;
 mod model;
 mod monitoring;
 mod notes;
+mod postgres;
 mod power;
+mod power_cut;
 mod remarks;
 mod repeats;
 mod roles;
@@ -57,7 +59,8 @@ pub fn analyse(review: Review) -> Analysed {
     }
     let tests =
         runs.into_iter().zip(&review.header.plan.tests).map(|(runs, test)| repeats::merge(test, runs));
-    let tests: Vec<TestAnalysis> = tests.collect();
+    let mut tests: Vec<TestAnalysis> = tests.collect();
+    fitness::drop_settled_doubts(&mut tests);
     Analysed { check: check::answer(&review, &tests), tests, review }
 }
 
@@ -126,6 +129,8 @@ fn analyser(analysis: Analysis) -> fn(&Roles, &mut TestAnalysis) {
         Analysis::Hdtach => benchmarks::hdtach::analyse,
         Analysis::Etcd => fitness::etcd,
         Analysis::CephJournal => fitness::ceph_journal,
+        Analysis::Postgres => postgres::analyse,
+        Analysis::PowerCut => power_cut::analyse,
         Analysis::Yabs => benchmarks::yabs::analyse,
         Analysis::Imported => benchmarks::imported::analyse,
         // Every test gets these two, wherever it verifies or has a meter; asking makes them its main figures.

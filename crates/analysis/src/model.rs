@@ -6,7 +6,7 @@ use ssdlab_model::hardware::Health;
 use ssdlab_model::plan::Analysis;
 use ssdlab_model::result::{Measurement, Review, Status};
 
-use crate::findings::{Fact, Finding};
+use crate::findings::{Fact, Finding, PowerCutFact};
 use crate::remarks::{Label, Note, Unchecked, Warning};
 use crate::{Better, Chart, Metric, Table};
 
@@ -42,6 +42,19 @@ impl Analysed {
     /// The finding that the drive did not give back what was written, which outweighs all else.
     pub fn data_loss(&self) -> Option<&Finding> {
         self.findings().find(|finding| matches!(&finding.fact, Fact::Verify(fact) if fact.is_loss()))
+    }
+
+    /// What a power-cut test has found so far. Of several, one with a loss comes first.
+    pub fn power_cuts(&self) -> Option<&PowerCutFact> {
+        let facts = self
+            .findings()
+            .filter_map(|own| if let Fact::PowerCut(fact) = &own.fact { Some(fact) } else { None });
+        facts.min_by_key(|fact| !fact.is_loss())
+    }
+
+    /// The finding that the drive did not keep what it had promised to.
+    pub fn flushed_data_loss(&self) -> Option<&Finding> {
+        self.findings().find(|finding| matches!(&finding.fact, Fact::PowerCut(fact) if fact.is_loss()))
     }
 
     /// The finding of a scan that something cannot be read.

@@ -90,8 +90,12 @@ impl Consent<'_> {
         let advice = message!("if all of that may be lost, {how} {Destroy}{id}");
         let cause = match (self.prompt, self.ids) {
             (Some(prompt), []) => {
+                let warning = match self.rule {
+                    ConsentRule::OfPowerCut => format!("Be warned: {}\n", ConsentRule::POWER_CUT_WARNING),
+                    _ => String::new(),
+                };
                 let question = format!(
-                    "This will destroy everything on {target}.\nIt holds {content}.\nType {} to go on: ",
+                    "This will destroy everything on {target}.\nIt holds {content}.\n{warning}Type {} to go on: ",
                     ids[0]
                 );
                 let risk =

@@ -6,7 +6,8 @@ use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::{EraseMethod, Health, Identity, KernelCounters, Sensors, Truth};
 use ssdlab_model::no_health::NoHealth;
-use ssdlab_model::units::Bytes;
+use ssdlab_model::result::Losses;
+use ssdlab_model::units::{Bytes, Nanos};
 
 use crate::Examination;
 
@@ -93,6 +94,14 @@ pub trait Device: Send + Sync {
     /// Makes a simulated drive's noise begin anew, with the sequence that belongs to this repeat. A test then meets the
     /// same chance in a suite as alone, and any difference is the work of the tests before it.
     fn restart_noise(&self, _repeat: u32) {}
+
+    /// A simulated drive answers nothing from then on, until its power is restored.
+    fn lose_power_at(&self, _at: Nanos) {}
+
+    /// Returns a simulated drive's own count of the promises that it broke.
+    fn restore_power(&self) -> Option<Losses> {
+        None
+    }
 
     fn truth(&self) -> Option<Truth> {
         None

@@ -73,7 +73,10 @@ use macos as platform;
 pub use place::Place;
 pub use platform::{available_memory, list, open_read_only, system};
 pub use search::find;
-pub use test_file::{check_writable, create_file, create_scratch, folder_for, free_space, open_folder};
+pub use test_file::{
+    check_writable, create_file, create_scratch, folder_for, free_space, make_durable, open_folder,
+    reuse_file,
+};
 pub use volume::{Space, Volume, is_on_drive_of};
 #[cfg(windows)]
 use windows as platform;

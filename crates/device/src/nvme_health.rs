@@ -37,6 +37,7 @@ const DATA_UNITS_READ: Range<usize> = 32..48;
 const DATA_UNITS_WRITTEN: Range<usize> = 48..64;
 const POWER_CYCLES: Range<usize> = 112..128;
 const POWER_ON_HOURS: Range<usize> = 128..144;
+const UNSAFE_SHUTDOWNS: Range<usize> = 144..160;
 const MEDIA_ERRORS: Range<usize> = 160..176;
 // Each of these is counted for a lighter and a heavier level.
 const MINUTES_OVERHEATED: [Range<usize>; 2] = [192..196, 196..200];
@@ -196,6 +197,7 @@ fn readings(log: &[u8; 512]) -> NvmeLog {
         units_written: counter(DATA_UNITS_WRITTEN),
         power_cycles: counter(POWER_CYCLES),
         power_on_hours: counter(POWER_ON_HOURS),
+        unsafe_shutdowns: counter(UNSAFE_SHUTDOWNS),
         media_errors: counter(MEDIA_ERRORS),
         minutes_critical,
     }

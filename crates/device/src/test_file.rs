@@ -7,8 +7,8 @@ use std::path::Path;
 use ssdlab_model::error::{Error, ErrorCode, Result, message};
 use ssdlab_model::units::Bytes;
 
-use super::Opened;
 use super::platform::{self, FileDevice};
+use super::{Consent, Opened};
 
 /// A preallocated file in `folder` that vanishes with the process, however that ends.
 pub fn create_scratch(folder: &Path, size: Bytes) -> Result<Opened> {
@@ -43,6 +43,28 @@ pub fn create_file(path: &Path, size: Bytes) -> Result<Opened> {
         _ => cannot_create(folder, &cause),
     })?;
     prepare(file, folder, size).inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// A file that holds nothing of the user's, as it is empty or an earlier test file, made at least `size` long. The
+/// guard still refuses one that is in use.
+pub fn reuse_file(path: &Path, size: Bytes) -> Result<Opened> {
+    let real = path.canonicalize().map_err(|cause| super::place::cannot_open(path, &cause))?;
+    let ids = [super::decode::last_part(&real)];
+    let claim = || super::claim(&real, &Consent { ids: &ids, ..Consent::default() });
+    let opened = claim()?;
+    if opened.device.capacity() >= size {
+        return Ok(opened);
+    }
+    let file = opened.file.try_clone().map_err(|cause| super::place::cannot_open(path, &cause))?;
+    drop((prepare(file, folder_for(&real)?, size)?, opened));
+    claim()
+}
+
+/// Makes a new file and its name survive a power cut.
+pub fn make_durable(opened: &Opened, folder: &Path) -> Result<()> {
+    // Not every system can sync a folder. Those that cannot commit the name with the file.
+    let synced = opened.file.sync_all().map(|()| _ = File::open(folder).and_then(|folder| folder.sync_all()));
+    synced.map_err(|cause| cannot_create(folder, &cause))
 }
 
 /// The folder that would hold a new file at `path`, if one may be kept there.

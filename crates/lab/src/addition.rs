@@ -43,6 +43,10 @@ pub(crate) fn keep_new_tests(
             .iter()
             .any(|run| run.status == Status::Done && stored.test_of(run).name.eq_ignore_ascii_case(name))
     };
+    if plan.tests.iter().all(|test| test.power_cut().is_some() && is_held(&test.name)) {
+        return Err(Error::input("the result already holds a power-cut test")
+            .fix(message!("to add a cut to it, use `ssdlab resume` with {Again}")));
+    }
     let held: Vec<String> =
         plan.tests.extract_if(.., |test| is_held(&test.name)).map(|test| test.name).collect();
     match (held.join(", "), plan.tests.is_empty()) {

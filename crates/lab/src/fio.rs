@@ -2,22 +2,22 @@
 
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_analysis::Analysed;
-use ssdlab_device::as_argument;
+use ssdlab_device::{Volume, as_argument};
 use ssdlab_formats::import::{self, CommandLine, FioRun, FioTarget, OutputFormat};
 use ssdlab_model::error::{Error, Result};
 use ssdlab_model::output::Kind;
 use ssdlab_model::result::Status;
+use ssdlab_model::text::printable;
 use ssdlab_model::units::Bytes;
 use ssdlab_report::export::{FIO_LOG, FIO_OUTPUT, fio_command_json, fio_logs, fio_terse};
 use ssdlab_report::terminal::{Length, review_text};
-use ssdlab_report::words::Words;
 
 use crate::destination::{Destination, Terms, is_standard_output};
 use crate::job::{Job, LoadedPlan, Purpose};
@@ -27,6 +27,8 @@ use crate::shown::plain;
 use crate::{Access, Ask, Choices, Engine, Forecast, Outcome, Prepared, Safety};
 
 const FILE_ALIGNMENT: u64 = 4096;
+/// The release of fio whose options and output are followed.
+const FOLLOWED_VERSION: &str = "3.41";
 
 /// Runs a fio command with the guard, the audit and a report, as `ssdlab fio` does.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -40,7 +42,7 @@ pub struct Fio {
     /// The words after `ssdlab fio` as they were typed, if a refusal is to repeat them
     #[cfg_attr(feature = "cli", arg(skip))]
     pub typed: Vec<String>,
-    /// The result folder, which must be new or empty [default: ssdlab-DATE-TIME]
+    /// Also keep a result, with its report, in this folder, which must be new or empty
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub out: Option<PathBuf>,
     /// Overrule an option in every job or in one, such as runtime=10 or writes.bs=1m
@@ -70,8 +72,8 @@ pub(crate) struct FioOutputs {
     force: bool,
     /// A file that holds nothing but test data, and stays for the next command.
     own_file: Option<PathBuf>,
-    /// That file is there, and too short.
-    is_outgrown: bool,
+    /// What was ignored, and where the run differs from fio's.
+    notices: Vec<String>,
 }
 
 impl Fio {
@@ -83,16 +85,18 @@ impl Fio {
         CommandLine::parse(&self.arguments).map(|line| line.parse_only)
     }
 
+    /// What to print in place of a run, if the arguments ask for fio's `--version`. Callers look for `fio-3` in it.
+    pub fn version(&self) -> Option<String> {
+        let is_asked = CommandLine::parse(&self.arguments).is_ok_and(|line| line.asks_for_version);
+        is_asked.then(|| format!("fio-{FOLLOWED_VERSION}-ssdlab-{}", env!("CARGO_PKG_VERSION")))
+    }
+
     /// What the command would cost. It changes nothing, and needs no consent.
     ///
     /// # Errors
     /// If the jobs cannot be loaded, or their target cannot be opened.
     pub fn forecast(&self) -> Result<Forecast> {
-        let (mut job, outputs) = self.load()?;
-        if let Some(path) = outputs.outgrown_file() {
-            job.target = as_target(ssdlab_device::folder_for(path)?).into();
-        }
-        job.forecast()
+        self.load()?.0.forecast()
     }
 
     /// Loads the jobs, and opens their target through the guard. The outcome's text is what fio would print.
@@ -100,17 +104,15 @@ impl Fio {
     /// # Errors
     /// As for the forecast, and if the target is refused or an output may not be replaced.
     pub fn prepare(&self, ask: Ask) -> Result<Prepared> {
-        let (job, outputs) = self.load()?;
+        let (job, mut outputs) = self.load()?;
         outputs.claim_output()?;
         for name in outputs.run.reporting.iter().flat_map(|reporting| reporting.logs.iter().flatten()) {
             outputs.claim(Path::new(name), FIO_LOG)?;
         }
-        if let Some(path) = outputs.outgrown_file() {
-            ssdlab_device::check_not_in_use(path)?;
-            fs::remove_file(path)
-                .map_err(|cause| Error::input(format!("cannot replace {}: {cause}", path.display())))?;
-        }
         let mut prepared = job.prepare(ask)?;
+        outputs.notices.clone_from(&prepared.forecast.notices);
+        outputs.notices.extend(prepared.forecast.fallback.clone());
+        prepared.is_stored = self.out.is_some();
         prepared.fio_outputs = Some(Box::new(outputs));
         Ok(prepared)
     }
@@ -119,7 +121,7 @@ impl Fio {
         let (line, memory) = (CommandLine::parse(&self.arguments)?, ssdlab_device::system().memory);
         let run = import::load_command(&line, &pairs(&self.var)?, &pairs(&self.set)?, memory)?;
         let (mut safety, mut end_to_end) = (self.safety.clone(), Vec::new());
-        let (mut own_file, mut is_outgrown) = (None, false);
+        let (mut own_file, mut reuses_file) = (None, false);
         let (target, new_length) = match &run.target {
             FioTarget::Given(target) => (target.clone(), None),
             FioTarget::EndToEnd(paths) => {
@@ -128,20 +130,23 @@ impl Fio {
             }
             FioTarget::Scratch { .. } if line.read_only => return Err(forbidden("a test file")),
             FioTarget::Scratch { folder, length } => (as_target(folder), Some(*length)),
-            FioTarget::Named { path, length, may_create } => {
+            FioTarget::Named { path, length, may_create, fills } => {
                 let found = path.metadata().ok();
                 let is_ours = found.as_ref().is_some_and(has_seal);
                 if found.as_ref().is_some_and(Metadata::is_dir) {
                     return Err(Error::input(format!("{} is a folder", path.display()))
                         .fix("name a folder with --directory"));
                 }
-                is_outgrown = is_ours
-                    && found.as_ref().zip(*length).is_some_and(|(found, length)| found.len() < length.0);
-                let is_new = found.is_none() || is_outgrown;
+                // An empty file, as `mktemp` makes it, has nothing to lose.
+                reuses_file = found.as_ref().is_some_and(|found| {
+                    (found.is_file() && found.len() == 0)
+                        || (is_ours && length.is_some_and(|own| found.len() < own.0))
+                });
+                let is_new = found.is_none() || reuses_file;
                 if is_new && line.read_only {
                     return Err(forbidden(path.display()));
                 }
-                if is_new && !may_create {
+                if found.is_none() && !may_create {
                     return Err(import::may_not_create(path));
                 }
                 if is_ours {
@@ -154,7 +159,13 @@ impl Fio {
                 // Reading leaves the seal as it is.
                 own_file = ((is_new || is_ours) && !line.read_only).then(|| path.clone());
                 // A mistyped drive is not a file that lacks a size.
-                let length = || ssdlab_device::folder_for(path).and(length.ok_or_else(import::needs_size));
+                let length = || match (ssdlab_device::folder_for(path)?, length) {
+                    (_, Some(length)) => Ok(*length),
+                    (folder, None) if *fills => {
+                        Ok(Volume::of(folder).space()?.usable.round_down(Bytes::mib(1)))
+                    }
+                    _ => Err(import::needs_size()),
+                };
                 (as_target(path), is_new.then(length).transpose()?)
             }
         };
@@ -168,19 +179,40 @@ impl Fio {
         let purpose = Purpose::Fio {
             plan: Box::new(LoadedPlan { plan, job_notices: Some(run.notices.clone()) }),
             end_to_end,
+            reuses_file,
             command: (!self.typed.is_empty()).then(|| format!("ssdlab fio{}", words.collect::<String>())),
         };
         let access = Access { size, engine: self.engine.unwrap_or_default(), safety, ..Access::default() };
-        let out = named_or_dated(self.out.as_deref())?;
-        let job = Job::new(purpose, target.into(), Choices::default(), access, out)?;
+        let out = self.out.as_deref().map(|named| named_or_dated(Some(named))).transpose()?;
+        let mut job = Job::new(purpose, target.into(), Choices::default(), access, out.unwrap_or_default())?;
+        if run.wants_polling && self.engine.is_none() {
+            choose_polling(&mut job);
+        }
         let CommandLine { output, formats, job_files, .. } = line;
-        Ok((job, FioOutputs { run, output, formats, job_files, force: self.force, own_file, is_outgrown }))
+        Ok((
+            job,
+            FioOutputs { run, output, formats, job_files, force: self.force, own_file, notices: Vec::new() },
+        ))
+    }
+}
+
+/// As with fio, a target that cannot be polled is tested all the same.
+fn choose_polling(job: &mut Job) {
+    job.access.engine = Engine::Polled;
+    let obstacle = match job.forecast() {
+        Ok(forecast) => forecast.runs.into_iter().find_map(|run| run.skip_reason),
+        Err(error) => Some(error.cause().to_owned()),
+    };
+    if let (Some(obstacle), Purpose::Fio { plan, .. }) = (obstacle, &mut job.purpose) {
+        job.access.engine = Engine::Auto;
+        let notice = format!("`hipri` was not followed, and requests wait for interrupts: {obstacle}");
+        plan.job_notices.get_or_insert_default().push(notice);
     }
 }
 
 impl FioOutputs {
-    fn outgrown_file(&self) -> Option<&Path> {
-        self.own_file.as_deref().filter(|_| self.is_outgrown)
+    fn discards_output(&self) -> bool {
+        self.output.as_deref() == Some(Path::new(if cfg!(windows) { "NUL" } else { "/dev/null" }))
     }
 
     fn claim(&self, path: &Path, kind: Kind) -> Result<Destination<'_>> {
@@ -190,15 +222,16 @@ impl FioOutputs {
 
     /// Of fio's `--output`, if that names a file.
     fn claim_output(&self) -> Result<Option<Destination<'_>>> {
-        let file = self.output.as_deref().filter(|path| !is_standard_output(path));
+        let file = self.output.as_deref().filter(|path| !is_standard_output(path) && !self.discards_output());
         file.map(|path| self.claim(path, FIO_OUTPUT)).transpose()
     }
 
     /// Writes the output and the logs, while the guard still holds the target.
-    pub fn write(&self, mut outcome: Outcome, notice: impl FnMut(String)) -> Outcome {
+    pub fn write(&self, mut outcome: Outcome) -> Outcome {
         self.seal();
         let analysed = outcome.review().analysed();
-        let (review, mut text) = (&analysed.review, self.text(analysed, notice));
+        let review = &analysed.review;
+        let mut text = if self.discards_output() { String::new() } else { self.text(analysed) };
         let mut write = || {
             if let Some(place) = self.claim_output()? {
                 place.write(plain(&std::mem::take(&mut text)).as_bytes())?;
@@ -208,7 +241,7 @@ impl FioOutputs {
         };
         let written = write();
         let not_passed = review.runs.iter().find_map(|run| match &run.status {
-            Status::Skipped(reason) => {
+            Status::Skipped(reason) if !self.run.only_creates => {
                 Some(Error::failed(format!("`{}` did not run: {reason}", review.test_of(run).title)))
             }
             _ => None,
@@ -218,25 +251,24 @@ impl FioOutputs {
         outcome
     }
 
-    /// A format that has no room for the audit's warnings leaves them to `notice`.
-    fn text(&self, analysed: &Analysed, mut notice: impl FnMut(String)) -> String {
+    /// Each format holds the notices and the audit's warnings, since callers take any standard error for a failure.
+    fn text(&self, analysed: &Analysed) -> String {
         let formats = &self.formats;
-        let json = |bins| fio_command_json(&analysed.review, &self.run, bins);
+        let json = |bins| fio_command_json(&analysed.review, &self.run, &self.notices, bins);
         // As fio does, whatever order they were asked for in.
         let order = [OutputFormat::Terse, OutputFormat::Json, OutputFormat::JsonPlus, OutputFormat::Summary];
         let is_wanted = |format: &OutputFormat| {
             formats.contains(format) || (formats.is_empty() && *format == OutputFormat::Summary)
         };
-        if !is_wanted(&OutputFormat::Summary) {
-            let mut warnings = analysed.tests.iter().flat_map(|test| &test.warnings).collect::<Vec<_>>();
-            warnings.dedup_by_key(|warning| warning.code());
-            for warning in warnings {
-                notice(format!("warning: {}: {}", warning.code().name(), warning.words()));
-            }
-        }
         let each = order.into_iter().filter(is_wanted).map(|format| match format {
             OutputFormat::Summary => {
-                format!("ssdlab-{}\n{}", env!("CARGO_PKG_VERSION"), review_text(analysed, Length::Whole))
+                let notes: String =
+                    self.notices.iter().map(|own| format!("note: {}\n", printable(own))).collect();
+                let figures = match self.run.only_creates {
+                    true => "With `create_only`, nothing was measured.\n".to_owned(),
+                    false => review_text(analysed, Length::Whole),
+                };
+                format!("ssdlab-{}\n{notes}{figures}", env!("CARGO_PKG_VERSION"))
             }
             OutputFormat::Terse => fio_terse(&json(false)),
             format => format!("{:#}\n", json(format == OutputFormat::JsonPlus)),

@@ -157,6 +157,7 @@ impl Forecast {
         };
         let capacity = self.header.target.capacity;
         let place = match self.target_kind() {
+            TargetKind::Folder if self.header.plan.cuts_power() => format!("through a file of {capacity}"),
             TargetKind::Folder => format!("through a temporary file of {capacity}"),
             _ => capacity.to_string(),
         };
@@ -165,6 +166,9 @@ impl Forecast {
                 format!("It covers about {time} of simulated time, and writes to no real drive.")
             }
             (TargetKind::Null, _) => format!("It will take about {time}, and writes to no drive."),
+            _ if self.header.plan.tests.iter().all(|test| test.power_cut().is_some()) => {
+                "It writes until the power is cut.".to_owned()
+            }
             (_, 0) => format!("It will take about {time}, and writes nothing."),
             (_, bytes) => format!(
                 "It will take about {time}, and may write up to {} on the fastest of drives.",
@@ -224,7 +228,9 @@ impl Forecast {
         if self.needs_destroy {
             text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
         }
-        if self.needs_yes {
+        if self.needs_yes && self.header.plan.cuts_power() {
+            text += "\nA power cut can harm the files on the drive, so it needs --yes.";
+        } else if self.needs_yes {
             text += "\nIt would write beside the files on a removable drive, which a fake drive can lose, so it needs --yes.";
         }
         text

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use ssdlab_device::{Consent, Place};
+use ssdlab_device::{Consent, ConsentRule, Place};
 use ssdlab_formats::import;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result, message};
@@ -23,7 +23,7 @@ use crate::limits::{check_names, check_on_target};
 use crate::plans::pairs;
 use crate::prepared::{Part, SINGLE, STRIPE, Work, meter_to_go_on, open_meter};
 use crate::review::read_one;
-use crate::{Access, Ask, Choices, Forecast, Prepared, addition};
+use crate::{Access, Ask, Choices, Forecast, Prepared, addition, power_cut};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Job {
@@ -31,7 +31,7 @@ pub(crate) struct Job {
     pub target: TargetName,
     pub choices: Choices,
     pub access: Access,
-    /// The result's folder.
+    /// The result's folder. It is empty for a fio command that keeps none.
     pub out: PathBuf,
     pub meter: Option<String>,
     /// Read once, since their file may be a pipe.
@@ -55,6 +55,8 @@ pub(crate) enum Purpose {
         plan: Box<LoadedPlan>,
         /// Its existing files, if it has several.
         end_to_end: Vec<OsString>,
+        /// Its file is there, holds nothing of the user's, and is too short.
+        reuses_file: bool,
         /// As it was typed, for a refusal to repeat.
         command: Option<String>,
     },
@@ -133,7 +135,8 @@ impl Job {
                 }
             }
         };
-        Ok(Prepared::new(work, forecast, out, meter, &self.access.safety))
+        let prepared = Prepared::new(work, forecast, out, meter, &self.access.safety);
+        Ok(prepared.switched_by(self.choices.power_switch.as_deref()))
     }
 
     fn batch(&self) -> Option<Batch> {
@@ -176,6 +179,8 @@ impl Job {
             time: time.map(|time| Nanos(time.0 / turns)),
             writes: writes.map(|bytes| Bytes(bytes.0 / reviews)),
         };
+        let has_switch = self.choices.power_switch.is_some();
+        power_cut::check_setup(&loaded.plan, &self.target.paths(), &self.out, has_switch)?;
         runner::check_inputs(&loaded.plan, &Cancel::default())?;
         if matches!(self.purpose, Purpose::Scaling) && !self.target.text().starts_with("raid0:") {
             return Err(Error::input(message!("{Scaling} compares a stripe with one of its members"))
@@ -230,15 +235,21 @@ impl Job {
         let default_size = if seeks_cache_end { Some(Bytes(u64::MAX >> 8)) } else { plan.file_size };
         let keeps_folder_as_it_is = (matches!(self.purpose, Purpose::Check { .. }) && self.choices.read_only)
             || steps().all(|step| matches!(step, Step::Scan { .. }));
-        let (end_to_end, command) = match &self.purpose {
-            Purpose::Fio { end_to_end, command, .. } => (&end_to_end[..], command.as_deref()),
-            _ => (&[][..], None),
+        let (end_to_end, command, reuses_file) = match &self.purpose {
+            Purpose::Fio { end_to_end, command, reuses_file, .. } => {
+                (&end_to_end[..], command.as_deref(), *reuses_file)
+            }
+            _ => (&[][..], None, false),
         };
-        let consent = Consent { command, ..self.access.safety.consent(Some(&self.out), ask) };
+        let rule = if plan.cuts_power() { ConsentRule::OfPowerCut } else { ConsentRule::default() };
+        let results = Some(self.out.as_path()).filter(|out| !out.as_os_str().is_empty());
+        let consent = Consent { command, rule, ..self.access.safety.consent(results, ask) };
         Options {
             default_size,
             keeps_folder_as_it_is,
             end_to_end,
+            reuses_file,
+            kept_file: plan.cuts_power().then(power_cut::new_file_name),
             ..self.access.options(self.target.text(), writes, consent)
         }
     }
@@ -308,6 +319,7 @@ impl Job {
             .flat_map(|target| TestForecast::each(&to_run.review, target));
         let mut forecast = Forecast::new(&header, &target, runs.collect(), self.reviews());
         forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts).chain(already_held));
+        forecast.notices.extend(power_cut::warnings(&header.plan, &target.info, &self.out));
         check_on_target(&forecast)?;
         Ok(Opened { target, single, header, forecast })
     }

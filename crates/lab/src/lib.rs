@@ -33,6 +33,7 @@ mod page;
 mod pictures;
 mod plans;
 mod power;
+mod power_cut;
 mod prepared;
 mod progress;
 mod report;

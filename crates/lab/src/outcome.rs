@@ -8,7 +8,7 @@ use serde::Serialize;
 use ssdlab_analysis::findings::{Fact, ScanFact};
 use ssdlab_analysis::{Analysed, analyse};
 use ssdlab_device::as_argument;
-use ssdlab_model::error::{Error, ErrorKind, Result, message};
+use ssdlab_model::error::{Error, ErrorCode, ErrorKind, Result, message};
 use ssdlab_model::result::{self, SkipCause, Status, TestRun};
 use ssdlab_report::terminal::check_text;
 use ssdlab_runner::target::Target;
@@ -54,7 +54,10 @@ impl Outcome {
     pub(crate) fn new(analysed: Analysed) -> Self {
         let result = Review::new(analysed);
         Self {
-            not_passed: require_readable(result.analysed()).and(result.judgement().require_pass()).err(),
+            not_passed: require_readable(result.analysed())
+                .and(require_kept(result.analysed()))
+                .and(result.judgement().require_pass())
+                .err(),
             result,
             folder: None,
             report: None,
@@ -80,6 +83,11 @@ impl Outcome {
         let failure = failure.or(save(&analysed, &folder).err()).map(|error| advise_resuming(error, &folder));
         let report = existing(folder.join(page::NAME));
         Self { folder: Some(folder), report, failure, cleanup, hold, ..Self::new(analysed) }
+    }
+
+    pub(crate) fn unsaved(Ended { review, failure, cleanup }: Ended, hold: Target) -> Self {
+        let failure = failure.or_else(|| lost_to_size(&review));
+        Self { failure, cleanup, hold: Some(hold), ..Self::new(analyse(review)) }
     }
 
     /// Sets a stripe against its first member, on a page in `folder`.
@@ -129,8 +137,9 @@ impl Outcome {
     /// # Errors
     /// What could not be put back.
     pub fn restore(&mut self) -> Result<()> {
-        if let (Err(error), Some(folder)) = (self.cleanup.perform(), &self.folder) {
-            self.not_restored = Some(advise_resuming(error, folder));
+        if let Err(error) = self.cleanup.perform() {
+            self.not_restored =
+                Some(self.folder.iter().fold(error, |error, folder| advise_resuming(error, folder)));
         }
         self.hold = None;
         self.not_restored.clone().map_or(Ok(()), Err)
@@ -193,16 +202,28 @@ fn require_readable(analysed: &Analysed) -> Result<()> {
     })
 }
 
-/// Any error but an interruption is left as it is.
-pub(crate) fn advise_resuming(error: Error, folder: &Path) -> Error {
-    if error.kind() != ErrorKind::Interrupted {
-        return error;
+fn require_kept(analysed: &Analysed) -> Result<()> {
+    match analysed.flushed_data_loss() {
+        Some(_) => Err(Error::failed("the drive did not keep data that it had acknowledged as safe")
+            .coded(ErrorCode::WrongData)),
+        None => Ok(()),
     }
+}
+
+/// Only an interruption, and a power cut that a test was waiting for, get this advice.
+pub(crate) fn advise_resuming(error: Error, folder: &Path) -> Error {
+    let advice = match error.kind() {
+        ErrorKind::Interrupted => "what was measured is kept; go on with",
+        _ if error.code() == ErrorCode::Disconnected && error.advice().is_none() => {
+            "that is how a round ends; give the drive its power back, and check it with"
+        }
+        _ => return error,
+    };
     // A name that starts with a dash would pass for a flag.
     let is_dashed = folder.as_os_str().as_encoded_bytes().starts_with(b"-");
     let folder = if is_dashed { Path::new(".").join(folder) } else { folder.to_owned() };
     let folder = as_argument(&folder.display().to_string());
-    error.fix(format!("what was measured is kept; go on with `ssdlab resume{folder}`"))
+    error.fix(format!("{advice} `ssdlab resume{folder}`"))
 }
 
 impl ToText for Outcome {

@@ -11,12 +11,13 @@ use ssdlab_model::units::Nanos;
 use ssdlab_runner as runner;
 use ssdlab_runner::meter::Meter;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Cleanup, Controls, Ended, OtherDrives};
+use ssdlab_runner::{Cleanup, Controls, Ended, NextRound, OtherDrives};
 
 use crate::fio::FioOutputs;
 use crate::outcome::Save;
+use crate::power_cut::Rounds;
 use crate::progress::Relay;
-use crate::{Event, Forecast, Outcome, Progress, Safety, Stop, page};
+use crate::{Forecast, Outcome, Progress, Safety, Stop, page};
 
 /// Takes one target through its tests.
 type Tests<'a> = Box<dyn FnOnce(&Target, &Controls) -> Ended + 'a>;
@@ -32,11 +33,14 @@ pub struct Prepared {
     pub(crate) forecast: Forecast,
     /// What a fio command is to write when it ends.
     pub(crate) fio_outputs: Option<Box<FioOutputs>>,
+    /// Whether it gets a result folder.
+    pub(crate) is_stored: bool,
     out: PathBuf,
     meter: Option<Arc<Mutex<Meter>>>,
     io_timeout: Nanos,
     /// The drives that run side by side with it.
     pub(crate) other_drives: Option<OtherDrives>,
+    rounds: Option<Rounds>,
 }
 
 pub(crate) enum Work {
@@ -51,6 +55,8 @@ pub(crate) enum Work {
         stored: result::Review,
         plan: Plan,
         journal: Journal,
+        /// A power-cut test checks its last round, and begins no other.
+        only_checks: bool,
     },
     /// More tests for a stored review. The part's header holds only those.
     Add {
@@ -106,7 +112,23 @@ impl Prepared {
         safety: &Safety,
     ) -> Self {
         let (out, io_timeout) = (out.to_owned(), safety.io_timeout());
-        Self { work, forecast, fio_outputs: None, out, meter, io_timeout, other_drives: None }
+        Self {
+            work,
+            forecast,
+            fio_outputs: None,
+            is_stored: true,
+            out,
+            meter,
+            io_timeout,
+            other_drives: None,
+            rounds: None,
+        }
+    }
+
+    /// With the command that switches the drive's power, if there is one.
+    pub(crate) fn switched_by(self, command: Option<&str>) -> Self {
+        let header = &self.forecast.header;
+        Self { rounds: command.map(|command| Rounds::new(command, &header.plan, &header.target)), ..self }
     }
 
     /// What is left to run will cost this.
@@ -122,14 +144,10 @@ impl Prepared {
     pub fn run(mut self, stop: &Stop, mut observe: impl FnMut(&Progress)) -> Result<Outcome> {
         let fio_outputs = self.fio_outputs.take();
         let outcome = self.run_and_save(stop, &mut observe, page::write_all)?;
-        let simulated = outcome.review().simulated;
         Ok(match fio_outputs {
             None if outcome.review().check.is_some() => outcome.of_check(),
             None => outcome,
-            Some(outputs) => outputs.write(outcome, |text| {
-                let event = Event::Notice { text };
-                observe(&Progress { event, share_done: 1.0, time_left: Default::default(), simulated })
-            }),
+            Some(outputs) => outputs.write(outcome),
         })
     }
 
@@ -140,29 +158,55 @@ impl Prepared {
         mut observe: impl FnMut(&Progress),
         save: Save,
     ) -> Result<Outcome> {
-        let Self { work, out, meter, io_timeout, mut other_drives, .. } = self;
+        let Self { work, out, meter, io_timeout, mut other_drives, mut rounds, is_stored, .. } = self;
+        let only_checks = matches!(work, Work::Resume { only_checks: true, .. });
         work.target().map_or(Ok(()), |target| target.ready_for_writes(&stop.0))?;
-        let mut run = |target: Target, folder: PathBuf, tests: Tests<'_>| {
+        let mut run = |mut target: Target, folder: PathBuf, mut tests: Tests<'_>| loop {
             let relay = Relay::new(&target, &mut observe);
+            let next_round = match &rounds {
+                Some(Rounds { left: 1.., switch }) => NextRound::Switched(switch),
+                None if !only_checks => NextRound::ByHand,
+                _ => NextRound::None,
+            };
             let controls = Controls {
                 meter: meter.clone(),
                 other_drives: other_drives.as_ref(),
+                next_round,
                 ..relay.controls(stop, io_timeout)
             };
-            let ended = tests(&target, &controls);
+            let mut ended = tests(&target, &controls);
+            drop(relay);
             other_drives = None;
-            Outcome::saved(ended, folder, Some(target), save)
+            let Some(rounds) = rounds.as_mut().filter(|rounds| rounds.switch.is_off()) else {
+                return match is_stored {
+                    true => Outcome::saved(ended, folder, Some(target), save),
+                    false => Outcome::unsaved(ended, target),
+                };
+            };
+            // The system gives a drive its old name again only if nothing holds that.
+            drop(target);
+            match rounds.come_back(&folder, &ended, stop) {
+                Ok(Some(Work::Resume { target: reopened, stored, plan, journal, .. })) => {
+                    target = reopened;
+                    tests = Box::new(move |target, controls| {
+                        runner::resume(target, stored, &plan, journal, controls)
+                    });
+                }
+                back => {
+                    ended.failure = back.err().or(ended.failure);
+                    return Outcome::saved(ended, folder, None, save);
+                }
+            }
         };
         let mut review = |Part { target, mut header, folder }: Part, journal: Option<Journal>| {
             let journal = match journal {
-                Some(journal) => journal,
+                Some(journal) => Some(journal),
                 None => {
                     header.started = runner::wall_clock();
-                    Journal::create(&folder, &header)?
+                    is_stored.then(|| Journal::create(&folder, &header)).transpose()?
                 }
             };
-            let tests: Tests =
-                Box::new(|target, controls| runner::review(target, header, Some(journal), controls));
+            let tests: Tests = Box::new(|target, controls| runner::review(target, header, journal, controls));
             Ok::<_, Error>(run(target, folder, tests))
         };
         match work {
@@ -174,7 +218,7 @@ impl Prepared {
                 }
                 Ok(review(stripe, None)?.beside(alone.review(), &out))
             }
-            Work::Resume { target, stored, plan, journal } => Ok(run(
+            Work::Resume { target, stored, plan, journal, .. } => Ok(run(
                 target,
                 out,
                 Box::new(|target, controls| runner::resume(target, stored, &plan, journal, controls)),

@@ -153,6 +153,7 @@ impl<'a> Relay<'a> {
             io_timeout,
             meter: None,
             other_drives: None,
+            next_round: Default::default(),
         }
     }
 

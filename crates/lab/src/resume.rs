@@ -7,16 +7,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_device::{Consent, ConsentRule, io};
 use ssdlab_model::cancel::Cancel;
-use ssdlab_model::error::{Error, Result};
-use ssdlab_model::result::{self, Journal, Member, Review, TargetKind};
+use ssdlab_model::error::{Error, Result, message};
+use ssdlab_model::result::{self, Journal, Member, Review, Status, TargetKind};
 use ssdlab_runner as runner;
 use ssdlab_runner::target::{Options, Target};
 
-use crate::addition::size_to_reopen;
+use crate::addition::{check_same_drive, size_to_reopen};
 use crate::forecast::TestForecast;
 use crate::prepared::{Work, meter_to_go_on, open_meter};
 use crate::review::read_one;
-use crate::{Ask, Engine, Forecast, Prepared, Results, Safety};
+use crate::{Ask, Engine, Forecast, Prepared, Results, Safety, power_cut};
 
 /// A review that was interrupted, with the choices of `ssdlab resume`.
 #[must_use]
@@ -34,6 +34,12 @@ pub struct Resume {
     /// How requests reach the kernel, if the review's own engine no longer works [default: that one]
     #[cfg_attr(feature = "cli", arg(long, value_enum))]
     pub engine: Option<Engine>,
+    /// After checking a power-cut test, write again, for another cut
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub again: bool,
+    /// Make more cuts with this command, which is run with `off` or `on` after it: a stored command is never run
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COMMAND"))]
+    pub power_switch: Option<String>,
     /// What may be lost
     #[cfg_attr(feature = "cli", command(flatten))]
     pub safety: Safety,
@@ -97,14 +103,14 @@ impl Resume {
     pub(crate) fn prepare_among(&self, at_once: u32, ask: Ask) -> Result<Prepared> {
         let prepared =
             |work, forecast, meter| Prepared::new(work, forecast, &self.result, meter, &self.safety);
-        let stored = read_one(&self.result)?;
+        let stored = self.to_go_on(read_one(&self.result)?)?;
         if stored.is_complete() {
             let forecast = Forecast::of_nothing(&stored.header);
             return Ok(prepared(Work::Nothing(stored), forecast, None));
         }
         let journal = Journal::reopen(&self.result)?;
         // Read again under the lock, in case the review was still running a moment ago.
-        let mut stored = result::read(&self.result)?;
+        let mut stored = self.to_go_on(result::read(&self.result)?)?;
         if stored.header.target.members.is_empty() {
             return Err(Error::input(format!(
                 "{} does not say what was being tested",
@@ -120,7 +126,40 @@ impl Resume {
         let own_plan = std::mem::replace(&mut stored.header.plan, plan);
         let forecast = Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target), 1);
         let plan = std::mem::replace(&mut stored.header.plan, own_plan);
-        Ok(prepared(Work::Resume { target, stored, plan, journal }, forecast, meter))
+        let only_checks = self.only_checks(&stored);
+        let mut forecast = if target.info.read_only && only_checks {
+            Forecast::of_nothing(&stored.header)
+        } else {
+            forecast
+        };
+        if !only_checks {
+            forecast.notices.extend(power_cut::warnings(&plan, &target.info, &self.result));
+        }
+        let work = Work::Resume { target, stored, plan, journal, only_checks };
+        Ok(prepared(work, forecast, meter).switched_by(self.power_switch.as_deref()))
+    }
+
+    fn wants_more_cuts(&self) -> bool {
+        self.again || self.power_switch.is_some()
+    }
+
+    fn only_checks(&self, review: &Review) -> bool {
+        review.awaits_cut_check() && !self.wants_more_cuts() && !review.is_simulated()
+    }
+
+    /// With its power-cut test open again, if more cuts are asked for.
+    fn to_go_on(&self, mut review: Review) -> Result<Review> {
+        if !self.wants_more_cuts() {
+            return Ok(review);
+        }
+        let tests = &review.header.plan.tests;
+        let last = review.runs.last_mut().filter(|run| tests[run.test].power_cut().is_some());
+        let last = last.ok_or_else(|| {
+            Error::input(format!("{} does not end with a power-cut test", self.result.display()))
+                .fix(message!("leave out {Again} and {PowerSwitch}"))
+        })?;
+        last.status = Status::Pending;
+        Ok(review)
     }
 
     fn reopen(&self, review: &Review, ask: Ask, dry_run: bool) -> Result<Target> {
@@ -130,6 +169,9 @@ impl Resume {
             TargetKind::Simulated => {
                 runner::simulation_to_resume(review, &member.spec, &Cancel::default()).map(OsString::from)
             }
+            TargetKind::Folder if power_cut::find_folder(member).is_some() => {
+                Ok(power_cut::find_folder(member).unwrap_or_default().into())
+            }
             TargetKind::Folder | TargetKind::File if !member.path().exists() => {
                 Err(Error::input(format!("{}, which was being tested, is gone", member.spec))
                     .fix("mount or restore it first"))
@@ -138,19 +180,42 @@ impl Resume {
         };
         let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
         let check = review.header.check.as_ref();
-        let rule = check.map(|check| ConsentRule::of_check(check.is_thorough)).unwrap_or_default();
+        let plan = &review.header.plan;
+        let usual = if plan.cuts_power() { ConsentRule::OfPowerCut } else { ConsentRule::default() };
+        let rule = check.map_or(usual, |check| ConsentRule::of_check(check.is_thorough));
+        let only_reads = self.only_checks(review) && runner::finished_runs(review) + 1 == review.runs.len();
+        if plan.cuts_power() && !only_reads {
+            let paths: Vec<PathBuf> =
+                members.iter().filter(|_| !review.is_simulated()).map(PathBuf::from).collect();
+            power_cut::check_setup(plan, &paths, &self.result, self.power_switch.is_some())?;
+        }
         let options = Options {
             size: size_to_reopen(stored),
             stripe: stored.stripe,
             end_to_end: if stored.is_end_to_end() { &members } else { &[] },
             engine: self.engine.map_or_else(|| io::Engine::named(&stored.engine), Engine::chosen),
-            writes: !stored.read_only,
+            writes: !stored.read_only && !only_reads,
+            kept_file: stored.members.iter().find_map(|member| member.kept_file.clone()),
             keeps_folder_as_it_is: stored.read_only,
             consent: Consent { rule, ..self.safety.consent(Some(&self.result), ask) },
             seed: review.header.seed,
             dry_run,
             ..Options::default()
         };
+        if stored.members.iter().any(|own| own.kept_file.is_some() && power_cut::find_folder(own).is_none()) {
+            // An empty mount point must not pass for a drive that has lost the file.
+            let look = Options {
+                size: options.size,
+                stripe: options.stripe,
+                kept_file: options.kept_file.clone(),
+                ..Options::default()
+            };
+            let now = Target::open_members(&stored.spec, &members, &look)?.info;
+            check_same_drive(review, &now, ssdlab_device::system().host.as_deref()).map_err(|_| {
+                Error::input(format!("the test file is not in {}, and that folder is not on the drive that was being tested", stored.spec))
+                    .fix("mount that drive again; if it cannot be mounted, the power cut has damaged its filesystem")
+            })?;
+        }
         let mut target = Target::open_members(&stored.spec, &members, &options)?;
         target.info.size_asked = stored.size_asked;
         if target.info.capacity != stored.capacity {

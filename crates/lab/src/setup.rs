@@ -11,7 +11,7 @@ use ssdlab_model::units::{Bytes, Nanos};
 use crate::job::{Job, Purpose};
 use crate::result_folder::named_or_dated;
 use crate::review::{folder_of, read_one};
-use crate::{Access, Ask, Forecast, Prepared};
+use crate::{Access, Ask, Forecast, Prepared, power_cut};
 
 /// A review that is yet to run, with the choices of `ssdlab review`.
 ///
@@ -72,6 +72,9 @@ pub struct Choices {
     /// A file of minimums and maximums; the exit status is 1 unless every drive passes them
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub limits: Option<PathBuf>,
+    /// For the plan power-cut: a command that switches the drive's power. It is run with `off` or `on` after it
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COMMAND"))]
+    pub power_switch: Option<String>,
     /// The drive's name in reports; with --scaling, that of a member [default: its model]
     #[cfg_attr(feature = "cli", arg(long, value_name = "LABEL"))]
     pub name: Option<String>,
@@ -201,7 +204,10 @@ impl Setup {
 
     fn job(&self) -> Result<Job> {
         let (purpose, out) = match &self.mode {
-            Mode::New(out) => (Purpose::Review, named_or_dated(out.as_deref())?),
+            Mode::New(out) => {
+                let targets = std::slice::from_ref(&self.target);
+                (Purpose::Review, power_cut::result_folder(out.as_deref(), &self.choices, targets)?)
+            }
             Mode::Scaling(out) => (Purpose::Scaling, named_or_dated(out.as_deref())?),
             Mode::AddTo(result) => {
                 (Purpose::Addition, read_one(result).and_then(|_| folder_of(result)).map(Path::to_owned)?)

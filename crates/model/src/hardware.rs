@@ -173,6 +173,9 @@ pub struct Health {
     pub throttled_time: Option<Nanos>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub power_cycles: Option<u64>,
+    /// How often a live NVMe drive has lost its power without notice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unsafe_shutdowns: Option<u64>,
     /// Spent above the drive's critical temperature.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub minutes_too_hot: Option<u64>,

@@ -28,9 +28,9 @@ settings! {
     // Consent and output
     Destroy, Yes, Force, Out,
     // The target
-    Size, ReadOnly, Engine, Stripe, IoTimeout, InTurn, Meter,
+    Size, ReadOnly, Engine, Stripe, IoTimeout, InTurn, Meter, PowerSwitch,
     // The plan
-    Plan, Only, Set, Var, Within, MaxWrite, Repeats, Scaling, AddTo, Limits,
+    Plan, Only, Set, Var, Within, MaxWrite, Repeats, Scaling, AddTo, Again, Limits,
     // One workload
     Rw, ReadPercent, Time,
     // Figures and pictures

@@ -20,6 +20,8 @@ mod monitor;
 mod other_drives;
 mod pace;
 mod peak;
+mod power_cut;
+mod power_switch;
 mod prove;
 mod replay;
 mod scan;
@@ -43,6 +45,8 @@ pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resu
 use measure::Conditions;
 pub use memory::check_memory;
 pub use other_drives::OtherDrives;
+pub use power_cut::NextRound;
+pub use power_switch::PowerSwitch;
 pub use schedule::{finished_runs, skip_reason};
 
 use ssdlab_device::{Awake, Device};
@@ -99,6 +103,7 @@ pub struct Controls<'a> {
     pub meter: Option<Arc<Mutex<Meter>>>,
     /// The drives that are tested side by side with this one.
     pub other_drives: Option<&'a OtherDrives>,
+    pub next_round: NextRound<'a>,
 }
 
 /// How many threads this process may run at once. It reads the files of its control group.

@@ -70,7 +70,10 @@ impl Log {
                 // After Ctrl-C the records are safe with the kernel, and a sync would keep the user waiting.
                 Record::TestEnded { status: Status::Pending, .. } => Ok(()),
                 Record::MeasurementEnded(ended) if ended.outcome == Outcome::Unfinished => Ok(()),
-                Record::TestEnded { .. } => journal.sync(),
+                Record::TestEnded { .. }
+                | Record::CutBegan(_)
+                | Record::CutEnded(_)
+                | Record::CutChecked(_) => journal.sync(),
                 Record::MeasurementEnded(_) | Record::Damage(_) => journal.sync_if_older_than(SYNC_INTERVAL),
                 _ => Ok(()),
             }
@@ -80,6 +83,10 @@ impl Log {
         }
         self.folded.apply(record);
         stored
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.journal.as_mut().map_or(Ok(()), Journal::sync)
     }
 
     pub fn review(&self) -> &Review {

@@ -1,8 +1,11 @@
 //! Records one measurement: its series as they come, and the evidence for its audit.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+use std::time::Duration;
 
 use ssdlab_device::io::{CPU_CLOCK_STEP, process_cpu_time};
+use ssdlab_model::cancel::POLL_INTERVAL;
 use ssdlab_model::error::{ErrorKind, Result};
 use ssdlab_model::hardware::{KernelCounters, Traffic, Truth};
 use ssdlab_model::plan::{Question, Settle, Tag};
@@ -16,11 +19,12 @@ use ssdlab_model::units::{Bytes, Nanos};
 use super::ending::Condition;
 use super::monitor::{Monitor, Sensing};
 use super::other_drives::{OtherDrives, Totals};
+use super::power_cut::is_sign_of_cut;
 use super::{OnPause, Runner, cpu_threads};
-use crate::engine::{self, Job, Observer, Pauses, Settings, Source};
+use crate::engine::{self, Job, Observer, Pauses, Settings, Source, Witness};
 
 /// How the engine is to run some jobs, and what the audit should expect of them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Conditions {
     pub ramp: Nanos,
     pub buffered: bool,
@@ -32,6 +36,10 @@ pub(super) struct Conditions {
     pub sensing: Sensing,
     /// For a peak, each thread takes a checkpoint after every so many of its own bytes.
     pub peak_checkpoint: Option<Bytes>,
+    /// Of writes that a power cut is meant to end.
+    pub witness: Option<Arc<Witness>>,
+    /// In place of the run's own.
+    pub io_timeout: Option<Nanos>,
 }
 
 /// A cache that outlasts this many checkpoints is seen well enough in the seconds.
@@ -110,9 +118,10 @@ impl<'a> Runner<'a> {
         let settings = Settings {
             ramp: conditions.ramp,
             buffered: conditions.buffered,
-            io_timeout: controls.io_timeout,
+            io_timeout: conditions.io_timeout.unwrap_or(controls.io_timeout),
             end: target.info.capacity,
             most_written: self.spending.may_write(),
+            samples_each_job: matches!(&activity, Activity::Workload(own) if own.as_found && own.streams.len() == jobs.len() && jobs.len() > 1),
             drives: controls.other_drives.map_or(1, OtherDrives::at_work).max(1),
         };
         let unwritten = self.unwritten_percent(&conditions.reads);
@@ -139,7 +148,7 @@ impl<'a> Runner<'a> {
                 TargetKind::Device => unwritten.or(run.blank_percent),
                 _ => unwritten,
             };
-            measurement.stats = run.stats;
+            (measurement.stats, measurement.stream_samples) = (run.stats, run.job_samples);
             measurement.streams = if run.streams.len() > 1 { run.streams } else { Vec::new() };
             describe(measurement, run.sources);
             run.failure.map_or(Ok(()), Err)
@@ -196,7 +205,7 @@ impl Recording<'_, '_> {
                 stored = stored.and(self.runner.log.add(Record::Reading(reading)));
             }
         }
-        let Self { runner, mut measurement, gives_way, .. } = self;
+        let Self { runner, mut measurement, gives_way, conditions, .. } = self;
         measurement.evidence.layers = target.info.layers().unwrap_or_default();
         measurement.evidence.in_memory = target.devices.iter().any(|device| device.is_memory());
         measurement.evidence.filesystem_compresses =
@@ -204,6 +213,7 @@ impl Recording<'_, '_> {
         measurement.evidence.fallback = runner.fallback.clone();
         measurement.outcome = match worked {
             Ok(()) => Outcome::Done,
+            Err(error) if conditions.witness.is_some() && is_sign_of_cut(error) => Outcome::Done,
             Err(error) if error.kind() == ErrorKind::Interrupted => Outcome::Unfinished,
             Err(error) => Outcome::Failed(error.into()),
         };
@@ -292,6 +302,14 @@ impl Observer for Recording<'_, '_> {
         };
         self.open = Some((baseline, monitor));
         Ok(())
+    }
+
+    fn tick_interval(&self) -> Duration {
+        if self.conditions.witness.is_some() { Witness::INTERVAL.into() } else { POLL_INTERVAL }
+    }
+
+    fn tick(&mut self) -> Result<()> {
+        self.conditions.witness.as_ref().map_or(Ok(()), |witness| self.runner.record_acknowledged(witness))
     }
 
     fn second(&mut self, sample: Sample, mut checkpoints: Vec<Checkpoint>) -> Result<ControlFlow<()>> {

@@ -13,7 +13,7 @@ use ssdlab_model::result::{
 use super::budget::{Turn, admit};
 use super::ending::switches_cache;
 use super::estimate::{Estimator, Speeds};
-use super::{Estimate, Runner, Walk};
+use super::{Estimate, NextRound, Runner, Walk};
 
 const POLLS_TO_VANISH: u32 = 10;
 
@@ -29,7 +29,7 @@ pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<
     let no_trims = target.filesystem_without_trims().filter(|_| steps.contains(&&Step::Trim));
     let is_folder = target.kind == TargetKind::Folder && target.members.len() == 1;
     let only_copies = !steps.is_empty() && steps.iter().all(|step| matches!(step, Step::Copy { .. }));
-    let verifies = steps.iter().any(|step| matches!(step, Step::Verify { .. } | Step::Prove { .. }));
+    let verifies = steps.iter().any(|step| step.verifies());
     let only_scans = steps.iter().all(|step| matches!(step, Step::Scan { .. }));
     Some(match test.needs {
         Needs::WholeDrive if target.kind.is_file_based() => Skip::NeedsWholeDrive,
@@ -40,6 +40,7 @@ pub fn skip_reason(test: &Test, target: &TargetInfo, has_meter: bool) -> Option<
         }
         _ if no_trims.is_some() => Skip::FilesystemCannotTrim { filesystem: no_trims?.to_owned() },
         _ if lacks_trim && steps.contains(&&Step::Trim) => Skip::DriveCannotTrim,
+        _ if test.power_cut().is_some() && target.kind == TargetKind::Null => Skip::KeepsNoData,
         _ if verifies && matches!(target.kind, TargetKind::Null | TargetKind::Simulated) => Skip::KeepsNoData,
         _ if only_copies && !is_folder && target.kind != TargetKind::Simulated => Skip::NeedsFolder,
         _ => return too_small(&steps, target),
@@ -61,7 +62,7 @@ fn too_small(steps: &[&Step], target: &TargetInfo) -> Option<Skip> {
 impl Runner<'_> {
     /// A review that was killed could not put back what it had changed.
     pub(super) fn undo_settings(&mut self, plan: &Plan) -> Result<()> {
-        if switches_cache(plan) { self.put_back_caches() } else { Ok(()) }
+        if switches_cache(plan) && !self.target.info.read_only { self.put_back_caches() } else { Ok(()) }
     }
 
     fn put_back_caches(&mut self) -> Result<()> {
@@ -94,7 +95,11 @@ impl Runner<'_> {
             if is_repeatable {
                 self.target.devices.iter().for_each(|device| device.restart_noise(turn.repeat));
             }
-            let reason = skip_reason(test, &self.target.info, has_meter);
+            // What a round has written is checked, whatever else may be done.
+            let only_checks =
+                test.power_cut().is_some() && matches!(self.controls.next_round, NextRound::None);
+            let fits = fits || only_checks;
+            let reason = skip_reason(test, &self.target.info, has_meter).filter(|_| !only_checks);
             let health = if reason.is_some() || !fits { Ok(Vec::new()) } else { self.health() };
             let began = Record::TestBegan {
                 test: turn.test,
@@ -124,12 +129,15 @@ impl Runner<'_> {
                 let health = if has_run { self.health()? } else { Vec::new() };
                 Ok((status, health))
             });
-            let result =
-                result.map_err(|error| if has_counters { self.blame_unplugging(error) } else { error });
+            let is_cut = self.log.review().open_cut().is_some_and(|cut| cut.test == turn.test);
+            let result = result
+                .map_err(|error| if has_counters && !is_cut { self.blame_unplugging(error) } else { error });
             let (status, health) = match &result {
                 Ok(ended) => ended.clone(),
                 // A drive that has failed or is being erased may not answer.
-                Err(error) if error.kind() == ErrorKind::Interrupted => (Status::Pending, Vec::new()),
+                Err(error) if error.kind() == ErrorKind::Interrupted || is_cut => {
+                    (Status::Pending, Vec::new())
+                }
                 Err(error) => (Status::Failed(error.into()), Vec::new()),
             };
             self.controls.watcher.test_ended(test, &status);
@@ -139,7 +147,11 @@ impl Runner<'_> {
             });
             let ended = noted.and(self.log.add(Record::TestEnded { status, health }));
             result.map_err(|error| {
-                if error.kind() == ErrorKind::Interrupted { error } else { error.context(&test.name) }
+                if error.kind() == ErrorKind::Interrupted || is_cut {
+                    error
+                } else {
+                    error.context(&test.name)
+                }
             })?;
             ended?;
         }
@@ -201,6 +213,10 @@ impl Runner<'_> {
     }
 
     fn run_test(&mut self, test: &Test, to_restore: &[Step]) -> Result<()> {
+        if test.power_cut().is_some() {
+            // No state is made or restored, as that would destroy what is to be checked.
+            return self.step(&test.steps[0]);
+        }
         // An erase undoes all but the settings, and a clean start undoes those too.
         let is_needed = |step: &&Step| {
             test.start == Start::AsFound

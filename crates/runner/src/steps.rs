@@ -35,7 +35,11 @@ impl Runner<'_> {
         // Verifying is not timed, a scan takes too long to repeat, and rounds look after their own steps.
         let is_timed = !matches!(
             step,
-            Step::Verify { .. } | Step::Prove { .. } | Step::Scan { .. } | Step::UntilSteady { .. }
+            Step::Verify { .. }
+                | Step::Prove { .. }
+                | Step::Scan { .. }
+                | Step::UntilSteady { .. }
+                | Step::PowerCut { .. }
         );
         self.on_pause = if is_timed { OnPause::MeasureAgain } else { OnPause::Keep };
         self.step(step)?;
@@ -219,6 +223,7 @@ impl Walk for Runner<'_> {
             Step::Verify { tag, span } => self.run_verify(tag, *span),
             Step::Prove { tag, span, time } => self.run_proof(tag, *span, *time),
             Step::Scan { tag } => self.run_scan(tag),
+            Step::PowerCut { tag, spec } => self.run_power_cut(tag, spec),
         }
     }
 

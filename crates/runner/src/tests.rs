@@ -74,6 +74,7 @@ fn run_on(drive: &Arc<Listener>, plan: Plan) -> Ended {
     let header = Header { target: note_settings(&plan, &target), plan, ..Header::default() };
     let controls = Controls {
         other_drives: None,
+        next_round: Default::default(),
         cancel: &Cancel::default(),
         is_answered: |_, _, _| false,
         // As on a host that is always the limit, and has six cores.

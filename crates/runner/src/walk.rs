@@ -11,7 +11,7 @@ use ssdlab_model::units::{Bytes, Extent};
 use super::ageing;
 use super::clean_start::CleanStart;
 use super::contents::Contents;
-use super::fit::{self, Fitted};
+use super::fit::{self, Fitted, FittedStream};
 
 pub(crate) trait Walk {
     fn info(&self) -> &TargetInfo;
@@ -55,8 +55,14 @@ pub(crate) trait Walk {
         self.before_step()?;
         let done = self.lead_up_to(step).and_then(|()| self.perform(step));
         // A scenario takes note of how far it reached.
-        if matches!(step, Step::Replay { .. } | Step::Copy { .. } | Step::Verify { .. } | Step::Prove { .. })
-            && !step.replays_scenario()
+        if matches!(
+            step,
+            Step::Replay { .. }
+                | Step::Copy { .. }
+                | Step::Verify { .. }
+                | Step::Prove { .. }
+                | Step::PowerCut { .. }
+        ) && !step.replays_scenario()
         {
             let target = self.info().clone();
             self.contents_mut().wrote_anywhere(&target);
@@ -92,9 +98,11 @@ pub(crate) trait Walk {
         if workload.new_file && self.info().kind == TargetKind::Folder {
             self.erase()?;
         }
-        for stream in
-            fitted.streams().filter(|_| !(workload.unprepared || workload.as_found || workload.new_file))
-        {
+        // What it is to check must not be overwritten first.
+        let is_checked = |own: &FittedStream| own.settings.verify.is_some() && !own.settings.does(Op::Write);
+        for stream in fitted.streams().filter(|stream| {
+            !(workload.unprepared || workload.as_found || workload.new_file || is_checked(stream))
+        }) {
             if let Some(need) = self.contents().needs(stream) {
                 self.prepare(need.end, need.data, stream.settings.data)?;
             }

@@ -78,7 +78,6 @@ impl Runner<'_> {
                 && stream.limit == streams[0].limit
         };
         let mut conditions = Conditions {
-            peak_checkpoint: None,
             ramp: workload.ramp,
             buffered: workload.buffered,
             settle: workload.settle,
@@ -97,9 +96,13 @@ impl Runner<'_> {
                 false if self.measures_tail(tag, workload) => Sensing::BeforeAndAfter,
                 false => Sensing::EachSecond,
             },
+            ..Conditions::default()
         };
         if workload.drop_cache {
             self.drop_cache()?;
+        }
+        if let Some(passes) = workload.verified_passes() {
+            return self.run_verified(tag, activity, &fitted, passes, conditions);
         }
         let mut jobs = engine::jobs(&fitted, self.next_seed());
         if self.measures_peak(tag) {

@@ -6,6 +6,7 @@ use ssdlab_device::Device;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::Result;
 use ssdlab_model::hardware::{EraseMethod, Health, Identity, Sensors, Truth};
+use ssdlab_model::result::Losses;
 use ssdlab_model::units::{Bytes, Nanos};
 
 use super::drive::Ssd;
@@ -81,6 +82,14 @@ impl Device for SimulatedDevice {
 
     fn restart_noise(&self, repeat: u32) {
         self.with(|drive, _| drive.restart_noise(repeat));
+    }
+
+    fn lose_power_at(&self, at: Nanos) {
+        self.with(|drive, _| drive.contents.lose_power_at(at));
+    }
+
+    fn restore_power(&self) -> Option<Losses> {
+        Some(self.with(|drive, now| drive.contents.restore_power(now)))
     }
 
     fn truth(&self) -> Option<Truth> {

@@ -2,6 +2,8 @@
 //!
 //! `map` decides where data lies and what must be moved; `drive` decides how long that takes.
 
+mod contents;
+mod data_queue;
 mod device;
 mod drive;
 mod layout;

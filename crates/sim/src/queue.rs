@@ -10,6 +10,7 @@ use ssdlab_device::io::{Backend, Completion, Engine, Queue, QueueSpec, Request};
 use ssdlab_model::request::Op;
 use ssdlab_model::units::Nanos;
 
+use super::data_queue::DataQueue;
 use super::drive::Ssd;
 
 pub(super) const SECTOR: u64 = 512;
@@ -58,12 +59,17 @@ impl Backend for SimulatedBackend {
 
     fn open_queue(&self, spec: QueueSpec) -> io::Result<Box<dyn Queue>> {
         let depth = spec.depth as usize;
-        Ok(Box::new(SimulatedQueue {
+        let queue = SimulatedQueue {
             enclosure: self.0.clone(),
             in_flight: BinaryHeap::with_capacity(depth),
             outcomes: vec![Ok(0); depth],
             is_buffered: spec.buffered,
-        }))
+        };
+        Ok(if spec.keeps_data {
+            Box::new(DataQueue::new(queue, self.0.clone(), spec))
+        } else {
+            Box::new(queue)
+        })
     }
 
     /// There is no page cache. On a real drive this ends with a flush, which wakes it.

@@ -63,7 +63,7 @@ fn what_cannot_be_followed_is_refused_with_its_cause() {
         ("--minimal", "--name=NAME"),
         ("--name=a", "how large"),
         ("--name=a --size=1m --iodepht=4", "did you mean `iodepth`"),
-        ("--name=a --size=1m --verify=crc32c", "checks data in a test of its own"),
+        ("--name=a --size=1m --verify_state_load=1", "a plan of its own"),
         ("--name=a --size=1m --pool=p --ioengine=rbd", "no such engine"),
         ("--name=a --size=1m --rw=write --readonly", "--readonly forbids"),
         ("--name=a --size=1m --directory=nowhere", "no folder"),
@@ -132,7 +132,7 @@ fn json_terse_output_and_logs_tell_the_same_and_say_simulated() {
     let (terse, document) = all.split_once('\n').unwrap();
     let job = &serde_json::from_str::<Value>(document).unwrap()["jobs"][0];
     let fields: Vec<&str> = terse.split(';').collect();
-    assert!(fields.len() == 121 && fields[1].contains("simulated") && job.get("usr_cpu").is_none());
+    assert!(fields.len() == 122 && fields[1].contains("simulated") && job.get("usr_cpu").is_none());
     assert_eq!([fields[5], fields[46]], ["read", "write"].map(|side| job[side]["io_kbytes"].to_string()));
     for (kind, key) in [("bw", "/bw"), ("iops", "/iops"), ("lat", "/lat_ns/mean")] {
         let log = fs::read_to_string(folder.path().join(format!("randrw-iodepth-4-numjobs-1_{kind}.1.log")))

@@ -13,6 +13,8 @@ mod jobs;
 mod logs;
 mod posted;
 mod results;
+#[cfg(unix)]
+mod stand_in;
 #[cfg(target_os = "linux")]
 mod tracer;
 

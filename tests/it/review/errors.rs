@@ -10,7 +10,7 @@ fn impossible_workloads_and_targets_are_refused() {
     for (arguments, phrase) in [
         ("null: --rw read --bs 100", "512"),
         ("null: --rw read --bs 128m", "64 MiB"),
-        ("null: --rw read --qd 0", "1024"),
+        ("null: --rw read --qd 0", "16384"),
         ("null: --rw read --rate 0", "rate"),
         ("null: --rw read --read-percent 70", "randrw"),
         ("null: --rw read --size 8k --bs 1m", "larger than the span"),

@@ -64,7 +64,7 @@ impl Flash {
     }
 }
 
-fn attributes(ino: INodeNo, capacity: u64) -> FileAttr {
+pub fn attributes(ino: INodeNo, capacity: u64) -> FileAttr {
     FileAttr {
         ino,
         size: capacity,

@@ -8,6 +8,8 @@ pub mod fake_drive;
 #[cfg(target_os = "linux")]
 pub mod loop_device;
 pub mod schema;
+#[cfg(target_os = "linux")]
+pub mod volatile_drive;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -54,7 +54,7 @@ fn topic(fact: &Fact) -> Topic {
         }
         Fact::Power(_) => Topic::Power,
         Fact::Fitness(FitnessFact::FlushTooFast { .. }) => Topic::Flushes,
-        Fact::Fitness(_) | Fact::Model(_) => Topic::Answer,
+        Fact::Fitness(_) | Fact::Model(_) | Fact::PowerCut(_) => Topic::Answer,
         Fact::Apps(_) => Topic::Programs,
         Fact::Scan(
             Scan::AllRead { .. } | Scan::FilesRead { .. } | Scan::LeftOut { .. } | Scan::Closed { .. },
@@ -78,7 +78,9 @@ pub(super) fn claims(result: &Analysed) -> Vec<Claim<'_>> {
     }
     // Damage that an interrupted scan has found is as real as any.
     let is_told = |test: &TestAnalysis, finding: &Finding| {
-        test.is_finished() || matches!(&finding.fact, Fact::Scan(scan) if scan.is_damage())
+        test.is_finished()
+            || matches!(&finding.fact, Fact::Scan(scan) if scan.is_damage())
+            || matches!(&finding.fact, Fact::PowerCut(_))
     };
     let found = result.tests.iter().flat_map(|test| test.findings.iter().map(move |finding| (test, finding)));
     let mut found: Vec<_> = found.filter(|(test, finding)| is_told(test, finding)).collect();
@@ -141,10 +143,18 @@ pub(crate) fn tone_of(fact: &Fact) -> Tone {
         },
         Fact::FillStates(fact) => by_share_kept(fact.filled.percent.min(fact.steady.percent) / 100.0),
         Fact::Fitness(fact) => match fact {
-            FitnessFact::Etcd { is_fit: true, .. } | FitnessFact::Ceph { class: CephClass::Good, .. } => {
-                Strength
+            FitnessFact::Etcd { is_fit, .. } => {
+                if *is_fit {
+                    Strength
+                } else {
+                    Weakness
+                }
             }
-            FitnessFact::Etcd { .. } | FitnessFact::Ceph { class: CephClass::Poor, .. } => Weakness,
+            FitnessFact::Ceph { class, .. } | FitnessFact::Postgres { class, .. } => match class {
+                FitnessClass::Good => Strength,
+                FitnessClass::Marginal => Neutral,
+                FitnessClass::Poor => Weakness,
+            },
             fact => only_if(matches!(fact, FitnessFact::Unproven { .. }), Inconclusive),
         },
         Fact::Heat(HeatFact { answer: Throttles::No { .. }, .. })
@@ -170,6 +180,9 @@ pub(crate) fn tone_of(fact: &Fact) -> Tone {
         Fact::TrimStall(fact) => {
             only_if(fact.delay.is_some_and(|delay| delay.added_us >= *limits.freeze_us), Weakness)
         }
+        Fact::PowerCut(fact) if fact.is_loss() => Weakness,
+        Fact::PowerCut(PowerCutFact { cuts: 0, .. }) => Inconclusive,
+        Fact::PowerCut(fact) => only_if(fact.is_convincing(), Strength),
         Fact::Verify(fact) => only_if(fact.is_loss(), Weakness),
         Fact::Wake(WakeFact::Sleeps { awake_us, longest, .. }) => {
             only_if(longest.median_us - awake_us > *limits.long_wake_us, Weakness)

@@ -191,6 +191,8 @@ pub fn is_meant_as_review(result: &Analysed) -> bool {
         Analysis::Scan,
         Analysis::Etcd,
         Analysis::CephJournal,
+        Analysis::Postgres,
+        Analysis::PowerCut,
         Analysis::Yabs,
         Analysis::Ai,
     ];

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::DriveState;
+use ssdlab_model::units::Bytes;
 
 use super::{Evidence, Trust};
 use crate::findings::{CacheFact, ConsistencyFact, Fact, HeatFact, Throttles};
@@ -184,7 +185,8 @@ impl Quantity {
             Self::RandomWrite => is_speed && sent(Op::Write, Requests::is_small_and_random),
             Self::FlushedWrite => {
                 is_speed
-                    && requests.is_some_and(|sent| sent.is_flushed && sent.depth == 1 && sent.size.0 <= 4096)
+                    && requests
+                        .is_some_and(|sent| sent.is_flushed && sent.depth == 1 && sent.size <= Bytes::kib(8))
             }
             Self::AfterCache => statistic == Statistic::AfterCache,
             Self::LongWriteStall => {

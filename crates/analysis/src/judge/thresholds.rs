@@ -44,6 +44,9 @@ pub struct Use {
     /// It completes "It is good for".
     pub title: String,
     pub includes: Option<String>,
+    /// A drive that has lost flushed data is poor for it, whatever its speed.
+    #[serde(default)]
+    pub relies_on_flushes: bool,
     pub needs: Vec<Need>,
 }
 
@@ -109,6 +112,9 @@ pub struct Limits {
     pub etcd_flush_us: Threshold,
     pub ceph_good_iops: Threshold,
     pub ceph_poor_iops: Threshold,
+    pub postgres_good_commits: Threshold,
+    pub postgres_poor_commits: Threshold,
+    pub convincing_cuts: Threshold,
     pub new_hours: Threshold,
     pub new_power_cycles: Threshold,
     pub new_capacities_written: Threshold,

@@ -42,6 +42,8 @@ pub struct WeighedNeed<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Obstacle {
     LosesData,
+    /// It decides only the uses that wait for their flushes.
+    LosesFlushedData,
     FailedCheck,
     /// The drive's own SMART data warns.
     Unhealthy,
@@ -117,7 +119,10 @@ pub(super) fn weigh(result: &Analysed, obstacle: Option<Obstacle>) -> Vec<Suitab
             all.map(|need| weigh_need(need, reading(need), is_behind_a_layer)).collect();
         needs.retain(|own| !(own.need.optional && own.grade == Grade::Unknown));
         let worst = needs.iter().map(|need| need.grade).min().expect("a use has needs");
-        let grade = if obstacle == Some(Obstacle::LosesData) { Grade::Poor } else { worst };
+        let breaks_promises = purpose.relies_on_flushes && result.flushed_data_loss().is_some();
+        let obstacle = if breaks_promises { Some(Obstacle::LosesFlushedData) } else { obstacle };
+        let loses_data = breaks_promises || obstacle == Some(Obstacle::LosesData);
+        let grade = if loses_data { Grade::Poor } else { worst };
         Suitability { purpose, grade, needs, obstacle }
     };
     uses.iter().map(suitability).collect()

@@ -128,6 +128,13 @@ declare! {
     INTACT: "intact", Plain, Neither, Other, [] [Verifying];
     VERIFIED: "bytes_verified", Bytes, Neither, Other, [] [Verifying];
     BAD_BLOCKS: "*_blocks", Plain, Lower, Other, [] [Verifying];
+    COMMITS: "commits_per_second", Iops, Higher, Mean, [Postgres];
+    COMMITS_BY_METHOD: "*_commits_per_second", Plain, Higher, Other, [Postgres];
+    POWER_CUTS: "*_cuts", Plain, Neither, Other, [PowerCut];
+    CHECKED_WRITES: "checked_writes", Plain, Neither, Other, [PowerCut];
+    FAULTY_WRITES: "*_writes", Plain, Neither, Other, [PowerCut];
+    CORRUPT_BLOCKS: "corrupt_blocks", Plain, Neither, Other, [PowerCut];
+    OLDEST_LOSS: "oldest_loss_seconds", Seconds, Neither, Other, [PowerCut];
     USUAL_READ_SPEED: "usual_mb_per_s", MbPerS, Higher, Other, [Scan];
     UNREADABLE: "unreadable_bytes", Bytes, Lower, Other, [Scan];
     SLOW_BYTES: "slow_bytes", Bytes, Lower, Other, [Scan];
@@ -183,7 +190,7 @@ pub fn yields(test: &Test, has_meter: bool) -> Vec<String> {
         Giver::Analysis(analysis) => presentation.asks_for(*analysis),
         Giver::AnyTest => true,
         Giver::Flushes => steps.iter().any(flushes),
-        Giver::Verifying => steps.iter().any(|step| matches!(step, Step::Verify { .. } | Step::Prove { .. })),
+        Giver::Verifying => steps.iter().any(|step| step.verifies()),
         Giver::Meter => has_meter,
     };
     let mut keys: Vec<String> = presentation.metrics.iter().map(|metric| metric.key.clone()).collect();

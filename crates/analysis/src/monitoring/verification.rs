@@ -1,6 +1,7 @@
 //! What reading back self-describing blocks says about a drive.
 
-use ssdlab_model::result::{Activity, BlockFault, Outcome, TestRun, VerifyFacts};
+use indexmap::IndexMap;
+use ssdlab_model::result::{BlockFault, Outcome, TestRun, VerifyFacts};
 use ssdlab_model::units::{Bytes, thousands};
 
 use crate::audit::audit;
@@ -39,18 +40,24 @@ impl VerifyFact {
 
 pub(super) fn add(review: &ssdlab_model::result::Review, run: &TestRun, out: &mut TestAnalysis) {
     let read_back = run.measurements.iter().filter(|m| m.outcome == Outcome::Done && m.stats.read.ios > 0);
-    for measurement in read_back {
-        let Activity::Verify(facts) = &measurement.activity else { continue };
+    let verified = read_back.filter_map(|measurement| Some((measurement, measurement.verify_facts()?)));
+    // A step ends at its first pass with a bad block, so the last pass tells all.
+    let mut last_of_each: IndexMap<_, _> = IndexMap::new();
+    verified.for_each(|(own, facts)| _ = last_of_each.insert(&own.tag.id, (own, facts)));
+    // A workload need not reach every block, nor only those that it wrote, so it shows no capacity to be faked.
+    let is_of_span =
+        review.test_of(run).steps.iter().all(|step| step.streams().iter().all(|own| own.verify.is_none()));
+    for (measurement, facts) in last_of_each.into_values() {
         // Sound blocks from a cache say nothing of the drive, and the audit's warning tells why there is no figure.
         let is_cached =
             audit(measurement).warnings.iter().any(|warning| warning.code() == WarningCode::Cached);
         if !is_cached || !facts.examples.is_empty() {
-            describe(facts, review.header.target.drive_capacity(), out);
+            describe(facts, review.header.target.drive_capacity(), is_of_span, out);
         }
     }
 }
 
-fn describe(facts: &VerifyFacts, drive: Option<Bytes>, out: &mut TestAnalysis) {
+fn describe(facts: &VerifyFacts, drive: Option<Bytes>, is_of_span: bool, out: &mut TestAnalysis) {
     let VerifyFacts { block, good, corrupt, lost, misplaced, .. } = *facts;
     let bad = corrupt.saturating_add(lost).saturating_add(misplaced);
     let size = |blocks: u64| Bytes(blocks.saturating_mul(block.0));
@@ -70,7 +77,7 @@ fn describe(facts: &VerifyFacts, drive: Option<Bytes>, out: &mut TestAnalysis) {
     if bad == 0 {
         return out.find(VerifyFact::Intact { checked, drive }, [INTACT, VERIFIED]);
     }
-    let fact = match size(bad - corrupt).0 as f64 >= FAKE_SHARE * checked.0 as f64 {
+    let fact = match is_of_span && size(bad - corrupt).0 as f64 >= FAKE_SHARE * checked.0 as f64 {
         true => VerifyFact::FakeCapacity { checked, good: size(good) },
         false => VerifyFact::Corrupt { checked, bad: size(bad) },
     };

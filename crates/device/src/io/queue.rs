@@ -90,6 +90,8 @@ pub struct QueueSpec {
     pub pinned: bool,
     /// The longest read or write.
     pub largest: u64,
+    /// The data is read back and checked, so even a simulated queue must move it.
+    pub keeps_data: bool,
     /// Go through the page cache.
     pub buffered: bool,
     /// Its priority becomes that of the thread that opens the queue. Each request says itself whether it is durable.

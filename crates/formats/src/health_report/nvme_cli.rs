@@ -94,6 +94,7 @@ fn log(document: &Value) -> Result<NvmeLog> {
         units_read: count(document, "/data_units_read")?,
         units_written: count(document, "/data_units_written")?,
         power_cycles: count(document, "/power_cycles")?,
+        unsafe_shutdowns: None,
         power_on_hours: count(document, "/power_on_hours")?,
         media_errors: count(document, "/media_errors")?,
         minutes_critical: count(document, "/critical_comp_time")?,

@@ -104,6 +104,7 @@ fn counters(document: &Value, protocol: Option<Protocol>) -> Result<Counters> {
                 units_read: log("data_units_read")?,
                 units_written: log("data_units_written")?,
                 power_cycles: log("power_cycles")?.or(power_cycles),
+                unsafe_shutdowns: None,
                 power_on_hours: log("power_on_hours")?.or(power_on_hours),
                 media_errors: log("media_errors")?,
                 minutes_critical: log("critical_comp_time")?,

@@ -16,6 +16,7 @@ const CRYSTAL: &str = include_str!("../../../../tests/fixtures/import/crystaldis
 
 /// Of the drive in the samples of nvme-cli and CrystalDiskInfo.
 const LOG: NvmeLog = NvmeLog {
+    unsafe_shutdowns: None,
     critical_warning: Some(0),
     celsius: Some(41.0),
     spare_percent: Some(98),

@@ -11,7 +11,7 @@ use ssdlab_model::target::TargetName;
 
 use super::{BatchForecast, PreparedBatch, all_refusals};
 use crate::job::{Job, Purpose};
-use crate::result_folder::named_or_dated;
+use crate::power_cut::result_folder;
 use crate::{Access, Ask, Choices, Forecast};
 
 /// As many as one report takes.
@@ -40,7 +40,7 @@ impl Batch {
     /// # Errors
     /// If the plan cannot be loaded, two targets overlap, or one cannot be opened.
     pub fn forecast(&self) -> Result<BatchForecast> {
-        let looked = self.look(&named_or_dated(self.out.as_deref())?)?;
+        let looked = self.look(&result_folder(self.out.as_deref(), &self.choices, &self.targets)?)?;
         let drives = looked.into_iter().map(|(_, forecast)| forecast).collect();
         Ok(BatchForecast { drives, in_turn: self.in_turn, notices: Vec::new() })
     }
@@ -50,7 +50,7 @@ impl Batch {
     /// # Errors
     /// As for the forecast, and if any drive is refused. Nothing has then been written to any.
     pub fn prepare(&self, ask: Ask) -> Result<PreparedBatch> {
-        let folder = named_or_dated(self.out.as_deref())?;
+        let folder = result_folder(self.out.as_deref(), &self.choices, &self.targets)?;
         let mut looked = self.look(&folder)?;
         // What needs consent comes first, so that a refusal leaves no new file behind.
         looked.sort_by_key(|(_, forecast)| !forecast.needs_destroy);

@@ -41,6 +41,8 @@ pub enum Analysis {
     Imported,
     Apps,
     Ai,
+    Postgres,
+    PowerCut,
 }
 
 pub struct Description {
@@ -191,6 +193,11 @@ pub const ANALYSES: &[Description] = &[
     describe(Analysis::CephJournal, "ceph-journal", "whether flushed writes are fast enough for a Ceph journal", &[
         role("commit", Writes).required().default(),
     ]),
+    describe(Analysis::Postgres, "postgres", "commits per second by each way of syncing, and fitness for a database", &[
+        role("fdatasync", Writes).required().default(), role("fsync", Writes), role("open_datasync", Writes),
+        role("open_sync", Writes),
+    ]),
+    describe(Analysis::PowerCut, "power-cut", "what the drive kept through power cuts, and how much that proves", &[]),
     describe(Analysis::Yabs, "yabs", "the table of yabs, by block size", &[
         role("mixed", AnyIo).at(&["bs"]).required().default(),
     ]),

@@ -69,6 +69,7 @@ impl Step {
             | Self::Copy { tag, .. }
             | Self::Prove { tag, .. }
             | Self::Scan { tag }
+            | Self::PowerCut { tag, .. }
             | Self::Verify { tag, .. } => Some(tag),
             Self::Idle { tag, .. } => tag.as_ref(),
             _ => None,

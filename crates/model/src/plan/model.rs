@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Budget, Cuts, Presentation, Start, Workload};
 use crate::request::Data;
+use crate::result::Promise;
 use crate::units::{Bytes, Extent, Nanos};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -119,6 +120,32 @@ pub enum Step {
     Scan {
         tag: Tag,
     },
+    /// It is its test's only step.
+    PowerCut {
+        tag: Tag,
+        spec: PowerCut,
+    },
+}
+
+/// Writes until the power is cut, and checks afterwards what the drive has kept.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct PowerCut {
+    pub span: Extent,
+    /// A round uses as much of the span as can be written in this time.
+    pub fill_time: Nanos,
+    /// With none, rounds take turns.
+    pub promise: Option<Promise>,
+    /// A round that nobody cuts ends then.
+    pub max_time: Nanos,
+    /// How many cuts ssdlab makes where it can cut the power itself, and the mean time before each.
+    pub cuts: u32,
+    pub time: Nanos,
+}
+
+impl Test {
+    pub fn power_cut(&self) -> Option<&PowerCut> {
+        if let [Step::PowerCut { spec, .. }] = &self.steps[..] { Some(spec) } else { None }
+    }
 }
 
 /// Names a measurement, so that analysis can find it.
@@ -183,6 +210,10 @@ pub enum CopySource {
 }
 
 impl Plan {
+    pub fn cuts_power(&self) -> bool {
+        self.tests.iter().any(|test| test.power_cut().is_some())
+    }
+
     /// Of all its tests, with those of one round in place of each `UntilSteady`.
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.tests.iter().flat_map(|test| Step::flatten(&test.steps))
@@ -211,6 +242,11 @@ impl Tag {
 }
 
 impl Step {
+    pub fn verifies(&self) -> bool {
+        matches!(self, Self::Verify { .. } | Self::Prove { .. })
+            || self.streams().iter().any(|own| own.verify.is_some())
+    }
+
     pub fn replays_scenario(&self) -> bool {
         matches!(self, Self::Replay { replay, .. } if replay.scenario().is_some())
     }

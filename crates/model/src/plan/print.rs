@@ -12,6 +12,7 @@ use super::{
     Stream, Tag, Test, Workload, mix,
 };
 use crate::request::{Data, Manner, Op, PriorityClass, Readahead};
+use crate::result::Promise;
 use crate::units::{Bytes, Extent, Nanos};
 
 pub fn to_toml(plan: &Plan) -> String {
@@ -198,6 +199,12 @@ fn step(from: &Step) -> Table {
             .tag(tag)
             .span_and_data(*span, Data::Random)
             .optional("time", time.map(|time| time.exact())),
+        Step::PowerCut { tag, spec } => {
+            table.text("do", "power-cut").tag(tag).span_and_data(spec.span, Data::Random);
+            table.optional("promise", spec.promise.map(|promise| Promise::NAMES[promise as usize].0));
+            table.text("fill_time", spec.fill_time.exact()).text("max_time", spec.max_time.exact());
+            table.raw("cuts", spec.cuts).text("time", spec.time.exact())
+        }
         Step::Scan { tag } => table.text("do", "scan").tag(tag),
         Step::Verify { tag, span } => table.text("do", "verify").tag(tag).span_and_data(*span, Data::Random),
     };
@@ -281,6 +288,12 @@ fn stream(stream: &Stream) -> Table {
         turns.raw("count", files.count).unless(files.open == files.count).raw("open", files.open);
         turns.unless(files.turn == 1).raw("turn", files.turn);
         table.raw("files", turns.flag("at_random", files.at_random).inline());
+    }
+    if let Some(rule) = &stream.verify {
+        let (mut verify, digits) = (Table::default(), rule.pattern.iter().map(|byte| format!("{byte:02x}")));
+        verify.raw("read_back", rule.reads_back).optional("backlog", rule.backlog).raw("passes", rule.passes);
+        verify.unless(rule.pattern.is_empty()).text("pattern", format!("0x{}", digits.collect::<String>()));
+        table.raw("verify", verify.inline());
     }
     table.optional("drop_cache_every", stream.drop_cache_every.map(Extent::exact));
     let Manner { durable, sync_metadata, priority, small_pages, readahead } = stream.manner;

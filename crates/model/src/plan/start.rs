@@ -95,7 +95,7 @@ impl Test {
             Some(Step::Workload { workload, .. }) => {
                 workload.as_found || (workload.unprepared && !workload.changes_data())
             }
-            first => matches!(first, Some(Step::Scan { .. } | Step::Prove { .. })),
+            first => matches!(first, Some(Step::Scan { .. } | Step::Prove { .. } | Step::PowerCut { .. })),
         }
     }
 

@@ -55,10 +55,17 @@ impl Workload {
             "give it one stream, and a number from 1 to 256",
         )?;
         // The page cache takes reads and writes of any length.
-        let is_cached = |stream: &Stream| self.buffered && !stream.does(Op::Trim);
+        let is_cached = |stream: &Stream| self.buffered && !stream.does(Op::Trim) && stream.verify.is_none();
         let mut accesses =
             self.streams.iter().filter(|stream| !is_cached(stream)).flat_map(|stream| &stream.mix);
         accesses.try_for_each(Access::check_sectors)?;
+        let passes = |stream: &Stream| stream.verify.as_ref().map_or(1, |rule| rule.passes);
+        demand(
+            self.streams.iter().all(|stream| passes(stream) == self.verified_passes().unwrap_or(1).max(1)),
+            "verify",
+            "streams that run together must all be verified in the same number of passes, or `loops`",
+            "give them the same number, or run them one after the other",
+        )?;
         demand(
             self.streams.iter().any(|stream| !stream.background),
             "background",
@@ -121,6 +128,16 @@ impl Stream {
             .is_none_or(|files| (1..=MAX_FILES).contains(&files.count) && files.open > 0 && files.turn > 0);
         let fix = format_args!("give 1 to {MAX_FILES}, with `open` and `turn` above 0");
         demand(has_turns, "files", "these files cannot take turns", fix)?;
+        let is_in_sectors = |extent| !matches!(extent, Extent::Exactly(Bytes(bytes)) | Extent::UpTo(Bytes(bytes)) if bytes % MIN_BLOCK.0 > 0);
+        let can_verify = self.verify.as_ref().is_none_or(|rule| {
+            rule.backlog != Some(0) && is_in_sectors(self.offset) && is_in_sectors(self.span)
+        });
+        demand(
+            can_verify,
+            "verify",
+            "this cannot be verified",
+            "use an offset and a size of whole sectors, and a backlog above 0",
+        )?;
         let has_level = self.manner.priority.is_none_or(|priority| priority.level <= 7);
         demand(has_level, "priority", "a priority has no such level", "use 0, the highest, to 7")?;
         self.distribution.check()

@@ -9,7 +9,8 @@ use crate::is_zero;
 use crate::request::{Data, Manner, Op};
 use crate::units::{Bytes, Extent, Nanos};
 
-pub const MAX_DEPTH: u32 = 1024;
+/// io_uring takes at most 32,768 entries, and we need one more than the depth.
+pub const MAX_DEPTH: u32 = 16_384;
 pub const MAX_THREADS: u32 = 256;
 /// Of one stream.
 pub const MAX_FILES: u32 = 100_000;
@@ -120,6 +121,30 @@ pub struct Stream {
     pub drop_cache_every: Option<Extent>,
     #[serde(skip_serializing_if = "is_zero")]
     pub manner: Manner,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verify: Option<Verify>,
+}
+
+/// A stream writes blocks that name themselves, in place of its `data`. One that only reads checks every read.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Verify {
+    /// What it has written is read back and checked.
+    pub reads_back: bool,
+    /// That is done after every so many writes, rather than in a measurement of its own at the end.
+    pub backlog: Option<u32>,
+    /// The whole workload runs so many times, each with other data.
+    pub passes: u32,
+    /// If there are any, each request holds these bytes again and again, and nothing else.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pattern: Vec<u8>,
+}
+
+impl Verify {
+    /// Two digits for each byte, or one for the last.
+    pub fn bytes_of_hex(digits: &str) -> Option<Vec<u8>> {
+        let byte = |pair: &[u8]| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok();
+        digits.as_bytes().chunks(2).map(byte).collect()
+    }
 }
 
 impl Default for Stream {
@@ -147,6 +172,7 @@ impl Default for Stream {
             trim_first: false,
             drop_cache_every: None,
             manner: Manner::default(),
+            verify: None,
         }
     }
 }
@@ -294,6 +320,11 @@ impl Workload {
         self.streams.iter().any(|stream| stream.does(op))
     }
 
+    /// How many times it runs, if it verifies its data.
+    pub fn verified_passes(&self) -> Option<u32> {
+        self.streams.iter().filter_map(|stream| Some(stream.verify.as_ref()?.passes)).max()
+    }
+
     pub fn changes_data(&self) -> bool {
         self.streams.iter().flat_map(|stream| &stream.mix).any(|access| access.op.changes_data())
     }
@@ -303,6 +334,12 @@ impl Stream {
     pub fn does(&self, op: Op) -> bool {
         let is_sent = |sent: Op| sent == op || (self.trim_first && (sent, op) == (Op::Write, Op::Trim));
         self.mix.iter().any(|access| is_sent(access.op))
+    }
+
+    /// Whether its writes are read back in a measurement of their own.
+    pub fn is_read_back(&self) -> bool {
+        self.does(Op::Write)
+            && self.verify.as_ref().is_some_and(|rule| rule.reads_back && rule.backlog.is_none())
     }
 
     pub fn is_sequential(&self) -> bool {

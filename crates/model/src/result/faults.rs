@@ -128,9 +128,8 @@ impl TestRun {
 
 fn has_bad_blocks(measurement: &Measurement) -> bool {
     match &measurement.activity {
-        Activity::Verify(facts) => !facts.examples.is_empty(),
         Activity::Proof(facts) => !facts.is_sound(),
         Activity::Scan(facts) => facts.has_damage(),
-        _ => false,
+        _ => measurement.verify_facts().is_some_and(|facts| !facts.examples.is_empty()),
     }
 }

@@ -1,6 +1,6 @@
 //! Folds a journal's records into a review.
 
-use super::{Activity, Addition, Header, Measurement, Outcome, Record, Review, Status, TestRun};
+use super::{Activity, Addition, Cut, Header, Measurement, Outcome, Record, Review, Status, TestRun};
 use crate::units::Nanos;
 
 const MAX_RUNS: usize = 1_000_000;
@@ -28,8 +28,20 @@ impl Folded {
                 self.current =
                     self.review.runs.iter().position(|run| (run.test, run.repeat) == (test, repeat));
                 (self.measuring, self.has_gap) = (false, false);
+                // A power-cut test goes on where it was, since dying is a part of it.
+                let goes_on =
+                    self.review.header.plan.tests.get(test).is_some_and(|own| own.power_cut().is_some());
                 self.with_run(|run| {
-                    *run = TestRun { test, repeat, health_before: health, outlook, ..TestRun::default() }
+                    let measurements =
+                        if goes_on { std::mem::take(&mut run.measurements) } else { Vec::new() };
+                    *run = TestRun {
+                        test,
+                        repeat,
+                        health_before: health,
+                        outlook,
+                        measurements,
+                        ..TestRun::default()
+                    }
                 });
             }
             Record::Event(event) => self.with_run(|run| run.events.push(event)),
@@ -50,6 +62,14 @@ impl Folded {
                     facts.add(damage);
                 }
             }),
+            Record::CutBegan(cut) => {
+                // The round before can no longer be checked.
+                self.review.cuts.pop_if(|last| last.check.is_none());
+                self.review.cuts.push(*cut);
+            }
+            Record::Acknowledged(mark) => self.with_open_cut(|cut| cut.add_mark(mark)),
+            Record::CutEnded(end) => self.with_open_cut(|cut| cut.end = Some(end)),
+            Record::CutChecked(check) => self.with_open_cut(|cut| cut.set_check(check)),
             Record::MeasurementEnded(ended) if self.is_measuring(&ended) && ended.superseded => {
                 self.with_run(|run| {
                     run.measurements.pop();
@@ -149,6 +169,10 @@ impl Folded {
         if let Some(index) = self.current {
             change(&mut self.review.runs[index]);
         }
+    }
+
+    fn with_open_cut(&mut self, change: impl FnOnce(&mut Cut)) {
+        self.review.cuts.last_mut().filter(|cut| cut.check.is_none()).map(change);
     }
 
     fn with_measurement(&mut self, change: impl FnOnce(&mut Measurement)) {

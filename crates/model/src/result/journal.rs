@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Checkpoint, Damage, Event, Header, Measurement, Outlook, PowerLog, Reading, Review, Sample, Status,
+    Acknowledged, Checkpoint, Cut, CutCheck, CutEnd, Damage, Event, Header, Measurement, Outlook, PowerLog,
+    Reading, Review, Sample, Status,
 };
 use crate::error::{Error, ErrorCode, Result, message};
 use crate::hardware::Health;
@@ -51,6 +52,12 @@ pub enum Record {
     },
     /// Of the scan that is running.
     Damage(Damage),
+    /// A round of a power-cut test has written its data at rest.
+    CutBegan(Box<Cut>),
+    /// These three are of the round that began last.
+    Acknowledged(Acknowledged),
+    CutEnded(CutEnd),
+    CutChecked(CutCheck),
     /// Without the series, if they were recorded as they came.
     MeasurementEnded(Box<Measurement>),
     /// Another try of the same step stands for this one of the test's measurements, which becomes preparation.
@@ -147,6 +154,9 @@ impl Journal {
                 status: run.status.clone(),
                 health: run.health_after.clone(),
             })?;
+        }
+        for cut in &review.cuts {
+            journal.append(&Record::CutBegan(Box::new(cut.clone())))?;
         }
         for _ in 0..review.resumes {
             journal.append(&Record::Resumed { at: None })?;

@@ -29,6 +29,12 @@ pub struct Measurement {
     pub stats: Stats,
     /// Each stream's own figures, in the workload's order, if there are several.
     pub streams: Vec<Stats>,
+    /// Each stream's own seconds, for the output of a fio command with several jobs. They are not stored.
+    #[serde(skip)]
+    pub stream_samples: Vec<Vec<Sample>>,
+    /// What a workload that checks its data as it goes has found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verified: Option<super::VerifyFacts>,
     /// Each stripe member's share.
     pub members: Vec<MemberShare>,
     pub evidence: Evidence,
@@ -51,6 +57,8 @@ pub enum Activity {
     Verify(super::VerifyFacts),
     Proof(super::ProofFacts),
     Scan(super::ScanFacts),
+    /// Some part of a round of a power-cut test. What that found is in [`super::Review::cuts`].
+    PowerCut,
     /// The figures that another tool printed, in our units and by our metric names.
     Imported {
         figures: BTreeMap<String, f64>,

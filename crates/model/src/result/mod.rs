@@ -1,6 +1,7 @@
 //! What was measured, and the journal that stores it.
 
 mod check;
+mod cut;
 mod faults;
 mod figures;
 mod fold;
@@ -19,6 +20,7 @@ mod tests;
 mod verify;
 
 pub use check::*;
+pub use cut::*;
 pub use faults::{Failure, OsErrors};
 pub use figures::{Pool, percentile_us};
 pub use fold::Folded;

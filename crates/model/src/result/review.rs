@@ -22,6 +22,8 @@ pub struct Review {
     pub power_logs: Vec<PowerLog>,
     /// How many times it was resumed.
     pub resumes: u32,
+    /// The rounds of its power-cut tests, which add up over resumes.
+    pub cuts: Vec<super::Cut>,
 }
 
 /// All that is known before the first I/O.
@@ -160,6 +162,9 @@ pub struct Member {
     /// How the write cache was set before a plan that switches it began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub write_cache_found: Option<bool>,
+    /// The name of a folder's test file, if that must outlive a power cut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept_file: Option<String>,
 }
 
 impl Member {

@@ -134,6 +134,7 @@ impl NvmeLog {
             host_written: self.units_written.map(|count| times(count, NVME_DATA_UNIT)),
             written_step: self.units_written.map(|_| NVME_DATA_UNIT),
             power_cycles: self.power_cycles,
+            unsafe_shutdowns: self.unsafe_shutdowns,
             power_on_hours: self.power_on_hours,
             media_errors: self.media_errors,
             minutes_too_hot: self.minutes_critical,

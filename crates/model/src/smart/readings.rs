@@ -36,6 +36,7 @@ pub struct NvmeLog {
     pub units_read: Option<u64>,
     pub units_written: Option<u64>,
     pub power_cycles: Option<u64>,
+    pub unsafe_shutdowns: Option<u64>,
     pub power_on_hours: Option<u64>,
     pub media_errors: Option<u64>,
     /// Spent above the critical temperature.

@@ -6,9 +6,10 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 use ssdlab_formats::import::{FioRun, ReportedJob, Reporting};
+use ssdlab_model::error::ErrorCode;
 use ssdlab_model::output::Kind;
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Measurement, Outcome, Review, Sample, Stats};
+use ssdlab_model::result::{Activity, Measurement, Outcome, Review, Sample, Stats, Status};
 use ssdlab_model::units::{Nanos, per_second};
 
 use super::fio_json::{self, RANGES};
@@ -57,46 +58,107 @@ const SIDES: [Op; 3] = [Op::Read, Op::Write, Op::Trim];
 /// Linux's `EIO` and `EINTR`, for a job that failed and one that was stopped.
 const FAILED: i32 = 5;
 const STOPPED: i32 = 4;
+/// `EILSEQ`, which fio gives for data that fails verification.
+const WRONG_DATA: i32 = 84;
 
-/// The jobs that ran together, with how they are reported.
-fn measured<'a>(
-    review: &'a Review,
-    run: &'a FioRun,
-) -> impl Iterator<Item = (&'a Measurement, &'a Reporting)> {
+/// The jobs that ran together.
+struct Group<'a> {
+    reporting: &'a Reporting,
+    /// Over all passes.
+    work: Measurement,
+    /// With `verify`: the reading back, and the work's own reads if it has any.
+    reads: Option<Measurement>,
+    error: i32,
+}
+
+fn groups<'a>(review: &'a Review, run: &'a FioRun) -> impl Iterator<Item = Group<'a>> {
     review.runs.iter().zip(&run.reporting).filter_map(|(test, reporting)| {
         let has_run = |m: &&Measurement| !m.tag.preparation && !matches!(m.outcome, Outcome::Skipped(_));
-        Some((test.measurements.iter().rfind(has_run)?, reporting))
+        let (read_back, passes): (Vec<_>, Vec<_>) =
+            test.measurements.iter().filter(has_run).partition(|m| matches!(m.activity, Activity::Verify(_)));
+        let work = in_a_row(&passes).or_else(|| run.only_creates.then(Measurement::default))?;
+        let own_reads =
+            passes.iter().copied().filter(|pass| pass.stats.read.ios > 0 && !read_back.is_empty());
+        let error = match &test.status {
+            Status::Failed(failure) if failure.code == ErrorCode::WrongData => WRONG_DATA,
+            Status::Failed(_) => FAILED,
+            Status::Pending => STOPPED,
+            _ => 0,
+        };
+        let reads = in_a_row(&own_reads.chain(read_back.iter().copied()).collect::<Vec<_>>());
+        Some(Group { reporting, work, reads, error })
     })
 }
 
+/// Measurements of the same streams, one after the other.
+fn in_a_row(measurements: &[&Measurement]) -> Option<Measurement> {
+    let (first, rest) = measurements.split_first()?;
+    let mut all = (*first).clone();
+    for next in rest {
+        let before = all.stats.elapsed;
+        all.samples.extend(next.samples.iter().map(|sample| Sample { end: before + sample.end, ..*sample }));
+        all.stream_samples.clear();
+        let totals = [&mut all.stats].into_iter().chain(&mut all.streams);
+        for (total, part) in totals.zip([&next.stats].into_iter().chain(&next.streams)) {
+            total.elapsed += part.elapsed;
+            add_requests(total, part);
+        }
+    }
+    Some(all)
+}
+
+fn add_requests(total: &mut Stats, part: &Stats) {
+    for op in Op::ALL {
+        let (total, one) = (total.op_mut(op), part.op(op));
+        (total.ios, total.bytes) = (total.ios + one.ios, total.bytes + one.bytes);
+        total.latency.merge(&one.latency);
+    }
+}
+
 /// With `bins`, as `json+` has them.
-pub fn fio_command_json(review: &Review, run: &FioRun, bins: bool) -> Value {
-    let jobs = measured(review, run).flat_map(|(measurement, reporting)| {
-        reporting.jobs.iter().map(move |reported| job(measurement, reported, bins))
-    });
-    let mut document = fio_json::document(review, jobs.collect());
+pub fn fio_command_json(review: &Review, run: &FioRun, notices: &[String], bins: bool) -> Value {
+    let mut jobs = Vec::new();
+    for Group { reporting, work, reads, error } in groups(review, run) {
+        for reported in &reporting.jobs {
+            let mut entry = job(&work, reported, bins);
+            if let Some(reads) = &reads {
+                entry["read"] = job(reads, reported, bins)["read"].take();
+            }
+            entry["error"] = error.into();
+            jobs.push(entry);
+        }
+    }
+    let mut document = fio_json::document(review, jobs);
+    document["ssdlab"]["notices"] = json!(notices);
     if !run.global_options.is_empty() {
         document["global options"] = run.global_options.iter().cloned().collect();
     }
     document
 }
 
-/// The part of a measurement that is these streams'. Only the whole has figures for each second.
+/// The part of a measurement that is these streams'.
 fn part(whole: &Measurement, streams: &Range<usize>) -> Measurement {
     let mut part = whole.clone();
     let Some(own) = whole.streams.get(streams.clone()).filter(|own| own.len() < whole.streams.len()) else {
         return part;
     };
     part.samples.clear();
+    for seconds in whole.stream_samples.get(streams.clone()).unwrap_or_default() {
+        part.samples.resize(part.samples.len().max(seconds.len()), Sample::default());
+        for (total, own) in part.samples.iter_mut().zip(seconds) {
+            total.length = total.length.max(own.length);
+            (total.read_ios, total.read_bytes) =
+                (total.read_ios + own.read_ios, total.read_bytes + own.read_bytes);
+            (total.write_ios, total.write_bytes) =
+                (total.write_ios + own.write_ios, total.write_bytes + own.write_bytes);
+            total.trim_ios += own.trim_ios;
+        }
+    }
     part.stats = Stats {
         elapsed: own.iter().map(|stream| stream.elapsed).max().unwrap_or_default(),
         ..Stats::default()
     };
-    for (stream, op) in own.iter().flat_map(|stream| Op::ALL.map(|op| (stream, op))) {
-        let (total, one) = (part.stats.op_mut(op), stream.op(op));
-        (total.ios, total.bytes) = (total.ios + one.ios, total.bytes + one.bytes);
-        total.latency.merge(&one.latency);
-    }
+    own.iter().for_each(|stream| add_requests(&mut part.stats, stream));
     let of_threads = |times: &[Nanos]| times.get(streams.clone()).unwrap_or_default().to_vec();
     part.evidence.thread_cpu = of_threads(&whole.evidence.thread_cpu);
     part.evidence.thread_system_cpu = of_threads(&whole.evidence.thread_system_cpu);
@@ -111,11 +173,6 @@ fn job(whole: &Measurement, reported: &ReportedJob, bins: bool) -> Value {
     job["job options"] = reported.options.iter().cloned().collect();
     job["ssdlab"]["warnings"] =
         json!(crate::json::Warning::each(&ssdlab_analysis::warnings::of(whole).warnings));
-    job["error"] = json!(match whole.outcome {
-        Outcome::Done => 0,
-        Outcome::Failed(_) => FAILED,
-        _ => STOPPED,
-    });
     // fio adds up the times of a group's jobs.
     let times = whole.streams.get(reported.streams.clone()).unwrap_or(std::slice::from_ref(&whole.stats));
     job["job_runtime"] = json!(times.iter().map(|stats| stats.elapsed).sum::<Nanos>().0 / 1_000_000);
@@ -181,6 +238,17 @@ pub fn fio_terse(document: &Value) -> String {
             RANGES.map(|end| end.to_string()).into_iter().chain(["2000", ">=2000"].map(str::to_owned));
         fields.extend(RANGES.map(|end| percent(&job["latency_us"][end.to_string()])));
         fields.extend(milliseconds.map(|end| percent(&job["latency_ms"][end])));
+        // The last field is the job's description, which is free text.
+        let warnings = job["ssdlab"]["warnings"].as_array().into_iter().flatten();
+        let remarks = document["ssdlab"]["notices"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|own| format!("note: {}.", text(own)));
+        let remarks: Vec<String> = remarks
+            .chain(warnings.map(|own| format!("warning: {}: {}", text(&own["code"]), text(&own["message"]))))
+            .collect();
+        fields.extend((!remarks.is_empty()).then(|| remarks.join(" ")));
         fields.join(";") + "\n"
     };
     document["jobs"].as_array().into_iter().flatten().map(line).collect()
@@ -189,7 +257,7 @@ pub fn fio_terse(document: &Value) -> String {
 /// Each file's name and content: a line for each second and direction, in KiB/s, IOPS or nanoseconds.
 pub fn fio_logs(review: &Review, run: &FioRun) -> IndexMap<String, String> {
     let mut logs: IndexMap<String, String> = IndexMap::new();
-    for (measurement, reporting) in measured(review, run) {
+    for Group { work: ref measurement, reporting, .. } in groups(review, run) {
         for (kind, name) in
             reporting.logs.iter().enumerate().filter_map(|(kind, name)| Some((kind, name.as_ref()?)))
         {

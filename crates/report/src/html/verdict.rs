@@ -142,7 +142,10 @@ impl<'a> FirstScreen<'a> {
                 topics[index].topic = "";
             }
         }
-        let has_verdict_of_its_own = result.check.is_some() || result.data_loss().is_some() || is_scan;
+        let has_verdict_of_its_own = result.check.is_some()
+            || result.data_loss().is_some()
+            || is_scan
+            || result.power_cuts().is_some();
         Self {
             drive: own,
             is_under_a_title,

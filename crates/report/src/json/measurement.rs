@@ -312,6 +312,7 @@ impl Figures {
         };
         match &measurement.activity {
             Activity::Workload(workload) => {
+                figures.verify.clone_from(&measurement.verified);
                 figures.threads = Some(workload.streams.iter().map(|stream| stream.threads).sum());
                 for (stream, stats) in workload.streams.iter().zip(&measurement.streams) {
                     let (name, workload) = (stream.name.clone(), stream.describe());
@@ -328,7 +329,7 @@ impl Figures {
             Activity::Proof(facts) => figures.proof = Some(facts.clone()),
             Activity::Verify(facts) => figures.verify = Some(facts.clone()),
             Activity::Scan(facts) => figures.scan = Some(Scan::new(facts)),
-            Activity::Idle | Activity::Imported { .. } => {}
+            Activity::Idle | Activity::Imported { .. } | Activity::PowerCut => {}
         }
         figures
     }

@@ -87,8 +87,10 @@ pub(crate) fn add_tests(analysed: &Analysed, page: &mut Page) {
         let analysis =
             planned.find(|known| known.name == test.name).and_then(|known| known.presentation.analysis);
         section(test, analysis, is_only_a_scan, page);
-        // A scan's tables name what its user must act on.
-        for listing in test.tables.iter().filter(|_| analysis == Some(Analysis::Scan)) {
+        // A scan's tables name what its user must act on, and those of a power cut say what each round found.
+        for listing in
+            test.tables.iter().filter(|_| matches!(analysis, Some(Analysis::Scan | Analysis::PowerCut)))
+        {
             page.blank();
             page.line(&[(STRONG, &listing.title)]);
             table(listing, page);

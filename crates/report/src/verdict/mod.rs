@@ -112,6 +112,11 @@ impl Summary {
                 ..Self::default()
             };
         }
+        let of_cuts = words::power_cut::headline(result).filter(|_| result.data_loss().is_none());
+        if let Some(headline) = of_cuts.clone().filter(|_| !judge::is_meant_as_review(result)) {
+            let lead = claims.iter().map(|claim| subject.line(claim)).collect();
+            return Self { lead, glance: Glance::of("SSD power-cut test", headline), ..Self::default() };
+        }
         if let [] | [Claim { statement: Statement::LostData(_) | Statement::NotOneDrive { .. }, .. }] =
             &claims[..]
         {
@@ -160,6 +165,10 @@ impl Summary {
         summary.uses = uses.iter().map(|own| subject.use_line(own)).collect();
         let character = Character::of(result, &claims);
         summary.glance = Glance::of_review(subject, &summary, &character, &uses, &against_rivals);
+        if let Some(headline) = of_cuts {
+            summary.glance.lines.retain(|line| line.text != headline.reasons.join(" "));
+            summary.glance.headline = headline;
+        }
         let known = summary.uses.iter().filter(|line| line.tone != Tone::Inconclusive);
         let flags: Vec<Flag> =
             known.flat_map(|line| line.flags.clone()).filter(|flag| flag.kind != "caution").collect();

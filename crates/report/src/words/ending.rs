@@ -40,7 +40,7 @@ pub fn of(result: &Analysed) -> Ending {
     let is_condemned = result.check.as_ref().is_some_and(|check| check.decision() == Decision::Return)
         || result.data_loss().is_some()
         || result.unreadable_data().is_some();
-    if review.is_complete() || (is_condemned && !is_cut_off) {
+    if review.is_complete() || super::power_cut::headline(result).is_some() || (is_condemned && !is_cut_off) {
         let summary = Summary::of(std::slice::from_ref(result), &Extras::default());
         let answer = |answer: &Answer| {
             (format!("{}: {}", capitalised(answer.question), answer.verdict().words()), in_full(answer))

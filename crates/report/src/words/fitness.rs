@@ -1,6 +1,6 @@
 //! Whether a drive is fit for a job, each answer with the source of its limit.
 
-use ssdlab_analysis::findings::{CephClass, FitnessFact};
+use ssdlab_analysis::findings::{FitnessClass, FitnessFact};
 use ssdlab_analysis::judge::limits;
 use ssdlab_model::units::thousands;
 
@@ -18,14 +18,20 @@ impl Words for FitnessFact {
             Self::Ceph { iops: rate, class } => format!(
                 "It is {} for a Ceph journal: one thread's flushed writes reach {}. ssdlab calls {} good and under {} \
                  poor; the drives listed by TheJJ/ceph-diskbench give 384 to 64,235.",
-                match class {
-                    CephClass::Good => "fast enough",
-                    CephClass::Marginal => "marginal",
-                    CephClass::Poor => "too slow",
-                },
+                class.words(),
                 iops(rate),
                 thousands(*limits().ceph_good_iops as u64),
                 thousands(*limits().ceph_poor_iops as u64)
+            ),
+            Self::Postgres { commits, p99_us, class } => format!(
+                "It is {} for a busy database: one client can commit {} times a second, and 99% of its flushes took at \
+                 most {}. ssdlab calls {} commits good if those flushes stay under {} ms, and under {} poor.",
+                class.words(),
+                thousands(commits.round() as u64),
+                latency(p99_us),
+                thousands(*limits().postgres_good_commits as u64),
+                *limits().etcd_flush_us / 1e3,
+                *limits().postgres_poor_commits
             ),
             Self::Unproven { ref job } => inconclusive(
                 &format!("Whether it is fast enough for {job}"),
@@ -45,11 +51,22 @@ impl Words for FitnessFact {
                 )
             }
             Self::FlushTooFast { median_us } => format!(
-                "A flush typically returned in {}, too soon to have programmed flash, yet the drive says that its cache is \
-                 volatile. Either that cache is protected against a power cut, or the drive, a controller or a hypervisor \
-                 ignores flushes, and a power cut could lose committed data. Look for power-loss protection in its datasheet.",
+                "A flush typically returned in {}, too soon to have programmed flash, and the drive is not known to be \
+                 protected against a power cut. Either it is, or the drive, a controller or a hypervisor ignores flushes, and \
+                 a power cut could lose committed data. To find out, review it with the plan `power-cut`.",
                 latency(median_us)
             ),
         }
+    }
+}
+
+impl Words for FitnessClass {
+    fn words(&self) -> String {
+        match self {
+            Self::Good => "fast enough",
+            Self::Marginal => "marginal",
+            Self::Poor => "too slow",
+        }
+        .to_owned()
     }
 }

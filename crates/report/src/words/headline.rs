@@ -167,7 +167,9 @@ pub fn of_batch(qualification: &Qualification) -> Headline {
     let (failed, unproven) = (with(Outcome::Fail), with(Outcome::Unproven));
     let is_odd = |drive: &Standing| drive.has_passed() && drive.oddities.iter().any(Oddity::is_worse);
     let odd = named(qualification, is_odd);
-    let all = qualification.drives.len();
+    let is_uncut =
+        |drive: &Standing| drive.result.power_cuts().is_some_and(|own| own.cuts == 0 && !own.is_loss());
+    let (all, uncut) = (qualification.drives.len(), named(qualification, is_uncut));
     let (title, tallied) = match (&odd, failed.is_none() && unproven.is_none()) {
         (Some((_, 1)), true) => (format!("One of the {all} drives does worse than its siblings"), true),
         (Some((_, count)), true) => {
@@ -187,6 +189,9 @@ pub fn of_batch(qualification: &Qualification) -> Headline {
         sentence(&unproven, ["is not proven good or bad", "are not proven good or bad"]),
         tallied.then(|| format!("{}.", tally(qualification))),
         (!qualification.has_limits()).then(|| "No pass marks were set with `--limits`.".to_owned()),
+        uncut.as_ref().map(|(names, _)| {
+            format!("No power cut was seen on {names}, so that test proves nothing there.")
+        }),
         siblings(qualification),
     ];
     let is_unfinished = qualification
@@ -206,7 +211,7 @@ pub fn of_batch(qualification: &Qualification) -> Headline {
     ];
     let mood = match () {
         () if failed.is_some() => Mood::Bad,
-        () if unproven.is_some() || odd.is_some() => Mood::Doubt,
+        () if unproven.is_some() || odd.is_some() || uncut.is_some() => Mood::Doubt,
         () => Mood::Good,
     };
     let paragraph = |sentences: &[Option<String>]| {

@@ -15,6 +15,7 @@ pub mod history;
 mod identity;
 pub mod no_health;
 mod notes;
+pub mod power_cut;
 pub mod qualify;
 mod scan;
 mod shape;
@@ -62,6 +63,7 @@ impl Words for Fact {
             Self::Fitness(fact) => fact.words(),
             Self::Heat(fact) => fact.words(),
             Self::Power(fact) => fact.words(),
+            Self::PowerCut(fact) => fact.words(),
             Self::Recovery(fact) => fact.words(),
             Self::RepeatsDiffer(RepeatsDiffer { repeats }) => format!(
                 "The {repeats} repeats did not all behave alike, so their means are inconclusive: a mean may be a \

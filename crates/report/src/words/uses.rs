@@ -27,14 +27,16 @@ pub fn suitability(own: &Suitability, result: &Analysed) -> String {
             remedy(&own.lacks(), result)
         );
     }
-    let mut reasons =
-        Vec::from_iter((own.obstacle == Some(Obstacle::LosesData)).then(|| "it loses data".to_owned()));
+    let mut reasons = match own.obstacle {
+        Some(Obstacle::LosesData) => vec!["it loses data".to_owned()],
+        Some(Obstacle::LosesFlushedData) => vec!["it lost data that it had acknowledged as safe".to_owned()],
+        _ => Vec::new(),
+    };
     reasons.extend(own.deciding().filter_map(reason));
-    let is_for_commits = own.needs.iter().any(|need| need.need.quantity == Quantity::FlushedWrite);
-    let rest = if is_for_commits && own.grade > Grade::Poor {
-        " Its endurance and its safety in a power cut were not tested."
-    } else {
-        ""
+    let rest = match result.power_cuts() {
+        _ if !own.purpose.relies_on_flushes || own.grade == Grade::Poor => "",
+        Some(cuts) if cuts.cuts > 0 => " Its endurance was not tested.",
+        _ => " Its endurance and its safety in a power cut were not tested.",
     };
     format!("It is {} for {title}: {}.{rest}", own.grade.words(), reasons.join("; "))
 }
@@ -64,7 +66,7 @@ fn why_unknown(own: &Suitability) -> String {
         }
         Some(Obstacle::NotOneDrive) => "these results may be of different drives".to_owned(),
         Some(Obstacle::FailedCheck) => "it failed its check".to_owned(),
-        Some(Obstacle::Unhealthy | Obstacle::LosesData) => {
+        Some(Obstacle::Unhealthy | Obstacle::LosesData | Obstacle::LosesFlushedData) => {
             "its own health data (SMART) warns of a fault".to_owned()
         }
         None => {

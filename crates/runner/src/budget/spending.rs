@@ -91,6 +91,10 @@ impl Spending {
     }
 
     /// A test is broken off as by Ctrl-C. The schedule tells the two apart.
+    pub fn lift_time_limit(&mut self) {
+        self.limit.time = Nanos::NEVER;
+    }
+
     pub fn check(&self, now: Nanos) -> Result<()> {
         if self.time(now) > self.limit.time { Err(Error::interrupted()) } else { Ok(()) }
     }

@@ -25,6 +25,9 @@ const HEAD_START: Nanos = Nanos::micros(500);
 /// After Ctrl-C, a thread that has not reported by now is held in the kernel.
 const PATIENCE_AFTER_CANCEL: Nanos = Nanos(3 * DRAIN_AFTER_CANCEL.0);
 
+/// About 50 MiB. A longer run keeps only the seconds of all its jobs together.
+const MOST_JOB_SAMPLES: usize = 500_000;
+
 /// Hears of a run as it goes, on the calling thread and so never on a real target's I/O threads.
 pub trait Observer {
     /// Everything is set up, and the first request is about to go.
@@ -32,6 +35,16 @@ pub trait Observer {
 
     /// `Break` winds the run down; an error fails it.
     fn second(&mut self, sample: Sample, checkpoints: Vec<Checkpoint>) -> Result<ControlFlow<()>>;
+
+    /// How often [`Observer::tick`] is to be called on a real target, at the least.
+    fn tick_interval(&self) -> Duration {
+        POLL_INTERVAL
+    }
+
+    /// An error fails the run.
+    fn tick(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// What a run measured, also when it failed or was interrupted.
@@ -50,7 +63,9 @@ pub struct Run<S> {
     pub thread_system_cpu: Vec<Nanos>,
     /// The share of the reads looked at that began with a sector of zero bits or of one bits.
     pub blank_percent: Option<f64>,
+    /// These two are in the order of the jobs.
     pub sources: Vec<S>,
+    pub job_samples: Vec<Vec<Sample>>,
     pub failure: Option<Error>,
 }
 
@@ -74,6 +89,8 @@ struct Collector<'a, S> {
     observer: &'a mut dyn Observer,
     signals: Arc<Signals>,
     timeline: Timeline,
+    /// Empty unless they are wanted.
+    job_samples: Vec<Vec<Sample>>,
     finished: Vec<Finished<S>>,
     /// In the order of their streams.
     costs: Vec<Cost>,
@@ -102,6 +119,7 @@ pub fn run<S: Source>(
         observer,
         signals,
         timeline,
+        job_samples: vec![Vec::new(); if settings.samples_each_job { jobs.len() } else { 0 }],
         finished: Vec::new(),
         costs: Vec::new(),
         placement: None,
@@ -149,7 +167,7 @@ fn run_threads<S: Source>(
     let (mut last_heard, mut cancelled_at) = (Instant::now(), None);
     let patience = Duration::from(settings.io_timeout + settings.ramp + Nanos::secs(3));
     while collector.costs.len() < count {
-        match messages.recv_timeout(POLL_INTERVAL) {
+        match messages.recv_timeout(collector.observer.tick_interval()) {
             Ok(Message::Ready(starter)) => {
                 starters.push(starter);
                 if starters.len() == count {
@@ -181,6 +199,9 @@ fn run_threads<S: Source>(
                 collector.fail(Error::failed("an I/O thread ended unexpectedly"));
                 break;
             }
+        }
+        if let Err(error) = collector.observer.tick() {
+            collector.fail(error);
         }
         if collector.signals.cancel.is_requested()
             && cancelled_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE_AFTER_CANCEL.into()
@@ -236,6 +257,13 @@ fn lane_thread<S: Source>(
 impl<S> Collector<'_, S> {
     /// Returns whether that completed a second for all workers.
     fn add(&mut self, second: Second) -> bool {
+        let jobs = self.job_samples.len();
+        if let Some(own) = self.job_samples.get_mut(second.worker) {
+            own.push(second.sample);
+            if own.len() * jobs > MOST_JOB_SAMPLES {
+                self.job_samples.clear();
+            }
+        }
         self.timeline.add(second);
         let mut passed_on = false;
         while let Some((sample, checkpoints)) = self.timeline.take() {
@@ -254,7 +282,8 @@ impl<S> Collector<'_, S> {
         self.signals.failed.store(true, Ordering::Relaxed);
     }
 
-    fn finish(self) -> Run<S> {
+    fn finish(mut self) -> Run<S> {
+        self.finished.sort_by_key(|worker| worker.index);
         let workers = &self.finished;
         let timed = || workers.iter().map(|worker| (worker.stream, (worker.delay, &worker.stats)));
         let of_stream = |stream| timed().filter(move |(own, _)| *own == stream).map(|(_, timed)| timed);
@@ -278,6 +307,7 @@ impl<S> Collector<'_, S> {
             thread_system_cpu: self.costs.iter().filter_map(|cost| Some(cost.usage?.1)).collect(),
             blank_percent: (inspected > 0).then(|| 100.0 * blank as f64 / inspected as f64),
             failure: failure.or(self.signals.cancel.check().err()),
+            job_samples: self.job_samples,
             sources: self.finished.into_iter().map(|worker| worker.source).collect(),
         }
     }

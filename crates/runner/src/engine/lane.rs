@@ -53,7 +53,13 @@ impl<S: Source> Lane<S> {
         // Several jobs share a lane only on a simulated drive, whose queue has no use for a manner.
         let manner = jobs.first().map(|(_, job)| job.manner).unwrap_or_default();
         let pinned = !jobs.iter().any(|(_, job)| job.lazy_buffers);
-        let mut spec = QueueSpec { buffered: settings.buffered, manner, pinned, ..QueueSpec::default() };
+        let mut spec = QueueSpec {
+            buffered: settings.buffered,
+            manner,
+            pinned,
+            keeps_data: S::HANDLES_DATA,
+            ..QueueSpec::default()
+        };
         let (mut workers, mut owners) = (Vec::new(), Vec::new());
         for (index, job) in jobs {
             let share = Share { first_tag: spec.depth, first_byte: spec.memory };

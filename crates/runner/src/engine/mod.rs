@@ -6,6 +6,8 @@
 mod area;
 mod buffers;
 mod coordinator;
+mod cut_reader;
+mod cut_writer;
 mod failure;
 mod lane;
 mod offsets;
@@ -14,21 +16,26 @@ mod recorder;
 pub mod replay;
 mod scanner;
 mod source;
+mod stamp;
 mod synthetic;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod turns;
 mod verifier;
+mod verifying;
 mod worker;
 
 pub use coordinator::{Observer, run};
+pub use cut_reader::CutReader;
+pub use cut_writer::{CutWriter, Witness};
 pub use failure::{is_media_error, of_target};
 pub use pauses::Pauses;
 pub use scanner::Scanner;
 pub use source::{Job, Next, Planned, Settings, Source};
 pub use synthetic::{jobs, memory_for};
 pub use verifier::Verifier;
+pub use verifying::Verifying;
 
 /// Whether a read is what a drive answers for a block that it does not hold. An NVMe drive says in DLFEAT which of
 /// the two that is.

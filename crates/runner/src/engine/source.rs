@@ -129,6 +129,44 @@ impl<S> Job<S> {
             checkpoint_every: None,
         }
     }
+
+    /// The same job, with a source that is made from this one's.
+    pub fn map<T>(self, wrap: impl FnOnce(S) -> T) -> Job<T> {
+        let Self {
+            source,
+            stream,
+            depth,
+            longest_read,
+            longest_write,
+            data,
+            manner,
+            seed,
+            lazy_buffers,
+            shared_buffer,
+            latency_from_due,
+            background,
+            delay,
+            time,
+            checkpoint_every,
+        } = self;
+        Job {
+            source: wrap(source),
+            stream,
+            depth,
+            longest_read,
+            longest_write,
+            data,
+            manner,
+            seed,
+            lazy_buffers,
+            shared_buffer,
+            latency_from_due,
+            background,
+            delay,
+            time,
+            checkpoint_every,
+        }
+    }
 }
 
 /// What holds for all the jobs of a run.
@@ -144,4 +182,6 @@ pub struct Settings {
     pub most_written: Bytes,
     /// How many drives are doing such work at once, this one included.
     pub drives: u32,
+    /// Each job's own seconds are wanted too.
+    pub samples_each_job: bool,
 }

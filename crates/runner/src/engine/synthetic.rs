@@ -174,7 +174,11 @@ impl Synthetic {
         planned
     }
 
-    fn draw_in_turn(&mut self, due: Option<Nanos>) -> Planned {
+    pub(super) fn trims_first(&self) -> bool {
+        self.trims_first
+    }
+
+    pub(super) fn draw_in_turn(&mut self, due: Option<Nanos>) -> Planned {
         let Some(turns) = &mut self.turns else { return self.draw(due) };
         let planned = turns.draw(&mut self.random, due);
         self.issued += Traffic { ios: 1, bytes: planned.length };

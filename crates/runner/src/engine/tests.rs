@@ -106,6 +106,7 @@ fn run_on(state: State, workload: &Workload, seed: u64) -> Seen {
         end: Bytes(2 * SPAN),
         most_written: Bytes(u64::MAX),
         drives: 1,
+        samples_each_job: false,
     };
     // Larger than the engine's end, so that a workload past that end reaches the engine's own check.
     let target = ssdlab_model::result::TargetInfo {

@@ -3,21 +3,17 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use ssdlab_device::io::Pattern;
 use ssdlab_model::error::Result;
-use ssdlab_model::request::{Data, Op};
-use ssdlab_model::result::{BadBlock, BlockFault, ProofFacts, ProofPass, VerifyFacts};
+use ssdlab_model::request::Op;
+use ssdlab_model::result::{BlockFault, CutLayout, ProofFacts, ProofPass, VerifyFacts};
 use ssdlab_model::units::{Bytes, Nanos};
 
+use super::stamp::{SECTOR, Stamp};
 use super::{Job, Next, Planned, Source};
 
 const BLOCK: usize = 4096;
 const REQUEST: u64 = 1 << 20;
 const DEPTH: u32 = 8;
-const EXAMPLES_OF_EACH_KIND: u64 = 8;
-
-/// Unrelated data differs in half of its bits. A block that differs in fewer than 40% is a damaged one of ours.
-const MOST_CORRUPT_BITS: u32 = BLOCK as u32 * 8 * 2 / 5;
 
 pub struct Verifier {
     op: Op,
@@ -26,10 +22,9 @@ pub struct Verifier {
     time: Nanos,
     /// In a proof, a failed request is a finding; it ends the pass in an orderly way.
     is_proof: bool,
-    key: u64,
     needs_flush: bool,
-    pattern: Pattern,
-    expected: Vec<u8>,
+    stamp: Stamp,
+    generation: u64,
     facts: ProofFacts,
 }
 
@@ -39,16 +34,15 @@ impl Verifier {
     /// The write pass and the read pass share a `key`.
     pub fn job(op: Op, span: Bytes, key: u64) -> Job<Self> {
         let blocks = VerifyFacts { block: Self::BLOCK, ..VerifyFacts::default() };
-        let (facts, pattern) = (ProofFacts { blocks, ..ProofFacts::default() }, Pattern::new(key));
+        let facts = ProofFacts { blocks, ..ProofFacts::default() };
         let source = Self {
             op,
             extents: std::iter::once(0..span.0).collect(),
             time: Nanos::NEVER,
             is_proof: false,
-            key,
             needs_flush: op == Op::Write,
-            pattern,
-            expected: vec![0; BLOCK],
+            stamp: Stamp::new(key, BLOCK),
+            generation: 0,
             facts,
         };
         let (longest_read, longest_write) = if op == Op::Read { (REQUEST, 0) } else { (0, REQUEST) };
@@ -64,41 +58,22 @@ impl Verifier {
         job
     }
 
+    /// What a round of a power-cut test writes before its writes begin.
+    pub fn first_pass(layout: &CutLayout, extent: Range<u64>, time: Nanos) -> Job<Self> {
+        let mut job = Self::job(Op::Write, Bytes(0), layout.key);
+        let source = &mut job.source;
+        (source.extents, source.time) = ([extent].into(), time);
+        (source.stamp, source.generation) = (Stamp::new(layout.key, SECTOR), layout.generation(None));
+        job
+    }
+
     pub fn into_facts(mut self) -> ProofFacts {
         self.facts.is_cut_short = !self.extents.is_empty();
         self.facts
     }
-
-    fn differing_bits(&mut self, block: &[u8], offset: u64) -> u32 {
-        make_block(&mut self.pattern, self.key, offset, &mut self.expected);
-        if block == self.expected {
-            0
-        } else {
-            block.iter().zip(&self.expected).map(|(a, b)| (a ^ b).count_ones()).sum()
-        }
-    }
-
-    fn judge(&mut self, block: &[u8], offset: u64) -> Option<BlockFault> {
-        let claimed = block.first_chunk().map_or(0, |word| u64::from_le_bytes(*word)) ^ self.key;
-        match self.differing_bits(block, offset) {
-            0 => None,
-            bits if bits < MOST_CORRUPT_BITS => Some(BlockFault::Corrupt { bits }),
-            _ if self.differing_bits(block, claimed) < MOST_CORRUPT_BITS => {
-                Some(BlockFault::Misplaced { belongs_at: claimed })
-            }
-            _ => Some(BlockFault::Lost),
-        }
-    }
 }
 
-/// The block's address, then bytes that only that address and the key give.
-fn make_block(pattern: &mut Pattern, key: u64, offset: u64, block: &mut [u8]) {
-    pattern.reseed(twox_hash::XxHash3_64::oneshot_with_seed(key, &offset.to_le_bytes()));
-    pattern.fill(block, Data::Random);
-    block[..8].copy_from_slice(&(offset ^ key).to_le_bytes());
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
+pub(super) fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
@@ -129,31 +104,20 @@ impl Source for Verifier {
     }
 
     fn compose(&mut self, offset: u64, buffer: &mut [u8]) {
-        for (offset, block) in (offset..).step_by(BLOCK).zip(buffer.chunks_mut(BLOCK)) {
-            make_block(&mut self.pattern, self.key, offset, block);
-        }
+        self.stamp.write(offset, self.generation, buffer);
     }
 
     fn inspect(&mut self, offset: u64, buffer: &[u8]) {
         for (offset, block) in (offset..).step_by(BLOCK).zip(buffer.chunks(BLOCK)) {
-            let Some(fault) = self.judge(block, offset) else {
-                self.facts.blocks.good += 1;
-                continue;
-            };
+            let fault = self.stamp.read(offset, self.generation, block).fault(Some(self.generation));
             let ProofFacts { blocks, first_bad, wraps_every, .. } = &mut self.facts;
-            *first_bad = Some(first_bad.map_or(offset, |first| first.min(offset)));
-            let count = match fault {
-                BlockFault::Corrupt { .. } => &mut blocks.corrupt,
-                BlockFault::Lost => &mut blocks.lost,
-                BlockFault::Misplaced { belongs_at } => {
-                    *wraps_every =
-                        Some(Bytes(gcd(wraps_every.unwrap_or_default().0, belongs_at.abs_diff(offset))));
-                    &mut blocks.misplaced
-                }
-            };
-            *count += 1;
-            if *count <= EXAMPLES_OF_EACH_KIND {
-                blocks.examples.push(BadBlock { offset, fault });
+            blocks.add(offset, fault);
+            if fault.is_some() {
+                *first_bad = Some(first_bad.map_or(offset, |first| first.min(offset)));
+            }
+            if let Some(BlockFault::Misplaced { belongs_at }) = fault {
+                *wraps_every =
+                    Some(Bytes(gcd(wraps_every.unwrap_or_default().0, belongs_at.abs_diff(offset))));
             }
         }
     }

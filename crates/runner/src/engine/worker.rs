@@ -51,6 +51,7 @@ struct Slot {
 /// All that a finished worker found.
 pub(super) struct Finished<S> {
     pub source: S,
+    pub index: usize,
     pub stream: usize,
     /// How long after the others' its measured time began.
     pub delay: Nanos,
@@ -517,6 +518,7 @@ impl<S: Source> Worker<S> {
             delay: self.job.delay,
             sent: Op::ALL.map(|op| self.recorder.sent(op)),
             source: self.job.source,
+            index: self.index,
             stream: self.job.stream,
             reads_inspected: self.reads_inspected,
             blank_reads: self.blank_reads,

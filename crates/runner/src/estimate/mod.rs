@@ -8,9 +8,9 @@ use speeds::Speed;
 pub(super) use speeds::Speeds;
 
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{Step, Tag, Test, Workload};
+use ssdlab_model::plan::{PowerCut, Step, Stream, Tag, Test, Workload};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, Review, Skip, TargetInfo, TargetKind};
+use ssdlab_model::result::{Activity, CutLayout, Review, Skip, TargetInfo, TargetKind};
 use ssdlab_model::steady::SNIA_WINDOW;
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
@@ -186,6 +186,20 @@ impl<'a> Estimator<'a> {
         self.add(Estimate { time: whole.time.min(longest), ..whole })
     }
 
+    /// A round lasts until somebody ends it, so its time is a guess and only its limit bounds the writes.
+    fn power_cut(&mut self, spec: &PowerCut) -> Result<()> {
+        let region = super::power_cut::region(spec, self.target);
+        let bytes = Bytes(region.end - region.start);
+        let around = self.transfer(bytes, bytes);
+        let likely =
+            Nanos(super::power_cut::time_before_cut(spec, self.target).0.saturating_mul(spec.cuts.into()))
+                .min(spec.max_time);
+        let time = if self.speeds.is_bound { spec.max_time } else { likely };
+        let writes =
+            Bytes((time.as_secs() * self.speeds.fastest.iops_per_request * CutLayout::BLOCK.0 as f64) as u64);
+        self.add(around + Estimate { time: likely, writes, ..Estimate::default() })
+    }
+
     /// The cost of a workload that takes `time`, with the tries that it may add or the chance that it is left out.
     fn seeking(&mut self, workload: &Workload, time: Nanos, writes: Bytes) -> Estimate {
         let with_rest = time + std::mem::take(&mut self.rest);
@@ -286,6 +300,7 @@ impl Walk for Estimator<'_> {
             Step::Copy { source, .. } => self.add(copy::estimate(source, self)),
             Step::Verify { span, .. } => self.add(self.transfer(span.of(capacity), span.of(capacity))),
             Step::Prove { span, time, .. } => self.prove(*span, *time),
+            Step::PowerCut { spec, .. } => self.power_cut(spec),
             Step::Scan { .. } => self.add(self.transfer(capacity, Bytes(0))),
         }
     }
@@ -313,8 +328,11 @@ impl Walk for Estimator<'_> {
         }
         let longest = Nanos::from_secs_f64(seconds);
         if fitted.workload().until.is_none() {
-            let cost = self.seeking(fitted.workload(), ramp + longest, writes);
-            return self.add(cost);
+            let workload = fitted.workload();
+            let read_back =
+                if workload.streams.iter().any(Stream::is_read_back) { longest } else { Nanos::ZERO };
+            let cost = self.seeking(workload, ramp + longest + read_back, writes);
+            return self.add(cost.times(workload.verified_passes().unwrap_or(1)));
         }
         // An answer takes at least about a tenth of the work that is allowed for it, and often half. After its cache,
         // a slow drive may take ten times as long for that work as a typical one.

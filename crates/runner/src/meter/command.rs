@@ -28,7 +28,7 @@ pub(super) fn feed(line: &str, feed: &Feed) {
 
 fn run(line: &str, feed: &Feed) -> Result<(), String> {
     let cannot_start = |cause: std::io::Error| format!("cannot start it: {cause}");
-    let mut child = shell(line)
+    let mut child = watched_shell(line)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -59,14 +59,22 @@ fn run(line: &str, feed: &Feed) -> Result<(), String> {
     }
 }
 
+#[cfg(unix)]
+pub(crate) fn shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    // In a group of its own, so that Ctrl-C does not break it off halfway.
+    std::os::unix::process::CommandExt::process_group(&mut command, 0).args(["-c", line]);
+    command
+}
+
 /// The command runs in a process group of its own, beside a watcher that kills the group when our end
 /// of its standard input closes. The kernel closes that however we die.
 #[cfg(unix)]
-fn shell(line: &str) -> Command {
+fn watched_shell(line: &str) -> Command {
     const WATCHED: &str =
         r#"exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec sh -c "$1" </dev/null 3<&-"#;
-    let mut command = Command::new("sh");
-    std::os::unix::process::CommandExt::process_group(&mut command, 0).args(["-c", WATCHED, "sh", line]);
+    let mut command = shell(WATCHED);
+    command.args(["sh", line]);
     command
 }
 
@@ -77,7 +85,7 @@ fn lifeline(child: &mut Child) -> Option<Lifeline> {
 
 /// In a group of its own too, so that Ctrl-C leaves it for the last reading.
 #[cfg(windows)]
-fn shell(line: &str) -> Command {
+pub(crate) fn shell(line: &str) -> Command {
     use std::os::windows::process::CommandExt;
 
     use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
@@ -87,6 +95,9 @@ fn shell(line: &str) -> Command {
     command.raw_arg(format!(r#"/d /s /c "{line}""#)).creation_flags(CREATE_NEW_PROCESS_GROUP);
     command
 }
+
+#[cfg(windows)]
+use shell as watched_shell;
 
 #[cfg(windows)]
 fn lifeline(child: &mut Child) -> Option<Lifeline> {

@@ -8,6 +8,7 @@ mod command;
 mod hwmon;
 #[cfg(test)]
 mod tests;
+pub(crate) use command::shell;
 use ssdlab_model::error::{Error, Result};
 
 const FIRST_READING: Duration = Duration::from_secs(10);

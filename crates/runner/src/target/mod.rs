@@ -39,6 +39,10 @@ pub struct Options<'a> {
     pub consent: Consent<'a>,
     /// A folder gets no test file: it stands for the files that are in it, and can only be scanned.
     pub keeps_folder_as_it_is: bool,
+    /// The name of a folder's test file, if that must outlive the process. It may be there from an earlier one.
+    pub kept_file: Option<String>,
+    /// The target is a file that holds nothing of the user's, and is made `size` long if it is shorter.
+    pub reuses_file: bool,
     /// Describe the target, but create nothing that lasts or takes room.
     pub dry_run: bool,
     pub seed: u64,
@@ -54,6 +58,8 @@ pub struct Target {
     pub is_ours: bool,
     /// In a dry run: the real one would write beside files that a fake drive could lose, and has no yes for that.
     pub needs_yes: bool,
+    /// The kept file was not there whole.
+    pub has_lost_kept_file: bool,
     layout: Option<Layout>,
     /// The back end below the stripe, and the capacity of its first member.
     unstriped: (Arc<dyn Backend>, Bytes),
@@ -134,8 +140,15 @@ impl Target {
                     paths.iter().map(|path| Place::of(path, options.writes)).collect::<Result<Vec<_>>>()?;
                 let needs_yes = ask_to_write(&paths, &places, options)?;
                 let default_size = share(options.default_size.unwrap_or(DEFAULT_TEST_FILE));
+                let has_lost_kept_file = options.kept_file.as_ref().zip(size).is_some_and(|(name, size)| {
+                    paths.iter().any(|folder| folder.is_dir() && !path::is_whole(&folder.join(name), size))
+                });
                 let (backend, parts) = open_paths(&paths, &places, size, default_size, options)?;
-                let mut target = Self { needs_yes, ..Self::assemble(spec, backend, parts, stripe, options)? };
+                let mut target = Self {
+                    needs_yes,
+                    has_lost_kept_file,
+                    ..Self::assemble(spec, backend, parts, stripe, options)?
+                };
                 if target.backend.engine() == Engine::Null {
                     // A dry run made no file to try the engines on.
                     target.info.engine = options.engine.unwrap_or(ENGINES[0]).name().to_owned();
@@ -188,6 +201,7 @@ impl Target {
             kind: part.kind,
             identity: part.device.identity(),
             write_cache_found: None,
+            kept_file: options.kept_file.clone().filter(|_| part.kind == TargetKind::Folder),
         };
         Ok(Self {
             info: TargetInfo {
@@ -210,6 +224,7 @@ impl Target {
             }),
             is_ours,
             needs_yes: false,
+            has_lost_kept_file: false,
             layout,
             unstriped: (inner, parts[0].capacity.round_down(sector)),
             ends: parts.iter().map(Part::end).collect(),
@@ -241,6 +256,7 @@ impl Target {
             ends: self.ends[..1].to_vec(),
             is_ours: self.is_ours,
             needs_yes: self.needs_yes,
+            has_lost_kept_file: self.has_lost_kept_file,
             layout: None,
             unstriped: self.unstriped.clone(),
         }

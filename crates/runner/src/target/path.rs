@@ -29,18 +29,50 @@ pub(super) fn open(
     default_size: Bytes,
     options: &Options,
 ) -> Result<OpenPath> {
+    let kept = options.kept_file.as_ref().filter(|_| place == Place::Folder).map(|name| path.join(name));
+    if let Some((file, size)) = kept.as_ref().zip(size).filter(|(file, _)| !options.writes || file.exists()) {
+        return reopen_kept(path, file, size, options);
+    }
     match place {
         Place::Folder => {
             let capacity = test_file_size(path, size, default_size)?;
-            let (opened, is_folder_only) = match options.dry_run {
-                true => try_out(path)?,
-                false => (device::create_scratch(path, capacity)?, false),
+            let (opened, is_folder_only) = match (options.dry_run, kept) {
+                (true, _) => try_out(path)?,
+                (false, Some(file)) => (durable(device::create_file(&file, capacity)?, path)?, false),
+                (false, None) => (device::create_scratch(path, capacity)?, false),
             };
             Ok(OpenPath { opened, kind: TargetKind::Folder, capacity, is_ours: true, is_folder_only })
         }
+        Place::Existing if options.reuses_file => reuse(path, size, options.dry_run),
         Place::Existing => open_existing(path, size, options),
         Place::Missing => create(path, size, options.dry_run),
     }
+}
+
+pub(super) fn is_whole(file: &Path, size: Bytes) -> bool {
+    file.metadata().is_ok_and(|found| found.len() >= size.0)
+}
+
+fn durable(opened: Opened, folder: &Path) -> Result<Opened> {
+    device::make_durable(&opened, folder).map(|()| opened)
+}
+
+/// Without the right to write, a file that is no longer whole is not opened at all.
+fn reopen_kept(folder: &Path, file: &Path, capacity: Bytes, options: &Options) -> Result<OpenPath> {
+    let (opened, is_folder_only) = match (options.dry_run, options.writes) {
+        (false, true) => (durable(device::reuse_file(file, capacity)?, folder)?, false),
+        (false, false) if is_whole(file, capacity) => (device::open_read_only(file)?, false),
+        _ => (device::open_folder(folder)?, true),
+    };
+    Ok(OpenPath { opened, kind: TargetKind::Folder, capacity, is_ours: options.writes, is_folder_only })
+}
+
+fn reuse(path: &Path, size: Option<Bytes>, dry_run: bool) -> Result<OpenPath> {
+    let folder = device::folder_for(path)?;
+    let capacity = test_file_size(folder, size, Bytes(0))?;
+    let (opened, is_folder_only) =
+        if dry_run { try_out(folder)? } else { (device::reuse_file(path, capacity)?, false) };
+    Ok(OpenPath { opened, kind: TargetKind::File, capacity, is_ours: true, is_folder_only })
 }
 
 fn open_existing(path: &Path, size: Option<Bytes>, options: &Options) -> Result<OpenPath> {
@@ -88,8 +120,8 @@ fn try_out(folder: &Path) -> Result<(Opened, bool)> {
 /// Whether opening it writes to a filesystem, and so beside whatever else that holds.
 pub(super) fn writes_to_filesystem(path: &Path, place: Place, options: &Options) -> bool {
     match place {
-        Place::Folder => true,
-        Place::Existing => options.writes && path.is_file(),
+        Place::Folder => options.writes || options.kept_file.is_none(),
+        Place::Existing => (options.writes || options.reuses_file) && path.is_file(),
         Place::Missing => options.size.is_some() && device::folder_for(path).is_ok(),
     }
 }

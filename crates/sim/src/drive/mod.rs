@@ -20,6 +20,7 @@ use self::heat::Heat;
 use self::noise::Noise;
 use self::read::MapCache;
 use self::write::{Buffer, Debt};
+use super::contents::Contents;
 use super::layout::{Layout, UNIT};
 use super::map::{Map, Work};
 use super::profile::{Profile, Rate};
@@ -47,6 +48,7 @@ pub(super) struct Ssd {
     pub profile: Profile,
     pub layout: Layout,
     pub write_cache: bool,
+    pub contents: Contents,
     map: Map,
     flash: Flash,
     heat: Heat,
@@ -83,6 +85,7 @@ impl Ssd {
         Self {
             layout,
             write_cache: true,
+            contents: Contents::new(&profile, seed),
             map: Map::new(&profile, layout),
             flash: Flash::new(&profile, &layout),
             heat: Heat::new(&profile),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Ssd, Time, later, touched};
 use crate::layout::{GRAIN, UNIT, UNIT_GRAINS};
-use crate::profile::Profile;
+use crate::profile::{PowerLoss, Profile};
 
 /// Pages on their way to the flash. A write completes once it has a place here.
 pub(super) struct Buffer {
@@ -103,9 +103,9 @@ impl Ssd {
         self.drain(accepted) + self.writes.latency * self.flash.slowdown
     }
 
-    /// Returns when all that was written is safe from a loss of power.
+    /// Returns when the drive says that all that was written is safe from a loss of power.
     fn drain(&mut self, at: Time) -> Time {
-        if self.profile.buffer_protected {
+        if matches!(self.profile.on_power_loss(), PowerLoss::Protected | PowerLoss::Lying) {
             return at;
         }
         self.buffer.partial = None;

@@ -19,6 +19,19 @@ pub(super) struct PowerState {
     pub watts: f64,
 }
 
+/// What becomes of the write buffer when the power goes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum PowerLoss {
+    /// A flush waits for the flash, and only what was not flushed is lost.
+    Honest,
+    /// Capacitors save the buffer, so a flush need not wait.
+    Protected,
+    /// A flush returns at once, and the buffer is lost all the same.
+    Lying,
+    /// A flush waits, but the writes that reached the flash last are spoilt in part.
+    Tearing,
+}
+
 /// Reads a value into its field.
 type Setter = fn(&mut Profile, &str) -> Result<()>;
 
@@ -75,6 +88,7 @@ profile! {
     trim_rate: Rate = Rate(100_000.0), rate;
     buffer: Bytes = Bytes::mib(4), |text| within(Bytes::parse_block(text)?, &(Bytes(0)..=Bytes::gib(4)));
     buffer_protected: bool = false, switch;
+    power_loss: PowerLoss = PowerLoss::Honest, power_loss;
     map_cache: f64 = 1.0, share(0.0..=100.0);
     compression: u32 = 1, off_is(1, count(1..=8));
     compress_rate: Option<Rate> = None, or_off(rate);
@@ -120,6 +134,13 @@ impl Profile {
             PowerState { after: self.doze_after, wake: self.doze_wake, watts: self.doze_watts },
             PowerState { after: self.sleep_after, wake: self.sleep_wake, watts: self.sleep_watts },
         ]
+    }
+
+    pub fn on_power_loss(&self) -> PowerLoss {
+        match self.power_loss {
+            PowerLoss::Honest if self.buffer_protected => PowerLoss::Protected,
+            behaviour => behaviour,
+        }
     }
 
     /// What one die reads or programs at once: a page on each plane.

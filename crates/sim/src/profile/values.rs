@@ -50,6 +50,18 @@ pub fn switch(text: &str) -> Result<bool> {
     }
 }
 
+pub(super) fn power_loss(text: &str) -> Result<super::PowerLoss> {
+    use super::PowerLoss::*;
+    match text.to_lowercase().as_str() {
+        "honest" => Ok(Honest),
+        "protected" => Ok(Protected),
+        "lying" => Ok(Lying),
+        "tearing" => Ok(Tearing),
+        _ => Err(Error::input(format!("`{text}` is not a way to lose power"))
+            .fix("write honest, protected, lying or tearing")),
+    }
+}
+
 pub fn or_off<T>(parse: impl Fn(&str) -> Result<T>) -> impl Fn(&str) -> Result<Option<T>> {
     move |text| match text.to_lowercase().as_str() {
         "off" | "false" | "no" | "none" | "never" => Ok(None),

@@ -9,6 +9,7 @@ mod guard;
 mod health;
 mod host;
 mod machine;
+mod power_cut;
 mod reviews;
 
 use std::fs;
@@ -38,7 +39,8 @@ const DEVICES: &str = "
     -device nvme-ns,drive=SHARED1,bus=shared,nsid=1 -device nvme-ns,drive=SHARED2,bus=shared,nsid=2
     -device pcie-root-port,id=bay,chassis=1 -device nvme,drive=PULLED,serial=PULLED,id=PULLED,bus=bay
     -device nvme,drive=FAULTY,serial=FAULTY -device nvme,drive=SPARE,serial=SPARE
-    -device pcie-root-port,id=late,chassis=2 -device qemu-xhci";
+    -device pcie-root-port,id=late,chassis=2 -device qemu-xhci
+    -device pcie-root-port,id=cut1,chassis=3 -device pcie-root-port,id=cut2,chassis=4";
 
 type Scenario = fn(&mut Guest);
 
@@ -71,7 +73,7 @@ impl Guest {
 
     /// From the kernel, as the order in which drives appear changes from boot to boot.
     fn node(&mut self, serial: &str) -> String {
-        let found = self.sh(format!("grep -l '^{serial} ' /sys/block/nvme?n1/device/serial")).succeeds();
+        let found = self.sh(format!("grep -l '^{serial} ' /sys/block/nvme*n1/device/serial")).succeeds();
         format!("/dev/{}", found.split('/').nth(3).unwrap())
     }
 
@@ -116,6 +118,7 @@ fn whole_drives_in_a_guest() {
         ("resume", faults::resume_at_another_path),
         ("unplug", faults::unplug),
         ("app", app::plugged_and_pulled),
+        ("power cut", power_cut::checked_under_another_name),
         ("suspend", host::suspend),
     ];
     run_scenarios(&mut boot(), &scenarios);

@@ -133,7 +133,8 @@ impl<'a> Standing<'a> {
 }
 
 fn troubles(result: &Analysed) -> Vec<Trouble<'_>> {
-    let mut troubles = Vec::from_iter(result.data_loss().or(result.unreadable_data()).map(Trouble::LostData));
+    let loss = result.data_loss().or(result.unreadable_data()).or(result.flushed_data_loss());
+    let mut troubles = Vec::from_iter(loss.map(Trouble::LostData));
     for test in result.tests.iter().filter(|_| result.data_loss().is_none()) {
         if let Status::Failed(cause) = &test.status {
             troubles.push(Trouble::Failed { test: &test.name, cause });

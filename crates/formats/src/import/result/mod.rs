@@ -63,8 +63,9 @@ enum Reader {
 use Reader::{FixedSet, Jobs, Log};
 
 /// Of those that a text may hold, the likeliest comes first.
-pub(super) static FORMATS: [Format; 10] = [
+pub(super) static FORMATS: [Format; 11] = [
     Format::new("fio_log", "a log of fio's", fio_log::recognises, Log),
+    Format::new("yabs_json", "yabs's JSON", yabs::recognises_json, FixedSet(yabs::read_json)),
     Format::new("fio_json", "fio's JSON", fio_json::recognises, Jobs(fio_json::read)),
     Format::new("fio_text", "fio's normal output", fio_text::recognises, Jobs(fio_text::read)),
     Format::new("fio_terse", "fio's terse output", fio_terse::recognises, Jobs(fio_terse::read)),

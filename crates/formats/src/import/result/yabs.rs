@@ -76,14 +76,7 @@ impl Column {
             return Vec::new();
         }
         if self.cells.iter().all(|cell| SIDES.contains(&cell.label.as_str())) {
-            let shape = |size| Shape { random: true, read_percent: 50.0, size, depth: 64, threads: 2 };
-            let title = format!("{} random reads and writes", self.name);
-            return vec![Row {
-                name: self.name.clone(),
-                title,
-                shape: self.size.map(shape),
-                ..row(&self.cells, unit)
-            }];
+            return vec![of_mixed_job(&self.name, row(&self.cells, unit))];
         }
         let own_row = |cell: &[Cell]| {
             let title = format!("{} {}", self.name, cell[0].label);
@@ -91,6 +84,12 @@ impl Column {
         };
         self.cells.chunks(1).map(own_row).collect()
     }
+}
+
+fn of_mixed_job(block: &str, figures: Row) -> Row {
+    let shape = |size| Shape { random: true, read_percent: 50.0, size, depth: 64, threads: 2 };
+    let title = format!("{block} random reads and writes");
+    Row { name: block.to_owned(), title, shape: Bytes::parse_block(block).ok().map(shape), ..figures }
 }
 
 fn row(cells: &[Cell], unit: Option<f64>) -> Row {
@@ -171,4 +170,33 @@ pub(super) fn read(text: &str) -> Result<Vec<Sheet>> {
         Sheet { tool: "yabs".to_owned(), rows, notes: std::mem::take(&mut notes), ..Sheet::default() }
     };
     Ok(columns.chunk_by(|column, next| column.size < next.size).map(sheet).collect())
+}
+
+pub(super) fn recognises_json(text: &str) -> bool {
+    text.trim_start().starts_with('{') && text.contains("\"fio\"") && text.contains("\"speed_r\"")
+}
+
+/// What `yabs.sh -j` prints. Its speeds are fio's own KiB/s, although it calls them KBps.
+pub(super) fn read_json(text: &str) -> Result<Vec<Sheet>> {
+    let document: serde_json::Value = serde_json::from_str(text).map_err(|cause| {
+        Error::input(format!("this is not whole JSON: {cause}")).fix("copy all that `yabs.sh -j` printed")
+    })?;
+    let row = |entry: &serde_json::Value| {
+        let block = entry["bs"].as_str().filter(|block| Bytes::parse_block(block).is_ok());
+        let block = block.filter(|_| entry["speed_units"].as_str().is_none_or(|unit| unit == "KBps"));
+        let block = block.ok_or_else(|| {
+            Error::input("an entry of `fio` has no block size, or has speeds that are not in KBps")
+                .fix("import the JSON as yabs wrote it")
+        })?;
+        let mut row =
+            Row { notes: vec!["yabs gives fio's means over one run.".to_owned()], ..Row::default() };
+        for (side, ending) in SIDES.into_iter().zip(["r", "w", "rw"]) {
+            let figure = |name: &str| entry[format!("{name}_{ending}")].as_f64();
+            row.figures.set(side, "mb_per_s", figure("speed").map(|kib| kib * 1024.0 / 1e6));
+            row.figures.set(side, "iops", figure("iops"));
+        }
+        Ok(of_mixed_job(block, row))
+    };
+    let rows = document["fio"].as_array().into_iter().flatten().map(row).collect::<Result<_>>()?;
+    Ok(vec![Sheet { tool: "yabs".to_owned(), rows, ..Sheet::default() }])
 }

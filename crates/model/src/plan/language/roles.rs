@@ -82,6 +82,7 @@ fn check(analysis: Analysis, test: &Test, fields: &Fields, roles: Option<&Fields
         Analysis::Verify if !steps.iter().any(|step| matches!(step, Step::Verify { .. })) => "verify",
         Analysis::Capacity if !steps.iter().any(|step| matches!(step, Step::Prove { .. })) => "prove",
         Analysis::Scan if !steps.iter().any(|step| matches!(step, Step::Scan { .. })) => "scan",
+        Analysis::PowerCut if test.power_cut().is_none() => "power-cut",
         _ => return Ok(()),
     };
     let cause = format!("no step verifies what `{}` reports", description.name);

@@ -4,8 +4,8 @@ use super::fields::{Fields, choose, parse_number};
 use super::node::Value;
 use crate::error::{Error, Result};
 use crate::plan::{
-    Access, Distribution, Files, Limit, Pause, Question, Rate, Rw, Settle, Start, Stream, Workload, Zone,
-    mix, parse_sizes,
+    Access, Distribution, Files, Limit, Pause, Question, Rate, Rw, Settle, Start, Stream, Verify, Workload,
+    Zone, mix, parse_sizes,
 };
 use crate::request::{Manner, Op, Priority, PriorityClass, Readahead};
 use crate::units::{Bytes, Extent, parse_percent};
@@ -30,7 +30,7 @@ pub(super) const STREAM_KEYS: &[&str] = &[
     "rw", "bs", "read_percent", "random_percent", "align", "mix", "qd", "threads", "offset", "span",
     "distribution", "cursor_per_op", "data", "time", "ios", "bytes", "background", "rate", "pause",
     "start_delay", "flush_every", "flush_at_end", "name", "loops", "trim_first", "durable", "sync_metadata", "priority", "small_pages",
-    "qd_low", "files", "drop_cache_every", "readahead",
+    "qd_low", "files", "drop_cache_every", "readahead", "verify",
 ];
 
 /// `earlier` are the ids of the workloads before it, of which a rate may be a share.
@@ -82,6 +82,7 @@ fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Strea
         loops: fields.count("loops")?.unwrap_or(0),
         trim_first: fields.is_set("trim_first")?,
         drop_cache_every: fields.get("drop_cache_every")?,
+        verify: fields.table("verify")?.as_ref().map(verify).transpose()?,
         manner: Manner {
             durable: fields.is_set("durable")?,
             sync_metadata: fields.is_set("sync_metadata")?,
@@ -93,6 +94,20 @@ fn stream(fields: &Fields, earlier: &dyn Fn(&str) -> Result<()>) -> Result<Strea
     fields.scope.spend(stream.mix.len(), &fields.place)?;
     stream.check().map_err(|fault| fields.locate(fault))?;
     Ok(stream)
+}
+
+fn verify(fields: &Fields) -> Result<Verify> {
+    fields.allow("`verify`", &[&["read_back", "backlog", "passes", "pattern"]])?;
+    let bytes = |text: &str| {
+        Verify::bytes_of_hex(text.trim_start_matches("0x"))
+            .ok_or_else(|| Error::input(format!("`{text}` is not a pattern")).fix("write it like \"0xaa55\""))
+    };
+    Ok(Verify {
+        reads_back: fields.flag("read_back")?.unwrap_or(true),
+        backlog: fields.count("backlog")?,
+        passes: fields.count("passes")?.unwrap_or(1),
+        pattern: fields.read("pattern", bytes)?.unwrap_or_default(),
+    })
 }
 
 /// `idle`, or `best-effort:7`.

@@ -137,6 +137,11 @@ impl Draft {
             let cause = format!("the test `{}` has no steps to run", self.name);
             return Err(fields.error("steps", cause, "add one, or check the parameters that switch them on"));
         }
+        let cuts_power = Step::flatten(&test.steps).iter().any(|step| matches!(step, Step::PowerCut { .. }));
+        if cuts_power && test.power_cut().is_none() {
+            let advice = "make the other steps a test of their own";
+            return Err(fields.error("steps", "a power cut must be its test's only step", advice));
+        }
         test.reuses_state = fields.is_set("reuse_state")?;
         if test.reuses_state && test.opening_steady_state().is_none() {
             let advice = "begin the test with a step such as state = \"75% steady\", or leave this key out";

@@ -23,7 +23,7 @@ fn a_mistake_is_shown_with_its_line_and_a_way_out() {
     for (line, advice) in [
         ("spam = '1g'", "did you mean `span`?"),
         ("iodepth = 4", "did you mean `qd`?"),
-        ("qd = 0", "choose from 1 to 1024"),
+        ("qd = 0", "choose from 1 to 16384"),
         ("qd = 1.5", "not a whole number"),
         ("qd = [1, 2]", "give it a `sweep`"),
         ("qd = '$depth'", "define it under [params]"),

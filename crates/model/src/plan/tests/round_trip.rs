@@ -79,6 +79,7 @@ prop_compose! {
         ([cursor_per_op, flush_at_end, trim_first, durable, sync_metadata], level) in (any::<[bool; 5]>(), option::of(0..8u8)),
     ) -> Stream {
         Stream {
+            verify: None,
             name, mix, depth, threads, offset, span, distribution, cursor_per_op, data, rate, start_delay,
             flush_every, flush_at_end, trim_first,
             loops: flush_every.unwrap_or(0),

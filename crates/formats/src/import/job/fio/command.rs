@@ -31,6 +31,7 @@ pub struct CommandLine {
     pub formats: Vec<OutputFormat>,
     pub read_only: bool,
     pub parse_only: bool,
+    pub asks_for_version: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +57,7 @@ const PROGRAM_OPTIONS: [(&str, bool, Program); 36] = [
     ("server", false, ELSEWHERE), ("client", true, ELSEWHERE), ("daemonize", true, ELSEWHERE), ("remote-config", true, ELSEWHERE),
     ("trigger", true, ELSEWHERE), ("trigger-file", true, ELSEWHERE), ("trigger-timeout", true, ELSEWHERE),
     ("trigger-remote", true, ELSEWHERE), ("merge-blktrace-only", false, OF_FIO),
-    ("version", false, OF_FIO), ("cmdhelp", false, OF_FIO), ("enghelp", false, OF_FIO), ("showcmd", false, OF_FIO),
+    ("version", false, Program::Followed), ("cmdhelp", false, OF_FIO), ("enghelp", false, OF_FIO), ("showcmd", false, OF_FIO),
     ("cpuclock-test", false, OF_FIO), ("crctest", false, OF_FIO), ("inflate-log", true, OF_FIO),
 ];
 
@@ -98,6 +99,7 @@ impl CommandLine {
             }
             let (typed, value) =
                 option.split_once('=').map_or((option, None), |(key, value)| (key, Some(value)));
+            let typed = if typed == "v" { "version" } else { typed };
             // It may be an option of another engine, and then that engine is what to refuse.
             if let (Some(value), false) =
                 (value, all_names().any(|name| name.starts_with(&typed.to_lowercase())))
@@ -171,6 +173,7 @@ impl CommandLine {
             (_, "append-terse") => self.formats.push(Terse),
             (_, "terse-version") => choose(value, &[("3", ())])?,
             (_, "section") => self.only.push(value.to_owned()),
+            (_, "version") => self.asks_for_version = true,
             (_, "readonly") => self.read_only = true,
             _ => self.parse_only = true,
         }

@@ -22,8 +22,9 @@ const LAYOUT_BLOCK: Bytes = Bytes::kib(128);
 pub enum FioTarget {
     /// As `ssdlab review` would take it.
     Given(String),
-    /// A device, or a file that may not exist yet. `length` is what the jobs need, if they all say.
-    Named { path: PathBuf, length: Option<Bytes>, may_create: bool },
+    /// A device, or a file that may not exist yet. `length` is what the jobs need, if any says.
+    /// With `fills`, a new file takes the free space in that case.
+    Named { path: PathBuf, length: Option<Bytes>, may_create: bool, fills: bool },
     /// Several files or drives that exist.
     EndToEnd(Vec<PathBuf>),
     /// One file that vanishes afterwards.
@@ -85,10 +86,10 @@ pub(super) fn place(
         builder.notice("`unlink` removes only a file that this command makes, so the existing one stays");
     }
     if all.len() == 1 && meant.len() == 1 && (!found.is_empty() || !unlinks) {
-        return Ok((
-            FioTarget::Named { path: meant[0].clone(), length: all[0].length, may_create },
-            layout(&all),
-        ));
+        let (path, fills) = (meant[0].clone(), any(&|job| job.is_on("fill_device") == Some(true)));
+        // A job with no size takes the file as the others have made it.
+        all[0].length = clones.iter().filter_map(|(_, stream)| end_of(stream)).max();
+        return Ok((FioTarget::Named { path, length: all[0].length, may_create, fills }, layout(&all)));
     }
     if !found.is_empty() {
         // What may lie on several drives is one target only if every job has all of it.
@@ -129,7 +130,7 @@ impl Files {
     }
 }
 
-/// The one folder in which all the new files would be.
+/// A folder on the one filesystem on which all the new files would be.
 fn folder_of(all: &[Files]) -> Result<PathBuf> {
     let paths = all.iter().flat_map(|files| &files.names.paths);
     let mut folders: Vec<&Path> = paths
@@ -140,10 +141,21 @@ fn folder_of(all: &[Files]) -> Result<PathBuf> {
         return Err(Error::input(format!("there is no folder {}", missing.display()))
             .fix("create it, or correct the path"));
     }
-    if folders.iter().any(|folder| folder.canonicalize().ok() != folders[0].canonicalize().ok()) {
+    if folders.iter().any(|folder| filesystem_of(folder) != filesystem_of(folders[0])) {
         return Err(several_targets());
     }
     Ok(folders[0].to_owned())
+}
+
+#[cfg(unix)]
+fn filesystem_of(folder: &Path) -> Option<u64> {
+    folder.metadata().ok().map(|found| std::os::unix::fs::MetadataExt::dev(&found))
+}
+
+/// Its drive letter or its share.
+#[cfg(not(unix))]
+fn filesystem_of(folder: &Path) -> Option<PathBuf> {
+    folder.canonicalize().ok()?.ancestors().last().map(Path::to_owned)
 }
 
 /// For a job that writes a new file which nothing lays out first.
@@ -187,7 +199,9 @@ fn gather(clones: &[(&FioJob, &mut Stream)], builder: &mut Builder) -> Result<(V
         owners.push(owner);
         let files = &mut all[owner];
         files.length = files.length.zip(end_of(stream)).map(|(known, own)| known.max(own));
-        files.needs_data |= stream.does(Op::Read) || job.is_on("overwrite");
+        // What a job is only to check must have been written by another.
+        let only_checks = stream.verify.is_some() && !stream.does(Op::Write);
+        files.needs_data |= (stream.does(Op::Read) && !only_checks) || job.is_on("overwrite");
     }
     Ok((all, owners))
 }

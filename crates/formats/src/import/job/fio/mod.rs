@@ -15,6 +15,7 @@ mod streams;
 mod tests;
 mod together;
 mod value;
+mod verify;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -47,6 +48,10 @@ pub struct FioRun {
     /// For each test.
     pub reporting: Vec<Reporting>,
     pub global_options: Vec<(String, String)>,
+    /// With `create_only`, the plan has no steps.
+    pub only_creates: bool,
+    /// `hipri` asks for the polled engine.
+    pub wants_polling: bool,
 }
 
 struct FioJob<'a> {
@@ -142,9 +147,21 @@ pub(super) fn read_command(
     add_tests(&jobs, workloads, &mut builder)?;
     let globals = sources.iter().flatten().filter(|section| section.is_global());
     let global_options = globals.flat_map(reporting::as_written).collect();
-    let Job { plan, notices } = builder.finish("fio command", None);
-    let plan = Plan { name: "fio".to_owned(), ..plan };
-    Ok(FioRun { plan, notices, target, layout, reporting, global_options })
+    let creating = jobs.iter().find(|job| job.is_on("create_only"));
+    if let Some(job) = creating.filter(|_| !jobs.iter().all(|job| job.is_on("create_only"))) {
+        let error = Error::input("ssdlab cannot run some jobs while others only create their files");
+        return Err(job.settings.blame(&["create_only"], error.fix("make them two commands")));
+    }
+    let (only_creates, is_scratch) = (creating.is_some(), matches!(target, FioTarget::Scratch { .. }));
+    if only_creates && is_scratch {
+        builder.notice("`create_only` has nothing to do, as ssdlab lays out these files anew for each run");
+    }
+    let Job { mut plan, notices } = builder.finish("fio command", None);
+    plan.name = "fio".to_owned();
+    plan.tests.iter_mut().filter(|_| only_creates).for_each(|test| test.steps.clear());
+    let layout = if only_creates && is_scratch { Vec::new() } else { layout };
+    let wants_polling = jobs.iter().any(|job| job.is_on("hipri"));
+    Ok(FioRun { plan, notices, target, layout, reporting, global_options, only_creates, wants_polling })
 }
 
 fn follow_program_options(

@@ -94,7 +94,10 @@ pub(super) fn of(job: &FioJob, clone: u32) -> Result<Names> {
         let name = |file| formatted(format.unwrap_or(DEFAULT_FORMAT), job.name, clone, file);
         let names: Result<Vec<String>> = (0..count.min(MAX_FILES)).map(name).collect();
         let names = names.map_err(|error| settings.blame(&["filename_format"], error))?;
-        (names.iter().map(|name| in_folder(name)).collect(), format.is_some())
+        // These two leave a file for a later command.
+        let is_for_later =
+            job.is_on("create_only") || (settings.verifies() && settings.is_on("do_verify") == Some(false));
+        (names.iter().map(|name| in_folder(name)).collect(), format.is_some() || is_for_later)
     };
     paths.dedup();
     Ok(Names { paths: paths.into_iter().map(plain).collect(), are_chosen })

@@ -29,9 +29,9 @@ const fn group(treatment: Treatment, reason: &'static str, names: &'static str) 
 use Treatment::{ByCommand, Followed, Ignored, Refused};
 
 #[rustfmt::skip]
-static TABLE: [Group; 32] = [
+static TABLE: [Group; 35] = [
     group(Followed, "structure", "name description kb_base stonewall numjobs exitall exit_what ioengine"),
-    group(Followed, "requests", "rw rwmixread rwmixwrite percentage_random bs ba bsrange bssplit iodepth \
+    group(Followed, "requests", "rw rwmixread rwmixwrite percentage_random bs ba bsrange bssplit iodepth iodepth_low \
         iodepth_batch_complete_min prio prioclass"),
     group(Followed, "offsets", "size offset offset_increment offset_align norandommap random_generator random_distribution"),
     group(Followed, "files", "filesize nrfiles openfiles file_service_type"),
@@ -40,9 +40,11 @@ static TABLE: [Group; 32] = [
     group(Followed, "pace", "rate rate_iops thinktime thinktime_blocks"),
     group(Followed, "caching", "direct buffered invalidate fadvise_hint sync fsync fdatasync end_fsync fsync_on_close"),
     group(Followed, "data", "zero_buffers refill_buffers buffer_compress_percentage buffer_pattern"),
+    group(Followed, "checking data", "verify do_verify verify_only verify_pattern verify_backlog"),
     group(ByCommand, "the target comes only from the command line", "filename filename_format directory opendir \
         overwrite unlink allow_file_create"),
-    group(ByCommand, "a review lays out its own test file", "fallocate create_on_open"),
+    group(ByCommand, "a review lays out its own test file", "fallocate create_on_open create_only"),
+    group(ByCommand, "its engine comes only from the command line", "hipri"),
     group(ByCommand, "a review has its own output", "group_reporting new_group percentile_list write_bw_log write_iops_log \
         write_lat_log log_avg_msec per_job_logs"),
     group(ByCommand, "its buffers always lie in huge pages", "mem iomem"),
@@ -57,7 +59,7 @@ static TABLE: [Group; 32] = [
         unified_rw_reporting unit_base clocksource"),
     group(Ignored, "ssdlab sends the same requests through its own engine", "thread threads iodepth_batch \
         iodepth_batch_complete_max io_submit_mode mem_align iomem_align hugepage-size \
-        thinktime_spin thinktime_blocks_type hipri hipri_percentage fixedbufs registerfiles sqthread_poll sqthread_poll_cpu \
+        thinktime_spin thinktime_blocks_type hipri_percentage fixedbufs registerfiles sqthread_poll sqthread_poll_cpu \
         nonvectored force_async userspace_reap libaio_vectored"),
     group(Ignored, "ssdlab places its own threads and memory", "nice cpumask cpus_allowed cpus_allowed_policy \
         numa_cpu_nodes numa_mem_policy"),
@@ -65,16 +67,16 @@ static TABLE: [Group; 32] = [
         scramble_buffers buffer_compress_chunk"),
     group(Ignored, "a run ends at its first error, and says so", "ignore_error continue_on_error error_dump exitall_on_error"),
     group(Ignored, "they only tune an option that is off", "rate_cycle ratecycle latency_window latency_percentile latency_run cgroup_nodelete \
-        flow_id flow_sleep dedupe_mode dedupe_working_set_percentage dedupe_global do_verify verify_interval verify_offset \
-        verify_fatal verify_dump verify_async verify_async_cpus verify_backlog verify_backlog_batch verify_pattern_interval \
-        experimental_verify verify_state_load verify_state_save verify_write_sequence verify_header_seed trim_verify_zero \
-        trim_backlog trim_backlog_batch"),
+        flow_id flow_sleep dedupe_mode dedupe_working_set_percentage dedupe_global trim_verify_zero trim_backlog trim_backlog_batch"),
+    group(Ignored, "ssdlab checks every sector itself, and counts all that are bad", "verify_interval verify_offset verify_fatal \
+        verify_dump verify_async verify_async_cpus verify_backlog_batch verify_pattern_interval experimental_verify \
+        verify_state_save verify_write_sequence verify_header_seed"),
     group(Refused, "ssdlab changes no setting of the host", "ioscheduler lockmem"),
     group(Refused, "ssdlab runs as the user who starts it", "uid gid"),
     group(Refused, "ssdlab locks no file around a request", "lockfile"),
     group(Refused, "ssdlab ends no job for being slow, though a review can judge it by `--limits`", "rate_min ratemin \
         rate_iops_min max_latency"),
-    group(Refused, "ssdlab checks data in a test of its own, `verify`", "verify verify_only verify_pattern trim_percentage"),
+    group(Refused, "ssdlab checks what a power cut leaves in a plan of its own, `power-cut`", "verify_state_load"),
     group(Refused, "ssdlab replays logs with `ssdlab trace replay`", "read_iolog read_iolog_chunked replay_no_stall \
         replay_redirect replay_scale replay_align replay_time_scale replay_skip merge_blktrace_file merge_blktrace_scalars \
         merge_blktrace_iters"),
@@ -82,11 +84,11 @@ static TABLE: [Group; 32] = [
         read_beyond_wp max_open_zones job_max_open_zones ignore_zone_limits zone_reset_threshold zone_reset_frequency \
         recover_zbd_write_error fdp dataplacement plid_select plids dp_scheme write_hint"),
     group(Refused, "ssdlab cannot draw such sizes, offsets or data", "bs_unaligned bs_is_seq_rand sprandom spr_op \
-        spr_num_regions rw_sequencer serialize_overlap num_range dedupe_percentage profile"),
-    group(Refused, "ssdlab holds a fixed depth or an even rate", "iodepth_low thinkcycles thinktime_iotime rate_ignore_thinktime rate_process \
+        spr_num_regions rw_sequencer serialize_overlap num_range dedupe_percentage trim_percentage profile"),
+    group(Refused, "ssdlab holds a fixed depth or an even rate", "thinkcycles thinktime_iotime rate_ignore_thinktime rate_process \
         latency_target flow steadystate_check_interval"),
     group(Refused, "ssdlab orders jobs only by `stonewall`, and puts them in no control group", "wait_for cgroup cgroup_weight"),
-    group(Refused, "ssdlab works within one file of a fixed length", "file_append create_only pre_read unlink_each_loop \
+    group(Refused, "ssdlab works within one file of a fixed length", "file_append pre_read unlink_each_loop \
         sync_file_range"),
     group(Refused, "ssdlab sets no such flag on a request", "write_barrier atomic priohint readfua writefua write_mode \
         verify_mode uncached nowait cmd_type cmdprio_percentage cmdprio_class cmdprio_hint cmdprio cmdprio_bssplit \

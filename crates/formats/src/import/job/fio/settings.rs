@@ -9,9 +9,9 @@ use ssdlab_model::request::{Op, PriorityClass, Readahead};
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::super::{block_size, within};
-use super::distribution;
 use super::section::Entry;
 use super::value::{self, Base, choose, flag, per_direction, range, time};
+use super::{distribution, verify};
 
 const MAX_SPLITS: usize = 64;
 
@@ -93,6 +93,9 @@ pub(super) struct Settings<'a> {
     pub hint: Hint,
     /// How many completions fio waits for at once.
     pub least_reaped: u32,
+    pub low_depth: u32,
+    pub verify: Option<verify::Method>,
+    pub verify_backlog: u32,
     pub offset_align: u64,
     pub priority_class: Option<PriorityClass>,
     pub priority_level: u8,
@@ -147,6 +150,11 @@ impl<'a> Settings<'a> {
         match name {
             // On a drive, `fill_device` is what a job without a size does anyway. On a file it is refused later.
             "name" | "description" | "fill_device" => {}
+            "verify_pattern" => {}
+            "do_verify" | "verify_only" => _ = flag(text)?,
+            "verify" => self.verify = Some(verify::method(text)?),
+            "verify_backlog" => self.verify_backlog = count(text, 0, u32::MAX)?,
+            "iodepth_low" => self.low_depth = count(text, 0, u32::MAX)?,
             "kb_base" => self.base = choose(text, &[("1024", Base::Legacy), ("1000", Base::Standard)])?,
             "rw" => {
                 (self.ops, self.random) = direction(text).map(|(ops, random)| (Some(ops), random))?;
@@ -250,6 +258,11 @@ impl<'a> Settings<'a> {
     /// `None` if the option is not set.
     pub fn is_on(&self, name: &str) -> Option<bool> {
         self.entries.get(name).map(|entry| entry.value != "0")
+    }
+
+    /// A pattern alone turns it on, as in fio.
+    pub fn verifies(&self) -> bool {
+        self.verify.map_or(self.text("verify_pattern").is_some(), |method| method != verify::Method::Off)
     }
 
     /// `nrfiles` makes files only for a job that names none, and can otherwise only shorten the list.

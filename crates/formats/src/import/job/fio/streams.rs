@@ -7,6 +7,7 @@ use ssdlab_model::units::{Bytes, Extent, Nanos};
 
 use super::super::{Builder, REPEATING_DATA};
 use super::settings::{Engine, Hint, Pattern, Service, Settings};
+use super::verify;
 
 const MAX_SIZES_IN_RANGE: u64 = 4096;
 
@@ -45,8 +46,8 @@ pub(super) fn streams(
         distribution,
         cursor_per_op: directions.len() > 1,
         depth,
-        low_depth: (job.least_reaped > 1 && depth > 1).then(|| depth.saturating_sub(job.least_reaped)),
-        data: if writes { data(job, builder) } else { Data::Random },
+        low_depth: low_depth(job, depth),
+        data: if writes && !job.verifies() { data(job, builder) } else { Data::Random },
         pause: (job.think_time > Nanos::ZERO)
             .then(|| Pause { time: job.think_time, every: job.think_blocks.max(1) }),
         flush_every: [job.fsync, job.fdatasync].into_iter().filter(|count| writes && *count > 0).min(),
@@ -101,7 +102,17 @@ pub(super) fn streams(
             let start_delay =
                 least + Nanos((most - least).0 / u64::from(2 * count) * u64::from(2 * index + 1));
             let drop_cache_every = invalidation(job, &stream.mix, limit);
-            Ok(Stream { start_delay, threads, offset, span, limit, rate, drop_cache_every, ..stream.clone() })
+            let mut own = Stream {
+                start_delay,
+                threads,
+                offset,
+                span,
+                limit,
+                rate,
+                drop_cache_every,
+                ..stream.clone()
+            };
+            verify::follow(job, &mut own, builder).map(|()| own)
         })
         .collect()
 }
@@ -294,6 +305,18 @@ fn depth(job: &Settings, builder: &mut Builder) -> u32 {
     1
 }
 
+/// How far a full queue drains before it is filled again.
+fn low_depth(job: &Settings, depth: u32) -> Option<u32> {
+    let by_reaping = (job.least_reaped > 1).then(|| depth.saturating_sub(job.least_reaped));
+    let asked = Some(job.low_depth).filter(|low| (1..depth).contains(low));
+    by_reaping.into_iter().chain(asked).min().filter(|_| depth > 1)
+}
+
+/// A job that verifies runs each loop as a pass of its own.
+fn loops_in_limit(job: &Settings) -> u32 {
+    if job.verifies() { 1 } else { job.loops.max(1) }
+}
+
 fn data(job: &Settings, builder: &mut Builder) -> Data {
     match job.pattern {
         _ if job.compress_percent > 0 => Data::Compressible(job.compress_percent as u8),
@@ -320,7 +343,7 @@ fn loops(job: &Settings, block: Bytes, writes: bool) -> u32 {
     let flushes = writes && (job.fsync > 0 || job.fdatasync > 0 || job.end_fsync || job.fsync_on_close);
     let tries_one_more = job.ios == 0
         && matches!(job.io_size.or(job.size), Some(Extent::Exactly(size)) if size.0 % block.0 > 0);
-    if flushes && !job.time_based && !(tries_one_more && job.loops <= 1) { job.loops.max(1) } else { 0 }
+    if flushes && !job.time_based && !(tries_one_more && job.loops <= 1) { loops_in_limit(job) } else { 0 }
 }
 
 fn asks_for_huge_pages(job: &Settings) -> bool {
@@ -413,7 +436,7 @@ fn limit(job: &Settings, span: Extent, block: Bytes, threads: u32) -> Limit {
         }
         _ => pass,
     };
-    let passes = u64::from(job.loops.max(1)) * u64::from(threads);
+    let passes = u64::from(loops_in_limit(job)) * u64::from(threads);
     Limit {
         time,
         ios: (job.ios > 0).then(|| job.ios.saturating_mul(passes)),

@@ -125,7 +125,7 @@ fn data_pauses_and_endings_are_followed() {
 #[test]
 fn what_cannot_be_followed_is_refused_by_name_and_line() {
     for option in [
-        "verify=crc32c",
+        "verify_state_load=1",
         "zonemode=zbd",
         "rate_process=poisson",
         "dedupe_percentage=50",

@@ -13,7 +13,8 @@ use super::unroll::{self, Turn, unroll};
 use super::{MAX_STEPS, too_many_steps};
 use crate::error::{Error, Result};
 use crate::plan::validate::check_span;
-use crate::plan::{CopySource, Replay, Start, Step, Tag, Timing};
+use crate::plan::{CopySource, PowerCut, Replay, Start, Step, Tag, Timing};
+use crate::result::Promise;
 use crate::text::suggest;
 use crate::units::{Bytes, Extent, Nanos};
 
@@ -25,7 +26,7 @@ const DESCRIBED: [&str; 5] = ["bs", "qd", "threads", "read_percent", "random_per
 type Reader = fn(&mut Steps, &Fields, &Context) -> Result<Vec<Step>>;
 
 /// Each value of `do`, with its own keys.
-const KINDS: [(&str, (&[&str], Reader)); 15] = [
+const KINDS: [(&str, (&[&str], Reader)); 16] = [
     ("workload", (&["id", "label"], Steps::workload)),
     ("group", (&["steps"], Steps::list)),
     ("until-steady", (&["steps", "judge", "max_rounds"], Steps::until_steady)),
@@ -41,6 +42,10 @@ const KINDS: [(&str, (&[&str], Reader)); 15] = [
     ("verify", (&["id", "label", "span"], Steps::verify)),
     ("prove", (&["id", "label", "span", "time"], Steps::prove)),
     ("scan", (&["id", "label"], Steps::scan)),
+    (
+        "power-cut",
+        (&["id", "label", "span", "fill_time", "promise", "max_time", "cuts", "time"], Steps::power_cut),
+    ),
 ];
 
 /// What the groups around a step hand down to it.
@@ -214,6 +219,23 @@ impl Steps {
 
     fn scan(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
         Ok(vec![Step::Scan { tag: self.tag(fields, context, "scan", "Reading everything".to_owned())? }])
+    }
+
+    fn power_cut(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
+        let [flush, fua] = Promise::NAMES.map(|(name, promise)| (name, Some(promise)));
+        let time = |key: &str, usual: Nanos| match fields.get(key)?.unwrap_or(usual) {
+            Nanos::ZERO => Err(fields.error(key, format!("a `{key}` of zero tests nothing"), "raise it")),
+            time => Ok(time),
+        };
+        let spec = PowerCut {
+            span: span(fields)?,
+            fill_time: time("fill_time", Nanos::secs(2))?,
+            promise: fields.choice("promise", &[("both", None), flush, fua])?.flatten(),
+            max_time: time("max_time", Nanos::secs(3600))?,
+            cuts: fields.count_up_to("cuts", 10_000)?.unwrap_or(1),
+            time: time("time", Nanos::secs(5))?,
+        };
+        Ok(vec![Step::PowerCut { tag: self.tag(fields, context, "cut", "Power cut".to_owned())?, spec }])
     }
 
     fn record_both_halves(&mut self, tag: &Tag) {
