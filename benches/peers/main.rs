@@ -7,6 +7,7 @@ mod apps;
 mod batch;
 mod costs;
 mod engine;
+mod evening;
 mod fitness;
 #[cfg(target_os = "linux")]
 mod limit;
@@ -23,6 +24,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("limit", limit::run),
     ("engine", engine::run),
     ("simulator", simulator::run),
+    ("evening", evening::run),
     ("replay", replay::run),
     ("apps", apps::run),
     ("report", report::run),

@@ -99,7 +99,7 @@ Examples:
     /// Attach a power meter's log to a result
     #[command(after_help = "\
 Without --offset, --start or --by-load, the clocks are aligned by the log's time stamps if it has them, else by \
-the pattern of idle and load, else the log is assumed to begin with the review. Attaching a log again replaces it.")]
+the pattern of idle and load, and a log that shows neither is refused. Attaching a log again replaces it.")]
     Power(WithJson<AttachPower>),
     /// Review simulated drives, to see what a report looks like
     Demo(Demo),

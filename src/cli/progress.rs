@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use ssdlab_lab::{Event, Progress, Status};
 use ssdlab_model::text::printable;
-use ssdlab_model::units::{Nanos, figure};
+use ssdlab_model::units::figure;
 
 use super::output;
 
@@ -85,8 +85,7 @@ impl ProgressView {
         if self.bar.is_none() && self.last_line.elapsed() < self.plain_line_interval {
             return;
         }
-        let time_left =
-            format!("{} left", Nanos::secs(progress.time_left.as_secs_f64().ceil().max(1.0) as u64));
+        let time_left = progress.time_left_text();
         let origin = if progress.simulated && !self.whose.contains("simulated") { "simulated: " } else { "" };
         let what = format!("{}{origin}{}{rate}", self.whose, self.step);
         match &self.bar {

@@ -43,6 +43,8 @@ pub enum FitnessFact {
     },
     FlushTooFast {
         median_us: f64,
+        /// The same test has judged the drive by those flushes.
+        is_relied_on: bool,
     },
 }
 
@@ -106,7 +108,15 @@ pub(crate) fn add_flushes(review: &Review, run: &TestRun, out: &mut TestAnalysis
         && members.any(|member| member.identity.write_cache != Some(false));
     let median_us = flushing.into_iter().find_map(too_fast).filter(|_| may_be_volatile);
     if let Some(median_us) = median_us {
-        out.find(FitnessFact::FlushTooFast { median_us }, [FLUSH_LATENCY.of("mean")]);
+        let is_relied_on = out.findings.iter().any(|own| {
+            matches!(
+                own.fact,
+                Fact::Fitness(
+                    FitnessFact::Etcd { .. } | FitnessFact::Ceph { .. } | FitnessFact::Postgres { .. }
+                )
+            )
+        });
+        out.find(FitnessFact::FlushTooFast { median_us, is_relied_on }, [FLUSH_LATENCY.of("mean")]);
     }
 }
 

@@ -48,6 +48,8 @@ pub(super) fn add(review: &Review, run: &TestRun, rounds: &[RoundsEnd], out: &mu
         let label = measurement.tag.label.clone();
         match &measurement.outcome {
             Outcome::Failed(cause) => out.notes.push(Note::Failed { label, cause: cause.to_string() }),
+            // A round is meant to be broken off, and its check gives the figures.
+            Outcome::Unfinished if measurement.activity == Activity::PowerCut => {}
             Outcome::Unfinished => out.notes.push(Note::Unfinished { label }),
             Outcome::Done | Outcome::Skipped(_) => {}
         }

@@ -164,5 +164,5 @@ fn table_of_ages(rounds: &[(&Cut, &CutCheck, Sign)]) -> Table {
         Row::named(name, [count(lost)])
     };
     let rows = names.into_iter().enumerate().map(row).collect();
-    Table::new("When the lost writes were acknowledged", ["Before the cut", "Lost writes"], rows)
+    Table::new("How far back the losses reach", ["Before the cut", "Blocks"], rows)
 }

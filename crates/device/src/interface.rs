@@ -35,6 +35,11 @@ pub trait Device: Send + Sync {
         Ok(false)
     }
 
+    /// What the narrowest link on the way to the drive carries.
+    fn link_bytes_per_second(&self) -> Option<f64> {
+        self.identity().links.iter().map(|link| link.speed.mb_per_s() * 1e6).reduce(f64::min)
+    }
+
     fn counters(&self) -> Option<KernelCounters> {
         None
     }

@@ -5,16 +5,21 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 use ssdlab_analysis::Shortening;
-use ssdlab_model::result::{Header, Review, TargetKind};
+use ssdlab_model::result::{Header, Review, TargetKind, TestRun};
 use ssdlab_model::text::printable;
-use ssdlab_model::units::{Bytes, Nanos};
+use ssdlab_model::units::{Bytes, Nanos, Unit};
 use ssdlab_report::json::ByName;
 use ssdlab_report::words::Words;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Estimate, estimate, finished_runs, skip_reason};
+use ssdlab_runner::{Cost, Estimate, estimate, finished_runs, skip_reason};
 
 use crate::ToText;
 use crate::shown::serialise_as;
+
+/// Less than this is under a thousandth of the life of the smallest drives.
+const NOTABLE_WRITES: Bytes = Bytes(50_000_000_000);
+/// Drives count their wear in whole percents, so less tells too little of how fast it grows.
+const LEAST_WEAR_PERCENT: f64 = 3.0;
 
 /// What a review will cost.
 #[derive(Debug, Clone)]
@@ -22,7 +27,7 @@ use crate::shown::serialise_as;
 pub struct Forecast {
     /// A likely figure. On a simulated drive, it is simulated time.
     pub time: Duration,
-    /// The range of that time, where tests run until they know. Otherwise both ends are `time`.
+    /// The range of that time, where it depends on the drive. Otherwise both ends are `time`.
     pub time_range: std::ops::RangeInclusive<Duration>,
     /// An upper bound, on the fastest of drives.
     pub max_bytes_written: u64,
@@ -44,7 +49,9 @@ pub struct Forecast {
 #[derive(Debug, Clone)]
 pub(crate) struct TestForecast {
     pub name: String,
+    /// Its writes are an upper bound.
     pub estimate: Estimate,
+    pub likely_writes: Bytes,
     pub skip_reason: Option<String>,
     /// Whether the budget is likely to have room for it.
     pub fits: bool,
@@ -87,21 +94,25 @@ serialise_as!(Forecast, DryRun<'static>);
 
 impl TestForecast {
     /// Of the runs that the review has left.
-    pub fn each(review: &Review, target: &Target) -> Vec<Self> {
+    /// `earlier` are other runs on the same drive, which tell its speed.
+    pub fn each(review: &Review, target: &Target, earlier: &[TestRun]) -> Vec<Self> {
         let header = &review.header;
         let tests = review.runs[finished_runs(review)..].iter().map(|run| review.test_of(run));
-        let forecast = tests.zip(estimate(review, target)).map(|(test, (estimate, fits))| {
-            let cannot_run =
-                skip_reason(test, &target.info, header.meter.is_some()).map(|skip| skip.to_string());
-            let left_out =
-                || format!("it is likely to be left out, to fit the review in {}", header.plan.budget);
-            Self {
-                name: test.name.clone(),
-                estimate,
-                fits,
-                skip_reason: cannot_run.or_else(|| (!fits).then(left_out)),
-            }
-        });
+        let forecast = tests.zip(estimate(review, target, earlier)).map(
+            |(test, Cost { likely, most_written, fits })| {
+                let cannot_run =
+                    skip_reason(test, &target.info, header.meter.is_some()).map(|skip| skip.to_string());
+                let left_out =
+                    || format!("it is likely to be left out, to fit the review in {}", header.plan.budget);
+                Self {
+                    name: test.name.clone(),
+                    estimate: Estimate { writes: most_written, ..likely },
+                    likely_writes: likely.writes.min(most_written),
+                    fits,
+                    skip_reason: cannot_run.or_else(|| (!fits).then(left_out)),
+                }
+            },
+        );
         forecast.collect()
     }
 }
@@ -124,6 +135,37 @@ impl Forecast {
             ..Self::of_nothing(header)
         };
         Self { summary: forecast.summarise(&target.label()), ..forecast }
+    }
+
+    /// Adds what a long run will take of the drive's life. `rated` is its endurance, if the user gave that.
+    pub(crate) fn add_wear(&mut self, target: &Target, rated: Option<Bytes>) {
+        let likely =
+            Bytes(self.runs.iter().map(|run| run.likely_writes.0).sum::<u64>().min(self.max_bytes_written));
+        let [drive] = &target.devices[..] else { return };
+        if likely < NOTABLE_WRITES || self.target_kind() == TargetKind::Null || self.header.plan.cuts_power()
+        {
+            return;
+        }
+        let by_own_count = || {
+            let health = drive.health()?;
+            let worn = health.wear_percent.filter(|percent| *percent >= LEAST_WEAR_PERCENT)?;
+            Some((health.host_written?.0 as f64 * 100.0 / worn, "its life, going by its wear so far"))
+        };
+        let life = rated
+            .filter(|rated| rated.0 > 0)
+            .map(|rated| (rated.0 as f64, "its rated endurance"))
+            .or_else(by_own_count);
+        let share = match life.filter(|(bytes, _)| *bytes > 0.0) {
+            Some((bytes, of_what)) => {
+                format!(", which is {} of {of_what}.", Unit::Percent.display(100.0 * likely.0 as f64 / bytes))
+            }
+            None if self.target_kind() == TargetKind::Simulated => return,
+            None => {
+                ". To see that as a share of the drive's life, give its rated endurance with --rated-tbw."
+                    .to_owned()
+            }
+        };
+        self.summary += &format!("\nIt is likely to write about {}{share}", likely.decimal());
     }
 
     /// Of a review that has nothing left to run.
@@ -150,10 +192,11 @@ impl Forecast {
     fn summarise(&self, target: &str) -> String {
         let whole = |time: &Duration| Nanos::secs(time.as_secs_f64().ceil() as u64);
         let [least, likely, most] = [self.time_range.start(), &self.time, self.time_range.end()].map(whole);
-        let time = if least.to_string() == most.to_string() {
+        // A range that is narrow, or of seconds, would only be in the way.
+        let time = if most - least <= Nanos::secs(30).max(Nanos(likely.0 / 10)) {
             likely.to_string()
         } else {
-            format!("{likely} ({least} to {most}, as some tests run until they know)")
+            format!("{likely} ({least} to {most}, depending on the drive)")
         };
         let capacity = self.header.target.capacity;
         let place = match self.target_kind() {

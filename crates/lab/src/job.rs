@@ -313,11 +313,11 @@ impl Job {
         let single = matches!(self.purpose, Purpose::Scaling).then(|| target.first_member());
         let mut to_run = Folded::default();
         to_run.apply(Record::Header(Box::new(header.clone())));
-        let runs = [&target]
-            .into_iter()
-            .chain(&single)
-            .flat_map(|target| TestForecast::each(&to_run.review, target));
+        let runs = [&target].into_iter().chain(&single).flat_map(|target| {
+            TestForecast::each(&to_run.review, target, stored.map_or(&[], |own| &own.runs))
+        });
         let mut forecast = Forecast::new(&header, &target, runs.collect(), self.reviews());
+        forecast.add_wear(&target, self.choices.rated_tbw);
         forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts).chain(already_held));
         forecast.notices.extend(power_cut::warnings(&header.plan, &target.info, &self.out));
         check_on_target(&forecast)?;

@@ -16,6 +16,7 @@ use ssdlab_report::terminal::{Length, qualification_text};
 use ssdlab_report::words::Words;
 
 use crate::destination::{Destination, STANDARD_OUTPUT, Terms};
+use crate::outcome::require_sound;
 use crate::shown::serialise_as;
 use crate::{Results, ToText, Written};
 
@@ -67,14 +68,16 @@ impl Judgement {
         drives.filter(|(_, drive)| !drive.has_passed()).map(|(name, _)| name).collect()
     }
 
-    /// Whether every drive passes. Without limits, there is nothing to fail.
+    /// Whether every drive passes. Without limits, only lost or unreadable data fails one.
     ///
     /// # Errors
     /// If a drive does not pass.
     pub fn require_pass(&self) -> Result<()> {
         let qualified = qualify(&self.results);
         match (qualified.drives.iter().filter(|drive| !drive.has_passed()).count(), self.results.len()) {
-            (count, _) if count == 0 || !qualified.has_limits() => Ok(()),
+            (count, _) if count == 0 || !qualified.has_limits() => {
+                self.results.iter().try_for_each(require_sound)
+            }
             (_, 1) => Err(Error::failed("the drive did not pass")),
             (count, all) => Err(Error::failed(format!("{count} of {all} drives did not pass"))),
         }

@@ -54,10 +54,7 @@ impl Outcome {
     pub(crate) fn new(analysed: Analysed) -> Self {
         let result = Review::new(analysed);
         Self {
-            not_passed: require_readable(result.analysed())
-                .and(require_kept(result.analysed()))
-                .and(result.judgement().require_pass())
-                .err(),
+            not_passed: require_sound(result.analysed()).and(result.judgement().require_pass()).err(),
             result,
             folder: None,
             report: None,
@@ -202,7 +199,9 @@ fn require_readable(analysed: &Analysed) -> Result<()> {
     })
 }
 
-fn require_kept(analysed: &Analysed) -> Result<()> {
+/// Lost data fails a drive, with or without limits.
+pub(crate) fn require_sound(analysed: &Analysed) -> Result<()> {
+    require_readable(analysed)?;
     match analysed.flushed_data_loss() {
         Some(_) => Err(Error::failed("the drive did not keep data that it had acknowledged as safe")
             .coded(ErrorCode::WrongData)),

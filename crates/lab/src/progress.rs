@@ -71,8 +71,22 @@ pub struct Progress {
     pub share_done: f64,
     /// A likely figure, in real time.
     pub time_left: Duration,
+    /// The range of that time. It narrows as the drive's speed becomes known.
+    pub time_left_range: std::ops::RangeInclusive<Duration>,
     /// Whether the figures come from the simulator. Say so wherever you show them.
     pub simulated: bool,
+}
+
+impl Progress {
+    /// The time left in words. It is a range where that is wide, and of more than a few minutes.
+    pub fn time_left_text(&self) -> String {
+        let (least, most) = (*self.time_left_range.start(), *self.time_left_range.end());
+        let minutes = |time: Duration| Nanos::secs(time.as_secs().div_ceil(60).max(1) * 60);
+        match most.saturating_sub(least) > Duration::from_secs(300).max(self.time_left / 5) {
+            true => format!("{} to {} left", minutes(least), minutes(most)),
+            false => format!("{} left", Nanos::secs(self.time_left.as_secs_f64().ceil().max(1.0) as u64)),
+        }
+    }
 }
 
 /// Something that a running review has recorded.
@@ -129,6 +143,8 @@ pub(crate) struct Relay<'a> {
     began_on_clock: Nanos,
     test_should_end: Cell<Nanos>,
     later_tests: Cell<Nanos>,
+    /// Of this test and those after it, as this one began.
+    expected: Cell<Estimate>,
 }
 
 impl<'a> Relay<'a> {
@@ -140,6 +156,7 @@ impl<'a> Relay<'a> {
             began_on_clock: target.backend.now(),
             test_should_end: Cell::default(),
             later_tests: Cell::default(),
+            expected: Cell::default(),
         }
     }
 
@@ -164,10 +181,15 @@ impl<'a> Relay<'a> {
         let simulated = self.clock.engine().is_virtual();
         let real_seconds_each =
             if simulated { self.began.elapsed().as_secs_f64() / done.max(1.0) } else { 1.0 };
+        let real = |seconds: f64| Duration::from(Nanos::from_secs_f64(seconds * real_seconds_each));
+        let Estimate { time, sooner, later, .. } = self.expected.get();
+        let share_left = (left / time.as_secs().max(1e-3)).min(1.0);
         self.observe.borrow_mut()(&Progress {
             event,
             share_done: done / (done + left).max(1e-3),
-            time_left: Nanos::from_secs_f64(left * real_seconds_each).into(),
+            time_left: real(left),
+            time_left_range: real(left - share_left * sooner.as_secs())
+                ..=real(left + share_left * later.as_secs()),
             simulated,
         });
     }
@@ -176,6 +198,7 @@ impl<'a> Relay<'a> {
 impl Watcher for Relay<'_> {
     fn test_began(&self, test: &Test, number: usize, count: usize, left: &[Estimate]) {
         self.expect(left.first().map_or(Nanos::ZERO, |estimate| estimate.time));
+        self.expected.set(left.iter().copied().sum());
         self.later_tests.set(left.iter().skip(1).map(|estimate| estimate.time).sum());
         self.send(Event::TestBegan { name: test.name.clone(), title: test.title.clone(), number, count });
     }

@@ -77,7 +77,7 @@ impl Resume {
             }
             stored.header.plan = runner::plan_to_resume(&stored, &Cancel::default())?;
             let target = self.reopen(&stored, None, true)?;
-            Ok(Some(Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target), 1)))
+            Ok(Some(Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target, &[]), 1)))
         };
         let all: Vec<Result<Option<Forecast>>> =
             batch.unwrap_or_else(|| vec![self.result.clone()]).iter().map(look).collect();
@@ -124,7 +124,7 @@ impl Resume {
         runner::check_memory(&plan, &target.info, at_once)?;
         // The forecast needs the inputs where they are now, and the result names them as it always has.
         let own_plan = std::mem::replace(&mut stored.header.plan, plan);
-        let forecast = Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target), 1);
+        let forecast = Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target, &[]), 1);
         let plan = std::mem::replace(&mut stored.header.plan, own_plan);
         let only_checks = self.only_checks(&stored);
         let mut forecast = if target.info.read_only && only_checks {

@@ -66,6 +66,9 @@ pub struct Choices {
     /// Shorten and leave out tests so that the review writes no more than this; no write is sent past it
     #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE"))]
     pub max_write: Option<Bytes>,
+    /// The drive's rated endurance, such as 600TB, to be told what share of it the review will write
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE"))]
+    pub rated_tbw: Option<Bytes>,
     /// Skip whatever writes, so that an existing file or device is left as it is
     #[cfg_attr(feature = "cli", arg(long, conflicts_with = "destroy"))]
     pub read_only: bool,

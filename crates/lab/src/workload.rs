@@ -43,7 +43,7 @@ pub struct Workload {
     /// The block size, 512 to 64m, or a weighted mix such as 4k:70,64k:30
     #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE", default_value = "4k"))]
     pub bs: String,
-    /// Requests in flight on each thread, up to 1024
+    /// Requests in flight on each thread, up to 16,384
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = 1))]
     pub qd: u32,
     /// Stop after this long

@@ -1,7 +1,7 @@
 //! Rules for when a series has stopped changing.
 
-use crate::plan::Settle;
-use crate::result::{Activity, Measurement, Sample, TargetInfo, TargetKind};
+use crate::plan::{SPREAD_ID, Settle};
+use crate::result::{Activity, DriveState, Measurement, Sample, TargetInfo, TargetKind};
 
 /// SNIA's rule looks at this many rounds.
 pub const SNIA_WINDOW: usize = 5;
@@ -44,6 +44,13 @@ pub fn shortfall(measurements: &[Measurement], target: &TargetInfo) -> Option<Sh
         window.iter().filter(|m| round(m).is_some() && m.stats.write.bytes > 0).collect();
     if window.is_empty() {
         return Some(Shortfall::NoWrites);
+    }
+    // Quick preconditioning has its own measurement of whether garbage collection is at work and level.
+    let since_erase = before.iter().rposition(|measurement| measurement.written_before.0 == 0).unwrap_or(0);
+    let was_spread =
+        before[since_erase..].iter().any(|own| own.tag.preparation && own.tag.id.ends_with(SPREAD_ID));
+    if was_spread && target.is_whole_drive() && matches!(window[0].state, DriveState::Steady { .. }) {
+        return None;
     }
     shortfall_after(before, window.iter().any(|measurement| is_random(measurement)), target)
 }

@@ -3,7 +3,7 @@
 //! SNIA's rule only asks whether five rounds are level. On a drive of real size they are, long before its free flash is
 //! used up. So the rounds' own writes are sent first, as fast as the drive takes them, until it has settled.
 
-use ssdlab_model::plan::{Access, Judge, Limit, Question, Step, Stream, Tag, Workload};
+use ssdlab_model::plan::{Access, Distribution, Judge, Limit, Question, Step, Stream, Tag, Workload};
 use ssdlab_model::request::Op;
 use ssdlab_model::result::{TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Extent};
@@ -15,6 +15,7 @@ const MOST_CAPACITIES: u64 = 2;
 /// Our rule of thumb: the most generous usual spare area is 28%, which is under a third of the capacity.
 const LEAST_CAPACITY_TO_SPARE: u64 = 3;
 const LEAST_DEPTH: u32 = 32;
+const MOST_DEPTH: u32 = 1024;
 /// The flash is mapped in units of this size, so smaller writes would age it no differently, and far more slowly.
 const LEAST_BLOCK: Bytes = Bytes::kib(4);
 
@@ -37,7 +38,7 @@ pub(super) fn before(
     let bytes = if is_random { MOST_CAPACITIES * target.capacity.0 } else { missing };
     let stream = Stream {
         mix: mix_of(&writers, target.sector),
-        depth: (first.depth * first.threads).clamp(LEAST_DEPTH, ssdlab_model::plan::MAX_DEPTH),
+        depth: (first.depth * first.threads).clamp(LEAST_DEPTH, MOST_DEPTH),
         offset: first.offset,
         span: first.span,
         distribution: first.distribution.clone(),
@@ -52,6 +53,15 @@ pub(super) fn before(
     let label = format!("Writing until garbage collection is at work: {}", stream.describe());
     let tag = Tag { id: "ageing".to_owned(), label, at: judge.at.clone(), preparation: true };
     Some((tag, Workload { until: is_random.then_some(Question::Steady), ..Workload::single(stream) }))
+}
+
+/// The mathematics of quick preconditioning is that of uniform random writes of one size, over all that a fill wrote.
+pub(super) fn can_be_quick(writes: &Stream, target: &TargetInfo, contents: &Contents) -> bool {
+    matches!(writes.mix[..], [Access { random: true, .. }])
+        && writes.distribution == Distribution::Uniform
+        && writes.offset.of(target.capacity).0 == 0
+        && super::fit::span_on(writes.span, target).0 == contents.written()
+        && !contents.is_scattered()
 }
 
 /// Whether random writes have used up all the flash that can have been free: what was left empty, and the spare area.

@@ -39,6 +39,10 @@ pub(super) struct Contents {
     random: u64,
     /// Since then it has been written at random. A forecast knows this much, even where it cannot count the bytes.
     is_scattered: bool,
+    /// It has been emptied by us, so those counts are all that it has had.
+    is_counted: bool,
+    /// The last thing that it did was to take a pass of large writes in order.
+    is_in_pass: bool,
 }
 
 impl Contents {
@@ -66,6 +70,21 @@ impl Contents {
 
     pub fn written_towards_steady(&self, at_random: bool) -> u64 {
         if at_random { self.random } else { self.total }
+    }
+
+    /// Whether all that it has had since it was emptied is one pass of such data from its start, which has only just stopped.
+    pub fn is_in_first_pass(&self, data: Data) -> bool {
+        let is_one_pass = self.is_counted && self.total == self.written && !self.is_disturbed;
+        is_one_pass && self.is_in_pass && self.written > 0 && self.gap(self.written, Some(data)).is_none()
+    }
+
+    pub fn paused(&mut self) {
+        self.is_in_pass = false;
+    }
+
+    /// As far as workloads wrote it. `None` unless we have emptied it.
+    pub fn written_since_emptied(&self) -> Option<u64> {
+        self.is_counted.then_some(self.total)
     }
 
     pub fn is_scattered(&self) -> bool {
@@ -110,6 +129,7 @@ impl Contents {
         (self.written, self.uniform, self.is_preallocated) = (0, 0, false);
         (self.reach, self.unrested, self.total, self.random) = (0, 0, 0, 0);
         (self.has_holes, self.is_disturbed, self.is_scattered) = (true, false, false);
+        self.is_counted = true;
     }
 
     /// Where a fill must begin for the first `end` bytes to be written, with data of this kind if one is given.
@@ -134,6 +154,7 @@ impl Contents {
     /// Takes note of a workload that wrote `bytes` in all.
     pub fn ran(&mut self, fitted: &Fitted, bytes: u64) {
         let workload = fitted.workload();
+        self.is_in_pass = false;
         self.unrested = self.unrested.saturating_add(bytes);
         self.total = self.total.saturating_add(bytes);
         if workload.streams.iter().any(|stream| !stream.is_sequential()) {
@@ -152,6 +173,7 @@ impl Contents {
                 && stream.mix.len() == 1
                 && stream.files.is_none()
                 && stream.is_sequential();
+            self.is_in_pass = is_pass && stream.rate.is_none() && stream.pause.is_none();
             self.reach = self.reach.max(region.end);
             self.is_scattered |= !stream.is_sequential();
             self.is_disturbed |= !is_pass || stream.mix[0].size < LEAST_TIDY_BLOCK;

@@ -23,9 +23,11 @@ mod peak;
 mod power_cut;
 mod power_switch;
 mod prove;
+mod quick_steady;
 mod replay;
 mod scan;
 mod schedule;
+mod sharing;
 mod steps;
 pub mod target;
 #[cfg(test)]
@@ -40,7 +42,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use budget::shorten;
 pub use ending::{Cleanup, Ended, note_settings};
-pub use estimate::{Estimate, estimate, estimate_step};
+pub use estimate::{Cost, Estimate, estimate, estimate_step};
 pub use inputs::{check_inputs, plan_to_resume, record_inputs, simulation_to_resume};
 use measure::Conditions;
 pub use memory::check_memory;

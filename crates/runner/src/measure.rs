@@ -213,7 +213,9 @@ impl Recording<'_, '_> {
         measurement.evidence.fallback = runner.fallback.clone();
         measurement.outcome = match worked {
             Ok(()) => Outcome::Done,
-            Err(error) if conditions.witness.is_some() && is_sign_of_cut(error) => Outcome::Done,
+            Err(error) if conditions.witness.is_some() && is_sign_of_cut(error, &target.info) => {
+                Outcome::Done
+            }
             Err(error) if error.kind() == ErrorKind::Interrupted => Outcome::Unfinished,
             Err(error) => Outcome::Failed(error.into()),
         };

@@ -54,6 +54,12 @@ pub(super) fn time_before_cut(spec: &PowerCut, target: &TargetInfo) -> Nanos {
     Nanos(spec.time.0 / if target.kind == TargetKind::Simulated { 10 } else { 1 })
 }
 
+/// The time in milliseconds, and then random bits.
+fn new_key(target: &TargetInfo) -> u64 {
+    let time = if target.kind == TargetKind::Simulated { 0 } else { (wall_clock() * 1e3) as u64 };
+    time << 16 | default_seed(&target.spec) & 0xffff
+}
+
 fn booted() -> f64 {
     wall_clock() - uptime().as_secs()
 }
@@ -140,7 +146,7 @@ impl Runner<'_> {
         let round = last.map_or(1, |last| last.round + 1);
         let mut layout = CutLayout {
             // Never the review's seed: blocks left by another result must not pass for this one's.
-            key: last.map_or_else(|| default_seed(&target.info.spec), |last| last.key),
+            key: last.map_or_else(|| new_key(&target.info), |last| last.key),
             round,
             start: region.start,
             blocks: 0,
@@ -196,7 +202,7 @@ impl Runner<'_> {
         let last = self.log.review().open_cut().map_or(Nanos::ZERO, |cut| cut.acknowledged().at);
         let is_silent = self.target.backend.now() - began - last > NOTICEABLE_SILENCE;
         let end = match &driven {
-            Err(error) if is_sign_of_cut(error) => CutEnd::DriveStopped,
+            Err(error) if is_sign_of_cut(error, &self.target.info) => CutEnd::DriveStopped,
             Err(error) if error.kind() == ErrorKind::Interrupted && is_silent => CutEnd::DriveStopped,
             _ => CutEnd::Stopped,
         };
@@ -204,7 +210,7 @@ impl Runner<'_> {
         // The end of a budget only ends the writing.
         let is_real = |error: &Error| match error.kind() {
             ErrorKind::Interrupted => self.controls.cancel.is_requested(),
-            _ => !is_sign_of_cut(error),
+            _ => !is_sign_of_cut(error, &self.target.info),
         };
         driven.err().filter(is_real).map_or(Ok(end), Err)
     }
@@ -249,13 +255,21 @@ impl Runner<'_> {
                 .coded(ErrorCode::Disconnected)
                 .fix("connect it again, and resume; if it stays unreadable, the power cut has destroyed it")
         })?;
+        if reader.is_overwritten() {
+            return Err(Error::input(
+                "a later power-cut test has written over this round, so it cannot be checked",
+            )
+            .fix("go on with the result of that later test"));
+        }
         Ok(reader.into_check())
     }
 }
 
-/// A request failed or hung, as against a full disk or a record that cannot be written.
-pub(super) fn is_sign_of_cut(error: &Error) -> bool {
-    error.code() == ErrorCode::Hung || (error.fields().request.is_some() && error.code() != ErrorCode::NoRoom)
+/// A request failed or hung, as against a full filesystem or a record that cannot be written. A drive that has gone has a
+/// size of zero, so Linux answers a write to it with "no space".
+pub(super) fn is_sign_of_cut(error: &Error, target: &TargetInfo) -> bool {
+    let is_full = error.code() == ErrorCode::NoRoom && target.kind.is_file_based();
+    error.code() == ErrorCode::Hung || (error.fields().request.is_some() && !is_full)
 }
 
 /// Ends the writes if the drive outlives the switch.

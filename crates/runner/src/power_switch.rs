@@ -12,11 +12,17 @@ pub struct PowerSwitch {
     /// As the user named it, so that one script can serve each drive of a batch.
     target: String,
     is_off: AtomicBool,
+    has_worked: AtomicBool,
 }
 
 impl PowerSwitch {
     pub fn new(command: &str, target: &str) -> Self {
-        Self { command: command.to_owned(), target: target.to_owned(), is_off: AtomicBool::new(false) }
+        Self {
+            command: command.to_owned(),
+            target: target.to_owned(),
+            is_off: AtomicBool::new(false),
+            has_worked: AtomicBool::new(false),
+        }
     }
 
     /// Whether it was last told to switch off, even if that failed.
@@ -24,8 +30,15 @@ impl PowerSwitch {
         self.is_off.load(Ordering::Relaxed)
     }
 
+    /// After a failure to switch off, a failure to switch on is no news.
     pub fn turn(&self, on: bool) -> Result<()> {
         self.is_off.store(!on, Ordering::Relaxed);
+        let turned = self.run(on);
+        let had_worked = self.has_worked.swap(turned.is_ok(), Ordering::Relaxed);
+        if on && !had_worked { Ok(()) } else { turned }
+    }
+
+    fn run(&self, on: bool) -> Result<()> {
         let position = if on { "on" } else { "off" };
         let failure = |cause: &str| {
             Error::failed(format!("the command to switch the power {position} failed: {cause}"))

@@ -77,7 +77,7 @@ impl Runner<'_> {
         let earlier = count - review.latest_runs().len();
         let mut to_restore = state_steps(review, plan);
         let turns = turns_left(review);
-        let mut estimates = self.costs(plan, &turns, Speeds::bounds(&self.target.info));
+        let mut estimates = vec![Estimate::default(); turns.len()];
         for (index, turn) in turns.iter().enumerate() {
             let (test, number) = (&plan.tests[turn.test], first + index);
             self.controls.cancel.check()?;
@@ -190,10 +190,11 @@ impl Runner<'_> {
 
     /// Whether the first turn may run. Gives it its share of the budget, and brings the estimates up to date.
     fn fit_to_budget(&mut self, plan: &Plan, turns: &[Turn], estimates: &mut [Estimate]) -> bool {
+        let costs = self.costs(plan, turns, Speeds::likely(self.target, &self.log.review().runs));
         if plan.budget.is_unlimited() {
+            estimates.copy_from_slice(&costs);
             return true;
         }
-        let costs = self.costs(plan, turns, Speeds::likely(&self.target.info, &self.log.review().runs));
         let now = self.target.backend.now();
         let shares = admit(plan, turns, &costs, self.spending.left(now));
         for ((estimate, cost), share) in estimates.iter_mut().zip(costs).zip(&shares) {
@@ -203,8 +204,12 @@ impl Runner<'_> {
     }
 
     fn outlook(&self, estimates: &[Estimate]) -> Outlook {
+        let all: Estimate = estimates.iter().copied().sum();
+        let room = self.spending.left(self.target.backend.now()).time;
         Outlook {
             at: self.time_stamp(),
+            sooner: all.sooner,
+            later: all.later.min(room - all.time),
             this_test: estimates[0].time,
             later_tests: estimates[1..].iter().map(|estimate| estimate.time).sum(),
             time_spent: self.spending.time(self.target.backend.now()),
@@ -234,13 +239,13 @@ impl Runner<'_> {
         if test.start == Start::Clean && self.has_switched_cache {
             self.put_back_caches()?;
         }
-        self.start_test(test)?;
-        if self.state == DriveState::Fresh && self.written_since_erase.0 > 0 {
-            // An earlier test has written to the erased drive.
-            self.state = DriveState::AsFound;
-        }
-        (self.steps_reused(test)..test.steps.len())
-            .try_for_each(|index| self.seek(&test.steps, index, state_before(&test.steps[..index])))
+        self.walk(test, &|runner, index| {
+            if index == 0 && runner.state == DriveState::Fresh && runner.written_since_erase.0 > 0 {
+                // An earlier test has written to the erased drive.
+                runner.state = DriveState::AsFound;
+            }
+            runner.seek(&test.steps, index, state_before(&test.steps[..index]))
+        })
     }
 
     /// A test whose every measurement was skipped is skipped itself.

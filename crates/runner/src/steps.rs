@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use ssdlab_model::cancel::POLL_INTERVAL;
 use ssdlab_model::error::{ErrorKind, Message, Result};
 use ssdlab_model::hardware::EraseMethod;
-use ssdlab_model::plan::{Judge, Step, Tag};
+use ssdlab_model::plan::{Judge, Step, Stream, Tag};
 use ssdlab_model::request::{Data, Op};
 use ssdlab_model::result::{
     Activity, DriveState, Event, Measurement, Outcome, Record, RunNote, Skip, TargetInfo,
@@ -145,6 +145,8 @@ impl Runner<'_> {
         let steady = snia_steady(&values) && shortfall(so_far, &self.target.info).is_none();
         if steady {
             self.state = DriveState::Steady { percent: self.percent_written() };
+        } else if let DriveState::Steady { percent } = self.state {
+            self.state = DriveState::Filled { percent };
         }
         self.log.add(Record::Event(Event::Rounds { judge: judge.clone(), values, steady }))
     }
@@ -191,6 +193,29 @@ impl Walk for Runner<'_> {
         ageing::is_collecting(&self.target.info, &self.contents)
     }
 
+    fn written_since_erase(&self) -> Option<u64> {
+        self.contents.written_since_emptied().map(|_| self.written_since_erase.0)
+    }
+
+    fn take_over_state(&mut self) -> Result<()> {
+        if !matches!(self.state, DriveState::Steady { .. }) {
+            let percent = self.percent_written();
+            self.state =
+                if self.is_aged() { DriveState::Steady { percent } } else { DriveState::Filled { percent } };
+        }
+        self.note(RunNote::StateShared)
+    }
+
+    fn precondition_quickly(&mut self, tag: &Tag, writes: &Stream) -> Result<bool> {
+        let before = self.written_since_erase;
+        let has_held = self.build_steady_state(tag, writes)?;
+        if has_held {
+            self.state = DriveState::Steady { percent: self.percent_written() };
+        }
+        let written = Bytes(self.written_since_erase.0 - before.0);
+        self.note(RunNote::QuickSteadyState { written, has_held }).map(|()| has_held)
+    }
+
     fn before_step(&self) -> Result<()> {
         self.may_go_on()
     }
@@ -217,7 +242,9 @@ impl Walk for Runner<'_> {
             Step::Idle { tag, time } => self.idle(tag.as_ref(), *time),
             Step::Cool { celsius, timeout } => self.cool(*celsius, *timeout),
             Step::WriteCache { on } => self.set_write_cache(*on),
-            Step::UntilSteady { steps, judge, max_rounds } => self.until_steady(steps, judge, *max_rounds),
+            Step::UntilSteady { steps, judge, max_rounds, .. } => {
+                self.until_steady(steps, judge, *max_rounds)
+            }
             Step::Replay { tag, replay } => self.run_replay(tag, replay),
             Step::Copy { tag, source } => self.run_copy(tag, source),
             Step::Verify { tag, span } => self.run_verify(tag, *span),

@@ -63,8 +63,12 @@ impl Runner<'_> {
                 })?;
             self.contents.ran(fitted, stats.write.bytes);
             if found.good == 0 && !found.examples.is_empty() && !workload.does(Op::Write) {
-                return Err(Error::failed("nothing that was read holds the data that `verify` writes")
-                    .fix("write it first with the same options, and with ssdlab: it cannot check fio's own checksums"));
+                let is_pattern =
+                    workload.streams.iter().flat_map(|own| &own.verify).all(|rule| !rule.pattern.is_empty());
+                return Err(Error::failed("nothing that was read holds the data that `verify` writes").fix(match is_pattern {
+                    true => "write it first with the same `verify_pattern`",
+                    false => "write it first with the same options, and with ssdlab: it cannot check fio's own checksums",
+                }));
             }
             if workload.streams.iter().any(Stream::is_read_back) {
                 self.drop_every_cache()?;
@@ -88,7 +92,10 @@ impl Runner<'_> {
                     },
                 )?;
             }
-            require_intact(&found)?;
+            require_intact(&found).map_err(|error| match workload.does(Op::Write) {
+                true => error,
+                false => error.fix("if an earlier job wrote all of this, and nothing has since, do not trust this drive with data"),
+            })?;
         }
         Ok(stats)
     }

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{Start, Step, Tag, Test, Workload};
+use ssdlab_model::plan::{Preconditioning, Start, Step, Stream, Tag, Test, Workload};
 use ssdlab_model::request::{Data, Op};
 use ssdlab_model::result::{Activity, Skip, TargetInfo, TargetKind};
 use ssdlab_model::units::{Bytes, Extent};
 
-use super::ageing;
 use super::clean_start::CleanStart;
 use super::contents::Contents;
 use super::fit::{self, Fitted, FittedStream};
+use super::{ageing, sharing};
 
 pub(crate) trait Walk {
     fn info(&self) -> &TargetInfo;
@@ -23,11 +23,17 @@ pub(crate) trait Walk {
     fn iops_of(&self, id: &str) -> Option<f64>;
     /// Whether random writes have used up the drive's free flash since it was last emptied.
     fn is_aged(&self) -> bool;
+    /// `None` unless we have emptied the drive.
+    fn written_since_erase(&self) -> Option<u64>;
     /// An error ends the walk.
     fn before_step(&self) -> Result<()>;
 
     fn clean_start(&mut self, start: CleanStart) -> Result<()>;
     fn erase(&mut self) -> Result<()>;
+    /// In place of the steps that would make the state which the drive is in.
+    fn take_over_state(&mut self) -> Result<()>;
+    /// Of a drive that has just been filled. Returns whether it is now in steady state.
+    fn precondition_quickly(&mut self, tag: &Tag, writes: &Stream) -> Result<bool>;
     fn write_pass(&mut self, pass: Fitted) -> Result<()>;
     fn measure(&mut self, tag: &Tag, workload: Fitted) -> Result<()>;
     /// In place of a measurement that cannot be made on this target.
@@ -39,11 +45,27 @@ pub(crate) trait Walk {
         if test.start == Start::Clean { self.start_clean(&test.steps, false) } else { Ok(()) }
     }
 
-    /// How many of a test's first steps are left out, because the drive is already in the state that they make.
-    fn steps_reused(&self, test: &Test) -> usize {
-        let state = test.opening_steady_state().filter(|_| test.reuses_state && self.is_aged());
-        let is_as_full = |span| self.contents().written() == fit::span_on(span, self.info()).0;
-        state.filter(|state| is_as_full(state.span)).map_or(0, |state| state.steps)
+    /// A whole test, from its start. `step` does the step of an index.
+    fn walk(&mut self, test: &Test, step: &dyn Fn(&mut Self, usize) -> Result<()>) -> Result<()> {
+        let mut index = 0;
+        while index < test.steps.len() {
+            match sharing::shortcut(self, test, index) {
+                // It begins with no rest, as it would have none after making the state itself.
+                Some(shortcut) => {
+                    self.take_over_state()?;
+                    self.fill(shortcut.rest, shortcut.data, 1)?;
+                    index += shortcut.steps;
+                }
+                None => {
+                    if index == 0 {
+                        self.start_test(test)?;
+                    }
+                    step(self, index)?;
+                    index += 1;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// `keeps_fills` is as for [`CleanStart::before`].
@@ -54,6 +76,9 @@ pub(crate) trait Walk {
     fn step(&mut self, step: &Step) -> Result<()> {
         self.before_step()?;
         let done = self.lead_up_to(step).and_then(|()| self.perform(step));
+        if matches!(step, Step::Idle { .. } | Step::Cool { .. }) {
+            self.contents_mut().paused();
+        }
         // A scenario takes note of how far it reached.
         if matches!(
             step,
@@ -72,9 +97,16 @@ pub(crate) trait Walk {
 
     fn lead_up_to(&mut self, step: &Step) -> Result<()> {
         match step {
-            Step::UntilSteady { steps, judge, .. } => {
-                let ageing = ageing::before(steps, judge, self.info(), self.contents());
-                ageing.map_or(Ok(()), |(tag, workload)| self.workload(&tag, &workload))
+            Step::UntilSteady { steps, judge, preconditioning, .. } => {
+                let ageing = |walk: &Self| ageing::before(steps, judge, walk.info(), walk.contents());
+                if let Some((tag, classic)) =
+                    ageing(self).filter(|_| *preconditioning == Preconditioning::Quick)
+                    && ageing::can_be_quick(&classic.streams[0], self.info(), self.contents())
+                    && self.precondition_quickly(&tag, &classic.streams[0])?
+                {
+                    return Ok(());
+                }
+                ageing(self).map_or(Ok(()), |(tag, workload)| self.workload(&tag, &workload))
             }
             Step::Replay { .. } if step.starts_clean() => self.start_clean(std::slice::from_ref(step), false),
             _ => Ok(()),

@@ -63,6 +63,10 @@ impl Device for SimulatedDevice {
         Ok(EraseMethod::Simulated)
     }
 
+    fn link_bytes_per_second(&self) -> Option<f64> {
+        Some(self.with(|drive, _| 1e9 / drive.profile.link_read.nanos_per_byte()))
+    }
+
     fn unwritten(&self, range: Range<u64>) -> Option<Bytes> {
         Some(self.with(|drive, _| drive.unwritten(range)))
     }

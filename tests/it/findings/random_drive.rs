@@ -77,6 +77,10 @@ impl RandomDrive {
         format!("{},slc_cost={cost},heat_time={time}s,throttle_at={limit}{}", self.target(), self.folding)
     }
 
+    pub fn folds(&self) -> bool {
+        self.cache_bytes.is_some() && !self.folding.is_empty()
+    }
+
     /// Whether the speed after the cache is one level, or one level between the cache's returns.
     pub fn has_usual_speed(&self) -> bool {
         self.cache_cost == 1 && !self.throttles

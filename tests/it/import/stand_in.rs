@@ -169,6 +169,14 @@ fn verify_reads_back_what_fio_would() {
 }
 
 #[test]
+fn random_writes_of_mixed_sizes_reach_every_block_for_a_later_check() {
+    let caller = Caller::new();
+    let job = "--name=v --filename=data --size=4100k --direct=1 --verify=crc32c --bsrange=4k-64k";
+    caller.quietly(&format!("{job} --rw=randwrite --do_verify=0"));
+    assert_eq!(caller.json(&format!("{job} --rw=read"))["jobs"][0]["error"], 0);
+}
+
+#[test]
 fn verify_fails_on_a_damaged_block() {
     let caller = Caller::new();
     let job = "--name=v --filename=data --size=4m --bs=64k --direct=1 --verify=meta --verify_interval=512";

@@ -78,6 +78,8 @@ fn flushes_that_are_too_fast_are_a_reason_to_cut_the_power_until_that_is_done() 
     };
     let result = run("--plan postgres --set time=20ms --out result");
     assert!(claim(&result, "flush-too-fast").contains("`power-cut`"));
+    let claims = result["assessment"]["claims"].as_array().unwrap();
+    assert!(claims.iter().any(|own| own["id"] == "flush-too-fast" && own["tone"] == "inconclusive"));
     assert!(claim(&result, "postgres").contains("fast enough for a busy database"));
     let result = run("--plan power-cut --set time=100ms --set span=2MiB --add-to result");
     assert!(
@@ -101,6 +103,8 @@ fn a_batch_fails_the_drive_that_lies_and_holds_the_others_to_their_limits() {
     for (result, status) in results.iter().zip([0, 1]) {
         ssdlab("judge").arg(result).exits(status);
     }
+    let without_limits = plan.replace("--limits limits.toml --out tray", "--out bare");
+    ssdlab(&format!("review {drives} {without_limits}")).current_dir(&folder).fails(1, &["did not keep"]);
 }
 
 #[test]

@@ -95,6 +95,28 @@ fn a_killed_process_proves_nothing_and_its_drive_is_only_read() {
 
 #[test]
 #[ignore = "needs root"]
+fn losses_are_dated_past_the_last_lap_and_a_later_test_is_no_loss() {
+    let (device, folders) = (LoopDevice::sparse(64, "--direct-io=on"), [scratch(), scratch()]);
+    let review = format!(
+        "review {} --plan power-cut --set span=1MiB --out result --destroy {}",
+        device.path, device.name
+    );
+    for folder in &folders {
+        kill_in_mid_write(&mut ssdlab(&review), folder.path());
+    }
+    ssdlab("resume result").current_dir(&folders[0]).fails(2, &["a later power-cut test"]);
+
+    let drive = File::options().write(true).open(&device.path).unwrap();
+    drive.write_all_at(&vec![0; 1 << 20], 1 << 20).and_then(|()| drive.sync_all()).unwrap();
+    drop(drive);
+    let stored = ssdlab_model::result::read(&folders[1].path().join("result")).unwrap();
+    let whole_round = stored.open_cut().unwrap().age_of(0).as_secs();
+    let found = metrics(&resume(folders[1].path(), 1))["oldest_loss_seconds"].as_f64().unwrap();
+    assert!((found - whole_round).abs() < 1e-3, "{found} for {whole_round}");
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_folder_is_found_where_it_is_mounted_next_and_an_empty_mount_point_is_no_loss() {
     let (device, folder) = (LoopDevice::sparse(64, ""), scratch());
     tool("mkfs.ext4", ["-q", &device.path]);

@@ -2,6 +2,7 @@
 
 mod order;
 mod peak;
+mod quick;
 #[cfg(target_os = "linux")]
 mod real;
 mod steady;

@@ -1,6 +1,6 @@
 //! `consistency`: the burst, the cliff, the way from there to the steady level, and stalls.
 
-use ssdlab_model::result::{Measurement, Outcome, Sample, TargetInfo};
+use ssdlab_model::result::{DriveState, Measurement, Outcome, Sample, TargetInfo};
 use ssdlab_model::text::capitalised;
 use ssdlab_model::units::Bytes;
 
@@ -23,6 +23,13 @@ const NEAR_STEADY: f64 = 0.1;
 const CAPACITIES_AFTER_CLIFF: f64 = 1.0;
 /// With no cliff, the drive may have begun empty. SNIA's preconditioning writes twice the capacity for that reason.
 const CAPACITIES_WITHOUT_CLIFF: f64 = 2.0;
+
+/// With a small spare area, one round of collection through the flash frees about twice that area (Desnoyers, SYSTOR
+/// 2012). So the burst and two rounds take five times what the burst wrote.
+const FREE_FLASH_TO_SETTLE: f64 = 5.0;
+/// Our rule of thumb, in case the fall had another cause: this is more than any usual spare area.
+const LEAST_CAPACITIES: f64 = 0.5;
+const FAR_ABOVE_STEADY: f64 = 1.5;
 
 /// What a long run of random writes did.
 pub(super) struct LongRun<'a> {
@@ -90,8 +97,29 @@ impl<'a> LongRun<'a> {
         later.map(written).sum()
     }
 
+    /// Whether garbage collection has been through all of the flash twice, by the free flash that the burst has shown.
+    /// That holds only straight after a fill, which leaves no SLC cache that the burst could be of. Preconditioning in
+    /// the classic way takes no such short cut.
+    fn has_collected_twice(&self) -> bool {
+        let writes = self.run.measurement;
+        let follows_fill = matches!(writes.state, DriveState::Filled { percent } if percent >= 99.5)
+            && writes.span().is_some_and(|span| span.0 as f64 >= 0.98 * self.drive_capacity.0 as f64);
+        let is_plain =
+            follows_fill && !writes.tag.preparation && !self.run.heat.happened() && self.run.cycle.is_none();
+        let Some(fall) = self.run.fall().filter(|_| is_plain) else { return false };
+        let written = self.written_from(0.0);
+        // There may have been several falls on the way.
+        let fast = writes.samples.iter().filter(|sample| sample.iops() > FAR_ABOVE_STEADY * self.level.mean);
+        let burst = fast.map(|sample| sample.write_bytes as f64).sum::<f64>();
+        let free = burst.max(written - self.written_from(fall.at.seconds));
+        written >= (FREE_FLASH_TO_SETTLE * free).max(LEAST_CAPACITIES * self.drive_capacity.0 as f64)
+    }
+
     fn too_little_written(&self) -> Option<Unsettled> {
         let Some(capacity) = self.capacity else { return Some(Unsettled::CapacityUnknown) };
+        if self.has_collected_twice() {
+            return None;
+        }
         let cliff = self.run.fall().map(|fall| fall.at.seconds);
         let needed = if cliff.is_some() { CAPACITIES_AFTER_CLIFF } else { CAPACITIES_WITHOUT_CLIFF };
         let since_cliff = self.short_of(needed, capacity, cliff);

@@ -155,7 +155,13 @@ pub(crate) fn tone_of(fact: &Fact) -> Tone {
                 FitnessClass::Marginal => Neutral,
                 FitnessClass::Poor => Weakness,
             },
-            fact => only_if(matches!(fact, FitnessFact::Unproven { .. }), Inconclusive),
+            fact => only_if(
+                matches!(
+                    fact,
+                    FitnessFact::Unproven { .. } | FitnessFact::FlushTooFast { is_relied_on: true, .. }
+                ),
+                Inconclusive,
+            ),
         },
         Fact::Heat(HeatFact { answer: Throttles::No { .. }, .. })
         | Fact::Recovery(RecoveryFact::UsesIdleTime { .. })

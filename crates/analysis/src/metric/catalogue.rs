@@ -157,6 +157,10 @@ impl Kind {
         Self { key: self.key.replacen(place, &part.to_string(), 1).into(), ..*self }
     }
 
+    pub fn matches(&self, key: &str) -> bool {
+        wildmatch::WildMatch::new(&self.key).matches(key)
+    }
+
     pub fn number(&self, label: impl Into<String>, value: f64) -> Metric {
         Metric::number(self, label, value, self.unit).better(self.better).counting(self.statistic, None)
     }

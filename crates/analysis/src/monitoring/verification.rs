@@ -68,7 +68,7 @@ fn describe(facts: &VerifyFacts, drive: Option<Bytes>, is_of_span: bool, out: &m
         None => "All data came back intact".to_owned(),
     };
     out.metrics.push(INTACT.flag(label, bad == 0).headline());
-    out.metrics.push(VERIFIED.number("Written and read back", checked.0 as f64));
+    out.metrics.push(VERIFIED.number("Read back and checked", checked.0 as f64));
     for (kind, label, count) in
         [("corrupt", "Corrupt", corrupt), ("lost", "Lost", lost), ("misplaced", "Misplaced", misplaced)]
     {

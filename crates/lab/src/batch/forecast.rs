@@ -61,14 +61,21 @@ impl BatchForecast {
             Some(bytes) => format!("may write up to {} to each", Bytes(bytes).decimal()),
         };
         let is_simulated = all.iter().any(|forecast| forecast.target_kind() == TargetKind::Simulated);
+        let cost =
+            match !is_simulated && first.header.plan.tests.iter().all(|test| test.power_cut().is_some()) {
+                true => "It writes until the power is cut".to_owned(),
+                false => format!(
+                    "It will take about {}{}, and {writes}",
+                    self.time(),
+                    if is_simulated { " of simulated time" } else { "" }
+                ),
+            };
         notices.push(format!(
-            "{} on {} {}, {}.\nIt will take about {}{}, and {writes}.{}",
+            "{} on {} {}, {}.\n{cost}.{}",
             first.header.scope("`"),
             all.len(),
             if all.len() == 1 { "drive" } else { "drives" },
             if self.in_turn { "in turn" } else { "side by side" },
-            self.time(),
-            if is_simulated { " of simulated time" } else { "" },
             first.cuts()
         ));
         notices.join("\n")

@@ -26,5 +26,5 @@ pub use model::*;
 pub use presentation::*;
 pub use print::to_toml;
 pub use selection::Selection;
-pub use start::{Start, SteadyState, first_work};
+pub use start::{Start, first_work};
 pub use workload::*;

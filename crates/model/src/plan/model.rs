@@ -41,7 +41,7 @@ pub struct Test {
     pub needs: Needs,
     #[serde(skip_serializing_if = "Start::is_as_found")]
     pub start: Start,
-    /// The steady state that it begins by making is not made again, if the test before it has left the drive so.
+    /// The state that it begins by making is not made again, if the test before it has left the drive so.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reuses_state: bool,
     pub steps: Vec<Step>,
@@ -94,6 +94,8 @@ pub enum Step {
         steps: Vec<Step>,
         judge: Judge,
         max_rounds: u32,
+        #[serde(default, skip_serializing_if = "crate::is_zero")]
+        preconditioning: Preconditioning,
     },
     Replay {
         tag: Tag,
@@ -126,6 +128,26 @@ pub enum Step {
         spec: PowerCut,
     },
 }
+
+/// How a drive is brought near to steady state before the rounds that judge it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Preconditioning {
+    /// At least the capacity is written at random, until the speed has settled.
+    #[default]
+    Classic,
+    /// The spread of valid data that steady state has is built directly, and confirmed. If it does not hold, the classic
+    /// way follows.
+    Quick,
+}
+
+impl Preconditioning {
+    /// As a plan writes them.
+    pub const NAMES: [(&str, Self); 2] = [("classic", Self::Classic), ("quick", Self::Quick)];
+}
+
+/// The id of the measurement that builds that spread.
+pub const SPREAD_ID: &str = "spread";
 
 /// Writes until the power is cut, and checks afterwards what the drive has kept.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -176,7 +176,8 @@ fn step(from: &Step) -> Table {
             table.text("do", "cool").optional("celsius", *celsius).text("timeout", timeout.exact())
         }
         Step::WriteCache { on } => table.text("do", "write-cache").raw("on", on),
-        Step::UntilSteady { steps, judge, max_rounds } => {
+        Step::UntilSteady { steps, judge, max_rounds, preconditioning } => {
+            table.unless(*preconditioning == Default::default()).word("preconditioning", preconditioning);
             let judge =
                 Table::default().text("of", &judge.id).at(&judge.at).flag("latency", judge.latency).inline();
             table.text("do", "until-steady").raw("judge", judge).raw("max_rounds", max_rounds);

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Step, Test};
-use crate::units::Extent;
 
 /// A plan's tests start clean unless it says otherwise. The stored default is what a result holds when it names no
 /// start, and what other tools' jobs expect.
@@ -65,23 +64,10 @@ pub fn first_work(steps: &[Step]) -> Option<&Step> {
     Step::flatten(steps).into_iter().find(is_work)
 }
 
-/// The steps that `state = "75% steady"` stands for.
-#[derive(Debug, Clone, Copy)]
-pub struct SteadyState {
-    pub span: Extent,
-    /// How many steps make it.
-    pub steps: usize,
-}
-
 impl Test {
-    /// The steady state that its first steps make.
-    pub fn opening_steady_state(&self) -> Option<SteadyState> {
-        match self.steps.get(..3)? {
-            steps @ [Step::Erase, Step::Fill { span, .. }, Step::UntilSteady { .. }] => {
-                Some(SteadyState { span: *span, steps: steps.len() })
-            }
-            _ => None,
-        }
+    /// As `state = "75% full"` and `state = "steady"` do.
+    pub fn begins_with_fill(&self) -> bool {
+        matches!(self.steps[..], [Step::Erase, Step::Fill { .. }, ..])
     }
 
     pub fn begins_with_erase(&self) -> bool {

@@ -1,7 +1,5 @@
 //! One round of a power-cut test: where it wrote, what the drive acknowledged, and what was there afterwards.
 
-use std::collections::VecDeque;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,8 +17,8 @@ pub struct Cut {
     pub booted: f64,
     /// Before the round.
     pub counters: PowerCounters,
-    /// In order. Only those are kept that still date a write which can be checked.
-    pub marks: VecDeque<Acknowledged>,
+    /// In order. Once the round has been checked, only the last is kept.
+    pub marks: Vec<Acknowledged>,
     /// `None` if the process died first.
     pub end: Option<CutEnd>,
     pub check: Option<CutCheck>,
@@ -30,7 +28,7 @@ pub struct Cut {
 /// eighth then stays at rest, and the others are overwritten again and again in a scattered order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CutLayout {
-    /// Tells this result's blocks from any other's.
+    /// Tells this result's blocks from any other's. A result that was begun later has a higher one.
     pub key: u64,
     /// From 1. It tells this round's blocks from those of earlier rounds.
     pub round: u32,
@@ -93,7 +91,8 @@ pub struct CutCheck {
     /// Blocks that are damaged, belong elsewhere or cannot be read, and blocks at rest that have changed.
     pub corrupt: u64,
     pub corrupt_at_rest: u64,
-    /// The lost writes, by the first of [`CutCheck::AGES`] that their age does not exceed, and then the older ones.
+    /// The lost writes, by the first of [`CutCheck::AGES`] that their age does not exceed, and then the older ones. Where
+    /// a block has lost several writes in a row, the age is that of the first.
     pub lost_by_age: [u64; 4],
     /// How long before the last acknowledgement the oldest lost write was acknowledged, at most.
     pub oldest_loss: Option<Nanos>,
@@ -147,6 +146,8 @@ impl PowerCounters {
 impl CutLayout {
     /// As in diskchecker.pl. It spans several sectors, so a write that stops halfway shows.
     pub const BLOCK: Bytes = Bytes::kib(16);
+    /// Every key is below this.
+    pub const KEYS: u64 = 1 << 62;
     const REST_EVERY: u64 = 8;
 
     /// The blocks that are overwritten.
@@ -161,6 +162,11 @@ impl CutLayout {
     /// What the blocks of a write say of themselves. A later write has a higher one. `None` stands for the first pass.
     pub fn generation(&self, write: Option<u64>) -> u64 {
         u64::from(self.round) << 40 | write.map_or(0, |number| number + 1)
+    }
+
+    /// The reverse of [`generation`](Self::generation). Those of earlier rounds are older than any write too.
+    pub fn write_of(&self, generation: u64) -> Option<u64> {
+        generation.checked_sub(self.generation(Some(0)))
     }
 
     pub fn order(&self) -> WriteOrder {
@@ -200,6 +206,11 @@ impl WriteOrder {
         Some(first + count.checked_sub(first + 1)? / self.slots * self.slots)
     }
 
+    /// The first write to the block of `write` that is later than `kept`.
+    pub fn first_after(&self, write: u64, kept: Option<u64>) -> u64 {
+        kept.map_or(write % self.slots, |kept| write.min(kept + self.slots))
+    }
+
     fn times(&self, a: u64, b: u64) -> u64 {
         (u128::from(a) * u128::from(b) % u128::from(self.slots)) as u64
     }
@@ -218,21 +229,13 @@ fn inverse(number: u64, modulus: u64) -> Option<u64> {
 
 impl Cut {
     pub fn acknowledged(&self) -> Acknowledged {
-        self.marks.back().copied().unwrap_or_default()
+        self.marks.last().copied().unwrap_or_default()
     }
 
     /// How long before the last acknowledgement this write was acknowledged, at most.
     pub fn age_of(&self, write: u64) -> Nanos {
         let before = self.marks.partition_point(|mark| mark.writes <= write).checked_sub(1);
         self.acknowledged().at - before.map_or(Nanos::ZERO, |index| self.marks[index].at)
-    }
-
-    pub(super) fn add_mark(&mut self, mark: Acknowledged) {
-        self.marks.push_back(mark);
-        let oldest_kept = mark.writes.saturating_sub(self.layout.slots());
-        while self.marks.get(1).is_some_and(|next| next.writes <= oldest_kept) {
-            self.marks.pop_front();
-        }
     }
 
     pub(super) fn set_check(&mut self, check: CutCheck) {

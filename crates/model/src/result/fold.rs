@@ -67,7 +67,7 @@ impl Folded {
                 self.review.cuts.pop_if(|last| last.check.is_none());
                 self.review.cuts.push(*cut);
             }
-            Record::Acknowledged(mark) => self.with_open_cut(|cut| cut.add_mark(mark)),
+            Record::Acknowledged(mark) => self.with_open_cut(|cut| cut.marks.push(mark)),
             Record::CutEnded(end) => self.with_open_cut(|cut| cut.end = Some(end)),
             Record::CutChecked(check) => self.with_open_cut(|cut| cut.set_check(check)),
             Record::MeasurementEnded(ended) if self.is_measuring(&ended) && ended.superseded => {

@@ -25,6 +25,10 @@ pub enum RunNote {
     WriteCacheSwitched { on: bool },
     WriteCacheNotSwitched { on: bool },
     OnlyOneRound,
+    /// The test went on from the state that the drive was already in.
+    StateShared,
+    /// `written` is what followed the fill. Unless the state `has_held`, the classic way came next.
+    QuickSteadyState { written: Bytes, has_held: bool },
     /// From the reader of another tool's result, or from an erase that failed.
     Told { message: Message },
 }
@@ -66,6 +70,15 @@ impl Display for RunNote {
             Self::OnlyOneRound => {
                 "The measurement by which steadiness is judged was skipped, so only one round ran.".into()
             }
+            Self::StateShared => "The drive was already in a state that this test needs, so that was not made again.".into(),
+            Self::QuickSteadyState { written, has_held: true } => format!(
+                "Steady state was reached by quick preconditioning: after one fill, {} of random writes built it and confirmed it.",
+                written.decimal()
+            ),
+            Self::QuickSteadyState { written, has_held: false } => format!(
+                "Quick preconditioning could not confirm steady state after {} of random writes, so the classic method followed.",
+                written.decimal()
+            ),
             Self::Told { message } => message.text(),
         })
     }

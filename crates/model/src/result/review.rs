@@ -272,6 +272,11 @@ pub struct Outlook {
     /// The likely time of this test, and of all after it.
     pub this_test: Nanos,
     pub later_tests: Nanos,
+    /// How much less and how much more all those together may take.
+    #[serde(skip_serializing_if = "crate::is_zero")]
+    pub sooner: Nanos,
+    #[serde(skip_serializing_if = "crate::is_zero")]
+    pub later: Nanos,
     /// What counts against the budget so far.
     pub time_spent: Nanos,
     pub written: Bytes,

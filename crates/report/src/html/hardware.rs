@@ -133,6 +133,8 @@ fn health_facts(review: &Review) -> Facts {
         ("Written to flash", of(|health| Some(health.flash_written?.decimal()))),
         ("Media errors", of(|health| Some(thousands(health.media_errors?)))),
         ("Hours powered on", of(|health| Some(thousands(health.power_on_hours?)))),
+        ("Power cycles", of(|health| Some(thousands(health.power_cycles?)))),
+        ("Unsafe shutdowns", of(|health| Some(thousands(health.unsafe_shutdowns?)))),
         ("Times slowed by heat", of(|health| Some(thousands(health.throttle_events?)))),
         ("Time slowed by heat", of(|health| Some(health.throttled_time?.to_string()))),
     ]

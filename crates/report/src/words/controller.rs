@@ -161,7 +161,7 @@ impl Words for VerifyFact {
             }
             Self::Corrupt { checked, bad } => {
                 format!(
-                    "Of {} written, {bad} came back wrong. Do not trust this drive with data.",
+                    "Of {} checked, {bad} came back wrong. Do not trust this drive with data.",
                     checked.decimal()
                 )
             }

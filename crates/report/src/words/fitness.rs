@@ -50,7 +50,7 @@ impl Words for FitnessFact {
                     size(small_block)
                 )
             }
-            Self::FlushTooFast { median_us } => format!(
+            Self::FlushTooFast { median_us, .. } => format!(
                 "A flush typically returned in {}, too soon to have programmed flash, and the drive is not known to be \
                  protected against a power cut. Either it is, or the drive, a controller or a hypervisor ignores flushes, and \
                  a power cut could lose committed data. To find out, review it with the plan `power-cut`.",

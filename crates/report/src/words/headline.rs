@@ -4,7 +4,7 @@ use ssdlab_analysis::check::{Check, Verdict};
 use ssdlab_analysis::findings::{Fact, ScanFact};
 use ssdlab_analysis::judge::glance::{Character, Decision, Readability};
 use ssdlab_analysis::judge::{Grade, Obstacle, Quantity, Suitability};
-use ssdlab_analysis::qualify::{Oddity, Outcome, Qualification, Standing, Trouble};
+use ssdlab_analysis::qualify::{Oddity, Outcome, Qualification, Ruling, Standing, Trouble, Unknown};
 use ssdlab_analysis::{Analysed, Finding};
 use ssdlab_model::text::capitalised;
 
@@ -199,10 +199,13 @@ pub fn of_batch(qualification: &Qualification) -> Headline {
         .iter()
         .flat_map(|drive| &drive.troubles)
         .any(|trouble| matches!(trouble, Trouble::Unfinished { .. }));
+    let mut limits = qualification.drives.iter().flat_map(|drive| &drive.limits);
+    let needs_cuts = limits.any(|limit| limit.ruling == Ruling::Missing(Unknown::TooFewCuts));
     let steps = [
         failed.as_ref().map(|(names, _)| format!("Keep {names} out of service.")),
         unproven.as_ref().map(|(names, _)| match is_unfinished {
             true => "Finish the tests with `ssdlab resume`.".to_owned(),
+            false if needs_cuts => "Add power cuts with `ssdlab resume --again`.".to_owned(),
             false => format!("Put right what kept a figure from counting, and test {names} again."),
         }),
         odd.as_ref().map(|(names, _)| {

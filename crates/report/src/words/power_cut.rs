@@ -44,7 +44,7 @@ fn findings(fact: &PowerCutFact) -> Vec<String> {
         (fact.lost > 0).then(|| format!("Of {checked} checked, {} lost.", is_or_are(fact.lost))),
         (fact.torn > 0).then(|| format!("Of those, {} torn: only a part of the block arrived.", is_or_are(fact.torn))),
         (fact.out_of_order > 0).then(|| format!("Of the lost ones, {} out of order: a later write was kept.", is_or_are(fact.out_of_order))),
-        fact.oldest_loss.map(|age| format!("The losses reach back at most {} before the last acknowledged write.", time(age.as_secs()))),
+        fact.oldest_loss.map(|age| format!("The oldest lost write was acknowledged at most {} before the last one.", time(age.as_secs()))),
         (fact.corrupt > 0).then(|| {
             let blocks = format!("{} {}", counted(fact.corrupt, "block"), if fact.corrupt == 1 { "is" } else { "are" });
             match fact.corrupt_at_rest {
@@ -95,7 +95,10 @@ pub fn headline(result: &Analysed) -> Option<Headline> {
         Some(fact) if fact.is_loss() => (
             Mood::Bad,
             if fact.has_lost_at_cut { "It loses flushed data when its power is cut" } else { "Flushed data is missing or damaged" },
-            "Do not use it for a database or a server. On any machine, a power cut may damage the files on it, so keep a backup.".to_owned(),
+            format!(
+                "{} not use it for a database or a server. On any machine, a power cut may damage the files on it, so keep a backup.",
+                if fact.has_lost_at_cut { "Do" } else { "If nothing else wrote to it, do" }
+            ),
         ),
         _ if is_waiting && review.is_simulated() => return None,
         _ if is_waiting => (

@@ -159,7 +159,8 @@ pub fn figure(judged: &Judged) -> Option<String> {
     let side = |value: f64| {
         [judged.limit.min, judged.limit.max].map(|bound| bound.and_then(|bound| value.partial_cmp(&bound)))
     };
-    let least = (2.0 - value.abs().max(1e-9).log10().floor()).max(0.0) as usize;
+    let is_count = value == 0.0 || (metric.unit == Unit::Plain && value.fract() == 0.0);
+    let least = if is_count { 0 } else { (2.0 - value.abs().max(1e-9).log10().floor()).max(0.0) as usize };
     let mut texts = (least..17).map(|decimals| format!("{value:.decimals$}"));
     texts.find(|text| text.parse().is_ok_and(|shown| side(shown) == side(value))).or(Some(value.to_string()))
 }
@@ -205,6 +206,7 @@ pub fn limit(judged: &Judged, reader: Reader) -> String {
             "{it} is {value} and must be {wanted}, but that figure does not count: the audit warns of {}.",
             warned(codes)
         ),
+        Unknown::TooFewCuts => format!("{it} is {value} so far, and must be {wanted}."),
         Unknown::IsANumber => {
             format!("`{name}` is a number, so its limit needs `min` or `max`, not `equals`.")
         }

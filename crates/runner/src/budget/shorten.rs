@@ -34,13 +34,13 @@ pub fn shorten(
 ) -> Result<Plan> {
     let (room, repeats) = (usable(plan.budget, &target.info), plan.repeats.max(1));
     let costs = |tests: &[Test]| {
-        Estimator::new(target, Speeds::likely(&target.info, &[])).each(tests, has_meter).collect::<Vec<_>>()
+        Estimator::new(target, Speeds::likely(target, &[])).each(tests, has_meter).collect::<Vec<_>>()
     };
     let total = |costs: &mut dyn Iterator<Item = Estimate>| costs.sum::<Estimate>().times(repeats);
     if plan.budget.is_unlimited() || room.holds(total(&mut costs(&plan.tests).into_iter())) {
         return Ok(plan);
     }
-    let span = span_within(room);
+    let span = span_within(room, Speeds::likely(target, &[]));
     let shortened = |divisor: &f64| {
         let settings = plan.tests.iter().flat_map(|test| settings(test, *divisor, span, target));
         let tests = reload(&settings.collect::<Vec<_>>())?.tests;
@@ -99,8 +99,8 @@ pub fn shorten(
 }
 
 /// The largest power of two that can be filled with a small part of the room.
-fn span_within(room: Room) -> Bytes {
-    let by_time = (room.time.as_secs() / 20.0 * Speeds::TYPICAL_BYTES_PER_SECOND) as u64;
+fn span_within(room: Room, speeds: Speeds) -> Bytes {
+    let by_time = (room.time.as_secs() / 20.0 * speeds.sustained_bytes_per_second()) as u64;
     Bytes(1 << by_time.min(room.writes.0 / 8).clamp(SMALLEST_SPAN.0, LARGEST_SPAN.0).ilog2())
 }
 

@@ -16,8 +16,41 @@ struct Choice {
     picker: Picker,
 }
 
+/// Lets random requests of several sizes reach every byte once, as verification needs. The span is cut into tiles of the
+/// largest size. Those come in a random order, and the last request of each is shortened to fit, as by fio's random map.
+struct Tiles {
+    size: u64,
+    order: Picker,
+    /// What is left of the current one.
+    rest: Range<u64>,
+}
+
+impl Tiles {
+    fn of(stream: &Stream, span: u64, random: &mut Random) -> Option<Self> {
+        let is_mixed = stream.mix.windows(2).any(|pair| pair[0].size != pair[1].size);
+        let is_wanted = stream.verify.is_some()
+            && stream.distribution == Distribution::Permutation
+            && stream.mix.iter().all(|access| access.random);
+        let size = stream.mix.iter().map(|access| access.size).max().filter(|_| is_mixed && is_wanted)?;
+        let order = Picker::new(&stream.distribution, span.div_ceil(size.0), size, random);
+        Some(Self { size: size.0, order, rest: 0..0 })
+    }
+
+    #[cold]
+    fn take(&mut self, length: u64, span: u64, random: &mut Random) -> (u64, u64) {
+        if self.rest.is_empty() {
+            let start = self.order.pick(random) * self.size;
+            self.rest = start..span.min(start + self.size);
+        }
+        let (start, length) = (self.rest.start, length.min(self.rest.end - self.rest.start));
+        self.rest.start += length;
+        (start, length)
+    }
+}
+
 pub(super) struct Area {
     choices: Vec<Choice>,
+    tiles: Option<Box<Tiles>>,
     /// Reads and writes of the same blocks take them from one permutation, that of the first choice.
     shares_permutation: bool,
     start: u64,
@@ -38,6 +71,7 @@ impl Area {
             shares_permutation: stream.distribution == Distribution::Permutation
                 && stream.mix.windows(2).all(|pair| blocks(&pair[0]) == blocks(&pair[1])),
             choices: choices(stream, span, random),
+            tiles: Tiles::of(stream, span, random).map(Box::new),
             start: region.start,
             span,
             cursors: [0; 4],
@@ -65,6 +99,11 @@ impl Area {
             many => {
                 let word = generator.next_u64();
                 let index = many.partition_point(|choice| choice.threshold < word);
+                if let Some(tiles) = &mut self.tiles {
+                    let Access { op, size, .. } = many[index].access;
+                    let (start, length) = tiles.take(size.0, self.span, generator);
+                    return Planned { op, offset: self.start + start, length, due };
+                }
                 (many[index].access, &mut many[if self.shares_permutation { 0 } else { index }].picker)
             }
         };

@@ -5,7 +5,7 @@ use ssdlab_model::request::Op;
 use ssdlab_model::result::{Cut, CutCheck, CutLayout, WriteOrder};
 use ssdlab_model::units::Nanos;
 
-use super::stamp::{Found, SECTOR, Stamp};
+use super::stamp::{self, Found, SECTOR, Stamp};
 use super::{Job, Next, Planned, Source};
 
 const BLOCK: u64 = CutLayout::BLOCK.0;
@@ -24,6 +24,7 @@ pub struct CutReader {
     /// The highest generation of which a whole block is there.
     newest: u64,
     unreadable: u64,
+    is_overwritten: bool,
     check: CutCheck,
 }
 
@@ -31,8 +32,9 @@ pub struct CutReader {
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
     Kept,
-    Lost,
-    Torn,
+    /// With the oldest generation that lies there, or 0 for none.
+    Lost(u64),
+    Torn(u64),
     Corrupt,
 }
 
@@ -46,6 +48,7 @@ impl CutReader {
             lost: Vec::new(),
             newest: 0,
             unreadable: 0,
+            is_overwritten: false,
             check: CutCheck::default(),
             cut,
         }
@@ -58,7 +61,7 @@ impl CutReader {
     /// In place of reading, where the file that held the blocks is gone.
     pub fn find_nothing(mut self) -> CutCheck {
         let CutLayout { start, .. } = self.cut.layout;
-        (start..self.cut.layout.end()).step_by(BLOCK as usize).for_each(|at| self.count(at, Fate::Lost));
+        (start..self.cut.layout.end()).step_by(BLOCK as usize).for_each(|at| self.count(at, Fate::Lost(0)));
         CutCheck { is_file_gone: true, ..self.into_check() }
     }
 
@@ -67,15 +70,17 @@ impl CutReader {
         self.unreadable == self.cut.layout.blocks
     }
 
+    /// Whether a later power-cut test has written here, so that what is missing says nothing of the drive.
+    pub fn is_overwritten(&self) -> bool {
+        self.is_overwritten
+    }
+
     pub fn into_check(self) -> CutCheck {
         let (layout, mut check) = (self.cut.layout, self.check);
         assert_eq!(check.checked + check.at_rest, layout.blocks, "every block is judged once");
         for write in self.lost {
             let next_batch = (write / layout.promise.batch() + 1) * layout.promise.batch();
             check.out_of_order += u64::from(self.newest >= layout.generation(Some(next_batch)));
-            let age = self.cut.age_of(write);
-            check.lost_by_age[CutCheck::AGES.partition_point(|limit| *limit < age)] += 1;
-            check.oldest_loss = check.oldest_loss.max(Some(age));
         }
         check
     }
@@ -91,15 +96,19 @@ impl CutReader {
         let (mut current, mut foreign, mut oldest) = (0, 0, u64::MAX);
         for (offset, sector) in (offset..).step_by(SECTOR).zip(block.chunks(SECTOR)) {
             match self.stamp.read(offset, promised, sector) {
-                Found::Ours { generation } if generation >= promised => {
-                    (current, oldest) = (current + 1, oldest.min(generation));
+                Found::Ours { generation } => {
+                    (current, oldest) =
+                        (current + usize::from(generation >= promised), oldest.min(generation));
                 }
-                Found::Ours { .. } | Found::Blank => {}
-                Found::Foreign => foreign += 1,
+                Found::Blank => oldest = 0,
+                Found::Foreign => (foreign, oldest) = (foreign + 1, 0),
                 Found::Bad(_) => return Fate::Corrupt,
             }
         }
         let sectors = block.len() / SECTOR;
+        self.is_overwritten |= foreign > 0
+            && stamp::key_of(offset, block)
+                .is_some_and(|key| (self.cut.layout.key..CutLayout::KEYS).contains(&key));
         if current == sectors {
             self.newest = self.newest.max(oldest);
         }
@@ -107,8 +116,8 @@ impl CutReader {
             _ if current == sectors => Fate::Kept,
             // A block that is foreign throughout is what the drive held before the test.
             (_, 1..) if foreign < sectors => Fate::Corrupt,
-            (0, _) => Fate::Lost,
-            _ => Fate::Torn,
+            (0, _) => Fate::Lost(oldest),
+            _ => Fate::Torn(oldest),
         }
     }
 
@@ -122,8 +131,11 @@ impl CutReader {
         };
         check.checked += 1;
         check.corrupt += u64::from(fate == Fate::Corrupt);
-        check.torn += u64::from(fate == Fate::Torn);
-        if matches!(fate, Fate::Lost | Fate::Torn) {
+        check.torn += u64::from(matches!(fate, Fate::Torn(_)));
+        if let Fate::Lost(generation) | Fate::Torn(generation) = fate {
+            let age = self.cut.age_of(self.order.first_after(write, self.cut.layout.write_of(generation)));
+            check.lost_by_age[CutCheck::AGES.partition_point(|limit| *limit < age)] += 1;
+            check.oldest_loss = check.oldest_loss.max(Some(age));
             check.lost += 1;
             self.lost.push(write);
         }

@@ -16,10 +16,12 @@ mod recorder;
 pub mod replay;
 mod scanner;
 mod source;
+mod spread;
 mod stamp;
 mod synthetic;
 #[cfg(test)]
 mod tests;
+mod timed;
 mod timeline;
 mod turns;
 mod verifier;
@@ -33,7 +35,9 @@ pub use failure::{is_media_error, of_target};
 pub use pauses::Pauses;
 pub use scanner::Scanner;
 pub use source::{Job, Next, Planned, Settings, Source};
+pub use spread::Spread;
 pub use synthetic::{jobs, memory_for};
+pub use timed::Timed;
 pub use verifier::Verifier;
 pub use verifying::Verifying;
 

@@ -108,19 +108,19 @@ fn lay_out(zones: &[Zone], count: u64, block: Bytes) -> Vec<(f64, u64, u64)> {
 }
 
 /// A random one-to-one mapping of the numbers below `count` onto themselves.
-struct Shuffle {
+pub(super) struct Shuffle {
     count: u64,
     bits: u32,
     keys: [u64; 4],
 }
 
 impl Shuffle {
-    fn new(count: u64, random: &mut Random) -> Self {
+    pub fn new(count: u64, random: &mut Random) -> Self {
         Self { count, bits: count.next_power_of_two().trailing_zeros().max(1), keys: random.random() }
     }
 
     /// Each step is reversible within the next power of two; results past `count` are walked on.
-    fn apply(&self, mut index: u64) -> u64 {
+    pub fn apply(&self, mut index: u64) -> u64 {
         let mask = (1 << self.bits) - 1;
         loop {
             for key in self.keys {

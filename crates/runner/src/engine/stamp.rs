@@ -89,6 +89,14 @@ impl Stamp {
     }
 }
 
+/// The key with which these sectors were written, if they name themselves at all. Other data agrees on none.
+pub fn key_of(offset: u64, sectors: &[u8]) -> Option<u64> {
+    let key = |(offset, sector): (u64, &[u8])| u64::from_le_bytes(sector.as_chunks().0[0]) ^ offset;
+    let mut keys = (offset..).step_by(SECTOR).zip(sectors.chunks(SECTOR)).map(key);
+    let first = keys.next()?;
+    keys.all(|key| key == first).then_some(first).filter(|key| *key != 0)
+}
+
 fn make_block(pattern: &mut Pattern, key: u64, offset: u64, generation: u64, block: &mut [u8]) {
     let name = (u128::from(generation ^ key) << 64 | u128::from(offset ^ key)).to_le_bytes();
     pattern.reseed(XxHash3_64::oneshot(&name) ^ key);

@@ -32,6 +32,8 @@ pub struct Verifying {
     drawn: u64,
     backlog: Vec<Planned>,
     facts: VerifyFacts,
+    /// So that sound data which is read twice counts once.
+    counted: Seen,
 }
 
 enum Phase {
@@ -65,9 +67,9 @@ impl Seen {
     }
 
     /// Returns whether any of it is new.
-    fn add(&mut self, request: Planned) -> bool {
+    fn add(&mut self, offset: u64, length: u64) -> bool {
         let mut is_new = false;
-        for unit in request.offset / self.unit..(request.offset + request.length).div_ceil(self.unit) {
+        for unit in offset / self.unit..(offset + length).div_ceil(self.unit) {
             let (word, bit) = (&mut self.words[(unit / 64) as usize], 1 << (unit % 64));
             is_new |= *word & bit == 0;
             *word |= bit;
@@ -80,7 +82,8 @@ impl Verifying {
     /// The workload itself. `jobs` are its plain ones.
     pub fn working(fitted: &Fitted, jobs: Vec<Job<Synthetic>>, generation: u64) -> Vec<Job<Self>> {
         let wrap = |job: Job<Synthetic>| {
-            let stream = &fitted.workload().streams[job.stream];
+            let placed = fitted.streams().nth(job.stream).expect("each job is of a stream");
+            let stream = placed.settings;
             let has_backlog = stream.verify.as_ref().is_some_and(|rule| rule.backlog.is_some());
             let longest_read =
                 if has_backlog { job.longest_read.max(job.longest_write) } else { job.longest_read };
@@ -96,6 +99,7 @@ impl Verifying {
                 drawn: 0,
                 backlog: Vec::new(),
                 facts: VerifyFacts { block: Bytes(SECTOR as u64), ..VerifyFacts::default() },
+                counted: Seen::of(stream, placed.region()),
             };
             Job { longest_read, ..job.map(source) }
         };
@@ -170,7 +174,7 @@ impl Source for Verifying {
                 while *left > 0 {
                     *left -= 1;
                     let request = self.inner.draw_in_turn(None);
-                    if request.op == Op::Write && seen.add(request) {
+                    if request.op == Op::Write && seen.add(request.offset, request.length) {
                         return Ok(as_read(request));
                     }
                 }
@@ -211,15 +215,20 @@ impl Source for Verifying {
         let is_checking =
             !self.writes || matches!(self.phase, Phase::Checking { .. } | Phase::ReadingBack { .. });
         let Some(rule) = self.rule.as_ref().filter(|_| is_checking) else { return };
-        let mut pattern = rule.pattern.iter().cycle();
+        let (mut pattern, mut is_new) = (rule.pattern.iter().cycle(), true);
         for (offset, sector) in (offset..).step_by(SECTOR).zip(buffer.chunks(SECTOR)) {
+            if offset.is_multiple_of(self.counted.unit) {
+                is_new = self.counted.add(offset, 1);
+            }
             let fault = if rule.pattern.is_empty() {
                 self.stamp.read(offset, self.generation, sector).fault(self.writes.then_some(self.generation))
             } else {
                 let bits = sector.iter().zip(&mut pattern).map(|(own, byte)| (own ^ byte).count_ones()).sum();
                 (bits > 0).then_some(BlockFault::Corrupt { bits })
             };
-            self.facts.add(offset, fault);
+            if is_new || fault.is_some() {
+                self.facts.add(offset, fault);
+            }
         }
     }
 }

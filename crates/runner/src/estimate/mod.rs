@@ -8,9 +8,9 @@ use speeds::Speed;
 pub(super) use speeds::Speeds;
 
 use ssdlab_model::error::Result;
-use ssdlab_model::plan::{PowerCut, Step, Stream, Tag, Test, Workload};
+use ssdlab_model::plan::{PowerCut, Question, Step, Stream, Tag, Test, Workload};
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, CutLayout, Review, Skip, TargetInfo, TargetKind};
+use ssdlab_model::result::{Activity, CutLayout, Review, Skip, TargetInfo, TargetKind, TestRun};
 use ssdlab_model::steady::SNIA_WINDOW;
 use ssdlab_model::units::{Bytes, Extent, Nanos};
 
@@ -19,24 +19,38 @@ use super::clean_start::{CleanStart, Reset, time_to_discard};
 use super::contents::Contents;
 use super::fit::{Fitted, FittedStream};
 use super::schedule::{skip_reason, turns_left};
-use super::{Walk, copy, cpu_threads, fit, prove, replay};
+use super::{Walk, copy, cpu_threads, fit, prove, quick_steady, replay};
 use crate::target::Target;
 
 /// Rounds that SNIA's rule usually needs.
 const TYPICAL_ROUNDS: u32 = 6;
+/// As shares of the capacity: the flash that a full drive has free, and the random writes that its steady level usually
+/// takes when it is measured and in classic preconditioning.
+const LIKELY_SPARE: f64 = 0.1;
+const TO_MEASURE_STEADY: f64 = 0.55;
+const TO_PRECONDITION: f64 = 1.15;
+/// Drives of one sequential speed differ by this factor, either way, in how fast they collect garbage.
+const STEADY_DOUBT: f64 = 2.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Estimate {
     /// A likely figure.
     pub time: Nanos,
-    /// An upper bound.
+    /// An upper bound, or a likely figure, as the speeds were.
     pub writes: Bytes,
-    /// How much less and how much more time it may take, where steps run until they know.
+    /// How much less and how much more time it may take, by the drive's speed and where steps run until they know.
     pub sooner: Nanos,
     pub later: Nanos,
 }
 
 impl Estimate {
+    /// Of work that takes about this long, or `doubt` times more or less.
+    fn roughly(seconds: f64, doubt: f64, writes: Bytes) -> Self {
+        let [time, least, most] =
+            [1.0, 1.0 / doubt, doubt].map(|factor| Nanos::from_secs_f64(seconds * factor));
+        Self { time, writes, sooner: time - least, later: most - time }
+    }
+
     pub(super) fn times(self, count: u32) -> Self {
         std::iter::repeat_n(self, count as usize).sum()
     }
@@ -61,30 +75,42 @@ impl std::iter::Sum for Estimate {
     }
 }
 
-/// For each run that `review` has left, in running order, with whether it is likely to fit the budget. One that is not
-/// gets no time. Its writes still count, since they are a bound and a fast drive may have time for it.
-pub fn estimate(review: &Review, target: &Target) -> Vec<(Estimate, bool)> {
+/// What one run of a test will cost.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Cost {
+    /// Nothing, for a run that is unlikely to fit the budget.
+    pub likely: Estimate,
+    /// On the fastest of drives, which may also have time for such a run.
+    pub most_written: Bytes,
+    pub fits: bool,
+}
+
+/// For each run that `review` has left, in running order. `earlier` are other runs on the same drive.
+pub fn estimate(review: &Review, target: &Target, earlier: &[TestRun]) -> Vec<Cost> {
     let (plan, has_meter) = (&review.header.plan, review.header.meter.is_some());
     let turns = turns_left(review);
     let tests = || turns.iter().map(|turn| &plan.tests[turn.test]);
     let mut bounds = Estimator::new(target, Speeds::bounds(&target.info));
-    if plan.budget.is_unlimited() {
-        return bounds.each(tests(), has_meter).map(|estimate| (estimate, true)).collect();
-    }
     // As the runner will decide, turn by turn: what a test costs depends on which have run before it.
-    let mut likely = Estimator::new(target, Speeds::likely(&target.info, &review.runs));
+    let mut likely = Estimator::new(
+        target,
+        Speeds::likely(target, if earlier.is_empty() { &review.runs } else { earlier }),
+    );
     let mut costs: Vec<Estimate> = likely.clone().each(tests(), has_meter).collect();
     let mut room = Spending::new(review, &target.info, Nanos::ZERO).left(Nanos::ZERO);
     let decide = |(index, test): (usize, &Test)| {
+        let writes = bounds.test(test, has_meter).writes;
+        let most_written = writes.min(plan.budget.writes.unwrap_or(writes));
+        if plan.budget.is_unlimited() {
+            return Cost { likely: costs[index], most_written, fits: true };
+        }
         let mut after = likely.clone();
         costs[index] = after.test(test, has_meter);
-        let writes = bounds.test(test, has_meter).writes;
-        let writes = writes.min(plan.budget.writes.unwrap_or(writes));
         if admit(plan, &turns[index..], &costs[index..], room)[0].is_none() {
-            return (Estimate { writes, ..Estimate::default() }, false);
+            return Cost { most_written, ..Cost::default() };
         }
         (likely, room) = (after, room.less(costs[index]));
-        (Estimate { writes, ..costs[index] }, true)
+        Cost { likely: costs[index], most_written, fits: true }
     };
     tests().enumerate().map(decide).collect()
 }
@@ -134,17 +160,14 @@ impl<'a> Estimator<'a> {
     pub fn test(&mut self, test: &Test, has_meter: bool) -> Estimate {
         match skip_reason(test, self.target, has_meter) {
             Some(_) => Estimate::default(),
-            None => {
-                let start = self.cost_of(|estimator| estimator.start_test(test));
-                start + self.steps(&test.steps[self.steps_reused(test)..])
-            }
+            None => self.cost_of(|own| own.walk(test, &|own, index| own.step(&test.steps[index]))),
         }
     }
 
     /// For a transfer whose size is known.
     pub fn transfer(&self, read: Bytes, written: Bytes) -> Estimate {
-        let time = Nanos::from_secs_f64((read.0 as f64 + written.0 as f64) / self.speeds.typical.bytes);
-        Estimate { time, writes: written, ..Estimate::default() }
+        let Speeds { reads, writes, doubt, .. } = self.speeds;
+        Estimate::roughly(read.0 as f64 / reads.bytes + written.0 as f64 / writes.bytes, doubt, written)
     }
 
     /// What these steps cost, after all that it has walked so far.
@@ -178,6 +201,16 @@ impl<'a> Estimator<'a> {
         self.add(first + Estimate { time, writes, sooner: time - least, later: most - time })
     }
 
+    /// Random writes that use up the free flash, and then go on at the steady level until `all` is written. Both are
+    /// shares of the capacity, beyond what the fill left empty.
+    fn ageing(&self, all: f64) -> Estimate {
+        let (capacity, filled) = (self.target.capacity.0 as f64, self.contents.written() as f64);
+        let (free, all) = (capacity * (1.0 + LIKELY_SPARE) - filled, capacity * (1.0 + all) - filled);
+        let seconds = free / self.speeds.writes.bytes.min(self.speeds.writes.iops * 4096.0)
+            + (all - free) / self.speeds.steady_bytes_per_second(filled / capacity);
+        Estimate::roughly(seconds, STEADY_DOUBT, Bytes(all as u64))
+    }
+
     fn prove(&mut self, span: Extent, time: Option<Nanos>) -> Result<()> {
         let bytes = Bytes(fit::span_on(span, self.target).0 + prove::length(&prove::probes(self.target)));
         let whole = self.transfer(bytes, bytes);
@@ -194,10 +227,13 @@ impl<'a> Estimator<'a> {
         let likely =
             Nanos(super::power_cut::time_before_cut(spec, self.target).0.saturating_mul(spec.cuts.into()))
                 .min(spec.max_time);
-        let time = if self.speeds.is_bound { spec.max_time } else { likely };
+        // A budget only ends the round early, so it needs no more room than for the first pass.
+        let time = if self.speeds.is_bound { spec.max_time } else { Nanos::ZERO };
         let writes =
             Bytes((time.as_secs() * self.speeds.fastest.iops_per_request * CutLayout::BLOCK.0 as f64) as u64);
-        self.add(around + Estimate { time: likely, writes, ..Estimate::default() })
+        let later =
+            if self.target.kind == TargetKind::Simulated { Nanos::ZERO } else { spec.max_time - likely };
+        self.add(around + Estimate { time: likely, writes, later, ..Estimate::default() })
     }
 
     /// The cost of a workload that takes `time`, with the tries that it may add or the chance that it is left out.
@@ -264,6 +300,30 @@ impl Walk for Estimator<'_> {
         self.contents.is_scattered()
     }
 
+    fn written_since_erase(&self) -> Option<u64> {
+        self.contents.written_since_emptied()
+    }
+
+    fn take_over_state(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// It usually holds. A bound must also count the classic way after it.
+    fn precondition_quickly(&mut self, _: &Tag, writes: &Stream) -> Result<bool> {
+        let spreading = quick_steady::spreading(writes, self.target, &self.contents);
+        let Ok(fitted) = fit::fit(&spreading, self.target, &|_| None) else { return Ok(false) };
+        let likely = self.ageing(quick_steady::LEAST_WRITTEN);
+        let most = Bytes(2 * fitted.streams().filter_map(|stream| stream.byte_limit()).sum::<u64>());
+        let later = likely.later + self.ageing(TO_PRECONDITION).time;
+        self.add(Estimate {
+            later,
+            writes: if self.speeds.is_bound { most } else { likely.writes },
+            ..likely
+        })?;
+        self.contents.ran(&fitted, if self.speeds.is_bound { 0 } else { likely.writes.0 });
+        Ok(!self.speeds.is_bound)
+    }
+
     fn before_step(&self) -> Result<()> {
         Ok(())
     }
@@ -305,9 +365,10 @@ impl Walk for Estimator<'_> {
         }
     }
 
-    fn measure(&mut self, _: &Tag, fitted: Fitted) -> Result<()> {
+    fn measure(&mut self, tag: &Tag, fitted: Fitted) -> Result<()> {
         let ramp = fitted.workload().ramp;
-        let Speeds { typical, fastest, .. } = self.speeds;
+        let Speeds { fastest, doubt, .. } = self.speeds;
+        let typical = if fitted.workload().changes_data() { self.speeds.writes } else { self.speeds.reads };
         let foreground = fitted.streams().filter(|stream| !stream.settings.background);
         let seconds = foreground
             .map(|stream| stream.settings.start_delay.as_secs() + duration(stream, typical))
@@ -322,7 +383,10 @@ impl Walk for Estimator<'_> {
         let writes = Bytes(fitted.streams().map(written).sum::<f64>() as u64);
         let is_sure_to_finish = fitted.workload().until.is_none()
             && fitted.streams().all(|stream| stream.settings.limit.time.is_none());
-        self.contents.ran(&fitted, if is_sure_to_finish { writes.0 } else { 0 });
+        let until = fitted.workload().until.filter(|_| self.target.is_whole_drive());
+        // Most drives have a cache that shrinks as they fill, and must then be written to their end.
+        let is_likely_to_finish = until == Some(Question::Sustained) && !self.speeds.is_bound;
+        self.contents.ran(&fitted, if is_sure_to_finish || is_likely_to_finish { writes.0 } else { 0 });
         if !is_sure_to_finish {
             self.contents.may_have_cached(writes.0);
         }
@@ -332,20 +396,30 @@ impl Walk for Estimator<'_> {
             let read_back =
                 if workload.streams.iter().any(Stream::is_read_back) { longest } else { Nanos::ZERO };
             let cost = self.seeking(workload, ramp + longest + read_back, writes);
+            let is_timed =
+                fitted.streams().any(|own| own.settings.limit.time.is_some_and(|time| time <= longest));
+            let range = Estimate::roughly(seconds, if is_timed { 1.0 } else { doubt }, writes);
+            let cost =
+                Estimate { sooner: cost.sooner.max(range.sooner), later: cost.later + range.later, ..cost };
             return self.add(cost.times(workload.verified_passes().unwrap_or(1)));
         }
-        // An answer takes at least about a tenth of the work that is allowed for it, and often half. After its cache,
-        // a slow drive may take ten times as long for that work as a typical one.
         let limit =
             fitted.streams().filter_map(|stream| stream.settings.limit.time).max().unwrap_or(Nanos::NEVER);
-        let limit = limit.min(Nanos(longest.0.saturating_mul(10)));
-        let time = Nanos(longest.0 / 2);
-        self.add(Estimate {
-            time: ramp + time,
-            writes,
-            sooner: time - Nanos(longest.0 / 10),
-            later: limit - time,
-        })
+        let likely = match until {
+            Some(Question::Steady) => {
+                self.ageing(if tag.preparation { TO_PRECONDITION } else { TO_MEASURE_STEADY })
+            }
+            Some(Question::Sustained) => {
+                Estimate { sooner: Nanos(longest.0 / 10 * 8), ..Estimate::roughly(seconds, doubt, writes) }
+            }
+            // An answer often takes half of the work that is allowed for it.
+            _ => Estimate::roughly(seconds / 2.0, 4.0, writes),
+        };
+        let time = likely.time.min(limit);
+        let (least, most) =
+            ((likely.time - likely.sooner).min(time), (likely.time + likely.later).min(limit));
+        let writes = if self.speeds.is_bound { writes } else { likely.writes.min(writes) };
+        self.add(Estimate { time: ramp + time, writes, sooner: time - least, later: most - time })
     }
 }
 

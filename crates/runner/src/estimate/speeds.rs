@@ -1,13 +1,29 @@
-//! How fast a drive is taken to be.
+//! How fast a drive is taken to be: by its link at first, and then by what it has done.
 
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, Measurement, Member, TargetInfo, TestRun};
+use ssdlab_model::result::{Activity, DriveState, Measurement, Member, TargetInfo, TestRun};
 
-const TYPICAL: Speed = Speed { bytes: Speeds::TYPICAL_BYTES_PER_SECOND, iops_per_request: 10e3, iops: 100e3 };
+use crate::target::Target;
+
+// These are our own rules of thumb.
+
+/// Of a drive of which nothing is known.
+const TYPICAL: Speed = Speed { bytes: 500e6, iops_per_request: 10e3, iops: 100e3 };
 const FASTEST: Speed = Speed { bytes: 15e9, iops_per_request: 120e3, iops: 3.5e6 };
 const FASTEST_SATA: Speed = Speed { bytes: 600e6, iops_per_request: 50e3, iops: 110e3 };
 /// Of a mid-range NVMe drive, over a whole measurement.
 const LIKELY_WRITES: Speed = Speed { bytes: 2e9, iops_per_request: 50e3, iops: 200e3 };
+/// Drives read at about this share of what their link carries.
+const SHARE_OF_LINK: f64 = 0.9;
+/// Past its SLC cache, a drive writes at about this share of its link, but at no less than SATA carries.
+const SUSTAINED_SHARE: f64 = 0.22;
+/// And at about this share of its speed in that cache.
+const SHARE_AFTER_CACHE: f64 = 0.3;
+/// A write cache can take a third of the drive.
+const LARGEST_CACHE: f64 = 1.0 / 3.0;
+/// With the usual spare area. Garbage collection costs about half as much again as its writes alone.
+const USUAL_SPARE: f64 = 0.1;
+const COST_OF_COLLECTING: f64 = 1.5;
 
 /// In bytes and requests a second.
 #[derive(Clone, Copy)]
@@ -20,8 +36,11 @@ pub(super) struct Speed {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Speeds {
-    /// Times the work that ends at a number of bytes or requests.
-    pub(super) typical: Speed,
+    /// Times the reads, and the writes, that end at a number of bytes or requests.
+    pub(super) reads: Speed,
+    pub(super) writes: Speed,
+    /// Such work may take this many times as long as they say, or as much less.
+    pub(super) doubt: f64,
     /// Sizes the work that ends at a time. It is of one member.
     pub(super) fastest: Speed,
     /// Writes that only may happen are counted too.
@@ -29,39 +48,81 @@ pub(crate) struct Speeds {
 }
 
 impl Speeds {
-    pub const TYPICAL_BYTES_PER_SECOND: f64 = 500e6;
-
-    /// For a likely time, and an upper bound on the writes.
+    /// For an upper bound on the writes.
     pub fn bounds(target: &TargetInfo) -> Self {
+        let fastest = if is_sata(target) { FASTEST_SATA } else { FASTEST };
+        Self { reads: TYPICAL, writes: TYPICAL, doubt: 1.0, fastest, is_bound: true }
+    }
+
+    /// For a likely time and a likely amount of writes. `runs` are what the drive has done so far.
+    pub fn likely(target: &Target, runs: &[TestRun]) -> Self {
+        let mut speeds = Self::by_link(target);
+        let (info, members) = (&target.info, target.info.members.len().max(1) as f64);
+        let deep = |op: Op, sequential: bool| {
+            let all = runs.iter().flat_map(|run| &run.measurements);
+            all.filter(move |measurement| is_deep(measurement, op, sequential))
+        };
+        let best =
+            |op, sequential, rate: fn(&Measurement) -> f64| deep(op, sequential).map(rate).reduce(f64::max);
+        let (speed, iops) =
+            (|own: &Measurement| own.stats.mb_per_s() * 1e6, |own: &Measurement| own.stats.iops());
+        speeds.reads.bytes = best(Op::Read, true, speed).unwrap_or(speeds.reads.bytes);
+        speeds.reads.iops = best(Op::Read, false, iops).unwrap_or(speeds.reads.iops);
+        if let Some(iops) = best(Op::Write, false, iops) {
+            (speeds.writes.iops, speeds.fastest.iops) = (iops, iops / members);
+        }
+        let Some(peak) = best(Op::Write, true, speed) else { return speeds };
+        speeds.fastest.bytes = peak / members;
+        // What is written over scattered data is held back by garbage collection.
+        let is_past_cache = |own: &&Measurement| {
+            own.stats.write.bytes as f64 > LARGEST_CACHE * info.capacity.0 as f64
+                && !matches!(own.state, DriveState::Steady { .. })
+        };
+        let past_cache = deep(Op::Write, true).filter(is_past_cache).max_by_key(|own| own.stats.write.bytes);
+        (speeds.writes.bytes, speeds.doubt) = match past_cache {
+            Some(pass) => (speed(pass), 1.15),
+            // A test file rarely outgrows the cache.
+            None if info.kind.is_file_based() => (peak, speeds.doubt),
+            None => (peak.min(TYPICAL.bytes * SHARE_OF_LINK).max(peak * SHARE_AFTER_CACHE), speeds.doubt),
+        };
+        speeds
+    }
+
+    fn by_link(target: &Target) -> Self {
+        let fastest = if is_sata(&target.info) { FASTEST_SATA } else { LIKELY_WRITES };
+        let unknown = Self { reads: TYPICAL, writes: TYPICAL, doubt: 1.5, fastest, is_bound: false };
+        let each = target.devices.iter().map(|device| device.link_bytes_per_second());
+        let Some(slowest) =
+            each.collect::<Option<Vec<f64>>>().and_then(|all| all.into_iter().reduce(f64::min))
+        else {
+            return unknown;
+        };
+        let read = slowest * SHARE_OF_LINK;
+        let written = read.min(TYPICAL.bytes).max(slowest * SUSTAINED_SHARE);
+        let drives = if target.info.stripe.is_some() { target.devices.len() as f64 } else { 1.0 };
+        let speed = |bytes: f64| Speed {
+            bytes: bytes * drives,
+            iops: TYPICAL.iops.max(bytes / 4096.0) * drives,
+            ..TYPICAL
+        };
         Self {
-            typical: TYPICAL,
-            fastest: if is_sata(target) { FASTEST_SATA } else { FASTEST },
-            is_bound: true,
+            reads: speed(read),
+            writes: speed(written),
+            fastest: Speed { bytes: fastest.bytes.min(read), ..fastest },
+            ..unknown
         }
     }
 
-    /// For a likely figure of both, by what the drive has done in these runs.
-    pub fn likely(target: &TargetInfo, runs: &[TestRun]) -> Self {
-        let mut fastest = if is_sata(target) { FASTEST_SATA } else { LIKELY_WRITES };
-        let mut typical = TYPICAL;
-        let members = target.members.len().max(1) as f64;
-        let writes = |sequential: bool| {
-            let all = runs.iter().flat_map(|run| &run.measurements);
-            all.filter(move |measurement| is_deep_write(measurement, sequential))
-                .map(|measurement| &measurement.stats)
-        };
-        let bytes: f64 = writes(true).map(|stats| stats.write.bytes as f64).sum();
-        let seconds: f64 = writes(true).map(|stats| stats.elapsed.as_secs()).sum();
-        if bytes > 0.0 && seconds > 0.0 {
-            // A write cache can take a third of the drive, and what follows it is far slower.
-            let is_past_cache = writes(true).any(|stats| stats.write.bytes > target.capacity.0 / 3);
-            typical.bytes = bytes / seconds / if is_past_cache { 1.0 } else { 2.0 };
-            fastest.bytes = writes(true).map(|stats| stats.mb_per_s() * 1e6).fold(1.0, f64::max) / members;
-        }
-        if let Some(iops) = writes(false).map(|stats| stats.iops()).reduce(f64::max) {
-            fastest.iops = (iops / members).max(1.0);
-        }
-        Self { typical, fastest, is_bound: false }
+    /// The bytes a second of small random writes in steady state, on a drive that is full to this share. The write
+    /// amplification is Desnoyers' approximation for a small spare area, with the empty share counted as spare.
+    pub(super) fn steady_bytes_per_second(&self, filled: f64) -> f64 {
+        let spare = (1.0 + USUAL_SPARE) / filled.max(0.01) - 1.0;
+        let amplification = ((1.0 + spare) / (2.0 * spare)).max(1.0);
+        (self.writes.bytes / (amplification * COST_OF_COLLECTING)).min(self.writes.iops * 4096.0)
+    }
+
+    pub fn sustained_bytes_per_second(&self) -> f64 {
+        self.writes.bytes
     }
 
     pub fn fastest_bytes_per_second(&self) -> f64 {
@@ -75,13 +136,15 @@ fn is_sata(target: &TargetInfo) -> bool {
     target.members.iter().all(is_sata)
 }
 
-/// Whether only the drive held its writes back: large and sequential ones, or small and random ones.
-fn is_deep_write(measurement: &Measurement, sequential: bool) -> bool {
+/// Whether only the drive held its requests back: large and sequential ones, or small and random ones.
+fn is_deep(measurement: &Measurement, op: Op, sequential: bool) -> bool {
     let Activity::Workload(workload) = &measurement.activity else { return false };
     let [stream] = &workload.streams[..] else { return false };
     let is_of_kind = stream.mix.iter().all(|access| {
-        access.op == Op::Write && access.random != sequential && (access.size.0 >= 128 << 10) == sequential
+        access.op == op && access.random != sequential && (access.size.0 >= 128 << 10) == sequential
     });
-    let is_free = stream.depth >= 8 && stream.rate.is_none() && stream.pause.is_none();
-    is_of_kind && is_free && measurement.stats.write.bytes > 0
+    let in_flight = u64::from(stream.depth) * stream.mix.first().map_or(0, |access| access.size.0);
+    let is_free =
+        (stream.depth >= 8 || in_flight >= 4 << 20) && stream.rate.is_none() && stream.pause.is_none();
+    is_of_kind && is_free && measurement.stats.op(op).bytes > 0 && measurement.stats.elapsed.0 > 0
 }

@@ -73,7 +73,7 @@ impl Guest {
 
     /// From the kernel, as the order in which drives appear changes from boot to boot.
     fn node(&mut self, serial: &str) -> String {
-        let found = self.sh(format!("grep -l '^{serial} ' /sys/block/nvme*n1/device/serial")).succeeds();
+        let found = self.sh(format!("grep -l '^{serial} ' /sys/block/nvme?n1/device/serial")).succeeds();
         format!("/dev/{}", found.split('/').nth(3).unwrap())
     }
 

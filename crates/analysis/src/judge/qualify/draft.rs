@@ -5,6 +5,7 @@ use ssdlab_model::result::Status;
 
 use super::Standing;
 use super::limits::doubts;
+use crate::catalogue::{CORRUPT_BLOCKS, FAULTY_WRITES, POWER_CUTS};
 use crate::compare::likeness;
 use crate::warnings::add_codes;
 use crate::{Better, Metric, Value, WarningCode};
@@ -73,6 +74,9 @@ fn limit_on<'a>(good: &[Standing<'a>], test: &str, key: &str, margin: f64) -> Re
             limit.min = Some(rounded(value * (1.0 - margin), f64::floor))
         }
         (Value::Number(value), Better::Lower) => limit.max = Some(rounded(value * (1.0 + margin), f64::ceil)),
+        // These rank no drives, since they depend on how often the power was cut.
+        (Value::Number(cuts), _) if POWER_CUTS.matches(key) => limit.min = Some(cuts.max(1.0)),
+        _ if FAULTY_WRITES.of("lost").matches(key) || CORRUPT_BLOCKS.matches(key) => limit.max = Some(0.0),
         _ => return Err(Omission::NoDirection),
     }
     Ok(Drafted { limit, worst })

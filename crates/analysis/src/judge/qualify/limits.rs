@@ -4,6 +4,7 @@ use ssdlab_model::limits::{ACCEPTABLE, Limit};
 use ssdlab_model::result::Status;
 use ssdlab_model::text::closest;
 
+use crate::catalogue::POWER_CUTS;
 use crate::{Analysed, Metric, TestAnalysis, Value, WarningCode};
 
 #[derive(Debug, Clone)]
@@ -33,6 +34,8 @@ pub enum Unknown {
     Distrusted(Vec<WarningCode>),
     /// The limit asks for a yes or a no.
     IsANumber,
+    /// How often its power was cut is no fault of a drive's.
+    TooFewCuts,
 }
 
 impl Ruling {
@@ -93,6 +96,7 @@ fn rule(limit: &Limit, metric: &Metric) -> Ruling {
     let is_drives_own = doubts.iter().all(|code| ACCEPTABLE.contains(&code.name()));
     match holds {
         true if doubts.is_empty() => Ruling::Pass,
+        false if POWER_CUTS.matches(&metric.key) => Ruling::Missing(Unknown::TooFewCuts),
         false if is_drives_own => Ruling::Fail,
         _ => Ruling::Missing(Unknown::Distrusted(doubts)),
     }

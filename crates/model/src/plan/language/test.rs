@@ -143,9 +143,9 @@ impl Draft {
             return Err(fields.error("steps", "a power cut must be its test's only step", advice));
         }
         test.reuses_state = fields.is_set("reuse_state")?;
-        if test.reuses_state && test.opening_steady_state().is_none() {
+        if test.reuses_state && !test.begins_with_fill() {
             let advice = "begin the test with a step such as state = \"75% steady\", or leave this key out";
-            return Err(fields.error("reuse_state", "only a steady state can be reused", advice));
+            return Err(fields.error("reuse_state", "only a full or a steady state can be reused", advice));
         }
         test.presentation = figures::presentation(&fields, &reader, &test.steps)?;
         roles::read(&fields, &reader, &mut test)?;

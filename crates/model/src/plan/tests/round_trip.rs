@@ -137,7 +137,8 @@ fn step() -> impl Strategy<Value = Step> {
     let rounds =
         (tag(), workload(), any::<bool>(), 1..99u32).prop_map(|(tag, workload, latency, max_rounds)| {
             let judge = Judge { id: tag.id.clone(), at: tag.at.clone(), latency };
-            Step::UntilSteady { steps: vec![Step::Trim, Step::Workload { tag, workload }], judge, max_rounds }
+            let steps = vec![Step::Trim, Step::Workload { tag, workload }];
+            Step::UntilSteady { steps, judge, max_rounds, preconditioning: Preconditioning::Classic }
         });
     prop_oneof![
         5 => (tag(), workload()).prop_map(|(tag, workload)| Step::Workload { tag, workload }),

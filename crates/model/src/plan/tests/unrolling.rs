@@ -89,8 +89,16 @@ fn states_are_spelled_out() {
     assert_eq!(steps("Full"), [Step::Erase, fill(100.0, 1)]);
     assert_eq!(steps("75 % full"), [Step::Erase, fill(75.0, 1)]);
     let steady = steps("75% steady");
-    assert_eq!(steady[..2], [Step::Erase, fill(75.0, 2)]);
-    let Step::UntilSteady { steps, judge, max_rounds: 25 } = &steady[2] else { panic!("{steady:?}") };
+    assert_eq!(steady[..2], [Step::Erase, fill(75.0, 1)]);
+    let Step::UntilSteady {
+        steps,
+        judge,
+        max_rounds: 25,
+        preconditioning: crate::plan::Preconditioning::Quick,
+    } = &steady[2]
+    else {
+        panic!("{steady:?}")
+    };
     let Step::Workload { tag, workload } = &steps[0] else { panic!("{steps:?}") };
     assert!(tag.preparation && tag.matches(&judge.id, &judge.at));
     assert_eq!(workload.describe(), "4 KiB random write, QD32");

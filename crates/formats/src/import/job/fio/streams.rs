@@ -283,6 +283,9 @@ fn distribution(job: &Settings, mix: &[Access], builder: &mut Builder) -> Distri
     if mix.iter().all(|access| access.random && access.size == mix[0].size && access.align == access.size) {
         return Distribution::Permutation;
     }
+    if job.align == [None; 3] && job.verifies() && mix.iter().all(|access| access.random) {
+        return Distribution::Permutation;
+    }
     if job.align == [None; 3] {
         builder.notice(
             "with mixed sizes or patterns, offsets are drawn as with `norandommap`; \

@@ -29,8 +29,11 @@ type Reader = fn(&mut Steps, &Fields, &Context) -> Result<Vec<Step>>;
 const KINDS: [(&str, (&[&str], Reader)); 16] = [
     ("workload", (&["id", "label"], Steps::workload)),
     ("group", (&["steps"], Steps::list)),
-    ("until-steady", (&["steps", "judge", "max_rounds"], Steps::until_steady)),
-    ("state", (&["state", "data", "time", "qd", "steps", "judge", "max_rounds"], Steps::state)),
+    ("until-steady", (&["steps", "judge", "max_rounds", "preconditioning"], Steps::until_steady)),
+    (
+        "state",
+        (&["state", "data", "time", "qd", "steps", "judge", "max_rounds", "preconditioning"], Steps::state),
+    ),
     ("erase", (&[], |_, _, _| Ok(vec![Step::Erase]))),
     ("trim", (&[], |_, _, _| Ok(vec![Step::Trim]))),
     ("fill", (&["span", "data", "passes"], Steps::fill)),

@@ -6,7 +6,7 @@ use super::{Context, Steps};
 use crate::error::Result;
 use crate::plan::language::fields::{Fields, choose, parse_share};
 use crate::plan::language::node::Value;
-use crate::plan::{Access, Judge, Limit, Step, Stream, Tag, Workload};
+use crate::plan::{Access, Judge, Limit, Preconditioning, Step, Stream, Tag, Workload};
 use crate::request::Op;
 use crate::text::suggest;
 use crate::units::{Bytes, Extent, Nanos};
@@ -46,18 +46,24 @@ impl Steps {
             };
             return Err(fields.error("judge", "no workload of the round matches `judge`", advice));
         }
-        Ok(vec![Step::UntilSteady { steps, judge, max_rounds: max_rounds(fields)? }])
+        let preconditioning = fields.choice("preconditioning", &Preconditioning::NAMES)?.unwrap_or_default();
+        Ok(vec![Step::UntilSteady { steps, judge, max_rounds: max_rounds(fields)?, preconditioning }])
     }
 
     pub(super) fn state(&mut self, fields: &Fields, context: &Context) -> Result<Vec<Step>> {
         let state =
             fields.read("state", parse_state)?.ok_or_else(|| fields.missing("state", "\"75% full\""))?;
         let data = fields.get("data")?.unwrap_or_default();
+        // Rounds of the plan's own are a method of its own.
+        let usual = if fields.has("steps") { Preconditioning::Classic } else { Preconditioning::Quick };
+        let preconditioning = fields.choice("preconditioning", &Preconditioning::NAMES)?.unwrap_or(usual);
         let (span, passes) = match state {
             State::AsFound => return Ok(Vec::new()),
             State::Full(0.0) | State::Steady(0.0) => return Ok(vec![Step::Erase]),
             State::Full(percent) => (Extent::Percent(percent), 1),
-            State::Steady(percent) => (Extent::Percent(percent), 2),
+            State::Steady(percent) => {
+                (Extent::Percent(percent), 1 + u32::from(preconditioning == Preconditioning::Classic))
+            }
         };
         self.ids.insert("fill".to_owned());
         let mut steps = vec![Step::Erase, Step::Fill { span, data, passes }];
@@ -66,13 +72,19 @@ impl Steps {
             let writes = Stream { span, data, ..Stream::default() };
             match fields.has("steps") {
                 true => steps.extend(self.until_steady(fields, &context)?),
-                false => steps.push(self.random_write_rounds(fields, &context, writes)?),
+                false => steps.push(self.random_write_rounds(fields, &context, writes, preconditioning)?),
             }
         }
         Ok(steps)
     }
 
-    fn random_write_rounds(&mut self, fields: &Fields, context: &Context, base: Stream) -> Result<Step> {
+    fn random_write_rounds(
+        &mut self,
+        fields: &Fields,
+        context: &Context,
+        base: Stream,
+        preconditioning: Preconditioning,
+    ) -> Result<Step> {
         let stream = Stream {
             mix: vec![Access::new(Op::Write, Bytes::kib(4), true)],
             depth: fields.count("qd")?.unwrap_or(32),
@@ -88,6 +100,7 @@ impl Steps {
             steps: vec![Step::Workload { tag, workload: Workload::single(stream) }],
             judge: Judge { id, at: context.at.clone(), latency: false },
             max_rounds: max_rounds(fields)?,
+            preconditioning,
         })
     }
 }

@@ -1,0 +1,90 @@
+//! Quick preconditioning and forecasts, on random drives that had no part in their design. `SSDLAB_PROFILES=200` sets how many.
+
+use serde_json::Value;
+use ssdlab_model::units::Nanos;
+
+use super::{measurements, notes, review};
+use crate::findings::random_drive::RandomDrive;
+use crate::support::{Expect, number, scratch, ssdlab, warning_codes};
+
+fn drives(usual: u64) -> impl Iterator<Item = RandomDrive> {
+    let count = std::env::var("SSDLAB_PROFILES").map_or(usual, |count| count.parse().unwrap());
+    (5000..5000 + count).map(RandomDrive::new)
+}
+
+/// The bytes that it took to reach steady state, and the test. Its `level` is measured over so much of the drive.
+fn precondition(target: &str, how: &str, share: &str) -> (f64, Value) {
+    let plan = format!(
+        "name = 'aged'\nsteps = [{{ state = 'steady', preconditioning = '{how}', time = '1s' }}, \
+         {{ id = 'level', rw = 'randwrite', bs = '4k', qd = 32, bytes = '{share}' }}]"
+    );
+    let test = review(target, &plan, "")["aged"].take();
+    let before = test["measurements"].as_array().unwrap().iter().filter(|own| own["id"] != "level");
+    (before.filter_map(|own| own["write"]["bytes"].as_f64()).sum(), test)
+}
+
+fn level(test: &Value) -> f64 {
+    number(&measurements(test, "level").next().unwrap()["write"]["iops"])
+}
+
+#[test]
+fn quick_preconditioning_ends_at_the_classic_level_for_half_the_writes() {
+    let (mut shares, mut worst, mut held) = (Vec::new(), 0.0f64, 0);
+    for drive in drives(32) {
+        let target = drive.hot_target();
+        // A cache that keeps coming back makes the speed swing, and only its mean over several swings is a level.
+        let share = if drive.folds() { "100%" } else { "25%" };
+        let (quick_bytes, quick) = precondition(&target, "quick", share);
+        let (classic_bytes, classic) = precondition(&target, "classic", "200%");
+        let error = level(&quick) / level(&classic) - 1.0;
+        if !warning_codes(&quick).contains(&"not-steady") {
+            assert!(error.abs() <= 0.1, "{error:+.2} on {target}: {}", notes(&quick));
+            worst = worst.max(error.abs());
+        }
+        held += usize::from(measurements(&quick, "ageing").count() == 0);
+        shares.push(quick_bytes / classic_bytes);
+    }
+    shares.sort_by(f64::total_cmp);
+    let median = shares[shares.len() / 2];
+    println!(
+        "It held on {held} of {}, for {median:.3} of the writes; the worst level was {worst:.3} off.",
+        shares.len()
+    );
+    assert!(median <= 0.5, "{shares:?}");
+}
+
+/// The drives are made larger, so that their speed and not the plan's times decide the length.
+#[test]
+#[ignore = "simulates 100 hours"]
+fn after_five_minutes_the_forecast_holds_the_true_length() {
+    let (mut held, mut widths) = (0, Vec::new());
+    for drive in drives(30) {
+        let folder = scratch();
+        let target = format!("{},capacity=8GiB", drive.hot_target());
+        let mut command =
+            ssdlab(&format!("review {target} --plan evening --within 100h --io-timeout 1h --out r"));
+        command.current_dir(&folder).succeeds();
+        let result = ssdlab_model::result::read(&folder.path().join("r")).unwrap();
+        let outlooks = || result.runs.iter().filter_map(|run| run.outlook);
+        let then = outlooks().rfind(|outlook| outlook.time_spent <= Nanos::secs(300)).unwrap();
+        let last = result.runs.iter().flat_map(|run| &run.measurements).next_back().unwrap();
+        let length = last.started + last.stats.elapsed.as_secs();
+        let likely = then.time_spent + then.this_test + then.later_tests;
+        let (least, most) = ((likely - then.sooner).as_secs(), (likely + then.later).as_secs());
+        println!("{least:.0} to {most:.0} s (likely {:.0}) for {length:.0} s on {target}", likely.as_secs());
+        held += usize::from((least..=most).contains(&length));
+        widths.push(most / least);
+    }
+    let widest = widths.iter().copied().fold(0.0, f64::max);
+    println!("It held on {held} of {}, and the widest was {widest:.2}.", widths.len());
+    assert!(held * 10 >= widths.len() * 9 && widest <= 2.0);
+}
+
+#[test]
+fn a_state_that_the_test_before_has_left_is_not_made_again() {
+    let plan = "tests = [{ use = 'write-cache', params = { empty_last = true, time = '4s' } }, \
+                { use = 'consistency', params = { time = '20s' } }]";
+    let tests = review("sim:tlc-nvme-1tb,capacity=4GB", plan, "");
+    assert_eq!(measurements(&tests["consistency"], "fill").count(), 0);
+    assert!(notes(&tests["consistency"]).contains("already in a state"), "{}", notes(&tests["consistency"]));
+}
