@@ -1,4 +1,4 @@
-//! Proves a capacity, or catches the fake. docs/checking.md explains the method.
+//! Proves a capacity, or catches the fake. docs/methods/checking.md explains the method.
 
 use std::ops::Range;
 

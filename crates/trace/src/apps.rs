@@ -1,4 +1,4 @@
-//! The recordings of real programs in `apps/`, compiled in. `docs/apps.md` describes them.
+//! The recordings of real programs in `apps/`, compiled in. `docs/reference/profiles.md` describes them.
 
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};

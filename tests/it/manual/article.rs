@@ -16,12 +16,10 @@ const TESTS: &str = "four-corners compressibility transfer-size queue-depth resp
 #[test]
 fn one_command_makes_each_chart_and_the_demo_has_a_true_verdict() {
     let folder = scratch();
-    let page = Page::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/articles.md"));
+    let page = Page::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/charts.md"));
     let style = page.blocks().find(|block| block.info == "toml").unwrap().text;
     fs::write(folder.path().join("site.toml"), style).unwrap();
-    // The first block stands for the reader's own results, and those after the charts need the reader's own files.
-    let script: String =
-        page.blocks().filter(|block| block.is_shell()).skip(1).take(2).map(|block| block.text).collect();
+    let script: String = page.blocks().filter(|block| block.is_shell()).map(|block| block.text).collect();
     let bin = Path::new(env!("CARGO_BIN_EXE_ssdlab")).parent().unwrap();
     let said = Command::new("/bin/sh").args(["-ec", &script]).env("PATH", bin).current_dir(&folder).exits(0);
     assert!(!String::from_utf8_lossy(&said.stderr).contains("would not fit"));

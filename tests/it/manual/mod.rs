@@ -25,7 +25,7 @@ fn parse(line: &Line) -> Result<clap::ArgMatches, clap::Error> {
 #[test]
 fn every_command_in_a_block_parses_and_runs_on_stand_ins() {
     let (mut parsed, mut ran) = (0, 0);
-    for page in Page::all() {
+    for page in Page::written() {
         let stage = Stage::new();
         for block in page.blocks().filter(|block| block.is_shell()) {
             for line in command_lines(block.text) {
@@ -50,7 +50,7 @@ fn every_command_in_a_block_parses_and_runs_on_stand_ins() {
 /// These may be cut short, or hold placeholders.
 #[test]
 fn commands_in_sentences_and_in_help_use_flags_that_exist() {
-    let pages = Page::all();
+    let pages = Page::written();
     let in_sentences = pages.iter().flat_map(|page| page.code_spans().map(|span| (page.name.clone(), span)));
     let mut texts: Vec<(String, String)> = in_sentences.collect();
     let mut commands = vec![ssdlab::cli::definition()];

@@ -1,4 +1,4 @@
-//! What `docs/formats.md` promises: the library's API, the commands, the JSON, the metrics and the stored formats.
+//! What `docs/reference/results.md` promises: the library's API, the commands, the JSON, the metrics and the stored formats.
 
 mod api;
 mod commands;

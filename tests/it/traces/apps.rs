@@ -57,7 +57,7 @@ fn each_scenario_has_a_recipe_and_a_whole_recording_that_names_its_program() {
 
 #[test]
 fn the_manual_has_each_scenarios_description_and_statistics() {
-    let manual = fs::read_to_string(project("docs/apps.md")).unwrap();
+    let manual = fs::read_to_string(project("docs/reference/profiles.md")).unwrap();
     let (mut descriptions, mut statistics) = (String::new(), String::new());
     for scenario in suite() {
         let [name, kind, program, version, did] =
@@ -77,6 +77,6 @@ fn the_manual_has_each_scenarios_description_and_statistics() {
     }
     assert!(
         manual.contains(&descriptions) && manual.contains(&statistics),
-        "docs/apps.md should have these rows:\n\n{descriptions}\n{statistics}"
+        "docs/reference/profiles.md should have these rows:\n\n{descriptions}\n{statistics}"
     );
 }

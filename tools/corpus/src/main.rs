@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! cargo run -p ssdlab-corpus -- models FOLDER > models.toml   # then move it to crates/analysis
-//! cargo run -p ssdlab-corpus -- audit FOLDER                  # the figures in docs/health.md
+//! cargo run -p ssdlab-corpus -- audit FOLDER                  # the figures in docs/methods/checking.md
 //! cargo run -p ssdlab-corpus -- answers FOLDER                # every answer, to be read beside its report
 //! ```
 

@@ -1,4 +1,5 @@
-//! The one decoder of a drive's health (SMART), for live drives and for pasted reports. docs/health.md has its rules.
+//! The one decoder of a drive's health (SMART), for live drives and for pasted reports.
+//! docs/methods/checking.md has its rules.
 //!
 //! NVMe and SCSI have standard logs, which need only be held against what is possible. SATA has a standard log that
 //! many drives get wrong, and attributes that each maker defines, so those are held against each other too.

@@ -1,4 +1,4 @@
-//! What a simulated drive is made of. docs/simulator.md explains each key.
+//! What a simulated drive is made of. docs/reference/simulator.md explains each key.
 
 mod load;
 mod values;

@@ -1,4 +1,4 @@
-//! Our own format: a magic word and a version, then checksummed blocks. `docs/traces.md` has the layout.
+//! Our own format: a magic word and a version, then checksummed blocks. `docs/reference/traces.md` has the layout.
 
 use std::io::{self, Read, Write};
 

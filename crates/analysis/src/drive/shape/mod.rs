@@ -1,6 +1,6 @@
 //! Describes speed over time as levels and trends. Every finding about it is read from this one description.
 //!
-//! docs/findings.md explains the method.
+//! docs/methods/findings.md explains the method.
 
 mod cut;
 mod cycle;

@@ -1,6 +1,6 @@
 //! Is this drive what the box says? Six answers, each made of points that carry their evidence.
 //!
-//! docs/checking.md has the rules and their thresholds.
+//! docs/methods/checking.md has the rules and their thresholds.
 
 pub(crate) mod capacity;
 mod connection;

@@ -1,4 +1,5 @@
-//! The plan language: TOML in, a resolved and validated [`Plan`] out. `docs/plans.md` describes it.
+//! The plan language: TOML in, a resolved and validated [`Plan`] out.
+//! `docs/reference/plan-language.md` describes it.
 
 mod fields;
 mod figures;

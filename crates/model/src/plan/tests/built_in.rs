@@ -117,7 +117,7 @@ fn the_classic_tests_follow_their_published_methods() {
 
 #[test]
 fn the_manuals_whole_examples_load() {
-    let blocks = include_str!("../../../../../docs/plans.md").split("```toml\n").skip(1);
+    let blocks = include_str!("../../../../../docs/reference/plan-language.md").split("```toml\n").skip(1);
     let examples =
         blocks.filter_map(|rest| rest.split("```").next()).filter(|text| text.starts_with("version"));
     assert_eq!(

@@ -186,8 +186,8 @@ mod tests {
             format!("| {what} | `{}` |\n", group.names.replace(' ', "`, `"))
         };
         let table: String = TABLE.iter().map(row).collect();
-        let manual = include_str!("../../../../../../docs/fio.md").replace('\r', "");
-        assert!(manual.contains(&table), "docs/fio.md needs these rows:\n{table}");
+        let manual = include_str!("../../../../../../docs/reference/fio.md").replace('\r', "");
+        assert!(manual.contains(&table), "docs/reference/fio.md needs these rows:\n{table}");
     }
 
     #[test]
