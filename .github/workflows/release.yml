@@ -18,7 +18,7 @@ env:
 
 jobs:
   check:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-26.04
     steps:
       - uses: actions/checkout@v7
         with:
@@ -38,10 +38,13 @@ jobs:
           cargo install --locked cargo-deny@0.19.0
           .ci/licences
       - name: Installing from the crate, a .deb and git
-        run: .ci/packages
+        run: |
+          # Ubuntu otherwise keeps ordinary users from the mount namespace in which a check is tried.
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          .ci/packages
 
   notices:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-26.04
     steps:
       - uses: actions/checkout@v7
       - run: packaging/notices >THIRD-PARTY-NOTICES
@@ -56,13 +59,13 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # Debian 12's C library is old enough for the binaries to run on most systems.
-          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-24.04, container: "rust:1-bookworm" }
-          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-24.04-arm, container: "rust:1-bookworm" }
+          # Debian 12's C library is old enough for the .deb to run on most systems.
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-26.04, container: "rust:1-bookworm" }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-26.04-arm, container: "rust:1-bookworm" }
           # With the C runtime inside, nothing else needs installing.
           - { target: x86_64-pc-windows-msvc, runner: windows-2025, flags: -C target-feature=+crt-static }
-          - { target: aarch64-apple-darwin, runner: macos-15 }
-          - { target: x86_64-apple-darwin, runner: macos-15-intel }
+          - { target: aarch64-apple-darwin, runner: macos-26 }
+          - { target: x86_64-apple-darwin, runner: macos-26-intel }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }}
     env:
@@ -86,12 +89,15 @@ jobs:
           packaging/gather "$BINARY" THIRD-PARTY-NOTICES "$name"
           mkdir dist
           if [[ $TARGET == *windows* ]]; then 7z a "dist/$name.zip" "$name"; else tar -czf "dist/$name.tar.gz" "$name"; fi
-      - name: Make the .deb
+      - name: Make the .deb and the static binary
         if: runner.os == 'Linux'
         run: |
           apt-get update -qq
           apt-get install -y -qq dpkg-dev jq
           packaging/deb "$BINARY" dist
+          static=dist/ssdlab-${TARGET%%-*}-linux-static
+          packaging/static "$static" --release --target "$TARGET"
+          "$static" review . --only flush --set time=1s --size 64MiB --out target/static-review
       - uses: actions/upload-artifact@v7
         with:
           name: dist-${{ matrix.target }}
@@ -100,7 +106,7 @@ jobs:
   draft:
     if: github.ref_type == 'tag'
     needs: [check, build]
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-26.04
     permissions:
       contents: write
     steps:
@@ -108,9 +114,13 @@ jobs:
         with:
           pattern: dist-*
           merge-multiple: true
+      # The static binaries are bare files, so their notices stand beside them.
+      - uses: actions/download-artifact@v8
+        with:
+          name: notices
       - env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
           sha256sum ssdlab* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ssdlab* SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ssdlab* SHA256SUMS THIRD-PARTY-NOTICES

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Run, command, measure, median, spread, ssdlab};
+use crate::support::{Run, command, measure, median, spread};
 
 pub const SECONDS: u32 = 3;
 
@@ -29,7 +29,11 @@ pub fn rounds() -> usize {
 }
 
 pub fn ours(arguments: &str, op: &str) -> Cost {
-    let run = measure(&mut ssdlab(&format!("run {arguments} --time {SECONDS}s --json")));
+    built(env!("CARGO_BIN_EXE_ssdlab"), arguments, op)
+}
+
+pub fn built(binary: &str, arguments: &str, op: &str) -> Cost {
+    let run = measure(&mut command(binary, &format!("run {arguments} --time {SECONDS}s --json")));
     Cost::of(&run, &run.json()[op])
 }
 

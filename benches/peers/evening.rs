@@ -4,12 +4,16 @@ use serde_json::Value;
 
 use crate::support::{measure, scratch, ssdlab};
 
-const DRIVES: [&str; 4] = ["tlc-nvme-1tb", "mx100-512", "qlc-nvme-2tb", "tlc-nvme-1tb,capacity=4TB"];
+const DRIVES: [&str; 4] = ["tlc-nvme-1tb", "mx100-512", "qlc-dramless-500", "tlc-nvme-1tb,capacity=4TB"];
 /// The tests that share states or reach them quickly, each with the settings that make it classic, and its key figures.
 const CLASSIC: [(&str, &str, &[&str]); 5] = [
-    ("write-cache", "", &["cache_bytes", "cached_mb_per_s", "sustained_mb_per_s"]),
+    ("write-cache", "--set burst=8%", &["cache_bytes", "cached_mb_per_s", "sustained_mb_per_s"]),
     ("consistency", "--set time=90min", &["burst_iops", "steady_iops"]),
-    ("trim", "", &["fresh_write_mb_per_s", "dirty_write_mb_per_s", "trimmed_write_mb_per_s"]),
+    (
+        "trim",
+        "--set from_steady=true --set preconditioning=classic --set span=20% --set time=5min",
+        &["fresh_write_mb_per_s", "dirty_write_mb_per_s", "trimmed_write_mb_per_s"],
+    ),
     (
         "fill-states",
         "--set preconditioning=classic",

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use ssdlab_bare::{Load, read_at_random};
 
-use crate::costs::{Cost, SECONDS, fio, in_turns, medians, ours, rounds, row};
+use crate::costs::{Cost, SECONDS, built, fio, in_turns, medians, ours, rounds, row};
 use crate::support::{LoopDevice, measure, median, scratch, ssdlab};
 
 /// The benchmark starts itself with this set, so that the loop is a process whose whole cost the kernel counts.
@@ -36,8 +36,20 @@ impl Case<'_> {
     }
 
     fn ours(&self) -> Cost {
+        ours(&self.arguments(), "read")
+    }
+
+    fn arguments(&self) -> String {
         let buffered = if self.buffered { "--buffered" } else { "" };
-        ours(&format!("{} --rw randread --bs 4k --qd {} {buffered}", self.target, self.depth), "read")
+        format!("{} --rw randread --bs 4k --qd {} {buffered}", self.target, self.depth)
+    }
+
+    /// `binary` is what `packaging/static` has built.
+    fn compare_static(&self, binary: &str) {
+        let [own, ordinary] = in_turns([&|| built(binary, &self.arguments(), "read"), &|| self.ours()]);
+        let shares: Vec<f64> =
+            own.iter().zip(ordinary).map(|(own, ordinary)| ordinary.cpu / own.cpu).collect();
+        row(self.name, "the static binary's I/Os per CPU second ÷ the ordinary one's", &shares, 0.97, "");
     }
 
     /// fio aligns its buffers only for direct I/O, and some processors copy into an unaligned one slowly.
@@ -73,6 +85,9 @@ impl Case<'_> {
             let [ours, bare] = in_turns([&|| self.ours(), &|| self.bare(true)]);
             let shares: Vec<f64> = ours.iter().zip(bare).map(|(ours, bare)| bare.cpu / ours.cpu).collect();
             row(self.name, "the first, if the loop's buffers are not registered", &shares, 0.9, "");
+        }
+        if let Ok(binary) = std::env::var("SSDLAB_STATIC") {
+            self.compare_static(&binary);
         }
         median(&share(bare))
     }

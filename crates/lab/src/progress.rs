@@ -12,7 +12,7 @@ use ssdlab_model::plan::Test;
 use ssdlab_model::result::{self, Sample};
 use ssdlab_model::units::Nanos;
 use ssdlab_runner::target::Target;
-use ssdlab_runner::{Controls, Estimate, Watcher};
+use ssdlab_runner::{Controls, Watcher};
 
 use crate::Status;
 
@@ -142,9 +142,7 @@ pub(crate) struct Relay<'a> {
     /// The times below are on the target's clock, which a simulated drive runs faster.
     began_on_clock: Nanos,
     test_should_end: Cell<Nanos>,
-    later_tests: Cell<Nanos>,
-    /// Of this test and those after it, as this one began.
-    expected: Cell<Estimate>,
+    outlook: Cell<result::Outlook>,
 }
 
 impl<'a> Relay<'a> {
@@ -155,8 +153,7 @@ impl<'a> Relay<'a> {
             began: Instant::now(),
             began_on_clock: target.backend.now(),
             test_should_end: Cell::default(),
-            later_tests: Cell::default(),
-            expected: Cell::default(),
+            outlook: Cell::default(),
         }
     }
 
@@ -177,13 +174,13 @@ impl<'a> Relay<'a> {
     fn send(&self, event: Event) {
         let now = self.clock.now();
         let done = (now - self.began_on_clock).as_secs();
-        let left = (self.test_should_end.get() - now + self.later_tests.get()).as_secs();
+        let result::Outlook { this_test, later_tests, sooner, later, .. } = self.outlook.get();
+        let left = (self.test_should_end.get() - now + later_tests).as_secs();
         let simulated = self.clock.engine().is_virtual();
         let real_seconds_each =
             if simulated { self.began.elapsed().as_secs_f64() / done.max(1.0) } else { 1.0 };
         let real = |seconds: f64| Duration::from(Nanos::from_secs_f64(seconds * real_seconds_each));
-        let Estimate { time, sooner, later, .. } = self.expected.get();
-        let share_left = (left / time.as_secs().max(1e-3)).min(1.0);
+        let share_left = (left / (this_test + later_tests).as_secs().max(1e-3)).min(1.0);
         self.observe.borrow_mut()(&Progress {
             event,
             share_done: done / (done + left).max(1e-3),
@@ -196,10 +193,12 @@ impl<'a> Relay<'a> {
 }
 
 impl Watcher for Relay<'_> {
-    fn test_began(&self, test: &Test, number: usize, count: usize, left: &[Estimate]) {
-        self.expect(left.first().map_or(Nanos::ZERO, |estimate| estimate.time));
-        self.expected.set(left.iter().copied().sum());
-        self.later_tests.set(left.iter().skip(1).map(|estimate| estimate.time).sum());
+    fn foresee(&self, outlook: &result::Outlook) {
+        self.expect(outlook.this_test);
+        self.outlook.set(*outlook);
+    }
+
+    fn test_began(&self, test: &Test, number: usize, count: usize) {
         self.send(Event::TestBegan { name: test.name.clone(), title: test.title.clone(), number, count });
     }
 

@@ -18,6 +18,7 @@ mod memory;
 pub mod meter;
 mod monitor;
 mod other_drives;
+mod outlook;
 mod pace;
 mod peak;
 mod power_cut;
@@ -75,7 +76,10 @@ pub const DEFAULT_IO_TIMEOUT: Nanos = Nanos::secs(120);
 /// Hears what a run is doing, to show it.
 pub trait Watcher {
     /// `left` is the estimate for this test and all after it.
-    fn test_began(&self, _test: &Test, _number: usize, _count: usize, _left: &[Estimate]) {}
+    fn test_began(&self, _test: &Test, _number: usize, _count: usize) {}
+
+    /// Before each test, and whenever the forecast is made anew.
+    fn foresee(&self, _outlook: &ssdlab_model::result::Outlook) {}
 
     fn activity(&self, _label: &str) {}
 
@@ -136,6 +140,8 @@ struct Runner<'a> {
     has_switched_cache: bool,
     on_pause: OnPause,
     /// Of a step that is long, and whose bytes are known.
+    /// The speeds of the latest forecast.
+    forecast_by: Option<estimate::Speeds>,
     pace: Option<pace::Pace>,
     _awake: Option<Awake>,
 }
@@ -242,6 +248,7 @@ impl<'a> Runner<'a> {
             has_switched_cache: false,
             on_pause: OnPause::Keep,
             pace: None,
+            forecast_by: None,
             _awake: (!matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated)).then(Awake::keep),
             log,
         }

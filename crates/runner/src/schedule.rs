@@ -7,12 +7,11 @@ use ssdlab_model::error::{Error, ErrorCode, ErrorKind, Result};
 use ssdlab_model::hardware::Health;
 use ssdlab_model::plan::{Needs, Plan, Start, Step, Test};
 use ssdlab_model::result::{
-    DriveState, Event, Outcome, Outlook, Record, Review, RunNote, Skip, Status, TargetInfo, TargetKind,
+    DriveState, Event, Outcome, Record, Review, RunNote, Skip, Status, TargetInfo, TargetKind,
 };
 
-use super::budget::{Turn, admit};
+use super::budget::Turn;
 use super::ending::switches_cache;
-use super::estimate::{Estimator, Speeds};
 use super::{Estimate, NextRound, Runner, Walk};
 
 const POLLS_TO_VANISH: u32 = 10;
@@ -82,12 +81,11 @@ impl Runner<'_> {
             let (test, number) = (&plan.tests[turn.test], first + index);
             self.controls.cancel.check()?;
             let fits = self.fit_to_budget(plan, &turns[index..], &mut estimates[index..]);
-            self.controls.watcher.test_began(
-                test,
-                number + 1 - earlier,
-                count - earlier,
-                &estimates[index..],
-            );
+            self.controls.watcher.foresee(&self.outlook(&estimates[index..]));
+            self.controls.watcher.test_began(test, number + 1 - earlier, count - earlier);
+            let revise = |runner: &mut Self, steps_done| {
+                runner.revise_outlook(plan, &turns[index..], &estimates[index..], steps_done)
+            };
             // A real drive must never see the same data twice. A simulated one keeps none, and repeats exactly.
             let is_repeatable = self.target.info.kind == TargetKind::Simulated && test.start == Start::Clean;
             let draw = if is_repeatable { turn.repeat.into() } else { number as u64 };
@@ -115,7 +113,7 @@ impl Runner<'_> {
                 let status = match reason {
                     Some(reason) => Status::Skipped(reason),
                     None if !fits => Status::Skipped(Skip::LeftOut { budget }),
-                    None => match self.run_test(test, &std::mem::take(&mut to_restore)) {
+                    None => match self.run_test(test, &std::mem::take(&mut to_restore), &revise) {
                         Err(error)
                             if error.kind() == ErrorKind::Interrupted
                                 && !self.controls.cancel.is_requested() =>
@@ -176,48 +174,13 @@ impl Runner<'_> {
         }
     }
 
-    /// Of each turn, from the drive's present contents. A test is taken to cost the same in every repeat.
-    fn costs(&self, plan: &Plan, turns: &[Turn], speeds: Speeds) -> Vec<Estimate> {
-        let mut estimator = Estimator::new(self.target, speeds);
-        estimator.contents = self.contents.clone();
-        let has_meter = self.log.review().header.meter.is_some();
-        let mut by_test = vec![None; plan.tests.len()];
-        let cost = |turn: &Turn| {
-            *by_test[turn.test].get_or_insert_with(|| estimator.test(&plan.tests[turn.test], has_meter))
-        };
-        turns.iter().map(cost).collect()
-    }
-
-    /// Whether the first turn may run. Gives it its share of the budget, and brings the estimates up to date.
-    fn fit_to_budget(&mut self, plan: &Plan, turns: &[Turn], estimates: &mut [Estimate]) -> bool {
-        let costs = self.costs(plan, turns, Speeds::likely(self.target, &self.log.review().runs));
-        if plan.budget.is_unlimited() {
-            estimates.copy_from_slice(&costs);
-            return true;
-        }
-        let now = self.target.backend.now();
-        let shares = admit(plan, turns, &costs, self.spending.left(now));
-        for ((estimate, cost), share) in estimates.iter_mut().zip(costs).zip(&shares) {
-            *estimate = share.map_or_else(Estimate::default, |_| cost);
-        }
-        shares[0].map(|share| self.spending.allow(share, now)).is_some()
-    }
-
-    fn outlook(&self, estimates: &[Estimate]) -> Outlook {
-        let all: Estimate = estimates.iter().copied().sum();
-        let room = self.spending.left(self.target.backend.now()).time;
-        Outlook {
-            at: self.time_stamp(),
-            sooner: all.sooner,
-            later: all.later.min(room - all.time),
-            this_test: estimates[0].time,
-            later_tests: estimates[1..].iter().map(|estimate| estimate.time).sum(),
-            time_spent: self.spending.time(self.target.backend.now()),
-            written: self.spending.written,
-        }
-    }
-
-    fn run_test(&mut self, test: &Test, to_restore: &[Step]) -> Result<()> {
+    /// `after_step` is given the number of steps that are done.
+    fn run_test(
+        &mut self,
+        test: &Test,
+        to_restore: &[Step],
+        after_step: &dyn Fn(&mut Self, usize) -> Result<()>,
+    ) -> Result<()> {
         if test.power_cut().is_some() {
             // No state is made or restored, as that would destroy what is to be checked.
             return self.step(&test.steps[0]);
@@ -239,12 +202,13 @@ impl Runner<'_> {
         if test.start == Start::Clean && self.has_switched_cache {
             self.put_back_caches()?;
         }
-        self.walk(test, &|runner, index| {
+        self.walk(test, 0, &|runner, index| {
             if index == 0 && runner.state == DriveState::Fresh && runner.written_since_erase.0 > 0 {
                 // An earlier test has written to the erased drive.
                 runner.state = DriveState::AsFound;
             }
-            runner.seek(&test.steps, index, state_before(&test.steps[..index]))
+            runner.seek(&test.steps, index, state_before(&test.steps[..index]))?;
+            after_step(runner, index + 1)
         })
     }
 

@@ -45,9 +45,13 @@ pub(crate) trait Walk {
         if test.start == Start::Clean { self.start_clean(&test.steps, false) } else { Ok(()) }
     }
 
-    /// A whole test, from its start. `step` does the step of an index.
-    fn walk(&mut self, test: &Test, step: &dyn Fn(&mut Self, usize) -> Result<()>) -> Result<()> {
-        let mut index = 0;
+    /// A test, from the step `index` on. `step` does the step of an index.
+    fn walk(
+        &mut self,
+        test: &Test,
+        mut index: usize,
+        step: &dyn Fn(&mut Self, usize) -> Result<()>,
+    ) -> Result<()> {
         while index < test.steps.len() {
             match sharing::shortcut(self, test, index) {
                 // It begins with no rest, as it would have none after making the state itself.

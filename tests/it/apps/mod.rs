@@ -113,7 +113,7 @@ fn a_well_used_drive_is_aged_once_and_the_test_before_keeps_its_figures() {
     let (together, first, second) =
         (run("fill-states,apps-used", office), run("fill-states", ""), run("apps-used", office));
     assert_eq!(together["fill-states"]["metrics"], first["fill-states"]["metrics"]);
-    let ages = |tests: &Value| measurements(&tests["apps-used"]).any(|own| own["id"] == "ageing");
+    let ages = |tests: &Value| measurements(&tests["apps-used"]).any(|own| own["id"] == "spread");
     assert_eq!([ages(&together), ages(&second)], [false, true]);
     let fresh = review(&format!("{drive} --only apps {office}"));
     assert!(busy_seconds(&together["apps-used"], "office") > busy_seconds(&fresh["tests"]["apps"], "office"));

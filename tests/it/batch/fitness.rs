@@ -42,7 +42,7 @@ fn ceph_is_answered_by_one_threads_rate_and_an_instant_flush_is_questioned() {
     assert_eq!(findings(&poor), [["ceph-journal", "weakness"]]);
     assert_eq!(findings(&ceph(&programming_in("200us"))), [["ceph-journal", "neutral"]]);
     let protected = ceph("sim:enterprise-nvme-960,capacity=2GiB");
-    assert_eq!(findings(&protected), [["ceph-journal", "strength"], ["flush-too-fast", "neutral"]]);
+    assert_eq!(findings(&protected), [["ceph-journal", "strength"], ["flush-too-fast", "inconclusive"]]);
 }
 
 #[test]

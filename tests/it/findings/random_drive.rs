@@ -26,9 +26,20 @@ pub struct RandomDrive {
 
 impl RandomDrive {
     pub fn new(seed: u64) -> Self {
+        Self::scaled(seed, 1, 1)
+    }
+
+    /// With the capacity and the speed of a small SATA drive.
+    pub fn life_size(seed: u64) -> Self {
+        let mut drive = Self::scaled(seed, 256, 16);
+        drive.plain += ",link_read=550MB/s,link_write=520MB/s,read_iops=30000,write_iops=30000";
+        drive
+    }
+
+    fn scaled(seed: u64, times: u64, faster: u64) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut draw = |low: u64, high: u64| random.random_range(low..=high);
-        let (capacity, spare_percent, dies) = (64 * draw(4, 7), draw(7, 40), 1 << draw(1, 3));
+        let (capacity, spare_percent, dies) = (times * 64 * draw(4, 7), draw(7, 40), faster << draw(1, 3));
         let (trims, compresses, throttles) = (draw(0, 2) > 0, draw(0, 2) == 0, draw(0, 3) == 0);
         let mut plain = format!(
             "sim:reference,capacity={capacity}MiB,spare={spare_percent}%,dies={dies},channels={},page={}KiB,\

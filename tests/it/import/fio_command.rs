@@ -75,7 +75,7 @@ fn what_cannot_be_followed_is_refused_with_its_cause() {
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
     let said = fio(&folder, &format!("--name=a {DRIVE} --size=1m --cpus_allowed=0 --exec_prerun=true"))
         .exits(0)
-        .stderr;
+        .stdout;
     assert!(
         ["`cpus_allowed`", "never run: `exec_prerun`"]
             .iter()

@@ -70,7 +70,8 @@ fn every_shipped_test_gives_the_same_with_its_steps_renamed_and_bound() {
             .iter()
             .map(|measurement| measurement["id"].as_str().unwrap());
         assert!(
-            ids.filter(|id| !["fill", "trim_all", "ageing"].contains(id)).all(|id| id.starts_with("step")),
+            ids.filter(|id| !["fill", "trim_all", "spread", "confirmation", "ageing"].contains(id))
+                .all(|id| id.starts_with("step")),
             "{name} kept an id"
         );
         assert!(

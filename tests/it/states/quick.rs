@@ -1,15 +1,16 @@
 //! Quick preconditioning and forecasts, on random drives that had no part in their design. `SSDLAB_PROFILES=200` sets how many.
 
 use serde_json::Value;
+use ssdlab_model::result::Record;
 use ssdlab_model::units::Nanos;
 
 use super::{measurements, notes, review};
 use crate::findings::random_drive::RandomDrive;
 use crate::support::{Expect, number, scratch, ssdlab, warning_codes};
 
-fn drives(usual: u64) -> impl Iterator<Item = RandomDrive> {
+fn drives(usual: u64, make: fn(u64) -> RandomDrive) -> impl Iterator<Item = RandomDrive> {
     let count = std::env::var("SSDLAB_PROFILES").map_or(usual, |count| count.parse().unwrap());
-    (5000..5000 + count).map(RandomDrive::new)
+    (5000..5000 + count).map(make)
 }
 
 /// The bytes that it took to reach steady state, and the test. Its `level` is measured over so much of the drive.
@@ -30,7 +31,7 @@ fn level(test: &Value) -> f64 {
 #[test]
 fn quick_preconditioning_ends_at_the_classic_level_for_half_the_writes() {
     let (mut shares, mut worst, mut held) = (Vec::new(), 0.0f64, 0);
-    for drive in drives(32) {
+    for drive in drives(32, RandomDrive::new) {
         let target = drive.hot_target();
         // A cache that keeps coming back makes the speed swing, and only its mean over several swings is a level.
         let share = if drive.folds() { "100%" } else { "25%" };
@@ -58,20 +59,34 @@ fn quick_preconditioning_ends_at_the_classic_level_for_half_the_writes() {
 #[ignore = "simulates 100 hours"]
 fn after_five_minutes_the_forecast_holds_the_true_length() {
     let (mut held, mut widths) = (0, Vec::new());
-    for drive in drives(30) {
+    for drive in drives(30, RandomDrive::life_size) {
         let folder = scratch();
-        let target = format!("{},capacity=8GiB", drive.hot_target());
+        let target = drive.hot_target();
         let mut command =
             ssdlab(&format!("review {target} --plan evening --within 100h --io-timeout 1h --out r"));
         command.current_dir(&folder).succeeds();
         let result = ssdlab_model::result::read(&folder.path().join("r")).unwrap();
-        let outlooks = || result.runs.iter().filter_map(|run| run.outlook);
-        let then = outlooks().rfind(|outlook| outlook.time_spent <= Nanos::secs(300)).unwrap();
+        let journal = std::fs::read_to_string(folder.path().join("r/journal.jsonl")).unwrap();
+        let outlook = |line: &str| match serde_json::from_str(line).ok()? {
+            Record::TestBegan { outlook, .. } => outlook,
+            Record::Outlook(outlook) => Some(outlook),
+            _ => None,
+        };
+        let then = journal
+            .lines()
+            .filter_map(outlook)
+            .take_while(|own| own.time_spent <= Nanos::secs(300))
+            .last()
+            .unwrap();
         let last = result.runs.iter().flat_map(|run| &run.measurements).next_back().unwrap();
         let length = last.started + last.stats.elapsed.as_secs();
         let likely = then.time_spent + then.this_test + then.later_tests;
         let (least, most) = ((likely - then.sooner).as_secs(), (likely + then.later).as_secs());
         println!("{least:.0} to {most:.0} s (likely {:.0}) for {length:.0} s on {target}", likely.as_secs());
+        if let Ok(k) = std::env::var("KEEP") {
+            std::fs::copy(folder.path().join("r/journal.jsonl"), format!("{k}/{}.jsonl", widths.len()))
+                .unwrap();
+        }
         held += usize::from((least..=most).contains(&length));
         widths.push(most / least);
     }

@@ -52,6 +52,7 @@ impl Folded {
             Record::Sample(sample) => self.with_measurement(|open| open.samples.push(sample)),
             Record::Checkpoints(points) => self.with_measurement(|open| open.checkpoints.extend(points)),
             Record::Reading(reading) => self.with_measurement(|open| open.readings.push(reading)),
+            Record::Outlook(outlook) => self.with_run(|run| run.outlook = Some(outlook)),
             Record::Expected { left } => self.with_run(|run| {
                 if let (Some(now), Some(outlook)) = (run.last_heard(), &mut run.outlook) {
                     outlook.this_test = Nanos::from_secs_f64((now - outlook.at).max(0.0)) + left;

@@ -46,6 +46,8 @@ pub enum Record {
     Sample(Sample),
     Checkpoints(Vec<Checkpoint>),
     Reading(Reading),
+    /// Replaces the one that the running test began with.
+    Outlook(Outlook),
     /// The running test now expects to need this much longer, by the drive's own speed.
     Expected {
         left: Nanos,

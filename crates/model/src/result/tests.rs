@@ -18,7 +18,8 @@ const TROUBLES: &str = include_str!("../../../../tests/fixtures/version-2/troubl
 
 const SCAN: &str = include_str!("../../../../tests/fixtures/version-2/scan/journal.jsonl");
 
-const PROGRAMS: [&str; 5] = [
+const PROGRAMS: [&str; 6] = [
+    include_str!("../../../../tests/fixtures/version-2/quick/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-2/postgres/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-2/power-cut/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-2/verified/journal.jsonl"),

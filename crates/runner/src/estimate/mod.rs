@@ -32,6 +32,9 @@ const TO_PRECONDITION: f64 = 1.15;
 /// Drives of one sequential speed differ by this factor, either way, in how fast they collect garbage.
 const STEADY_DOUBT: f64 = 2.0;
 
+/// Our rule of thumb. Tests share the doubt about the drive's speed, but not that about its cache, its heat or its spare area.
+const CORRELATION: f64 = 0.3;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Estimate {
     /// A likely figure.
@@ -49,6 +52,21 @@ impl Estimate {
         let [time, least, most] =
             [1.0, 1.0 / doubt, doubt].map(|factor| Nanos::from_secs_f64(seconds * factor));
         Self { time, writes, sooner: time - least, later: most - time }
+    }
+
+    /// Of several tests. They are not all at one end of their ranges at once, so those add up as errors do that are partly
+    /// related.
+    pub fn of_tests(each: &[Self]) -> Self {
+        let combined = |side: fn(&Self) -> Nanos| {
+            let seconds = || each.iter().map(|own| side(own).as_secs());
+            let (sum, squares) = (seconds().sum::<f64>(), seconds().map(|own| own * own).sum::<f64>());
+            Nanos::from_secs_f64((CORRELATION * sum * sum + (1.0 - CORRELATION) * squares).sqrt())
+        };
+        Self {
+            sooner: combined(|own| own.sooner),
+            later: combined(|own| own.later),
+            ..each.iter().copied().sum()
+        }
     }
 
     pub(super) fn times(self, count: u32) -> Self {
@@ -160,8 +178,12 @@ impl<'a> Estimator<'a> {
     pub fn test(&mut self, test: &Test, has_meter: bool) -> Estimate {
         match skip_reason(test, self.target, has_meter) {
             Some(_) => Estimate::default(),
-            None => self.cost_of(|own| own.walk(test, &|own, index| own.step(&test.steps[index]))),
+            None => self.rest_of(test, 0),
         }
+    }
+
+    pub fn rest_of(&mut self, test: &Test, steps_done: usize) -> Estimate {
+        self.cost_of(|own| own.walk(test, steps_done, &|own, index| own.step(&test.steps[index])))
     }
 
     /// For a transfer whose size is known.

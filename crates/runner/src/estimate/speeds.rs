@@ -26,7 +26,7 @@ const USUAL_SPARE: f64 = 0.1;
 const COST_OF_COLLECTING: f64 = 1.5;
 
 /// In bytes and requests a second.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Speed {
     pub bytes: f64,
     /// For each request that is outstanding.
@@ -34,7 +34,7 @@ pub(super) struct Speed {
     pub iops: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Speeds {
     /// Times the reads, and the writes, that end at a number of bytes or requests.
     pub(super) reads: Speed,

@@ -268,7 +268,7 @@ pub(super) fn estimate(replay: &Replay, estimator: &mut Estimator) -> Result<Est
         }
         _ if estimator.target.read_only => Estimate::default(),
         // At most; nothing is written for what a fill has covered.
-        _ => Estimate { writes: read.min(reach), ..Estimate::default() },
+        _ => estimator.transfer(Bytes(0), read.min(reach)),
     };
     let transfer = estimator.transfer(read, written);
     let time = if replay.timing == Timing::Original { transfer.time.max(length) } else { transfer.time };

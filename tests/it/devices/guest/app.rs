@@ -13,11 +13,16 @@ fn ask(guest: &mut Guest, route: &str, posted: &str) -> Value {
     guest.sh(format!("wget -q -O - --header 'Content-Type: application/json' {posted} {url}")).json()
 }
 
-pub fn plugged_and_pulled(guest: &mut Guest) {
+fn start(guest: &mut Guest) {
+    guest.sh("rm -f /tmp/app-address").succeeds();
     guest
         .sh("ip link set lo up; ssdlab app --no-open --library /tmp/library >/tmp/app-address 2>/dev/null &")
         .succeeds();
     guest.sh("until grep -q key /tmp/app-address; do sleep 0.2; done").succeeds();
+}
+
+pub fn plugged_and_pulled(guest: &mut Guest) {
+    start(guest);
     let path_of_new = |guest: &mut Guest| {
         let listed = ask(guest, "drives?", "");
         listed["drives"]
@@ -56,5 +61,26 @@ pub fn plugged_and_pulled(guest: &mut Guest) {
         "{told}"
     );
     wait_until(|| path_of_new(guest).is_none());
+    ask(guest, "quit?", "--post-data '{}'");
+}
+
+/// `packaging/static` builds it, and `.ci/run` puts it on the path. The guest has no C library afterwards.
+pub fn static_binary(guest: &mut Guest) {
+    let path = std::env::var_os("PATH").unwrap();
+    let built =
+        std::env::split_paths(&path).map(|folder| folder.join("ssdlab-static")).find(|own| own.is_file());
+    fs::copy(built.expect("ssdlab-static is on the path"), guest.path("static")).unwrap();
+    guest.sh("rm -r /lib /lib64; ! ssdlab --version && cp static /bin/ssdlab").succeeds();
+    let drive = guest.node("SPARE");
+    assert_eq!(
+        guest.sh(format!("ssdlab check {drive} --out /tmp/static-check --json; true")).json()["complete"],
+        true
+    );
+    let review = format!(
+        "ssdlab review {drive} --destroy SPARE --plan flush --set time=200ms --out /tmp/static-review --json"
+    );
+    assert_eq!(guest.sh(review).json()["tests"]["flush"]["status"], "done");
+    start(guest);
+    assert!(ask(guest, "drives?", "")["drives"].to_string().contains("SPARE"));
     ask(guest, "quit?", "--post-data '{}'");
 }

@@ -63,11 +63,11 @@ fn a_test_file_follows_the_size_of_the_model() {
 }
 
 #[test]
-fn a_state_that_is_reused_is_printed_and_must_be_a_steady_one() {
+fn a_state_that_is_reused_is_printed_and_must_be_a_filled_one() {
     assert!(built_in("apps-used").tests[0].reuses_state);
-    let text = "reuse_state = true\nsteps = [{ state = 'full' }]";
+    let text = "reuse_state = true\nsteps = [{ state = 'fresh' }]";
     let error = crate::plan::parse(text, "mine.toml", &Selection::default()).unwrap_err();
-    assert!(error.to_string().contains("only a steady state can be reused"), "{error}");
+    assert!(error.to_string().contains("only a full or a steady state can be reused"), "{error}");
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn what_cannot_be_followed_is_refused_by_name_and_line() {
         "rw=randread:8",
         "ioengine=null",
         "iodepth=0",
-        "iodepth=5000",
+        "iodepth=50000",
         "size=1.5g",
         "size=1",
         "bsrange=512-64m",
