@@ -75,7 +75,7 @@ impl Case<'_> {
             self.name,
             "I/Os per CPU second ÷ the loop's",
             &share(bare),
-            0.9,
+            if self.name.starts_with("direct") { 0.95 } else { 0.9 },
             &medians(&all, |cost| cost.cpu, "ns"),
         );
         row(self.name, "IOPS ÷ the loop's", &speed, 0.95, &medians(&all, |cost| cost.iops, "IOPS"));

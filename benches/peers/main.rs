@@ -13,6 +13,8 @@ mod fitness;
 mod limit;
 mod paste;
 #[cfg(target_os = "linux")]
+mod postgres;
+#[cfg(target_os = "linux")]
 mod power_cut;
 mod replay;
 mod report;
@@ -36,6 +38,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("fitness", fitness::run),
     #[cfg(target_os = "linux")]
     ("power-cut", power_cut::run),
+    #[cfg(target_os = "linux")]
+    ("postgres", postgres::run),
 ];
 
 fn main() {

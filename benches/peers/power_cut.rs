@@ -1,9 +1,8 @@
-//! `power-cut` beside the same flushed writes with no record, the memory of its check, and `postgres` beside
-//! PostgreSQL's own `pg_test_fsync`. It needs root, for loop devices.
+//! `power-cut` beside the same flushed writes with no record, and the memory of its check. It needs root, for loop devices.
 
 use std::fs::File;
 
-use crate::support::{LoopDevice, command, measure, scratch, spread, ssdlab};
+use crate::support::{LoopDevice, measure, scratch, spread, ssdlab};
 
 const ROUNDS: usize = 5;
 const SAME_WRITES: &str = "name = 'plain'\nstart = 'as found'\n\
@@ -41,28 +40,4 @@ pub fn run() {
     );
     let checked = &run.json()["tests"]["power-cut"]["metrics"]["checked_writes"];
     println!("Writing and checking {checked} writes took at most {:.0} MiB.", run.peak_mib);
-    drop(large);
-
-    if command("pg_test_fsync", "--version").output().is_err() {
-        return println!("pg_test_fsync is not on the path.");
-    }
-    let methods = ["open_datasync", "fdatasync", "fsync", "open_sync"];
-    let round = |_| {
-        let theirs = measure(command("pg_test_fsync", "--secs-per-test 1").current_dir(&folder)).stdout;
-        let ours = measure(
-            ssdlab("review . --plan postgres --set clients=1 --set time=1s --json").current_dir(&folder),
-        )
-        .json();
-        methods.map(|method| {
-            let mut lines = theirs.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-            let rate: f64 = lines.find(|words| words.first() == Some(&method)).unwrap()[1].parse().unwrap();
-            ours["tests"]["postgres"]["metrics"][format!("{method}_1_commits_per_second")].as_f64().unwrap()
-                / rate
-        })
-    };
-    let rounds: Vec<[f64; 4]> = (0..ROUNDS).map(round).collect();
-    println!("\n| method | `postgres` over `pg_test_fsync` |\n|---|---|");
-    for (index, method) in methods.iter().enumerate() {
-        println!("| {method} | {} |", spread(&rounds.iter().map(|round| round[index]).collect::<Vec<_>>()));
-    }
 }

@@ -19,7 +19,7 @@ use crate::prepared::{SINGLE, STRIPE};
 use crate::shown::serialise_as;
 use crate::{BatchResult, Judgement, Results, ToText, Warning};
 
-/// Reads a stored result, as `ssdlab show` does: of a [batch](Self::batch), or else with [`Review::open`].
+/// Reads a stored result, as `ssdlab show` does. It may be of one drive, or of a batch.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]

@@ -25,6 +25,7 @@ use crate::{Access, Ask, Forecast, Prepared, power_cut};
 #[must_use]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(description = "A review that is yet to run, with the choices of `ssdlab review`.")]
 #[non_exhaustive]
 pub struct Setup {
     /// A folder, a file, a device, `null:`, `sim:PROFILE` or `raid0:A+B`.

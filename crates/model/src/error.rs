@@ -38,7 +38,7 @@ pub enum ErrorKind {
 pub enum ErrorCode {
     /// Writing beside the user's files needs a yes.
     NeedsConsent,
-    /// Writing would destroy the target. [`ErrorFields::destroy_id`] gives it up.
+    /// Writing would destroy the target. The field `destroy_id` has the ID that gives it up.
     NeedsDestroy,
     /// The target is mounted, or another program or run is using it or the result.
     InUse,
@@ -75,7 +75,7 @@ pub enum ErrorCode {
 pub struct ErrorFields {
     /// The file, folder or drive that it is about.
     pub path: Option<String>,
-    /// The value of [`Setting::Destroy`] that would give up the target.
+    /// The value of the setting `destroy` that would give up the target.
     pub destroy_id: Option<String>,
     /// The request that failed or hung.
     pub request: Option<FailedRequest>,

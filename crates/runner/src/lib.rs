@@ -139,9 +139,8 @@ struct Runner<'a> {
     condition: Condition,
     has_switched_cache: bool,
     on_pause: OnPause,
+    ahead: Option<outlook::Ahead>,
     /// Of a step that is long, and whose bytes are known.
-    /// The speeds of the latest forecast.
-    forecast_by: Option<estimate::Speeds>,
     pace: Option<pace::Pace>,
     _awake: Option<Awake>,
 }
@@ -248,7 +247,7 @@ impl<'a> Runner<'a> {
             has_switched_cache: false,
             on_pause: OnPause::Keep,
             pace: None,
-            forecast_by: None,
+            ahead: None,
             _awake: (!matches!(target.info.kind, TargetKind::Null | TargetKind::Simulated)).then(Awake::keep),
             log,
         }

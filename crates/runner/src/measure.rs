@@ -331,6 +331,9 @@ impl Observer for Recording<'_, '_> {
             self.runner.log.add(Record::Checkpoints(checkpoints))?;
         }
         self.take_readings()?;
+        if self.measurement.tag.preparation {
+            self.runner.revise_outlook()?;
+        }
         self.runner.spending.check(self.runner.target.backend.now())?;
         let is_settled = self.knows_enough();
         let is_void = self.gives_way && self.paused().is_some();

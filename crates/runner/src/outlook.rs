@@ -1,29 +1,44 @@
 //! What is left of a running review, by the speeds that the drive has shown so far.
 
+use std::sync::Arc;
+
 use ssdlab_model::error::Result;
 use ssdlab_model::plan::Plan;
 use ssdlab_model::result::{Outlook, Record};
 use ssdlab_model::units::Nanos;
 
 use super::budget::{Turn, admit};
+use super::contents::Contents;
 use super::estimate::{Estimator, Speeds};
 use super::{Estimate, Runner};
 
 /// Within a test, the forecast is made anew at most this often, as it may have to read the plan's traces.
 const BETWEEN_REVISIONS: Nanos = Nanos::secs(20);
 
+/// The work that is left as the running step began, and what the latest forecast of it rested on.
+pub(super) struct Ahead {
+    plan: Arc<Plan>,
+    /// The running one, and those after it that are likely to fit the budget.
+    turns: Vec<Turn>,
+    steps_done: usize,
+    contents: Contents,
+    step_began: Nanos,
+    speeds: Speeds,
+    revised: Nanos,
+}
+
 impl Runner<'_> {
     fn speeds(&self) -> Speeds {
         Speeds::likely(self.target, &self.log.review().runs)
     }
 
-    /// Of each turn, from the drive's present contents. The first has done so many steps. A test is taken to cost the same
-    /// in every repeat.
-    fn costs(&self, plan: &Plan, turns: &[Turn], steps_done: usize) -> Vec<Estimate> {
-        let mut estimator = Estimator::new(self.target, self.speeds());
-        estimator.contents = self.contents.clone();
+    /// Of each turn. A test is taken to cost the same in every repeat.
+    fn costs(&self, ahead: &Ahead) -> Vec<Estimate> {
+        let Ahead { plan, turns, steps_done, .. } = ahead;
+        let mut estimator = Estimator::new(self.target, ahead.speeds);
+        estimator.contents = ahead.contents.clone();
         let has_meter = self.log.review().header.meter.is_some();
-        let begun = (steps_done > 0).then(|| estimator.rest_of(&plan.tests[turns[0].test], steps_done));
+        let begun = (*steps_done > 0).then(|| estimator.rest_of(&plan.tests[turns[0].test], *steps_done));
         let mut by_test = vec![None; plan.tests.len()];
         let cost = |turn: &Turn| {
             *by_test[turn.test].get_or_insert_with(|| estimator.test(&plan.tests[turn.test], has_meter))
@@ -31,46 +46,60 @@ impl Runner<'_> {
         begun.into_iter().chain(turns[usize::from(begun.is_some())..].iter().map(cost)).collect()
     }
 
-    /// Whether the first turn may run. Gives it its share of the budget, and brings the estimates up to date.
-    pub(super) fn fit_to_budget(&mut self, plan: &Plan, turns: &[Turn], estimates: &mut [Estimate]) -> bool {
-        let costs = self.costs(plan, turns, 0);
-        self.forecast_by = Some(self.speeds());
-        if plan.budget.is_unlimited() {
-            estimates.copy_from_slice(&costs);
-            return true;
-        }
+    /// Whether the first turn may run, and what each will cost. Gives the first its share of the budget.
+    pub(super) fn fit_to_budget(&mut self, plan: &Arc<Plan>, turns: &[Turn]) -> (bool, Vec<Estimate>) {
         let now = self.target.backend.now();
-        let shares = admit(plan, turns, &costs, self.spending.left(now));
-        for ((estimate, cost), share) in estimates.iter_mut().zip(costs).zip(&shares) {
-            *estimate = share.map_or_else(Estimate::default, |_| cost);
+        let mut ahead = Ahead {
+            plan: Arc::clone(plan),
+            turns: turns.to_vec(),
+            steps_done: 0,
+            contents: self.contents.clone(),
+            step_began: now,
+            speeds: self.speeds(),
+            revised: now,
+        };
+        let (mut costs, mut fits) = (self.costs(&ahead), true);
+        if !plan.budget.is_unlimited() {
+            let shares = admit(plan, turns, &costs, self.spending.left(now));
+            fits = shares[0].map(|share| self.spending.allow(share, now)).is_some();
+            for (cost, _) in costs.iter_mut().zip(&shares).filter(|(_, share)| share.is_none()) {
+                *cost = Estimate::default();
+            }
+            let mut shares = shares.iter();
+            ahead.turns.retain(|_| shares.next().is_some_and(Option::is_some));
         }
-        shares[0].map(|share| self.spending.allow(share, now)).is_some()
+        self.ahead = fits.then_some(ahead);
+        (fits, costs)
     }
 
-    /// Makes the forecast anew in the middle of the first turn, if the drive has shown other speeds. `earlier` has no time
-    /// for the turns that are likely to be left out.
-    pub(super) fn revise_outlook(
-        &mut self,
-        plan: &Plan,
-        turns: &[Turn],
-        earlier: &[Estimate],
-        steps_done: usize,
-    ) -> Result<()> {
-        let last = self.log.current().and_then(|run| run.outlook).map_or(0.0, |outlook| outlook.at);
-        let is_due = self.time_stamp() - last >= BETWEEN_REVISIONS.as_secs();
-        if !is_due || steps_done == plan.tests[turns[0].test].steps.len() {
-            return Ok(());
+    /// The running test has now done so many of its steps.
+    pub(super) fn step_ended(&mut self, steps_done: usize) -> Result<()> {
+        if let Some(ahead) = &mut self.ahead {
+            (ahead.steps_done, ahead.step_began) = (steps_done, self.target.backend.now());
+            ahead.contents = self.contents.clone();
         }
-        let speeds = Some(self.speeds());
-        if std::mem::replace(&mut self.forecast_by, speeds) == speeds {
+        self.ahead.take_if(|ahead| steps_done == ahead.plan.tests[ahead.turns[0].test].steps.len());
+        self.revise_outlook()
+    }
+
+    /// Makes the forecast anew in the middle of a test, if the drive has shown other speeds. That takes the processor's time,
+    /// so it is done only between steps and while the drive is being prepared.
+    pub(super) fn revise_outlook(&mut self) -> Result<()> {
+        let now = self.target.backend.now();
+        let Some(mut ahead) = self.ahead.take_if(|ahead| now - ahead.revised >= BETWEEN_REVISIONS) else {
             return Ok(());
-        }
-        let costs = self.costs(plan, turns, steps_done).into_iter().zip(earlier);
-        let costs: Vec<Estimate> =
-            costs.map(|(cost, earlier)| if earlier.time > Nanos::ZERO { cost } else { *earlier }).collect();
-        let outlook = self.outlook(&costs);
-        self.controls.watcher.foresee(&outlook);
-        self.log.add(Record::Outlook(outlook))
+        };
+        let speeds = self.speeds();
+        let outlook = (std::mem::replace(&mut ahead.speeds, speeds) != speeds).then(|| {
+            let mut costs = self.costs(&ahead);
+            costs[0] = costs[0].after(now - ahead.step_began);
+            self.outlook(&costs)
+        });
+        self.ahead = Some(Ahead { revised: now, ..ahead });
+        outlook.map_or(Ok(()), |outlook| {
+            self.controls.watcher.foresee(&outlook);
+            self.log.add(Record::Outlook(outlook))
+        })
     }
 
     pub(super) fn outlook(&self, estimates: &[Estimate]) -> Outlook {

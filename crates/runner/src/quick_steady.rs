@@ -26,7 +26,7 @@ pub(super) const LEAST_WRITTEN: f64 = 0.45;
 const STRETCHES_IN_CAPACITY: u64 = 200;
 /// The speed has fallen when so many stretches together are under this share of the speed before.
 const FALLEN_STRETCHES: usize = 2;
-const FALLEN: f64 = 0.8;
+pub(super) const FALLEN: f64 = 0.8;
 
 /// The writes that build the spread, up to the most that it may take. `plain` are the drive's usual random writes.
 pub(super) fn spreading(plain: &Stream, target: &TargetInfo, contents: &Contents) -> Workload {

@@ -1,6 +1,7 @@
 //! Which tests run and in what order, and how a resumed review regains its drive's state.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use ssdlab_model::cancel::POLL_INTERVAL;
 use ssdlab_model::error::{Error, ErrorCode, ErrorKind, Result};
@@ -12,7 +13,7 @@ use ssdlab_model::result::{
 
 use super::budget::Turn;
 use super::ending::switches_cache;
-use super::{Estimate, NextRound, Runner, Walk};
+use super::{NextRound, Runner, Walk};
 
 const POLLS_TO_VANISH: u32 = 10;
 
@@ -76,16 +77,13 @@ impl Runner<'_> {
         let earlier = count - review.latest_runs().len();
         let mut to_restore = state_steps(review, plan);
         let turns = turns_left(review);
-        let mut estimates = vec![Estimate::default(); turns.len()];
+        let plan = Arc::new(plan.clone());
         for (index, turn) in turns.iter().enumerate() {
             let (test, number) = (&plan.tests[turn.test], first + index);
             self.controls.cancel.check()?;
-            let fits = self.fit_to_budget(plan, &turns[index..], &mut estimates[index..]);
-            self.controls.watcher.foresee(&self.outlook(&estimates[index..]));
+            let (fits, estimates) = self.fit_to_budget(&plan, &turns[index..]);
+            self.controls.watcher.foresee(&self.outlook(&estimates));
             self.controls.watcher.test_began(test, number + 1 - earlier, count - earlier);
-            let revise = |runner: &mut Self, steps_done| {
-                runner.revise_outlook(plan, &turns[index..], &estimates[index..], steps_done)
-            };
             // A real drive must never see the same data twice. A simulated one keeps none, and repeats exactly.
             let is_repeatable = self.target.info.kind == TargetKind::Simulated && test.start == Start::Clean;
             let draw = if is_repeatable { turn.repeat.into() } else { number as u64 };
@@ -103,7 +101,7 @@ impl Runner<'_> {
                 test: turn.test,
                 repeat: turn.repeat,
                 health: health.clone().unwrap_or_default(),
-                outlook: Some(self.outlook(&estimates[index..])),
+                outlook: Some(self.outlook(&estimates)),
             };
             let failures = self.log.review().runs[number].failures_to_keep();
             let has_counters = self.target.counters().is_some();
@@ -113,7 +111,7 @@ impl Runner<'_> {
                 let status = match reason {
                     Some(reason) => Status::Skipped(reason),
                     None if !fits => Status::Skipped(Skip::LeftOut { budget }),
-                    None => match self.run_test(test, &std::mem::take(&mut to_restore), &revise) {
+                    None => match self.run_test(test, &std::mem::take(&mut to_restore)) {
                         Err(error)
                             if error.kind() == ErrorKind::Interrupted
                                 && !self.controls.cancel.is_requested() =>
@@ -174,13 +172,7 @@ impl Runner<'_> {
         }
     }
 
-    /// `after_step` is given the number of steps that are done.
-    fn run_test(
-        &mut self,
-        test: &Test,
-        to_restore: &[Step],
-        after_step: &dyn Fn(&mut Self, usize) -> Result<()>,
-    ) -> Result<()> {
+    fn run_test(&mut self, test: &Test, to_restore: &[Step]) -> Result<()> {
         if test.power_cut().is_some() {
             // No state is made or restored, as that would destroy what is to be checked.
             return self.step(&test.steps[0]);
@@ -208,7 +200,7 @@ impl Runner<'_> {
                 runner.state = DriveState::AsFound;
             }
             runner.seek(&test.steps, index, state_before(&test.steps[..index]))?;
-            after_step(runner, index + 1)
+            runner.step_ended(index + 1)
         })
     }
 

@@ -44,7 +44,7 @@ impl RandomDrive {
         let mut plain = format!(
             "sim:reference,capacity={capacity}MiB,spare={spare_percent}%,dies={dies},channels={},page={}KiB,\
              program={}us,read={}us,erase={}ms,gc_efficiency={}%,idle_gc={}%,trim={},compression={}",
-            dies / draw(1, 2),
+            (dies / draw(1, 2)).min(64),
             4 << draw(0, 1),
             draw(500, 2500),
             draw(40, 120),

@@ -9,8 +9,9 @@ use crate::findings::random_drive::RandomDrive;
 use crate::support::{Expect, number, scratch, ssdlab, warning_codes};
 
 fn drives(usual: u64, make: fn(u64) -> RandomDrive) -> impl Iterator<Item = RandomDrive> {
+    let first = std::env::var("SSDLAB_FIRST_SEED").map_or(5000, |seed| seed.parse().unwrap());
     let count = std::env::var("SSDLAB_PROFILES").map_or(usual, |count| count.parse().unwrap());
-    (5000..5000 + count).map(make)
+    (first..first + count).map(make)
 }
 
 /// The bytes that it took to reach steady state, and the test. Its `level` is measured over so much of the drive.
@@ -54,39 +55,51 @@ fn quick_preconditioning_ends_at_the_classic_level_for_half_the_writes() {
     assert!(median <= 0.5, "{shares:?}");
 }
 
+/// The least, the likely and the most seconds of a review, as forecast after so many of them; and its true length.
+fn forecast_after(seconds: u64, arguments: &str) -> ([f64; 3], f64) {
+    let folder = scratch();
+    std::fs::write(
+        folder.path().join("fill.toml"),
+        "version = 1\nname = 'fill'\nsteps = [{ state = 'full' }]",
+    )
+    .unwrap();
+    ssdlab(&format!("review {arguments} --out r")).current_dir(&folder).succeeds();
+    let result = ssdlab_model::result::read(&folder.path().join("r")).unwrap();
+    let journal = std::fs::read_to_string(folder.path().join("r/journal.jsonl")).unwrap();
+    let outlook = |line: &str| match serde_json::from_str(line).ok()? {
+        Record::TestBegan { outlook, .. } => outlook,
+        Record::Outlook(outlook) => Some(outlook),
+        _ => None,
+    };
+    let outlooks = journal.lines().filter_map(outlook);
+    let then = outlooks.take_while(|own| own.time_spent <= Nanos::secs(seconds)).last().unwrap();
+    let last = result.runs.iter().flat_map(|run| &run.measurements).next_back().unwrap();
+    let likely = then.time_spent + then.this_test + then.later_tests;
+    (
+        [likely - then.sooner, likely, likely + then.later].map(Nanos::as_secs),
+        last.started + last.stats.elapsed.as_secs(),
+    )
+}
+
+#[test]
+fn the_forecast_is_revised_when_a_long_fill_leaves_the_cache() {
+    let arguments = "sim:reference,capacity=1GiB,slc=100MiB,program=5ms,dies=4,channels=4 --plan fill.toml";
+    let ([.., most_at_first], length) = forecast_after(0, arguments);
+    assert!(length > 250.0 && most_at_first < 30.0, "{most_at_first} for {length}");
+    let ([_, likely, _], _) = forecast_after(60, arguments);
+    assert!((likely / length - 1.0).abs() < 0.1, "{likely} for {length}");
+}
+
 /// The drives are made larger, so that their speed and not the plan's times decide the length.
 #[test]
-#[ignore = "simulates 100 hours"]
-fn after_five_minutes_the_forecast_holds_the_true_length() {
+#[ignore = "simulates 30 long reviews"]
+fn by_hand_after_five_minutes_the_forecast_holds_the_true_length() {
     let (mut held, mut widths) = (0, Vec::new());
     for drive in drives(30, RandomDrive::life_size) {
-        let folder = scratch();
         let target = drive.hot_target();
-        let mut command =
-            ssdlab(&format!("review {target} --plan evening --within 100h --io-timeout 1h --out r"));
-        command.current_dir(&folder).succeeds();
-        let result = ssdlab_model::result::read(&folder.path().join("r")).unwrap();
-        let journal = std::fs::read_to_string(folder.path().join("r/journal.jsonl")).unwrap();
-        let outlook = |line: &str| match serde_json::from_str(line).ok()? {
-            Record::TestBegan { outlook, .. } => outlook,
-            Record::Outlook(outlook) => Some(outlook),
-            _ => None,
-        };
-        let then = journal
-            .lines()
-            .filter_map(outlook)
-            .take_while(|own| own.time_spent <= Nanos::secs(300))
-            .last()
-            .unwrap();
-        let last = result.runs.iter().flat_map(|run| &run.measurements).next_back().unwrap();
-        let length = last.started + last.stats.elapsed.as_secs();
-        let likely = then.time_spent + then.this_test + then.later_tests;
-        let (least, most) = ((likely - then.sooner).as_secs(), (likely + then.later).as_secs());
-        println!("{least:.0} to {most:.0} s (likely {:.0}) for {length:.0} s on {target}", likely.as_secs());
-        if let Ok(k) = std::env::var("KEEP") {
-            std::fs::copy(folder.path().join("r/journal.jsonl"), format!("{k}/{}.jsonl", widths.len()))
-                .unwrap();
-        }
+        let options = "--plan evening --within 100h --io-timeout 1h";
+        let ([least, likely, most], length) = forecast_after(300, &format!("{target} {options}"));
+        println!("{least:.0} to {most:.0} s (likely {likely:.0}) for {length:.0} s on {target}");
         held += usize::from((least..=most).contains(&length));
         widths.push(most / least);
     }

@@ -1,6 +1,8 @@
 //! Folds a journal's records into a review.
 
-use super::{Activity, Addition, Cut, Header, Measurement, Outcome, Record, Review, Status, TestRun};
+use super::{
+    Activity, Addition, Cut, Header, Measurement, Outcome, Outlook, Record, Review, Status, TestRun,
+};
 use crate::units::Nanos;
 
 const MAX_RUNS: usize = 1_000_000;
@@ -52,7 +54,15 @@ impl Folded {
             Record::Sample(sample) => self.with_measurement(|open| open.samples.push(sample)),
             Record::Checkpoints(points) => self.with_measurement(|open| open.checkpoints.extend(points)),
             Record::Reading(reading) => self.with_measurement(|open| open.readings.push(reading)),
-            Record::Outlook(outlook) => self.with_run(|run| run.outlook = Some(outlook)),
+            // What had been spent as the test began stays, as a budget adds the test's own measurements to it.
+            Record::Outlook(revised) => self.with_run(|run| {
+                if let Some(first) = &mut run.outlook {
+                    let this_test =
+                        Nanos::from_secs_f64((revised.at - first.at).max(0.0)) + revised.this_test;
+                    let Outlook { at, time_spent, written, .. } = *first;
+                    *first = Outlook { at, this_test, time_spent, written, ..revised };
+                }
+            }),
             Record::Expected { left } => self.with_run(|run| {
                 if let (Some(now), Some(outlook)) = (run.last_heard(), &mut run.outlook) {
                     outlook.this_test = Nanos::from_secs_f64((now - outlook.at).max(0.0)) + left;

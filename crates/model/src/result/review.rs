@@ -263,7 +263,7 @@ pub struct TestRun {
     pub outlook: Option<Outlook>,
 }
 
-/// Where a review stood as a test began.
+/// Where a review stood as a test began, and the latest forecast of what was then left.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Outlook {

@@ -18,7 +18,10 @@ const TROUBLES: &str = include_str!("../../../../tests/fixtures/version-2/troubl
 
 const SCAN: &str = include_str!("../../../../tests/fixtures/version-2/scan/journal.jsonl");
 
-const PROGRAMS: [&str; 6] = [
+const REVISED: &str = include_str!("../../../../tests/fixtures/version-2/revised/journal.jsonl");
+
+const PROGRAMS: [&str; 7] = [
+    REVISED,
     include_str!("../../../../tests/fixtures/version-2/quick/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-2/postgres/journal.jsonl"),
     include_str!("../../../../tests/fixtures/version-2/power-cut/journal.jsonl"),
@@ -178,6 +181,12 @@ fn a_journal_of_both_versions_opens_wherever_it_is_cut() {
     assert!(read::fold(whole.replace('\n', "\r").as_bytes()).is_err(), "it must not pass for an empty one");
     let newer = read::fold(whole.replace("journal\":2", "journal\":3").as_bytes());
     assert_eq!(newer.unwrap_err().code(), ErrorCode::NewerFormat);
+}
+
+#[test]
+fn a_revised_forecast_does_not_count_against_the_budget_twice() {
+    let outlook = read::fold(REVISED.as_bytes()).unwrap().runs[0].outlook.unwrap();
+    assert_eq!((outlook.at, outlook.time_spent.0, outlook.this_test.0), (0.0, 0, 23_080_000_000));
 }
 
 /// Serde names the variants when it refuses one.

@@ -30,7 +30,7 @@ const LIKELY_SPARE: f64 = 0.1;
 const TO_MEASURE_STEADY: f64 = 0.55;
 const TO_PRECONDITION: f64 = 1.15;
 /// Drives of one sequential speed differ by this factor, either way, in how fast they collect garbage.
-const STEADY_DOUBT: f64 = 2.0;
+const STEADY_DOUBT: f64 = 1.7;
 
 /// Our rule of thumb. Tests share the doubt about the drive's speed, but not that about its cache, its heat or its spare area.
 const CORRELATION: f64 = 0.3;
@@ -47,10 +47,11 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// Of work that takes about this long, or `doubt` times more or less.
+    /// Of work that takes about this long, or some `doubt` times more or less. The range leans to more, since heat and a cache
+    /// that ends can only slow a drive. The lean is our rule of thumb, from simulated drives.
     fn roughly(seconds: f64, doubt: f64, writes: Bytes) -> Self {
         let [time, least, most] =
-            [1.0, 1.0 / doubt, doubt].map(|factor| Nanos::from_secs_f64(seconds * factor));
+            [0.0, -0.7, 1.3].map(|power| Nanos::from_secs_f64(seconds * doubt.powf(power)));
         Self { time, writes, sooner: time - least, later: most - time }
     }
 
@@ -67,6 +68,12 @@ impl Estimate {
             later: combined(|own| own.later),
             ..each.iter().copied().sum()
         }
+    }
+
+    /// The time that is left of it, once it has run for so long.
+    pub(super) fn after(self, elapsed: Nanos) -> Self {
+        let time = self.time - elapsed;
+        Self { time, sooner: self.sooner.min(time), ..self }
     }
 
     pub(super) fn times(self, count: u32) -> Self {
@@ -228,7 +235,7 @@ impl<'a> Estimator<'a> {
     fn ageing(&self, all: f64) -> Estimate {
         let (capacity, filled) = (self.target.capacity.0 as f64, self.contents.written() as f64);
         let (free, all) = (capacity * (1.0 + LIKELY_SPARE) - filled, capacity * (1.0 + all) - filled);
-        let seconds = free / self.speeds.writes.bytes.min(self.speeds.writes.iops * 4096.0)
+        let seconds = free / self.speeds.burst_bytes_per_second()
             + (all - free) / self.speeds.steady_bytes_per_second(filled / capacity);
         Estimate::roughly(seconds, STEADY_DOUBT, Bytes(all as u64))
     }
@@ -330,20 +337,26 @@ impl Walk for Estimator<'_> {
         Ok(())
     }
 
-    /// It usually holds. A bound must also count the classic way after it.
+    /// It usually holds, unless the controller is so slow that garbage collection never shows. A bound must also count the
+    /// classic way after it.
     fn precondition_quickly(&mut self, _: &Tag, writes: &Stream) -> Result<bool> {
         let spreading = quick_steady::spreading(writes, self.target, &self.contents);
         let Ok(fitted) = fit::fit(&spreading, self.target, &|_| None) else { return Ok(false) };
         let likely = self.ageing(quick_steady::LEAST_WRITTEN);
         let most = Bytes(2 * fitted.streams().filter_map(|stream| stream.byte_limit()).sum::<u64>());
-        let later = likely.later + self.ageing(TO_PRECONDITION).time;
+        let classic = self.ageing(TO_PRECONDITION).time;
+        let steady = self
+            .speeds
+            .steady_bytes_per_second(self.contents.written() as f64 / self.target.capacity.0 as f64);
+        let holds =
+            !self.speeds.is_bound && steady < quick_steady::FALLEN * self.speeds.burst_bytes_per_second();
         self.add(Estimate {
-            later,
+            later: if holds { likely.later.max(classic) } else { likely.later },
             writes: if self.speeds.is_bound { most } else { likely.writes },
             ..likely
         })?;
-        self.contents.ran(&fitted, if self.speeds.is_bound { 0 } else { likely.writes.0 });
-        Ok(!self.speeds.is_bound)
+        self.contents.ran(&fitted, if holds { likely.writes.0 } else { 0 });
+        Ok(holds)
     }
 
     fn before_step(&self) -> Result<()> {

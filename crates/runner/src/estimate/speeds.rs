@@ -1,7 +1,7 @@
 //! How fast a drive is taken to be: by its link at first, and then by what it has done.
 
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, DriveState, Measurement, Member, TargetInfo, TestRun};
+use ssdlab_model::result::{Activity, DriveState, Measurement, Member, Outcome, Sample, TargetInfo, TestRun};
 
 use crate::target::Target;
 
@@ -17,10 +17,12 @@ const LIKELY_WRITES: Speed = Speed { bytes: 2e9, iops_per_request: 50e3, iops: 2
 const SHARE_OF_LINK: f64 = 0.9;
 /// Past its SLC cache, a drive writes at about this share of its link, but at no less than SATA carries.
 const SUSTAINED_SHARE: f64 = 0.22;
-/// And at about this share of its speed in that cache.
-const SHARE_AFTER_CACHE: f64 = 0.3;
+/// And at about this share of its speed in that cache, if it is fast, and if it is no faster than SATA.
+const SHARE_AFTER_CACHE: [f64; 2] = [0.3, 0.75];
 /// A write cache can take a third of the drive.
 const LARGEST_CACHE: f64 = 1.0 / 3.0;
+/// A write has left the cache when it keeps under this share of the drive's peak for so many seconds.
+const FALLEN: (f64, f64) = (0.7, 10.0);
 /// With the usual spare area. Garbage collection costs about half as much again as its writes alone.
 const USUAL_SPARE: f64 = 0.1;
 const COST_OF_COLLECTING: f64 = 1.5;
@@ -62,10 +64,15 @@ impl Speeds {
             let all = runs.iter().flat_map(|run| &run.measurements);
             all.filter(move |measurement| is_deep(measurement, op, sequential))
         };
-        let best =
-            |op, sequential, rate: fn(&Measurement) -> f64| deep(op, sequential).map(rate).reduce(f64::max);
-        let (speed, iops) =
-            (|own: &Measurement| own.stats.mb_per_s() * 1e6, |own: &Measurement| own.stats.iops());
+        let best = |op, sequential, rate: fn(&Measurement) -> f64| {
+            deep(op, sequential).map(rate).filter(|rate| *rate > 0.0).reduce(f64::max)
+        };
+        // One that is still running has only its samples.
+        let speed = |own: &Measurement| match own.outcome {
+            Outcome::Unfinished => own.samples.first().map_or(0.0, Sample::mb_per_s) * 1e6,
+            _ => own.stats.mb_per_s() * 1e6,
+        };
+        let iops = |own: &Measurement| own.stats.iops();
         speeds.reads.bytes = best(Op::Read, true, speed).unwrap_or(speeds.reads.bytes);
         speeds.reads.iops = best(Op::Read, false, iops).unwrap_or(speeds.reads.iops);
         if let Some(iops) = best(Op::Write, false, iops) {
@@ -74,16 +81,17 @@ impl Speeds {
         let Some(peak) = best(Op::Write, true, speed) else { return speeds };
         speeds.fastest.bytes = peak / members;
         // What is written over scattered data is held back by garbage collection.
-        let is_past_cache = |own: &&Measurement| {
-            own.stats.write.bytes as f64 > LARGEST_CACHE * info.capacity.0 as f64
-                && !matches!(own.state, DriveState::Steady { .. })
-        };
-        let past_cache = deep(Op::Write, true).filter(is_past_cache).max_by_key(|own| own.stats.write.bytes);
-        (speeds.writes.bytes, speeds.doubt) = match past_cache {
-            Some(pass) => (speed(pass), 1.15),
+        let passes = deep(Op::Write, true).filter(|own| !matches!(own.state, DriveState::Steady { .. }));
+        let past_cache = passes.filter_map(|own| whole_pass(&own.samples, info.capacity.0 as f64, peak));
+        (speeds.writes.bytes, speeds.doubt) = match past_cache.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            // A cache may come back, and a drive may grow hot, so a part of a pass tells less.
+            Some((bytes, speed)) => (speed, if 2.0 * bytes > info.capacity.0 as f64 { 1.15 } else { 1.35 }),
             // A test file rarely outgrows the cache.
             None if info.kind.is_file_based() => (peak, speeds.doubt),
-            None => (peak.min(TYPICAL.bytes * SHARE_OF_LINK).max(peak * SHARE_AFTER_CACHE), speeds.doubt),
+            None => {
+                let [fast, slow] = SHARE_AFTER_CACHE.map(|share| share * peak);
+                (slow.min(TYPICAL.bytes * SHARE_OF_LINK).max(fast), 1.35)
+            }
         };
         speeds
     }
@@ -121,6 +129,11 @@ impl Speeds {
         (self.writes.bytes / (amplification * COST_OF_COLLECTING)).min(self.writes.iops * 4096.0)
     }
 
+    /// The same, while the drive has free flash.
+    pub(super) fn burst_bytes_per_second(&self) -> f64 {
+        self.writes.bytes.min(self.writes.iops * 4096.0)
+    }
+
     pub fn sustained_bytes_per_second(&self) -> f64 {
         self.writes.bytes
     }
@@ -128,6 +141,22 @@ impl Speeds {
     pub fn fastest_bytes_per_second(&self) -> f64 {
         self.fastest.bytes
     }
+}
+
+/// The bytes of a sequential write that has left the cache, and the speed of a pass over the whole drive that goes on as
+/// this one has lately. It may still be running.
+fn whole_pass(samples: &[Sample], capacity: f64, peak: f64) -> Option<(f64, f64)> {
+    let total = |samples: &[Sample]| {
+        let bytes = samples.iter().map(|sample| sample.write_bytes as f64).sum::<f64>();
+        (bytes, samples.iter().map(|sample| sample.length.as_secs()).sum::<f64>())
+    };
+    let ((bytes, seconds), (late_bytes, late_seconds)) =
+        (total(samples), total(&samples[samples.len() / 2..]));
+    let lately = late_bytes / late_seconds;
+    let has_fallen = lately < FALLEN.0 * peak && late_seconds >= FALLEN.1;
+    let rest = (capacity - bytes).max(0.0);
+    (lately > 0.0 && (has_fallen || bytes > LARGEST_CACHE * capacity))
+        .then(|| (bytes, (bytes + rest) / (seconds + rest / lately)))
 }
 
 fn is_sata(target: &TargetInfo) -> bool {
@@ -146,5 +175,5 @@ fn is_deep(measurement: &Measurement, op: Op, sequential: bool) -> bool {
     let in_flight = u64::from(stream.depth) * stream.mix.first().map_or(0, |access| access.size.0);
     let is_free =
         (stream.depth >= 8 || in_flight >= 4 << 20) && stream.rate.is_none() && stream.pause.is_none();
-    is_of_kind && is_free && measurement.stats.op(op).bytes > 0 && measurement.stats.elapsed.0 > 0
+    is_of_kind && is_free
 }

@@ -64,12 +64,11 @@ pub fn plugged_and_pulled(guest: &mut Guest) {
     ask(guest, "quit?", "--post-data '{}'");
 }
 
-/// `packaging/static` builds it, and `.ci/run` puts it on the path. The guest has no C library afterwards.
-pub fn static_binary(guest: &mut Guest) {
-    let path = std::env::var_os("PATH").unwrap();
-    let built =
-        std::env::split_paths(&path).map(|folder| folder.join("ssdlab-static")).find(|own| own.is_file());
-    fs::copy(built.expect("ssdlab-static is on the path"), guest.path("static")).unwrap();
+#[test]
+#[ignore = "needs the QEMU guest, and the path of what packaging/static has built in SSDLAB_STATIC"]
+fn by_hand_the_static_binary_needs_no_c_library() {
+    let guest = &mut super::boot();
+    fs::copy(std::env::var("SSDLAB_STATIC").unwrap(), guest.path("static")).unwrap();
     guest.sh("rm -r /lib /lib64; ! ssdlab --version && cp static /bin/ssdlab").succeeds();
     let drive = guest.node("SPARE");
     assert_eq!(

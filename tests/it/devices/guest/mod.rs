@@ -120,7 +120,6 @@ fn whole_drives_in_a_guest() {
         ("app", app::plugged_and_pulled),
         ("power cut", power_cut::checked_under_another_name),
         ("suspend", host::suspend),
-        ("no C library", app::static_binary),
     ];
     run_scenarios(&mut boot(), &scenarios);
 }
