@@ -11,8 +11,8 @@ const CLASSIC: [(&str, &str, &[&str]); 5] = [
     ("consistency", "--set time=90min", &["burst_iops", "steady_iops"]),
     (
         "trim",
-        "--set from_steady=true --set preconditioning=classic --set span=20% --set time=5min",
-        &["fresh_write_mb_per_s", "dirty_write_mb_per_s", "trimmed_write_mb_per_s"],
+        "--set from_steady=true --set preconditioning=classic --set span=15% --set time=5min",
+        &["fresh_write_mb_per_s", "dirty_write_mb_per_s", "dirty_read_mb_per_s", "trimmed_write_mb_per_s"],
     ),
     (
         "fill-states",

@@ -12,7 +12,7 @@ Examples:
   ssdlab check /media/stick --thorough                        prove all of its free space
   ssdlab check --smartctl paste.txt --new                     a seller's report, before you buy
 
-A fake drive can lose its files when it is written to. So if the drive holds files, ssdlab asks before it writes,
+A fake drive can lose its files when it is written to. So if the drive holds files, ssdlab asks before it writes, \
 unless the system runs from that drive; --thorough asks there too. Without a yes, a check only reads.
 
 Exit status: 1 if an answer is `fail`; 2 if --thorough gets no yes.";

@@ -41,6 +41,10 @@ pub(super) fn add(review: &Review, run: &TestRun, rounds: &[RoundsEnd], out: &mu
         is_on_another_system: added.is_on_another_system,
     }));
     add_new(&mut out.notes, run.events.iter().filter_map(event));
+    let ageing = run.measurements.iter().filter(|own| own.tag.id == "ageing" && own.tag.preparation);
+    out.notes.extend(
+        ageing.map(|own| own.stats.write.bytes).reduce(u64::saturating_add).map(Bytes).map(Note::Aged),
+    );
     let ends = rounds.iter().map(|end| Note::Rounds { count: end.count, is_steady: end.is_steady });
     add_new(&mut out.notes, ends);
     out.notes.extend(skipped(run));

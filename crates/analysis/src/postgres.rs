@@ -64,7 +64,7 @@ fn add_verdict(roles: &Roles, out: &mut TestAnalysis) {
         figure(kind.to_string(), "Flush latency for one client, p99", Figure::Percentile(99.0), Op::Flush);
     // A slow drive makes too few flushes for an exact percentile, and needs its answer most.
     let tail = tail.or_else(|| {
-        let label = format!("Flush latency for one client, p99 of only {}", flushes.ios);
+        let label = format!("Flush latency for one client, p99 of only {} flushes", flushes.ios);
         Some(kind.measured(label, flushes.latency.percentile(99.0)?.as_micros(), alone))
     });
     let Some((rate, tail)) = rate.zip(tail) else { return };

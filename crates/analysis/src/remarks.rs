@@ -208,6 +208,8 @@ pub enum Note {
     FailedBefore(String),
     Conditions(Conditions),
     Erased(Vec<EraseMethod>),
+    /// Classic preconditioning wrote this much, after its fills.
+    Aged(Bytes),
     Rounds {
         count: usize,
         is_steady: bool,

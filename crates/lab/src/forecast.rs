@@ -42,6 +42,8 @@ pub struct Forecast {
     pub(crate) header: Header,
     /// Why the best engine is not in use.
     pub(crate) fallback: Option<String>,
+    /// The sentence of the summary on the drive's life.
+    pub(crate) wear: Option<String>,
     /// Each run of each test, in running order.
     pub(crate) runs: Vec<TestForecast>,
 }
@@ -151,10 +153,7 @@ impl Forecast {
             let worn = health.wear_percent.filter(|percent| *percent >= LEAST_WEAR_PERCENT)?;
             Some((health.host_written?.0 as f64 * 100.0 / worn, "its life, going by its wear so far"))
         };
-        let life = rated
-            .filter(|rated| rated.0 > 0)
-            .map(|rated| (rated.0 as f64, "its rated endurance"))
-            .or_else(by_own_count);
+        let life = rated.map(|rated| (rated.0 as f64, "its rated endurance")).or_else(by_own_count);
         let share = match life.filter(|(bytes, _)| *bytes > 0.0) {
             Some((bytes, of_what)) => {
                 format!(", which is {} of {of_what}.", Unit::Percent.display(100.0 * likely.0 as f64 / bytes))
@@ -165,7 +164,11 @@ impl Forecast {
                     .to_owned()
             }
         };
-        self.summary += &format!("\nIt is likely to write about {}{share}", likely.decimal());
+        let simulated =
+            if self.target_kind() == TargetKind::Simulated { " to the simulated drive" } else { "" };
+        let wear = format!("It is likely to write about {}{simulated}{share}", likely.decimal());
+        self.summary += &format!("\n{wear}");
+        self.wear = Some(wear);
     }
 
     /// Of a review that has nothing left to run.
@@ -180,6 +183,7 @@ impl Forecast {
             summary: String::new(),
             header: header.clone(),
             fallback: None,
+            wear: None,
             runs: Vec::new(),
         }
     }
@@ -209,9 +213,7 @@ impl Forecast {
                 format!("It covers about {time} of simulated time, and writes to no real drive.")
             }
             (TargetKind::Null, _) => format!("It will take about {time}, and writes to no drive."),
-            _ if self.header.plan.tests.iter().all(|test| test.power_cut().is_some()) => {
-                "It writes until the power is cut.".to_owned()
-            }
+            _ if self.lasts_until_cut() => "It writes until the power is cut.".to_owned(),
             (_, 0) => format!("It will take about {time}, and writes nothing."),
             (_, bytes) => format!(
                 "It will take about {time}, and may write up to {} on the fastest of drives.",
@@ -219,21 +221,32 @@ impl Forecast {
             ),
         };
         let fallback = self.fallback.as_ref().map(|reason| format!("\nNote: {reason}.")).unwrap_or_default();
-        format!("{} on {target} ({place}).\n{cost}{}{fallback}", self.header.scope("`"), self.cuts())
+        format!("{} on {target} ({place}).\n{cost}{}{fallback}", self.header.scope("`"), self.cuts(""))
     }
 
-    /// What the budget takes away, on a line of its own. Empty if it takes nothing.
-    pub(crate) fn cuts(&self) -> String {
+    /// Whether no forecast can tell its time or its writes, because somebody has to cut the power.
+    pub(crate) fn lasts_until_cut(&self) -> bool {
+        self.target_kind() != TargetKind::Simulated
+            && self.header.plan.tests.iter().all(|test| test.power_cut().is_some())
+    }
+
+    pub(crate) fn left_out(&self) -> usize {
+        self.runs.iter().filter(|run| !run.fits).count()
+    }
+
+    /// What the budget takes away, on a line of its own. Empty if it takes nothing. `whose` follows the budget.
+    pub(crate) fn cuts(&self, whose: &str) -> String {
         let plan = &self.header.plan;
         let tests = plan.tests.iter().zip(&self.runs);
         let shortened =
             tests.filter(|(test, run)| !test.shortened_from.is_empty() && run.skip_reason.is_none()).count();
-        let left_out = self.runs.iter().filter(|run| !run.fits).count();
+        let left_out = self.left_out();
         if shortened + left_out == 0 {
             return String::new();
         }
+        let of_runs = if plan.repeats > 1 { format!(" of {} runs", self.runs.len()) } else { String::new() };
         format!(
-            "\nTo fit in {}: {shortened} shortened, {left_out} likely to be left out. What fits is decided again before \
+            "\nTo fit in {}{whose}: {shortened} shortened, {left_out}{of_runs} likely to be left out. What fits is decided again before \
              each test, by the drive's own speed.",
             plan.budget
         )
@@ -262,14 +275,19 @@ impl Forecast {
                 _ if !run.fits => format!("{:>12}", "left out"),
                 (Some(reason), ..) => format!("skipped: {reason}"),
                 (_, TargetKind::Simulated | TargetKind::Null, _) => format!("{time:>12}"),
+                _ if self.lasts_until_cut() => "until the power is cut".to_owned(),
                 (_, _, 0) => format!("{time:>12}   writes nothing"),
                 _ => format!("{time:>12}   writes up to {}", writes.decimal()),
             };
             text += &format!("  {name:<20} {cost}\n");
             text.extend(test.shortened.iter().map(|cut| format!("{:23}{cut}\n", "")));
         }
+        if self.header.plan.repeats > 1 {
+            text += &format!("\nThese figures are for the first of {} repeats.", self.header.plan.repeats);
+        }
         if self.needs_destroy {
-            text += "\nIt would destroy all data on the target, so it needs --destroy. To only read, add --read-only.";
+            text += "\nIt would destroy all data on the target, so it needs --destroy.";
+            text += if self.lasts_until_cut() { "" } else { " To only read, add --read-only." };
         }
         if self.needs_yes && self.header.plan.cuts_power() {
             text += "\nA power cut can harm the files on the drive, so it needs --yes.";

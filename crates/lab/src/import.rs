@@ -24,7 +24,7 @@ pub struct Import {
     /// DiskSpd's XML or text
     #[cfg_attr(feature = "cli", arg(required = true, value_name = "FILE"))]
     pub files: Vec<PathBuf>,
-    /// A new folder for the result and its report
+    /// A new or empty folder for the result and its report
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub out: PathBuf,
     /// The drive's name in reports [default: as the file names it, else the file's name]

@@ -317,7 +317,8 @@ impl Job {
             TestForecast::each(&to_run.review, target, stored.map_or(&[], |own| &own.runs))
         });
         let mut forecast = Forecast::new(&header, &target, runs.collect(), self.reviews());
-        forecast.add_wear(&target, self.choices.rated_tbw);
+        let rated = crate::Advertised { rated_tbw: self.choices.rated_tbw, ..Default::default() }.claims()?;
+        forecast.add_wear(&target, rated.endurance);
         forecast.notices.splice(..0, job_notices.into_iter().flatten().chain(cuts).chain(already_held));
         forecast.notices.extend(power_cut::warnings(&header.plan, &target.info, &self.out));
         check_on_target(&forecast)?;

@@ -167,11 +167,8 @@ fn lost_to_budget(review: &result::Review) -> Option<Error> {
     let is_lost =
         runs.iter().any(TestRun::was_over_budget) && runs.iter().all(|run| run.status != Status::Done);
     is_lost.then(|| {
-        Error::failed(format!(
-            "nothing was measured, as no test could finish in {}",
-            review.header.plan.budget
-        ))
-        .fix(message!("start a new review with a larger {Within} or {MaxWrite}, or a smaller {Size}"))
+        Error::failed(format!("no test could finish in {}", review.header.plan.budget))
+            .fix(message!("start a new review with a larger {Within} or {MaxWrite}, or a smaller {Size}"))
     })
 }
 

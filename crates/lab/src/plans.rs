@@ -44,7 +44,7 @@ pub struct BuiltIn {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PrintPlan {
-    /// A built-in suite or test, a plan file, or a fio or Iometer job file
+    /// A built-in plan or test, a plan file, or a fio or Iometer job file
     pub name: Option<PathBuf>,
     /// Print a built-in plan with its parameters substituted and its loops unrolled
     #[cfg_attr(feature = "cli", arg(long, requires = "name"))]

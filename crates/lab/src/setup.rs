@@ -68,7 +68,7 @@ pub struct Choices {
     #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE"))]
     pub max_write: Option<Bytes>,
     /// The drive's rated endurance, such as 600TB, to be told what share of it the review will write
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE"))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE", value_parser = crate::Advertised::parse_endurance))]
     pub rated_tbw: Option<Bytes>,
     /// Skip whatever writes, so that an existing file or device is left as it is
     #[cfg_attr(feature = "cli", arg(long, conflicts_with = "destroy"))]

@@ -39,6 +39,8 @@ pub(super) struct Contents {
     random: u64,
     /// Since then it has been written at random. A forecast knows this much, even where it cannot count the bytes.
     is_scattered: bool,
+    /// Quick preconditioning made it so.
+    pub is_quickly_aged: bool,
     /// It has been emptied by us, so those counts are all that it has had.
     is_counted: bool,
     /// The last thing that it did was to take a pass of large writes in order.
@@ -129,7 +131,7 @@ impl Contents {
         (self.written, self.uniform, self.is_preallocated) = (0, 0, false);
         (self.reach, self.unrested, self.total, self.random) = (0, 0, 0, 0);
         (self.has_holes, self.is_disturbed, self.is_scattered) = (true, false, false);
-        self.is_counted = true;
+        (self.is_counted, self.is_quickly_aged) = (true, false);
     }
 
     /// Where a fill must begin for the first `end` bytes to be written, with data of this kind if one is given.

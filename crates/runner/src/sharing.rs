@@ -33,7 +33,15 @@ pub(crate) fn shortcut(walk: &(impl Walk + ?Sized), test: &Test, index: usize) -
     }
     let is_as_full = contents.written() == end && contents.gap(end, Some(*data)).is_none();
     let steps = match later.first() {
-        Some(Step::UntilSteady { .. }) if index == 0 && is_as_full && walk.is_aged() => 3,
+        // A test that asks for the classic method gets it.
+        Some(Step::UntilSteady { preconditioning, .. })
+            if index == 0
+                && is_as_full
+                && walk.is_aged()
+                && (*preconditioning == Preconditioning::Quick || !contents.is_quickly_aged) =>
+        {
+            3
+        }
         Some(Step::UntilSteady { preconditioning: Preconditioning::Quick, .. })
             if is_as_full
                 && walk

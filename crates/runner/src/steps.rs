@@ -203,7 +203,7 @@ impl Walk for Runner<'_> {
             self.state =
                 if self.is_aged() { DriveState::Steady { percent } } else { DriveState::Filled { percent } };
         }
-        self.note(RunNote::StateShared)
+        self.note(RunNote::StateShared { is_quickly_aged: self.contents.is_quickly_aged })
     }
 
     fn precondition_quickly(&mut self, tag: &Tag, writes: &Stream) -> Result<bool> {

@@ -108,6 +108,7 @@ pub(crate) trait Walk {
                     && ageing::can_be_quick(&classic.streams[0], self.info(), self.contents())
                     && self.precondition_quickly(&tag, &classic.streams[0])?
                 {
+                    self.contents_mut().is_quickly_aged = true;
                     return Ok(());
                 }
                 ageing(self).map_or(Ok(()), |(tag, workload)| self.workload(&tag, &workload))

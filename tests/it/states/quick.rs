@@ -97,7 +97,7 @@ fn by_hand_after_five_minutes_the_forecast_holds_the_true_length() {
     let (mut held, mut widths) = (0, Vec::new());
     for drive in drives(30, RandomDrive::life_size) {
         let target = drive.hot_target();
-        let options = "--plan evening --within 100h --io-timeout 1h";
+        let options = "--plan evening --within 100h --io-timeout 100h";
         let ([least, likely, most], length) = forecast_after(300, &format!("{target} {options}"));
         println!("{least:.0} to {most:.0} s (likely {likely:.0}) for {length:.0} s on {target}");
         held += usize::from((least..=most).contains(&length));
@@ -114,5 +114,56 @@ fn a_state_that_the_test_before_has_left_is_not_made_again() {
                 { use = 'consistency', params = { time = '20s' } }]";
     let tests = review("sim:tlc-nvme-1tb,capacity=4GB", plan, "");
     assert_eq!(measurements(&tests["consistency"], "fill").count(), 0);
-    assert!(notes(&tests["consistency"]).contains("already in a state"), "{}", notes(&tests["consistency"]));
+    assert!(
+        notes(&tests["consistency"]).contains("in a state that this test needs"),
+        "{}",
+        notes(&tests["consistency"])
+    );
+}
+
+#[test]
+fn a_test_that_asks_for_the_classic_method_takes_over_no_quick_state() {
+    let test = |name: &str, how: &str| {
+        format!(
+            "[[tests]]\nname = '{name}'\nreuse_state = true\n\
+             steps = [{{ state = 'steady', preconditioning = '{how}', time = '20ms' }}]\n"
+        )
+    };
+    let plan = [test("first", "quick"), test("second", "quick"), test("third", "classic")].concat();
+    let tests = review("sim:reference,capacity=256MiB", &plan, "");
+    for (name, says) in [
+        ("first", "reached by quick preconditioning"),
+        ("second", "Quick preconditioning had made that state"),
+        ("third", "Classic preconditioning aged"),
+    ] {
+        assert!(notes(&tests[name]).contains(says), "{}", notes(&tests[name]));
+    }
+}
+
+#[test]
+fn the_likely_writes_are_near_the_true_ones_and_a_bare_endurance_is_in_terabytes() {
+    let arguments = "review sim:mx100-512,capacity=64GB --plan fill-states --rated-tbw 10 --dry-run";
+    let text = ssdlab(arguments).succeeds();
+    let (amount, share) = text.split_once("write about ").unwrap().1.split_once(" GB").unwrap();
+    let amount: f64 = amount.parse().unwrap();
+    assert!(
+        (80.0..200.0).contains(&amount) && share.contains(&format!("is {:.1}", amount / 100.0)),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_dirty_scan_does_not_depend_on_how_the_drive_became_steady() {
+    let trim = |how: &str| {
+        format!(
+            "{{ use = 'trim', params = {{ from_steady = true, span = '15%', time = '100ms', preconditioning = '{how}' }} }}"
+        )
+    };
+    let consistency = "{ use = 'consistency', params = { until_known = true } }";
+    let [classic, others @ ..] =
+        [trim("classic"), trim("quick"), format!("{consistency}, {}", trim("quick"))].map(|tests| {
+            let tests = review("sim:mx100-512,capacity=4GB", &format!("tests = [{tests}]"), "");
+            number(&tests["trim"]["metrics"]["dirty_write_mb_per_s"])
+        });
+    assert!(others.iter().all(|own| (own / classic - 1.0).abs() < 0.1), "{others:?} against {classic}");
 }

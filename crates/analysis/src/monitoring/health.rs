@@ -77,6 +77,10 @@ fn warn_of_alerts(run: &TestRun, pairs: &[(&Health, &Health)], out: &mut TestAna
 
 /// What the whole review cost the drive, by its own account.
 fn wear(review: &Review) -> Option<Note> {
+    // A simulated drive is made anew for each sitting, and each round of a power cut replaces the readings of the last.
+    if review.resumes > 0 && (review.is_simulated() || review.header.plan.cuts_power()) {
+        return None;
+    }
     let is_read = |healths: &&Vec<Option<Health>>| healths.iter().any(Option::is_some);
     let first = review.runs.iter().map(|run| &run.health_before).find(is_read)?;
     let is_one_sitting = review.header.additions.is_empty();

@@ -61,23 +61,25 @@ impl BatchForecast {
             Some(bytes) => format!("may write up to {} to each", Bytes(bytes).decimal()),
         };
         let is_simulated = all.iter().any(|forecast| forecast.target_kind() == TargetKind::Simulated);
-        let cost =
-            match !is_simulated && first.header.plan.tests.iter().all(|test| test.power_cut().is_some()) {
-                true => "It writes until the power is cut".to_owned(),
-                false => format!(
-                    "It will take about {}{}, and {writes}",
-                    self.time(),
-                    if is_simulated { " of simulated time" } else { "" }
-                ),
-            };
+        let cost = match all.iter().all(Forecast::lasts_until_cut) {
+            true => "It writes until the power is cut".to_owned(),
+            false => format!(
+                "It will take about {}{}, and {writes}",
+                self.time(),
+                if is_simulated { " of simulated time" } else { "" }
+            ),
+        };
+        let most_cut = all.iter().max_by_key(|own| own.left_out()).unwrap_or(first);
         notices.push(format!(
             "{} on {} {}, {}.\n{cost}.{}",
             first.header.scope("`"),
             all.len(),
             if all.len() == 1 { "drive" } else { "drives" },
             if self.in_turn { "in turn" } else { "side by side" },
-            first.cuts()
+            most_cut.cuts(if all.len() > 1 { ", on the drive that loses the most" } else { "" })
         ));
+        let wear = |own: &Forecast| Some(format!("{}: {}", own.header.label, own.wear.as_ref()?));
+        notices.extend(distinct(all.iter().filter_map(wear)));
         notices.join("\n")
     }
 

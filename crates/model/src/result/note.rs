@@ -26,7 +26,10 @@ pub enum RunNote {
     WriteCacheNotSwitched { on: bool },
     OnlyOneRound,
     /// The test went on from the state that the drive was already in.
-    StateShared,
+    StateShared {
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_quickly_aged: bool,
+    },
     /// `written` is what followed the fill. Unless the state `has_held`, the classic way came next.
     QuickSteadyState { written: Bytes, has_held: bool },
     /// From the reader of another tool's result, or from an erase that failed.
@@ -70,7 +73,10 @@ impl Display for RunNote {
             Self::OnlyOneRound => {
                 "The measurement by which steadiness is judged was skipped, so only one round ran.".into()
             }
-            Self::StateShared => "The drive was already in a state that this test needs, so that was not made again.".into(),
+            Self::StateShared { is_quickly_aged } => format!(
+                "The work before had left the drive in a state that this test needs, so it was not erased and filled again.{}",
+                if *is_quickly_aged { " Quick preconditioning had made that state steady." } else { "" }
+            ),
             Self::QuickSteadyState { written, has_held: true } => format!(
                 "Steady state was reached by quick preconditioning: after one fill, {} of random writes built it and confirmed it.",
                 written.decimal()

@@ -25,7 +25,8 @@ impl Words for FitnessFact {
             ),
             Self::Postgres { commits, p99_us, class } => format!(
                 "It is {} for a busy database: one client can commit {} times a second, and 99% of its flushes took at \
-                 most {}. ssdlab calls {} commits good if those flushes stay under {} ms, and under {} poor.",
+                 most {}. ssdlab calls {} commits a second good, if the flushes stay under {} ms. It calls \
+                 fewer than {} a second poor.",
                 class.words(),
                 thousands(commits.round() as u64),
                 latency(p99_us),

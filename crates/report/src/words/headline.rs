@@ -1,7 +1,7 @@
 //! The answer in a few words, why it is so, and what to do: of a check, a scan, a batch and a review.
 
 use ssdlab_analysis::check::{Check, Verdict};
-use ssdlab_analysis::findings::{Fact, ScanFact};
+use ssdlab_analysis::findings::{Fact, FitnessFact, ScanFact};
 use ssdlab_analysis::judge::glance::{Character, Decision, Readability};
 use ssdlab_analysis::judge::{Grade, Obstacle, Quantity, Suitability};
 use ssdlab_analysis::qualify::{Oddity, Outcome, Qualification, Ruling, Standing, Trouble, Unknown};
@@ -247,6 +247,7 @@ pub fn of_review(result: &Analysed, character: &Character, uses: &[Suitability])
     let next = match () {
         () if mood == Mood::Bad => Some("Copy your data off it, and run `ssdlab check` on it.".to_owned()),
         () if !result.review.is_complete() => Some("If the review is no longer running, finish it with `ssdlab resume`, and this result's folder.".to_owned()),
+        () if result.findings().any(relies_on_fast_flushes) => Some("Its flushes are too fast for flash, so they may not be real. Before you trust it with data, review it with the plan `power-cut`.".to_owned()),
         () if result.review.is_simulated() => Some("To review a real drive, open a terminal in a folder on it, and type `ssdlab review .`".to_owned()),
         () if character.hidden_by.is_some() => Some("To learn what a real drive is good for, run `ssdlab review` on the computer that it is plugged into, with a folder on that drive.".to_owned()),
         () if character.is_slow => Some("Run `ssdlab check` on it, which looks for a slow port and for a counterfeit.".to_owned()),
@@ -258,6 +259,10 @@ pub fn of_review(result: &Analysed, character: &Character, uses: &[Suitability])
         }
     };
     Headline::new(mood, title.unwrap_or_default().trim_end_matches('.'), Vec::from_iter(kind), next)
+}
+
+fn relies_on_fast_flushes(finding: &Finding) -> bool {
+    matches!(finding.fact, Fact::Fitness(FitnessFact::FlushTooFast { is_relied_on: true, .. }))
 }
 
 /// Such as "This is an NVMe drive that reads about as fast as PCIe 4.0 x4 allows, and has an SLC write cache."

@@ -135,7 +135,7 @@ impl Words for Life {
         let untold = |why: &str| format!("How long it will last cannot be told, {why}.");
         match *self {
             Self::OfRating { written, rated } => format!(
-                "It has written {}, which is {} of its rated {}{}.",
+                "By now it has written {}, which is {} of its rated {}{}.",
                 written.decimal(),
                 match 100.0 * written.0 as f64 / rated.0 as f64 {
                     ..1.0 => "under 1%".to_owned(),

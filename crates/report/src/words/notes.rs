@@ -3,7 +3,7 @@
 use ssdlab_analysis::warnings::add_new;
 use ssdlab_analysis::{Analysed, Conditions, Label, Note, Reach, Shortening, TestAnalysis};
 use ssdlab_model::distinct;
-use ssdlab_model::result::{Status, TestRun};
+use ssdlab_model::result::{Skip, Status, TestRun};
 use ssdlab_model::units::Bytes;
 
 use super::Words;
@@ -57,6 +57,9 @@ impl Words for Note {
                     methods.iter().map(|method| method.name()).collect::<Vec<_>>().join(", ")
                 )
             }
+            Self::Aged(written) => {
+                format!("Classic preconditioning aged the drive with {} of writes.", written.decimal())
+            }
             Self::Rounds { count, is_steady: true } => {
                 format!("Steady after {count} rounds, by SNIA's rule.")
             }
@@ -85,8 +88,8 @@ impl Words for Note {
             }
             Self::Wear { written, life_used_percent } => {
                 let wear = match life_used_percent {
-                    Some(percent @ 1.0..) => format!(", and used about {percent:.0}% of its rated life"),
-                    Some(_) => ", and used less than 1% of its rated life".to_owned(),
+                    Some(percent @ 1.0..) => format!(", and its wear rose by about {percent:.0}%"),
+                    Some(_) => ", and its wear rose by less than 1%".to_owned(),
                     None => String::new(),
                 };
                 format!("By the drive's own count, the whole review wrote {}{wear}.", written.decimal())
@@ -147,11 +150,16 @@ pub fn cuts(analysed: &Analysed) -> Option<String> {
         review.runs.iter().filter(move |run| review.test_of(run).name == name)
     };
     let lost = |test: &TestAnalysis, had_begun: bool| {
-        runs_of(test).any(|run| run.was_over_budget() && run.measurements.is_empty() != had_begun)
+        runs_of(test).any(|run| {
+            run.was_over_budget()
+                && matches!(run.status, Status::Skipped(Skip::BrokenOff { .. })) == had_begun
+        })
     };
     type Applies<'a> = &'a dyn Fn(&TestAnalysis) -> bool;
     let kinds: [(&str, Applies); 4] = [
-        ("Shortened", &|test| test.labels.contains(&Label::Shortened)),
+        ("Shortened", &|test| {
+            test.labels.contains(&Label::Shortened) && !matches!(test.status, Status::Skipped(_))
+        }),
         ("Fewer repeats", &|test| test.status == Status::Done && runs_of(test).any(TestRun::was_over_budget)),
         ("Broken off", &|test| test.status != Status::Done && lost(test, true)),
         ("Left out", &|test| test.status != Status::Done && !lost(test, true) && lost(test, false)),

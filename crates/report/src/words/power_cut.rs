@@ -44,7 +44,7 @@ fn findings(fact: &PowerCutFact) -> Vec<String> {
         (fact.lost > 0).then(|| format!("Of {checked} checked, {} lost.", is_or_are(fact.lost))),
         (fact.torn > 0).then(|| format!("Of those, {} torn: only a part of the block arrived.", is_or_are(fact.torn))),
         (fact.out_of_order > 0).then(|| format!("Of the lost ones, {} out of order: a later write was kept.", is_or_are(fact.out_of_order))),
-        fact.oldest_loss.map(|age| format!("The oldest lost write was acknowledged at most {} before the last one.", time(age.as_secs()))),
+        fact.oldest_loss.map(|age| format!("The oldest lost write was acknowledged at most {} before the last write that was acknowledged.", time(age.as_secs()))),
         (fact.corrupt > 0).then(|| {
             let blocks = format!("{} {}", counted(fact.corrupt, "block"), if fact.corrupt == 1 { "is" } else { "are" });
             match fact.corrupt_at_rest {

@@ -54,7 +54,7 @@ pub(super) fn siblings(qualification: &Qualification) -> Option<String> {
     Some(match named(qualification, |drive| !drive.oddities.is_empty()) {
         _ if qualification.drives.len() == 1 => return None,
         _ if qualification.typical.is_empty() => {
-            "No three of one model finished a test alike, so none is set against its siblings.".to_owned()
+            "To find an odd drive, three of one model must finish a test in the same way.".to_owned()
         }
         None => "None stands out from its siblings.".to_owned(),
         Some((name, 1)) => format!("One differs from its siblings: {name}."),

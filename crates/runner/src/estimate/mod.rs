@@ -32,6 +32,9 @@ const TO_PRECONDITION: f64 = 1.15;
 /// Drives of one sequential speed differ by this factor, either way, in how fast they collect garbage.
 const STEADY_DOUBT: f64 = 1.7;
 
+/// Our rule of thumb: a pass over a part of a steady drive frees flash as it goes, and so is this much faster than steady writes.
+const GAIN_OF_A_PASS: f64 = 1.5;
+
 /// Our rule of thumb. Tests share the doubt about the drive's speed, but not that about its cache, its heat or its spare area.
 const CORRELATION: f64 = 0.3;
 
@@ -226,7 +229,8 @@ impl<'a> Estimator<'a> {
         let times = |count: u32, amount: u64| amount.saturating_mul(count.saturating_sub(1).into());
         let [least, time, most] = [SNIA_WINDOW as u32, TYPICAL_ROUNDS, max_rounds]
             .map(|rounds| Nanos(times(rounds.min(max_rounds), later.time.0)));
-        let writes = Bytes(times(max_rounds, later.writes.0));
+        let rounds = if self.speeds.is_bound { max_rounds } else { TYPICAL_ROUNDS.min(max_rounds) };
+        let writes = Bytes(times(rounds, later.writes.0));
         self.add(first + Estimate { time, writes, sooner: time - least, later: most - time })
     }
 
@@ -238,6 +242,24 @@ impl<'a> Estimator<'a> {
         let seconds = free / self.speeds.burst_bytes_per_second()
             + (all - free) / self.speeds.steady_bytes_per_second(filled / capacity);
         Estimate::roughly(seconds, STEADY_DOUBT, Bytes(all as u64))
+    }
+
+    /// What a drive is likely to take of timed writes at most: its free flash at full speed, and then its lasting speed.
+    fn most_taken(&self, fitted: &Fitted, seconds: f64) -> f64 {
+        let is_timed =
+            |own: FittedStream| own.settings.limit.time.is_some_and(|time| time.as_secs() <= seconds);
+        if self.speeds.is_bound || !self.target.is_whole_drive() || !fitted.streams().all(is_timed) {
+            return f64::MAX;
+        }
+        let capacity = self.target.capacity.0 as f64;
+        let reach =
+            fitted.streams().map(|own| own.region().end).fold(self.contents.written(), u64::max) as f64;
+        let lasting = match fitted.streams().all(|own| own.settings.is_sequential()) {
+            true => self.speeds.writes.bytes,
+            false => self.speeds.steady_bytes_per_second(reach / capacity),
+        };
+        let free = capacity * (1.0 + LIKELY_SPARE) - self.contents.written() as f64;
+        free + lasting * (seconds + fitted.workload().ramp.as_secs())
     }
 
     fn prove(&mut self, span: Extent, time: Option<Nanos>) -> Result<()> {
@@ -403,7 +425,18 @@ impl Walk for Estimator<'_> {
     fn measure(&mut self, tag: &Tag, fitted: Fitted) -> Result<()> {
         let ramp = fitted.workload().ramp;
         let Speeds { fastest, doubt, .. } = self.speeds;
-        let typical = if fitted.workload().changes_data() { self.speeds.writes } else { self.speeds.reads };
+        let mut typical =
+            if fitted.workload().changes_data() { self.speeds.writes } else { self.speeds.reads };
+        // Garbage collection holds back whatever is written to a full drive whose data is scattered.
+        let is_full =
+            self.target.is_whole_drive() && self.contents.written() >= self.target.capacity.0 / 20 * 19;
+        if is_full
+            && self.contents.is_scattered()
+            && fitted.workload().changes_data()
+            && !self.speeds.is_bound
+        {
+            typical.bytes = GAIN_OF_A_PASS * self.speeds.steady_bytes_per_second(1.0);
+        }
         let foreground = fitted.streams().filter(|stream| !stream.settings.background);
         let seconds = foreground
             .map(|stream| stream.settings.start_delay.as_secs() + duration(stream, typical))
@@ -415,7 +448,8 @@ impl Walk for Estimator<'_> {
             let requests = time.map_or(f64::MAX, |time| time * iops).min(most_requests(stream));
             (requests + iops * ramp.as_secs()) * fit::mean_size(settings, |access| access.op == Op::Write)
         };
-        let writes = Bytes(fitted.streams().map(written).sum::<f64>() as u64);
+        let writes =
+            Bytes(fitted.streams().map(written).sum::<f64>().min(self.most_taken(&fitted, seconds)) as u64);
         let is_sure_to_finish = fitted.workload().until.is_none()
             && fitted.streams().all(|stream| stream.settings.limit.time.is_none());
         let until = fitted.workload().until.filter(|_| self.target.is_whole_drive());
