@@ -11,7 +11,7 @@ const CLASSIC: [(&str, &str, &[&str]); 5] = [
     ("consistency", "--set time=90min", &["burst_iops", "steady_iops"]),
     (
         "trim",
-        "--set from_steady=true --set preconditioning=classic --set span=15% --set time=5min",
+        "--set from_steady=true --set preconditioning=classic --set span=15% --set time=3min",
         &["fresh_write_mb_per_s", "dirty_write_mb_per_s", "dirty_read_mb_per_s", "trimmed_write_mb_per_s"],
     ),
     (

@@ -141,8 +141,13 @@ impl Forecast {
 
     /// Adds what a long run will take of the drive's life. `rated` is its endurance, if the user gave that.
     pub(crate) fn add_wear(&mut self, target: &Target, rated: Option<Bytes>) {
-        let likely =
-            Bytes(self.runs.iter().map(|run| run.likely_writes.0).sum::<u64>().min(self.max_bytes_written));
+        let likely = Bytes(
+            self.runs
+                .iter()
+                .map(|run| run.likely_writes.0)
+                .fold(0, u64::saturating_add)
+                .min(self.max_bytes_written),
+        );
         let [drive] = &target.devices[..] else { return };
         if likely < NOTABLE_WRITES || self.target_kind() == TargetKind::Null || self.header.plan.cuts_power()
         {

@@ -81,6 +81,8 @@ fn flushes_that_are_too_fast_are_a_reason_to_cut_the_power_until_that_is_done() 
     let claims = result["assessment"]["claims"].as_array().unwrap();
     assert!(claims.iter().any(|own| own["id"] == "flush-too-fast" && own["tone"] == "inconclusive"));
     assert!(claim(&result, "postgres").contains("fast enough for a busy database"));
+    let shown = ssdlab("show result").current_dir(&folder).succeeds();
+    assert!(shown.contains("What to do: Its flushes are too fast for flash"), "{shown}");
     let result = run("--plan power-cut --set time=100ms --set span=2MiB --add-to result");
     assert!(
         result["assessment"]["claims"].as_array().unwrap().iter().all(|own| own["id"] != "flush-too-fast")

@@ -58,7 +58,7 @@ fn a_test_that_outlasts_its_forecast_is_broken_off() {
     let slow = "sim:reference,capacity=1GiB,read_iops=20,write_iops=20";
     let review = ssdlab(&format!("review {slow} --only trim --set time=5s --within 100s --json --out"))
         .arg(folder.path())
-        .fails(1, &["nothing was measured"]);
+        .fails(1, &["no test could finish"]);
     let review: Value = serde_json::from_slice(&review.stdout).unwrap();
     assert_eq!(review["tests"]["trim"]["reason"], "it was broken off, to fit the review in 1 min 40 s");
     assert!((100.0..=110.0).contains(&seconds_taken(folder.path())));

@@ -142,14 +142,18 @@ fn a_test_that_asks_for_the_classic_method_takes_over_no_quick_state() {
 
 #[test]
 fn the_likely_writes_are_near_the_true_ones_and_a_bare_endurance_is_in_terabytes() {
-    let arguments = "review sim:mx100-512,capacity=64GB --plan fill-states --rated-tbw 10 --dry-run";
-    let text = ssdlab(arguments).succeeds();
-    let (amount, share) = text.split_once("write about ").unwrap().1.split_once(" GB").unwrap();
-    let amount: f64 = amount.parse().unwrap();
-    assert!(
-        (80.0..200.0).contains(&amount) && share.contains(&format!("is {:.1}", amount / 100.0)),
-        "{text}"
-    );
+    let review = "review sim:mx100-512,capacity=16GB --plan fill-states";
+    let text = ssdlab(&format!("{review} --rated-tbw 10 --dry-run")).succeeds();
+    let number_after = |words: &str| -> f64 {
+        text.split_once(words).unwrap().1.split([' ', '%']).next().unwrap().parse().unwrap()
+    };
+    let gigabytes = number_after("write about ");
+    assert!((number_after("which is ") - gigabytes / 100.0).abs() < 0.02, "{text}");
+    let folder = scratch();
+    let result = ssdlab(&format!("{review} --json")).current_dir(&folder).json();
+    let all = result["tests"]["fill-states"]["measurements"].as_array().unwrap();
+    let written: f64 = all.iter().filter_map(|own| own["write"]["bytes"].as_f64()).sum();
+    assert!((0.5..2.0).contains(&(gigabytes * 1e9 / written)), "{written} for {text}");
 }
 
 #[test]

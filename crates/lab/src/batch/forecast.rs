@@ -76,7 +76,7 @@ impl BatchForecast {
             all.len(),
             if all.len() == 1 { "drive" } else { "drives" },
             if self.in_turn { "in turn" } else { "side by side" },
-            most_cut.cuts(if all.len() > 1 { ", on the drive that loses the most" } else { "" })
+            most_cut.cuts(if all.len() > 1 { " for each drive, on the one that loses the most" } else { "" })
         ));
         let wear = |own: &Forecast| Some(format!("{}: {}", own.header.label, own.wear.as_ref()?));
         notices.extend(distinct(all.iter().filter_map(wear)));

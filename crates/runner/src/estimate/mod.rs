@@ -448,8 +448,8 @@ impl Walk for Estimator<'_> {
             let requests = time.map_or(f64::MAX, |time| time * iops).min(most_requests(stream));
             (requests + iops * ramp.as_secs()) * fit::mean_size(settings, |access| access.op == Op::Write)
         };
-        let writes =
-            Bytes(fitted.streams().map(written).sum::<f64>().min(self.most_taken(&fitted, seconds)) as u64);
+        let writers = fitted.streams().filter(|stream| stream.settings.does(Op::Write));
+        let writes = Bytes(writers.map(written).sum::<f64>().min(self.most_taken(&fitted, seconds)) as u64);
         let is_sure_to_finish = fitted.workload().until.is_none()
             && fitted.streams().all(|stream| stream.settings.limit.time.is_none());
         let until = fitted.workload().until.filter(|_| self.target.is_whole_drive());
