@@ -100,9 +100,8 @@ impl VolatileDrive {
     pub fn restore_power(&self) -> Counts {
         let state = &mut *self.state.lock().unwrap();
         let cached = std::mem::take(&mut state.cache);
-        match (state.temper, cached.first()) {
-            (Temper::Tearing | Temper::Honest, Some(oldest)) => state.program(*oldest, BLOCK / 2),
-            _ => {}
+        if let (Temper::Tearing | Temper::Honest, Some(oldest)) = (state.temper, cached.first()) {
+            state.program(*oldest, BLOCK / 2);
         }
         let (history, flash) = (std::mem::take(&mut state.history), &state.flash);
         let blocks = || history.iter().enumerate().filter(|(_, write)| write.data.len() == BLOCK);
