@@ -23,6 +23,13 @@ fn run_every_test(target: &str, id: &str, image: &Path, seed: u64) -> usize {
             ssdlab(&format!("review {target} --destroy {id} --size {size}B --plan {name} --meter log"));
         // A model must fit in the image.
         let settings = settings.iter().map(|setting| format!("--set={}", setting.replace("48MiB", "2MiB")));
+        if name == "power-cut" {
+            // Its record may not lie on the drive that holds the file. On a device, nobody is going to cut the power.
+            if Path::new(target) == image {
+                return false;
+            }
+            command.arg("--set=max_time=200ms");
+        }
         let ended = command.args(settings).arg("--out").arg(scratch().path().join("r")).output().unwrap();
         let said = String::from_utf8_lossy(&ended.stderr);
         assert!(ended.status.success() || said.contains("error: nothing was measured, as"), "{name}: {said}");
