@@ -122,15 +122,15 @@ impl Resume {
         let plan = runner::plan_to_resume(&stored, &Cancel::default())?;
         let target = self.reopen(&stored, ask, false)?;
         runner::check_memory(&plan, &target.info, at_once)?;
-        // The forecast needs the inputs where they are now, and the result names them as it always has.
-        let own_plan = std::mem::replace(&mut stored.header.plan, plan);
-        let forecast = Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target, &[]), 1);
-        let plan = std::mem::replace(&mut stored.header.plan, own_plan);
         let only_checks = self.only_checks(&stored);
-        let mut forecast = if target.info.read_only && only_checks {
-            Forecast::of_nothing(&stored.header)
+        // The forecast needs the inputs where they are now, and the result names them as it always has.
+        let (mut forecast, plan) = if target.info.read_only && only_checks {
+            (Forecast::of_nothing(&stored.header), plan)
         } else {
-            forecast
+            let own_plan = std::mem::replace(&mut stored.header.plan, plan);
+            let forecast =
+                Forecast::new(&stored.header, &target, TestForecast::each(&stored, &target, &[]), 1);
+            (forecast, std::mem::replace(&mut stored.header.plan, own_plan))
         };
         if !only_checks {
             forecast.notices.extend(power_cut::warnings(&plan, &target.info, &self.result));
@@ -164,21 +164,20 @@ impl Resume {
 
     fn reopen(&self, review: &Review, ask: Ask, dry_run: bool) -> Result<Target> {
         let stored = &review.header.target;
-        let locate = |member: &Member| match member.kind {
-            TargetKind::Device => ssdlab_device::find(member.identity.as_listed()).map(OsString::from),
-            TargetKind::Simulated => {
+        let kept_in: Vec<Option<PathBuf>> = stored.members.iter().map(power_cut::find_folder).collect();
+        let locate = |(member, kept_in): (&Member, &Option<PathBuf>)| match (member.kind, kept_in) {
+            (TargetKind::Device, _) => ssdlab_device::find(member.identity.as_listed()).map(OsString::from),
+            (TargetKind::Simulated, _) => {
                 runner::simulation_to_resume(review, &member.spec, &Cancel::default()).map(OsString::from)
             }
-            TargetKind::Folder if power_cut::find_folder(member).is_some() => {
-                Ok(power_cut::find_folder(member).unwrap_or_default().into())
-            }
-            TargetKind::Folder | TargetKind::File if !member.path().exists() => {
+            (TargetKind::Folder, Some(folder)) => Ok(folder.into()),
+            (TargetKind::Folder | TargetKind::File, _) if !member.path().exists() => {
                 Err(Error::input(format!("{}, which was being tested, is gone", member.spec))
                     .fix("mount or restore it first"))
             }
             _ => Ok(member.path().into()),
         };
-        let members = stored.members.iter().map(locate).collect::<Result<Vec<_>>>()?;
+        let members = stored.members.iter().zip(&kept_in).map(locate).collect::<Result<Vec<_>>>()?;
         let check = review.header.check.as_ref();
         let plan = &review.header.plan;
         let usual = if plan.cuts_power() { ConsentRule::OfPowerCut } else { ConsentRule::default() };
@@ -202,7 +201,12 @@ impl Resume {
             dry_run,
             ..Options::default()
         };
-        if stored.members.iter().any(|own| own.kept_file.is_some() && power_cut::find_folder(own).is_none()) {
+        if stored
+            .members
+            .iter()
+            .zip(&kept_in)
+            .any(|(own, folder)| own.kept_file.is_some() && folder.is_none())
+        {
             // An empty mount point must not pass for a drive that has lost the file.
             let look = Options {
                 size: options.size,

@@ -75,7 +75,6 @@ pub const DEFAULT_IO_TIMEOUT: Nanos = Nanos::secs(120);
 
 /// Hears what a run is doing, to show it.
 pub trait Watcher {
-    /// `left` is the estimate for this test and all after it.
     fn test_began(&self, _test: &Test, _number: usize, _count: usize) {}
 
     /// Before each test, and whenever the forecast is made anew.

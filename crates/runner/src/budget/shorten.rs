@@ -33,14 +33,13 @@ pub fn shorten(
     reload: &dyn Fn(&[String]) -> Option<Plan>,
 ) -> Result<Plan> {
     let (room, repeats) = (usable(plan.budget, &target.info), plan.repeats.max(1));
-    let costs = |tests: &[Test]| {
-        Estimator::new(target, Speeds::likely(target, &[])).each(tests, has_meter).collect::<Vec<_>>()
-    };
+    let speeds = Speeds::likely(target, &[]);
+    let costs = |tests: &[Test]| Estimator::new(target, speeds).each(tests, has_meter).collect::<Vec<_>>();
     let total = |costs: &mut dyn Iterator<Item = Estimate>| costs.sum::<Estimate>().times(repeats);
     if plan.budget.is_unlimited() || room.holds(total(&mut costs(&plan.tests).into_iter())) {
         return Ok(plan);
     }
-    let span = span_within(room, Speeds::likely(target, &[]));
+    let span = span_within(room, speeds);
     let shortened = |divisor: &f64| {
         let settings = plan.tests.iter().flat_map(|test| settings(test, *divisor, span, target));
         let tests = reload(&settings.collect::<Vec<_>>())?.tests;

@@ -90,11 +90,11 @@ impl Spending {
         Bytes(self.limit.writes.0.saturating_sub(self.written.0))
     }
 
-    /// A test is broken off as by Ctrl-C. The schedule tells the two apart.
     pub fn lift_time_limit(&mut self) {
         self.limit.time = Nanos::NEVER;
     }
 
+    /// A test is broken off as by Ctrl-C. The schedule tells the two apart.
     pub fn check(&self, now: Nanos) -> Result<()> {
         if self.time(now) > self.limit.time { Err(Error::interrupted()) } else { Ok(()) }
     }

@@ -4,8 +4,8 @@ mod speeds;
 
 use std::ops::Add;
 
-use speeds::Speed;
 pub(super) use speeds::Speeds;
+use speeds::{Speed, USUAL_SPARE};
 
 use ssdlab_model::error::Result;
 use ssdlab_model::plan::{PowerCut, Question, Step, Stream, Tag, Test, Workload};
@@ -24,9 +24,8 @@ use crate::target::Target;
 
 /// Rounds that SNIA's rule usually needs.
 const TYPICAL_ROUNDS: u32 = 6;
-/// As shares of the capacity: the flash that a full drive has free, and the random writes that its steady level usually
-/// takes when it is measured and in classic preconditioning.
-const LIKELY_SPARE: f64 = 0.1;
+/// As shares of the capacity: the random writes that a full drive's steady level usually takes when it is measured, and in
+/// classic preconditioning.
 const TO_MEASURE_STEADY: f64 = 0.55;
 const TO_PRECONDITION: f64 = 1.15;
 /// Drives of one sequential speed differ by this factor, either way, in how fast they collect garbage.
@@ -234,11 +233,16 @@ impl<'a> Estimator<'a> {
         self.add(first + Estimate { time, writes, sooner: time - least, later: most - time })
     }
 
+    /// The bytes that are likely to be free: what has not been filled, and the spare area.
+    fn free_flash(&self) -> f64 {
+        self.target.capacity.0 as f64 * (1.0 + USUAL_SPARE) - self.contents.written() as f64
+    }
+
     /// Random writes that use up the free flash, and then go on at the steady level until `all` is written. Both are
     /// shares of the capacity, beyond what the fill left empty.
     fn ageing(&self, all: f64) -> Estimate {
         let (capacity, filled) = (self.target.capacity.0 as f64, self.contents.written() as f64);
-        let (free, all) = (capacity * (1.0 + LIKELY_SPARE) - filled, capacity * (1.0 + all) - filled);
+        let (free, all) = (self.free_flash(), capacity * (1.0 + all) - filled);
         let seconds = free / self.speeds.burst_bytes_per_second()
             + (all - free) / self.speeds.steady_bytes_per_second(filled / capacity);
         Estimate::roughly(seconds, STEADY_DOUBT, Bytes(all as u64))
@@ -258,8 +262,7 @@ impl<'a> Estimator<'a> {
             true => self.speeds.writes.bytes,
             false => self.speeds.steady_bytes_per_second(reach / capacity),
         };
-        let free = capacity * (1.0 + LIKELY_SPARE) - self.contents.written() as f64;
-        free + lasting * (seconds + fitted.workload().ramp.as_secs())
+        self.free_flash() + lasting * (seconds + fitted.workload().ramp.as_secs())
     }
 
     fn prove(&mut self, span: Extent, time: Option<Nanos>) -> Result<()> {

@@ -23,8 +23,9 @@ const SHARE_AFTER_CACHE: [f64; 2] = [0.3, 0.75];
 const LARGEST_CACHE: f64 = 1.0 / 3.0;
 /// A write has left the cache when it keeps under this share of the drive's peak for so many seconds.
 const FALLEN: (f64, f64) = (0.7, 10.0);
-/// With the usual spare area. Garbage collection costs about half as much again as its writes alone.
-const USUAL_SPARE: f64 = 0.1;
+/// As a share of the capacity.
+pub(super) const USUAL_SPARE: f64 = 0.1;
+/// Garbage collection costs about half as much again as its writes alone.
 const COST_OF_COLLECTING: f64 = 1.5;
 
 /// In bytes and requests a second.
