@@ -245,6 +245,23 @@ impl<C: Commands> UringQueue<C> {
         }
     }
 
+    /// Collects the completions that have come, but that the kernel has not posted. Since Linux 6.13, a wait that ends
+    /// posts only as many as were asked for, and any other call some 20 (`io_cqring_wait`). The rest would be timed
+    /// late, and the one that came first would be sent again alone, at the cost of an interrupt of its own.
+    #[inline(always)]
+    fn collect_the_rest(&mut self) -> io::Result<()> {
+        let mut posted = 0;
+        // The kernel's flag can stay up with nothing behind it, so a call that brings nothing is the last.
+        while self.ring.submission().taskrun() {
+            let before = std::mem::replace(&mut posted, self.ring.completion().len());
+            if posted == before || posted >= self.in_flight {
+                break;
+            }
+            self.enter(false)?;
+        }
+        Ok(())
+    }
+
     /// A polled ring has no timers, so each call to the kernel looks once, and the deadline is kept here.
     fn poll(&mut self, deadline: Nanos) -> io::Result<()> {
         if self.in_flight == 0 {
@@ -270,6 +287,7 @@ impl<C: Commands> UringQueue<C> {
 /// those of io_uring_setup(2):
 /// - `DEFER_TASKRUN` (Linux 6.1) finishes completions only when we ask for them, so none interrupts the making of a
 ///   batch. It needs `SINGLE_ISSUER`, which holds because a queue stays on the thread that opened it.
+/// - `TASKRUN_FLAG` shows, without a system call, that such completions are waiting.
 /// - `NO_SQARRAY` (6.6) saves the kernel a load for each entry.
 /// - `COOP_TASKRUN` (5.19) at least sends this thread no interrupt for a completion.
 fn tuned_ring<C: Commands>(entries: u32, waiting: Waiting) -> io::Result<IoUring<C::Entry, C::Done>> {
@@ -280,12 +298,8 @@ fn tuned_ring<C: Commands>(entries: u32, waiting: Waiting) -> io::Result<IoUring
         }
         builder
     };
-    let since_6_1 = builder()
-        .setup_single_issuer()
-        .setup_defer_taskrun()
-        .setup_no_sqarray()
-        .build(entries)
-        .or_else(|_| builder().setup_single_issuer().setup_defer_taskrun().build(entries));
+    let deferring = || builder().setup_single_issuer().setup_defer_taskrun().setup_taskrun_flag().clone();
+    let since_6_1 = deferring().setup_no_sqarray().build(entries).or_else(|_| deferring().build(entries));
     if !C::ON_OLD_KERNELS {
         return since_6_1;
     }
@@ -350,6 +364,7 @@ impl<C: Commands> Queue for UringQueue<C> {
             Waiting::ForInterrupts => {
                 let wait = self.arm_timer(deadline)?;
                 self.enter(wait)?;
+                self.collect_the_rest()?;
             }
             Waiting::ByPolling => self.poll(deadline)?,
         }
@@ -381,5 +396,34 @@ impl<C: Commands> Drop for UringQueue<C> {
             let _ = self.ring.submitter().unregister_files();
             let _ = self.ring.submitter().unregister_buffers();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::os::fd::OwnedFd;
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn requests_that_complete_together_are_collected_together() {
+        const DEPTH: u32 = 100;
+        // A read of a pipe completes when we choose.
+        let (reader, mut writer) = io::pipe().unwrap();
+        let member = Member { file: Arc::new(OwnedFd::from(reader).into()), is_block_device: false };
+        let spec = QueueSpec { depth: DEPTH, memory: DEPTH as usize, largest: 1, ..QueueSpec::default() };
+        let commands = FileCommands::new(std::slice::from_ref(&member), spec.manner);
+        let Ok(mut queue) = UringQueue::open(commands, Waiting::ForInterrupts, Clock::start(), spec) else {
+            return eprintln!("skipped: this system does not allow io_uring");
+        };
+        let read = |tag: u32| Request { tag, buffer: tag as usize, ..Request::new(Op::Read, 0, 1) };
+        let mut done = Vec::new();
+        queue.exchange(&Vec::from_iter((0..DEPTH).map(read)), Nanos::ZERO, &mut done).unwrap();
+        assert!(done.is_empty());
+        writer.write_all(&[0; DEPTH as usize]).unwrap();
+        queue.exchange(&[], Nanos::NEVER, &mut done).unwrap();
+        assert_eq!(done.iter().filter(|own| own.outcome == Ok(1)).count(), DEPTH as usize);
     }
 }
