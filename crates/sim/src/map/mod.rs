@@ -179,12 +179,28 @@ impl Map {
 
     /// The closed block that was opened first, on a drive that collects in that order.
     fn oldest(&mut self) -> Option<usize> {
+        let most_live = self.most_worth_moving();
         let by_age = self.by_age.as_mut()?;
-        // A block that was folded or collected while idle has left its place in the order.
-        while by_age.front().is_some_and(|(block, opened)| self.blocks[*block].opened != *opened) {
-            by_age.pop_front();
+        for _ in 0..by_age.len() {
+            let (block, opened) = *by_age.front()?;
+            // A block that was folded or collected while idle has left its place in the order.
+            if self.blocks[block].opened != opened {
+                by_age.pop_front();
+            } else if block == self.moved.block {
+                return None;
+            } else if self.tables.victims.live(block) > most_live {
+                // Or one write would wait while all the data that never changes is moved.
+                by_age.rotate_left(1);
+            } else {
+                return Some(block);
+            }
         }
-        by_age.front().map(|(block, _)| *block).filter(|block| *block != self.moved.block)
+        None
+    }
+
+    /// Moving a block that is nearly all valid is wear for nothing. This is the most grains that are not so.
+    fn most_worth_moving(&self) -> u32 {
+        (u64::from(self.layout.block_grains()) * 31 / 32) as u32
     }
 
     /// Writes as many of `units` as there is room for, each of `grains`, and returns how many.
@@ -284,9 +300,8 @@ impl Map {
         if (self.free.len() as u64 * block) as f64 >= self.idle_gc * unused as f64 {
             return None;
         }
-        // Moving a block that is nearly all valid is wear for nothing.
         let victims = &self.tables.victims;
-        victims.emptiest().filter(|victim| u64::from(victims.live(*victim)) <= block * 31 / 32)
+        victims.emptiest().filter(|victim| victims.live(*victim) <= self.most_worth_moving())
     }
 
     /// The cache shrinks towards its floor as data outside it fills the drive.

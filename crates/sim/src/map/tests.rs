@@ -142,10 +142,12 @@ proptest! {
         compression in prop_oneof![Just(1), Just(4)],
         idle_gc in 0..=100u32,
         starts_full: bool,
+        oldest_first in prop_oneof![Just("on"), Just("off")],
         actions in prop::collection::vec(action(), 1..40),
     ) {
         let mut drive = Checked::new(&format!(
-            "spare={spare}%,slc={slc}MiB,slc_cost={slc_cost},compression={compression},idle_gc={idle_gc}%"
+            "spare={spare}%,slc={slc}MiB,slc_cost={slc_cost},compression={compression},idle_gc={idle_gc}%,\
+             gc_oldest_first={oldest_first}"
         ));
         if starts_full {
             drive.write(0..UNITS, UNIT_GRAINS);
@@ -166,5 +168,14 @@ fn rewriting_in_order_moves_nothing() {
     let mut drive = Checked::new("spare=7%");
     for _ in 0..3 {
         assert_eq!(drive.write(0..UNITS, UNIT_GRAINS).grains_moved, 0);
+    }
+}
+
+#[test]
+fn collecting_the_oldest_block_first_leaves_data_that_never_changes_alone() {
+    let mut drive = Checked::new("spare=7%,gc_oldest_first=on");
+    drive.write(0..UNITS, UNIT_GRAINS);
+    for _ in 0..20 {
+        assert_eq!(drive.write(0..UNITS / 8, UNIT_GRAINS).grains_moved, 0);
     }
 }
