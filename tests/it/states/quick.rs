@@ -58,11 +58,11 @@ fn quick_preconditioning_ends_at_the_classic_level_for_half_the_writes() {
 /// The least, the likely and the most seconds of a review, as forecast after so many of them; and its true length.
 fn forecast_after(seconds: u64, arguments: &str) -> ([f64; 3], f64) {
     let folder = scratch();
-    std::fs::write(
-        folder.path().join("fill.toml"),
-        "version = 1\nname = 'fill'\nsteps = [{ state = 'full' }]",
-    )
-    .unwrap();
+    for (name, refills) in [("fill", 0), ("refill", 20)] {
+        let steps = ", { state = '15% full' }".repeat(refills);
+        let plan = format!("version = 1\nname = 'fill'\nsteps = [{{ state = 'full' }}{steps}]");
+        std::fs::write(folder.path().join(format!("{name}.toml")), plan).unwrap();
+    }
     ssdlab(&format!("review {arguments} --out r")).current_dir(&folder).succeeds();
     let result = ssdlab_model::result::read(&folder.path().join("r")).unwrap();
     let journal = std::fs::read_to_string(folder.path().join("r/journal.jsonl")).unwrap();
@@ -90,6 +90,19 @@ fn the_forecast_is_revised_when_a_long_fill_leaves_the_cache() {
     assert!((likely / length - 1.0).abs() < 0.1, "{likely} for {length}");
 }
 
+#[test]
+fn the_forecast_counts_flushes() {
+    let ([least, _, most], length) = forecast_after(0, "sim:mx100-512,capacity=1GB --plan etcd");
+    assert!((least..=most).contains(&length), "{least} to {most} for {length}");
+}
+
+#[test]
+fn a_fill_that_the_cache_takes_is_forecast_at_the_speed_of_the_cache() {
+    let drive = "sim:reference,capacity=1GiB,slc=200MiB,program=5ms,dies=4,channels=4";
+    let ([_, likely, _], length) = forecast_after(100, &format!("{drive} --plan refill.toml"));
+    assert!((likely / length - 1.0).abs() < 0.1, "{likely} for {length}");
+}
+
 /// The drives are made larger, so that their speed and not the plan's times decide the length.
 #[test]
 #[ignore = "simulates 30 long reviews"]
@@ -97,7 +110,7 @@ fn by_hand_after_five_minutes_the_forecast_holds_the_true_length() {
     let (mut held, mut widths) = (0, Vec::new());
     for drive in drives(30, RandomDrive::life_size) {
         let target = drive.hot_target();
-        let options = "--plan evening --within 100h --io-timeout 100h";
+        let options = "--plan evening --within 100h";
         let ([least, likely, most], length) = forecast_after(300, &format!("{target} {options}"));
         println!("{least:.0} to {most:.0} s (likely {likely:.0}) for {length:.0} s on {target}");
         held += usize::from((least..=most).contains(&length));

@@ -46,7 +46,7 @@ pub enum Record {
     Sample(Sample),
     Checkpoints(Vec<Checkpoint>),
     Reading(Reading),
-    /// Replaces the one that the running test began with.
+    /// Replaces the forecast in the outlook that the running test began with.
     Outlook(Outlook),
     /// The running test now expects to need this much longer, by the drive's own speed.
     Expected {

@@ -31,6 +31,10 @@ const TO_PRECONDITION: f64 = 1.15;
 /// Drives of one sequential speed differ by this factor, either way, in how fast they collect garbage.
 const STEADY_DOUBT: f64 = 1.7;
 
+/// Our rule of thumb: a flush takes about this long, or so many times more or less. No other speed tells which.
+const FLUSH_SECONDS: f64 = 1e-3;
+const FLUSH_DOUBT: f64 = 5.0;
+
 /// Our rule of thumb: a pass over a part of a steady drive frees flash as it goes, and so is this much faster than steady writes.
 const GAIN_OF_A_PASS: f64 = 1.5;
 
@@ -49,11 +53,9 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// Of work that takes about this long, or some `doubt` times more or less. The range leans to more, since heat and a cache
-    /// that ends can only slow a drive. The lean is our rule of thumb, from simulated drives.
+    /// Of work that takes about this long, or `doubt` times more or less.
     fn roughly(seconds: f64, doubt: f64, writes: Bytes) -> Self {
-        let [time, least, most] =
-            [0.0, -0.7, 1.3].map(|power| Nanos::from_secs_f64(seconds * doubt.powf(power)));
+        let [time, least, most] = [seconds, seconds / doubt, seconds * doubt].map(Nanos::from_secs_f64);
         Self { time, writes, sooner: time - least, later: most - time }
     }
 
@@ -319,7 +321,8 @@ impl Walk for Estimator<'_> {
         &mut self.contents
     }
 
-    /// Most drives stay cool enough, so the wait for one that does not is only what the time may come to.
+    /// Most drives stay cool enough, so the wait for one that does not is only what the time may come to. It is counted as
+    /// half of the longest, since not every one of a review's waits will run out.
     fn clean_start(&mut self, start: CleanStart) -> Result<()> {
         let patience = start.patience(self.busy);
         let time = match start.reset {
@@ -335,7 +338,7 @@ impl Walk for Estimator<'_> {
         let later = if start.is_short || self.target.kind == TargetKind::Null {
             Nanos::ZERO
         } else {
-            patience - time
+            Nanos((patience - time).0 / 2)
         };
         self.add(Estimate { time, later, ..Estimate::default() })?;
         self.busy = Nanos::ZERO;
@@ -395,8 +398,9 @@ impl Walk for Estimator<'_> {
 
     fn write_pass(&mut self, pass: Fitted) -> Result<()> {
         let bytes = pass.streams().filter_map(|stream| stream.byte_limit()).sum();
+        let seconds = self.speeds.seconds_to_fill(bytes, self.contents.unrested());
         self.contents.ran(&pass, bytes);
-        self.add(self.transfer(Bytes(0), Bytes(bytes)))
+        self.add(Estimate::roughly(seconds, self.speeds.doubt, Bytes(bytes)))
     }
 
     fn skip(&mut self, _: &Tag, _: Activity, _: Skip) -> Result<()> {
@@ -470,6 +474,8 @@ impl Walk for Estimator<'_> {
             let cost = self.seeking(workload, ramp + longest + read_back, writes);
             let is_timed =
                 fitted.streams().any(|own| own.settings.limit.time.is_some_and(|time| time <= longest));
+            let flushes = workload.streams.iter().any(|own| own.flush_every == Some(1));
+            let doubt = if flushes { FLUSH_DOUBT } else { doubt };
             let range = Estimate::roughly(seconds, if is_timed { 1.0 } else { doubt }, writes);
             let cost =
                 Estimate { sooner: cost.sooner.max(range.sooner), later: cost.later + range.later, ..cost };
@@ -513,5 +519,7 @@ fn most_requests(stream: FittedStream) -> f64 {
 
 fn duration(stream: FittedStream, speed: Speed) -> f64 {
     let time = stream.settings.limit.time.map_or(f64::MAX, Nanos::as_secs);
-    time.min(most_requests(stream) / iops(stream, speed))
+    let flushes = stream.settings.flush_every.map_or(0.0, |every| 1.0 / f64::from(every));
+    let each = 1.0 / iops(stream, speed) + flushes * FLUSH_SECONDS / f64::from(stream.settings.threads);
+    time.min(most_requests(stream) * each)
 }

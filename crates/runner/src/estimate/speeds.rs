@@ -1,7 +1,7 @@
 //! How fast a drive is taken to be: by its link at first, and then by what it has done.
 
 use ssdlab_model::request::Op;
-use ssdlab_model::result::{Activity, DriveState, Measurement, Member, Outcome, Sample, TargetInfo, TestRun};
+use ssdlab_model::result::{Activity, DriveState, Measurement, Member, Sample, TargetInfo, TestRun};
 
 use crate::target::Target;
 
@@ -37,11 +37,50 @@ pub(super) struct Speed {
     pub iops: f64,
 }
 
+/// A sequential write that fills a cache, and then goes on more slowly. Speeds are in bytes a second.
+#[derive(Clone, Copy, PartialEq)]
+struct Pass {
+    cache_bytes: f64,
+    in_cache: f64,
+    after_cache: f64,
+}
+
+impl Pass {
+    fn even(speed: f64) -> Self {
+        Self { cache_bytes: 0.0, in_cache: speed, after_cache: speed }
+    }
+
+    /// `None` unless the write, which may still be running, has left the cache.
+    fn of(samples: &[Sample], capacity: f64, peak: f64) -> Option<Self> {
+        let so_far = samples.iter().scan((0.0, 0.0), |(bytes, seconds), sample| {
+            (*bytes, *seconds) = (*bytes + sample.write_bytes as f64, *seconds + sample.length.as_secs());
+            Some((*bytes, *seconds))
+        });
+        let (bytes, seconds) = so_far.clone().last().filter(|(bytes, _)| *bytes > 0.0)?;
+        // The cache ends where the write is furthest ahead of its mean speed. A slow second does not move that point.
+        let lead = |(own_bytes, own_seconds): &(f64, f64)| own_bytes - bytes * own_seconds / seconds;
+        let (cache_bytes, in_cache) = so_far.max_by(|a, b| lead(a).total_cmp(&lead(b)))?;
+        let after_cache = (bytes - cache_bytes) / (seconds - in_cache);
+        match seconds - in_cache >= FALLEN.1 && after_cache > 0.0 && after_cache < FALLEN.0 * peak {
+            true => Some(Self { cache_bytes, in_cache: cache_bytes / in_cache, after_cache }),
+            false => (bytes > LARGEST_CACHE * capacity).then(|| Self::even(bytes / seconds)),
+        }
+    }
+
+    /// With so many bytes in the cache already.
+    fn seconds(self, bytes: f64, cached: f64) -> f64 {
+        let fast = bytes.min((self.cache_bytes - cached).max(0.0));
+        fast / self.in_cache + (bytes - fast) / self.after_cache
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Speeds {
     /// Times the reads, and the writes, that end at a number of bytes or requests.
     pub(super) reads: Speed,
     pub(super) writes: Speed,
+    /// How a long sequential write goes from a clean start. `writes` has its mean over the whole drive.
+    pass: Pass,
     /// Such work may take this many times as long as they say, or as much less.
     pub(super) doubt: f64,
     /// Sizes the work that ends at a time. It is of one member.
@@ -54,7 +93,12 @@ impl Speeds {
     /// For an upper bound on the writes.
     pub fn bounds(target: &TargetInfo) -> Self {
         let fastest = if is_sata(target) { FASTEST_SATA } else { FASTEST };
-        Self { reads: TYPICAL, writes: TYPICAL, doubt: 1.0, fastest, is_bound: true }
+        Self { doubt: 1.0, is_bound: true, ..Self::typical(fastest) }
+    }
+
+    fn typical(fastest: Speed) -> Self {
+        let pass = Pass::even(TYPICAL.bytes);
+        Self { reads: TYPICAL, writes: TYPICAL, pass, doubt: 1.5, fastest, is_bound: false }
     }
 
     /// For a likely time and a likely amount of writes. `runs` are what the drive has done so far.
@@ -68,10 +112,9 @@ impl Speeds {
         let best = |op, sequential, rate: fn(&Measurement) -> f64| {
             deep(op, sequential).map(rate).filter(|rate| *rate > 0.0).reduce(f64::max)
         };
-        // One that is still running has only its samples.
-        let speed = |own: &Measurement| match own.outcome {
-            Outcome::Unfinished => own.samples.first().map_or(0.0, Sample::mb_per_s) * 1e6,
-            _ => own.stats.mb_per_s() * 1e6,
+        // One that is still running has only its samples, and a long one is slower in the mean than at first.
+        let speed = |own: &Measurement| {
+            own.samples.first().map_or(0.0, Sample::mb_per_s).max(own.stats.mb_per_s()) * 1e6
         };
         let iops = |own: &Measurement| own.stats.iops();
         speeds.reads.bytes = best(Op::Read, true, speed).unwrap_or(speeds.reads.bytes);
@@ -83,23 +126,37 @@ impl Speeds {
         speeds.fastest.bytes = peak / members;
         // What is written over scattered data is held back by garbage collection.
         let passes = deep(Op::Write, true).filter(|own| !matches!(own.state, DriveState::Steady { .. }));
-        let past_cache = passes.filter_map(|own| whole_pass(&own.samples, info.capacity.0 as f64, peak));
-        (speeds.writes.bytes, speeds.doubt) = match past_cache.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let capacity = info.capacity.0 as f64;
+        let length =
+            |own: &Measurement| own.samples.iter().map(|sample| sample.write_bytes as f64).sum::<f64>();
+        let past_cache =
+            passes.clone().filter_map(|own| Some((length(own), Pass::of(&own.samples, capacity, peak)?)));
+        (speeds.pass, speeds.doubt) = match past_cache.max_by(|a, b| a.0.total_cmp(&b.0)) {
             // A cache may come back, and a drive may grow hot, so a part of a pass tells less.
-            Some((bytes, speed)) => (speed, if 2.0 * bytes > info.capacity.0 as f64 { 1.15 } else { 1.35 }),
+            Some((bytes, pass)) => (pass, if bytes > capacity / 2.0 { 1.15 } else { 1.45 }),
             // A test file rarely outgrows the cache.
-            None if info.kind.is_file_based() => (peak, speeds.doubt),
+            None if info.kind.is_file_based() => (Pass::even(peak), speeds.doubt),
             None => {
                 let [fast, slow] = SHARE_AFTER_CACHE.map(|share| share * peak);
-                (slow.min(TYPICAL.bytes * SHARE_OF_LINK).max(fast), 1.35)
+                let after_cache = slow.min(TYPICAL.bytes * SHARE_OF_LINK).max(fast);
+                (
+                    Pass { cache_bytes: passes.map(length).fold(0.0, f64::max), in_cache: peak, after_cache },
+                    1.45,
+                )
             }
         };
+        speeds.writes.bytes = capacity / speeds.pass.seconds(capacity, 0.0);
         speeds
+    }
+
+    /// How long a fill takes, with so many bytes in the cache already.
+    pub(super) fn seconds_to_fill(&self, bytes: u64, cached: u64) -> f64 {
+        self.pass.seconds(bytes as f64, cached as f64)
     }
 
     fn by_link(target: &Target) -> Self {
         let fastest = if is_sata(&target.info) { FASTEST_SATA } else { LIKELY_WRITES };
-        let unknown = Self { reads: TYPICAL, writes: TYPICAL, doubt: 1.5, fastest, is_bound: false };
+        let unknown = Self::typical(fastest);
         let each = target.devices.iter().map(|device| device.link_bytes_per_second());
         let Some(slowest) =
             each.collect::<Option<Vec<f64>>>().and_then(|all| all.into_iter().reduce(f64::min))
@@ -117,6 +174,7 @@ impl Speeds {
         Self {
             reads: speed(read),
             writes: speed(written),
+            pass: Pass::even(written * drives),
             fastest: Speed { bytes: fastest.bytes.min(read), ..fastest },
             ..unknown
         }
@@ -127,7 +185,7 @@ impl Speeds {
     pub(super) fn steady_bytes_per_second(&self, filled: f64) -> f64 {
         let spare = (1.0 + USUAL_SPARE) / filled.max(0.01) - 1.0;
         let amplification = ((1.0 + spare) / (2.0 * spare)).max(1.0);
-        (self.writes.bytes / (amplification * COST_OF_COLLECTING)).min(self.writes.iops * 4096.0)
+        (self.pass.after_cache / (amplification * COST_OF_COLLECTING)).min(self.writes.iops * 4096.0)
     }
 
     /// The same, while the drive has free flash.
@@ -142,22 +200,6 @@ impl Speeds {
     pub fn fastest_bytes_per_second(&self) -> f64 {
         self.fastest.bytes
     }
-}
-
-/// The bytes of a sequential write that has left the cache, and the speed of a pass over the whole drive that goes on as
-/// this one has lately. It may still be running.
-fn whole_pass(samples: &[Sample], capacity: f64, peak: f64) -> Option<(f64, f64)> {
-    let total = |samples: &[Sample]| {
-        let bytes = samples.iter().map(|sample| sample.write_bytes as f64).sum::<f64>();
-        (bytes, samples.iter().map(|sample| sample.length.as_secs()).sum::<f64>())
-    };
-    let ((bytes, seconds), (late_bytes, late_seconds)) =
-        (total(samples), total(&samples[samples.len() / 2..]));
-    let lately = late_bytes / late_seconds;
-    let has_fallen = lately < FALLEN.0 * peak && late_seconds >= FALLEN.1;
-    let rest = (capacity - bytes).max(0.0);
-    (lately > 0.0 && (has_fallen || bytes > LARGEST_CACHE * capacity))
-        .then(|| (bytes, (bytes + rest) / (seconds + rest / lately)))
 }
 
 fn is_sata(target: &TargetInfo) -> bool {
