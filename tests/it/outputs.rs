@@ -327,12 +327,13 @@ fn a_conversion_that_is_killed_leaves_nothing() {
 }
 
 #[test]
-fn a_page_a_picture_or_a_summary_that_was_edited_is_the_users() {
+fn a_page_a_picture_a_table_or_a_summary_that_was_edited_is_the_users() {
     let folder = desk();
     for (command, file) in [
         ("report r", "page.html"),
         ("export r --format svg", "chart.svg"),
         ("export r --format summary", "post.txt"),
+        ("export r --format csv", "figures.csv"),
     ] {
         let write = || at(&folder, &format!("{command} --out {file}"));
         write().succeeds();
@@ -343,4 +344,11 @@ fn a_page_a_picture_or_a_summary_that_was_edited_is_the_users() {
         write().fails(2, &["--force"]);
         assert_eq!(fs::read_to_string(folder.path().join(file)).unwrap(), edited);
     }
+}
+
+#[test]
+fn a_workbook_that_a_spreadsheet_program_has_saved_is_the_users() {
+    let folder = desk();
+    fs::copy(fixture("outputs/saved-again.xlsx"), folder.path().join("figures.xlsx")).unwrap();
+    at(&folder, "export r --format xlsx --out figures.xlsx").fails(2, &["--force"]);
 }

@@ -1,5 +1,7 @@
 //! CSV: one table with a row for each figure, or any table of the page.
 
+use std::path::Path;
+
 use ssdlab_analysis::{Analysed, Unit};
 use ssdlab_model::distinct;
 use ssdlab_model::error::{Error, Result};
@@ -14,11 +16,21 @@ use crate::table::{Cell, Content, Row, Table, labels_of};
 pub const CSV: Kind = Kind {
     name: "a CSV export",
     is_text: true,
-    // A user who adds a column has made the table their own.
-    is_own: |head, path| {
-        csv(&[]).is_ok_and(|heading| head.starts_with(&heading)) || is_unedited(&text_of(path))
+    // A user who adds a column or a row has made the table their own.
+    is_own: |head, path| match csv(&[]).is_ok_and(|heading| head.starts_with(&heading)) {
+        true => has_only_our_rows(path),
+        false => is_unedited(&text_of(path)),
     },
 };
+
+/// Programs read this table by its columns, so it has none for a checksum. But each of our rows is whole, and names its
+/// drive, origin and test first and its status last, which a total or a remark does not.
+fn has_only_our_rows(path: &Path) -> bool {
+    let is_ours = |row: csv::StringRecord| {
+        row.iter().take(3).chain(row.iter().next_back()).all(|cell| !cell.is_empty())
+    };
+    csv::Reader::from_path(path).is_ok_and(|table| table.into_records().all(|row| row.is_ok_and(is_ours)))
+}
 
 /// Begins the last heading of a table of the page, since CSV has no comments. A file is recognised by it, so it never
 /// changes.

@@ -1,5 +1,9 @@
 //! A workbook. Text is always written as a string, so it is never computed.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 use calamine::{Reader, Xlsx};
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use ssdlab_analysis::Analysed;
@@ -14,16 +18,29 @@ use crate::table::{Content, Row, Table};
 pub const MAX_ROWS: u32 = 250_000;
 const MAX_CHARACTERS: usize = 32_000;
 const WIDEST_COLUMN: usize = 60;
+/// In bytes. Ours are under a thousand.
+const LARGEST_PROPERTIES: u64 = 1 << 16;
 
 pub const XLSX: Kind = Kind {
     name: "an exported workbook",
     is_text: false,
-    // A user who adds a sheet has made the workbook their own.
     is_own: |_, path| {
         let names = sheets(&Lineup::new(&[])).map(|sheet| sheet.title);
         calamine::open_workbook::<Xlsx<_>, _>(path).is_ok_and(|workbook| workbook.sheet_names() == names)
+            && was_saved_once(path) == Some(true)
     },
 };
+
+/// A workbook that was saved again may hold its user's rows, formulas or charts. A spreadsheet program then gives it a
+/// time of modification that differs from that of its creation (ECMA-376, part 2, "Core properties").
+fn was_saved_once(path: &Path) -> Option<bool> {
+    let mut archive = zip::ZipArchive::new(File::open(path).ok()?).ok()?;
+    let text =
+        io::read_to_string(archive.by_name("docProps/core.xml").ok()?.take(LARGEST_PROPERTIES)).ok()?;
+    let properties = roxmltree::Document::parse(&text).ok()?;
+    let time = |name: &str| properties.descendants().find(|node| node.tag_name().name() == name)?.text();
+    Some(time("created")? == time("modified")?)
+}
 
 fn sheets<'a>(lineup: &'a Lineup) -> [Sheet<'a>; 5] {
     [sheets::side_by_side, sheets::metrics, sheets::remarks, sheets::drives, sheets::chart_data]
