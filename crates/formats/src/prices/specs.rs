@@ -171,7 +171,8 @@ fn tables(value: Option<Value>, heading: &str) -> Result<Vec<Table>> {
 }
 
 fn family(mut drive: Table) -> Result<Family> {
-    let Some(Value::String(name)) = drive.remove("name") else {
+    let is_blank = |name: &Value| name.as_str().is_some_and(|name| name.trim().is_empty());
+    let Some(Value::String(name)) = drive.remove("name").filter(|name| !is_blank(name)) else {
         return Err(Error::input("a [[drive]] has no name").fix("add a line like name = \"Maker Model\""));
     };
     let models = tables(drive.remove("capacity"), "drive.capacity").and_then(|capacities| {

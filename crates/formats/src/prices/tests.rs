@@ -179,6 +179,7 @@ fn bad_specifications_name_the_fix() {
         ("specs = 1", "specs = 2", "upgrade ssdlab"),
         ("controller", "controler", "did you mean `controller`?"),
         ("7000", "\"fast\"", "write a number"),
+        ("name = ", "name = ' ' # ", "has no name"),
         ("\"1TB\"", "1", "size = \"512GB\""),
     ] {
         let refusal = specs_of(&SPECS.replace(good, bad)).unwrap_err();
