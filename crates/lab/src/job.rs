@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use ssdlab_device::{Consent, ConsentRule, Place};
+use ssdlab_device::{Consent, Place};
 use ssdlab_formats::import;
 use ssdlab_model::cancel::Cancel;
 use ssdlab_model::error::{Error, Result, message};
@@ -241,7 +241,7 @@ impl Job {
             }
             _ => (&[][..], None, false),
         };
-        let rule = if plan.cuts_power() { ConsentRule::OfPowerCut } else { ConsentRule::default() };
+        let rule = crate::power_cut::consent_rule(plan);
         let results = Some(self.out.as_path()).filter(|out| !out.as_os_str().is_empty());
         let consent = Consent { command, rule, ..self.access.safety.consent(results, ask) };
         Options {

@@ -21,6 +21,11 @@ const TIME_OFF: Duration = Duration::from_secs(3);
 const TIME_TO_COME_BACK: Duration = Duration::from_secs(180);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 
+/// A cut can damage any file on the drive, so a plan that has one asks more.
+pub(crate) fn consent_rule(plan: &Plan) -> ConsentRule {
+    if plan.cuts_power() { ConsentRule::OfPowerCut } else { ConsentRule::default() }
+}
+
 /// The folder that the user named, or else a dated one, which for this test is on another drive if there is one.
 pub(crate) fn result_folder(
     named: Option<&Path>,

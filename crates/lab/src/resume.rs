@@ -180,8 +180,8 @@ impl Resume {
         let members = stored.members.iter().zip(&kept_in).map(locate).collect::<Result<Vec<_>>>()?;
         let check = review.header.check.as_ref();
         let plan = &review.header.plan;
-        let usual = if plan.cuts_power() { ConsentRule::OfPowerCut } else { ConsentRule::default() };
-        let rule = check.map_or(usual, |check| ConsentRule::of_check(check.is_thorough));
+        let rule =
+            check.map_or(power_cut::consent_rule(plan), |check| ConsentRule::of_check(check.is_thorough));
         let only_reads = self.only_checks(review) && runner::finished_runs(review) + 1 == review.runs.len();
         if plan.cuts_power() && !only_reads {
             let paths: Vec<PathBuf> =
