@@ -49,9 +49,11 @@ impl<'a> Described<'a> {
         self.decline.fall()
     }
 
-    /// The lowest speed that the rest holds.
+    /// The lowest speed that the rest holds. It is an estimate, and must not come out above the usual speed.
     pub fn floor(&self) -> Option<f64> {
-        floor::of(&self.curve, &self.rest, self.fall().is_some())
+        let usual =
+            self.rest.bands().first().filter(|_| self.rest.is_legible()).map_or(f64::MAX, |band| band.rate);
+        floor::of(&self.curve, &self.rest, self.fall().is_some()).map(|floor| floor.min(usual))
     }
 
     /// That floor, and the period of the rest if it cycles.
@@ -132,8 +134,17 @@ impl<'a> Described<'a> {
     }
 
     fn levels(&self, place: impl Fn(&Segment) -> [f64; 2]) -> Vec<(f64, f64)> {
-        let corners = |segment: &Segment| place(segment).into_iter().zip([segment.from, segment.to]);
-        self.shape.segments.iter().flat_map(corners).collect()
+        // The speed before a fall is quoted without the drive's waking, so a single level there is drawn without it too.
+        let opening = self.fall().filter(|fall| {
+            let is_before = |own: &&Segment| own.start.seconds.midpoint(own.end.seconds) < fall.at.seconds;
+            matches!(self.shape.segments.iter().filter(is_before).collect::<Vec<_>>()[..], [only] if only.from == only.to)
+        });
+        let corners = |(index, segment): (usize, &Segment)| {
+            let rates =
+                opening.filter(|_| index == 0).map_or([segment.from, segment.to], |fall| [fall.before; 2]);
+            place(segment).into_iter().zip(rates)
+        };
+        self.shape.segments.iter().enumerate().flat_map(corners).collect()
     }
 
     pub fn level_mark(&self, label: &str, rate: f64) -> Mark {

@@ -8,7 +8,7 @@ use ssdlab_model::units::Nanos;
 use super::normal::Expectation;
 use super::tone_of;
 use crate::findings::{DegradeFact, Fact, Pattern};
-use crate::{TestAnalysis, Tone, WarningCode, analyse, fixtures};
+use crate::{Concern, TestAnalysis, Tone, WarningCode, analyse, fixtures};
 
 fn analysed(plan: &str, measure: impl FnOnce(&[&Step]) -> Vec<Measurement>) -> TestAnalysis {
     let mut review = fixtures::review("Alpha", 1000);
@@ -67,6 +67,23 @@ fn the_best_write_is_no_slower_than_a_level_that_is_said_to_be_held() {
     let test = rated_write(&[(8, 100, 2500), (8, 100, 4379), (8, 100, 3300)]);
     assert_eq!(pattern(&test).highest_level().map(f64::round), Some(4379.0));
     assert_eq!(test.metric("write_mb_per_s").unwrap().display(), "4,379 MB/s");
+}
+
+#[test]
+fn the_best_write_is_no_slower_than_a_level_of_an_uneven_mean() {
+    let test = rated_write(&[
+        (3, 100, 4000),
+        (2, 100, 700),
+        (2, 100, 2500),
+        (2, 100, 4000),
+        (2, 100, 700),
+        (3, 100, 3000),
+    ]);
+    let mut concerns = test.warnings.iter().map(|warning| &warning.concern);
+    let bands =
+        concerns.find_map(|own| if let Concern::Uneven { bands, .. } = own { Some(bands) } else { None });
+    let best = test.metric("write_mb_per_s").unwrap().as_number().unwrap();
+    assert!(bands.unwrap().iter().all(|band| band.rate <= best), "{best} beside {bands:?}");
 }
 
 #[test]

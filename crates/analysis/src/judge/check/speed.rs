@@ -11,7 +11,7 @@ use crate::findings::{CacheFact, Fact};
 use crate::judge::limits;
 use crate::judge::normal::Expectation;
 use crate::series::by_time;
-use crate::{Axis, Chart, Metric, Roles, Scale, Series, Statistic, TestAnalysis, Unit, WarningCode};
+use crate::{Axis, Chart, Concern, Metric, Roles, Scale, Series, Statistic, TestAnalysis, Unit, WarningCode};
 
 /// Our rule of thumb. Interfaces pass requests of 120 KiB or more, so smaller ones show a file that lies in pieces.
 const LEAST_PIECE: Bytes = Bytes::kib(64);
@@ -27,7 +27,13 @@ pub(crate) fn analyse(roles: &Roles, out: &mut TestAnalysis) {
             Fact::Shape(shape) => shape.pattern.highest_level(),
             _ => None,
         });
-        let cached = held.chain(cached).filter(|_| op == Op::Write);
+        let uneven = out.warnings.iter().flat_map(|warning| match &warning.concern {
+            Concern::Uneven { bands, .. } if warning.measurements.contains(&measurement.tag.label) => {
+                &bands[..]
+            }
+            _ => &[],
+        });
+        let cached = held.chain(cached).chain(uneven.map(|band| band.rate)).filter(|_| op == Op::Write);
         // Writes that end in a flush went to the page cache until then, so only their mean is the drive's.
         let best = seconds
             .map(|sample| sample.mb_per_s())
