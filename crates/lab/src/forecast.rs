@@ -211,6 +211,7 @@ impl Forecast {
         let place = match self.target_kind() {
             TargetKind::Folder if self.header.plan.cuts_power() => format!("through a file of {capacity}"),
             TargetKind::Folder => format!("through a temporary file of {capacity}"),
+            TargetKind::Device | TargetKind::Simulated => capacity.decimal(),
             _ => capacity.to_string(),
         };
         let cost = match (self.target_kind(), self.max_bytes_written) {
@@ -249,11 +250,17 @@ impl Forecast {
         if shortened + left_out == 0 {
             return String::new();
         }
-        let of_runs = if plan.repeats > 1 { format!(" of {} runs", self.runs.len()) } else { String::new() };
+        let unit = if plan.repeats > 1 { "run" } else { "test" };
+        let are =
+            |count: usize, unit: &str| format!("{count} {unit}{}", if count == 1 { " is" } else { "s are" });
+        let cuts = [
+            (shortened > 0).then(|| format!("{} shortened", are(shortened, "test"))),
+            (left_out > 0).then(|| format!("{} likely to be left out", are(left_out, unit))),
+        ];
         format!(
-            "\nTo fit in {}{whose}: {shortened} shortened, {left_out}{of_runs} likely to be left out. What fits is decided again before \
-             each test, by the drive's own speed.",
-            plan.budget
+            "\nTo fit in {}{whose}, {}. What fits is decided again before each test, by the drive's own speed.",
+            plan.budget,
+            cuts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
         )
     }
 

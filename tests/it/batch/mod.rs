@@ -62,7 +62,7 @@ fn each_drive_gets_the_result_that_it_would_alone_and_the_slow_one_is_named() {
     assert!(of_each(&tray, "/result/tests/first/notes").to_string().contains("It shared the host"));
 
     let shown = inside(&folder, "show tray").succeeds();
-    assert!(shown.contains("15% below") && shown.contains("One differs"), "{shown}");
+    assert!(shown.contains("15% below") && shown.contains("differs from its siblings"), "{shown}");
     let page = || fs::read_to_string(folder.path().join("tray/report.html")).unwrap();
     assert!(page().contains("15% below the median of 4 drives"));
     inside(&folder, &format!("edit {} --name Renamed", third["folder"].as_str().unwrap())).succeeds();

@@ -59,7 +59,7 @@ fn check_place(line: &Line, results: &[Analysed]) {
     );
     let mut named = Vec::new();
     for (name, rival) in &rivals {
-        let naming = format!("{name} ({})", rival.display());
+        let naming = format!("{name} ({}", rival.display());
         // One drive's name may end another's.
         let is_whole =
             |at: &usize| [" of ", " than ", " with "].iter().any(|word| margins[..*at].ends_with(word));
@@ -68,6 +68,11 @@ fn check_place(line: &Line, results: &[Analysed]) {
         // Otherwise the two are said to be level.
         let (stated, rounding) = stated_ratio(&margins[..at]).unwrap_or((1.0, 0.15));
         assert!((stated - ratio).abs() <= rounding, "{line:?}");
+        let beside = margins[at + naming.len()..].split(')').next().unwrap();
+        assert!(
+            rival.codes().iter().all(|code| beside.contains(code.name())),
+            "{line:?} hides a rival's warning"
+        );
         named.push((at, *rival));
     }
     named.sort_by_key(|(at, _)| *at);

@@ -109,7 +109,9 @@ fn a_shortened_test_is_ranked_apart_in_words() {
     ssdlab("report full short --out page.html").current_dir(&folder).succeeds();
     let page = readable(&folder.path().join("page.html"));
     assert!(
-        page.contains("Ranked apart: sequential time 20s, not 1min; time 1min, not 3min short shortened"),
+        page.contains(
+            "Ranked separately: sequential time 20s, not 1min; time 1min, not 3min short shortened"
+        ),
         "{page}"
     );
 }

@@ -100,6 +100,7 @@ impl std::fmt::Display for DriveState {
             Self::Fresh => f.write_str("fresh"),
             Self::Trimmed => f.write_str("trimmed"),
             Self::Filled { percent } if *percent >= 99.5 => f.write_str("full"),
+            Self::Filled { percent } if *percent <= 0.5 => f.write_str("under 1% full"),
             Self::Filled { percent } => write!(f, "{percent:.0}% full"),
             Self::Steady { percent } if *percent >= 99.5 => f.write_str("steady"),
             Self::Steady { percent } => write!(f, "{percent:.0}% steady"),

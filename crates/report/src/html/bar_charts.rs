@@ -89,7 +89,7 @@ pub(super) fn ranked(lineup: &Lineup, metric: &Metric, mut bars: Vec<(&Entry, Ba
     sort_by_merit(&mut bars, metric.better);
     let placed = |(entry, bar): (&Entry, Bar)| {
         let heading = match (&entry.unlike, entry.group) {
-            (Some(unlike), _) => format!("Ranked apart: {}", unlike.detail),
+            (Some(unlike), _) => format!("Ranked separately: {}", unlike.detail),
             (None, None) => "Not ranked: the test did not finish".to_owned(),
             (None, Some(_)) => String::new(),
         };

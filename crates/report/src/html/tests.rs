@@ -129,7 +129,10 @@ fn unlike_results_are_ranked_apart() {
     let text = readable(&[drive("Alpha", 256, 500.0), simulated, drive("Beta", 256, 600.0)]);
     assert_has(
         &text,
-        &["Beta 600 MB/s Alpha 500 MB/s Ranked apart: simulated, not real Model simulated 900", "2nd of 2"],
+        &[
+            "Beta 600 MB/s Alpha 500 MB/s Ranked separately: simulated, not real Model simulated 900",
+            "2nd of 2",
+        ],
     );
 }
 

@@ -86,7 +86,11 @@ fn rankings(qualification: &Qualification, names: &[String], page: &mut Page) {
                 (FAINT, &dotted(&[test.heading(), direction(first.better)])),
             ]);
             if !group.differences.is_empty() {
-                page.paragraph("  ", CAUTION, &format!("Ranked apart: {}.", group.differences.join("; ")));
+                page.paragraph(
+                    "  ",
+                    CAUTION,
+                    &format!("Ranked separately: {}.", group.differences.join("; ")),
+                );
             }
             let row = |(name, test, metric): (&String, _, _)| {
                 Row::named(name, [Cell::of(metric).flagged(Flag::labels(test))])

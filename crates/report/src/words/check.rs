@@ -183,7 +183,7 @@ fn evidence(point: &Point, question: &str) -> String {
         Point::Distrusted(code) => match code {
             WarningCode::Cached => "A cache in memory served that, not the drive.",
             WarningCode::Unwritten => {
-                "The blocks read were blank, which shows the link's speed and not the flash's."
+                "Some of the blocks read were blank, which shows the link's speed and not the flash's."
             }
             WarningCode::Thermal => "The drive slowed itself for heat.",
             WarningCode::ForeignIo => "Other programs used the drive meanwhile.",
@@ -341,7 +341,7 @@ fn advice<'a>(point: &'a Point, answer: &Answer) -> Option<&'a str> {
         }
         Point::Distrusted(WarningCode::Cached) => "Check a folder on the drive's own filesystem.",
         Point::Distrusted(WarningCode::Unwritten) => {
-            "Check a folder on it with --yes, so that ssdlab reads its own data."
+            "To time the flash, ssdlab must write first. Copy any files to another drive, and check a folder with --yes."
         }
         Point::Distrusted(_) => "Close other programs, and check again.",
         Point::WrittenWhenFull => "Trim or format it, and check again without --thorough.",

@@ -39,9 +39,8 @@ pub fn claim(claim: &Claim, result: &Analysed, names: &[&str]) -> String {
             format!("It reached {} in these tests.", claim.evidence[0].metric.display())
         }
         Statement::Figures(test) => {
-            let each: Vec<String> =
-                figures().map(|metric| format!("{} {}", metric.label, metric.display())).collect();
-            format!("{}: {}.", test.heading(), each.join("; "))
+            let each = figures().map(|metric| format!("{} ({})", metric.display(), metric.label)).collect();
+            format!("The test \"{}\" gave {}.", test.heading(), list(each))
         }
         Statement::Untested => {
             let open =
@@ -173,7 +172,11 @@ fn rating(outcome: Outcome, ratings: &[&Rated], evidence: &[Evidence]) -> String
 /// The best rival, and the one to which the margin is clear if that is another.
 fn place(place: &Place, Evidence { test, metric }: Evidence, names: &[&str]) -> String {
     let margin = |rival: &Rival| {
-        let named = format!("{} ({})", names[rival.drive], rival.metric.display());
+        // The labels of the line are those of the drive's own figure.
+        let codes = rival.metric.codes().into_iter().map(|code| code.name().to_owned());
+        let warned = Some(list(codes.collect())).filter(|codes| !codes.is_empty());
+        let warned = warned.map(|codes| format!(", marked {codes}")).unwrap_or_default();
+        let named = format!("{} ({}{warned})", names[rival.drive], rival.metric.display());
         match metric.as_number().zip(rival.metric.as_number()).filter(|_| rival.advantage.is_some()) {
             _ if rival.is_level() => format!("level with {named}"),
             Some((own, theirs)) => format!("{} {named}", times(own, theirs)),

@@ -10,8 +10,11 @@ impl Words for FitnessFact {
     fn words(&self) -> String {
         match *self {
             Self::Etcd { p99_us, is_fit } => format!(
-                "It is {} for etcd: 99% of flushes took at most {}, and etcd needs under {} ms (IBM's and Red Hat's test).",
-                if is_fit { "fast enough" } else { "too slow" },
+                "It is {} {}, and etcd needs under {} ms (IBM's and Red Hat's test).",
+                match is_fit {
+                    true => "fast enough for etcd: 99% of flushes took at most",
+                    false => "too slow for etcd: 1% of flushes took at least",
+                },
                 latency(p99_us),
                 *limits().etcd_flush_us / 1e3
             ),

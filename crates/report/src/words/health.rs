@@ -139,7 +139,9 @@ impl Words for Life {
                 written.decimal(),
                 match 100.0 * written.0 as f64 / rated.0 as f64 {
                     ..1.0 => "under 1%".to_owned(),
-                    percent => format!("{:.0}%", percent.floor()),
+                    // Rounding must not say that the rating is reached.
+                    99.0..100.0 => "99%".to_owned(),
+                    percent => format!("{percent:.0}%"),
                 },
                 rated.decimal(),
                 if written >= rated { "; most warranties end at that rating" } else { "" }

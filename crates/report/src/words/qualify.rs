@@ -57,7 +57,7 @@ pub(super) fn siblings(qualification: &Qualification) -> Option<String> {
             "To find an odd drive, three of one model must finish a test in the same way.".to_owned()
         }
         None => "None stands out from its siblings.".to_owned(),
-        Some((name, 1)) => format!("One differs from its siblings: {name}."),
+        Some((name, 1)) => format!("{name} differs from its siblings."),
         Some((names, count)) => format!("{count} differ from their siblings: {names}."),
     })
 }

@@ -137,7 +137,8 @@ fn cached(reached: Option<Reached>, by: Cache) -> String {
     };
     match reached {
         Some(Reached { percent, is_of_reads }) => format!(
-            "Only {percent:.0}% of the bytes {} reached the drive, so this measures a cache. {advice}",
+            "{} of the bytes {} reached the drive, so this measures a cache. {advice}",
+            if percent < 1.0 { "Under 1%".to_owned() } else { format!("Only {percent:.0}%") },
             if is_of_reads { "read" } else { "written" }
         ),
         None => format!("The I/O went through the page cache. {advice}"),

@@ -33,7 +33,7 @@ function ranking(data, test, index) {
   table.style.setProperty("--room", `${Math.max(...bars.map((bar) => bar.text.length)) * 8 + 8}px`);
   bars.forEach(({ drive, group, flags, text, value, ends }, place) => {
     if (group !== bars[place - 1]?.group) {
-      const heading = group === Infinity ? "Not ranked: the test did not finish" : `Ranked apart: ${test.groups[group]}`;
+      const heading = group === Infinity ? "Not ranked: the test did not finish" : `Ranked separately: ${test.groups[group]}`;
       table.append(make("tbody", "", ...(group > 0 ? [make("tr", "group", Object.assign(make("th", "", heading), { colSpan: 2 }))] : [])));
     }
     const [bar, whisker, number] = [make("i", `bar ${data.colours[drive]}`), make("i", "whisker"), make("b", "", text)];
