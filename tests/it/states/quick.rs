@@ -85,9 +85,15 @@ fn forecast_after(seconds: u64, arguments: &str) -> ([f64; 3], f64) {
 fn the_forecast_is_revised_when_a_long_fill_leaves_the_cache() {
     let arguments = "sim:reference,capacity=1GiB,slc=100MiB,program=5ms,dies=4,channels=4 --plan fill.toml";
     let ([.., most_at_first], length) = forecast_after(0, arguments);
-    assert!(length > 250.0 && most_at_first < 30.0, "{most_at_first} for {length}");
+    assert!(length > 250.0 && most_at_first < 60.0, "{most_at_first} for {length}");
     let ([_, likely, _], _) = forecast_after(60, arguments);
     assert!((likely / length - 1.0).abs() < 0.1, "{likely} for {length}");
+}
+
+#[test]
+fn the_first_forecast_allows_for_slow_flash() {
+    let ([least, _, most], length) = forecast_after(0, "sim:qlc-dramless-500,capacity=8GB --plan fill.toml");
+    assert!((least..=most).contains(&length), "{least} to {most} for {length}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod speeds;
 use std::ops::Add;
 
 pub(super) use speeds::Speeds;
-use speeds::{Speed, USUAL_SPARE};
+use speeds::{LARGEST_CACHE, Speed, USUAL_SPARE};
 
 use ssdlab_model::error::Result;
 use ssdlab_model::plan::{PowerCut, Question, Step, Stream, Tag, Test, Workload};
@@ -30,6 +30,9 @@ const TO_MEASURE_STEADY: f64 = 0.55;
 const TO_PRECONDITION: f64 = 1.15;
 /// Drives of one sequential speed differ by this factor, either way, in how fast they collect garbage.
 const STEADY_DOUBT: f64 = 1.7;
+
+/// Past their caches, QLC drives write at 80 to 100 MB/s, so they take this many times as long as a guess from the link.
+const SLOWEST_FLASH: f64 = 6.0;
 
 /// Our rule of thumb: a flush takes about this long, or so many times more or less. No other speed tells which.
 const FLUSH_SECONDS: f64 = 1e-3;
@@ -247,7 +250,17 @@ impl<'a> Estimator<'a> {
         let (free, all) = (self.free_flash(), capacity * (1.0 + all) - filled);
         let seconds = free / self.speeds.burst_bytes_per_second()
             + (all - free) / self.speeds.steady_bytes_per_second(filled / capacity);
-        Estimate::roughly(seconds, STEADY_DOUBT, Bytes(all as u64))
+        self.past_the_cache(Estimate::roughly(seconds, STEADY_DOUBT, Bytes(all as u64)))
+    }
+
+    /// Widens the range of writes that outlast any cache, where nothing has shown yet how slow the flash is.
+    fn past_the_cache(&self, cost: Estimate) -> Estimate {
+        let is_long = self.target.is_whole_drive()
+            && cost.writes.0 as f64 > LARGEST_CACHE * self.target.capacity.0 as f64;
+        let slowest = if is_long && self.speeds.is_guess { SLOWEST_FLASH } else { 1.0 };
+        let most =
+            Nanos::from_secs_f64((cost.time + cost.later).as_secs().max(cost.time.as_secs() * slowest));
+        Estimate { later: most - cost.time, ..cost }
     }
 
     /// What a drive is likely to take of timed writes at most: its free flash at full speed, and then its lasting speed.
@@ -400,7 +413,7 @@ impl Walk for Estimator<'_> {
         let bytes = pass.streams().filter_map(|stream| stream.byte_limit()).sum();
         let seconds = self.speeds.seconds_to_fill(bytes, self.contents.unrested());
         self.contents.ran(&pass, bytes);
-        self.add(Estimate::roughly(seconds, self.speeds.doubt, Bytes(bytes)))
+        self.add(self.past_the_cache(Estimate::roughly(seconds, self.speeds.doubt, Bytes(bytes))))
     }
 
     fn skip(&mut self, _: &Tag, _: Activity, _: Skip) -> Result<()> {
@@ -477,6 +490,7 @@ impl Walk for Estimator<'_> {
             let flushes = workload.streams.iter().any(|own| own.flush_every == Some(1));
             let doubt = if flushes { FLUSH_DOUBT } else { doubt };
             let range = Estimate::roughly(seconds, if is_timed { 1.0 } else { doubt }, writes);
+            let range = if is_timed { range } else { self.past_the_cache(range) };
             let cost =
                 Estimate { sooner: cost.sooner.max(range.sooner), later: cost.later + range.later, ..cost };
             return self.add(cost.times(workload.verified_passes().unwrap_or(1)));
@@ -488,7 +502,8 @@ impl Walk for Estimator<'_> {
                 self.ageing(if tag.preparation { TO_PRECONDITION } else { TO_MEASURE_STEADY })
             }
             Some(Question::Sustained) => {
-                Estimate { sooner: Nanos(longest.0 / 10 * 8), ..Estimate::roughly(seconds, doubt, writes) }
+                let whole = self.past_the_cache(Estimate::roughly(seconds, doubt, writes));
+                Estimate { sooner: Nanos(longest.0 / 10 * 8), ..whole }
             }
             // An answer often takes half of the work that is allowed for it.
             _ => Estimate::roughly(seconds / 2.0, 4.0, writes),

@@ -20,7 +20,7 @@ const SUSTAINED_SHARE: f64 = 0.22;
 /// And at about this share of its speed in that cache, if it is fast, and if it is no faster than SATA.
 const SHARE_AFTER_CACHE: [f64; 2] = [0.3, 0.75];
 /// A write cache can take a third of the drive.
-const LARGEST_CACHE: f64 = 1.0 / 3.0;
+pub(super) const LARGEST_CACHE: f64 = 1.0 / 3.0;
 /// A write has left the cache when it keeps under this share of the drive's peak for so many seconds.
 const FALLEN: (f64, f64) = (0.7, 10.0);
 /// As a share of the capacity.
@@ -85,6 +85,8 @@ pub(crate) struct Speeds {
     pub(super) doubt: f64,
     /// Sizes the work that ends at a time. It is of one member.
     pub(super) fastest: Speed,
+    /// No sequential write has been measured.
+    pub(super) is_guess: bool,
     /// Writes that only may happen are counted too.
     pub(super) is_bound: bool,
 }
@@ -93,12 +95,12 @@ impl Speeds {
     /// For an upper bound on the writes.
     pub fn bounds(target: &TargetInfo) -> Self {
         let fastest = if is_sata(target) { FASTEST_SATA } else { FASTEST };
-        Self { doubt: 1.0, is_bound: true, ..Self::typical(fastest) }
+        Self { doubt: 1.0, is_guess: false, is_bound: true, ..Self::typical(fastest) }
     }
 
     fn typical(fastest: Speed) -> Self {
         let pass = Pass::even(TYPICAL.bytes);
-        Self { reads: TYPICAL, writes: TYPICAL, pass, doubt: 1.5, fastest, is_bound: false }
+        Self { reads: TYPICAL, writes: TYPICAL, pass, doubt: 1.5, fastest, is_guess: true, is_bound: false }
     }
 
     /// For a likely time and a likely amount of writes. `runs` are what the drive has done so far.
@@ -123,7 +125,7 @@ impl Speeds {
             (speeds.writes.iops, speeds.fastest.iops) = (iops, iops / members);
         }
         let Some(peak) = best(Op::Write, true, speed) else { return speeds };
-        speeds.fastest.bytes = peak / members;
+        (speeds.fastest.bytes, speeds.is_guess) = (peak / members, false);
         // What is written over scattered data is held back by garbage collection.
         let passes = deep(Op::Write, true).filter(|own| !matches!(own.state, DriveState::Steady { .. }));
         let capacity = info.capacity.0 as f64;
