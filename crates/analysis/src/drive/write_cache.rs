@@ -185,7 +185,7 @@ fn from_empty(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> Vec<M
     ]);
     out.metrics
         .extend(typical.map(|rate| TYPICAL_SPEED.measured("Usual speed after the cache", rate, source)));
-    pass.add_floor_and_period("Lowest speed held after it", out);
+    pass.add_floor_and_period("Lowest speed after it, brief dips aside", out);
     let mixed = uneven::within(&pass.rest, after, RateUnit::MbPerS);
     let typical = typical.filter(|typical| mixed.is_some() && (typical / after).ln().abs() > 0.1);
     uneven::warn(mixed, source, &SUSTAINED_SPEED, out);
@@ -242,7 +242,7 @@ fn without_an_end(pass: &Pass, target: &TargetInfo, out: &mut TestAnalysis) -> V
     out.find(fact, [&key]);
     uneven::warn(uneven::within(&pass.shape, mean, RateUnit::MbPerS), pass.measurement, &key, out);
     if let Some(pattern) = pass.pattern().filter(|_| !throttled) {
-        pass.add_floor_and_period("Lowest speed held", out);
+        pass.add_floor_and_period("Lowest speed, brief dips aside", out);
         pass.report(pattern, out);
     }
     vec![pass.level_mark("Mean", mean)]

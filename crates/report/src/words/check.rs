@@ -334,7 +334,7 @@ fn advice<'a>(point: &'a Point, answer: &Answer) -> Option<&'a str> {
         Point::Health(point) => return health::advice(point, is_of_report),
         Point::Distrusted(WarningCode::Thermal) => "Give it a heatsink or more air.",
         Point::Speed { is_short: true, .. } => {
-            "Check again when it is idle and mostly empty; if it is no faster, ask the seller."
+            "Check again on a fast port, when it is idle and mostly empty. If it is no faster, ask the seller."
         }
         Point::Normal(expected) if expected.is_slow() => {
             "If it was sold as an SSD, check it again when it is idle and mostly empty, and prove its capacity with --thorough."
