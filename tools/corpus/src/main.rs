@@ -1,9 +1,9 @@
 //! Works on a folder of smartctl's reports, one to a file, such as a copy of github.com/bsdhw/SMART.
 //!
 //! ```sh
-//! cargo run -p ssdlab-corpus -- models FOLDER > models.toml   # then move it to crates/analysis
-//! cargo run -p ssdlab-corpus -- audit FOLDER                  # the figures in docs/methods/checking.md
-//! cargo run -p ssdlab-corpus -- answers FOLDER                # every answer, to be read beside its report
+//! cargo run -p ssdlab-corpus --example corpus -- models FOLDER > models.toml   # then move it to crates/analysis
+//! cargo run -p ssdlab-corpus --example corpus -- audit FOLDER                  # the figures in docs/methods/checking.md
+//! cargo run -p ssdlab-corpus --example corpus -- answers FOLDER                # every answer, to be read beside its report
 //! ```
 
 mod audit;
