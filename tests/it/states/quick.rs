@@ -8,8 +8,8 @@ use super::{measurements, notes, review};
 use crate::findings::random_drive::RandomDrive;
 use crate::support::{Expect, number, scratch, ssdlab, warning_codes};
 
-fn drives(usual: u64, make: fn(u64) -> RandomDrive) -> impl Iterator<Item = RandomDrive> {
-    let first = std::env::var("SSDLAB_FIRST_SEED").map_or(5000, |seed| seed.parse().unwrap());
+fn drives(first: u64, usual: u64, make: fn(u64) -> RandomDrive) -> impl Iterator<Item = RandomDrive> {
+    let first = std::env::var("SSDLAB_FIRST_SEED").map_or(first, |seed| seed.parse().unwrap());
     let count = std::env::var("SSDLAB_PROFILES").map_or(usual, |count| count.parse().unwrap());
     (first..first + count).map(make)
 }
@@ -32,7 +32,7 @@ fn level(test: &Value) -> f64 {
 #[test]
 fn quick_preconditioning_ends_at_the_classic_level_for_half_the_writes() {
     let (mut shares, mut worst, mut held) = (Vec::new(), 0.0f64, 0);
-    for drive in drives(32, RandomDrive::new) {
+    for drive in drives(5000, 32, RandomDrive::new) {
         let target = drive.hot_target();
         // A cache that keeps coming back makes the speed swing, and only its mean over several swings is a level.
         let share = if drive.folds() { "100%" } else { "25%" };
@@ -114,7 +114,7 @@ fn a_fill_that_the_cache_takes_is_forecast_at_the_speed_of_the_cache() {
 #[ignore = "simulates 30 long reviews"]
 fn by_hand_after_five_minutes_the_forecast_holds_the_true_length() {
     let (mut held, mut widths) = (0, Vec::new());
-    for drive in drives(30, RandomDrive::life_size) {
+    for drive in drives(6000, 30, RandomDrive::life_size) {
         let target = drive.hot_target();
         let options = "--plan evening --within 100h";
         let ([least, likely, most], length) = forecast_after(300, &format!("{target} {options}"));
