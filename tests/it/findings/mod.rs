@@ -18,8 +18,7 @@ fn review(target: &str, test: &str, settings: &str) -> Value {
     let settings: String =
         settings.split_whitespace().map(|setting| format!(" --set {test}.{setting}")).collect();
     let folder = scratch();
-    // A drive this slow that collects its oldest block first can take minutes to move its cold data.
-    let mut command = ssdlab(&format!("review {target} --plan {test}{settings} --io-timeout 1h --json"));
+    let mut command = ssdlab(&format!("review {target} --plan {test}{settings} --json"));
     let result = command.current_dir(folder.path()).json()["tests"][test].take();
     assert_eq!(result["status"], "done", "{target}: {result}");
     result
